@@ -1,0 +1,37 @@
+/** Returns the map's value for the key, creating it first if need be. */
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: (key: K) => V): V {
+  let value = map.get(key);
+  if (value === undefined) {
+    value = create(key);
+    map.set(key, value);
+  }
+  return value;
+}
+
+/** Removes the first occurrence of the item, if there is one. */
+export function remove<T>(items: T[], item: T): void {
+  const index = items.indexOf(item);
+  if (index >= 0) items.splice(index, 1);
+}
+
+export function sameItems<T>(left: readonly T[], right: readonly T[]): boolean {
+  return left.length === right.length && left.every((item, index) => item === right[index]);
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) getOrCreate(groups, keyOf(item), (): T[] => []).push(item);
+  return groups;
+}
+
+/** The index of the last item whose key is at most the target, or -1. Keys must ascend. */
+export function floorIndex<T>(items: readonly T[], keyOf: (item: T) => number, target: number): number {
+  let low = 0;
+  let high = items.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (keyOf(items[middle] as T) <= target) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}

@@ -1,0 +1,37 @@
+import type { Disk } from "./disk.ts";
+import type { Random } from "./random.ts";
+import type { Timer } from "./scheduler.ts";
+import type { Socket, SocketHandler } from "./socket.ts";
+import type { Task } from "./task.ts";
+
+/** All that an actor can see and do. It lasts for one incarnation of one process. */
+export interface Context<E> {
+  /** The host's name, which is also its address. */
+  readonly name: string;
+  /** 1 for the host's first process, and one more for each restart. */
+  readonly incarnation: number;
+  readonly nowUs: number;
+  readonly disk: Disk;
+
+  /** Makes a timer, not yet set. */
+  timer(callback: () => void): Timer;
+  after(delayUs: number, callback: () => void): Timer;
+  /** Calls back once a period, first after `firstDelayUs` (by default, one period). Cancelling the timer ends it. */
+  every(periodUs: number, callback: () => void, firstDelayUs?: number): Timer;
+  sleep(durationUs: number): Task;
+
+  connect(hostName: string, handler: SocketHandler): Socket;
+  /** Starts accepting connections; until then, and after `undefined`, they are refused. */
+  listen(listener: ((socket: Socket) => SocketHandler) | undefined): void;
+
+  /** The host's stream for this purpose. It carries on across restarts. */
+  random(purpose: string): Random;
+  emit(event: E): void;
+
+  /** Says what to do when asked to stop, as a handler for SIGTERM does. The default is to exit. */
+  onTerminate(handler: () => void): void;
+  exit(reason: string): void;
+}
+
+/** The entry point of a process. It runs again, with a new context, at each restart. */
+export type Program<E> = (context: Context<E>) => void;

@@ -1,0 +1,85 @@
+import { remove } from "./collections.ts";
+import type { Random } from "./random.ts";
+import type { Scheduler, Timer } from "./scheduler.ts";
+import { MS, SECOND } from "./time.ts";
+
+export interface NetworkOptions {
+  /** The least one-way delay. */
+  readonly latencyUs: number;
+  /** Each message takes up to this much longer, at random. */
+  readonly jitterUs: number;
+  readonly bytesPerSecond: number;
+}
+
+/** A fault on one direction of the path between two hosts. */
+export type LinkRule =
+  | { readonly kind: "block" }
+  | { readonly kind: "slow"; readonly extraLatencyUs: number; readonly bytesPerSecond: number | undefined }
+  | {
+      readonly kind: "hold";
+      readonly matches: (message: unknown, isRequest: boolean) => boolean;
+      /** How long each matching message is held. Without it, until the rule is removed. */
+      readonly forUs: number | undefined;
+    };
+
+/** TCP's least retransmission timeout: how long a stalled connection may take to notice a healed path. */
+const RETRANSMIT_US = 200 * MS;
+
+/** One direction of the path between two hosts, shared by all their connections. */
+export class Link {
+  readonly rules: LinkRule[] = [];
+  private readonly stalled = new Set<Timer>();
+  private latencyUs: number;
+  private bytesPerSecond: number;
+  private busyUntilUs = 0;
+
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly options: NetworkOptions,
+    private readonly random: Random,
+  ) {
+    this.latencyUs = options.latencyUs;
+    this.bytesPerSecond = options.bytesPerSecond;
+  }
+
+  /** Puts a message on the wire and returns when it will arrive. */
+  transmit(sizeBytes: number): number {
+    const nowUs = this.scheduler.nowUs;
+    const startUs = Math.max(this.busyUntilUs, nowUs);
+    this.busyUntilUs = startUs + Math.ceil((sizeBytes * SECOND) / this.bytesPerSecond);
+    return this.busyUntilUs + this.latencyUs + this.random.below(this.options.jitterUs);
+  }
+
+  /** Applies a rule, and returns the function that removes it. */
+  add(rule: LinkRule): () => void {
+    this.rules.push(rule);
+    this.applySlowRules();
+    return () => {
+      remove(this.rules, rule);
+      this.applySlowRules();
+      this.retryStalled(rule.kind === "block");
+    };
+  }
+
+  /** Parks a connection's delivery timer until something about this link changes. */
+  stall(timer: Timer): void {
+    this.stalled.add(timer);
+  }
+
+  retryStalled(packetsWereLost: boolean): void {
+    for (const timer of this.stalled) {
+      timer.setIn(this.random.below(packetsWereLost ? RETRANSMIT_US : this.options.jitterUs));
+    }
+    this.stalled.clear();
+  }
+
+  private applySlowRules(): void {
+    this.latencyUs = this.options.latencyUs;
+    this.bytesPerSecond = this.options.bytesPerSecond;
+    for (const rule of this.rules) {
+      if (rule.kind !== "slow") continue;
+      this.latencyUs += rule.extraLatencyUs;
+      this.bytesPerSecond = Math.min(this.bytesPerSecond, rule.bytesPerSecond ?? this.bytesPerSecond);
+    }
+  }
+}

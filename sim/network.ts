@@ -1,0 +1,37 @@
+import { getOrCreate } from "./collections.ts";
+import type { Host } from "./host.ts";
+import { Link, type NetworkOptions } from "./link.ts";
+import { Random } from "./random.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+/** The links between hosts, each made on first use with a random stream of its own. */
+export class Network {
+  nextConnectionId = 1;
+  private readonly linksTo = new Map<Host, Map<Host, Link>>();
+
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly seed: number,
+    private readonly options: NetworkOptions,
+  ) {}
+
+  link(from: Host, to: Host): Link {
+    return getOrCreate(
+      getOrCreate(this.linksTo, to, () => new Map<Host, Link>()),
+      from,
+      () => new Link(this.scheduler, this.options, new Random(this.seed, from.name, `link to ${to.name}`)),
+    );
+  }
+
+  /** Resets every open connection between the two hosts. */
+  disconnect(one: Host, other: Host): void {
+    for (const socket of one.process?.sockets ?? []) {
+      if (socket.peerHost === other) socket.reset();
+    }
+  }
+
+  /** Lets the packets that waited for a powered-off host through. */
+  hostPoweredOn(host: Host): void {
+    for (const link of this.linksTo.get(host)?.values() ?? []) link.retryStalled(true);
+  }
+}

@@ -1,0 +1,140 @@
+// One incarnation of a program. Once it is dead, none of its timers or connections can reach it,
+// and nothing that its last step still does has any effect. While it is paused they queue up.
+
+import type { Context } from "./context.ts";
+import type { Disk } from "./disk.ts";
+import type { Host } from "./host.ts";
+import type { Random } from "./random.ts";
+import { type Scheduler, Timer, type TimerOwner } from "./scheduler.ts";
+import { Socket, type SocketHandler } from "./socket.ts";
+import { type Task, wait } from "./task.ts";
+import { MS } from "./time.ts";
+
+/** After a pause, all that queued up runs in a random order within this long. */
+const RESUME_RACE_US = 1 * MS;
+
+export class Process implements Context<unknown>, TimerOwner {
+  readonly name: string;
+  readonly disk: Disk;
+  readonly sockets = new Set<Socket>();
+  listener: ((socket: Socket) => SocketHandler) | undefined = undefined;
+  alive = true;
+  paused = false;
+  private pauses = 0;
+  private readonly held = new Set<Timer>();
+  private readonly scheduler: Scheduler;
+  private terminateHandler: () => void = () => this.exit("stopped");
+
+  constructor(
+    readonly host: Host,
+    readonly incarnation: number,
+  ) {
+    this.name = host.name;
+    this.disk = host.disk;
+    this.scheduler = host.world.scheduler;
+  }
+
+  get nowUs(): number {
+    return this.scheduler.nowUs;
+  }
+
+  timer(callback: () => void): Timer {
+    const { tracer } = this.host.world;
+    if (tracer === undefined) return new Timer(this.scheduler, this, callback);
+    return new Timer(this.scheduler, this, () => {
+      const { step, nowUs, causeStep } = this.scheduler;
+      tracer({ type: "timer", step, timeUs: nowUs, node: this.name, cause: causeStep });
+      callback();
+    });
+  }
+
+  after(delayUs: number, callback: () => void): Timer {
+    return this.timer(callback).setIn(delayUs);
+  }
+
+  every(periodUs: number, callback: () => void, firstDelayUs: number = periodUs): Timer {
+    const timer = this.after(firstDelayUs, () => {
+      timer.setIn(periodUs);
+      callback();
+    });
+    return timer;
+  }
+
+  *sleep(durationUs: number): Task {
+    yield* wait((resume) => this.after(durationUs, resume));
+  }
+
+  connect(hostName: string, handler: SocketHandler): Socket {
+    const socket = Socket.connect(this, this.host.world.host(hostName), handler);
+    if (!this.alive) socket.close();
+    return socket;
+  }
+
+  listen(listener: ((socket: Socket) => SocketHandler) | undefined): void {
+    this.listener = listener;
+  }
+
+  random(purpose: string): Random {
+    return this.host.random(purpose);
+  }
+
+  emit(event: unknown): void {
+    if (this.alive) this.host.world.emit(event, this.name);
+  }
+
+  onTerminate(handler: () => void): void {
+    this.terminateHandler = handler;
+  }
+
+  exit(reason: string): void {
+    if (!this.alive) return;
+    this.die();
+    this.host.onExit(reason);
+  }
+
+  admit(timer: Timer): boolean {
+    if (this.paused) this.hold(timer);
+    return this.alive && !this.paused;
+  }
+
+  /** Keeps a timer that came due during a pause. */
+  hold(timer: Timer): void {
+    this.held.add(timer);
+  }
+
+  terminate(): void {
+    this.after(0, () => {
+      const handler = this.terminateHandler;
+      this.terminateHandler = (): void => undefined;
+      handler();
+    });
+  }
+
+  /** Freezes the process, and returns the function that ends this pause. Pauses may overlap. */
+  pause(): () => void {
+    this.pauses++;
+    this.paused = this.alive;
+    return () => {
+      if (--this.pauses === 0) this.release();
+    };
+  }
+
+  /** The operating system closes a dead process's connections, if it is there to do so. */
+  die(): void {
+    this.alive = false;
+    this.host.process = undefined;
+    for (const socket of this.sockets) {
+      if (this.host.powered) socket.close();
+      else socket.vanish();
+    }
+    this.release();
+  }
+
+  private release(): void {
+    this.paused = false;
+    for (const timer of this.held) {
+      timer.setIn(this.random("resume").below(RESUME_RACE_US));
+    }
+    this.held.clear();
+  }
+}

@@ -1,0 +1,153 @@
+// The event loop. Timers fire in order of time, and ties fire in the order they were set.
+//
+// Most timers are deadlines that get postponed or cancelled long before they are due. Neither
+// operation touches the heap: a stale entry is put right, or dropped, when it reaches the top.
+
+import { assert } from "./assert.ts";
+import { Digest } from "./digest.ts";
+
+/** Whoever a timer runs for. It may refuse the timer (it is dead) or keep it for later (it is paused). */
+export interface TimerOwner {
+  admit(timer: Timer): boolean;
+}
+
+export class EventLimitError extends Error {
+  override readonly name = "EventLimitError";
+}
+
+/** A reusable one-shot timer. Setting it again replaces its previous time. */
+export class Timer {
+  armed = false;
+  dueUs = 0;
+  dueOrder = 0;
+  /** The step during which the timer was last set. */
+  causeStep = 0;
+  /** The heap's key for this timer. It is never later than the due time. */
+  heapUs = 0;
+  heapOrder = 0;
+  heapIndex = -1;
+
+  constructor(
+    private readonly scheduler: Scheduler,
+    readonly owner: TimerOwner | undefined,
+    readonly callback: () => void,
+  ) {}
+
+  /** A time in the past means now. */
+  setAt(timeUs: number): this {
+    this.scheduler.arm(this, timeUs);
+    return this;
+  }
+
+  setIn(delayUs: number): this {
+    return this.setAt(this.scheduler.nowUs + delayUs);
+  }
+
+  /** Makes sure that the timer fires at this time or sooner. */
+  setNoLaterThan(timeUs: number): void {
+    if (!this.armed || timeUs < this.dueUs) this.setAt(timeUs);
+  }
+
+  cancel(): void {
+    this.armed = false;
+  }
+}
+
+export class Scheduler {
+  nowUs = 0;
+  /** How many timers have fired, which is also the number of the step under way. */
+  step = 0;
+  /** The step that led to the one under way. */
+  causeStep = 0;
+  readonly digest = new Digest();
+  private readonly heap: Timer[] = [];
+  private nextOrder = 0;
+
+  constructor(private readonly maxSteps: number) {}
+
+  /** A timer that belongs to the world, not to a process: no crash or pause affects it. */
+  timer(callback: () => void): Timer {
+    return new Timer(this, undefined, callback);
+  }
+
+  arm(timer: Timer, timeUs: number): void {
+    assert(timeUs === Math.floor(timeUs), "a timer was set to a fraction of a microsecond");
+    timer.armed = true;
+    timer.dueUs = Math.max(timeUs, this.nowUs);
+    timer.dueOrder = this.nextOrder++;
+    timer.causeStep = this.step;
+    if (timer.heapIndex >= 0 && timer.dueUs >= timer.heapUs) return;
+    timer.heapUs = timer.dueUs;
+    timer.heapOrder = timer.dueOrder;
+    this.siftUp(timer, timer.heapIndex >= 0 ? timer.heapIndex : this.heap.length);
+  }
+
+  /** Fires every timer due up to and including the given time, then moves the clock there. */
+  runUntil(limitUs: number): void {
+    assert(limitUs >= this.nowUs, "time cannot run backwards");
+    const heap = this.heap;
+    while (heap.length > 0) {
+      const timer = heap[0] as Timer;
+      if (timer.heapUs > limitUs) break;
+      if (timer.armed && timer.heapOrder !== timer.dueOrder) {
+        timer.heapUs = timer.dueUs;
+        timer.heapOrder = timer.dueOrder;
+        this.siftDown(timer);
+        continue;
+      }
+      const last = heap.pop() as Timer;
+      if (last !== timer) this.siftDown(last);
+      timer.heapIndex = -1;
+      if (timer.armed) this.fire(timer);
+    }
+    this.nowUs = limitUs;
+  }
+
+  private fire(timer: Timer): void {
+    this.nowUs = timer.dueUs;
+    if (timer.owner !== undefined && !timer.owner.admit(timer)) return;
+    if (this.step >= this.maxSteps) throw new EventLimitError(`the run reached its limit of ${this.maxSteps} events`);
+    timer.armed = false;
+    this.step++;
+    this.causeStep = timer.causeStep;
+    this.digest.add(this.nowUs | 0);
+    timer.callback();
+  }
+
+  private siftUp(timer: Timer, from: number): void {
+    const heap = this.heap;
+    let index = from;
+    while (index > 0) {
+      const parentIndex = (index - 1) >> 1;
+      const parent = heap[parentIndex] as Timer;
+      if (!precedes(timer, parent)) break;
+      heap[index] = parent;
+      parent.heapIndex = index;
+      index = parentIndex;
+    }
+    heap[index] = timer;
+    timer.heapIndex = index;
+  }
+
+  /** Puts the timer at the root, in place of whatever is there, and sinks it. */
+  private siftDown(timer: Timer): void {
+    const heap = this.heap;
+    let index = 0;
+    for (let childIndex = 1; childIndex < heap.length; childIndex = 2 * index + 1) {
+      let child = heap[childIndex] as Timer;
+      if (childIndex + 1 < heap.length && precedes(heap[childIndex + 1] as Timer, child)) {
+        child = heap[++childIndex] as Timer;
+      }
+      if (!precedes(child, timer)) break;
+      heap[index] = child;
+      child.heapIndex = index;
+      index = childIndex;
+    }
+    heap[index] = timer;
+    timer.heapIndex = index;
+  }
+}
+
+function precedes(left: Timer, right: Timer): boolean {
+  return left.heapUs < right.heapUs || (left.heapUs === right.heapUs && left.heapOrder < right.heapOrder);
+}
