@@ -1,0 +1,81 @@
+// Checks and applies the controller's requests, one at a time.
+
+import type { Task } from "../../sim/task.ts";
+import { TaskQueue } from "../../sim/task-queue.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
+import type { LogManager } from "../log/log-manager.ts";
+import type { ControlRequest, ControlResponse } from "../protocol/control-messages.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import { topicOf } from "../protocol/names.ts";
+import { unlessExpired, type ZkClient } from "../zookeeper/client.ts";
+import { topicConfigPath } from "../zookeeper/paths.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import type { ReplicaManager } from "./replica-manager.ts";
+
+export function* readTopicOverrides(zk: ZkClient, topics: readonly string[]): Task<[string, TopicOverrides][]> {
+  const nodes = yield* zk.getAll<TopicOverrides>(topics.map(topicConfigPath));
+  return topics.map((topic, index) => [topic, nodes[index]?.data ?? {}]);
+}
+
+export class ControlPlane {
+  /** The highest controller epoch seen by this process. */
+  private controllerEpoch = 0;
+  private readonly queue = new TaskQueue();
+
+  constructor(
+    private readonly hosted: HostedPartitions,
+    private readonly replicas: ReplicaManager,
+    private readonly logs: LogManager,
+    private readonly zk: ZkClient,
+    private readonly brokerEpoch: () => number,
+  ) {}
+
+  handle(request: ControlRequest, respond: (response: ControlResponse) => void): void {
+    this.queue.put(() => this.process(request, respond));
+  }
+
+  private *process(request: ControlRequest, respond: (response: ControlResponse) => void): Task {
+    const { api, controllerId, controllerEpoch } = request;
+    const error = this.refusal(request);
+    if (error === "NONE") {
+      this.controllerEpoch = controllerEpoch;
+      yield* this.apply(request);
+    } else {
+      this.hosted.environment.context.emit({ kind: "control-refused", api, controllerId, controllerEpoch, error });
+    }
+    respond({ api, error });
+  }
+
+  private refusal({ brokerEpoch, controllerEpoch }: ControlRequest): ErrorName {
+    if (this.hosted.environment.switches.brokerEpochs && brokerEpoch < this.brokerEpoch()) return "STALE_BROKER_EPOCH";
+    return controllerEpoch < this.controllerEpoch ? "STALE_CONTROLLER_EPOCH" : "NONE";
+  }
+
+  private *apply(request: ControlRequest): Task {
+    if (request.api === "UpdateMetadata") {
+      this.hosted.metadata.update(request);
+      return;
+    }
+    const names = new Set(request.partitionStates.map(({ partition }) => partition));
+    if (request.api === "LeaderAndIsr") yield* this.learnTopics([...names].map(topicOf));
+    for (;;) {
+      const locked = [...this.hosted.locked].find(({ name }) => names.has(name));
+      if (locked === undefined) break;
+      yield* locked.untilUnlocked();
+    }
+    if (request.api === "LeaderAndIsr") this.replicas.applyStates(request.partitionStates);
+    else this.replicas.stopReplicas(request.partitionStates);
+  }
+
+  /** A log cannot be created without its topic's config, which only ZooKeeper has. */
+  private *learnTopics(topics: readonly string[]): Task {
+    const known = this.logs.topicOverrides;
+    const missing = [...new Set(topics)].filter((topic) => !known.has(topic));
+    for (;;) {
+      const overrides = yield* unlessExpired(readTopicOverrides(this.zk, missing));
+      for (const [topic, config] of overrides ?? []) known.set(topic, config);
+      if (overrides !== undefined) return;
+      yield* this.zk.untilConnected();
+    }
+  }
+}

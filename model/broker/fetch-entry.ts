@@ -1,0 +1,186 @@
+// One partition in a fetch session: what the reader asked for, what it was last told, and what it may read now.
+
+import { remove } from "../../sim/collections.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { EpochEndOffset, FetchPartition, FetchPartitionResponse } from "../protocol/messages.ts";
+import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
+import { NO_BATCHES, type RecordBatch } from "../protocol/records.ts";
+import type { FetchSession } from "./fetch-session.ts";
+import type { FollowerProgress } from "./follower-progress.ts";
+import type { Partition, PartitionWatcher } from "./partition.ts";
+
+export class FetchEntry implements PartitionWatcher {
+  /** Whether the session has it on its list of entries to look at. */
+  active = false;
+  partition: Partition | undefined = undefined;
+  private sentHighWatermark = NO_OFFSET;
+  private sentLogStartOffset = NO_OFFSET;
+  private idleFollower: FollowerProgress | undefined = undefined;
+
+  constructor(
+    private readonly session: FetchSession,
+    public request: FetchPartition,
+  ) {}
+
+  update(request: FetchPartition): void {
+    this.request = request;
+    this.sentHighWatermark = NO_OFFSET;
+    this.changed();
+  }
+
+  changed(): void {
+    if (this.active) return;
+    this.wakeFollower();
+    this.active = true;
+    this.session.activate(this);
+  }
+
+  retest(): void {
+    if (!this.session.isParked) return;
+    const { partition, request } = this;
+    if (
+      partition === undefined ||
+      this.refusal(partition) !== "NONE" ||
+      request.fetchOffset < this.readableEnd(partition)
+    ) {
+      this.session.answerIfReady();
+    }
+  }
+
+  detach(): void {
+    this.wakeFollower();
+    if (this.partition !== undefined) remove(this.partition.watchers, this);
+    this.partition = undefined;
+  }
+
+  read(maxBytes: number, atLeastOne: boolean): FetchPartitionResponse {
+    const { request, session } = this;
+    const partition = this.partition?.deleted === false ? this.partition : this.attach();
+    if (partition === undefined) return this.failure(session.hosted.missingError(request.partition));
+    const error = this.refusal(partition);
+    if (error !== "NONE") return this.failure(error);
+
+    const { log } = partition;
+    if (request.fetchOffset < log.logStartOffset) return this.failure("OFFSET_OUT_OF_RANGE");
+    if (request.lastFetchedEpoch !== NO_EPOCH && request.lastFetchedEpoch !== log.epochs.latestEpoch) {
+      const end = log.epochs.endOffsetFor(request.lastFetchedEpoch, log.logEndOffset);
+      if (end.leaderEpoch === NO_EPOCH) return this.failure("OFFSET_OUT_OF_RANGE");
+      if (end.leaderEpoch < request.lastFetchedEpoch || end.endOffset < request.fetchOffset) {
+        return this.success(partition, NO_BATCHES, end, NO_BROKER);
+      }
+    }
+    if (request.fetchOffset > log.logEndOffset) {
+      if (request.lastFetchedEpoch === NO_EPOCH) return this.failure("OFFSET_OUT_OF_RANGE");
+      return this.success(
+        partition,
+        NO_BATCHES,
+        { leaderEpoch: request.lastFetchedEpoch, endOffset: log.logEndOffset },
+        NO_BROKER,
+      );
+    }
+    const preferred = session.rackId === null ? NO_BROKER : this.preferredReadReplica(partition, session.rackId);
+    const isStranger = session.replicaId !== NO_BROKER && partition.follower(session.replicaId) === undefined;
+    if (preferred !== NO_BROKER || isStranger) return this.success(partition, NO_BATCHES, undefined, preferred);
+    const limitBytes = Math.min(maxBytes, request.partitionMaxBytes);
+    const batches = log.read(request.fetchOffset, this.readableEnd(partition), limitBytes, atLeastOne);
+    return this.success(partition, batches, undefined, NO_BROKER);
+  }
+
+  /** A parked fetch that has reached the end of a closed segment is answered whatever its size. */
+  lagsBySegment(): boolean {
+    const { partition } = this;
+    return partition?.log.spansSegments(this.request.fetchOffset, this.readableEnd(partition)) ?? false;
+  }
+
+  /** Notes the response as sent, and says whether it tells the reader anything. */
+  markSent(response: FetchPartitionResponse): boolean {
+    const isNews =
+      needsAction(response) ||
+      response.batches.length > 0 ||
+      response.preferredReadReplica !== NO_BROKER ||
+      response.highWatermark !== this.sentHighWatermark ||
+      response.logStartOffset !== this.sentLogStartOffset;
+    this.sentHighWatermark = response.highWatermark;
+    this.sentLogStartOffset = response.logStartOffset;
+    return isNews;
+  }
+
+  /** Goes inactive if, until the partition changes, every further fetch would do and say nothing. */
+  goIdleIfQuiet(response: FetchPartitionResponse): boolean {
+    const { partition, request, session } = this;
+    if (partition === undefined || needsAction(response) || request.fetchOffset < this.readableEnd(partition))
+      return false;
+    const { log } = partition;
+    if (log.highWatermark !== this.sentHighWatermark || this.refusal(partition) !== "NONE") return false;
+    if (session.replicaId !== NO_BROKER) {
+      const follower = partition.follower(session.replicaId);
+      const isSettled = follower?.logEndOffset === log.highWatermark && partition.isr.includes(session.replicaId);
+      if (!isSettled) return false;
+      follower.idle(session);
+      this.idleFollower = follower;
+    }
+    this.active = false;
+    return true;
+  }
+
+  private attach(): Partition | undefined {
+    this.partition = this.session.hosted.byName.get(this.request.partition);
+    this.partition?.watchers.push(this);
+    return this.partition;
+  }
+
+  private wakeFollower(): void {
+    this.idleFollower?.wake(this.session);
+    this.idleFollower = undefined;
+  }
+
+  private refusal(partition: Partition): ErrorName {
+    return partition.refusal(this.request.currentLeaderEpoch, this.session.needsLeader || partition.deleted);
+  }
+
+  /** Followers read to the end of the log; consumers, to the high watermark. Flushing plays no part. */
+  private readableEnd({ log }: Partition): number {
+    return this.session.replicaId === NO_BROKER ? log.highWatermark : log.logEndOffset;
+  }
+
+  /** The most caught-up follower in the consumer's rack that has the offset, unless the leader is in that rack. */
+  private preferredReadReplica(partition: Partition, rackId: string): number {
+    const { metadata, environment } = this.session.hosted;
+    const { config } = environment;
+    if (!partition.isLeader || config["replica.selector.class"] !== "rack" || config["broker.rack"] === rackId)
+      return NO_BROKER;
+    const candidates = partition.followers.filter(
+      ({ brokerId, logEndOffset }) =>
+        metadata.broker(brokerId)?.rack === rackId && logEndOffset >= this.request.fetchOffset,
+    );
+    return candidates.sort((left, right) => right.logEndOffset - left.logEndOffset)[0]?.brokerId ?? NO_BROKER;
+  }
+
+  private success(
+    { log }: Partition,
+    batches: readonly RecordBatch[],
+    divergingEpoch: EpochEndOffset | undefined,
+    preferredReadReplica: number,
+  ): FetchPartitionResponse {
+    const { partition } = this.request;
+    const { highWatermark, logStartOffset } = log;
+    return { partition, error: "NONE", highWatermark, logStartOffset, divergingEpoch, preferredReadReplica, batches };
+  }
+
+  private failure(error: ErrorName): FetchPartitionResponse {
+    return {
+      partition: this.request.partition,
+      error,
+      highWatermark: NO_OFFSET,
+      logStartOffset: NO_OFFSET,
+      divergingEpoch: undefined,
+      preferredReadReplica: NO_BROKER,
+      batches: NO_BATCHES,
+    };
+  }
+}
+
+/** Such a response is sent at once, and says nothing of the follower's progress. */
+export function needsAction({ error, divergingEpoch }: FetchPartitionResponse): boolean {
+  return error !== "NONE" || divergingEpoch !== undefined;
+}

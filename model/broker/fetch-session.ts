@@ -1,0 +1,169 @@
+// Serves the fetches of one connection. Follows ReplicaManager.fetchMessages and DelayedFetch.
+//
+// Every release gets the incremental sessions of KIP-227, so that an idle partition costs nothing.
+// They change no outcome: an entry is passed over only while a full fetch of it would do nothing
+// but keep the follower's lag clock fresh, and that clock reads the session's instead.
+
+import { remove } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { FetchPartitionResponse, FetchRequest, FetchResponse } from "../protocol/messages.ts";
+import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
+import { totalBytes } from "../protocol/records.ts";
+import { FetchEntry, needsAction } from "./fetch-entry.ts";
+import type { FetchClock } from "./follower-progress.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import type { IsrWriter } from "./partition.ts";
+
+export class FetchSession implements FetchClock {
+  replicaId = NO_BROKER;
+  rackId: string | null = null;
+  needsLeader = true;
+  lastFetchUs = 0;
+  isParked = false;
+  private minBytes = 0;
+  private maxBytes = 0;
+  /** Whether the last read found enough to answer with. */
+  private isReady = false;
+  private readonly entries = new Map<TopicPartition, FetchEntry>();
+  /** The entries that a fetch has to look at, in the order in which they get to use its bytes. */
+  private active: FetchEntry[] = [];
+  private readonly maxWait: Timer;
+
+  constructor(
+    readonly hosted: HostedPartitions,
+    private readonly isrWriter: IsrWriter,
+    private readonly respond: (response: FetchResponse) => void,
+  ) {
+    this.maxWait = hosted.environment.context.timer(() => this.answer(this.read()));
+  }
+
+  handle(request: FetchRequest): void {
+    if (request.sessionEpoch === 0) this.open(request);
+    for (const name of request.forgottenPartitions) this.forget(name);
+    for (const wanted of request.partitions) {
+      let entry = this.entries.get(wanted.partition);
+      if (entry === undefined) {
+        entry = new FetchEntry(this, wanted);
+        this.entries.set(wanted.partition, entry);
+      }
+      entry.update(wanted);
+    }
+    this.serve(request.maxWaitMs);
+  }
+
+  activate(entry: FetchEntry): void {
+    this.active.push(entry);
+  }
+
+  /** A parked fetch reads afresh when it is answered, but does not count as a new fetch. */
+  answerIfReady(): void {
+    const results = this.read();
+    if (this.isReady) this.answer(results);
+  }
+
+  close(): void {
+    for (const entry of this.entries.values()) entry.detach();
+    this.entries.clear();
+    this.active = [];
+  }
+
+  private open({ replicaId, rackId, minBytes, maxBytes }: FetchRequest): void {
+    this.close();
+    this.replicaId = replicaId;
+    this.rackId = rackId;
+    this.minBytes = minBytes;
+    this.maxBytes = maxBytes;
+    this.needsLeader = replicaId !== NO_BROKER || !this.hosted.environment.switches.fetchFromFollower;
+  }
+
+  private forget(name: TopicPartition): void {
+    const entry = this.entries.get(name);
+    if (entry === undefined) return;
+    entry.detach();
+    this.entries.delete(name);
+    remove(this.active, entry);
+  }
+
+  /** Reads first and records progress second, so an immediate answer has the high watermark from before this fetch. */
+  private serve(maxWaitMs: number): void {
+    const { hosted } = this;
+    const isFollower = this.replicaId !== NO_BROKER;
+    if (isFollower && hosted.locked.size > 0 && this.deferIfLocked(() => this.serve(maxWaitMs))) return;
+    const results = this.read();
+    const isReady = this.isReady || maxWaitMs === 0;
+    if (isFollower) {
+      this.lastFetchUs = hosted.environment.context.nowUs;
+      this.recordProgress(results);
+      // The thread that let this follower into an ISR is still waiting for ZooKeeper.
+      if (hosted.locked.size > 0 && this.deferIfLocked(() => this.answerOrPark(isReady, results, maxWaitMs, true)))
+        return;
+    }
+    this.answerOrPark(isReady, results, maxWaitMs, false);
+  }
+
+  private answerOrPark(
+    isReady: boolean,
+    results: FetchPartitionResponse[],
+    maxWaitMs: number,
+    wasDeferred: boolean,
+  ): void {
+    if (isReady) {
+      this.answer(results);
+      return;
+    }
+    this.isParked = true;
+    this.maxWait.setIn(msToUs(maxWaitMs));
+    if (wasDeferred) this.answerIfReady();
+  }
+
+  private deferIfLocked(retry: () => void): boolean {
+    return this.hosted.deferIfLocked((name) => this.entries.has(name), retry);
+  }
+
+  /** Returns one result for each active entry, in order. */
+  private read(): FetchPartitionResponse[] {
+    const { fetchAtLeastOneBatch } = this.hosted.environment.switches;
+    const results: FetchPartitionResponse[] = [];
+    let bytes = 0;
+    let isUrgent = false;
+    for (const entry of this.active) {
+      const result = fetchAtLeastOneBatch
+        ? entry.read(this.maxBytes - bytes, bytes === 0)
+        : entry.read(Number.MAX_SAFE_INTEGER, false);
+      results.push(result);
+      bytes += totalBytes(result.batches);
+      isUrgent ||= needsAction(result) || (bytes < this.minBytes && result.batches.length > 0 && entry.lagsBySegment());
+    }
+    this.isReady = isUrgent || bytes >= this.minBytes;
+    return results;
+  }
+
+  private recordProgress(results: readonly FetchPartitionResponse[]): void {
+    for (let index = 0; index < results.length; index++) {
+      const { partition, request } = this.active[index] as FetchEntry;
+      const follower = partition?.follower(this.replicaId);
+      if (partition === undefined || follower === undefined || needsAction(results[index] as FetchPartitionResponse))
+        continue;
+      partition.recordFetch(follower, request.fetchOffset, this.isrWriter);
+    }
+  }
+
+  private answer(results: readonly FetchPartitionResponse[]): void {
+    this.isParked = false;
+    this.maxWait.cancel();
+    const looked = this.active;
+    const partitions: FetchPartitionResponse[] = [];
+    const waiting: FetchEntry[] = [];
+    for (let index = 0; index < looked.length; index++) {
+      const entry = looked[index] as FetchEntry;
+      const result = results[index];
+      if (result !== undefined && entry.markSent(result)) partitions.push(result);
+      if (result === undefined || !entry.goIdleIfQuiet(result)) waiting.push(entry);
+    }
+    // Rotating gives each partition its turn at the front, where it is sure of one batch.
+    if (waiting.length > 1) waiting.push(waiting.shift() as FetchEntry);
+    this.active = waiting;
+    this.respond({ api: "Fetch", partitions });
+  }
+}

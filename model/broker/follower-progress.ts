@@ -1,0 +1,71 @@
+// What a leader knows of one follower. There is no acknowledgement message: the offset of the
+// follower's next fetch says how much it has. Follows Kafka's Replica.
+
+import { NO_OFFSET } from "../protocol/names.ts";
+
+/** Earlier than any lag limit reaches back. */
+export const LONG_AGO_US = -Number.MAX_SAFE_INTEGER;
+
+/** A fetch session, as far as a follower's clock depends on it. */
+export interface FetchClock {
+  readonly lastFetchUs: number;
+}
+
+export class FollowerProgress {
+  /** NO_OFFSET until the follower has fetched from this leader. That holds the high watermark where it is. */
+  logEndOffset = NO_OFFSET;
+  private caughtUpUs = LONG_AGO_US;
+  private fetchUs = LONG_AGO_US;
+  private leaderEndAtFetch = 0;
+  /**
+   * Set while the follower has the whole log and its fetch session passes over this partition.
+   * Each fetch in that session counts as one for this partition, without being recorded here.
+   */
+  private idleIn: FetchClock | undefined = undefined;
+
+  constructor(readonly brokerId: number) {}
+
+  get lastCaughtUpUs(): number {
+    return this.idleIn === undefined ? this.caughtUpUs : Math.max(this.caughtUpUs, this.idleIn.lastFetchUs);
+  }
+
+  get lastFetchUs(): number {
+    return this.idleIn === undefined ? this.fetchUs : Math.max(this.fetchUs, this.idleIn.lastFetchUs);
+  }
+
+  recordFetch(fetchOffset: number, leaderEndOffset: number, nowUs: number, creditPreviousFetch: boolean): void {
+    this.wake();
+    if (fetchOffset >= leaderEndOffset) this.caughtUpUs = nowUs;
+    else if (creditPreviousFetch && fetchOffset >= this.leaderEndAtFetch && this.fetchUs > this.caughtUpUs) {
+      this.caughtUpUs = this.fetchUs;
+    }
+    this.logEndOffset = fetchOffset;
+    this.leaderEndAtFetch = leaderEndOffset;
+    this.fetchUs = nowUs;
+  }
+
+  /** A new leader epoch gives ISR members a fresh start. */
+  restartClock(isInSync: boolean, leaderEndOffset: number, nowUs: number): void {
+    this.idleIn = undefined;
+    this.caughtUpUs = isInSync ? nowUs : LONG_AGO_US;
+    this.fetchUs = nowUs;
+    this.leaderEndAtFetch = leaderEndOffset;
+  }
+
+  forgetPosition(): void {
+    this.logEndOffset = NO_OFFSET;
+    this.leaderEndAtFetch = Number.MAX_SAFE_INTEGER;
+  }
+
+  idle(session: FetchClock): void {
+    this.idleIn = session;
+  }
+
+  /** Takes credit for the session's fetches so far, and no more. */
+  wake(session: FetchClock | undefined = this.idleIn): void {
+    if (session === undefined || session !== this.idleIn) return;
+    this.caughtUpUs = this.lastCaughtUpUs;
+    this.fetchUs = this.lastFetchUs;
+    this.idleIn = undefined;
+  }
+}

@@ -1,0 +1,41 @@
+import type { ErrorName } from "../protocol/errors.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+import type { MetadataCache } from "./metadata-cache.ts";
+import type { Partition } from "./partition.ts";
+
+/** The partitions that the controller has told this process about. A log on disk is not enough to be one. */
+export class HostedPartitions {
+  readonly byName = new Map<TopicPartition, Partition>();
+  /** Those whose lock is held. Usually there are none. */
+  readonly locked = new Set<Partition>();
+
+  constructor(
+    readonly environment: BrokerEnvironment,
+    readonly metadata: MetadataCache,
+  ) {}
+
+  /** The answer to a request for a partition that is not hosted here. */
+  missingError(name: TopicPartition): ErrorName {
+    const isKnown = this.environment.switches.notLeaderForUnhostedPartition && this.metadata.state(name) !== undefined;
+    return isKnown ? "NOT_LEADER_OR_FOLLOWER" : "UNKNOWN_TOPIC_OR_PARTITION";
+  }
+
+  /** The partition, if this broker leads it in the given epoch (or NO_EPOCH, for any); else the error. */
+  led(name: TopicPartition, currentLeaderEpoch: number): Partition | ErrorName {
+    const partition = this.byName.get(name);
+    if (partition === undefined) return this.missingError(name);
+    const error = partition.refusal(currentLeaderEpoch, true);
+    return error === "NONE" ? partition : error;
+  }
+
+  /** If one of the partitions that a request touches is locked, calls `retry` once it is not, and returns true. */
+  deferIfLocked(touches: (name: TopicPartition) => boolean, retry: () => void): boolean {
+    for (const partition of this.locked) {
+      if (!touches(partition.name)) continue;
+      partition.whenUnlocked(retry);
+      return true;
+    }
+    return false;
+  }
+}

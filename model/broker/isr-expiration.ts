@@ -1,0 +1,28 @@
+import type { Task } from "../../sim/task.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import type { IsrWriter } from "./partition.ts";
+
+/**
+ * The task that drops lagging followers from the ISRs of the partitions that a broker leads.
+ * Nothing stops a shrink below min.insync.replicas, and a leader never removes itself.
+ */
+export function* shrinkIsrsForever(hosted: HostedPartitions, writer: IsrWriter): Task {
+  const { context, config, switches } = hosted.environment;
+  const lagMaxUs = msToUs(config["replica.lag.time.max.ms"]);
+  const periodUs = switches.caughtUpByPreviousFetch ? Math.ceil(lagMaxUs / 2) : lagMaxUs;
+  for (;;) {
+    yield* context.sleep(periodUs);
+    for (const partition of hosted.byName.values()) {
+      if (partition.isLocked) yield* partition.untilUnlocked();
+      if (!partition.isLeader || partition.proposedIsr !== undefined) continue;
+      const lagging = partition.outOfSyncFollowers();
+      if (lagging.length === 0) continue;
+      writer.propose(
+        partition,
+        partition.isr.filter((brokerId) => !lagging.includes(brokerId)),
+      );
+      yield* partition.untilUnlocked();
+    }
+  }
+}

@@ -1,0 +1,44 @@
+// What a broker tells clients about the cluster. It knows only what the controller has sent it.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { PartitionState, UpdateMetadataRequest } from "../protocol/control-messages.ts";
+import type { BrokerInfo, PartitionMetadata } from "../protocol/messages.ts";
+import { indexOf, NO_BROKER, type TopicPartition, topicOf } from "../protocol/names.ts";
+
+export class MetadataCache {
+  controllerId = NO_BROKER;
+  brokers: readonly BrokerInfo[] = [];
+  private readonly topics = new Map<string, PartitionState[]>();
+  /** Answers already built, which stand until the next update. */
+  private readonly descriptions = new Map<string, readonly PartitionMetadata[]>();
+
+  update({ controllerId, liveBrokers, partitionStates }: UpdateMetadataRequest): void {
+    this.controllerId = controllerId;
+    this.brokers = liveBrokers;
+    this.descriptions.clear();
+    for (const state of partitionStates) {
+      getOrCreate(this.topics, topicOf(state.partition), (): PartitionState[] => [])[indexOf(state.partition)] = state;
+    }
+  }
+
+  broker(brokerId: number): BrokerInfo | undefined {
+    return this.brokers.find(({ nodeId }) => nodeId === brokerId);
+  }
+
+  state(partition: TopicPartition): PartitionState | undefined {
+    return this.topics.get(topicOf(partition))?.[indexOf(partition)];
+  }
+
+  describe(topic: string): readonly PartitionMetadata[] | undefined {
+    const states = this.topics.get(topic);
+    if (states === undefined) return undefined;
+    return getOrCreate(this.descriptions, topic, () =>
+      // A partition that has never had a leader leaves a hole, which `flatMap` passes over.
+      states.flatMap(({ partition, leader, leaderEpoch, replicas, isr }): PartitionMetadata => {
+        const leaderId = this.broker(leader)?.nodeId ?? NO_BROKER;
+        const error = leaderId === NO_BROKER ? "LEADER_NOT_AVAILABLE" : "NONE";
+        return { partition, error, leaderId, leaderEpoch, replicaNodes: replicas, isrNodes: isr };
+      }),
+    );
+  }
+}

@@ -1,0 +1,234 @@
+// One broker's replica of one partition: its role and, while it leads, the ISR and the high
+// watermark. Follows Kafka's Partition.
+//
+// Only new state from the controller ends a leadership. A leader that is cut off goes on leading.
+
+import { type Task, wait } from "../../sim/task.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { Log } from "../log/log.ts";
+import type { PartitionState } from "../protocol/control-messages.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+import { FollowerProgress } from "./follower-progress.ts";
+
+/** A fetch session's interest in the partition. */
+export interface PartitionWatcher {
+  /** The log, the high watermark, the ISR or the role has changed. */
+  changed(): void;
+  /** Kafka would now test whether a parked fetch can be answered. */
+  retest(): void;
+}
+
+/** An acks=all append that waits for the high watermark. */
+export interface CommitWaiter {
+  readonly requiredOffset: number;
+  settle(error: ErrorName): void;
+}
+
+/** Gets a new ISR put on record, and hands it to the partition if that succeeds. */
+export interface IsrWriter {
+  propose(partition: Partition, isr: readonly number[]): void;
+}
+
+export class Partition {
+  readonly name: TopicPartition;
+  leaderId = NO_BROKER;
+  isLeader = false;
+  leaderEpoch = NO_EPOCH;
+  partitionEpoch = 0;
+  controllerEpoch = 0;
+  /** Where this leader's epoch began. */
+  epochStartOffset = 0;
+  /** The ISR as last confirmed. It is empty on a follower. */
+  isr: readonly number[] = [];
+  /** The ISR that the controller has been asked for and has not confirmed. */
+  proposedIsr: readonly number[] | undefined = undefined;
+  followers: readonly FollowerProgress[] = [];
+  deleted = false;
+  readonly watchers: PartitionWatcher[] = [];
+  /** Confirmed and proposed members together: one that may be in the ISR must be waited for. */
+  private maximalIsr: readonly number[] = [];
+  private waiters: CommitWaiter[] = [];
+  /** Requests that wait for the partition's lock. It is held if this is set. */
+  private blocked: (() => void)[] | undefined = undefined;
+  private readonly lagMaxUs: number;
+
+  constructor(
+    private readonly environment: BrokerEnvironment,
+    readonly log: Log,
+  ) {
+    this.name = log.partition;
+    this.lagMaxUs = msToUs(environment.config["replica.lag.time.max.ms"]);
+  }
+
+  /** A new leader keeps its whole log and the high watermark that it had as a follower, and serves at once. */
+  makeLeader(state: PartitionState): void {
+    const { context, brokerId, switches } = this.environment;
+    const wasLeader = this.isLeader;
+    this.adopt(state);
+    this.setIsr(state.isr, undefined);
+    this.epochStartOffset = this.log.logEndOffset;
+    if (switches.epochCachedOnElection) this.log.epochs.assign(this.leaderEpoch, this.epochStartOffset);
+    this.followers = state.replicas
+      .filter((id) => id !== brokerId)
+      .map((id) => this.follower(id) ?? new FollowerProgress(id));
+    for (const follower of this.followers) {
+      follower.restartClock(state.isr.includes(follower.brokerId), this.epochStartOffset, context.nowUs);
+      if (!wasLeader || !switches.lagByTimeOnly) follower.forgetPosition();
+    }
+    this.emitRole("become-leader");
+    this.raiseHighWatermark();
+  }
+
+  makeFollower(state: PartitionState): void {
+    this.adopt(state);
+    this.setIsr([], undefined);
+    this.emitRole("become-follower");
+    this.completeParkedRequests();
+  }
+
+  delete(): void {
+    this.deleted = true;
+    this.isLeader = false;
+    this.setIsr([], undefined);
+    this.completeParkedRequests();
+  }
+
+  /** Why a request that names this epoch (or NO_EPOCH) may not be served here, if it may not. */
+  refusal(currentLeaderEpoch: number, needsLeader: boolean): ErrorName {
+    if (currentLeaderEpoch !== NO_EPOCH && currentLeaderEpoch !== this.leaderEpoch) {
+      return currentLeaderEpoch < this.leaderEpoch ? "FENCED_LEADER_EPOCH" : "UNKNOWN_LEADER_EPOCH";
+    }
+    return needsLeader && !this.isLeader ? "NOT_LEADER_OR_FOLLOWER" : "NONE";
+  }
+
+  follower(brokerId: number): FollowerProgress | undefined {
+    for (const follower of this.followers) if (follower.brokerId === brokerId) return follower;
+    return undefined;
+  }
+
+  /** Notes a follower's fetch, which may earn it a place in the ISR and may commit records. */
+  recordFetch(follower: FollowerProgress, fetchOffset: number, isrWriter: IsrWriter): void {
+    const { context, switches } = this.environment;
+    const advanced = fetchOffset !== follower.logEndOffset;
+    follower.recordFetch(fetchOffset, this.log.logEndOffset, context.nowUs, switches.caughtUpByPreviousFetch);
+    const mayJoin =
+      this.proposedIsr === undefined &&
+      !this.isr.includes(follower.brokerId) &&
+      fetchOffset >= this.log.highWatermark &&
+      (!switches.isrJoinNeedsCurrentEpoch || fetchOffset >= this.epochStartOffset);
+    if (mayJoin) isrWriter.propose(this, [...this.isr, follower.brokerId]);
+    if (advanced || !switches.hwRecheckOnlyOnProgress) this.raiseHighWatermark();
+  }
+
+  outOfSyncFollowers(): number[] {
+    const { context, switches, config } = this.environment;
+    const { logEndOffset } = this.log;
+    const isLagging = (follower: FollowerProgress): boolean => {
+      if (switches.idleFollowerStaysInIsr && follower.logEndOffset === logEndOffset) return false;
+      if (switches.lagByTimeOnly) return context.nowUs - follower.lastCaughtUpUs > this.lagMaxUs;
+      const isStuck = context.nowUs - follower.lastFetchUs > this.lagMaxUs;
+      return (
+        isStuck ||
+        (follower.logEndOffset >= 0 && logEndOffset - follower.logEndOffset > config["replica.lag.max.messages"])
+      );
+    };
+    return this.followers
+      .filter((follower) => this.isr.includes(follower.brokerId) && isLagging(follower))
+      .map(({ brokerId }) => brokerId);
+  }
+
+  setIsr(isr: readonly number[], proposedIsr: readonly number[] | undefined): void {
+    this.isr = isr;
+    this.proposedIsr = proposedIsr;
+    this.maximalIsr = proposedIsr !== undefined && proposedIsr.length > isr.length ? proposedIsr : isr;
+    this.markChanged();
+  }
+
+  /** Moves the high watermark up to the shortest log that counts. Within one leadership it never falls. */
+  raiseHighWatermark(): void {
+    if (!this.isLeader || this.isLocked) return;
+    const { context, switches } = this.environment;
+    let lowest = this.log.logEndOffset;
+    for (const follower of this.followers) {
+      if (follower.logEndOffset >= lowest) continue;
+      const counts =
+        this.maximalIsr.includes(follower.brokerId) ||
+        (switches.caughtUpByPreviousFetch && context.nowUs - follower.lastCaughtUpUs <= this.lagMaxUs);
+      if (counts) lowest = follower.logEndOffset;
+    }
+    if (lowest <= this.log.highWatermark) return;
+    this.log.setHighWatermark(lowest);
+    this.markChanged();
+    this.completeParkedRequests();
+  }
+
+  /** Settles the waiter once its records are committed or this broker stops leading, which may be at once. */
+  awaitCommit(waiter: CommitWaiter): void {
+    const outcome = this.commitOutcome(waiter.requiredOffset);
+    if (outcome === undefined) this.waiters.push(waiter);
+    else waiter.settle(outcome);
+  }
+
+  markChanged(): void {
+    for (const watcher of this.watchers) watcher.changed();
+  }
+
+  retestFetches(): void {
+    for (const watcher of this.watchers) watcher.retest();
+  }
+
+  get isLocked(): boolean {
+    return this.blocked !== undefined;
+  }
+
+  /** A leader that writes the ISR to ZooKeeper itself holds this lock until ZooKeeper answers. */
+  lock(): void {
+    this.blocked = [];
+  }
+
+  unlock(): void {
+    const blocked = this.blocked ?? [];
+    this.blocked = undefined;
+    this.raiseHighWatermark();
+    for (const resume of blocked) this.whenUnlocked(resume);
+  }
+
+  whenUnlocked(resume: () => void): void {
+    if (this.blocked === undefined) resume();
+    else this.blocked.push(resume);
+  }
+
+  *untilUnlocked(): Task {
+    yield* wait((resume) => this.whenUnlocked(resume));
+  }
+
+  private adopt({ leader, leaderEpoch, partitionEpoch, controllerEpoch }: PartitionState): void {
+    this.leaderId = leader;
+    this.isLeader = leader === this.environment.brokerId;
+    this.leaderEpoch = leaderEpoch;
+    this.partitionEpoch = partitionEpoch;
+    this.controllerEpoch = controllerEpoch;
+  }
+
+  private emitRole(kind: "become-leader" | "become-follower"): void {
+    const { name: partition, leaderId: leader, leaderEpoch } = this;
+    const { logEndOffset, highWatermark } = this.log;
+    this.environment.context.emit({ kind, partition, leader, leaderEpoch, logEndOffset, highWatermark });
+  }
+
+  private commitOutcome(requiredOffset: number): ErrorName | undefined {
+    if (!this.isLeader) return "NOT_LEADER_OR_FOLLOWER";
+    if (this.log.highWatermark < requiredOffset) return undefined;
+    return this.maximalIsr.length >= this.log.config.minInsyncReplicas ? "NONE" : "NOT_ENOUGH_REPLICAS_AFTER_APPEND";
+  }
+
+  private completeParkedRequests(): void {
+    this.retestFetches();
+    if (this.waiters.length === 0) return;
+    const waiters = this.waiters;
+    this.waiters = [];
+    for (const waiter of waiters) this.awaitCommit(waiter);
+  }
+}

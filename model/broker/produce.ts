@@ -1,0 +1,114 @@
+// Appends a produce request's batches, and parks the request until they are committed if it asks
+// for that. An error after the append leaves the records in the log, where they may still commit.
+// Follows ReplicaManager.appendRecords and DelayedProduce.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { ProducePartitionResponse, ProduceRequest } from "../protocol/messages.ts";
+import { NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import { logEntriesOf, type Magic, magicOf, type RecordBatch } from "../protocol/records.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import type { CommitWaiter, Partition } from "./partition.ts";
+
+/** One partition's share of a request. */
+class Append implements CommitWaiter {
+  error: ErrorName = "NONE";
+  baseOffset = NO_OFFSET;
+  requiredOffset = NO_OFFSET;
+  /** Set once the records are in this partition's log. */
+  target: Partition | undefined = undefined;
+  /** Set while the request waits for these records. */
+  waiting: ProduceHandler | undefined = undefined;
+
+  constructor(readonly partition: TopicPartition) {}
+
+  settle(error: ErrorName): void {
+    const handler = this.waiting;
+    if (handler === undefined) return;
+    this.waiting = undefined;
+    this.error = error;
+    handler.settleOne();
+  }
+}
+
+/** Handles one request at a time. */
+export class ProduceHandler {
+  private appends: Append[] = [];
+  private unsettled = 0;
+  private readonly timeout: Timer;
+  private readonly magic: Magic;
+
+  constructor(
+    private readonly hosted: HostedPartitions,
+    private readonly respond: (partitions: ProducePartitionResponse[], acks: number) => void,
+    private acks = 0,
+  ) {
+    this.magic = magicOf(hosted.environment.switches);
+    this.timeout = hosted.environment.context.timer(() => {
+      for (const append of this.appends) append.settle("REQUEST_TIMED_OUT");
+    });
+  }
+
+  handle(request: ProduceRequest): void {
+    const { hosted } = this;
+    if (hosted.locked.size > 0) {
+      const touches = (name: TopicPartition): boolean => request.partitions.some(({ partition }) => partition === name);
+      if (hosted.deferIfLocked(touches, () => this.handle(request))) return;
+    }
+    const { context } = hosted.environment;
+    let returnsAtUs = context.nowUs;
+    this.acks = request.acks;
+    this.appends = [];
+    for (const { partition, batch } of request.partitions) {
+      const append = new Append(partition);
+      append.error = this.write(append, batch);
+      this.appends.push(append);
+      returnsAtUs = Math.max(returnsAtUs, append.target?.log.appendReturnsAtUs ?? 0);
+    }
+    if (returnsAtUs === context.nowUs) this.afterWrites(request.timeoutMs);
+    else context.timer(() => this.afterWrites(request.timeoutMs)).setAt(returnsAtUs);
+  }
+
+  settleOne(): void {
+    if (--this.unsettled > 0) return;
+    this.timeout.cancel();
+    this.respond(
+      this.appends.map(({ partition, error, baseOffset }) => ({ partition, error, baseOffset })),
+      this.acks,
+    );
+  }
+
+  private write(append: Append, batch: RecordBatch): ErrorName {
+    const partition = this.hosted.led(append.partition, NO_EPOCH);
+    if (typeof partition === "string") return partition;
+    const { log } = partition;
+    if (this.acks === -1 && partition.isr.length < log.config.minInsyncReplicas) return "NOT_ENOUGH_REPLICAS";
+    const entries = logEntriesOf(this.magic, batch);
+    for (const { sizeBytes } of entries) if (sizeBytes > log.config.maxMessageBytes) return "MESSAGE_TOO_LARGE";
+    if (batch.sizeBytes > log.config.segmentBytes) return "RECORD_LIST_TOO_LARGE";
+    append.baseOffset = log.logEndOffset;
+    log.appendAsLeader(entries, partition.leaderEpoch);
+    append.requiredOffset = log.logEndOffset;
+    append.target = partition;
+    partition.markChanged();
+    return "NONE";
+  }
+
+  private afterWrites(timeoutMs: number): void {
+    // The count starts at one, so that the request cannot be answered before the loop ends.
+    this.unsettled = 1;
+    for (const append of this.appends) {
+      const partition = append.target;
+      if (partition === undefined) continue;
+      partition.retestFetches();
+      partition.raiseHighWatermark();
+      if (this.acks !== -1) continue;
+      this.unsettled++;
+      append.waiting = this;
+      partition.awaitCommit(append);
+    }
+    if (this.unsettled > 1) this.timeout.setIn(msToUs(timeoutMs));
+    this.settleOne();
+  }
+}

@@ -1,0 +1,302 @@
+// One thread that copies partitions from one leader, with one request in flight for all of them.
+// Follows AbstractFetcherThread and ReplicaFetcherThread.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { spawn, type Task } from "../../sim/task.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import { UNDEFINED_EPOCH_END } from "../log/epoch-cache.ts";
+import { BrokerConnection } from "../protocol/connection.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import { FetchSet } from "../protocol/fetch-set.ts";
+import {
+  EARLIEST_TIMESTAMP,
+  type EpochEndOffset,
+  type FetchPartitionResponse,
+  type FetchResponse,
+  LATEST_TIMESTAMP,
+  type ListOffsetsPartition,
+} from "../protocol/messages.ts";
+import { NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+import type { Partition } from "./partition.ts";
+import { chooseCut } from "./truncation.ts";
+
+/** Without a backoff the thread spins. This stands for the time that one turn of it takes, logging included. */
+const SPIN_US = 10 * MS;
+
+interface Followed {
+  readonly partition: Partition;
+  /** The epoch that requests name, or NO_EPOCH if they name none. */
+  readonly currentLeaderEpoch: number;
+  phase: "truncating" | "fetching" | "out-of-range";
+  /** Set while the partition sits out after an error. */
+  delayedUntilUs: number | undefined;
+}
+
+export class ReplicaFetcher {
+  private readonly followed = new Map<TopicPartition, Followed>();
+  /** Those that need something other than a fetch. */
+  private readonly unready = new Set<Followed>();
+  private readonly fetchSet: FetchSet;
+  private readonly connection: BrokerConnection;
+  private readonly wakeUp: Timer;
+  private readonly backoffUs: number;
+  private readonly partitionMaxBytes: number;
+  private busy = false;
+  private dead = false;
+
+  constructor(
+    private readonly environment: BrokerEnvironment,
+    leaderId: number,
+  ) {
+    const { context, config, switches, brokerId } = environment;
+    this.fetchSet = new FetchSet({
+      replicaId: brokerId,
+      rackId: null,
+      maxWaitMs: config["replica.fetch.wait.max.ms"],
+      minBytes: config["replica.fetch.min.bytes"],
+      maxBytes: config["replica.fetch.response.max.bytes"],
+    });
+    this.connection = new BrokerConnection(context, leaderId, {
+      requestTimeoutUs: msToUs(config["replica.socket.timeout.ms"]),
+      onDisconnect: () => this.fetchSet.restart(),
+    });
+    this.wakeUp = context.timer(() => this.work());
+    this.backoffUs = Math.max(SPIN_US, switches.fetcherBackoff ? msToUs(config["replica.fetch.backoff.ms"]) : 0);
+    this.partitionMaxBytes = config["replica.fetch.max.bytes"];
+  }
+
+  get isIdle(): boolean {
+    return this.followed.size === 0;
+  }
+
+  add(partition: Partition): void {
+    const { switches, context } = this.environment;
+    const currentLeaderEpoch = switches.fetchEpochFencing ? partition.leaderEpoch : NO_EPOCH;
+    const followed: Followed = { partition, currentLeaderEpoch, phase: "truncating", delayedUntilUs: undefined };
+    this.followed.set(partition.name, followed);
+    if (partition.log.epochs.latestEpoch === NO_EPOCH) this.truncate(followed, UNDEFINED_EPOCH_END);
+    else this.enter(followed, switches.truncateOnFetch ? "fetching" : "truncating");
+    this.wakeUp.setNoLaterThan(context.nowUs);
+  }
+
+  remove(name: TopicPartition): void {
+    const followed = this.followed.get(name);
+    if (followed === undefined) return;
+    this.followed.delete(name);
+    this.unready.delete(followed);
+    this.fetchSet.drop(name);
+  }
+
+  close(): void {
+    this.dead = true;
+    this.connection.close();
+  }
+
+  /** One turn of the thread's loop: see to the partitions that cannot be fetched yet, then fetch the rest. */
+  private work(): void {
+    if (this.busy || this.dead) return;
+    this.busy = true;
+    if (this.unready.size === 0) this.fetch();
+    else spawn(this.prepare(), () => this.fetch());
+  }
+
+  private *prepare(): Task {
+    const { nowUs } = this.environment.context;
+    for (const followed of [...this.unready]) {
+      if (followed.delayedUntilUs === undefined || followed.delayedUntilUs > nowUs) continue;
+      followed.delayedUntilUs = undefined;
+      // The fetch that was out of range is tried again before anything else is done about it.
+      this.enter(followed, followed.phase === "truncating" ? "truncating" : "fetching");
+    }
+    const due = [...this.unready].filter(({ delayedUntilUs }) => delayedUntilUs === undefined);
+    for (const followed of due) if (followed.phase === "out-of-range") yield* this.recoverFromOutOfRange(followed);
+    yield* this.askWhereEpochsEnd(
+      due.filter((followed) => followed.phase === "truncating" && this.isCurrent(followed)),
+    );
+  }
+
+  private fetch(): void {
+    if (this.dead) return;
+    if (this.fetchSet.size > 0) {
+      this.connection.send(this.fetchSet.nextRequest(), this.onFetchResponse);
+      return;
+    }
+    this.busy = false;
+    for (const { delayedUntilUs } of this.unready) this.wakeUp.setNoLaterThan(delayedUntilUs ?? 0);
+  }
+
+  private readonly onFetchResponse = (response: FetchResponse | undefined): void => {
+    const { context, switches } = this.environment;
+    let resumeAtUs = context.nowUs;
+    if (response === undefined) {
+      // The thread waits out one backoff, and then delays its partitions by another.
+      for (const followed of this.followed.values()) this.delay(followed, switches.fetcherBackoff ? 2 : 1);
+    } else {
+      for (const result of response.partitions) {
+        const followed = this.followed.get(result.partition);
+        if (followed === undefined || this.dead) continue;
+        this.accept(followed, result);
+        resumeAtUs = Math.max(resumeAtUs, followed.partition.log.appendReturnsAtUs);
+      }
+    }
+    if (response !== undefined && resumeAtUs === context.nowUs) this.finishTurn();
+    else context.timer(() => this.finishTurn()).setAt(resumeAtUs);
+  };
+
+  private finishTurn(): void {
+    this.busy = false;
+    this.work();
+  }
+
+  private accept(followed: Followed, result: FetchPartitionResponse): void {
+    const { partition } = followed;
+    const { log } = partition;
+    const asked = this.fetchSet.sent(partition.name);
+    // The partition may have been given a new epoch, and truncated, while the request was out.
+    if (
+      followed.phase !== "fetching" ||
+      followed.delayedUntilUs !== undefined ||
+      asked?.fetchOffset !== log.logEndOffset
+    )
+      return;
+    if (result.error === "OFFSET_OUT_OF_RANGE") {
+      this.enter(followed, "out-of-range");
+    } else if (result.error !== "NONE") {
+      this.refused(followed, result.error, asked.currentLeaderEpoch);
+    } else if (result.batches.length === 0 || this.append(followed, result)) {
+      log.setHighWatermark(Math.max(log.logStartOffset, Math.min(log.logEndOffset, result.highWatermark)));
+      if (this.environment.switches.recordBatches)
+        log.raiseLogStartOffset(Math.min(result.logStartOffset, log.highWatermark));
+      if (result.divergingEpoch !== undefined) this.truncate(followed, result.divergingEpoch);
+      partition.markChanged();
+      partition.retestFetches();
+    }
+  }
+
+  /** Returns false if the leader's first batch starts inside this log, which only diverged logs bring about. */
+  private append(followed: Followed, { batches }: FetchPartitionResponse): boolean {
+    const { log, name } = followed.partition;
+    const { baseOffset } = batches[0] ?? { baseOffset: log.logEndOffset };
+    if (baseOffset < log.logEndOffset) {
+      if (log.logStartOffset < log.logEndOffset) {
+        this.environment.context.emit({
+          kind: "fetcher-failed",
+          partition: name,
+          baseOffset,
+          logEndOffset: log.logEndOffset,
+        });
+        if (this.environment.switches.fetcherSurvivesPartitionFailure) this.remove(name);
+        else this.close();
+        return false;
+      }
+      log.truncateFullyAndStartAt(baseOffset, "out-of-range");
+    }
+    log.appendAsFollower(batches);
+    this.want(followed);
+    return true;
+  }
+
+  private *askWhereEpochsEnd(truncating: readonly Followed[]): Task {
+    if (truncating.length === 0) return;
+    const response = yield* this.connection.call({
+      api: "OffsetForLeaderEpoch",
+      replicaId: this.environment.brokerId,
+      partitions: truncating.map(({ partition, currentLeaderEpoch }) => ({
+        partition: partition.name,
+        currentLeaderEpoch,
+        leaderEpoch: partition.log.epochs.latestEpoch,
+      })),
+    });
+    for (const [index, followed] of truncating.entries()) {
+      const answer = response?.partitions[index];
+      if (!this.isCurrent(followed)) continue;
+      if (answer?.error === "NONE") this.truncate(followed, answer);
+      else this.refused(followed, answer?.error ?? "NETWORK_EXCEPTION", followed.currentLeaderEpoch);
+    }
+  }
+
+  private truncate(followed: Followed, leaderEnd: EpochEndOffset): void {
+    const { log } = followed.partition;
+    const { offset, rule, isFinal } = chooseCut(log, leaderEnd);
+    log.truncateTo(offset, rule);
+    const isDone = isFinal || this.environment.switches.truncateOnFetch || log.epochs.latestEpoch === NO_EPOCH;
+    this.enter(followed, isDone ? "fetching" : "truncating");
+  }
+
+  private *recoverFromOutOfRange(followed: Followed): Task {
+    const { context, switches } = this.environment;
+    const { log, name } = followed.partition;
+    const leaderEnd = yield* this.lookUp(followed, LATEST_TIMESTAMP);
+    if (leaderEnd === undefined) return;
+    if (leaderEnd < log.logEndOffset) {
+      if (!switches.outOfRangeNeverFatal && !log.config.uncleanLeaderElectionEnable) {
+        this.close();
+        context.exit(
+          `its log of ${name} ends at ${log.logEndOffset}, past the leader's ${leaderEnd}, and it may not truncate`,
+        );
+        return;
+      }
+      log.truncateTo(leaderEnd, "out-of-range");
+    } else {
+      const leaderStart = yield* this.lookUp(followed, EARLIEST_TIMESTAMP);
+      if (leaderStart === undefined) return;
+      if (leaderStart > log.logEndOffset || !switches.outOfRangeKeepsLog)
+        log.truncateFullyAndStartAt(leaderStart, "out-of-range");
+    }
+    this.enter(followed, "fetching");
+  }
+
+  /** Returns undefined if the partition has gone meanwhile, or has been delayed for an error. */
+  private *lookUp(followed: Followed, timestamp: ListOffsetsPartition["timestamp"]): Task<number | undefined> {
+    const { partition, currentLeaderEpoch } = followed;
+    const response = yield* this.connection.call({
+      api: "ListOffsets",
+      replicaId: this.environment.brokerId,
+      partitions: [{ partition: partition.name, currentLeaderEpoch, timestamp }],
+    });
+    const answer = response?.partitions[0];
+    if (!this.isCurrent(followed)) return undefined;
+    if (answer?.error === "NONE") return answer.offset;
+    this.refused(followed, answer?.error ?? "NETWORK_EXCEPTION", currentLeaderEpoch);
+    return undefined;
+  }
+
+  /** A follower fenced in its current epoch waits for the controller to give it a new one. */
+  private refused(followed: Followed, error: ErrorName, askedEpoch: number): void {
+    if (error === "FENCED_LEADER_EPOCH" && askedEpoch === followed.currentLeaderEpoch)
+      this.remove(followed.partition.name);
+    else this.delay(followed, 1);
+  }
+
+  private delay(followed: Followed, backoffs: number): void {
+    followed.delayedUntilUs ??= this.environment.context.nowUs + backoffs * this.backoffUs;
+    this.unready.add(followed);
+    this.fetchSet.drop(followed.partition.name);
+  }
+
+  private enter(followed: Followed, phase: Followed["phase"]): void {
+    followed.phase = phase;
+    if (phase === "fetching") {
+      this.unready.delete(followed);
+      this.want(followed);
+    } else {
+      this.unready.add(followed);
+      this.fetchSet.drop(followed.partition.name);
+    }
+  }
+
+  private want({ partition: { name, log }, currentLeaderEpoch }: Followed): void {
+    this.fetchSet.want({
+      partition: name,
+      fetchOffset: log.logEndOffset,
+      partitionMaxBytes: this.partitionMaxBytes,
+      currentLeaderEpoch,
+      lastFetchedEpoch: this.environment.switches.truncateOnFetch ? log.epochs.latestEpoch : NO_EPOCH,
+    });
+  }
+
+  private isCurrent(followed: Followed): boolean {
+    return this.followed.get(followed.partition.name) === followed;
+  }
+}

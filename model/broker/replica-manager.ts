@@ -1,0 +1,94 @@
+// Gives a broker's replicas their roles, and keeps a fetcher running for each that follows.
+// Follows ReplicaManager and ReplicaFetcherManager.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { LogManager } from "../log/log-manager.ts";
+import type { PartitionState, StopReplicaPartition } from "../protocol/control-messages.ts";
+import { absInt32, javaHashCode } from "../protocol/hashes.ts";
+import { indexOf, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import { Partition } from "./partition.ts";
+import { ReplicaFetcher } from "./replica-fetcher.ts";
+
+export class ReplicaManager {
+  private readonly environment: BrokerEnvironment;
+  private readonly fetchers = new Map<string, ReplicaFetcher>();
+  private checkpointer: Timer | undefined = undefined;
+
+  constructor(
+    private readonly hosted: HostedPartitions,
+    private readonly logs: LogManager,
+  ) {
+    this.environment = hosted.environment;
+  }
+
+  /** A state counts only if its leader epoch is strictly higher than the one held. */
+  applyStates(states: readonly PartitionState[]): void {
+    const { brokerId, context, config } = this.environment;
+    for (const state of states) {
+      if (!state.replicas.includes(brokerId)) continue;
+      const partition = getOrCreate(
+        this.hosted.byName,
+        state.partition,
+        (name) => new Partition(this.environment, this.logs.getOrCreateLog(name)),
+      );
+      if (state.leaderEpoch <= partition.leaderEpoch) continue;
+      if (state.leader === brokerId) {
+        this.stopFetching(partition.name);
+        partition.makeLeader(state);
+      } else if (this.hosted.metadata.broker(state.leader) !== undefined) {
+        this.follow(partition, state);
+      }
+    }
+    this.closeIdleFetchers();
+    this.checkpointer ??= context.every(msToUs(config["replica.high.watermark.checkpoint.interval.ms"]), () => {
+      this.logs.checkpoint("highWatermark");
+      context.emit({ kind: "hw-checkpoint" });
+    });
+  }
+
+  /** Without deletion, this only stops the fetcher: the replica keeps its role. */
+  stopReplicas(stops: readonly StopReplicaPartition[]): void {
+    for (const { partition: name, leaderEpoch, deletePartition } of stops) {
+      const partition = this.hosted.byName.get(name);
+      const isStale = partition !== undefined && leaderEpoch !== NO_EPOCH && leaderEpoch <= partition.leaderEpoch;
+      if (isStale && this.environment.switches.stopReplicaEpochFencing) continue;
+      this.stopFetching(name);
+      if (!deletePartition) continue;
+      this.hosted.byName.delete(name);
+      partition?.delete();
+      this.logs.deleteLog(name);
+    }
+    this.closeIdleFetchers();
+  }
+
+  shutDown(): void {
+    for (const fetcher of this.fetchers.values()) fetcher.close();
+  }
+
+  private follow(partition: Partition, state: PartitionState): void {
+    const { config, switches } = this.environment;
+    const hasSameLeader = partition.leaderId === state.leader;
+    partition.makeFollower(state);
+    if (hasSameLeader && !switches.followerReconcilesEveryEpoch) return;
+    this.stopFetching(partition.name);
+    const hash = (Math.imul(31, javaHashCode(topicOf(partition.name))) + indexOf(partition.name)) | 0;
+    const thread = `${state.leader}/${absInt32(hash) % config["num.replica.fetchers"]}`;
+    getOrCreate(this.fetchers, thread, () => new ReplicaFetcher(this.environment, state.leader)).add(partition);
+  }
+
+  private stopFetching(name: TopicPartition): void {
+    for (const fetcher of this.fetchers.values()) fetcher.remove(name);
+  }
+
+  private closeIdleFetchers(): void {
+    for (const [thread, fetcher] of this.fetchers) {
+      if (!fetcher.isIdle) continue;
+      fetcher.close();
+      this.fetchers.delete(thread);
+    }
+  }
+}

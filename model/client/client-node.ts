@@ -1,0 +1,76 @@
+// A client's connection to one broker, with the backoff between attempts. Follows ClusterConnectionStates.
+
+import { msToUs, NEVER_US } from "../../sim/time.ts";
+import type { ClientConfig } from "../config/settings.ts";
+import { BrokerConnection } from "../protocol/connection.ts";
+import type { ClientEnvironment } from "./environment.ts";
+
+export interface NodeOptions {
+  readonly requestTimeoutUs: number;
+  readonly maxInFlight: number;
+  readonly onProgress: () => void;
+  readonly onDisconnect: () => void;
+}
+
+export class ClientNode {
+  readonly connection: BrokerConnection;
+  lastAttemptUs = -1;
+  /** When another attempt may start. */
+  retryAtUs = 0;
+  /** Failures since the connection was last ready. */
+  private failures = 0;
+
+  constructor(
+    private readonly environment: ClientEnvironment<ClientConfig>,
+    brokerId: number,
+    private readonly options: NodeOptions,
+  ) {
+    const { context, config, switches } = environment;
+    this.connection = new BrokerConnection(context, brokerId, {
+      requestTimeoutUs: options.requestTimeoutUs,
+      handshake: switches.apiVersionsHandshake,
+      onProgress: () => {
+        if (this.connection.state === "ready") this.failures = 0;
+        options.onProgress();
+      },
+      onDisconnect: () => {
+        this.retryAtUs =
+          context.nowUs + this.backoffUs(config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"]);
+        this.failures++;
+        options.onDisconnect();
+      },
+    });
+  }
+
+  get canSend(): boolean {
+    const { connection } = this;
+    return (
+      connection.state === "ready" && connection.inFlightCount < this.options.maxInFlight && !connection.isWriteBlocked
+    );
+  }
+
+  get isPreparing(): boolean {
+    return this.connection.state === "connecting" || this.connection.state === "handshaking";
+  }
+
+  get isBackingOff(): boolean {
+    return this.connection.state === "disconnected" && this.environment.context.nowUs < this.retryAtUs;
+  }
+
+  connectIfAllowed(): void {
+    if (this.connection.state !== "disconnected" || this.isBackingOff) return;
+    const { context, config } = this.environment;
+    const setupMs = config["socket.connection.setup.timeout.ms"];
+    this.lastAttemptUs = context.nowUs;
+    this.connection.connect(
+      setupMs === null ? NEVER_US : this.backoffUs(setupMs, config["socket.connection.setup.timeout.max.ms"]),
+    );
+  }
+
+  /** Doubles with each failure up to the maximum, give or take a fifth. With no room to grow, it is exact. */
+  private backoffUs(initialMs: number, maxMs: number | null): number {
+    if (maxMs === null || maxMs <= initialMs) return msToUs(initialMs);
+    const grownMs = Math.min(initialMs * (1 << Math.min(this.failures, 30)), maxMs);
+    return Math.floor(grownMs * (800 + this.environment.context.random("reconnect").below(400)));
+  }
+}

@@ -1,0 +1,61 @@
+// What a client believes about its topics. It comes from whichever broker was asked, however stale.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { MetadataResponse } from "../protocol/messages.ts";
+import { indexOf, NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+
+/** One object for each partition, kept up to date in place. */
+export interface PartitionInfo {
+  readonly name: TopicPartition;
+  leaderId: number;
+  /** NO_EPOCH for a client that does not track epochs. */
+  leaderEpoch: number;
+}
+
+export interface TopicInfo {
+  /** Empty while the topic is unknown. */
+  readonly partitions: readonly PartitionInfo[];
+  /** The numbers of the partitions that have a leader. */
+  readonly available: readonly number[];
+}
+
+const UNKNOWN_TOPIC: TopicInfo = { partitions: [], available: [] };
+
+export class ClusterMetadata {
+  /** The topics that the client has asked about. */
+  readonly topics = new Map<string, TopicInfo>();
+  private readonly partitions = new Map<TopicPartition, PartitionInfo>();
+
+  constructor(
+    public brokerIds: readonly number[],
+    private readonly tracksEpochs: boolean,
+  ) {}
+
+  /** Asking about a topic adds it to later requests. */
+  topic(name: string): TopicInfo {
+    return getOrCreate(this.topics, name, () => UNKNOWN_TOPIC);
+  }
+
+  partition(name: TopicPartition): PartitionInfo {
+    return getOrCreate(this.partitions, name, () => ({ name, leaderId: NO_BROKER, leaderEpoch: NO_EPOCH }));
+  }
+
+  update({ brokers, topics }: MetadataResponse): void {
+    this.brokerIds = brokers.map(({ nodeId }) => nodeId);
+    for (const topic of topics) {
+      if (topic.error !== "NONE") for (const info of this.topic(topic.name).partitions) info.leaderId = NO_BROKER;
+      const partitions = topic.partitions.map(({ partition, leaderId, leaderEpoch }) => {
+        const info = this.partition(partition);
+        if (leaderEpoch >= info.leaderEpoch) {
+          info.leaderId = leaderId;
+          info.leaderEpoch = this.tracksEpochs ? leaderEpoch : NO_EPOCH;
+        } else if (!this.brokerIds.includes(info.leaderId)) {
+          info.leaderId = NO_BROKER;
+        }
+        return info;
+      });
+      const available = partitions.filter(({ leaderId }) => leaderId !== NO_BROKER).map(({ name }) => indexOf(name));
+      this.topics.set(topic.name, { partitions, available });
+    }
+  }
+}

@@ -1,0 +1,11 @@
+import type { Switches } from "../config/switches.ts";
+import type { ModelContext } from "../events.ts";
+
+/** What every part of one client shares. */
+export interface ClientEnvironment<Config> {
+  readonly context: ModelContext;
+  readonly config: Config;
+  readonly switches: Switches;
+  /** The brokers in `bootstrap.servers`. They are used only until the first metadata arrives. */
+  readonly bootstrapBrokers: readonly number[];
+}

@@ -1,0 +1,144 @@
+// A client's connections to the brokers, and the refreshing of its metadata. Follows NetworkClient.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import type { ClientConfig } from "../config/settings.ts";
+import type { BrokerConnection } from "../protocol/connection.ts";
+import type { MetadataResponse } from "../protocol/messages.ts";
+import { ClientNode, type NodeOptions } from "./client-node.ts";
+import { ClusterMetadata } from "./cluster-metadata.ts";
+import type { ClientEnvironment } from "./environment.ts";
+
+export interface NetworkClientOptions {
+  readonly requestTimeoutUs: number;
+  readonly maxInFlight: number;
+  /** Something has happened that may let the client send more. */
+  readonly onProgress: () => void;
+  readonly onMetadata: () => void;
+}
+
+export class NetworkClient {
+  readonly metadata: ClusterMetadata;
+  private readonly nodes = new Map<number, ClientNode>();
+  private readonly nodeOptions: NodeOptions;
+  /** When the metadata is next to be fetched. A request in flight suspends this. */
+  private refreshAtUs = 0;
+  private lastRefreshUs = Number.MIN_SAFE_INTEGER;
+  private isRefreshing = false;
+  private readonly refresh: Timer;
+  private readonly reconnect: Timer;
+  private readonly backoffUs: number;
+  private readonly fixedStart: number;
+
+  constructor(
+    private readonly environment: ClientEnvironment<ClientConfig>,
+    private readonly options: NetworkClientOptions,
+  ) {
+    const { context, config, switches, bootstrapBrokers } = environment;
+    this.metadata = new ClusterMetadata(bootstrapBrokers, switches.clientsIgnoreStaleEpochs);
+    this.backoffUs = Math.max(MS, msToUs(config["retry.backoff.ms"]));
+    this.fixedStart = context.random("metadata").below(1 << 30);
+    this.refresh = context.after(0, () => this.advance());
+    this.reconnect = context.timer(options.onProgress);
+    this.nodeOptions = {
+      requestTimeoutUs: options.requestTimeoutUs,
+      maxInFlight: options.maxInFlight,
+      onProgress: () => this.advance(),
+      onDisconnect: () => {
+        this.requestMetadataUpdate();
+        this.advance();
+      },
+    };
+  }
+
+  /**
+   * The connection, if a request may be sent on it now. Otherwise this starts connecting, and
+   * `onProgress` is called when it is worth asking again. A due metadata request goes before all others.
+   */
+  ready(brokerId: number): BrokerConnection | undefined {
+    const node = this.node(brokerId);
+    if (node.canSend) return this.isRefreshDue ? undefined : node.connection;
+    node.connectIfAllowed();
+    if (node.isBackingOff) this.reconnect.setNoLaterThan(node.retryAtUs);
+    return undefined;
+  }
+
+  requestMetadataUpdate(): void {
+    this.refreshAtUs = Math.min(this.refreshAtUs, this.lastRefreshUs + this.backoffUs);
+    if (!this.isRefreshing) this.refresh.setNoLaterThan(this.refreshAtUs);
+  }
+
+  private get isRefreshDue(): boolean {
+    return !this.isRefreshing && this.refreshAtUs <= this.environment.context.nowUs;
+  }
+
+  private node(brokerId: number): ClientNode {
+    return (
+      this.nodes.get(brokerId) ??
+      getOrCreate(this.nodes, brokerId, () => new ClientNode(this.environment, brokerId, this.nodeOptions))
+    );
+  }
+
+  private advance(): void {
+    if (this.isRefreshDue) this.tryRefresh();
+    this.options.onProgress();
+  }
+
+  private tryRefresh(): void {
+    const node = this.leastLoadedNode();
+    if (node === undefined || !node.canSend) {
+      node?.connectIfAllowed();
+      this.refresh.setIn(Math.max(10 * MS, msToUs(this.environment.config["reconnect.backoff.ms"])));
+      return;
+    }
+    this.isRefreshing = true;
+    const topics = [...this.metadata.topics.keys()];
+    node.connection.send({ api: "Metadata", topics, allowAutoTopicCreation: true }, (response) =>
+      this.accept(response, topics.length),
+    );
+  }
+
+  private accept(response: MetadataResponse | undefined, topicCount: number): void {
+    const { context, config } = this.environment;
+    this.isRefreshing = false;
+    this.lastRefreshUs = context.nowUs;
+    // A broker that has yet to hear from the controller knows of no brokers, not even itself.
+    const isUsable = response !== undefined && response.brokers.length > 0;
+    const isComplete = isUsable && topicCount === this.metadata.topics.size;
+    this.refreshAtUs = context.nowUs + Math.max(this.backoffUs, isComplete ? msToUs(config["metadata.max.age.ms"]) : 0);
+    this.refresh.setAt(this.refreshAtUs);
+    if (!isUsable) return;
+    this.metadata.update(response);
+    this.options.onMetadata();
+  }
+
+  leastLoadedNode(): ClientNode | undefined {
+    const { context, switches } = this.environment;
+    const { brokerIds } = this.metadata;
+    const start = switches.randomMetadataNode ? context.random("metadata").below(brokerIds.length) : this.fixedStart;
+    const nodes = brokerIds.map((_, index) => this.node(brokerIds[(start + index) % brokerIds.length] as number));
+    const usable = nodes.filter((node) => !node.isBackingOff);
+    const load = (node: ClientNode): number => node.connection.inFlightCount;
+    const idle = usable.find((node) => node.canSend && load(node) === 0);
+    if (idle !== undefined || !switches.leastLoadedPrefersConnected) return idle ?? least(usable, load);
+    return (
+      least(
+        usable.filter((node) => node.canSend),
+        load,
+      ) ??
+      usable.findLast((node) => node.isPreparing) ??
+      least(
+        usable.filter((node) => node.connection.state === "disconnected"),
+        (node) => node.lastAttemptUs,
+      )
+    );
+  }
+}
+
+function least<T>(items: readonly T[], measure: (item: T) => number): T | undefined {
+  return items.reduce<T | undefined>(
+    (best, item) => (best === undefined || measure(item) < measure(best) ? item : best),
+    undefined,
+  );
+}

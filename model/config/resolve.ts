@@ -1,0 +1,74 @@
+// Turns config as written into the values that one release would run with.
+
+import { KAFKA_KEYS, KEY_RELEASES, type Scope } from "./kafka-keys.ts";
+import { isAtLeast, type Release } from "./releases.ts";
+import type { Setting, ValuesOf } from "./setting.ts";
+
+export type RawConfig = Readonly<Record<string, string>>;
+
+/** Hears of each key that is refused or has no effect. */
+export interface ConfigReporter {
+  refuse(key: string, reason: string): void;
+  /** The key is Kafka's, but not this release's. */
+  absent(key: string): void;
+  /** The release has the key, but the model does not act on it. */
+  unmodelled(key: string): void;
+}
+
+const RELEASES_BY_KEY = Object.fromEntries(
+  Object.entries(KAFKA_KEYS).map(([scope, groups]) => {
+    const entries = groups.flatMap(([first, last, keys]) => {
+      const releases = KEY_RELEASES.slice(KEY_RELEASES.indexOf(first), KEY_RELEASES.indexOf(last) + 1);
+      return keys.split(/\s+/).map((key) => [key, releases] as const);
+    });
+    return [scope, new Map(entries)];
+  }),
+) as Record<Scope, Map<string, string[]>>;
+
+/** Every key that some release of Kafka has in this scope. */
+export function kafkaKeys(scope: Scope): string[] {
+  return [...RELEASES_BY_KEY[scope].keys()];
+}
+
+export function releaseHasKey(release: Release, scope: Scope, key: string): boolean {
+  return RELEASES_BY_KEY[scope].get(key)?.includes(release) ?? false;
+}
+
+export function defaultOf<T>({ defaults: [oldest, ...changes] }: Setting<T>, release: Release): T {
+  const change = changes.findLast(([since]) => isAtLeast(release, since));
+  return change === undefined ? oldest : change[1];
+}
+
+export interface Resolved<Values> {
+  readonly values: Values;
+  /** The key under which each explicit value was written. */
+  readonly written: ReadonlyMap<keyof Values, string>;
+}
+
+export function resolveSettings<Table extends Record<string, Setting<unknown>>>(
+  table: Table,
+  scope: Scope,
+  release: Release,
+  raw: RawConfig,
+  reporter: ConfigReporter,
+): Resolved<ValuesOf<Table>> {
+  const unread = new Set(Object.keys(raw));
+  const written = new Map<keyof Table, string>();
+  const entries = Object.entries(table).map(([name, setting]) => {
+    const key = [setting.formerly ?? name, name].find(
+      (candidate) => candidate in raw && releaseHasKey(release, scope, candidate),
+    );
+    const text = key === undefined ? undefined : raw[key];
+    if (key === undefined || text === undefined) return [name, defaultOf(setting, release)];
+    unread.delete(key);
+    written.set(name, key);
+    const value = setting.parse(text.trim());
+    if (value === undefined) reporter.refuse(key, `must be ${setting.expected}, not "${text}"`);
+    return [name, value ?? defaultOf(setting, release)];
+  });
+  for (const key of unread) {
+    if (releaseHasKey(release, scope, key)) reporter.unmodelled(key);
+    else reporter.absent(key);
+  }
+  return { values: Object.fromEntries(entries) as ValuesOf<Table>, written };
+}

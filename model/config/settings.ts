@@ -1,0 +1,159 @@
+// The config keys that the model acts on, with Kafka's bounds and its default in each release.
+// `kafka-keys.ts` says which releases have a key. A default that stands for a release without the
+// key is the one that applies if a switch brings the behaviour in.
+
+import type { Scope } from "./kafka-keys.ts";
+import {
+  bool,
+  choice,
+  className,
+  classNames,
+  formerly,
+  int,
+  long,
+  MAX_INT,
+  MAX_LONG,
+  optionalLong,
+  type Setting,
+  text,
+  type ValuesOf,
+} from "./setting.ts";
+
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const BROKER_SETTINGS = {
+  "auto.create.topics.enable": bool(true),
+  "num.partitions": int(1, 1),
+  "default.replication.factor": int(1, 1),
+  "broker.rack": text(),
+  "min.insync.replicas": int(1, 1),
+  "unclean.leader.election.enable": bool(true, ["0.11.0", false]),
+  "message.max.bytes": int(0, 1_000_012, ["2.8", 1_048_588]),
+
+  "replica.lag.time.max.ms": long(1, 10_000, ["2.8", 30_000]),
+  "replica.lag.max.messages": long(0, 4000),
+  "replica.fetch.wait.max.ms": int(0, 500),
+  "replica.fetch.min.bytes": int(0, 1),
+  "replica.fetch.max.bytes": int(0, MIB),
+  "replica.fetch.response.max.bytes": int(0, 10 * MIB),
+  "replica.fetch.backoff.ms": int(0, 1000),
+  "replica.socket.timeout.ms": int(1, 30_000),
+  "replica.high.watermark.checkpoint.interval.ms": long(1, 5000),
+  "replica.selector.class": choice(
+    {
+      LeaderSelector: "leader",
+      RackAwareReplicaSelector: "rack",
+      "org.apache.kafka.common.replica.RackAwareReplicaSelector": "rack",
+    },
+    "leader",
+  ),
+  "num.replica.fetchers": int(1, 1),
+
+  "zookeeper.session.timeout.ms": int(1, 6000, ["2.8", 18_000]),
+  "zookeeper.connection.timeout.ms": optionalLong(1),
+  "controller.socket.timeout.ms": int(1, 30_000),
+  "auto.leader.rebalance.enable": bool(true),
+  "leader.imbalance.check.interval.seconds": long(1, 300),
+  "leader.imbalance.per.broker.percentage": int(0, 10),
+  "controlled.shutdown.enable": bool(true),
+  "controlled.shutdown.max.retries": int(0, 3),
+  "controlled.shutdown.retry.backoff.ms": long(0, 5000),
+
+  "log.segment.bytes": int(14, 1024 * MIB),
+  "log.roll.ms": optionalLong(1),
+  "log.roll.hours": int(1, 168),
+  "log.roll.jitter.ms": optionalLong(0),
+  "log.roll.jitter.hours": int(0, 0),
+  "log.index.interval.bytes": int(0, 4096),
+  "log.index.size.max.bytes": int(8, 10 * MIB),
+  "log.retention.ms": optionalLong(-1),
+  "log.retention.minutes": optionalLong(-1),
+  "log.retention.hours": int(-1, 168),
+  "log.retention.bytes": long(-1, -1),
+  "log.retention.check.interval.ms": long(1, 300_000),
+  "log.flush.interval.messages": long(1, MAX_LONG),
+  "log.flush.interval.ms": optionalLong(0),
+  "log.flush.scheduler.interval.ms": long(1, MAX_LONG),
+  "log.flush.offset.checkpoint.interval.ms": int(1, 60_000),
+  "log.flush.start.offset.checkpoint.interval.ms": int(1, 60_000),
+};
+
+/** A topic's overrides. Each is null unless set, and then the broker's value applies. */
+export const TOPIC_SETTINGS = {
+  "min.insync.replicas": optionalLong(1),
+  "unclean.leader.election.enable": choice<boolean | null>({ true: true, false: false }, null),
+  "max.message.bytes": optionalLong(0),
+  "segment.bytes": optionalLong(14),
+  "segment.ms": optionalLong(1),
+  "segment.jitter.ms": optionalLong(0),
+  "segment.index.bytes": optionalLong(8),
+  "index.interval.bytes": optionalLong(0),
+  "retention.ms": optionalLong(-1),
+  "retention.bytes": optionalLong(-1),
+  "flush.messages": optionalLong(0),
+  "flush.ms": optionalLong(0),
+};
+
+const CLIENT_SETTINGS = {
+  "metadata.max.age.ms": long(0, 300_000),
+  "reconnect.backoff.ms": long(0, 10, ["0.10.2", 50]),
+  "reconnect.backoff.max.ms": optionalLong(0, ["0.11.0", 1000]),
+  "socket.connection.setup.timeout.ms": optionalLong(1, ["2.8", 10_000]),
+  "socket.connection.setup.timeout.max.ms": long(1, 30_000),
+};
+
+export const PRODUCER_SETTINGS = {
+  ...CLIENT_SETTINGS,
+  acks: choice({ all: -1, "-1": -1, "0": 0, "1": 1 }, 1),
+  retries: int(0, 0, ["2.3", MAX_INT]),
+  "retry.backoff.ms": long(0, 100),
+  "max.in.flight.requests.per.connection": int(1, 5),
+  "linger.ms": long(0, 0),
+  "batch.size": int(0, 16 * KIB),
+  "buffer.memory": long(0, 32 * MIB),
+  "block.on.buffer.full": bool(true, ["0.10.2", false]),
+  "max.block.ms": formerly("metadata.fetch.timeout.ms", long(0, 60_000)),
+  "max.request.size": int(0, MIB),
+  "request.timeout.ms": formerly("timeout.ms", int(0, 30_000)),
+  "delivery.timeout.ms": int(0, 120_000),
+  "send.buffer.bytes": int(-1, 128 * KIB),
+  "partitioner.class": className("DefaultPartitioner"),
+  "interceptor.classes": classNames(),
+  "key.serializer": className("StringSerializer"),
+  "value.serializer": className("StringSerializer"),
+};
+
+export const CONSUMER_SETTINGS = {
+  ...CLIENT_SETTINGS,
+  "auto.offset.reset": choice(
+    { earliest: "earliest", latest: "latest", none: "none", smallest: "earliest", largest: "latest" },
+    "latest",
+  ),
+  "client.rack": text(),
+  "fetch.min.bytes": int(0, 1),
+  "fetch.max.wait.ms": formerly("fetch.wait.max.ms", int(0, 100, ["0.10.2", 500])),
+  "fetch.max.bytes": int(0, 50 * MIB),
+  "max.partition.fetch.bytes": formerly("fetch.message.max.bytes", int(0, MIB)),
+  "max.poll.records": int(1, 1, ["0.10.2", 500]),
+  "request.timeout.ms": formerly("socket.timeout.ms", int(0, 30_000, ["0.10.2", 305_000], ["2.3", 30_000])),
+  "retry.backoff.ms": formerly("refresh.leader.backoff.ms", long(0, 200, ["0.10.2", 100])),
+};
+
+export type BrokerConfig = ValuesOf<typeof BROKER_SETTINGS>;
+export type TopicConfig = ValuesOf<typeof TOPIC_SETTINGS>;
+export type ProducerConfig = ValuesOf<typeof PRODUCER_SETTINGS>;
+export type ConsumerConfig = ValuesOf<typeof CONSUMER_SETTINGS>;
+export type ClientConfig = ProducerConfig | ConsumerConfig;
+
+const TABLES: Readonly<Record<Scope, Readonly<Record<string, Setting<unknown>>>>> = {
+  broker: BROKER_SETTINGS,
+  topic: TOPIC_SETTINGS,
+  producer: PRODUCER_SETTINGS,
+  consumer: CONSUMER_SETTINGS,
+};
+
+/** Whether the model acts on the key, under its present name or a former one. */
+export function modelsKey(scope: Scope, key: string): boolean {
+  return Object.entries(TABLES[scope]).some(([name, setting]) => name === key || setting.formerly === key);
+}

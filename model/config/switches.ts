@@ -1,0 +1,100 @@
+// A release is a row of behaviour switches, one for each KIP or fix. The model asks for a switch,
+// never for a version, and "off" always means that the older rule is in force.
+
+import { isAtLeast, type Release } from "./releases.ts";
+
+export interface SwitchInfo {
+  /** The KIP or ticket that brought the behaviour in. */
+  readonly origin: string;
+  /** The first Kafka version that has it. */
+  readonly since: string;
+  /** What happens when it is on. */
+  readonly effect: string;
+  /** Switches that it builds on. */
+  readonly needs: readonly string[];
+}
+
+function from(since: string, origin: string, effect: string, ...needs: string[]): SwitchInfo {
+  return { since, origin, effect, needs };
+}
+
+// biome-ignore format: one switch to a line reads as a table
+export const SWITCHES = {
+  // The log
+  timestampRetention: from("0.10.1", "KIP-33", "segments roll and expire by record time, not file time"),
+  recordBatches: from("0.11.0", "KIP-98", "a batch is stored, fetched and cut as a whole (message format 2)"),
+  retentionStopsAtHw: from("0.11.0.1", "KAFKA-5634", "retention spares segments that reach past the high watermark"),
+  indexByLastOffset: from("2.0.0", "KAFKA-6530", "an index entry holds the last offset of its append, not the first"),
+
+  // Replication
+  lagByTimeOnly: from("0.9.0", "KAFKA-1546", "a follower is out of sync by time behind, not by message count"),
+  isrChangePropagation: from("0.9.0", "KAFKA-1367", "leaders tell the controller of the ISR changes that they make"),
+  fetcherBackoff: from("0.9.0", "KAFKA-1461", "a follower waits after a failed fetch"),
+  outOfRangeKeepsLog: from("0.9.0.1", "KAFKA-2143", "a follower keeps its log if it turns out to be in range after all"),
+  fetchAtLeastOneBatch: from("0.10.1", "KIP-74", "a fetch returns its first batch whatever its size"),
+  caughtUpByPreviousFetch: from("0.10.2", "KAFKA-4485", "lag is judged across two fetches, twice as often, and the high watermark waits for a follower about to rejoin", "lagByTimeOnly"),
+  truncateByLeaderEpoch: from("0.11.0", "KIP-101", "a follower truncates to where its last epoch ends on the leader, not to its own high watermark"),
+  epochReplyNamesEpoch: from("2.0.0", "KIP-279", "a follower backs up until it shares an epoch with the leader", "truncateByLeaderEpoch"),
+  notLeaderForUnhostedPartition: from("2.0.0", "KAFKA-6796", "a broker with no replica of a partition that it knows says it is not the leader"),
+  isrJoinNeedsCurrentEpoch: from("2.0.1", "KAFKA-7128", "a follower joins the ISR only once it reaches the start of the leader's epoch"),
+  epochCachedOnElection: from("2.0.1", "KAFKA-7415", "a new leader records its epoch at once, not at its first append", "truncateByLeaderEpoch"),
+  outOfRangeNeverFatal: from("2.0.1", "KAFKA-7414", "a follower that is ahead of its leader truncates instead of exiting"),
+  followerReconcilesEveryEpoch: from("2.0.1", "KAFKA-7164", "a follower truncates on each new epoch, even under the same leader"),
+  fetchEpochFencing: from("2.1.0", "KIP-320", "a fetch names the leader epoch, and a leader refuses any other", "followerReconcilesEveryEpoch"),
+  idleFollowerStaysInIsr: from("2.1.0", "KAFKA-7152", "a follower that has the whole log is never out of sync"),
+  monotonicListOffsets: from("2.2.0", "KIP-207", "a new leader withholds the end offset until its high watermark reaches its epoch"),
+  fetcherSurvivesPartitionFailure: from("2.3.0", "KIP-461", "a batch that cannot be appended stops one partition, not the fetcher thread"),
+  hwRecheckOnlyOnProgress: from("2.4.0", "KAFKA-8841", "a fetch recomputes the high watermark only if the follower has advanced"),
+  fetchFromFollower: from("2.4.0", "KIP-392", "a consumer may read from a replica in its rack", "fetchEpochFencing"),
+  isrViaController: from("2.7.0", "KIP-497", "a leader asks the controller to change the ISR, instead of writing to ZooKeeper", "isrChangePropagation"),
+  truncateOnFetch: from("2.8.0", "KAFKA-10554", "divergence is found in the fetch itself, with no separate request", "epochReplyNamesEpoch"),
+  truncationTrimsEpochCache: from("2.8.0", "KAFKA-10706", "a truncation that removes no records still drops epochs that have none"),
+
+  // ZooKeeper and the controller
+  registrationConflictAborts: from("0.9.0", "KAFKA-1387", "a broker exits if its last registration is still there, instead of waiting"),
+  rackAwarePlacement: from("0.10.0", "KIP-36", "replicas are spread across racks"),
+  controllerEventQueue: from("0.11.0", "KAFKA-5028", "the controller has its own thread, so a broker registers again without waiting for it"),
+  pipelinedControllerWrites: from("1.1.0", "KAFKA-5642", "the controller reads and writes many partitions at once"),
+  alwaysKeepLastIsrMember: from("1.1.0", "KAFKA-5642", "the last ISR member stays on record even with unclean election on"),
+  resignBeforeNewSession: from("1.1.0", "KAFKA-5642", "ZooKeeper calls fail when the session expires, and the controller resigns before a new one opens", "controllerEventQueue"),
+  registerBeforeController: from("1.1.0", "KAFKA-5473", "a starting broker registers before it stands for controller"),
+  controllerZkFencing: from("2.1.0", "KAFKA-6082", "ZooKeeper refuses writes from a deposed controller"),
+  brokerEpochs: from("2.2.0", "KIP-380", "each registration has an epoch, so the controller notices a quick restart"),
+  takeoverRemovesDeadReplicas: from("2.4.0", "KAFKA-3143", "a new controller takes dead brokers out of every ISR"),
+  stopReplicaEpochFencing: from("2.6.0", "KIP-570", "a broker obeys StopReplica only for a newer leader epoch"),
+
+  // Clients
+  clientRequestTimeout: from("0.9.0", "KIP-19", "the producer gives up on a silent broker, and expires queued batches"),
+  randomMetadataNode: from("0.9.0", "KAFKA-2459", "each search for a broker to ask for metadata starts at a random one"),
+  mutePartitionWhenOneInFlight: from("0.10.0", "KAFKA-3197", "with one request in flight, order holds across a leader change"),
+  unknownPartitionRefreshesMetadata: from("0.9.0", "KAFKA-2246", "the producer refreshes metadata when a broker does not know the partition"),
+  apiVersionsHandshake: from("0.10.2", "KIP-97", "a client uses a connection only after the broker has answered on it"),
+  splitOversizedBatch: from("0.11.0", "KIP-126", "a batch refused as too large is split and sent again", "recordBatches"),
+  deliveryTimeout: from("2.1.0", "KIP-91", "a batch expires after delivery.timeout.ms, queued or in flight", "clientRequestTimeout"),
+  clientsIgnoreStaleEpochs: from("2.2.0", "KAFKA-7738", "a client ignores metadata older than the leader epoch that it knows"),
+  leastLoadedPrefersConnected: from("2.3.0", "KAFKA-8376", "a client asks for metadata on a connection that it has before it opens another"),
+  consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
+  stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
+} as const satisfies Record<string, SwitchInfo>;
+
+export type SwitchName = keyof typeof SWITCHES;
+export type Switches = Readonly<Record<SwitchName, boolean>>;
+
+export const SWITCH_NAMES = Object.keys(SWITCHES) as readonly SwitchName[];
+
+/** Every switch that this one builds on, directly or not. */
+export function prerequisitesOf(name: SwitchName): SwitchName[] {
+  return (SWITCHES[name].needs as readonly SwitchName[]).flatMap((need) => [need, ...prerequisitesOf(need)]);
+}
+
+/**
+ * The release's row, with overrides. Turning a switch on turns on what it builds on, and turning
+ * one off turns off what builds on it. Where two overrides conflict, off wins.
+ */
+export function resolveSwitches(release: Release, overrides: Partial<Switches> = {}): Switches {
+  const needed = new Set(SWITCH_NAMES.filter((name) => overrides[name]).flatMap(prerequisitesOf));
+  const isOn = (name: SwitchName): boolean =>
+    prerequisitesOf(name).every((need) => overrides[need] !== false) &&
+    (overrides[name] ?? (needed.has(name) || isAtLeast(release, SWITCHES[name].since)));
+  return Object.fromEntries(SWITCH_NAMES.map((name) => [name, isOn(name)])) as Switches;
+}

@@ -1,0 +1,48 @@
+import type { PartitionInfo } from "../client/cluster-metadata.ts";
+import { NO_BROKER, NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import { NO_BATCHES, type RecordBatch } from "../protocol/records.ts";
+
+export type ResetTarget = "earliest" | "latest";
+
+/** A consumer's state for one partition. Follows SubscriptionState. */
+export class AssignedPartition {
+  readonly name: TopicPartition;
+  /**
+   * - `unplaced`: it has no position, and nothing has been asked yet.
+   * - `resetting`: it waits for the offset named by `resetTo`.
+   * - `validating`: its leader has changed, and it waits to hear whether its position survived.
+   */
+  status: "unplaced" | "resetting" | "validating" | "fetching" = "unplaced";
+  resetTo: ResetTarget = "latest";
+  /** The next offset to hand over. It moves when records are handed over, before they are processed. */
+  position = NO_OFFSET;
+  /** The leader epoch of the last batch handed over. */
+  positionEpoch = NO_EPOCH;
+  /** The leader for which the position is known to be good. */
+  leaderId = NO_BROKER;
+  leaderEpoch = NO_EPOCH;
+  /** Fetched and not yet handed over. The first batch may start before the position. */
+  buffered: readonly RecordBatch[] = NO_BATCHES;
+  bufferedIndex = 0;
+  /** The broker whose fetch session has the partition. */
+  fetchingFrom = NO_BROKER;
+  preferredReplica = NO_BROKER;
+  preferredUntilUs = 0;
+  /** No request about the partition is sent before this time. */
+  retryAtUs = 0;
+  /** Set while a reset or validation is in flight. */
+  isAsking = false;
+
+  constructor(readonly info: PartitionInfo) {
+    this.name = info.name;
+  }
+
+  get hasBuffered(): boolean {
+    return this.bufferedIndex < this.buffered.length;
+  }
+
+  discardBuffered(): void {
+    this.buffered = NO_BATCHES;
+    this.bufferedIndex = 0;
+  }
+}

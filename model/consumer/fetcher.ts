@@ -1,0 +1,161 @@
+// A consumer's fetches: one in flight to each broker, for the partitions that have a good position
+// and nothing buffered. Follows Fetcher.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { ClientEnvironment } from "../client/environment.ts";
+import type { NetworkClient } from "../client/network-client.ts";
+import type { ConsumerConfig } from "../config/settings.ts";
+import { FetchSet } from "../protocol/fetch-set.ts";
+import type { FetchPartitionResponse, FetchResponse } from "../protocol/messages.ts";
+import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import type { KafkaRecord, RecordBatch } from "../protocol/records.ts";
+import type { AssignedPartition } from "./assigned-partition.ts";
+import type { Subscription } from "./subscription.ts";
+
+export interface ConsumedRecord {
+  readonly partition: TopicPartition;
+  readonly offset: number;
+  readonly record: KafkaRecord;
+}
+
+interface Source {
+  readonly brokerId: number;
+  readonly fetchSet: FetchSet;
+  isFetching: boolean;
+  /** The connection that the fetch session was opened on. */
+  generation: number;
+}
+
+export class Fetcher {
+  private readonly sources = new Map<number, Source>();
+  /** The partitions with buffered records, in order of arrival. */
+  private readonly completed: AssignedPartition[] = [];
+  private readonly partitionMaxBytes: number;
+
+  constructor(
+    private readonly environment: ClientEnvironment<ConsumerConfig>,
+    private readonly client: NetworkClient,
+    private readonly subscription: Subscription,
+    private readonly backOff: (partition: AssignedPartition) => void,
+  ) {
+    this.partitionMaxBytes = environment.config["max.partition.fetch.bytes"];
+  }
+
+  /** Includes the partition in the next fetch. It must have a position and a leader. */
+  include(partition: AssignedPartition): void {
+    if (partition.hasBuffered) return;
+    if (this.environment.context.nowUs >= partition.preferredUntilUs) partition.preferredReplica = NO_BROKER;
+    const brokerId = partition.preferredReplica === NO_BROKER ? partition.leaderId : partition.preferredReplica;
+    if (brokerId !== partition.fetchingFrom) this.exclude(partition);
+    partition.fetchingFrom = brokerId;
+    this.source(brokerId).fetchSet.want({
+      partition: partition.name,
+      fetchOffset: partition.position,
+      partitionMaxBytes: this.partitionMaxBytes,
+      currentLeaderEpoch: this.subscription.requestEpoch(partition),
+      lastFetchedEpoch: NO_EPOCH,
+    });
+  }
+
+  exclude(partition: AssignedPartition): void {
+    if (partition.fetchingFrom === NO_BROKER) return;
+    this.source(partition.fetchingFrom).fetchSet.drop(partition.name);
+    partition.fetchingFrom = NO_BROKER;
+  }
+
+  sendFetches(): void {
+    for (const source of this.sources.values()) {
+      if (source.isFetching || source.fetchSet.size === 0) continue;
+      const connection = this.client.ready(source.brokerId);
+      if (connection === undefined) continue;
+      if (connection.generation !== source.generation) source.fetchSet.restart();
+      source.generation = connection.generation;
+      source.isFetching = true;
+      connection.send(source.fetchSet.nextRequest(), (response) => this.receive(source, response));
+    }
+  }
+
+  /** A replica that cannot be reached is given up for the leader. */
+  abandonPreferredReplicas(isReachable: (brokerId: number) => boolean): void {
+    for (const partition of this.subscription.partitions.values()) {
+      if (partition.preferredReplica === NO_BROKER || isReachable(partition.preferredReplica)) continue;
+      partition.preferredReplica = NO_BROKER;
+      this.subscription.unsettle(partition);
+    }
+  }
+
+  /** Hands over buffered records, using up one partition's before starting on the next. */
+  collect(maxRecords: number): ConsumedRecord[] {
+    const records: ConsumedRecord[] = [];
+    while (this.completed.length > 0 && records.length < maxRecords) {
+      const partition = this.completed[0] as AssignedPartition;
+      while (partition.hasBuffered && records.length < maxRecords) {
+        const batch = partition.buffered[partition.bufferedIndex] as RecordBatch;
+        let offset = Math.max(partition.position, batch.baseOffset);
+        for (; offset <= batch.lastOffset && records.length < maxRecords; offset++) {
+          records.push({
+            partition: partition.name,
+            offset,
+            record: batch.records[offset - batch.baseOffset] as KafkaRecord,
+          });
+        }
+        partition.position = offset;
+        partition.positionEpoch = batch.leaderEpoch;
+        if (offset > batch.lastOffset) partition.bufferedIndex++;
+      }
+      if (partition.hasBuffered) break;
+      this.completed.shift();
+      if (!this.subscription.unsettled.has(partition)) this.include(partition);
+    }
+    return records;
+  }
+
+  private source(brokerId: number): Source {
+    return this.sources.get(brokerId) ?? getOrCreate(this.sources, brokerId, () => this.newSource(brokerId));
+  }
+
+  private newSource(brokerId: number): Source {
+    const { config } = this.environment;
+    const fetchSet = new FetchSet({
+      replicaId: NO_BROKER,
+      rackId: this.environment.switches.fetchFromFollower ? config["client.rack"] : null,
+      maxWaitMs: config["fetch.max.wait.ms"],
+      minBytes: config["fetch.min.bytes"],
+      maxBytes: config["fetch.max.bytes"],
+    });
+    return { brokerId, fetchSet, isFetching: false, generation: 0 };
+  }
+
+  private receive(source: Source, response: FetchResponse | undefined): void {
+    source.isFetching = false;
+    for (const result of response?.partitions ?? []) {
+      const partition = this.subscription.partitions.get(result.partition);
+      // The position or the leader may have changed while the request was out.
+      const isWanted =
+        partition?.fetchingFrom === source.brokerId &&
+        partition.position === source.fetchSet.sent(partition.name)?.fetchOffset;
+      if (isWanted) this.accept(partition, result);
+    }
+  }
+
+  private accept(partition: AssignedPartition, { error, batches, preferredReadReplica }: FetchPartitionResponse): void {
+    const { context, config } = this.environment;
+    if (error !== "NONE") {
+      const wasLeader = partition.preferredReplica === NO_BROKER;
+      partition.preferredReplica = NO_BROKER;
+      if (error === "OFFSET_OUT_OF_RANGE" && wasLeader)
+        this.subscription.resetByPolicy(partition, "OffsetOutOfRangeException");
+      else this.backOff(partition);
+    } else if (batches.length > 0) {
+      this.exclude(partition);
+      partition.buffered = batches;
+      partition.bufferedIndex = 0;
+      this.completed.push(partition);
+    } else if (preferredReadReplica !== NO_BROKER) {
+      partition.preferredReplica = preferredReadReplica;
+      partition.preferredUntilUs = context.nowUs + msToUs(config["metadata.max.age.ms"]);
+      this.include(partition);
+    }
+  }
+}

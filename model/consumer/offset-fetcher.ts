@@ -1,0 +1,128 @@
+// A consumer's questions about offsets: where to start, whether its position survived a leader
+// change (KIP-320), and where the log ends.
+
+import { groupBy } from "../../sim/collections.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import type { ClientEnvironment } from "../client/environment.ts";
+import type { NetworkClient } from "../client/network-client.ts";
+import type { ConsumerConfig } from "../config/settings.ts";
+import type { BrokerConnection } from "../protocol/connection.ts";
+import { EARLIEST_TIMESTAMP, type EpochPartitionResponse, LATEST_TIMESTAMP } from "../protocol/messages.ts";
+import { NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
+import type { AssignedPartition } from "./assigned-partition.ts";
+import type { Subscription } from "./subscription.ts";
+
+export class OffsetFetcher {
+  /** The brokers that have yet to answer a request for end offsets. */
+  private readonly askedForEnd = new Set<number>();
+
+  constructor(
+    private readonly environment: ClientEnvironment<ConsumerConfig>,
+    private readonly client: NetworkClient,
+    private readonly subscription: Subscription,
+  ) {}
+
+  reset(partitions: readonly AssignedPartition[]): void {
+    const { subscription } = this;
+    this.askLeaders(partitions, (connection, asked) => {
+      const request = asked.map((partition) => ({
+        partition: partition.name,
+        currentLeaderEpoch: subscription.requestEpoch(partition),
+        timestamp: partition.resetTo === "earliest" ? (EARLIEST_TIMESTAMP as -2) : (LATEST_TIMESTAMP as -1),
+      }));
+      for (const partition of asked) partition.isAsking = true;
+      connection.send({ api: "ListOffsets", replicaId: NO_BROKER, partitions: request }, (response) => {
+        for (const [index, partition] of asked.entries()) {
+          const answer = response?.partitions[index];
+          partition.isAsking = false;
+          if (partition.status !== "resetting") continue;
+          if (answer?.error !== "NONE") {
+            this.backOff(partition);
+            continue;
+          }
+          if (partition.resetTo === "latest") this.reportEnd(partition, answer.offset, connection);
+          subscription.moveTo(
+            partition,
+            answer.offset,
+            answer.leaderEpoch,
+            partition.position === NO_OFFSET ? "start" : "out-of-range",
+          );
+        }
+      });
+    });
+  }
+
+  validate(partitions: readonly AssignedPartition[]): void {
+    this.askLeaders(partitions, (connection, asked) => {
+      const request = asked.map(({ name, leaderEpoch, positionEpoch }) => ({
+        partition: name,
+        currentLeaderEpoch: leaderEpoch,
+        leaderEpoch: positionEpoch,
+      }));
+      for (const partition of asked) partition.isAsking = true;
+      connection.send({ api: "OffsetForLeaderEpoch", replicaId: NO_BROKER, partitions: request }, (response) => {
+        for (const [index, partition] of asked.entries()) {
+          const answer = response?.partitions[index];
+          partition.isAsking = false;
+          if (partition.status !== "validating" || partition.leaderEpoch !== request[index]?.currentLeaderEpoch)
+            continue;
+          if (answer?.error === "NONE") this.completeValidation(partition, answer);
+          else this.backOff(partition);
+        }
+      });
+    });
+  }
+
+  /** Asks each leader that is not busy with the last such question. The answers go to the history. */
+  askEndOffsets(): void {
+    this.askLeaders([...this.subscription.partitions.values()], (connection, asked) => {
+      if (this.askedForEnd.has(connection.brokerId)) return;
+      this.askedForEnd.add(connection.brokerId);
+      const request = asked.map((partition) => ({
+        partition: partition.name,
+        currentLeaderEpoch: this.subscription.requestEpoch(partition),
+        timestamp: LATEST_TIMESTAMP as -1,
+      }));
+      connection.send({ api: "ListOffsets", replicaId: NO_BROKER, partitions: request }, (response) => {
+        this.askedForEnd.delete(connection.brokerId);
+        for (const [index, partition] of asked.entries()) {
+          const answer = response?.partitions[index];
+          if (answer?.error !== "NONE") this.client.requestMetadataUpdate();
+          // A call waits for one answer at a time, so an answer from a leader since replaced is never used.
+          else if (partition.leaderId === connection.brokerId) this.reportEnd(partition, answer.offset, connection);
+        }
+      });
+    });
+  }
+
+  backOff(partition: AssignedPartition): void {
+    const { context, config } = this.environment;
+    partition.retryAtUs = context.nowUs + Math.max(MS, msToUs(config["retry.backoff.ms"]));
+    this.subscription.unsettle(partition);
+    this.client.requestMetadataUpdate();
+  }
+
+  /** A position past the end of its epoch goes back to that end, whichever way the reset policy points. */
+  private completeValidation(partition: AssignedPartition, { leaderEpoch, endOffset }: EpochPartitionResponse): void {
+    const { subscription } = this;
+    const canRewind = endOffset !== NO_OFFSET && this.environment.config["auto.offset.reset"] !== "none";
+    if (endOffset >= partition.position) partition.status = "fetching";
+    else if (canRewind) subscription.moveTo(partition, endOffset, leaderEpoch, "truncation");
+    else subscription.resetByPolicy(partition, "LogTruncationException");
+  }
+
+  private reportEnd({ name }: AssignedPartition, offset: number, { brokerId }: BrokerConnection): void {
+    this.environment.context.emit({ kind: "end-offset", partition: name, offset, brokerId });
+  }
+
+  private askLeaders(
+    partitions: readonly AssignedPartition[],
+    ask: (connection: BrokerConnection, partitions: readonly AssignedPartition[]) => void,
+  ): void {
+    for (const [leaderId, led] of groupBy(partitions, (partition) => partition.leaderId)) {
+      if (leaderId === NO_BROKER) this.client.requestMetadataUpdate();
+      const connection = leaderId === NO_BROKER ? undefined : this.client.ready(leaderId);
+      if (connection !== undefined) ask(connection, led);
+    }
+  }
+}

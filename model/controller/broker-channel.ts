@@ -1,0 +1,42 @@
+import type { Timer } from "../../sim/scheduler.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import type { BrokerEnvironment } from "../broker/environment.ts";
+import { BrokerConnection } from "../protocol/connection.ts";
+import type { ControlRequest } from "../protocol/control-messages.ts";
+
+/** The controller's queue to one broker: in order, one request at a time, each sent until it is answered. */
+export class BrokerChannel {
+  private readonly queue: ControlRequest[] = [];
+  private readonly connection: BrokerConnection;
+  private readonly retry: Timer;
+  private readonly backoffUs: number;
+
+  constructor({ context, config, switches }: BrokerEnvironment, brokerId: number) {
+    const requestTimeoutUs = msToUs(config["controller.socket.timeout.ms"]);
+    this.connection = new BrokerConnection(context, brokerId, { requestTimeoutUs });
+    this.retry = context.timer(() => this.sendFirst());
+    this.backoffUs = (switches.controllerEventQueue ? 100 : 300) * MS;
+  }
+
+  send(request: ControlRequest): void {
+    if (this.queue.push(request) === 1) this.sendFirst();
+  }
+
+  close(): void {
+    this.retry.cancel();
+    this.connection.close();
+  }
+
+  private sendFirst(): void {
+    const request = this.queue[0];
+    if (request === undefined) return;
+    this.connection.send(request, (response) => {
+      if (response === undefined) {
+        this.retry.setIn(this.backoffUs);
+        return;
+      }
+      this.queue.shift();
+      this.sendFirst();
+    });
+  }
+}

@@ -1,0 +1,38 @@
+// What one controller believes about the cluster. It is a cache: ZooKeeper may have moved on.
+
+import type { LogConfig } from "../config/log-config.ts";
+import type { VersionedLeaderAndIsr } from "../protocol/control-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import type { RegisteredBroker } from "../zookeeper/cluster-state.ts";
+
+export interface PartitionView {
+  readonly name: TopicPartition;
+  readonly topic: string;
+  readonly config: LogConfig;
+  replicas: readonly number[];
+  /** A new partition has never had a leader; an offline one is waiting for an election. */
+  status: "new" | "online" | "offline";
+  leadership: VersionedLeaderAndIsr | undefined;
+}
+
+export class ClusterView {
+  /** Registered brokers, including those that are shutting down. */
+  readonly brokers = new Map<number, RegisteredBroker>();
+  readonly shuttingDown = new Set<number>();
+  readonly topics = new Map<string, PartitionView[]>();
+  readonly partitions = new Map<TopicPartition, PartitionView>();
+
+  readonly isLive = (brokerId: number): boolean => this.brokers.has(brokerId) && !this.shuttingDown.has(brokerId);
+
+  where(predicate: (partition: PartitionView) => boolean): PartitionView[] {
+    return [...this.partitions.values()].filter(predicate);
+  }
+
+  hostedBy(brokerId: number): PartitionView[] {
+    return this.where(({ replicas }) => replicas.includes(brokerId));
+  }
+
+  named(names: readonly TopicPartition[]): PartitionView[] {
+    return [...new Set(names)].flatMap((name) => this.partitions.get(name) ?? []);
+  }
+}

@@ -1,0 +1,100 @@
+// Moves partitions between brokers: first the new replicas are added and catch up, and only when
+// all of them are in the ISR are the old ones removed.
+
+import { sameItems } from "../../sim/collections.ts";
+import type { Task } from "../../sim/task.ts";
+import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import type { Watcher } from "../zookeeper/client.ts";
+import { ANY_VERSION } from "../zookeeper/messages.ts";
+import {
+  REASSIGN_PARTITIONS,
+  type Reassignments,
+  statePath,
+  type TopicAssignment,
+  topicPath,
+} from "../zookeeper/paths.ts";
+import type { PartitionView } from "./cluster-view.ts";
+import { electAmong } from "./election.ts";
+import type { Term } from "./term.ts";
+
+export class Reassigner {
+  /** The reassignments under way. */
+  readonly targets = new Map<PartitionView, readonly number[]>();
+  private readonly requestWatcher: Watcher;
+  private readonly isrWatcher: Watcher;
+
+  constructor(private readonly term: Term) {
+    this.requestWatcher = term.handler(() => this.serveRequest());
+    this.isrWatcher = term.handler(() => this.finishThoseInSync());
+  }
+
+  /** Takes up an operator's request, or one that an earlier controller left unfinished. */
+  *serveRequest(): Task {
+    const request = yield* this.term.zk.get<Reassignments>(REASSIGN_PARTITIONS, this.requestWatcher);
+    if (request === undefined) return;
+    for (const [name, target] of Object.entries(request.data)) {
+      const partition = this.term.view.partitions.get(name);
+      if (partition === undefined || this.targets.has(partition) || sameItems(target, partition.replicas)) continue;
+      this.targets.set(partition, target);
+      if (!(yield* this.isInSync(partition, target))) yield* this.addReplicas(partition, target);
+    }
+    yield* this.targets.size === 0 ? this.clearRequest() : this.finishThoseInSync();
+  }
+
+  *finishThoseInSync(): Task {
+    for (const [partition, target] of this.targets) {
+      if (!(yield* this.isInSync(partition, target))) continue;
+      yield* this.removeOldReplicas(partition, target);
+      this.targets.delete(partition);
+      if (this.targets.size === 0) yield* this.clearRequest();
+    }
+  }
+
+  private *isInSync({ name }: PartitionView, target: readonly number[]): Task<boolean> {
+    const state = yield* this.term.zk.get<LeaderAndIsr>(statePath(name), this.isrWatcher);
+    return target.every((replica) => state?.data.isr.includes(replica));
+  }
+
+  private *addReplicas(partition: PartitionView, target: readonly number[]): Task {
+    partition.replicas = [...new Set([...target, ...partition.replicas])];
+    yield* this.storeAssignment(partition);
+    const { store, messenger } = this.term;
+    yield* store.update([partition], ({ leader, isr }) => ({ leader, isr }));
+    messenger.addLeaderAndIsr(partition.replicas, partition);
+    messenger.flush();
+  }
+
+  private *removeOldReplicas(partition: PartitionView, target: readonly number[]): Task {
+    const { view, changes, messenger } = this.term;
+    const removed = partition.replicas.filter((replica) => !target.includes(replica));
+    partition.replicas = target;
+    yield* changes.elect([partition], ({ leader, isr }) =>
+      electAmong(target.includes(leader) ? [leader, ...target] : target, isr, view.isLive),
+    );
+    for (const brokerId of removed) {
+      yield* changes.takeReplicasOffline(brokerId, [partition]);
+      messenger.addStopReplica(brokerId, partition, true);
+    }
+    messenger.flush();
+    yield* this.storeAssignment(partition);
+    messenger.sendMetadata([partition]);
+  }
+
+  /** Changes one partition's replicas in its topic's znode, keeping partitions that an operator has just added. */
+  private *storeAssignment(partition: PartitionView): Task {
+    const { zk, view, store } = this.term;
+    const path = topicPath(partition.topic);
+    const index = view.topics.get(partition.topic)?.indexOf(partition) ?? 0;
+    for (;;) {
+      const node = yield* zk.get<TopicAssignment>(path);
+      if (node === undefined) return;
+      const data = node.data.with(index, partition.replicas);
+      const [result] = yield* store.write([{ op: "set", path, data, version: node.version }]);
+      if (result?.code === "OK") return;
+    }
+  }
+
+  private *clearRequest(): Task {
+    yield* this.term.store.write([{ op: "delete", path: REASSIGN_PARTITIONS, version: ANY_VERSION }]);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Task } from "../../sim/task.ts";
+import type { BrokerEnvironment } from "../broker/environment.ts";
+import type { Watcher, ZkClient } from "../zookeeper/client.ts";
+import { ClusterView } from "./cluster-view.ts";
+import { Messenger } from "./messenger.ts";
+import { StateChanges } from "./state-changes.ts";
+import { StateStore } from "./state-store.ts";
+
+/** One broker's time as controller, from its election until it resigns: the state that its duties share. */
+export class Term {
+  readonly view = new ClusterView();
+  readonly store: StateStore;
+  readonly messenger: Messenger;
+  readonly changes: StateChanges;
+  private ended = false;
+
+  constructor(
+    readonly environment: BrokerEnvironment,
+    readonly zk: ZkClient,
+    controllerEpoch: number,
+    epochVersion: number,
+    private readonly enqueue: (event: () => Task) => void,
+  ) {
+    this.store = new StateStore(zk, environment.switches, controllerEpoch, epochVersion);
+    this.messenger = new Messenger(environment, this.view, controllerEpoch);
+    this.changes = new StateChanges(environment.switches, this.view, this.store, this.messenger);
+  }
+
+  /** Makes a callback that queues the event, to be dropped if the term has ended when its turn comes. */
+  handler(event: () => Task): Watcher {
+    const term = this;
+    return () =>
+      this.enqueue(function* (): Task {
+        if (!term.ended) yield* event();
+      });
+  }
+
+  end(): void {
+    this.ended = true;
+    this.messenger.closeAll();
+  }
+}

@@ -1,0 +1,164 @@
+// What the model reports as it runs. The node and the time come with each event, not in it.
+
+import type { Context } from "../sim/context.ts";
+import type { TopicOverrides } from "./config/log-config.ts";
+import type { LeaderAndIsr } from "./protocol/control-messages.ts";
+import type { ErrorName } from "./protocol/errors.ts";
+import type { TopicPartition } from "./protocol/names.ts";
+import type { KafkaRecord, RecordBatch } from "./protocol/records.ts";
+
+interface Event<Kind extends string> {
+  readonly kind: Kind;
+}
+
+interface PartitionEvent<Kind extends string> extends Event<Kind> {
+  readonly partition: TopicPartition;
+}
+
+export interface AppendEvent extends PartitionEvent<"append"> {
+  readonly asLeader: boolean;
+  readonly batches: readonly RecordBatch[];
+}
+
+export interface HighWatermarkEvent extends PartitionEvent<"high-watermark"> {
+  readonly offset: number;
+}
+
+/** The rule that told a follower where to cut. */
+export type TruncationRule = "high-watermark" | "leader-epoch" | "out-of-range";
+
+export interface TruncateEvent extends PartitionEvent<"truncate"> {
+  readonly rule: TruncationRule;
+  /** The first offset removed. It is below the new end if the cut fell inside a batch. */
+  readonly offset: number;
+  readonly previousEndOffset: number;
+  readonly logStartOffset: number;
+  readonly logEndOffset: number;
+}
+
+/** Retention, here or on the leader, has moved the start of the log. */
+export interface LogStartEvent extends PartitionEvent<"log-start"> {
+  readonly offset: number;
+}
+
+export interface LoadedLog {
+  readonly partition: TopicPartition;
+  readonly logStartOffset: number;
+  readonly logEndOffset: number;
+  readonly highWatermark: number;
+}
+
+/** A starting broker has recovered these logs, and has no others. */
+export interface LogsLoadedEvent extends Event<"logs-loaded"> {
+  readonly cleanShutdown: boolean;
+  readonly logs: readonly LoadedLog[];
+}
+
+export interface RoleEvent extends PartitionEvent<"become-leader" | "become-follower"> {
+  readonly leader: number;
+  readonly leaderEpoch: number;
+  readonly logEndOffset: number;
+  readonly highWatermark: number;
+}
+
+/** A leader's change to the ISR was refused. */
+export interface IsrUpdateFailedEvent extends PartitionEvent<"isr-update-failed"> {
+  readonly isr: readonly number[];
+  readonly partitionEpoch: number;
+  readonly error: ErrorName;
+}
+
+/** A follower has stopped copying the partition, because the leader's batch overlaps its log. */
+export interface FetcherFailedEvent extends PartitionEvent<"fetcher-failed"> {
+  readonly baseOffset: number;
+  readonly logEndOffset: number;
+}
+
+export interface ControlRefusedEvent extends Event<"control-refused"> {
+  readonly api: string;
+  readonly controllerId: number;
+  readonly controllerEpoch: number;
+  readonly error: ErrorName;
+}
+
+export type ReplicaEvent =
+  | AppendEvent
+  | HighWatermarkEvent
+  | TruncateEvent
+  | LogStartEvent
+  | LogsLoadedEvent
+  | RoleEvent
+  | IsrUpdateFailedEvent
+  | FetcherFailedEvent
+  | ControlRefusedEvent
+  | PartitionEvent<"replica-deleted">
+  | PartitionEvent<"segment-roll">
+  | Event<"hw-checkpoint">;
+
+/** A partition's state of record has changed. */
+export interface PartitionStateEvent extends PartitionEvent<"partition-state"> {
+  readonly state: LeaderAndIsr;
+  readonly previous: LeaderAndIsr | undefined;
+  readonly partitionEpoch: number;
+  /** The host that made the change. */
+  readonly writer: string;
+}
+
+export interface AssignmentEvent extends Event<"assignment"> {
+  readonly topic: string;
+  readonly replicas: readonly (readonly number[])[];
+  readonly config: TopicOverrides;
+}
+
+export interface RegistrationEvent extends Event<"broker-registered" | "broker-unregistered"> {
+  readonly brokerId: number;
+}
+
+export interface ControllerElectedEvent extends Event<"controller-elected"> {
+  readonly brokerId: number;
+  readonly controllerEpoch: number;
+}
+
+export interface SessionExpiredEvent extends Event<"session-expired"> {
+  readonly host: string;
+}
+
+/** The controller has begun to deal with brokers that it finds gone, or new. */
+export interface BrokerChangeEvent extends Event<"broker-failure" | "broker-startup"> {
+  readonly brokerIds: readonly number[];
+}
+
+export type ClusterEvent =
+  | PartitionStateEvent
+  | AssignmentEvent
+  | RegistrationEvent
+  | ControllerElectedEvent
+  | SessionExpiredEvent
+  | BrokerChangeEvent
+  | PartitionEvent<"preferred-election">
+  | Event<"controller-resigned">
+  | Event<"broker-started">;
+
+export interface RetryEvent extends PartitionEvent<"retry"> {
+  readonly error: ErrorName;
+  readonly records: readonly KafkaRecord[];
+}
+
+/** A consumer's position was set by something other than reading. */
+export interface PositionEvent extends PartitionEvent<"position"> {
+  readonly reason: "start" | "out-of-range" | "truncation";
+  readonly offset: number;
+  readonly previousOffset: number;
+}
+
+/** A client asked for the latest offset and got this answer. */
+export interface EndOffsetEvent extends PartitionEvent<"end-offset"> {
+  readonly offset: number;
+  readonly brokerId: number;
+}
+
+export type ClientEvent = RetryEvent | PositionEvent | EndOffsetEvent;
+
+export type ModelEvent = ReplicaEvent | ClusterEvent | ClientEvent;
+
+export type ModelContext = Context<ModelEvent>;

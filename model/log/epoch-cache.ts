@@ -1,0 +1,77 @@
+// Where each leader epoch starts in one replica's log. Every change is on disk before it returns.
+// Follows LeaderEpochFileCache. Without `truncateByLeaderEpoch` the cache stays empty.
+
+import { floorIndex } from "../../sim/collections.ts";
+import type { Directory } from "../../sim/disk.ts";
+import type { Switches } from "../config/switches.ts";
+import type { EpochEndOffset } from "../protocol/messages.ts";
+import { NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
+
+export interface EpochEntry {
+  readonly epoch: number;
+  readonly startOffset: number;
+}
+
+const CHECKPOINT_FILE = "leader-epoch-checkpoint";
+
+export const UNDEFINED_EPOCH_END: EpochEndOffset = { leaderEpoch: NO_EPOCH, endOffset: NO_OFFSET };
+
+export class LeaderEpochCache {
+  /** Ascending in both epoch and offset. */
+  entries: readonly EpochEntry[] = [];
+  latestEpoch = NO_EPOCH;
+  private latestStartOffset = NO_OFFSET;
+
+  constructor(
+    private readonly directory: Directory,
+    private readonly switches: Switches,
+  ) {
+    this.store(directory.read<readonly EpochEntry[]>(CHECKPOINT_FILE) ?? []);
+  }
+
+  assign(epoch: number, startOffset: number): void {
+    if (epoch === this.latestEpoch && startOffset >= this.latestStartOffset) return;
+    if (!this.switches.truncateByLeaderEpoch) return;
+    if (this.switches.epochCachedOnElection) {
+      const earlier = this.entries.filter((entry) => entry.epoch < epoch && entry.startOffset < startOffset);
+      this.store([...earlier, { epoch, startOffset }]);
+    } else if (epoch > this.latestEpoch && startOffset >= this.latestStartOffset) {
+      this.store([...this.entries, { epoch, startOffset }]);
+    }
+  }
+
+  /** The latest epoch here that is no later than the one asked for, and the offset at which it ends. */
+  endOffsetFor(epoch: number, logEndOffset: number): EpochEndOffset {
+    if (epoch === NO_EPOCH) return UNDEFINED_EPOCH_END;
+    if (epoch === this.latestEpoch) return { leaderEpoch: epoch, endOffset: logEndOffset };
+    const floor = floorIndex(this.entries, (entry) => entry.epoch, epoch);
+    const next = this.entries[floor + 1];
+    if (next === undefined || (floor < 0 && !this.switches.epochCachedOnElection)) return UNDEFINED_EPOCH_END;
+    return { leaderEpoch: this.entries[floor]?.epoch ?? epoch, endOffset: next.startOffset };
+  }
+
+  epochAt(offset: number): number {
+    return this.entries[floorIndex(this.entries, (entry) => entry.startOffset, offset)]?.epoch ?? NO_EPOCH;
+  }
+
+  truncateFromEnd(endOffset: number): void {
+    this.store(this.entries.filter((entry) => entry.startOffset < endOffset));
+  }
+
+  truncateFromStart(startOffset: number): void {
+    const epoch = this.epochAt(startOffset);
+    if (epoch === NO_EPOCH) return;
+    this.store([{ epoch, startOffset }, ...this.entries.filter((entry) => entry.startOffset > startOffset)]);
+  }
+
+  clear(): void {
+    this.store([]);
+  }
+
+  private store(entries: readonly EpochEntry[]): void {
+    this.entries = entries;
+    this.latestEpoch = entries.at(-1)?.epoch ?? NO_EPOCH;
+    this.latestStartOffset = entries.at(-1)?.startOffset ?? NO_OFFSET;
+    this.directory.replace(CHECKPOINT_FILE, entries);
+  }
+}

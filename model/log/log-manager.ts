@@ -1,0 +1,116 @@
+// All of a broker's logs, with their checkpoint files and background tasks. Follows LogManager.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { Directory } from "../../sim/disk.ts";
+import { msToUs, SECOND } from "../../sim/time.ts";
+import { logConfig, type TopicOverrides } from "../config/log-config.ts";
+import { MAX_LONG } from "../config/setting.ts";
+import type { BrokerConfig } from "../config/settings.ts";
+import type { Switches } from "../config/switches.ts";
+import type { ModelContext } from "../events.ts";
+import { type TopicPartition, topicOf } from "../protocol/names.ts";
+import { type CheckpointedOffsets, Log } from "./log.ts";
+import { applyRetention } from "./retention.ts";
+
+const ROOT_DIRECTORY = ".";
+const CLEAN_SHUTDOWN_FILE = ".kafka_cleanshutdown";
+const FIRST_TASK_DELAY_US = 30 * SECOND;
+
+const CHECKPOINT_FILES: Readonly<Record<keyof CheckpointedOffsets, string>> = {
+  recoveryPoint: "recovery-point-offset-checkpoint",
+  logStartOffset: "log-start-offset-checkpoint",
+  highWatermark: "replication-offset-checkpoint",
+};
+
+type Checkpoint = ReadonlyMap<TopicPartition, number>;
+
+export class LogManager {
+  readonly logs = new Map<TopicPartition, Log>();
+  private readonly root: Directory;
+
+  /** Loads every log on the disk. */
+  constructor(
+    private readonly context: ModelContext,
+    private readonly config: BrokerConfig,
+    private readonly switches: Switches,
+    readonly topicOverrides: Map<string, TopicOverrides>,
+  ) {
+    this.root = context.disk.directory(ROOT_DIRECTORY);
+    const cleanShutdown = this.root.read(CLEAN_SHUTDOWN_FILE) !== undefined;
+    this.root.delete(CLEAN_SHUTDOWN_FILE);
+    const logs = [...context.disk.directories.keys()]
+      .filter((name) => name !== ROOT_DIRECTORY)
+      .map((partition) => {
+        const { logStartOffset, logEndOffset, highWatermark } = this.open(partition, true);
+        return { partition, logStartOffset, logEndOffset, highWatermark };
+      });
+    context.emit({ kind: "logs-loaded", cleanShutdown, logs });
+
+    this.schedule(config["log.retention.check.interval.ms"], () => this.applyRetention());
+    this.schedule(config["log.flush.scheduler.interval.ms"], () => this.flushOverdueLogs());
+    this.schedule(config["log.flush.offset.checkpoint.interval.ms"], () => this.checkpoint("recoveryPoint"));
+    if (switches.recordBatches) {
+      this.schedule(config["log.flush.start.offset.checkpoint.interval.ms"], () => this.checkpoint("logStartOffset"));
+    }
+  }
+
+  getOrCreateLog(partition: TopicPartition): Log {
+    return this.open(partition, false);
+  }
+
+  deleteLog(partition: TopicPartition): void {
+    if (!this.logs.delete(partition)) return;
+    this.context.disk.directories.delete(partition);
+    this.checkpointAll();
+    this.context.emit({ kind: "replica-deleted", partition });
+  }
+
+  checkpoint(field: keyof CheckpointedOffsets): void {
+    this.root.replace(CHECKPOINT_FILES[field], new Map(Array.from(this.logs, ([name, log]) => [name, log[field]])));
+  }
+
+  /** Flushes everything, and returns the time at which the disk will have it all. */
+  flushAll(): number {
+    let doneAtUs = this.context.nowUs;
+    for (const log of this.logs.values()) doneAtUs = Math.max(doneAtUs, log.flush());
+    return doneAtUs;
+  }
+
+  markCleanShutdown(): void {
+    this.checkpointAll();
+    this.root.replace(CLEAN_SHUTDOWN_FILE, true);
+  }
+
+  private checkpointAll(): void {
+    this.checkpoint("highWatermark");
+    this.checkpoint("recoveryPoint");
+    if (this.switches.recordBatches) this.checkpoint("logStartOffset");
+  }
+
+  private open(partition: TopicPartition, exists: boolean): Log {
+    const saved = (field: keyof CheckpointedOffsets): number =>
+      (exists ? this.root.read<Checkpoint>(CHECKPOINT_FILES[field])?.get(partition) : undefined) ?? 0;
+    return getOrCreate(this.logs, partition, () => {
+      const config = logConfig(this.config, this.topicOverrides.get(topicOf(partition)) ?? {});
+      return new Log(this.context, partition, config, this.switches, {
+        recoveryPoint: saved("recoveryPoint"),
+        logStartOffset: saved("logStartOffset"),
+        highWatermark: saved("highWatermark"),
+      });
+    });
+  }
+
+  private schedule(periodMs: number, task: () => void): void {
+    if (periodMs < MAX_LONG) this.context.every(msToUs(periodMs), task, FIRST_TASK_DELAY_US);
+  }
+
+  private applyRetention(): void {
+    for (const log of this.logs.values()) applyRetention(log, this.switches, this.context.nowUs);
+  }
+
+  private flushOverdueLogs(): void {
+    for (const log of this.logs.values()) {
+      if (this.context.nowUs - log.lastFlushUs >= msToUs(log.config.flushMs)) log.flush();
+    }
+  }
+}

@@ -1,0 +1,249 @@
+// One replica's log: its segments, its offsets and its epoch cache. Follows Kafka's Log.
+// Assumes that the caller has checked its role. Omits the time index.
+
+import { assert, present } from "../../sim/assert.ts";
+import { floorIndex } from "../../sim/collections.ts";
+import type { Directory } from "../../sim/disk.ts";
+import { MS } from "../../sim/time.ts";
+import type { LogConfig } from "../config/log-config.ts";
+import type { Switches } from "../config/switches.ts";
+import type { ModelContext, TruncationRule } from "../events.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import { NO_BATCHES, type RecordBatch, stampBatch, totalBytes } from "../protocol/records.ts";
+import { LeaderEpochCache } from "./epoch-cache.ts";
+import { INDEX_ENTRY_BYTES } from "./offset-index.ts";
+import { recoverSegmentFiles } from "./recovery.ts";
+import { Segment, segmentFileName } from "./segment.ts";
+
+/** What the broker's checkpoint files last said of a log. */
+export interface CheckpointedOffsets {
+  readonly recoveryPoint: number;
+  readonly logStartOffset: number;
+  readonly highWatermark: number;
+}
+
+export class Log {
+  /** Ascending and never empty. Only the last one takes appends. */
+  readonly segments: Segment[];
+  readonly epochs: LeaderEpochCache;
+  logStartOffset: number;
+  logEndOffset: number;
+  /** It never passes the end of the log. */
+  highWatermark: number;
+  /** Everything below this offset has been fsynced. */
+  recoveryPoint: number;
+  lastFlushUs: number;
+  /** When the latest append returns to its caller. It is in the future while the disk is slow or flushing. */
+  appendReturnsAtUs = 0;
+  private activeSegment: Segment;
+  private readonly directory: Directory;
+
+  /** Opens the partition's folder, recovering whatever is in it. */
+  constructor(
+    private readonly context: ModelContext,
+    readonly partition: TopicPartition,
+    readonly config: LogConfig,
+    private readonly switches: Switches,
+    checkpointed: CheckpointedOffsets,
+  ) {
+    this.directory = context.disk.directory(partition);
+    this.epochs = new LeaderEpochCache(this.directory, switches);
+    const baseOffsets = recoverSegmentFiles(this.directory);
+    this.segments = (baseOffsets.length > 0 ? baseOffsets : [0]).map((baseOffset) => this.openSegment(baseOffset));
+    this.activeSegment = present(this.segments.at(-1), "the active segment");
+    this.logEndOffset = this.activeSegment.nextOffset;
+    this.logStartOffset = Math.max(checkpointed.logStartOffset, baseOffsets[0] ?? 0);
+    if (this.logEndOffset < this.logStartOffset) this.startAfresh(this.logStartOffset);
+    this.recoveryPoint = Math.min(checkpointed.recoveryPoint, this.logEndOffset);
+    this.highWatermark = Math.max(this.logStartOffset, Math.min(checkpointed.highWatermark, this.logEndOffset));
+    this.lastFlushUs = context.nowUs;
+    this.epochs.truncateFromEnd(this.logEndOffset);
+    this.epochs.truncateFromStart(this.logStartOffset);
+  }
+
+  get sizeBytes(): number {
+    return this.segments.reduce((total, segment) => total + segment.sizeBytes, 0);
+  }
+
+  /** Gives the entries the next offsets and this epoch. */
+  appendAsLeader(entries: readonly RecordBatch[], leaderEpoch: number): void {
+    let nextOffset = this.logEndOffset;
+    const batches = entries.map((entry) => {
+      const batch = stampBatch(entry, nextOffset, leaderEpoch);
+      nextOffset = batch.lastOffset + 1;
+      return batch;
+    });
+    this.append(batches, true);
+  }
+
+  appendAsFollower(batches: readonly RecordBatch[]): void {
+    this.append(batches, false);
+  }
+
+  /**
+   * Whole batches of one segment, from the one that holds `startOffset` up to `endOffset` or the
+   * byte limit. With `atLeastOne`, the first batch comes whatever its size.
+   */
+  read(startOffset: number, endOffset: number, maxBytes: number, atLeastOne: boolean): readonly RecordBatch[] {
+    if (startOffset >= endOffset) return NO_BATCHES;
+    for (let index = this.segmentIndexOf(startOffset); index < this.segments.length; index++) {
+      const segment = this.segments[index] as Segment;
+      const { batches } = segment;
+      const first = segment.slotOf(startOffset);
+      if (first === batches.length) continue;
+      let end = first;
+      for (let bytes = 0; end < batches.length; end++) {
+        const batch = batches[end] as RecordBatch;
+        bytes += batch.sizeBytes;
+        if (batch.lastOffset >= endOffset || (bytes > maxBytes && !(atLeastOne && end === first))) break;
+      }
+      return batches.slice(first, end);
+    }
+    return NO_BATCHES;
+  }
+
+  /** Whether the two offsets lie in different segments. */
+  spansSegments(startOffset: number, endOffset: number): boolean {
+    return this.segmentIndexOf(startOffset) !== this.segmentIndexOf(endOffset);
+  }
+
+  setHighWatermark(offset: number): void {
+    assert(offset <= this.logEndOffset, "the high watermark passed the end of the log");
+    if (offset === this.highWatermark) return;
+    this.highWatermark = offset;
+    this.context.emit({ kind: "high-watermark", partition: this.partition, offset });
+  }
+
+  /** Removes the batch that holds the target offset, and all later ones. */
+  truncateTo(targetOffset: number, rule: TruncationRule): void {
+    assert(targetOffset >= 0, "a log was cut to a negative offset");
+    if (targetOffset >= this.logEndOffset) {
+      if (this.switches.truncationTrimsEpochCache) this.epochs.truncateFromEnd(this.logEndOffset);
+      return;
+    }
+    if (targetOffset < (this.segments[0] as Segment).baseOffset) {
+      this.truncateFullyAndStartAt(targetOffset, rule);
+      return;
+    }
+    const previousEndOffset = this.logEndOffset;
+    const kept = this.segmentIndexOf(targetOffset) + 1;
+    this.removeSegments(kept, this.segments.length - kept);
+    this.activeSegment = this.segments[kept - 1] as Segment;
+    const firstRemoved = this.activeSegment.truncateTo(targetOffset);
+    // As in Kafka, a cut inside a batch leaves the end at the target, beyond the last record kept.
+    this.logEndOffset = targetOffset;
+    this.logStartOffset = Math.min(this.logStartOffset, targetOffset);
+    this.epochs.truncateFromEnd(targetOffset);
+    this.finishTruncation(rule, firstRemoved, previousEndOffset);
+  }
+
+  truncateFullyAndStartAt(newOffset: number, rule: TruncationRule): void {
+    const { logStartOffset, logEndOffset } = this;
+    // Moving on to the leader's log start is retention, applied late.
+    if (newOffset > logEndOffset)
+      this.context.emit({ kind: "log-start", partition: this.partition, offset: newOffset });
+    this.startAfresh(newOffset);
+    this.finishTruncation(rule, Math.min(logStartOffset, newOffset), logEndOffset);
+  }
+
+  raiseLogStartOffset(offset: number): void {
+    if (offset <= this.logStartOffset) return;
+    this.logStartOffset = offset;
+    this.epochs.truncateFromStart(offset);
+    this.context.emit({ kind: "log-start", partition: this.partition, offset });
+    if (this.highWatermark < offset) this.setHighWatermark(offset);
+  }
+
+  deleteOldestSegments(count: number): void {
+    if (count === this.segments.length) this.roll(this.logEndOffset);
+    this.removeSegments(0, count);
+    this.raiseLogStartOffset((this.segments[0] as Segment).baseOffset);
+  }
+
+  /** Starts an fsync of everything below the offset, and returns the time at which it ends. */
+  flush(offset: number = this.logEndOffset): number {
+    let doneAtUs = this.context.nowUs;
+    if (offset <= this.recoveryPoint) return doneAtUs;
+    for (const segment of this.segments.slice(this.segmentIndexOf(this.recoveryPoint))) {
+      if (segment.baseOffset < offset) doneAtUs = segment.file.sync();
+    }
+    this.recoveryPoint = offset;
+    this.lastFlushUs = this.context.nowUs;
+    return doneAtUs;
+  }
+
+  private append(batches: readonly RecordBatch[], asLeader: boolean): void {
+    const first = batches[0] as RecordBatch;
+    const last = batches[batches.length - 1] as RecordBatch;
+    assert(first.baseOffset >= this.logEndOffset, "an append overlaps the log");
+    const sizeBytes = totalBytes(batches);
+    for (const batch of batches) this.epochs.assign(batch.leaderEpoch, batch.baseOffset);
+    if (this.shouldRoll(sizeBytes, last.maxTimestampMs)) this.roll(first.baseOffset);
+    this.activeSegment.append(batches, sizeBytes);
+    this.logEndOffset = last.lastOffset + 1;
+    this.context.emit({ kind: "append", partition: this.partition, asLeader, batches });
+    this.appendReturnsAtUs = this.context.disk.writeReturnsAtUs();
+    if (this.logEndOffset - this.recoveryPoint >= this.config.flushMessages) this.appendReturnsAtUs = this.flush();
+  }
+
+  private shouldRoll(incomingBytes: number, incomingTimestampMs: number): boolean {
+    const { activeSegment: segment, config } = this;
+    const first = segment.batches[0];
+    if (first === undefined) return false;
+    const ageMs = this.switches.timestampRetention
+      ? incomingTimestampMs - first.maxTimestampMs
+      : this.context.nowUs / MS - segment.options.createdMs;
+    return (
+      segment.sizeBytes + incomingBytes > config.segmentBytes ||
+      ageMs > config.segmentMs - segment.options.rollJitterMs ||
+      (segment.index.entries.length + 1) * INDEX_ENTRY_BYTES > config.segmentIndexBytes
+    );
+  }
+
+  /** The closed segment is flushed in the background: the append that rolled it does not wait. */
+  private roll(baseOffset: number): void {
+    this.flush(this.logEndOffset);
+    this.activeSegment = this.openSegment(baseOffset);
+    this.segments.push(this.activeSegment);
+    this.context.emit({ kind: "segment-roll", partition: this.partition });
+  }
+
+  private startAfresh(offset: number): void {
+    this.removeSegments(0, this.segments.length);
+    this.activeSegment = this.openSegment(offset);
+    this.segments.push(this.activeSegment);
+    this.logStartOffset = offset;
+    this.logEndOffset = offset;
+    this.epochs.clear();
+  }
+
+  private finishTruncation(rule: TruncationRule, offset: number, previousEndOffset: number): void {
+    const { partition, logStartOffset, logEndOffset } = this;
+    this.recoveryPoint = Math.min(this.recoveryPoint, logEndOffset);
+    this.context.emit({ kind: "truncate", partition, rule, offset, previousEndOffset, logStartOffset, logEndOffset });
+    this.setHighWatermark(Math.max(logStartOffset, Math.min(this.highWatermark, logEndOffset)));
+  }
+
+  private openSegment(baseOffset: number): Segment {
+    const jitterBoundMs = Math.min(this.config.segmentJitterMs, this.config.segmentMs);
+    return new Segment(baseOffset, this.directory.open<RecordBatch>(segmentFileName(baseOffset)), {
+      indexIntervalBytes: this.config.indexIntervalBytes,
+      indexByLastOffset: this.switches.indexByLastOffset,
+      createdMs: Math.floor(this.context.nowUs / MS),
+      rollJitterMs: jitterBoundMs > 0 ? this.context.random("segment jitter").below(jitterBoundMs) : 0,
+    });
+  }
+
+  private removeSegments(start: number, count: number): void {
+    for (const segment of this.segments.splice(start, count))
+      this.directory.delete(segmentFileName(segment.baseOffset));
+  }
+
+  private segmentIndexOf(offset: number): number {
+    if (offset >= this.activeSegment.baseOffset) return this.segments.length - 1;
+    return Math.max(
+      0,
+      floorIndex(this.segments, (segment) => segment.baseOffset, offset),
+    );
+  }
+}

@@ -1,0 +1,39 @@
+// Deletes a log's oldest segments by age and by size. Consumers' positions play no part.
+
+import { MS } from "../../sim/time.ts";
+import type { Switches } from "../config/switches.ts";
+import type { Log } from "./log.ts";
+import type { Segment } from "./segment.ts";
+
+export function applyRetention(log: Log, switches: Switches, nowUs: number): void {
+  const { retentionMs, retentionBytes } = log.config;
+
+  /** Goes from the oldest segment, and stops at the first that must stay. */
+  const deleteWhile = (isDue: (segment: Segment, endOffset: number) => boolean): void => {
+    const firstKept = log.segments.findIndex((segment, index) => {
+      const next = log.segments[index + 1];
+      const endOffset = next?.baseOffset ?? log.logEndOffset;
+      if (next === undefined && segment.sizeBytes === 0) return true;
+      if (switches.retentionStopsAtHw && endOffset > log.highWatermark) return true;
+      return !isDue(segment, endOffset);
+    });
+    const count = firstKept < 0 ? log.segments.length : firstKept;
+    if (count > 0) log.deleteOldestSegments(count);
+  };
+
+  if (retentionMs >= 0) {
+    deleteWhile((segment) => {
+      const byRecordTime = switches.timestampRetention && segment.maxTimestampMs >= 0;
+      const newestUs = byRecordTime ? segment.maxTimestampMs * MS : segment.file.modifiedUs;
+      return nowUs - newestUs > retentionMs * MS;
+    });
+  }
+  if (retentionBytes >= 0) {
+    let excessBytes = log.sizeBytes - retentionBytes;
+    deleteWhile((segment) => {
+      excessBytes -= segment.sizeBytes;
+      return excessBytes >= 0;
+    });
+  }
+  deleteWhile((segment, endOffset) => segment !== log.segments.at(-1) && endOffset <= log.logStartOffset);
+}

@@ -1,0 +1,86 @@
+// The producer's queues of batches, one for each partition, and the memory that they share.
+// Follows RecordAccumulator and BufferPool.
+
+import { getOrCreate, remove } from "../../sim/collections.ts";
+import type { PartitionInfo } from "../client/cluster-metadata.ts";
+import type { ProducerConfig } from "../config/settings.ts";
+import { batchHeaderBytes, type KafkaRecord, type Magic, recordBytes } from "../protocol/records.ts";
+import { NO_RECORDS, ProducerBatch } from "./producer-batch.ts";
+import type { SendCallback } from "./records.ts";
+
+export class PartitionQueue {
+  /** Waiting to be sent, oldest first, except that a retried batch goes to the front. */
+  readonly batches: ProducerBatch[] = [];
+  readonly inFlight: ProducerBatch[] = [];
+  /** A muted partition sends nothing until its batch in flight is answered. */
+  muted = false;
+
+  constructor(readonly partition: PartitionInfo) {}
+}
+
+export class Accumulator {
+  readonly queues = new Map<PartitionInfo, PartitionQueue>();
+  /** The queues that have a batch waiting. */
+  readonly waiting: PartitionQueue[] = [];
+  /** Batches that have neither succeeded nor failed. */
+  incompleteCount = 0;
+  /** While a `send` waits for memory, every batch is ready to go. */
+  isExhausted = false;
+  private freeBytes: number;
+  private readonly batchSizeBytes: number;
+
+  constructor(
+    config: ProducerConfig,
+    private readonly magic: Magic,
+  ) {
+    this.freeBytes = config["buffer.memory"];
+    this.batchSizeBytes = config["batch.size"];
+  }
+
+  queueOf(partition: PartitionInfo): PartitionQueue {
+    return this.queues.get(partition) ?? getOrCreate(this.queues, partition, () => new PartitionQueue(partition));
+  }
+
+  /** The size of a batch that holds this record alone. */
+  sizeAlone(record: KafkaRecord): number {
+    return batchHeaderBytes(this.magic) + recordBytes(this.magic, record, NO_RECORDS);
+  }
+
+  /** Returns undefined if there is no memory for it. */
+  openBatch(
+    queue: PartitionQueue,
+    record: KafkaRecord,
+    callback: SendCallback,
+    nowUs: number,
+  ): ProducerBatch | undefined {
+    const bufferBytes = Math.max(this.batchSizeBytes, this.sizeAlone(record));
+    if (bufferBytes > this.freeBytes) return undefined;
+    this.freeBytes -= bufferBytes;
+    this.incompleteCount++;
+    const batch = new ProducerBatch(this.magic, bufferBytes, bufferBytes, nowUs, record, callback);
+    if (queue.batches.push(batch) === 1) this.waiting.push(queue);
+    return batch;
+  }
+
+  removeFirst(queue: PartitionQueue): ProducerBatch | undefined {
+    const batch = queue.batches.shift();
+    if (queue.batches.length === 0) remove(this.waiting, queue);
+    return batch;
+  }
+
+  requeue(queue: PartitionQueue, batch: ProducerBatch): void {
+    if (queue.batches.unshift(batch) === 1) this.waiting.push(queue);
+  }
+
+  splitAndRequeue(queue: PartitionQueue, batch: ProducerBatch): void {
+    const parts = batch.split(this.batchSizeBytes);
+    this.incompleteCount += parts.length;
+    for (const part of parts.reverse()) this.requeue(queue, part);
+    this.release(batch);
+  }
+
+  release(batch: ProducerBatch): void {
+    this.freeBytes += batch.pooledBytes;
+    this.incompleteCount--;
+  }
+}

@@ -1,0 +1,84 @@
+import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import {
+  batchHeaderBytes,
+  type KafkaRecord,
+  type Magic,
+  type RecordBatch,
+  recordBytes,
+  unstampedBatch,
+} from "../protocol/records.ts";
+import type { SendCallback, SendError } from "./records.ts";
+
+/** Records for one partition that are sent, retried and failed as a unit. */
+export class ProducerBatch {
+  records: KafkaRecord[];
+  callbacks: SendCallback[];
+  sizeBytes: number;
+  lastAppendUs: number;
+  /** How many times it has been sent again. */
+  attempts = 0;
+  retryAtUs = 0;
+  /** Whether its records' callbacks have run. A response that comes after that is ignored. */
+  isDone = false;
+  /** Set when the batch is first drained. It takes no more records after that. */
+  private closed: RecordBatch | undefined = undefined;
+
+  constructor(
+    private readonly magic: Magic,
+    readonly capacityBytes: number,
+    /** What it holds of `buffer.memory`: its whole buffer, however little is in it. */
+    readonly pooledBytes: number,
+    readonly createdUs: number,
+    record: KafkaRecord,
+    callback: SendCallback,
+  ) {
+    this.sizeBytes = batchHeaderBytes(magic) + recordBytes(magic, record, NO_RECORDS);
+    this.records = [record];
+    this.callbacks = [callback];
+    this.lastAppendUs = createdUs;
+  }
+
+  get isFull(): boolean {
+    return this.closed !== undefined || this.sizeBytes >= this.capacityBytes;
+  }
+
+  tryAppend(record: KafkaRecord, callback: SendCallback, nowUs: number): boolean {
+    if (this.closed !== undefined) return false;
+    const sizeBytes = this.sizeBytes + recordBytes(this.magic, record, this.records);
+    if (sizeBytes > this.capacityBytes) return false;
+    this.sizeBytes = sizeBytes;
+    this.records.push(record);
+    this.callbacks.push(callback);
+    this.lastAppendUs = nowUs;
+    return true;
+  }
+
+  close(): RecordBatch {
+    // The logs keep this array for the rest of the run, so it must not carry spare capacity.
+    this.closed ??= unstampedBatch(this.records.length === 1 ? this.records : this.records.slice(), this.sizeBytes);
+    return this.closed;
+  }
+
+  /** Repacks the records into batches of at most this size, which take nothing from the pool. */
+  split(batchSizeBytes: number): ProducerBatch[] {
+    const parts: ProducerBatch[] = [];
+    for (const [index, record] of this.records.entries()) {
+      const callback = this.callbacks[index] as SendCallback;
+      if (parts.at(-1)?.tryAppend(record, callback, this.lastAppendUs)) continue;
+      parts.push(new ProducerBatch(this.magic, batchSizeBytes, 0, this.createdUs, record, callback));
+    }
+    for (const part of parts) part.close();
+    return parts;
+  }
+
+  complete(partition: TopicPartition, error: SendError, baseOffset: number): void {
+    this.isDone = true;
+    for (let index = 0; index < this.records.length; index++) {
+      const { sendId } = this.records[index] as KafkaRecord;
+      const offset = error !== "NONE" || baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index;
+      (this.callbacks[index] as SendCallback)({ sendId, error, partition, offset });
+    }
+  }
+}
+
+export const NO_RECORDS: readonly KafkaRecord[] = [];

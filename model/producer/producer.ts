@@ -1,0 +1,196 @@
+// Kafka's Java producer, as the application's thread sees it. `send` blocks while it waits for the
+// topic's metadata or for memory; here that is `isBlocked`, and later sends queue behind it.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { type Task, wait } from "../../sim/task.ts";
+import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
+import type { TopicInfo } from "../client/cluster-metadata.ts";
+import type { ClientEnvironment } from "../client/environment.ts";
+import type { ProducerConfig } from "../config/settings.ts";
+import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import { type KafkaRecord, magicOf } from "../protocol/records.ts";
+import { Accumulator, type PartitionQueue } from "./accumulator.ts";
+import { instantiatePlugins, type Plugins, type ProducerPlugins } from "./plugins.ts";
+import type { ProducerRecord, SendCallback, SendError } from "./records.ts";
+import { Sender } from "./sender.ts";
+
+interface PendingSend {
+  readonly source: ProducerRecord;
+  readonly callback: SendCallback;
+  readonly startedUs: number;
+  /** Set once the record has been serialized and given a partition. */
+  routed: { readonly record: KafkaRecord; readonly queue: PartitionQueue } | undefined;
+}
+
+export class Producer {
+  private readonly plugins: ProducerPlugins;
+  private readonly accumulator: Accumulator;
+  private readonly sender: Sender;
+  private readonly blocked: PendingSend[] = [];
+  private readonly blockTimeout: Timer;
+  private readonly retryBlocked: Timer;
+  private readonly maxRecordBytes: number;
+  private waiters: { readonly isMet: () => boolean; readonly resume: () => void }[] = [];
+
+  constructor(
+    private readonly environment: ClientEnvironment<ProducerConfig>,
+    plugins: Plugins,
+  ) {
+    const { context, config, switches } = environment;
+    this.plugins = instantiatePlugins(environment, plugins);
+    this.accumulator = new Accumulator(config, magicOf(switches));
+    this.maxRecordBytes = Math.min(config["max.request.size"], config["buffer.memory"]);
+    this.retryBlocked = context.timer(() => this.resumeBlocked());
+    this.sender = new Sender(environment, this.accumulator, () => {
+      if (this.blocked.length > 0 || this.waiters.length > 0) this.retryBlocked.setIn(0);
+    });
+    this.blockTimeout = context.timer(() => {
+      const send = this.blocked.shift();
+      if (send !== undefined) this.fail(send, send.routed ? "BufferExhaustedException" : "TimeoutException");
+      this.resumeBlocked();
+    });
+  }
+
+  get isBlocked(): boolean {
+    return this.blocked.length > 0;
+  }
+
+  send(record: ProducerRecord, callback: SendCallback): void {
+    let source = record;
+    for (const interceptor of this.plugins.interceptors) source = attempt(() => interceptor.onSend?.(source)) ?? source;
+    const send = {
+      source,
+      callback: this.intercepted(callback),
+      startedUs: this.environment.context.nowUs,
+      routed: undefined,
+    };
+    if (this.isBlocked || !this.advance(send)) this.blocked.push(send);
+  }
+
+  *untilUnblocked(): Task {
+    yield* this.until(() => !this.isBlocked);
+  }
+
+  /** Waits until every send so far has succeeded or failed. */
+  *flush(): Task {
+    this.sender.flushes++;
+    this.sender.run();
+    yield* this.until(() => !this.isBlocked && this.accumulator.incompleteCount === 0);
+    this.sender.flushes--;
+  }
+
+  private *until(isMet: () => boolean): Task {
+    if (!isMet()) yield* wait((resume) => this.waiters.push({ isMet, resume }));
+  }
+
+  private resumeBlocked(): void {
+    this.blockTimeout.cancel();
+    this.accumulator.isExhausted = false;
+    while (this.blocked[0] !== undefined && this.advance(this.blocked[0])) this.blocked.shift();
+    const waiters = this.waiters;
+    this.waiters = [];
+    for (const waiter of waiters) {
+      if (waiter.isMet()) waiter.resume();
+      else this.waiters.push(waiter);
+    }
+  }
+
+  /** Takes the send as far as it can go. Returns false if it has to wait. */
+  private advance(send: PendingSend): boolean {
+    const { context, config, switches } = this.environment;
+    if (send.routed === undefined) {
+      const topic = this.sender.client.metadata.topic(send.source.topic);
+      if (topic.partitions.length <= (send.source.partition ?? 0)) {
+        this.sender.client.requestMetadataUpdate();
+        return this.block(send, switches.clientRequestTimeout && config["block.on.buffer.full"]);
+      }
+      if (this.routeAndJoin(send, topic)) return true;
+    }
+    const { record, queue } = send.routed as NonNullable<PendingSend["routed"]>;
+    if (this.join(queue, record, send.callback)) return true;
+    const batch = this.accumulator.openBatch(queue, record, send.callback, context.nowUs);
+    if (batch !== undefined) {
+      this.sender.notice(queue, batch);
+      return true;
+    }
+    if (!switches.clientRequestTimeout && !config["block.on.buffer.full"])
+      return this.fail(send, "BufferExhaustedException");
+    this.accumulator.isExhausted = true;
+    this.sender.run();
+    return this.block(send, config["block.on.buffer.full"]);
+  }
+
+  /** Serializes the record and chooses its partition. Returns true if that settles it: it failed, or joined an open batch. */
+  private routeAndJoin(send: PendingSend, { partitions, available }: TopicInfo): boolean {
+    const { context, switches } = this.environment;
+    const { source } = send;
+    const { partitioner } = this.plugins;
+    const record = this.serialize(source, Math.floor(context.nowUs / MS));
+    if (record === undefined) return this.fail(send, "SerializationException");
+    if (this.accumulator.sizeAlone(record) > this.maxRecordBytes) return this.fail(send, "RecordTooLargeException");
+    const layout = { partitionCount: partitions.length, available };
+    for (let isFirstChoice = switches.stickyPartitioner; ; isFirstChoice = false) {
+      const index = source.partition ?? partitioner.partition(source, record.key, layout);
+      const partition = partitions[index];
+      if (partition === undefined) return this.fail(send, "InvalidPartitionException");
+      const queue = this.accumulator.queueOf(partition);
+      if (!isFirstChoice) {
+        send.routed = { record, queue };
+        return false;
+      }
+      if (this.join(queue, record, send.callback)) return true;
+      partitioner.onNewBatch?.(source.topic, index, layout);
+    }
+  }
+
+  private serialize({ sendId, topic, key, value }: ProducerRecord, timestampMs: number): KafkaRecord | undefined {
+    const { keySerializer, valueSerializer } = this.plugins;
+    try {
+      return {
+        sendId,
+        key: key === null ? null : keySerializer(key, topic),
+        value: value === null ? null : valueSerializer(value, topic),
+        timestampMs,
+      };
+    } catch {
+      return undefined;
+    }
+  }
+
+  private join(queue: PartitionQueue, record: KafkaRecord, callback: SendCallback): boolean {
+    const last = queue.batches[queue.batches.length - 1];
+    if (!last?.tryAppend(record, callback, this.environment.context.nowUs)) return false;
+    if (last.isFull) this.sender.notice(queue, last);
+    return true;
+  }
+
+  /** The waits for metadata and for memory share one `max.block.ms`. */
+  private block({ startedUs }: PendingSend, isUnbounded: boolean): false {
+    const deadlineUs = startedUs + msToUs(this.environment.config["max.block.ms"]);
+    if (!isUnbounded && deadlineUs < NEVER_US) this.blockTimeout.setAt(deadlineUs);
+    return false;
+  }
+
+  private fail({ source, callback, routed }: PendingSend, error: SendError): true {
+    const partition: TopicPartition | undefined = routed?.queue.partition.name;
+    callback({ sendId: source.sendId, error, partition, offset: NO_OFFSET });
+    return true;
+  }
+
+  private intercepted(callback: SendCallback): SendCallback {
+    const { interceptors } = this.plugins;
+    if (interceptors.length === 0) return callback;
+    return (result) => {
+      for (const interceptor of interceptors) attempt(() => interceptor.onAcknowledgement?.(result));
+      callback(result);
+    };
+  }
+}
+
+function attempt<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,159 @@
+// The requesting end of a connection to a broker. Responses come back in the order of their
+// requests. If any request times out, or the connection breaks, every outstanding request fails,
+// though the broker may still carry them out.
+
+import { present } from "../../sim/assert.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import type { Socket } from "../../sim/socket.ts";
+import { type Task, wait } from "../../sim/task.ts";
+import { NEVER_US, SECOND } from "../../sim/time.ts";
+import type { ModelContext } from "../events.ts";
+import { MESSAGE_BYTES, type ProduceRequest, produceRequestBytes, type Request, type ResponseTo } from "./messages.ts";
+import { brokerHost } from "./names.ts";
+
+/** When Linux stops retrying a connection that nobody answers. */
+export const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
+
+export interface ConnectionOptions {
+  readonly requestTimeoutUs: number;
+  /** Whether to wait for the broker's answer to ApiVersions before the connection counts as ready. */
+  readonly handshake?: boolean;
+  /** Called after any response, and when the connection becomes ready. */
+  readonly onProgress?: () => void;
+  readonly onDisconnect?: () => void;
+}
+
+interface Outstanding {
+  readonly request: Request;
+  readonly deadlineUs: number;
+  readonly callback: (response: never) => void;
+}
+
+export class BrokerConnection {
+  state: "disconnected" | "connecting" | "handshaking" | "ready" = "disconnected";
+  /** Counts the attempts to connect. What the broker keeps for a connection does not outlast one. */
+  generation = 0;
+  private socket: Socket | undefined = undefined;
+  private outstanding: Outstanding[] = [];
+  /** The callback of a request without a response that did not fit in the socket's buffer. */
+  private blockedWrite: ((written: boolean) => void) | undefined = undefined;
+  private readonly deadline: Timer;
+
+  constructor(
+    private readonly context: ModelContext,
+    readonly brokerId: number,
+    private readonly options: ConnectionOptions,
+  ) {
+    this.deadline = context.timer(() => this.disconnect());
+  }
+
+  get inFlightCount(): number {
+    return this.outstanding.length;
+  }
+
+  get isWriteBlocked(): boolean {
+    return this.blockedWrite !== undefined;
+  }
+
+  connect(timeoutUs: number): void {
+    this.state = "connecting";
+    this.generation++;
+    this.deadline.setIn(Math.min(timeoutUs, OS_CONNECT_TIMEOUT_US));
+    this.socket = this.context.connect(brokerHost(this.brokerId), {
+      opened: () => this.opened(),
+      received: (response) => this.received(response),
+      closed: () => this.disconnect(),
+      drained: () => this.drained(),
+    });
+  }
+
+  /** Connects first if need be. The callback gets undefined if no response comes. */
+  send<R extends Request>(
+    request: R,
+    callback: (response: ResponseTo<R> | undefined) => void,
+    timeoutUs: number = this.options.requestTimeoutUs,
+  ): void {
+    if (this.state === "disconnected") this.connect(timeoutUs);
+    const deadlineUs = timeoutUs === NEVER_US ? NEVER_US : this.context.nowUs + timeoutUs;
+    this.outstanding.push({ request, deadlineUs, callback });
+    if (this.state === "connecting") return;
+    this.write(request);
+    if (this.outstanding.length === 1) this.watchOldest();
+  }
+
+  *call<R extends Request>(request: R): Task<ResponseTo<R> | undefined> {
+    return yield* wait<ResponseTo<R> | undefined>((resume) => this.send(request, resume));
+  }
+
+  /** Sends a request that gets no response. It counts as written once it fits in the socket's buffer. */
+  post(request: ProduceRequest, bufferBytes: number, callback: (written: boolean) => void): void {
+    const socket = present(this.socket, "the socket of a ready connection");
+    this.write(request);
+    if (socket.queuedBytes <= bufferBytes) {
+      callback(true);
+      return;
+    }
+    this.blockedWrite = callback;
+    socket.notifyWhenDrained();
+    if (this.options.requestTimeoutUs !== NEVER_US) {
+      this.deadline.setNoLaterThan(this.context.nowUs + this.options.requestTimeoutUs);
+    }
+  }
+
+  /** Closes for good: outstanding requests are never called back. */
+  close(): void {
+    this.socket?.close();
+    this.socket = undefined;
+    this.state = "disconnected";
+    this.outstanding = [];
+    this.blockedWrite = undefined;
+    this.deadline.cancel();
+  }
+
+  /** Closes, and fails every outstanding request. */
+  disconnect(): void {
+    const { outstanding, blockedWrite } = this;
+    this.close();
+    for (const { callback } of outstanding) callback(undefined as never);
+    blockedWrite?.(false);
+    this.options.onDisconnect?.();
+  }
+
+  private write(request: Request): void {
+    this.socket?.send(request, request.api === "Produce" ? produceRequestBytes(request) : MESSAGE_BYTES);
+  }
+
+  private opened(): void {
+    this.state = this.options.handshake ? "handshaking" : "ready";
+    for (const { request } of this.outstanding) this.write(request);
+    this.watchOldest();
+    if (this.state === "ready") {
+      this.options.onProgress?.();
+      return;
+    }
+    this.send({ api: "ApiVersions" }, (response) => {
+      if (response !== undefined) this.state = "ready";
+    });
+  }
+
+  private received(response: unknown): void {
+    const { callback } = present(this.outstanding.shift(), "the request for a response");
+    this.watchOldest();
+    callback(response as never);
+    this.options.onProgress?.();
+  }
+
+  private drained(): void {
+    const callback = this.blockedWrite;
+    this.blockedWrite = undefined;
+    this.watchOldest();
+    callback?.(true);
+    this.options.onProgress?.();
+  }
+
+  private watchOldest(): void {
+    const oldest = this.outstanding[0];
+    if (oldest !== undefined && oldest.deadlineUs !== NEVER_US) this.deadline.setAt(oldest.deadlineUs);
+    else if (this.blockedWrite === undefined) this.deadline.cancel();
+  }
+}

@@ -1,0 +1,89 @@
+import type { FetchPartition, FetchRequest } from "./messages.ts";
+import type { TopicPartition } from "./names.ts";
+
+export type FetchOptions = Pick<FetchRequest, "replicaId" | "rackId" | "maxWaitMs" | "minBytes" | "maxBytes">;
+
+interface Slot {
+  readonly name: TopicPartition;
+  wanted: FetchPartition | undefined;
+  /** What the broker's session holds. */
+  sent: FetchPartition | undefined;
+  changed: boolean;
+}
+
+const NONE: readonly TopicPartition[] = [];
+
+/** The reader's side of a fetch session: it turns the partitions wanted into requests that list only the changes. */
+export class FetchSet {
+  /** How many partitions are wanted. */
+  size = 0;
+  private readonly slots = new Map<TopicPartition, Slot>();
+  private changed: Slot[] = [];
+  private sessionEpoch = 0;
+
+  constructor(private readonly options: FetchOptions) {}
+
+  want(wanted: FetchPartition): void {
+    let slot = this.slots.get(wanted.partition);
+    if (slot === undefined) {
+      slot = { name: wanted.partition, wanted: undefined, sent: undefined, changed: false };
+      this.slots.set(slot.name, slot);
+    }
+    if (slot.wanted === undefined) this.size++;
+    slot.wanted = wanted;
+    this.markChanged(slot);
+  }
+
+  drop(name: TopicPartition): void {
+    const slot = this.slots.get(name);
+    if (slot?.wanted === undefined) return;
+    this.size--;
+    slot.wanted = undefined;
+    this.markChanged(slot);
+  }
+
+  /** What the latest request asked of the partition. */
+  sent(name: TopicPartition): FetchPartition | undefined {
+    return this.slots.get(name)?.sent;
+  }
+
+  nextRequest(): FetchRequest {
+    const partitions: FetchPartition[] = [];
+    let forgottenPartitions = NONE;
+    for (const slot of this.changed) {
+      if (slot.wanted !== undefined) partitions.push(slot.wanted);
+      else if (slot.sent !== undefined) forgottenPartitions = [...forgottenPartitions, slot.name];
+      slot.sent = slot.wanted;
+      slot.changed = false;
+    }
+    this.changed = [];
+    const { replicaId, rackId, maxWaitMs, minBytes, maxBytes } = this.options;
+    const sessionEpoch = this.sessionEpoch++;
+    return {
+      api: "Fetch",
+      replicaId,
+      rackId,
+      maxWaitMs,
+      minBytes,
+      maxBytes,
+      sessionEpoch,
+      partitions,
+      forgottenPartitions,
+    };
+  }
+
+  /** The session went with its connection, so the next request lists everything. */
+  restart(): void {
+    this.sessionEpoch = 0;
+    for (const slot of this.slots.values()) {
+      slot.sent = undefined;
+      this.markChanged(slot);
+    }
+  }
+
+  private markChanged(slot: Slot): void {
+    if (slot.changed) return;
+    slot.changed = true;
+    this.changed.push(slot);
+  }
+}

@@ -1,0 +1,200 @@
+// The requests that clients and followers send to a broker, and their responses. Names and fields
+// follow Kafka's protocol, except that a partition goes by its full name instead of being nested
+// under its topic. Each response repeats its request's `api`, so that a fault can pick it out.
+
+import type { ControlApis } from "./control-messages.ts";
+import type { ErrorName } from "./errors.ts";
+import type { TopicPartition } from "./names.ts";
+import { type RecordBatch, totalBytes } from "./records.ts";
+
+export interface ProduceRequest {
+  readonly api: "Produce";
+  readonly acks: number;
+  readonly timeoutMs: number;
+  readonly partitions: readonly { readonly partition: TopicPartition; readonly batch: RecordBatch }[];
+}
+
+export interface ProducePartitionResponse {
+  readonly partition: TopicPartition;
+  readonly error: ErrorName;
+  readonly baseOffset: number;
+}
+
+export interface ProduceResponse {
+  readonly api: "Produce";
+  /** In the order of the request. */
+  readonly partitions: readonly ProducePartitionResponse[];
+}
+
+export interface FetchPartition {
+  readonly partition: TopicPartition;
+  readonly fetchOffset: number;
+  readonly partitionMaxBytes: number;
+  /** The epoch that the sender thinks the leader is in, or NO_EPOCH not to check. */
+  readonly currentLeaderEpoch: number;
+  /** The epoch of the sender's last batch, or NO_EPOCH not to look for divergence. */
+  readonly lastFetchedEpoch: number;
+}
+
+export interface FetchRequest {
+  readonly api: "Fetch";
+  readonly replicaId: number;
+  readonly rackId: string | null;
+  readonly maxWaitMs: number;
+  readonly minBytes: number;
+  readonly maxBytes: number;
+  /** 0 opens a fetch session on this connection. Later requests list only what has changed. */
+  readonly sessionEpoch: number;
+  readonly partitions: readonly FetchPartition[];
+  readonly forgottenPartitions: readonly TopicPartition[];
+}
+
+export interface EpochEndOffset {
+  readonly leaderEpoch: number;
+  readonly endOffset: number;
+}
+
+export interface FetchPartitionResponse {
+  readonly partition: TopicPartition;
+  readonly error: ErrorName;
+  readonly highWatermark: number;
+  readonly logStartOffset: number;
+  readonly divergingEpoch: EpochEndOffset | undefined;
+  readonly preferredReadReplica: number;
+  readonly batches: readonly RecordBatch[];
+}
+
+export interface FetchResponse {
+  readonly api: "Fetch";
+  /** Only the partitions that have something new to say. */
+  readonly partitions: readonly FetchPartitionResponse[];
+}
+
+export const LATEST_TIMESTAMP = -1;
+export const EARLIEST_TIMESTAMP = -2;
+
+export interface ListOffsetsPartition {
+  readonly partition: TopicPartition;
+  readonly currentLeaderEpoch: number;
+  readonly timestamp: typeof LATEST_TIMESTAMP | typeof EARLIEST_TIMESTAMP;
+}
+
+export interface ListOffsetsRequest {
+  readonly api: "ListOffsets";
+  readonly replicaId: number;
+  readonly partitions: readonly ListOffsetsPartition[];
+}
+
+export interface ListOffsetsPartitionResponse {
+  readonly partition: TopicPartition;
+  readonly error: ErrorName;
+  readonly offset: number;
+  readonly leaderEpoch: number;
+}
+
+export interface ListOffsetsResponse {
+  readonly api: "ListOffsets";
+  readonly partitions: readonly ListOffsetsPartitionResponse[];
+}
+
+export interface OffsetForLeaderEpochRequest {
+  readonly api: "OffsetForLeaderEpoch";
+  readonly replicaId: number;
+  readonly partitions: readonly {
+    readonly partition: TopicPartition;
+    readonly currentLeaderEpoch: number;
+    readonly leaderEpoch: number;
+  }[];
+}
+
+export interface EpochPartitionResponse extends EpochEndOffset {
+  readonly partition: TopicPartition;
+  readonly error: ErrorName;
+}
+
+export interface OffsetForLeaderEpochResponse {
+  readonly api: "OffsetForLeaderEpoch";
+  readonly partitions: readonly EpochPartitionResponse[];
+}
+
+export interface MetadataRequest {
+  readonly api: "Metadata";
+  readonly topics: readonly string[];
+  readonly allowAutoTopicCreation: boolean;
+}
+
+export interface BrokerInfo {
+  readonly nodeId: number;
+  readonly rack: string | null;
+}
+
+export interface PartitionMetadata {
+  readonly partition: TopicPartition;
+  readonly error: ErrorName;
+  readonly leaderId: number;
+  readonly leaderEpoch: number;
+  readonly replicaNodes: readonly number[];
+  readonly isrNodes: readonly number[];
+}
+
+export interface TopicMetadata {
+  readonly name: string;
+  readonly error: ErrorName;
+  /** In order of partition number. */
+  readonly partitions: readonly PartitionMetadata[];
+}
+
+export interface MetadataResponse {
+  readonly api: "Metadata";
+  readonly brokers: readonly BrokerInfo[];
+  readonly controllerId: number;
+  readonly topics: readonly TopicMetadata[];
+}
+
+export interface ApiVersionsMessage {
+  readonly api: "ApiVersions";
+}
+
+/** Each API's request and response. */
+export interface Apis extends ControlApis {
+  Produce: [ProduceRequest, ProduceResponse];
+  Fetch: [FetchRequest, FetchResponse];
+  ListOffsets: [ListOffsetsRequest, ListOffsetsResponse];
+  OffsetForLeaderEpoch: [OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse];
+  Metadata: [MetadataRequest, MetadataResponse];
+  ApiVersions: [ApiVersionsMessage, ApiVersionsMessage];
+}
+
+export type ApiName = keyof Apis;
+export type Request = Apis[ApiName][0];
+export type Response = Apis[ApiName][1];
+export type ResponseTo<R extends Request> = Apis[R["api"]][1];
+
+export const API_NAMES = [
+  "Produce",
+  "Fetch",
+  "ListOffsets",
+  "OffsetForLeaderEpoch",
+  "Metadata",
+  "ApiVersions",
+  "LeaderAndIsr",
+  "UpdateMetadata",
+  "StopReplica",
+  "ControlledShutdown",
+  "AlterIsr",
+] as const satisfies readonly ApiName[];
+
+/** The size of a message, less its records. Only records are big enough for their size to matter. */
+export const MESSAGE_BYTES = 80;
+
+export function produceRequestBytes(request: ProduceRequest): number {
+  let total = MESSAGE_BYTES;
+  for (const { batch } of request.partitions) total += batch.sizeBytes;
+  return total;
+}
+
+export function fetchResponseBytes(response: FetchResponse): number {
+  let total = MESSAGE_BYTES;
+  for (const { batches } of response.partitions) total += totalBytes(batches);
+  return total;
+}

@@ -1,0 +1,25 @@
+/** A partition's full name, such as `orders-0`. It is also the name of its folder on a broker's disk. */
+export type TopicPartition = string;
+
+/** The id of "no leader", and of "not a replica" in a request. */
+export const NO_BROKER = -1;
+export const NO_EPOCH = -1;
+export const NO_OFFSET = -1;
+
+export const ZOOKEEPER_HOST = "zookeeper";
+
+export function topicPartition(topic: string, index: number): TopicPartition {
+  return `${topic}-${index}`;
+}
+
+export function topicOf(partition: TopicPartition): string {
+  return partition.slice(0, partition.lastIndexOf("-"));
+}
+
+export function indexOf(partition: TopicPartition): number {
+  return Number(partition.slice(partition.lastIndexOf("-") + 1));
+}
+
+export function brokerHost(brokerId: number): string {
+  return `broker-${brokerId}`;
+}

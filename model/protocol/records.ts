@@ -1,0 +1,92 @@
+// Records and batches, and their sizes in each message format. Nothing here is ever changed once
+// built, so every replica's log can share the same objects.
+
+import type { Switches } from "../config/switches.ts";
+
+/** A byte array, held as a string with one character (0 to 255) for each byte, which makes it immutable. */
+export type Bytes = string;
+
+export interface KafkaRecord {
+  /** Which `send` call made the record. It is there for the history: it has no size, and no rule reads it. */
+  readonly sendId: number;
+  readonly key: Bytes | null;
+  readonly value: Bytes | null;
+  readonly timestampMs: number;
+}
+
+export interface RecordBatch {
+  /** 0 until a leader assigns offsets. The records take consecutive offsets from here. */
+  readonly baseOffset: number;
+  readonly lastOffset: number;
+  readonly leaderEpoch: number;
+  readonly maxTimestampMs: number;
+  readonly sizeBytes: number;
+  readonly records: readonly KafkaRecord[];
+}
+
+/** The message format. Before 2, each record is an entry of its own in the log. */
+export type Magic = 0 | 1 | 2;
+
+export function magicOf(switches: Switches): Magic {
+  if (switches.recordBatches) return 2;
+  return switches.timestampRetention ? 1 : 0;
+}
+
+export function batchHeaderBytes(magic: Magic): number {
+  return magic === 2 ? 61 : 0;
+}
+
+/** What a record adds to a batch that already holds the given records. */
+export function recordBytes(magic: Magic, record: KafkaRecord, earlier: readonly KafkaRecord[]): number {
+  const payloadBytes = (record.key?.length ?? 0) + (record.value?.length ?? 0);
+  if (magic < 2) return (magic === 0 ? 26 : 34) + payloadBytes;
+  const timestampDeltaMs = record.timestampMs - (earlier[0] ?? record).timestampMs;
+  const attributesAndHeaderCount = 2;
+  const bodyBytes =
+    attributesAndHeaderCount +
+    varintBytes(timestampDeltaMs) +
+    varintBytes(earlier.length) +
+    varintBytes(record.key?.length ?? -1) +
+    varintBytes(record.value?.length ?? -1) +
+    payloadBytes;
+  return varintBytes(bodyBytes) + bodyBytes;
+}
+
+/** The size of a zigzag varint. */
+function varintBytes(value: number): number {
+  let bytes = 1;
+  for (let rest = value < 0 ? -2 * value - 1 : 2 * value; rest >= 128; rest = Math.floor(rest / 128)) bytes++;
+  return bytes;
+}
+
+/** A batch as a producer sends it: with no offsets or leader epoch yet. */
+export function unstampedBatch(records: readonly KafkaRecord[], sizeBytes: number): RecordBatch {
+  let maxTimestampMs = 0;
+  for (const { timestampMs } of records) if (timestampMs > maxTimestampMs) maxTimestampMs = timestampMs;
+  return { baseOffset: 0, lastOffset: records.length - 1, leaderEpoch: -1, maxTimestampMs, sizeBytes, records };
+}
+
+export function stampBatch(batch: RecordBatch, baseOffset: number, leaderEpoch: number): RecordBatch {
+  return {
+    baseOffset,
+    lastOffset: baseOffset + batch.records.length - 1,
+    leaderEpoch,
+    maxTimestampMs: batch.maxTimestampMs,
+    sizeBytes: batch.sizeBytes,
+    records: batch.records,
+  };
+}
+
+/** The entries that a produced batch becomes in the log. */
+export function logEntriesOf(magic: Magic, batch: RecordBatch): RecordBatch[] {
+  if (magic === 2 || batch.records.length === 1) return [batch];
+  return batch.records.map((record) => unstampedBatch([record], recordBytes(magic, record, [])));
+}
+
+export function totalBytes(batches: readonly RecordBatch[]): number {
+  let total = 0;
+  for (const batch of batches) total += batch.sizeBytes;
+  return total;
+}
+
+export const NO_BATCHES: readonly RecordBatch[] = [];

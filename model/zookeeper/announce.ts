@@ -1,0 +1,44 @@
+// Reports changes to Kafka's znodes as events. This happens at the server, the one place where a
+// change is certain: its writer may crash or pause before it hears the result.
+
+import type { TopicOverrides } from "../config/log-config.ts";
+import type { ModelContext } from "../events.ts";
+import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import { type DataTree, parentOf, type ZnodeChange } from "./data-tree.ts";
+import {
+  BROKER_IDS,
+  CONTROLLER,
+  CONTROLLER_EPOCH,
+  partitionOfStatePath,
+  TOPICS,
+  type TopicAssignment,
+  topicConfigPath,
+} from "./paths.ts";
+
+export function announce(context: ModelContext, tree: DataTree, change: ZnodeChange, writer: string): void {
+  const { path, before, after } = change;
+  const parent = parentOf(path);
+  const name = path.slice(parent.length + 1);
+  if (parent === BROKER_IDS) {
+    context.emit({ kind: after ? "broker-registered" : "broker-unregistered", brokerId: Number(name) });
+  }
+  if (after === undefined) return;
+
+  const controller = tree.get(CONTROLLER);
+  if (path === CONTROLLER_EPOCH && controller !== undefined) {
+    context.emit({
+      kind: "controller-elected",
+      brokerId: controller.data as number,
+      controllerEpoch: after.data as number,
+    });
+  }
+  if (parent === TOPICS) {
+    const config = (tree.get(topicConfigPath(name))?.data ?? {}) as TopicOverrides;
+    context.emit({ kind: "assignment", topic: name, replicas: after.data as TopicAssignment, config });
+  }
+  const partition = partitionOfStatePath(path);
+  if (partition !== undefined) {
+    const [state, previous] = [after.data as LeaderAndIsr, before?.data as LeaderAndIsr | undefined];
+    context.emit({ kind: "partition-state", partition, state, previous, partitionEpoch: after.version, writer });
+  }
+}

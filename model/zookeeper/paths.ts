@@ -1,0 +1,51 @@
+// Where Kafka keeps its state in ZooKeeper, and what each node holds.
+
+import { indexOf, type TopicPartition, topicOf, topicPartition } from "../protocol/names.ts";
+
+/** Ephemeral. Holds the controller's broker id. */
+export const CONTROLLER = "/controller";
+/** Holds the number of controller elections so far. */
+export const CONTROLLER_EPOCH = "/controller_epoch";
+export const BROKER_IDS = "/brokers/ids";
+export const TOPICS = "/brokers/topics";
+export const TOPIC_CONFIGS = "/config/topics";
+/** Each child holds the partitions whose ISR a leader has changed. */
+export const ISR_CHANGES = "/isr_change_notification";
+/** Holds the partitions for which an operator wants the preferred leader. */
+export const PREFERRED_ELECTION = "/admin/preferred_replica_election";
+/** Holds a `Reassignments`. */
+export const REASSIGN_PARTITIONS = "/admin/reassign_partitions";
+
+/** Ephemeral, under BROKER_IDS. */
+export interface BrokerRegistration {
+  readonly rack: string | null;
+}
+
+/** The replicas of each of a topic's partitions, under TOPICS. */
+export type TopicAssignment = readonly (readonly number[])[];
+
+/** The replicas that each partition is to end up with. */
+export type Reassignments = Readonly<Record<TopicPartition, readonly number[]>>;
+
+export function brokerPath(brokerId: number): string {
+  return `${BROKER_IDS}/${brokerId}`;
+}
+
+export function topicPath(topic: string): string {
+  return `${TOPICS}/${topic}`;
+}
+
+/** Holds a `TopicOverrides`. */
+export function topicConfigPath(topic: string): string {
+  return `${TOPIC_CONFIGS}/${topic}`;
+}
+
+/** Holds a `LeaderAndIsr`. */
+export function statePath(partition: TopicPartition): string {
+  return `${topicPath(topicOf(partition))}/partitions/${indexOf(partition)}/state`;
+}
+
+export function partitionOfStatePath(path: string): TopicPartition | undefined {
+  const [, topic, index] = /^\/brokers\/topics\/([^/]+)\/partitions\/(\d+)\/state$/.exec(path) ?? [];
+  return topic === undefined ? undefined : topicPartition(topic, Number(index));
+}
