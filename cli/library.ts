@@ -1,0 +1,4 @@
+// The library's entry point under Node: everything in `highwater/core`, and the loading of files.
+
+export * from "../scenarios/index.ts";
+export { type CatalogueEntry, listCatalogue, loadScenario } from "./load.ts";

@@ -1,0 +1,43 @@
+// vanished-read: a consumer got a record that the final log lacks at that offset.
+
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import { excuseForLostRecord, removalTimes, type Terms } from "./terms.ts";
+import type { VanishedRead } from "./violation.ts";
+
+export function vanishedReads(history: History, terms: Terms): VanishedRead[] {
+  const found: VanishedRead[] = [];
+  for (const partition of history.partitions.values()) {
+    const removedUs = removalTimes(partition, history.endUs);
+    for (const { consumer, offsets, sendIds, timesUs } of partition.readers.values()) {
+      for (let index = 0; index < offsets.length; index++) {
+        const offset = offsets[index] as number;
+        const sendId = sendIds[index] as number;
+        if (stillHolds(partition, offset, sendId)) continue;
+        const send = history.send(sendId);
+        if (send.isProbe) continue;
+        const excuse = excuseForLostRecord(send, partition, terms);
+        const readUs = timesUs[index] as number;
+        found.push({
+          kind: "vanished-read",
+          partition: partition.name,
+          timeUs: removedUs(sendId),
+          excuse,
+          consumer,
+          send,
+          offset,
+          readUs,
+        });
+      }
+    }
+  }
+  return found;
+}
+
+/** Outside the range that the final read covered, the leader's appends say what was there. */
+function stillHolds({ finalLog, replicas }: PartitionHistory, offset: number, sendId: number): boolean {
+  if (finalLog === undefined) return [...replicas.values()].some((replica) => replica.at(offset) === sendId);
+  if (offset >= finalLog.logStartOffset && offset < finalLog.highWatermark) return finalLog.sendIds[offset] === sendId;
+  const leaderHas = replicas.get(finalLog.node)?.at(offset) ?? -1;
+  return leaderHas === sendId || (offset < finalLog.logStartOffset && leaderHas < 0);
+}

@@ -1,0 +1,134 @@
+// Fires a scenario's faults at their times or on their events, and ends them. A fault that an event
+// triggers takes effect in the same instant, as soon as the step that emitted the event is over.
+
+import { remove } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import type { RunEvent } from "../history/events.ts";
+import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
+import { OPERATOR_HOST } from "../plan/plan.ts";
+import type { Cluster } from "../run/cluster.ts";
+import { NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
+import { afflictPath, afflictProcess, type Undo } from "./effects.ts";
+import { operate } from "./operator.ts";
+import { subjectsOf } from "./triggers.ts";
+
+export interface UnfiredFault {
+  /** Its place in the scenario's list, from 0. */
+  readonly index: number;
+  readonly reason: string;
+}
+
+interface Wait {
+  readonly trigger: TriggerPlan;
+  remaining: number;
+  readonly onMatch: (subjects: readonly string[]) => void;
+}
+
+function isOneOf<Word extends string>(word: string, words: readonly Word[]): word is Word {
+  return (words as readonly string[]).includes(word);
+}
+
+export class Injector {
+  /** The reason to give for each fault if the run ends without its firing. */
+  private readonly unfired = new Map<number, string>();
+  private readonly waits: Wait[] = [];
+  private readonly timers: Timer[] = [];
+  private readonly inForce = new Set<Undo>();
+
+  constructor(private readonly cluster: Cluster) {}
+
+  get unfiredFaults(): UnfiredFault[] {
+    return Array.from(this.unfired, ([index, reason]) => ({ index, reason }));
+  }
+
+  arm(faults: readonly FaultPlan[]): void {
+    for (const fault of faults) {
+      const { index, when } = fault;
+      const fireLater = (subjects: readonly string[]): void => {
+        this.unfired.set(index, "its time is past the scenario's duration");
+        this.after(fault.afterUs, () => this.fire(fault, subjects));
+      };
+      this.unfired.set(index, "its time is past the scenario's duration");
+      this.after(fault.atUs - this.cluster.simulation.scheduler.nowUs, () => {
+        if (when === undefined) return fireLater([]);
+        this.unfired.set(index, `the ${when.event} that it waits for never happened`);
+        this.waits.push({ trigger: when, remaining: when.nth, onMatch: fireLater });
+      });
+    }
+  }
+
+  observe(event: RunEvent, node: string): void {
+    if (this.waits.length === 0) return;
+    const { history, cast } = this.cluster;
+    for (const wait of [...this.waits]) {
+      const { event: name, nodes, partition } = wait.trigger;
+      let subjects = subjectsOf(name, event, node, history);
+      if (subjects.length === 0 || (partition !== undefined && "partition" in event && event.partition !== partition))
+        continue;
+      if (nodes !== undefined) subjects = cast.resolve(nodes, subjects).filter((each) => subjects.includes(each));
+      if (subjects.length === 0 || --wait.remaining > 0) continue;
+      remove(this.waits, wait);
+      wait.onMatch(subjects);
+    }
+  }
+
+  /** Ends every fault in force, and makes sure that no other fires. */
+  heal(): void {
+    this.waits.length = 0;
+    for (const timer of this.timers) timer.cancel();
+    for (const end of this.inForce) end();
+  }
+
+  private after(delayUs: number, callback: () => void): void {
+    this.timers.push(this.cluster.simulation.scheduler.timer(callback).setIn(delayUs));
+  }
+
+  private fire(fault: FaultPlan, subjects: readonly string[]): void {
+    const { cluster } = this;
+    const { cast, simulation } = cluster;
+    const { index, spec } = fault;
+    const kind = spec.do;
+    const targets = cast.resolve(fault.targets, subjects);
+    const isNetwork = isOneOf(kind, NETWORK_FAULTS);
+    const from = fault.from
+      ? cast.resolve(fault.from, subjects)
+      : cast.everyone.filter((name) => !targets.includes(name));
+    // With `target: brokers, from: brokers`, each broker is cut off from every other.
+    const others = isNetwork ? from.filter((other) => targets.some((target) => target !== other)) : [];
+    if (!isOneOf(kind, OPERATOR_ACTIONS) && (targets.length === 0 || (isNetwork && others.length === 0))) {
+      this.unfired.set(index, `its ${targets.length === 0 ? "target" : '"from"'} named nobody when its time came`);
+      return;
+    }
+    this.unfired.delete(index);
+    simulation.emit({ kind: "fault-start", index, spec, targets, others }, OPERATOR_HOST);
+
+    if (isOneOf(kind, OPERATOR_ACTIONS)) {
+      cluster.administer(
+        (admin) => operate(kind, fault, admin, cluster.history),
+        (error) => error === "NONE" || simulation.emit({ kind: "action-failed", index, error }, OPERATOR_HOST),
+      );
+      return;
+    }
+    const undos = targets.flatMap((target) => {
+      if (!isOneOf(kind, NETWORK_FAULTS)) return afflictProcess(kind, spec, cluster.node(target));
+      // A pair that is both ways round in the two lists gets the fault once in each direction.
+      const isRepeat = (other: string): boolean =>
+        other <= target && targets.includes(other) && others.includes(target) && (spec.direction ?? "both") === "both";
+      const peers = others.filter((other) => other !== target && !isRepeat(other));
+      return peers.flatMap((other) =>
+        afflictPath(kind, spec, simulation.network, cluster.node(target), cluster.node(other)),
+      );
+    });
+    if (kind === "disconnect") return;
+
+    const end = (): void => {
+      if (!this.inForce.delete(end)) return;
+      simulation.emit({ kind: "fault-end", index, spec, targets, others }, OPERATOR_HOST);
+      for (const undo of undos) undo();
+    };
+    this.inForce.add(end);
+    if (fault.forUs !== undefined) this.after(fault.forUs, end);
+    if (fault.until !== undefined)
+      this.waits.push({ trigger: fault.until, remaining: fault.until.nth, onMatch: () => this.after(0, end) });
+  }
+}

@@ -1,0 +1,61 @@
+// Who a fault is aimed at. A role is resolved when the fault fires, from the state on record then.
+
+import { brokerHost, type TopicPartition, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import type { History } from "../history/history.ts";
+
+export const ROLES = ["controller", "brokers", "clients", "metadata", "subject"] as const;
+export const PARTITION_ROLES = ["leader", "follower", "followers"] as const;
+
+export type Target =
+  | { readonly role: "node"; readonly name: string }
+  | { readonly role: (typeof ROLES)[number] }
+  | { readonly role: (typeof PARTITION_ROLES)[number]; readonly partition: TopicPartition };
+
+export class Cast {
+  constructor(
+    private readonly history: History,
+    private readonly brokers: readonly string[],
+    private readonly clients: readonly string[],
+  ) {}
+
+  /** Every host that a fault can touch. */
+  get everyone(): string[] {
+    return [...this.brokers, ...this.clients, ZOOKEEPER_HOST];
+  }
+
+  /** `subjects` are the nodes that the triggering event was about. */
+  resolve(targets: readonly Target[], subjects: readonly string[]): string[] {
+    return [...new Set(targets.flatMap((target) => this.resolveOne(target, subjects)))];
+  }
+
+  private resolveOne(target: Target, subjects: readonly string[]): readonly string[] {
+    switch (target.role) {
+      case "node":
+        return [target.name];
+      case "controller":
+        return this.history.controller === undefined ? [] : [this.history.controller];
+      case "brokers":
+        return this.brokers;
+      case "clients":
+        return this.clients;
+      case "metadata":
+        return [ZOOKEEPER_HOST];
+      case "subject":
+        return subjects.filter((name) => this.everyone.includes(name));
+      default:
+        return this.replicasInRole(target.role, target.partition).map(brokerHost);
+    }
+  }
+
+  /** One follower is the first in the assignment that is in sync, or failing that the first of all. */
+  private replicasInRole(role: (typeof PARTITION_ROLES)[number], name: TopicPartition): number[] {
+    const partition = this.history.partitions.get(name);
+    const state = partition?.state;
+    if (partition === undefined || state === undefined) return [];
+    if (role === "leader") return state.leader < 0 ? [] : [state.leader];
+    const followers = partition.assignment.filter((brokerId) => brokerId !== state.leader);
+    return role === "followers"
+      ? followers
+      : [...followers.filter((id) => state.isr.includes(id)), ...followers].slice(0, 1);
+  }
+}

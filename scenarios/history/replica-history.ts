@@ -1,0 +1,37 @@
+/** Stands for an offset that holds no record. */
+export const NO_RECORD = -1;
+
+/** One replica's log, rebuilt from its appends and truncations alone. */
+export class ReplicaHistory {
+  /** The send id at each offset from 0 to the end of the log. */
+  readonly sendIds: number[] = [];
+  logStartOffset = 0;
+  highWatermark = 0;
+  /** The role that its running process last took up. Undefined if it has none. */
+  role: { readonly isLeader: boolean; readonly leaderEpoch: number } | undefined = undefined;
+  /** Below this offset it has been compared with the present leader. */
+  comparedUpTo = 0;
+
+  constructor(readonly node: string) {}
+
+  at(offset: number): number {
+    return this.sendIds[offset] ?? NO_RECORD;
+  }
+
+  put(offset: number, sendId: number): void {
+    this.extendTo(offset);
+    this.sendIds.push(sendId);
+  }
+
+  /** Removes the records from this offset on, and returns them. The log then ends at `endOffset`. */
+  cut(offset: number, endOffset: number): number[] {
+    const removed = this.sendIds.splice(offset).filter((sendId) => sendId !== NO_RECORD);
+    this.extendTo(endOffset);
+    this.comparedUpTo = Math.min(this.comparedUpTo, offset);
+    return removed;
+  }
+
+  private extendTo(offset: number): void {
+    while (this.sendIds.length < offset) this.sendIds.push(NO_RECORD);
+  }
+}

@@ -1,0 +1,176 @@
+// Turns a scenario into all that a run needs, with every default filled in and every name checked.
+
+import type { NewTopic } from "../../model/admin/admin.ts";
+import type { Release } from "../../model/config/releases.ts";
+import { resolveSwitches, SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
+import type { Plugins } from "../../model/producer/plugins.ts";
+import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import type { DiskOptions } from "../../sim/disk.ts";
+import type { NetworkOptions } from "../../sim/link.ts";
+import { ROLES } from "../faults/targets.ts";
+import { ScenarioError } from "../schema/errors.ts";
+import type { Scenario } from "../schema/scenario.ts";
+import { findWord } from "../schema/spelling.ts";
+import { bytesPerSecond, durationUs } from "../schema/units.ts";
+import { isLegalName, NAME_RULE } from "../schema/values.ts";
+import { type ConsumerPlan, type ProducerPlan, planConsumer, planProducer } from "./client-plan.ts";
+import { type BrokerPlan, planBrokers, planTopic } from "./cluster-plan.ts";
+import { type FaultPlan, planFault } from "./fault-plan.ts";
+import { Names } from "./names.ts";
+import { Review } from "./review.ts";
+import { checkSize } from "./size.ts";
+
+/** The host from which topics are created and operator actions are taken. No fault touches it. */
+export const OPERATOR_HOST = "operator";
+
+const DEFAULT_MAX_EVENTS = 200_000_000;
+
+export interface Plan {
+  readonly release: Release;
+  readonly switches: Switches;
+  readonly seed: number;
+  /** How long load and faults go on. */
+  readonly loadUs: number;
+  /** The longest wait for the cluster to recover afterwards, if the scenario sets it. */
+  readonly settleUs: number | undefined;
+  readonly maxOutageUs: number | undefined;
+  readonly maxEvents: number;
+  readonly network: NetworkOptions;
+  readonly disk: DiskOptions;
+  readonly zookeeperTickUs: number;
+  readonly brokers: readonly BrokerPlan[];
+  readonly topics: readonly NewTopic[];
+  readonly producers: readonly ProducerPlan[];
+  readonly consumers: readonly ConsumerPlan[];
+  readonly faults: readonly FaultPlan[];
+  readonly plugins: Plugins;
+  readonly notes: readonly string[];
+}
+
+/** Takes a scenario in canonical form. Throws ScenarioError if it cannot run. */
+export function planOf(scenario: Scenario, plugins: Plugins): Plan {
+  const { release, network, disk } = scenario;
+  const switches = resolveSwitches(release, scenario.switches);
+  const review = new Review(release, switches);
+  reviewSwitches(scenario, review);
+  const loadUs = durationUs(scenario.duration ?? "60s");
+
+  const brokers = planBrokers(scenario, review);
+  const topics = Object.entries(scenario.topics).map(([name, spec]) =>
+    planTopic(name, spec, ["topics", name], brokers, review),
+  );
+  const newTopics = planNewTopics(scenario, brokers, review);
+  const allTopics = [...topics, ...newTopics.values()];
+  if (allTopics.length === 0) review.refuse(["topics"], "there must be at least one topic");
+  const partitionCounts = finalPartitionCounts(scenario, allTopics, review);
+
+  const producers = Object.entries(scenario.producers ?? {}).map(([name, spec]) =>
+    planProducer(name, spec, loadUs, plugins, review),
+  );
+  const consumers = Object.entries(scenario.consumers ?? {}).map(([name, spec]) => planConsumer(name, spec, review));
+  checkSize({ topics: allTopics, partitionCounts, producers, consumers }, review);
+  const names = new Names(
+    review,
+    [...brokers, ...producers, ...consumers].map(({ name }) => name),
+    partitionCounts,
+  );
+  const taken = [...brokers.map(({ name }) => name), ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
+  for (const [field, clients] of [
+    ["producers", producers],
+    ["consumers", consumers],
+  ] as const) {
+    for (const { name, topic } of clients) {
+      if (findWord(name, taken) !== undefined)
+        review.refuse([field, name], "this name is taken by another client, a broker or a role");
+      taken.push(name);
+      names.topic(topic, [field, name, "topic"]);
+    }
+  }
+  for (const { name, topic, partition } of producers) {
+    if (partition !== undefined && partitionCounts.has(topic))
+      names.partition(`${topic}-${partition}`, ["producers", name, "partition"]);
+  }
+  const faults = (scenario.faults ?? []).map((spec, index) =>
+    planFault(spec, index, { review, names, brokers, newTopics }),
+  );
+
+  if (review.problems.size > 0) throw new ScenarioError([...review.problems.values()]);
+  return {
+    release,
+    switches,
+    seed: scenario.seed ?? 1,
+    loadUs,
+    settleUs: scenario.settle === undefined ? undefined : durationUs(scenario.settle),
+    maxOutageUs: scenario.maxOutage === undefined ? undefined : durationUs(scenario.maxOutage),
+    maxEvents: scenario.maxEvents ?? DEFAULT_MAX_EVENTS,
+    network: {
+      latencyUs: durationUs(network?.latency ?? "250us"),
+      jitterUs: durationUs(network?.jitter ?? "500us"),
+      bytesPerSecond: bytesPerSecond(network?.bandwidth ?? "1Gbit/s"),
+    },
+    disk: {
+      fsyncUs: durationUs(disk?.fsync ?? "1ms"),
+      writebackAfterUs: durationUs(disk?.writebackAfter ?? "30s"),
+      writebackEveryUs: durationUs(disk?.writebackEvery ?? "5s"),
+    },
+    zookeeperTickUs: durationUs(scenario.zookeeper?.tickTime ?? "2s"),
+    brokers,
+    topics,
+    producers,
+    consumers,
+    faults,
+    plugins,
+    notes: [...review.notes],
+  };
+}
+
+function reviewSwitches({ release, switches: overrides = {} }: Scenario, review: Review): void {
+  const usual = resolveSwitches(release);
+  for (const name of SWITCH_NAMES) {
+    const isOn = review.switches[name];
+    if (overrides[name] === undefined && isOn !== usual[name]) {
+      review.notes.add(
+        isOn
+          ? `${name} is on too: another switch builds on it.`
+          : `${name} is off too: it builds on a switch that is off.`,
+      );
+    }
+    if (overrides[name] && !isOn)
+      review.refuse(["switches", name], "cannot be on, because it builds on a switch that is turned off");
+  }
+}
+
+function planNewTopics(
+  { faults = [], topics }: Scenario,
+  brokers: readonly BrokerPlan[],
+  review: Review,
+): Map<number, NewTopic> {
+  const newTopics = new Map<number, NewTopic>();
+  for (const [index, { do: kind, topic = "", partitions, replicas, config }] of faults.entries()) {
+    if (kind !== "create-topic") continue;
+    const path = ["faults", index];
+    if (Object.hasOwn(topics, topic))
+      review.refuse([...path, "topic"], 'is already under "topics", so it exists from the start');
+    if (!isLegalName(topic)) review.refuse([...path, "topic"], NAME_RULE);
+    const assignment =
+      typeof replicas === "object" ? Array.from({ length: partitions ?? 1 }, () => replicas) : replicas;
+    newTopics.set(index, planTopic(topic, { partitions, replicas: assignment, config }, path, brokers, review));
+  }
+  return newTopics;
+}
+
+function finalPartitionCounts(
+  { faults = [] }: Scenario,
+  topics: readonly NewTopic[],
+  review: Review,
+): Map<string, number> {
+  const counts = new Map(topics.map(({ name, partitions }) => [name, partitions]));
+  for (const [index, { do: kind, topic = "", partitions = 0 }] of faults.entries()) {
+    const initial = topics.find(({ name }) => name === topic)?.partitions;
+    if (kind !== "add-partitions" || initial === undefined) continue;
+    if (partitions <= initial)
+      review.refuse(["faults", index, "partitions"], `is the new total, so it must be more than ${initial}`);
+    counts.set(topic, Math.max(partitions, counts.get(topic) ?? 0));
+  }
+  return counts;
+}

@@ -1,0 +1,48 @@
+import type { ConfigSource } from "../../model/config/configs.ts";
+import type { Release } from "../../model/config/releases.ts";
+import type { Switches } from "../../model/config/switches.ts";
+import { type Path, type Problem, pathText } from "../schema/errors.ts";
+import type { Config } from "../schema/scenario.ts";
+import { unsupportedReason } from "./unsupported.ts";
+
+/** Collects what is wrong with a scenario, and what its author should know, while it is being planned. */
+export class Review {
+  readonly problems = new Map<string, Problem>();
+  readonly notes = new Set<string>();
+
+  constructor(
+    readonly release: Release,
+    readonly switches: Switches,
+  ) {}
+
+  refuse(path: Path, message: string): void {
+    this.problems.set(pathText(path) + message, { path, message });
+  }
+
+  /** Layers of config, of which the last to set a key wins. */
+  configSource(...layers: readonly (readonly [path: Path, config: Config | undefined])[]): ConfigSource {
+    const raw = Object.fromEntries(
+      layers.flatMap(([, config]) => Object.entries(config ?? {})).map(([key, value]) => [key, String(value)]),
+    );
+    const pathOf = (key: string): Path => [
+      ...(layers.findLast(([, config]) => config?.[key] !== undefined) ?? layers[0] ?? [[]])[0],
+      key,
+    ];
+    return {
+      release: this.release,
+      switches: this.switches,
+      raw,
+      reporter: {
+        refuse: (key: string, reason: string): void => this.refuse(pathOf(key), reason),
+        absent: (key: string): void => {
+          this.notes.add(`Kafka ${this.release} has no ${key}, so it is ignored.`);
+        },
+        unmodelled: (key: string): void => {
+          const reason = unsupportedReason(key, raw[key] ?? "", this.release);
+          if (reason === undefined) this.notes.add(`${key} has no effect in the simulation.`);
+          else this.refuse(pathOf(key), reason);
+        },
+      },
+    };
+  }
+}

@@ -1,0 +1,24 @@
+// Settings that would change a verdict, and that the model does not implement. To ignore one would
+// be to answer for a cluster other than the user's, so the scenario is refused.
+
+import type { Release } from "../../model/config/releases.ts";
+
+export function unsupportedReason(key: string, value: string, release: Release): string | undefined {
+  switch (key) {
+    case "enable.idempotence":
+      return /^false$/i.test(value) ? undefined : "the idempotent producer is not simulated";
+    case "transactional.id":
+      return "transactions are not simulated";
+    case "cleanup.policy":
+    case "log.cleanup.policy":
+      return /^delete$/i.test(value) ? undefined : "only the delete policy is simulated";
+    case "inter.broker.protocol.version":
+    case "log.message.format.version":
+    case "message.format.version":
+      return value.startsWith(release) || `${value}.0` === release
+        ? undefined
+        : `only the release's own version (${release}) is simulated; turn switches off to get an older behaviour`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,183 @@
+// The steps that prove one instance of an anomaly. The last of them states it.
+
+import { brokerHost } from "../../model/protocol/names.ts";
+import type { Violation } from "../checkers/violation.ts";
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Send } from "../history/send.ts";
+import { truncation } from "./narration.ts";
+import { counted, isrText, offsetRange, recordName, seconds } from "./phrases.ts";
+
+export interface Moment {
+  readonly timeUs: number;
+  readonly text: string;
+}
+
+const MAX_REMOVALS = 3;
+
+export function evidenceFor(violation: Violation, history: History): Moment[] {
+  const partition = history.partition(violation.partition);
+  const { name } = partition;
+  const { timeUs } = violation;
+  const finalText = (offset: number): string => {
+    const occupant = history.sends[partition.finalLog?.sendIds[offset] ?? -1];
+    return offset < 0 ? "" : `; at offset ${offset} it has ${recordName(occupant)}`;
+  };
+  const atEnd = (text: string): Moment => ({ timeUs: history.endUs, text });
+
+  switch (violation.kind) {
+    case "lost-write": {
+      const { send } = violation;
+      const offset = send.offset >= 0 ? send.offset : (send.firstAppend?.offset ?? -1);
+      return [
+        acknowledgement(send),
+        ...removals(send, partition),
+        atEnd(`the final log of ${name} lacks ${recordName(send)}${finalText(offset)}`),
+      ];
+    }
+    case "vanished-read": {
+      const { send, consumer, offset, readUs } = violation;
+      const read = { timeUs: readUs, text: `${consumer} reads ${recordName(send)} at offset ${offset} of ${name}` };
+      return [
+        read,
+        ...removals(send, partition),
+        atEnd(`the final log of ${name} lacks ${recordName(send)} there${finalText(offset)}`),
+      ];
+    }
+    case "diverged-replicas": {
+      const { leader, follower, offset, highWatermark } = violation;
+      const [ours, theirs] = [history.sends[leader.sendId], history.sends[follower.sendId]];
+      const text = `at offset ${offset}, below the high watermark of ${highWatermark}, ${leader.node} has ${recordName(ours)} and ${follower.node} has ${recordName(theirs)}; both are in sync`;
+      const writes = [theirs, ours].flatMap((send) =>
+        send === undefined ? [] : [...appends(send, [offset]), ...diskRemovals(send, partition)],
+      );
+      return [...writes, { timeUs, text }];
+    }
+    case "watermark-regression":
+      return [violation.before, violation.after].map(({ timeUs, node, event }) => ({
+        timeUs,
+        text: `${brokerHost(event.brokerId)} tells ${node} that ${name} ends at offset ${event.offset}`,
+      }));
+    case "duplicate-write": {
+      const { send, offsets } = violation;
+      return [
+        ...appends(send, offsets),
+        ...retry(send),
+        atEnd(`the final log of ${name} has ${recordName(send)} at offsets ${offsets.join(" and ")}`),
+      ];
+    }
+    case "reordered-write": {
+      const { send, offset, overtakenBy, overtakingOffset } = violation;
+      const sent = {
+        timeUs: send.sentUs,
+        text: `${send.sender.name} sends ${recordName(send)}, before ${recordName(overtakenBy)}`,
+      };
+      const verdict = atEnd(
+        `the final log of ${name} has ${recordName(overtakenBy)} at offset ${overtakingOffset}, ahead of ${recordName(send)} at ${offset}`,
+      );
+      return [sent, ...retry(send), ...appends(overtakenBy, [overtakingOffset]), ...appends(send, [offset]), verdict];
+    }
+    case "skipped-record": {
+      const { send, consumer, offset } = violation;
+      const reader = partition.readers.get(consumer);
+      const other = reader?.offsets.indexOf(offset) ?? -1;
+      const otherName = recordName(history.sends[reader?.sendIds[other] ?? -1]);
+      const earlier =
+        other < 0
+          ? []
+          : [
+              {
+                timeUs: reader?.timesUs[other] ?? 0,
+                text: `${consumer} reads ${otherName} at offset ${offset} of ${name}`,
+              },
+            ];
+      const fate = violation.excuse === "retention" ? ", which retention has deleted" : "";
+      return [
+        ...earlier,
+        ...appends(send, [offset]),
+        { timeUs, text: `${consumer} reads on from past offset ${offset}, and never gets ${recordName(send)}${fate}` },
+      ];
+    }
+    case "outage": {
+      const { client, activity, startUs } = violation;
+      return [
+        { timeUs: startUs, text: `${client}'s ${activity} on ${name} stop` },
+        { timeUs, text: `${client} has had no ${activity} on ${name} for ${seconds(timeUs - startUs)}` },
+      ];
+    }
+    case "no-progress": {
+      const { client, activity } = violation;
+      const subject =
+        client === undefined
+          ? `${name} still cannot be read`
+          : `${client} still cannot ${activity === "writes" ? "write to" : "read"} ${name}`;
+      return [atEnd(`${subject}: ${standing(partition)}`)];
+    }
+  }
+}
+
+function acknowledgement(send: Send): Moment {
+  const { sender, resultUs, partition, offset } = send;
+  const append = [send.firstAppend, ...(send.laterAppends ?? [])].findLast((each) => each?.offset === offset);
+  const text = append
+    ? `${append.node} acknowledges ${recordName(send)} to ${sender.name}, at offset ${offset} of ${partition} in epoch ${append.leaderEpoch}`
+    : `${sender.name} reports ${recordName(send)} as sent to ${partition}, with no word from a broker`;
+  return { timeUs: resultUs, text };
+}
+
+function appends(send: Send, offsets: readonly number[]): Moment[] {
+  const all = [send.firstAppend, ...(send.laterAppends ?? [])];
+  return offsets.flatMap((offset) => {
+    const append = all.findLast((each) => each?.offset === offset);
+    if (append === undefined) return [];
+    return [
+      {
+        timeUs: append.timeUs,
+        text: `${append.node} appends ${recordName(send)} at offset ${offset} of ${send.partition}, in epoch ${append.leaderEpoch}`,
+      },
+    ];
+  });
+}
+
+function retry(send: Send): Moment[] {
+  const { firstRetry } = send;
+  return firstRetry
+    ? [
+        {
+          timeUs: firstRetry.timeUs,
+          text: `${firstRetry.node} gets ${firstRetry.event.error} for ${recordName(send)}, and will send it again`,
+        },
+      ]
+    : [];
+}
+
+function removals(send: Send, partition: PartitionHistory, onlyDisk = false): Moment[] {
+  const own = partition.removals.filter(
+    ({ sendIds, truncation }) => !(onlyDisk && truncation) && sendIds.includes(send.id),
+  );
+  return own.slice(0, MAX_REMOVALS).map(({ timeUs, node, truncation: event, logEndOffset, previousEndOffset }) => ({
+    timeUs,
+    text: event
+      ? truncation(node, event)
+      : `${node} comes back without ${offsetRange(logEndOffset, previousEndOffset)} of ${partition.name}`,
+  }));
+}
+
+function diskRemovals(send: Send, partition: PartitionHistory): Moment[] {
+  return removals(send, partition, true);
+}
+
+/** How the state on record differs from what the brokers are doing. */
+function standing({ state, actingLeader, replicas }: PartitionHistory): string {
+  if (state === undefined || state.leader < 0) return "it has no leader";
+  const leader = brokerHost(state.leader);
+  if (actingLeader !== undefined) {
+    const uncommitted = actingLeader.sendIds.length - actingLeader.highWatermark;
+    return `${leader} leads with ISR ${isrText(state.isr)}${uncommitted > 0 ? `, and has ${counted(uncommitted, "uncommitted record")}` : ""}`;
+  }
+  const pretender = [...replicas.values()].find(({ role }) => role?.isLeader);
+  const reality = pretender
+    ? `${pretender.node} leads in epoch ${pretender.role?.leaderEpoch}`
+    : "it was never told so";
+  return `ZooKeeper has ${leader} as leader in epoch ${state.leaderEpoch}, but ${reality}`;
+}

@@ -1,0 +1,38 @@
+// What a run's reader should know besides its verdict.
+
+import { groupBy } from "../../sim/collections.ts";
+import type { History } from "../history/history.ts";
+import type { Scenario } from "../schema/scenario.ts";
+import { VERSION } from "../version.ts";
+import { counted, listed, number } from "./phrases.ts";
+
+export function notesOn({ recorded, faults }: Scenario, history: History, digest: string): string[] {
+  const notes: string[] = [];
+  const failed = history.sends.filter(({ isProbe, result }) => !isProbe && result !== undefined && result !== "NONE");
+  if (failed.length > 0) {
+    const errors = Array.from(
+      groupBy(failed, ({ result }) => result),
+      ([error, sends]) => `${number(sends.length)} with ${error}`,
+    );
+    notes.push(`Sends failed: ${errors.join(", ")}.`);
+  }
+  for (const { event, node } of history.milestones) {
+    if (event.kind === "action-failed")
+      notes.push(`Fault ${event.index + 1} (${faults?.[event.index]?.do}) was refused with ${event.error}.`);
+    if (event.kind === "consumer-failed") notes.push(`${node} stopped with ${event.exception} on ${event.partition}.`);
+  }
+  const short = [...history.partitions.values()].filter(
+    ({ state, assignment }) => state && state.isr.length < assignment.length,
+  );
+  if (short.length > 0) {
+    notes.push(
+      `${counted(short.length, "partition")} still had replicas out of sync at the end: ${listed(short.map(({ name }) => name))}.`,
+    );
+  }
+  if (recorded !== undefined && recorded.digest !== digest) {
+    const versions =
+      recorded.version === VERSION ? "" : ` It was saved by highwater ${recorded.version}, and this is ${VERSION}.`;
+    notes.push(`This is not the run that was saved: the digest is ${digest}, not ${recorded.digest}.${versions}`);
+  }
+  return notes;
+}

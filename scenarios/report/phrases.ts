@@ -1,0 +1,37 @@
+import { SECOND } from "../../sim/time.ts";
+import type { Send } from "../history/send.ts";
+
+/** 1234567 as `1,234,567`, the same in every locale. */
+export function number(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${number(count)} ${count === 1 ? noun : plural}`;
+}
+
+export function seconds(durationUs: number): string {
+  return `${(durationUs / SECOND).toFixed(1).replace(/\.0$/, "")} s`;
+}
+
+const MAX_NAMES = 4;
+
+export function listed(items: readonly string[]): string {
+  const shown =
+    items.length > MAX_NAMES ? [...items.slice(0, MAX_NAMES - 1), `${items.length - MAX_NAMES + 1} others`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+/** The offsets from `start` up to, but not including, `end`. */
+export function offsetRange(start: number, end: number): string {
+  return end - start === 1 ? `offset ${start}` : `offsets ${start}-${end - 1}`;
+}
+
+export function isrText(isr: readonly number[]): string {
+  return `{${isr.join(", ")}}`;
+}
+
+export function recordName(send: Send | undefined): string {
+  if (send === undefined) return "nothing";
+  return send.isProbe ? "a probe record" : `record #${send.id}`;
+}

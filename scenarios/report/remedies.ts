@@ -1,0 +1,148 @@
+// Finds what prevents a run's main anomaly, by running the scenario again with one thing changed.
+// The anomaly only suggests what to try: nothing is reported that a run has not shown.
+
+import { isAtLeast, RELEASES } from "../../model/config/releases.ts";
+import { prerequisitesOf, resolveSwitches, SWITCHES, type SwitchName } from "../../model/config/switches.ts";
+import type { Plugins } from "../../model/producer/plugins.ts";
+import type { AnomalyKind, Excuse } from "../checkers/violation.ts";
+import { type RunResult, runScenario, SimulationError } from "../run/run.ts";
+import { ScenarioError } from "../schema/errors.ts";
+import type { Overrides } from "../schema/overrides.ts";
+import type { Config } from "../schema/scenario.ts";
+
+export interface Remedy {
+  readonly description: string;
+  readonly overrides: Overrides;
+  /** The anomalies that the changed runs still showed, or newly showed. */
+  readonly remaining: readonly AnomalyKind[];
+}
+
+export interface Remedies {
+  readonly kind: AnomalyKind;
+  /** The seeds on which each remedy was run. */
+  readonly seeds: readonly number[];
+  readonly found: readonly Remedy[];
+  /** False if the runs were too long to try every candidate. */
+  readonly isComplete: boolean;
+}
+
+/** A change can dodge a race by luck on one seed. */
+const SEED_COUNT = 3;
+/** A few seconds' work. */
+const EVENT_BUDGET = 8_000_000;
+
+const SAFE_WRITES: Config = { acks: "all", "min.insync.replicas": 2, "unclean.leader.election.enable": false };
+
+const SETTINGS_TO_TRY: Readonly<Partial<Record<Excuse, readonly Config[]>>> = {
+  "acks-0": [{ acks: "all" }, SAFE_WRITES],
+  "acks-1": [{ acks: "all" }, SAFE_WRITES],
+  "unclean-election": [{ "unclean.leader.election.enable": false }, { "min.insync.replicas": 2 }, SAFE_WRITES],
+  "disk-loss": [{ "min.insync.replicas": 2 }, { "flush.messages": 1 }],
+  retries: [{ retries: 0 }],
+  "retries-in-flight": [{ "max.in.flight.requests.per.connection": 1 }],
+  "unconfirmed-send": [{ acks: "all", retries: 2147483647, "max.in.flight.requests.per.connection": 1 }],
+  "offset-reset": [{ "auto.offset.reset": "earliest" }],
+  retention: [{ "retention.ms": -1, "retention.bytes": -1 }],
+  "no-reset-policy": [{ "auto.offset.reset": "earliest" }],
+  "min-isr-above-replicas": [{ "min.insync.replicas": 1 }],
+  "fetch-size": [{ "max.partition.fetch.bytes": 100_000_000, "fetch.message.max.bytes": 100_000_000 }],
+  "faults-in-force": [
+    { "zookeeper.session.timeout.ms": 4000, "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 },
+  ],
+};
+
+const CONTROLLER_FIXES: readonly SwitchName[] = [
+  "controllerZkFencing",
+  "brokerEpochs",
+  "clientRequestTimeout",
+  "fetcherSurvivesPartitionFailure",
+];
+const REPLICATION_FIXES: readonly SwitchName[] = [
+  "truncateByLeaderEpoch",
+  "epochReplyNamesEpoch",
+  "epochCachedOnElection",
+  "isrJoinNeedsCurrentEpoch",
+  "followerReconcilesEveryEpoch",
+  "fetchEpochFencing",
+  "brokerEpochs",
+];
+
+/** The fixes that were made for each kind of anomaly, oldest first. */
+const SWITCHES_TO_TRY: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
+  "lost-write": REPLICATION_FIXES,
+  "vanished-read": REPLICATION_FIXES,
+  "diverged-replicas": REPLICATION_FIXES,
+  "watermark-regression": ["monotonicListOffsets", "consumerDetectsTruncation"],
+  "reordered-write": ["mutePartitionWhenOneInFlight"],
+  "skipped-record": ["consumerDetectsTruncation"],
+  outage: CONTROLLER_FIXES,
+  "no-progress": CONTROLLER_FIXES,
+};
+
+/** Returns undefined for a run with no anomaly. */
+export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | undefined {
+  const anomaly = result.anomalies.find(({ kind }) => kind === result.storyOf);
+  if (anomaly === undefined) return undefined;
+  const { scenario, release } = result;
+  const { kind } = anomaly;
+  const seeds = Array.from({ length: SEED_COUNT }, (_, index) => (result.seed + index) % Number.MAX_SAFE_INTEGER);
+  let eventsLeft = EVENT_BUDGET;
+  let isComplete = true;
+
+  const attempt = (description: string, overrides: Overrides): Remedy | undefined => {
+    const remaining = new Set<AnomalyKind>();
+    for (const seed of seeds) {
+      isComplete &&= eventsLeft >= result.events;
+      if (!isComplete) return undefined;
+      try {
+        const rerun = runScenario({ ...scenario, maxEvents: eventsLeft }, { ...overrides, seed, plugins });
+        eventsLeft -= rerun.events;
+        for (const each of rerun.anomalies) remaining.add(each.kind);
+      } catch (error) {
+        if (error instanceof SimulationError && error.reason === "event-limit") isComplete = false;
+        else if (!(error instanceof ScenarioError)) throw error;
+        return undefined;
+      }
+      if (remaining.has(kind)) return undefined;
+    }
+    return { description, overrides, remaining: [...remaining] };
+  };
+  /** The first candidate that works. */
+  const first = (candidates: readonly (readonly [string, Overrides])[]): Remedy[] => {
+    for (const [description, overrides] of candidates) {
+      const remedy = attempt(description, overrides);
+      if (remedy !== undefined) return [remedy];
+    }
+    return [];
+  };
+
+  const isOn = resolveSwitches(release, scenario.switches);
+  const settings = anomaly.excuses.flatMap((excuse) => SETTINGS_TO_TRY[excuse] ?? []);
+  const releases = RELEASES.filter((other) => !isAtLeast(release, other));
+  const switches = (anomaly.promised ? (SWITCHES_TO_TRY[kind] ?? []) : []).filter((name) => !isOn[name]);
+  const found = [
+    ...first(
+      settings.map((each) => [
+        Object.entries(each)
+          .map(([key, value]) => `${key}=${value}`)
+          .join(", "),
+        { settings: each },
+      ]),
+    ),
+    ...first(releases.map((other) => [`Kafka ${other}`, { release: other }])),
+    ...first(switches.map((name) => [describeSwitch(name), { switches: turningOn(name, scenario.switches) }])),
+  ];
+  return { kind, seeds, found, isComplete };
+}
+
+function describeSwitch(name: SwitchName): string {
+  const { origin, since, effect } = SWITCHES[name];
+  return `${origin} alone (from ${since}): ${effect}`;
+}
+
+/** The switch, and any that it builds on which the scenario turns off. */
+function turningOn(name: SwitchName, current: Overrides["switches"]): Overrides["switches"] {
+  return Object.fromEntries(
+    [name, ...prerequisitesOf(name).filter((need) => current?.[need] === false)].map((each) => [each, true]),
+  );
+}

@@ -1,0 +1,58 @@
+// Tells a run in a few timed steps: the evidence for one anomaly, and as much of what led to it as fits.
+
+import { MS } from "../../sim/time.ts";
+import type { Violation } from "../checkers/violation.ts";
+import type { History } from "../history/history.ts";
+import { evidenceFor, type Moment } from "./evidence.ts";
+import { narrate, type Rank } from "./narration.ts";
+
+export const MAX_STORY_STEPS = 12;
+
+export interface StoryStep {
+  readonly timeMs: number;
+  readonly text: string;
+}
+
+interface Candidate extends Moment {
+  readonly rank: Rank;
+}
+
+export function tellStory(history: History, witness: Violation | undefined): StoryStep[] {
+  const evidence = witness === undefined ? [] : evidenceFor(witness, history);
+  const untilUs = witness?.timeUs ?? history.endUs;
+  const focusUs = witness?.kind === "no-progress" ? 0 : Math.min(evidence[0]?.timeUs ?? 0, untilUs);
+  const partition = witness?.partition ?? mostEventfulPartition(history);
+  const startUs = history.milestones.find(({ event }) => event.kind === "phase")?.timeUs ?? 0;
+
+  const told = new Set(evidence.map(({ text }) => text));
+  const candidates: Candidate[] = [];
+  for (const entry of history.milestones) {
+    const { timeUs, event } = entry;
+    if (timeUs < startUs || timeUs > untilUs || ("partition" in event && event.partition !== partition)) continue;
+    const [rank, text] = narrate(entry, history) ?? [];
+    // A complaint that repeats is told once. A fault or a change of state is news each time.
+    const mayRepeat = event.kind.startsWith("fault") || event.kind === "partition-state";
+    if (rank === undefined || text === undefined || (told.has(text) && !mayRepeat)) continue;
+    told.add(text);
+    candidates.push({ rank, timeUs, text });
+  }
+  const distanceUs = ({ timeUs }: Candidate): number => Math.abs(timeUs - focusUs);
+  const kept = new Set(
+    candidates
+      .toSorted((left, right) => left.rank - right.rank || distanceUs(left) - distanceUs(right))
+      .slice(0, MAX_STORY_STEPS - evidence.length),
+  );
+  // In a tie, evidence that triggered a fault comes before it, and the statement of the anomaly comes last.
+  const steps = [
+    ...evidence.slice(0, -1),
+    ...candidates.filter((candidate) => kept.has(candidate)),
+    ...evidence.slice(-1),
+  ];
+  return steps
+    .sort((left, right) => left.timeUs - right.timeUs)
+    .map(({ timeUs, text }) => ({ timeMs: timeUs / MS, text }));
+}
+
+function mostEventfulPartition({ partitions }: History): string | undefined {
+  return [...partitions.values()].sort((left, right) => right.states.length - left.states.length)[0]?.name;
+}

@@ -1,0 +1,98 @@
+// A run's result as a person reads it: the verdict, the story, what prevents it, and how to see it again.
+
+import { MS } from "../../sim/time.ts";
+import type { RunResult } from "../run/run.ts";
+import type { Overrides } from "../schema/overrides.ts";
+import { type Anomaly, EXCUSE_TEXT } from "./anomaly.ts";
+import { counted, listed, number, seconds } from "./phrases.ts";
+import type { Remedies } from "./remedies.ts";
+
+export interface ReportOptions {
+  readonly remedies?: Remedies | undefined;
+  /** The command that replays the run. */
+  readonly replay?: string | undefined;
+}
+
+export function formatReport(result: RunResult, { remedies, replay }: ReportOptions = {}): string {
+  const { scenario, release, seed, records, story, simulatedMs } = result;
+  const heading = [
+    ...(scenario.title === undefined ? [] : [scenario.title]),
+    `Kafka ${release}, seed ${seed}, ${seconds(simulatedMs * MS)} simulated. Records: ${number(records.sent)} sent, ${number(records.acked)} acknowledged, ${number(records.failed)} failed, ${number(records.read)} read.`,
+  ];
+  const times = story.map(({ timeMs }) => `${(timeMs / 1000).toFixed(3)} s`);
+  const width = Math.max(0, ...times.map((time) => time.length));
+  const notes = [
+    ...result.unfiredFaults.map(
+      ({ index, reason }) => `Fault ${index + 1} (${scenario.faults?.[index]?.do}) never fired: ${reason}.`,
+    ),
+    ...result.notes,
+  ];
+  const sections = [
+    heading,
+    verdict(result),
+    section(
+      "What happened",
+      story.map(({ text }, index) => `${times[index]?.padStart(width)}  ${text}`),
+    ),
+    remedies === undefined ? [] : prevention(remedies),
+    section("Notes", notes),
+    section(`Replay (digest ${result.digest})`, replay === undefined ? [] : [replay]),
+  ];
+  return printable(
+    sections
+      .filter((lines) => lines.length > 0)
+      .map((lines) => lines.join("\n"))
+      .join("\n\n"),
+  );
+}
+
+/** The flags of `highwater run` that make these changes. */
+export function flagsFor({ seed, release, switches, settings }: Overrides): string[] {
+  return [
+    ...(release === undefined ? [] : ["--release", release]),
+    ...(seed === undefined ? [] : ["--seed", String(seed)]),
+    ...Object.entries(switches ?? {}).flatMap(([name, isOn]) => ["--switch", `${name}=${isOn ? "on" : "off"}`]),
+    ...Object.entries(settings ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]),
+  ];
+}
+
+/** Text from a scenario file must not be able to drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, "\ufffd");
+}
+
+function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line}`)];
+}
+
+function verdict({ anomalies, unexpected, scenario }: RunResult): string[] {
+  const absent = (scenario.expect ?? []).filter((kind) => !anomalies.some((anomaly) => anomaly.kind === kind));
+  const absence = absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`];
+  if (anomalies.length === 0)
+    return ["Verdict: no anomaly. Nothing acknowledged was lost, and the cluster recovered.", ...absence];
+  const kinds = anomalies.map(({ kind }) => (unexpected.includes(kind) ? kind : `${kind} (expected)`));
+  return [
+    `Verdict: ${kinds.join(", ")}`,
+    ...anomalies.flatMap((anomaly) => [`  ${anomaly.kind}: ${anomaly.summary}.`, `    ${blame(anomaly)}`]),
+    ...absence,
+  ];
+}
+
+function blame({ promised, promisedCount, count, excuses }: Anomaly): string {
+  const price = excuses.map((excuse) => EXCUSE_TEXT[excuse]).join("; and of ");
+  if (!promised) return `Kafka allows this. It is the price of ${price}.`;
+  const broken = "A broken promise: Kafka's documentation rules";
+  return promisedCount === count
+    ? `${broken} this out for this config and these faults.`
+    : `${broken} out ${number(promisedCount)} of these. The rest are the price of ${price}.`;
+}
+
+function prevention({ kind, seeds, found, isComplete }: Remedies): string[] {
+  const lines = found.flatMap(({ description, overrides, remaining }) => [
+    description + (remaining.length === 0 ? "" : ` (but with ${listed(remaining)})`),
+    `  ${flagsFor(overrides).join(" ")}`,
+  ]);
+  if (!isComplete) lines.push("The scenario is too long to try every change.");
+  else if (lines.length === 0) lines.push("None of the settings, releases and fixes tried.");
+  return section(`What prevents the ${kind} (each run again on ${counted(seeds.length, "seed")})`, lines);
+}

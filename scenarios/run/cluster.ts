@@ -1,0 +1,98 @@
+// The hosts of one run: ZooKeeper, the brokers, the applications and the operator's machine.
+
+import { Admin } from "../../model/admin/admin.ts";
+import { Broker } from "../../model/broker/broker.ts";
+import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { ZkClient } from "../../model/zookeeper/client.ts";
+import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
+import { present } from "../../sim/assert.ts";
+import type { Program } from "../../sim/context.ts";
+import { Simulation } from "../../sim/simulation.ts";
+import { spawn, type Task } from "../../sim/task.ts";
+import { SECOND } from "../../sim/time.ts";
+import type { Tracer } from "../../sim/trace.ts";
+import { Injector } from "../faults/injector.ts";
+import { Cast } from "../faults/targets.ts";
+import { digestEvent } from "../history/digest.ts";
+import type { RunContext, RunEvent } from "../history/events.ts";
+import { History } from "../history/history.ts";
+import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
+import { runConsumer } from "../workloads/consuming.ts";
+import { ProducingApplication } from "../workloads/producing.ts";
+import { Supervisor } from "./supervisor.ts";
+
+const OPERATOR_SESSION_US = 30 * SECOND;
+
+export class Cluster {
+  readonly history = new History();
+  readonly simulation: Simulation<RunEvent>;
+  readonly cast: Cast;
+  readonly injector = new Injector(this);
+  /** Each producer's latest process. */
+  readonly producers = new Map<string, ProducingApplication>();
+  readonly operator: RunContext;
+  private readonly nodes = new Map<string, Supervisor>();
+
+  constructor(
+    readonly plan: Plan,
+    tracer: Tracer<RunEvent> | undefined,
+  ) {
+    const { seed, maxEvents, network, disk, switches } = plan;
+    const { history, injector } = this;
+    const observer = (event: RunEvent, node: string, timeUs: number): void => {
+      history.add(event, node, timeUs);
+      injector.observe(event, node);
+    };
+    this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
+    const nameOf = ({ name }: { readonly name: string }): string => name;
+    this.cast = new Cast(history, plan.brokers.map(nameOf).sort(), [...plan.producers, ...plan.consumers].map(nameOf));
+
+    this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, plan.zookeeperTickUs));
+    for (const { id, name, config } of plan.brokers)
+      this.add(name, (context) => new Broker({ context, brokerId: id, config, switches }));
+    const bootstrapBrokers = plan.brokers.map(({ id }) => id);
+    for (const producer of plan.producers) {
+      this.add(producer.name, (context) => {
+        const environment = { context, config: producer.config, switches, bootstrapBrokers };
+        const nextSendId = (): number => history.sends.length;
+        this.producers.set(producer.name, new ProducingApplication(context, environment, producer, plan, nextSendId));
+      });
+    }
+    for (const consumer of plan.consumers) {
+      this.add(consumer.name, (context) =>
+        runConsumer(context, { context, config: consumer.config, switches, bootstrapBrokers }, consumer),
+      );
+    }
+    const operator = this.simulation.addHost(OPERATOR_HOST, () => undefined);
+    operator.start();
+    this.operator = present(operator.process, "the operator's process");
+  }
+
+  node(name: string): Supervisor {
+    return present(this.nodes.get(name), name);
+  }
+
+  /** Runs one of Kafka's command-line tools, with a ZooKeeper session of its own. */
+  administer<T>(command: (admin: Admin) => Task<T>, done?: (result: T) => void): void {
+    const { operator, plan } = this;
+    const zk = new ZkClient(operator, { sessionTimeoutUs: OPERATOR_SESSION_US });
+    spawn(command(new Admin(zk, plan.switches, (purpose) => operator.random(purpose))), (result) => {
+      spawn(zk.close());
+      done?.(result);
+    });
+  }
+
+  /** Runs until the condition holds, looking once a step. Returns false if the deadline comes first. */
+  runUntil(condition: () => boolean, stepUs: number, deadlineUs: number): boolean {
+    const { scheduler } = this.simulation;
+    while (!condition()) {
+      if (scheduler.nowUs >= deadlineUs) return false;
+      scheduler.runUntil(Math.min(scheduler.nowUs + stepUs, deadlineUs));
+    }
+    return true;
+  }
+
+  private add(name: string, program: Program<RunEvent>): void {
+    this.nodes.set(name, new Supervisor(this.simulation, this.simulation.addHost(name, program)));
+  }
+}

@@ -1,0 +1,129 @@
+// Runs one scenario. The result is a pure function of the scenario and the options.
+
+import type { Release } from "../../model/config/releases.ts";
+import type { Plugins } from "../../model/producer/plugins.ts";
+import { EventLimitError } from "../../sim/scheduler.ts";
+import { MS } from "../../sim/time.ts";
+import type { Tracer } from "../../sim/trace.ts";
+import { check } from "../checkers/check.ts";
+import type { AnomalyKind } from "../checkers/violation.ts";
+import type { UnfiredFault } from "../faults/injector.ts";
+import type { RunEvent } from "../history/events.ts";
+import type { History } from "../history/history.ts";
+import { planOf } from "../plan/plan.ts";
+import { type Anomaly, anomalyOf } from "../report/anomaly.ts";
+import { notesOn } from "../report/notes.ts";
+import { type StoryStep, tellStory } from "../report/story.ts";
+import { canonicalOverrides, type Overrides, withOverrides } from "../schema/overrides.ts";
+import type { Scenario } from "../schema/scenario.ts";
+import { canonicalScenario } from "../schema/schema.ts";
+import { Cluster } from "./cluster.ts";
+import { runPhases, StartUpError } from "./phases.ts";
+import { termsOf } from "./timing.ts";
+
+export interface RunOptions extends Overrides {
+  /** Partitioners, interceptors and serializers that the scenario's config names. */
+  readonly plugins?: Plugins | undefined;
+  /** Receives the full trace. It does not change the run. */
+  readonly tracer?: Tracer<RunEvent> | undefined;
+}
+
+export interface RecordCounts {
+  readonly sent: number;
+  readonly acked: number;
+  /** Reported as failed. Some of these may be in the log. */
+  readonly failed: number;
+  /** Counted once for each time that a consumer gets one. */
+  readonly read: number;
+}
+
+export interface RunResult {
+  /** The scenario as it was run, with the options' overrides in it. */
+  readonly scenario: Scenario;
+  readonly release: Release;
+  readonly seed: number;
+  readonly digest: string;
+  readonly anomalies: readonly Anomaly[];
+  /** The kinds found that the scenario does not expect. */
+  readonly unexpected: readonly AnomalyKind[];
+  readonly records: RecordCounts;
+  /** How the main anomaly came about; with none, what the faults did. */
+  readonly story: readonly StoryStep[];
+  /** The anomaly that the story is about. */
+  readonly storyOf: AnomalyKind | undefined;
+  readonly unfiredFaults: readonly UnfiredFault[];
+  readonly notes: readonly string[];
+  readonly events: number;
+  readonly simulatedMs: number;
+}
+
+/** The run has no verdict: it hit a limit, or the simulator broke one of its own rules. */
+export class SimulationError extends Error {
+  override readonly name = "SimulationError";
+
+  constructor(
+    readonly reason: "event-limit" | "start-up" | "internal",
+    readonly simulatedMs: number,
+    cause: unknown,
+  ) {
+    const detail = cause instanceof Error ? cause.message : String(cause);
+    super(`${reason === "internal" ? "the simulator failed" : "no verdict"} at ${simulatedMs / 1000} s: ${detail}`, {
+      cause,
+    });
+  }
+}
+
+/** Throws ScenarioError for bad input, and SimulationError for a run that cannot be judged. */
+export function runScenario(input: Scenario, options: RunOptions = {}): RunResult {
+  const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
+  const plan = planOf(scenario, options.plugins ?? {});
+  const terms = termsOf(plan);
+  const cluster = new Cluster(plan, options.tracer);
+  const { history, injector } = cluster;
+  const { scheduler } = cluster.simulation;
+  try {
+    runPhases(cluster, terms);
+  } catch (error) {
+    const reason =
+      error instanceof EventLimitError ? "event-limit" : error instanceof StartUpError ? "start-up" : "internal";
+    throw new SimulationError(reason, Math.round(scheduler.nowUs / MS), error);
+  }
+
+  const findings = check(history, terms);
+  const expected = scenario.expect ?? [];
+  const unexpected = findings.filter(({ kind }) => !expected.includes(kind));
+  const ranked = [...unexpected, ...expected.flatMap((kind) => findings.filter((finding) => finding.kind === kind))];
+  const main = ranked[0];
+  const digest = scheduler.digest.toString();
+  return {
+    scenario,
+    release: plan.release,
+    seed: plan.seed,
+    digest,
+    anomalies: ranked.map((finding) => anomalyOf(finding, history)),
+    unexpected: unexpected.map(({ kind }) => kind),
+    records: countRecords(history),
+    story: tellStory(history, main?.witness),
+    storyOf: main?.kind,
+    unfiredFaults: injector.unfiredFaults,
+    notes: [...plan.notes, ...notesOn(scenario, history, digest)],
+    events: scheduler.step,
+    simulatedMs: Math.round(scheduler.nowUs / MS),
+  };
+}
+
+/** Probes are the runner's own, and are left out. */
+function countRecords({ sends, partitions }: History): RecordCounts {
+  const counts = { sent: 0, acked: 0, failed: 0, read: 0 };
+  for (const { isProbe, result } of sends) {
+    if (isProbe) continue;
+    counts.sent++;
+    if (result === "NONE") counts.acked++;
+    else if (result !== undefined) counts.failed++;
+  }
+  for (const { readers } of partitions.values()) {
+    for (const { sendIds } of readers.values())
+      for (const sendId of sendIds) if (!sends[sendId]?.isProbe) counts.read++;
+  }
+  return counts;
+}

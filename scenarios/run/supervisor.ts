@@ -1,0 +1,74 @@
+// Keeps one host's process running, as an init system does, except while a fault holds it down.
+
+import type { PowerLossDamage } from "../../sim/disk.ts";
+import type { Host } from "../../sim/host.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import type { Simulation } from "../../sim/simulation.ts";
+import { SECOND } from "../../sim/time.ts";
+import type { RunEvent } from "../history/events.ts";
+
+/** The wait before restarting a process that exited by itself. */
+const RESTART_DELAY_US = 1 * SECOND;
+
+export class Supervisor {
+  private isWanted = false;
+  /** How many faults keep the process down, and how many of those keep the power off. */
+  private holds = 0;
+  private powerCuts = 0;
+  private readonly restart: Timer;
+
+  constructor(
+    private readonly simulation: Simulation<RunEvent>,
+    readonly host: Host,
+  ) {
+    this.restart = simulation.scheduler.timer(() => this.startIfAllowed());
+    host.onExit = (reason): void => {
+      simulation.emit({ kind: "exit", reason }, host.name);
+      simulation.emit({ kind: "process-down" }, host.name);
+      this.restart.setIn(RESTART_DELAY_US);
+    };
+  }
+
+  /** Starts the process for the first time, unless a fault got there first. */
+  launch(): void {
+    this.isWanted = true;
+    this.startIfAllowed();
+  }
+
+  stop(): () => void {
+    this.host.process?.terminate();
+    return this.hold();
+  }
+
+  kill(): () => void {
+    if (this.host.process !== undefined) this.simulation.emit({ kind: "process-down" }, this.host.name);
+    this.host.kill();
+    return this.hold();
+  }
+
+  cutPower(damage: PowerLossDamage): () => void {
+    if (this.host.process !== undefined) this.simulation.emit({ kind: "process-down" }, this.host.name);
+    this.host.powerOff(damage);
+    this.powerCuts++;
+    const release = this.hold();
+    return () => {
+      if (--this.powerCuts === 0) this.host.powerOn();
+      release();
+    };
+  }
+
+  private hold(): () => void {
+    this.holds++;
+    return () => {
+      this.holds--;
+      this.startIfAllowed();
+    };
+  }
+
+  private startIfAllowed(): void {
+    if (!this.isWanted || this.holds > 0 || this.host.process !== undefined) return;
+    this.restart.cancel();
+    this.simulation.emit({ kind: "process-start" }, this.host.name);
+    this.host.start();
+  }
+}

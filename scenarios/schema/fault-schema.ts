@@ -1,0 +1,84 @@
+import type { z } from "zod";
+import { API_NAMES, type ApiName } from "../../model/protocol/messages.ts";
+import { TRIGGER_NAMES } from "../faults/triggers.ts";
+import { configOf } from "./config-schema.ts";
+import { LIMITS } from "./limits.ts";
+import {
+  type FaultKind,
+  type FaultSpec,
+  NETWORK_FAULTS,
+  OPERATOR_ACTIONS,
+  PROCESS_FAULTS,
+  type Trigger,
+} from "./scenario.ts";
+import { bandwidth, byShape, duration, fields, list, text, wholeNumber, word, words } from "./values.ts";
+
+export const brokerId: z.ZodType<number> = wholeNumber(0, 1_000_000);
+export const brokerIds: z.ZodType<number[]> = list(brokerId, LIMITS.brokers, "replicas");
+export const replicationFactor: z.ZodType<number> = wholeNumber(1, LIMITS.brokers);
+export const partitionCount: z.ZodType<number> = wholeNumber(1, LIMITS.partitions);
+
+const eventName = word("protocol event", TRIGGER_NAMES);
+const triggerFields = fields({
+  event: eventName,
+  node: words(text).optional(),
+  partition: text.optional(),
+  nth: wholeNumber(1, LIMITS.records).optional(),
+});
+const trigger = byShape<Trigger>((value) => (typeof value === "object" ? triggerFields : eventName));
+const apiNames: z.ZodType<ApiName[]> = words(word("request", API_NAMES));
+
+type Field = keyof FaultSpec;
+const TIMING: readonly Field[] = ["do", "at", "when", "after"];
+const ENDING: readonly Field[] = ["for", "until"];
+const ROUTE: readonly Field[] = ["from", "direction", ...ENDING];
+
+/** The fields that each kind of fault must have, and the others that it may have. */
+const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], optional: readonly Field[]]>> = {
+  stop: [["target"], ENDING],
+  kill: [["target"], ENDING],
+  "power-loss": [["target"], ["loses", ...ENDING]],
+  wipe: [["target"], ENDING],
+  pause: [["target"], ENDING],
+  "slow-disk": [["target"], ["by", ...ENDING]],
+  partition: [["target"], ROUTE],
+  "slow-network": [["target"], ["by", "bandwidth", ...ROUTE]],
+  delay: [["target"], ["requests", "responses", "by", ...ROUTE]],
+  disconnect: [["target"], ["from"]],
+  "create-topic": [["topic"], ["partitions", "replicas", "config"]],
+  "add-partitions": [["topic", "partitions"], []],
+  reassign: [["partition", "replicas"], []],
+  "elect-preferred": [[], ["topic", "partition"]],
+};
+
+export const faultSchema: z.ZodType<FaultSpec> = fields({
+  do: word("fault", [...PROCESS_FAULTS, ...NETWORK_FAULTS, ...OPERATOR_ACTIONS]),
+  at: duration(0).optional(),
+  when: trigger.optional(),
+  after: duration(0).optional(),
+  for: duration(0).optional(),
+  until: trigger.optional(),
+  target: words(text).optional(),
+  from: words(text).optional(),
+  direction: word("direction", ["both", "inbound", "outbound"]).optional(),
+  by: duration(1).optional(),
+  bandwidth: bandwidth.optional(),
+  requests: apiNames.optional(),
+  responses: apiNames.optional(),
+  loses: word("amount of unflushed data", ["some", "all"]).optional(),
+  topic: text.optional(),
+  partition: text.optional(),
+  partitions: partitionCount.optional(),
+  replicas: byShape<number | number[]>((value) => (Array.isArray(value) ? brokerIds : replicationFactor)).optional(),
+  config: configOf("topic").optional(),
+}).superRefine((fault, context) => {
+  const [required, optional] = FIELDS[fault.do];
+  const complain = (message: string, ...path: string[]): void => context.addIssue({ code: "custom", message, path });
+  if (fault.at === undefined && fault.when === undefined) complain('needs "at" or "when"');
+  for (const field of required) if (fault[field] === undefined) complain(`${fault.do} needs "${field}"`);
+  for (const field of Object.keys(fault) as Field[]) {
+    const allowed = [...required, ...optional];
+    if (!allowed.includes(field) && !TIMING.includes(field))
+      complain(`${fault.do} takes only ${allowed.join(", ")}`, field);
+  }
+});

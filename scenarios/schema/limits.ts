@@ -1,0 +1,17 @@
+import { DAY } from "./units.ts";
+
+/** The largest scenario that is accepted. Each limit keeps a run within the memory of a default Node process. */
+export const LIMITS = {
+  fileBytes: 1_000_000,
+  brokers: 100,
+  partitions: 10_000,
+  clients: 200,
+  faults: 1000,
+  records: 3_000_000,
+  /** Records times the consumers that read them. */
+  reads: 10_000_000,
+  /** Records times their replicas. */
+  copies: 15_000_000,
+  valueBytes: 1_000_000_000,
+  durationUs: 30 * DAY,
+} as const;

@@ -1,0 +1,61 @@
+// Changes to a scenario from outside its file: the command line's flags, and the library's options.
+
+import type { Scope } from "../../model/config/kafka-keys.ts";
+import type { Release } from "../../model/config/releases.ts";
+import { kafkaKeys } from "../../model/config/resolve.ts";
+import { modelsKey } from "../../model/config/settings.ts";
+import type { Switches } from "../../model/config/switches.ts";
+import { configOf, SCOPES } from "./config-schema.ts";
+import type { Config, Scenario } from "./scenario.ts";
+import { releaseSchema, seedSchema, switchesSchema, validated } from "./schema.ts";
+
+export interface Overrides {
+  readonly seed?: number | undefined;
+  readonly release?: Release | undefined;
+  readonly switches?: Partial<Switches> | undefined;
+  /** Kafka keys, each set on every broker, topic, producer or consumer that acts on it. */
+  readonly settings?: Config | undefined;
+}
+
+const anyConfig = configOf(...SCOPES);
+
+/** Takes overrides as typed, and complains under the names of their flags. */
+export function canonicalOverrides(raw: { readonly [Key in keyof Overrides]?: unknown }): Overrides {
+  return {
+    seed: validated(seedSchema.optional(), raw.seed, "--seed"),
+    release: validated(releaseSchema.optional(), raw.release, "--release"),
+    switches: validated(switchesSchema.optional(), raw.switches, "--switch"),
+    settings: validated(anyConfig.optional(), raw.settings, "--set"),
+  };
+}
+
+/** Takes a scenario and overrides that are both in canonical form. */
+export function withOverrides(scenario: Scenario, { seed, release, switches, settings }: Overrides): Scenario {
+  const changed = { ...scenario, seed: seed ?? scenario.seed, release: release ?? scenario.release };
+  const switched = switches === undefined ? changed : { ...changed, switches: { ...scenario.switches, ...switches } };
+  return settings === undefined ? switched : withSettings(switched, settings);
+}
+
+function withSettings(scenario: Scenario, settings: Config): Scenario {
+  const belongsIn = (scope: Scope, key: string): boolean =>
+    modelsKey(scope, key) || (!SCOPES.some((other) => modelsKey(other, key)) && kafkaKeys(scope).includes(key));
+  const set = <Holder extends { readonly config?: Config }>(scope: Scope, holder: Holder): Holder => {
+    const own = Object.entries(settings).filter(([key]) => belongsIn(scope, key));
+    return own.length === 0 ? holder : { ...holder, config: { ...holder.config, ...Object.fromEntries(own) } };
+  };
+  const setEach = <Holder extends { readonly config?: Config }>(
+    scope: Scope,
+    holders: Readonly<Record<string, Holder>> = {},
+  ): Record<string, Holder> =>
+    Object.fromEntries(Object.entries(holders).map(([name, holder]) => [name, set(scope, holder)]));
+  const { brokers, topics, producers, consumers, faults } = scenario;
+  return {
+    ...set("broker", scenario),
+    brokers:
+      typeof brokers === "object" ? brokers.map((broker) => (broker.config ? set("broker", broker) : broker)) : brokers,
+    topics: setEach("topic", topics),
+    producers: setEach("producer", producers),
+    consumers: setEach("consumer", consumers),
+    faults: faults?.map((fault) => (fault.do === "create-topic" ? set("topic", fault) : fault)),
+  };
+}

@@ -1,0 +1,97 @@
+// Reads a scenario from YAML or JSON text, and ties each problem to its line.
+
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { Plugins } from "../../model/producer/plugins.ts";
+import { planOf } from "../plan/plan.ts";
+import { type Path, ScenarioError } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+import { canonicalOverrides, type Overrides, withOverrides } from "./overrides.ts";
+import type { Scenario } from "./scenario.ts";
+import { canonicalScenario } from "./schema.ts";
+import { findWord } from "./spelling.ts";
+
+export interface ParseOptions extends Overrides {
+  /** The name to give in errors. */
+  readonly file?: string | undefined;
+  /** The user's classes that the scenario's config may name. */
+  readonly plugins?: Plugins | undefined;
+}
+
+/** Returns the scenario with the overrides applied, having checked that it can run. Throws ScenarioError if not. */
+export function parseScenario(text: string, options: ParseOptions = {}): Scenario {
+  const overrides = canonicalOverrides(options);
+  const refusal = (message: string, line?: number): ScenarioError =>
+    new ScenarioError([{ path: [], message, line }], options.file);
+  if (text.length > LIMITS.fileBytes) throw refusal(`the scenario is past the limit of ${LIMITS.fileBytes} bytes`);
+
+  const lineCounter = new LineCounter();
+  // The parser knows LF and CRLF, but not the lone CR that YAML also allows.
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    logLevel: "error",
+  });
+  const [syntaxError] = document.errors;
+  if (syntaxError !== undefined) {
+    const message =
+      syntaxError.code === "MULTIPLE_DOCS"
+        ? "a file holds one scenario, and a second starts here"
+        : syntaxError.message;
+    throw refusal(`not valid YAML: ${message}`, lineCounter.linePos(syntaxError.pos[0]).line);
+  }
+  if (document.contents === null) throw refusal('the scenario is empty; it needs at least "release" and "topics"', 1);
+
+  let data: unknown;
+  try {
+    data = plainData(document);
+  } catch (error) {
+    throw refusal(`not valid YAML: ${(error as Error).message}`, 1);
+  }
+  try {
+    const scenario = withOverrides(canonicalScenario(data), overrides);
+    planOf(scenario, options.plugins ?? {});
+    return scenario;
+  } catch (error) {
+    if (!(error instanceof ScenarioError)) throw error;
+    const problems = error.problems.map((problem) => ({
+      ...problem,
+      line: lineCounter.linePos(offsetOf(document, problem.path)).line,
+    }));
+    throw new ScenarioError(
+      problems.sort((left, right) => left.line - right.line),
+      options.file,
+    );
+  }
+}
+
+/** Numbers stay as written, since YAML would read the release 3.10 as 3.1 and round a long seed. */
+function plainData(document: Document): unknown {
+  visit(document, {
+    Scalar(_key, node): void {
+      if (typeof node.value === "number") node.value = node.source;
+    },
+  });
+  return document.toJS();
+}
+
+/** Where the path's last step is written; or, if it is not there, the nearest thing that holds it. */
+function offsetOf(document: Document, path: Path): number {
+  let node: unknown = document.contents;
+  let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
+  for (const step of path) {
+    if (isAlias(node)) node = node.resolve(document);
+    let marker: unknown;
+    if (isMap(node)) {
+      const keys = node.items.map(({ key }) => String(isScalar(key) ? key.value : key));
+      const pair = node.items[keys.indexOf(findWord(String(step), keys) ?? "")];
+      [marker, node] = [pair?.key, pair?.value];
+    } else if (isSeq(node)) {
+      node = node.items[Number(step)];
+      marker = node;
+    }
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}

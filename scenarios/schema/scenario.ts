@@ -1,0 +1,137 @@
+// A scenario as plain data: the shape of a scenario file. docs/scenario-files.md describes each field.
+
+import type { Release } from "../../model/config/releases.ts";
+import type { Switches, SwitchName } from "../../model/config/switches.ts";
+import type { ApiName } from "../../model/protocol/messages.ts";
+import type { PowerLossDamage } from "../../sim/disk.ts";
+import type { AnomalyKind } from "../checkers/violation.ts";
+import type { TriggerName } from "../faults/triggers.ts";
+
+/** The version of the scenario file format. */
+export const SCENARIO_FORMAT = 1;
+
+/** A number and a unit, such as `500ms`, `10s` or `2d`. */
+export type Duration = string;
+
+/** A number and a unit, such as `10MB/s`. */
+export type Bandwidth = string;
+
+/** Kafka's config keys and their values. */
+export type Config = Readonly<Record<string, string | number | boolean>>;
+
+/** `broker-2`, a client's name, `leader(orders-0)`, `controller` and so on; or a list of them. */
+export type Targets = string | readonly string[];
+
+export interface BrokerSpec {
+  readonly id: number;
+  readonly rack?: string;
+  readonly config?: Config;
+}
+
+export interface TopicSpec {
+  readonly partitions?: number;
+  /** The replication factor, or each partition's brokers with the preferred leader first. */
+  readonly replicas?: number | readonly (readonly number[])[];
+  readonly config?: Config;
+}
+
+export interface ProducerSpec {
+  readonly topic: string;
+  /** Records a second. */
+  readonly rate?: number;
+  /** The most records to send. */
+  readonly records?: number;
+  readonly start?: Duration;
+  /** How many keys to cycle through, or the keys themselves. */
+  readonly keys?: number | readonly string[];
+  readonly partition?: number;
+  readonly valueBytes?: number;
+  readonly config?: Config;
+}
+
+export interface ConsumerSpec {
+  readonly topic: string;
+  readonly start?: Duration;
+  readonly seek?: "beginning" | "end";
+  /** How long the application spends on each record. */
+  readonly processingTime?: Duration;
+  readonly endOffsetsEvery?: Duration;
+  readonly config?: Config;
+}
+
+export interface TriggerSpec {
+  readonly event: TriggerName;
+  /** Only an event about one of these nodes counts. */
+  readonly node?: Targets;
+  readonly partition?: string;
+  readonly nth?: number;
+}
+
+export type Trigger = TriggerName | TriggerSpec;
+
+export const PROCESS_FAULTS = ["stop", "kill", "power-loss", "wipe", "pause", "slow-disk"] as const;
+export const NETWORK_FAULTS = ["partition", "slow-network", "disconnect", "delay"] as const;
+export const OPERATOR_ACTIONS = ["create-topic", "add-partitions", "reassign", "elect-preferred"] as const;
+
+export type ProcessFault = (typeof PROCESS_FAULTS)[number];
+export type NetworkFault = (typeof NETWORK_FAULTS)[number];
+export type OperatorAction = (typeof OPERATOR_ACTIONS)[number];
+export type FaultKind = ProcessFault | NetworkFault | OperatorAction;
+
+export interface FaultSpec {
+  readonly do: FaultKind;
+  /** When it fires; or, with `when`, when it starts to wait. */
+  readonly at?: Duration;
+  readonly when?: Trigger;
+  readonly after?: Duration;
+  readonly for?: Duration;
+  readonly until?: Trigger;
+  readonly target?: Targets;
+  readonly from?: Targets;
+  /** As the target sees it. */
+  readonly direction?: "both" | "inbound" | "outbound";
+  readonly by?: Duration;
+  readonly bandwidth?: Bandwidth;
+  readonly requests?: readonly ApiName[];
+  readonly responses?: readonly ApiName[];
+  readonly loses?: PowerLossDamage;
+  readonly topic?: string;
+  readonly partition?: string;
+  readonly partitions?: number;
+  readonly replicas?: number | readonly number[];
+  readonly config?: Config;
+}
+
+export interface Scenario {
+  readonly format?: typeof SCENARIO_FORMAT;
+  readonly title?: string;
+  readonly description?: string;
+  readonly source?: string;
+  readonly release: Release;
+  readonly switches?: Partial<Switches>;
+  readonly seed?: number;
+  readonly duration?: Duration;
+  readonly settle?: Duration;
+  readonly maxOutage?: Duration;
+  readonly maxEvents?: number;
+  readonly brokers?: number | readonly BrokerSpec[];
+  /** The broker that starts first, and so becomes the first controller. */
+  readonly controller?: string;
+  readonly config?: Config;
+  readonly zookeeper?: { readonly tickTime?: Duration };
+  readonly network?: { readonly latency?: Duration; readonly jitter?: Duration; readonly bandwidth?: Bandwidth };
+  readonly disk?: { readonly fsync?: Duration; readonly writebackAfter?: Duration; readonly writebackEvery?: Duration };
+  readonly topics: Readonly<Record<string, TopicSpec>>;
+  readonly producers?: Readonly<Record<string, ProducerSpec>>;
+  readonly consumers?: Readonly<Record<string, ConsumerSpec>>;
+  readonly faults?: readonly FaultSpec[];
+  /** The anomalies that are no surprise. In the catalogue, the first is the entry's own. */
+  readonly expect?: readonly AnomalyKind[];
+  /** For a bug: the first release here without it, and the switch that stands for its fix. */
+  readonly fixedIn?: Release;
+  readonly fixedBy?: SwitchName;
+  /** For a failure by design: the settings that avoid it. */
+  readonly safeConfig?: Config;
+  /** What a run of this file gave when it was saved. */
+  readonly recorded?: { readonly version: string; readonly digest: string };
+}

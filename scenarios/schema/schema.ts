@@ -1,0 +1,142 @@
+// The one schema for scenarios, whether they come from YAML, JSON or code. It checks each value by
+// itself; `plan/` checks that they fit together.
+
+import { z } from "zod";
+import { RELEASES, type Release } from "../../model/config/releases.ts";
+import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
+import { ANOMALY_KINDS } from "../checkers/violation.ts";
+import { configOf, SCOPES } from "./config-schema.ts";
+import { ScenarioError } from "./errors.ts";
+import { brokerId, brokerIds, faultSchema, partitionCount, replicationFactor } from "./fault-schema.ts";
+import { LIMITS } from "./limits.ts";
+import { type BrokerSpec, SCENARIO_FORMAT, type Scenario } from "./scenario.ts";
+import { findWord, quoted, unknownWord } from "./spelling.ts";
+import {
+  bandwidth,
+  byShape,
+  duration,
+  fields,
+  keyed,
+  list,
+  named,
+  onOrOff,
+  Refusal,
+  scalar,
+  text,
+  wholeNumber,
+  word,
+  words,
+} from "./values.ts";
+
+/** A patch of a release line, such as 2.8.2, and `0.11` for 0.11.0, name that line. */
+export const releaseSchema: z.ZodType<Release> = scalar(`one of ${RELEASES.join(", ")}`, (value) => {
+  const version = value.replace(/^v/i, "");
+  const release = RELEASES.find((line) => `${version}.`.startsWith(`${line}.`) || `${version}.0` === line);
+  return release ?? new Refusal(`there is no model of Kafka ${quoted(value)}; the releases are ${RELEASES.join(", ")}`);
+});
+
+export const seedSchema: z.ZodType<number> = wholeNumber(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+
+export const switchesSchema: z.ZodType<Partial<Switches>> = keyed(
+  (key) => findWord(key, SWITCH_NAMES) ?? new Refusal(unknownWord("switch", key, SWITCH_NAMES)),
+  z.record(z.string(), onOrOff),
+);
+
+const format = scalar<typeof SCENARIO_FORMAT>("a format version", (value) =>
+  Number(value) === SCENARIO_FORMAT
+    ? SCENARIO_FORMAT
+    : new Refusal(`this version of highwater reads format ${SCENARIO_FORMAT}, not ${quoted(value)}`),
+);
+
+const brokerConfig = configOf("broker");
+const brokerCount = wholeNumber(1, LIMITS.brokers);
+const brokerList = list(
+  fields({ id: brokerId, rack: text.optional(), config: brokerConfig.optional() }),
+  LIMITS.brokers,
+  "brokers",
+);
+const assignment = list(brokerIds, LIMITS.partitions, "partitions");
+
+const topic = fields({
+  partitions: partitionCount.optional(),
+  replicas: byShape<number | number[][]>((value) => (Array.isArray(value) ? assignment : replicationFactor)).optional(),
+  config: configOf("topic").optional(),
+});
+
+const rate = scalar("a number of records a second, above 0 and at most 1000000", (value) => {
+  const number = /^\d*\.?\d+(e[+-]?\d+)?$/i.test(value) ? Number(value) : Number.NaN;
+  return number > 0 && number <= 1_000_000 ? number : undefined;
+});
+const keyCount = wholeNumber(1, LIMITS.records);
+const keyList = list(text, LIMITS.partitions, "keys");
+
+const producer = fields({
+  topic: text,
+  rate: rate.optional(),
+  records: wholeNumber(0, LIMITS.records).optional(),
+  start: duration(0).optional(),
+  keys: byShape<number | string[]>((value) => (Array.isArray(value) ? keyList : keyCount)).optional(),
+  partition: wholeNumber(0, LIMITS.partitions).optional(),
+  valueBytes: wholeNumber(1, 100_000_000).optional(),
+  config: configOf("producer").optional(),
+});
+
+const consumer = fields({
+  topic: text,
+  start: duration(0).optional(),
+  seek: word("place to seek to", ["beginning", "end"]).optional(),
+  processingTime: duration(0).optional(),
+  endOffsetsEvery: duration(1).optional(),
+  config: configOf("consumer").optional(),
+});
+
+const scenarioSchema: z.ZodType<Scenario> = fields({
+  format: format.optional(),
+  title: text.optional(),
+  description: text.optional(),
+  source: text.optional(),
+  release: releaseSchema,
+  switches: switchesSchema.optional(),
+  seed: seedSchema.optional(),
+  duration: duration(1).optional(),
+  settle: duration(1).optional(),
+  maxOutage: duration(1).optional(),
+  maxEvents: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional(),
+  brokers: byShape<number | BrokerSpec[]>((value) => (Array.isArray(value) ? brokerList : brokerCount)).optional(),
+  controller: text.optional(),
+  config: brokerConfig.optional(),
+  zookeeper: fields({ tickTime: duration(1).optional() }).optional(),
+  network: fields({
+    latency: duration(1).optional(),
+    jitter: duration(0).optional(),
+    bandwidth: bandwidth.optional(),
+  }).optional(),
+  disk: fields({
+    fsync: duration(0).optional(),
+    writebackAfter: duration(0).optional(),
+    writebackEvery: duration(1).optional(),
+  }).optional(),
+  topics: named(topic),
+  producers: named(producer).optional(),
+  consumers: named(consumer).optional(),
+  faults: list(faultSchema, LIMITS.faults, "faults").optional(),
+  expect: words(word("anomaly", ANOMALY_KINDS)).optional(),
+  fixedIn: releaseSchema.optional(),
+  fixedBy: word("switch", SWITCH_NAMES).optional(),
+  safeConfig: configOf(...SCOPES).optional(),
+  recorded: fields({ version: text, digest: text }).optional(),
+});
+
+/** Applies a schema, and throws ScenarioError for all that it refuses. */
+export function validated<T>(schema: z.ZodType<T>, value: unknown, ...prefix: string[]): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new ScenarioError(
+    result.error.issues.map(({ path, message }) => ({ path: [...prefix, ...(path as string[])], message })),
+  );
+}
+
+/** Returns the scenario in canonical form. Doing so twice changes nothing. */
+export function canonicalScenario(data: unknown): Scenario {
+  return validated(scenarioSchema, data);
+}

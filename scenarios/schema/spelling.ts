@@ -1,0 +1,33 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** Letter case and the choice of separator never tell two of our words apart. */
+export function fold(word: string): string {
+  return word.toLowerCase().replace(/[\s._-]/g, "");
+}
+
+export function findWord<Word extends string>(text: string, words: readonly Word[]): Word | undefined {
+  const folded = fold(text);
+  return words.find((word) => word === text) ?? words.find((word) => fold(word) === folded);
+}
+
+const MAX_WORDS_LISTED = 16;
+const MAX_TEXT_LENGTH = 80;
+
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text);
+}
+
+/** Says that the text is not one of the words, and names the nearest. */
+export function unknownWord(what: string, text: string, words: readonly string[]): string {
+  const complaint = `unknown ${what} ${quoted(text)}`;
+  const [, key, separator] = /^([^:=]+)([:=])/.exec(text) ?? [];
+  if (key !== undefined && findWord(key, words)) {
+    return `${complaint}; ${separator === "=" ? 'write ": " in place of "="' : "put a space after the colon"}`;
+  }
+  if (words.length === 0) return `${complaint}; there are none`;
+  const probe = text.slice(0, MAX_TEXT_LENGTH);
+  const nearest = closest(probe, words as string[]);
+  const isClose = distance(probe, nearest) <= Math.ceil(nearest.length / 3);
+  if (isClose || words.length > MAX_WORDS_LISTED) return `${complaint}; did you mean "${nearest}"?`;
+  return `${complaint}; the nearest is "${nearest}", out of ${words.join(", ")}`;
+}

@@ -1,0 +1,50 @@
+import { MS, SECOND } from "../../sim/time.ts";
+
+const MINUTE = 60 * SECOND;
+export const DAY = 24 * 60 * MINUTE;
+
+function table(rows: readonly (readonly [spellings: string, size: number])[]): Map<string, number> {
+  return new Map(
+    rows.flatMap(([spellings, size]) => spellings.split(" ").map((spelling) => [spelling, size] as const)),
+  );
+}
+
+const TIME_UNITS = table([
+  ["us µs μs", 1],
+  ["ms millisecond milliseconds", MS],
+  ["s sec secs second seconds", SECOND],
+  ["m min mins minute minutes", MINUTE],
+  ["h hr hrs hour hours", 60 * MINUTE],
+  ["d day days", DAY],
+]);
+
+// Letter case is all that tells megabits from megabytes, so these must be written exactly.
+const RATE_UNITS = table([
+  ["B/s", 1],
+  ["kB/s KB/s", 1e3],
+  ["MB/s", 1e6],
+  ["GB/s", 1e9],
+  ["kbit/s kbps Kbps", 125],
+  ["Mbit/s Mbps", 125e3],
+  ["Gbit/s Gbps", 125e6],
+]);
+
+const AMOUNT = /(\d+(?:\.\d+)?|\.\d+)\s*([^\s\d.]+)\s*/gy;
+
+/** Reads `1.5s`, `2 min` or `1m30s`. Returns NaN for anything else: a bare number has no safe reading, unless it is 0. */
+export function durationUs(text: string): number {
+  return text.trim() === "0" ? 0 : sum(text.toLowerCase(), TIME_UNITS);
+}
+
+export function bytesPerSecond(text: string): number {
+  return sum(text, RATE_UNITS);
+}
+
+function sum(text: string, units: ReadonlyMap<string, number>): number {
+  const trimmed = text.trim();
+  const parts = [...trimmed.matchAll(AMOUNT)];
+  if (parts.length === 0 || parts.map(([whole]) => whole).join("") !== trimmed) return Number.NaN;
+  return Math.round(
+    parts.reduce((total, [, amount, unit]) => total + Number(amount) * (units.get(unit ?? "") ?? Number.NaN), 0),
+  );
+}
