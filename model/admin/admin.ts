@@ -9,7 +9,9 @@ import type { BrokerInfo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ZkClient } from "../zookeeper/client.ts";
 import { readBrokers } from "../zookeeper/cluster-state.ts";
+import { ANY_VERSION } from "../zookeeper/messages.ts";
 import {
+  CONTROLLER,
   PREFERRED_ELECTION,
   REASSIGN_PARTITIONS,
   type Reassignments,
@@ -90,6 +92,12 @@ export class Admin {
 
   *reassign(reassignments: Reassignments): Task<ErrorName> {
     return yield* this.request(REASSIGN_PARTITIONS, reassignments);
+  }
+
+  /** Deletes the controller's znode, which is how operators force a controller election. */
+  *moveController(): Task<ErrorName> {
+    yield* this.zk.call({ op: "delete", path: CONTROLLER, version: ANY_VERSION });
+    return "NONE";
   }
 
   /** Only one request of each kind can be under way, so this waits for the controller to clear the last. */

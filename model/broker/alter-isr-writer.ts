@@ -36,7 +36,7 @@ export class AlterIsrWriter implements IsrWriter {
     // New state from the controller voids a proposal.
     for (const [partition, { newIsr }] of this.pending)
       if (partition.proposedIsr !== newIsr) this.pending.delete(partition);
-    if (this.pending.size === 0 || this.connection?.inFlightCount) return;
+    if (this.pending.size === 0 || this.hosted.isShuttingDown || this.connection?.inFlightCount) return;
     const { controllerId } = this.hosted.metadata;
     if (controllerId === NO_BROKER) {
       this.retry.setIn(RETRY_US);

@@ -52,7 +52,8 @@ export class Broker {
     const overrides = yield* readTopicOverrides(zk, yield* zk.children(TOPIC_CONFIGS));
     const logs = new LogManager(context, config, switches, new Map(overrides));
     const replicas = this.serve(logs);
-    if (!switches.registerBeforeController) yield* controller.standAndWait();
+    if (!switches.controllerEventQueue) yield* controller.standAndWait();
+    else if (!switches.registerBeforeController) controller.reelect();
     while (!(yield* this.register())) {
       if (switches.registrationConflictAborts) {
         yield* this.shutDown(logs, replicas, "its last registration is still in ZooKeeper");
@@ -62,6 +63,7 @@ export class Broker {
     }
     controller.reelect();
     this.isRunning = true;
+    for (const channel of this.channels) channel.release();
     context.onTerminate(() => spawn(this.stop(logs, replicas)));
     context.emit({ kind: "broker-started" });
     return true;
@@ -90,6 +92,7 @@ export class Broker {
     context.listen((socket) => {
       const channel = new ClientChannel(services, socket, (closed) => this.channels.delete(closed));
       this.channels.add(channel);
+      if (switches.serveAfterRegistration && !this.isRunning) channel.hold();
       return channel;
     });
     return replicas;
@@ -113,6 +116,8 @@ export class Broker {
     const { controller } = this;
     const { controllerEventQueue, resignBeforeNewSession } = this.environment.switches;
     const register = this.register();
+    // With one thread for both, a broker that wins the election takes over while it is itself unregistered.
+    if (!controllerEventQueue) controller.reelect();
     if (controllerEventQueue && !resignBeforeNewSession) spawn(register);
     else controller.put(() => register);
     controller.reelect();
@@ -120,7 +125,7 @@ export class Broker {
 
   private *stop(logs: LogManager, replicas: ReplicaManager): Task {
     if (this.environment.config["controlled.shutdown.enable"]) {
-      yield* requestControlledShutdown(this.environment, this.zk, () => this.brokerEpoch);
+      yield* unlessExpired(requestControlledShutdown(this.environment, this.zk, () => this.brokerEpoch));
     }
     yield* this.shutDown(logs, replicas, "stopped");
   }

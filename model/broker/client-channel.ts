@@ -31,6 +31,7 @@ export interface Services {
 export class ClientChannel implements SocketHandler {
   private readonly queue: Request[] = [];
   private busy = false;
+  private isHeld = false;
   private peerHasClosed = false;
   private produce: ProduceHandler | undefined = undefined;
   private fetch: FetchSession | undefined = undefined;
@@ -46,6 +47,17 @@ export class ClientChannel implements SocketHandler {
       const request = this.queue.shift();
       if (request !== undefined) this.dispatch(request);
     });
+  }
+
+  /** Queues all requests until `release`. */
+  hold(): void {
+    this.isHeld = true;
+    this.busy = true;
+  }
+
+  release(): void {
+    if (this.isHeld) this.finish();
+    this.isHeld = false;
   }
 
   received(request: unknown): void {

@@ -1,7 +1,7 @@
 import type { Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
-import { unlessExpired, type ZkClient } from "../zookeeper/client.ts";
+import type { ZkClient } from "../zookeeper/client.ts";
 import { CONTROLLER } from "../zookeeper/paths.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 
@@ -14,7 +14,8 @@ export function* requestControlledShutdown(
   const { context, config, brokerId } = environment;
   const requestTimeoutUs = msToUs(config["controller.socket.timeout.ms"]);
   for (let attempt = 0; attempt < config["controlled.shutdown.max.retries"]; attempt++) {
-    const controller = yield* unlessExpired(zk.get<number>(CONTROLLER));
+    const controller = yield* zk.get<number>(CONTROLLER);
+    if (controller === undefined && !environment.switches.shutdownWaitsForController) return;
     if (controller !== undefined) {
       const connection = new BrokerConnection(context, controller.data, { requestTimeoutUs });
       const response = yield* connection.call({ api: "ControlledShutdown", brokerId, brokerEpoch: brokerEpoch() });

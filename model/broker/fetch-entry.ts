@@ -111,11 +111,13 @@ export class FetchEntry implements PartitionWatcher {
     if (partition === undefined || needsAction(response) || request.fetchOffset < this.readableEnd(partition))
       return false;
     const { log } = partition;
-    if (log.highWatermark !== this.sentHighWatermark || this.refusal(partition) !== "NONE") return false;
+    if (log.highWatermark !== this.sentHighWatermark || log.logStartOffset !== this.sentLogStartOffset) return false;
+    if (this.refusal(partition) !== "NONE") return false;
     if (session.replicaId !== NO_BROKER) {
       const follower = partition.follower(session.replicaId);
       const isSettled = follower?.logEndOffset === log.highWatermark && partition.isr.includes(session.replicaId);
-      if (!isSettled) return false;
+      // A late fetch on an abandoned connection can give a follower two sessions. Only one may stand for its clock.
+      if (!isSettled || follower.isIdle) return false;
       follower.idle(session);
       this.idleFollower = follower;
     }
@@ -180,7 +182,7 @@ export class FetchEntry implements PartitionWatcher {
   }
 }
 
-/** Such a response is sent at once, and says nothing of the follower's progress. */
+/** Such a response is sent at once. */
 export function needsAction({ error, divergingEpoch }: FetchPartitionResponse): boolean {
   return error !== "NONE" || divergingEpoch !== undefined;
 }

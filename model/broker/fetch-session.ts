@@ -143,9 +143,10 @@ export class FetchSession implements FetchClock {
     for (let index = 0; index < results.length; index++) {
       const { partition, request } = this.active[index] as FetchEntry;
       const follower = partition?.follower(this.replicaId);
-      if (partition === undefined || follower === undefined || needsAction(results[index] as FetchPartitionResponse))
-        continue;
-      partition.recordFetch(follower, request.fetchOffset, this.isrWriter);
+      if (partition === undefined || follower === undefined) continue;
+      const { error, divergingEpoch } = results[index] as FetchPartitionResponse;
+      if (error !== "NONE") partition.recordFailedFetch(follower);
+      else if (divergingEpoch === undefined) partition.recordFetch(follower, request.fetchOffset, this.isrWriter);
     }
   }
 

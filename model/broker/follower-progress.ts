@@ -25,6 +25,10 @@ export class FollowerProgress {
 
   constructor(readonly brokerId: number) {}
 
+  get isIdle(): boolean {
+    return this.idleIn !== undefined;
+  }
+
   get lastCaughtUpUs(): number {
     return this.idleIn === undefined ? this.caughtUpUs : Math.max(this.caughtUpUs, this.idleIn.lastFetchUs);
   }
@@ -34,7 +38,6 @@ export class FollowerProgress {
   }
 
   recordFetch(fetchOffset: number, leaderEndOffset: number, nowUs: number, creditPreviousFetch: boolean): void {
-    this.wake();
     if (fetchOffset >= leaderEndOffset) this.caughtUpUs = nowUs;
     else if (creditPreviousFetch && fetchOffset >= this.leaderEndAtFetch && this.fetchUs > this.caughtUpUs) {
       this.caughtUpUs = this.fetchUs;
@@ -62,8 +65,8 @@ export class FollowerProgress {
   }
 
   /** Takes credit for the session's fetches so far, and no more. */
-  wake(session: FetchClock | undefined = this.idleIn): void {
-    if (session === undefined || session !== this.idleIn) return;
+  wake(session: FetchClock): void {
+    if (session !== this.idleIn) return;
     this.caughtUpUs = this.lastCaughtUpUs;
     this.fetchUs = this.lastFetchUs;
     this.idleIn = undefined;

@@ -10,6 +10,9 @@ export class HostedPartitions {
   /** Those whose lock is held. Usually there are none. */
   readonly locked = new Set<Partition>();
 
+  /** Once the broker is shutting down, no role or ISR changes any more. */
+  isShuttingDown = false;
+
   constructor(
     readonly environment: BrokerEnvironment,
     readonly metadata: MetadataCache,

@@ -15,6 +15,7 @@ export function* shrinkIsrsForever(hosted: HostedPartitions, writer: IsrWriter):
     yield* context.sleep(periodUs);
     for (const partition of hosted.byName.values()) {
       if (partition.isLocked) yield* partition.untilUnlocked();
+      if (hosted.isShuttingDown) return;
       if (!partition.isLeader || partition.proposedIsr !== undefined) continue;
       const lagging = partition.outOfSyncFollowers();
       if (lagging.length === 0) continue;

@@ -8,7 +8,7 @@ import { msToUs } from "../../sim/time.ts";
 import type { Log } from "../log/log.ts";
 import type { PartitionState } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
-import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import { NO_BROKER, NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { FollowerProgress } from "./follower-progress.ts";
 
@@ -59,6 +59,7 @@ export class Partition {
     readonly log: Log,
   ) {
     this.name = log.partition;
+    log.onStartRaised = (): void => this.markChanged();
     this.lagMaxUs = msToUs(environment.config["replica.lag.time.max.ms"]);
   }
 
@@ -85,7 +86,7 @@ export class Partition {
     this.adopt(state);
     this.setIsr([], undefined);
     this.emitRole("become-follower");
-    this.completeParkedRequests();
+    if (this.environment.switches.followerCompletesParkedRequests) this.completeParkedRequests();
   }
 
   delete(): void {
@@ -111,6 +112,7 @@ export class Partition {
   /** Notes a follower's fetch, which may earn it a place in the ISR and may commit records. */
   recordFetch(follower: FollowerProgress, fetchOffset: number, isrWriter: IsrWriter): void {
     const { context, switches } = this.environment;
+    if (follower.isIdle) this.markChanged();
     const advanced = fetchOffset !== follower.logEndOffset;
     follower.recordFetch(fetchOffset, this.log.logEndOffset, context.nowUs, switches.caughtUpByPreviousFetch);
     const mayJoin =
@@ -120,6 +122,15 @@ export class Partition {
       (!switches.isrJoinNeedsCurrentEpoch || fetchOffset >= this.epochStartOffset);
     if (mayJoin) isrWriter.propose(this, [...this.isr, follower.brokerId]);
     if (advanced || !switches.hwRecheckOnlyOnProgress) this.raiseHighWatermark();
+  }
+
+  /** Before KAFKA-8400 a failed fetch is recorded like any other, with an unknown offset. */
+  recordFailedFetch(follower: FollowerProgress): void {
+    const { context, switches } = this.environment;
+    if (!switches.followerCompletesParkedRequests) this.settleWaiters();
+    if (switches.failedFetchKeepsPosition) return;
+    if (follower.isIdle) this.markChanged();
+    follower.recordFetch(NO_OFFSET, Number.MAX_SAFE_INTEGER, context.nowUs, false);
   }
 
   outOfSyncFollowers(): number[] {
@@ -226,6 +237,10 @@ export class Partition {
 
   private completeParkedRequests(): void {
     this.retestFetches();
+    this.settleWaiters();
+  }
+
+  private settleWaiters(): void {
     if (this.waiters.length === 0) return;
     const waiters = this.waiters;
     this.waiters = [];

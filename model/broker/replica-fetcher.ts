@@ -59,7 +59,6 @@ export class ReplicaFetcher {
     });
     this.connection = new BrokerConnection(context, leaderId, {
       requestTimeoutUs: msToUs(config["replica.socket.timeout.ms"]),
-      onDisconnect: () => this.fetchSet.restart(),
     });
     this.wakeUp = context.timer(() => this.work());
     this.backoffUs = Math.max(SPIN_US, switches.fetcherBackoff ? msToUs(config["replica.fetch.backoff.ms"]) : 0);
@@ -119,7 +118,9 @@ export class ReplicaFetcher {
   private fetch(): void {
     if (this.dead) return;
     if (this.fetchSet.size > 0) {
-      this.connection.send(this.fetchSet.nextRequest(), this.onFetchResponse);
+      if (this.connection.state === "disconnected")
+        this.connection.connect(msToUs(this.environment.config["replica.socket.timeout.ms"]));
+      this.connection.send(this.fetchSet.nextRequest(this.connection.generation), this.onFetchResponse);
       return;
     }
     this.busy = false;
@@ -169,8 +170,8 @@ export class ReplicaFetcher {
       if (this.environment.switches.recordBatches)
         log.raiseLogStartOffset(Math.min(result.logStartOffset, log.highWatermark));
       if (result.divergingEpoch !== undefined) this.truncate(followed, result.divergingEpoch);
+      // A consumer's fetch parked here is not woken: it sees the change when its wait ends (KAFKA-14334, fixed in 3.4).
       partition.markChanged();
-      partition.retestFetches();
     }
   }
 
@@ -179,7 +180,7 @@ export class ReplicaFetcher {
     const { log, name } = followed.partition;
     const { baseOffset } = batches[0] ?? { baseOffset: log.logEndOffset };
     if (baseOffset < log.logEndOffset) {
-      if (log.logStartOffset < log.logEndOffset) {
+      if (log.logStartOffset < log.logEndOffset || !this.environment.switches.emptyLogRestartsAtBatch) {
         this.environment.context.emit({
           kind: "fetcher-failed",
           partition: name,

@@ -28,12 +28,13 @@ export class ReplicaManager {
   /** A state counts only if its leader epoch is strictly higher than the one held. */
   applyStates(states: readonly PartitionState[]): void {
     const { brokerId, context, config } = this.environment;
+    if (this.hosted.isShuttingDown) return;
     for (const state of states) {
       if (!state.replicas.includes(brokerId)) continue;
       const partition = getOrCreate(
         this.hosted.byName,
         state.partition,
-        (name) => new Partition(this.environment, this.logs.getOrCreateLog(name)),
+        (name) => new Partition(this.environment, this.logs.host(name)),
       );
       if (state.leaderEpoch <= partition.leaderEpoch) continue;
       if (state.leader === brokerId) {
@@ -66,6 +67,7 @@ export class ReplicaManager {
   }
 
   shutDown(): void {
+    this.hosted.isShuttingDown = true;
     for (const fetcher of this.fetchers.values()) fetcher.close();
   }
 

@@ -65,8 +65,10 @@ export class NetworkClient {
   }
 
   requestMetadataUpdate(): void {
-    this.refreshAtUs = Math.min(this.refreshAtUs, this.lastRefreshUs + this.backoffUs);
-    if (!this.isRefreshing) this.refresh.setNoLaterThan(this.refreshAtUs);
+    const earliestUs = this.lastRefreshUs + this.backoffUs;
+    if (this.isRefreshing || this.isRefreshDue || earliestUs >= this.refreshAtUs) return;
+    this.refreshAtUs = earliestUs;
+    this.refresh.setAt(earliestUs);
   }
 
   private get isRefreshDue(): boolean {

@@ -23,8 +23,6 @@ interface Source {
   readonly brokerId: number;
   readonly fetchSet: FetchSet;
   isFetching: boolean;
-  /** The connection that the fetch session was opened on. */
-  generation: number;
 }
 
 export class Fetcher {
@@ -69,10 +67,8 @@ export class Fetcher {
       if (source.isFetching || source.fetchSet.size === 0) continue;
       const connection = this.client.ready(source.brokerId);
       if (connection === undefined) continue;
-      if (connection.generation !== source.generation) source.fetchSet.restart();
-      source.generation = connection.generation;
       source.isFetching = true;
-      connection.send(source.fetchSet.nextRequest(), (response) => this.receive(source, response));
+      connection.send(source.fetchSet.nextRequest(connection.generation), (response) => this.receive(source, response));
     }
   }
 
@@ -124,7 +120,7 @@ export class Fetcher {
       minBytes: config["fetch.min.bytes"],
       maxBytes: config["fetch.max.bytes"],
     });
-    return { brokerId, fetchSet, isFetching: false, generation: 0 };
+    return { brokerId, fetchSet, isFetching: false };
   }
 
   private receive(source: Source, response: FetchResponse | undefined): void {

@@ -15,7 +15,7 @@ export class BrokerChannel {
     const requestTimeoutUs = msToUs(config["controller.socket.timeout.ms"]);
     this.connection = new BrokerConnection(context, brokerId, { requestTimeoutUs });
     this.retry = context.timer(() => this.sendFirst());
-    this.backoffUs = (switches.controllerEventQueue ? 100 : 300) * MS;
+    this.backoffUs = (switches.quickControllerRetry ? 100 : 300) * MS;
   }
 
   send(request: ControlRequest): void {

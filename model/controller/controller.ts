@@ -118,9 +118,10 @@ export class Controller {
   private *claim(holdsNode: boolean): Task<Znode<number> | undefined> {
     const { zk, environment } = this;
     const create: ZkWrite = { op: "create", path: CONTROLLER, data: environment.brokerId, mode: "ephemeral" };
-    const isAtomic = environment.switches.controllerZkFencing && !holdsNode;
+    const isAtomic = environment.switches.controllerZkFencing;
     if (!holdsNode && !isAtomic && (yield* zk.call(create)).code !== "OK") return undefined;
     const last = yield* zk.get<number>(CONTROLLER_EPOCH);
+    if (holdsNode && environment.switches.controllerZkFencing) return last;
     const raise: ZkWrite = last
       ? { op: "set", path: CONTROLLER_EPOCH, data: last.data + 1, version: last.version }
       : { op: "create", path: CONTROLLER_EPOCH, data: 1, mode: "persistent" };

@@ -29,19 +29,6 @@ export function electAmong(candidates: readonly number[], isr: readonly number[]
   return leader === undefined ? undefined : { leader, isr };
 }
 
-export function electForShutdown(
-  replicas: readonly number[],
-  isr: readonly number[],
-  isLive: IsLive,
-  shuttingDown: ReadonlySet<number>,
-): Decision {
-  return electAmong(
-    replicas,
-    isr.filter((replica) => !shuttingDown.has(replica)),
-    isLive,
-  );
-}
-
 export function removeFromIsr({ leader, isr }: LeaderAndIsr, brokerId: number, keepLastMember: boolean): Decision {
   if (!isr.includes(brokerId)) return undefined;
   return {

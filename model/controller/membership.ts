@@ -3,10 +3,9 @@
 import type { Task } from "../../sim/task.ts";
 import type { ControlledShutdownRequest, ControlledShutdownResponse } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
-import { NO_BROKER } from "../protocol/names.ts";
 import type { Watcher } from "../zookeeper/client.ts";
 import { type RegisteredBroker, readBrokers } from "../zookeeper/cluster-state.ts";
-import { electForShutdown } from "./election.ts";
+import { electAmong } from "./election.ts";
 import type { Term } from "./term.ts";
 
 export function shutdownRefusal(error: ErrorName): ControlledShutdownResponse {
@@ -18,7 +17,7 @@ export class Membership {
 
   constructor(
     private readonly term: Term,
-    private readonly afterStartup: () => Task,
+    private readonly afterStartup: (brokerIds: readonly number[]) => Task,
   ) {
     this.watcher = term.handler(() => this.onBrokerChange());
   }
@@ -38,9 +37,13 @@ export class Membership {
     const replicated = view.hostedBy(brokerId).filter(({ replicas, leadership }) => replicas.length > 1 && leadership);
     const led = replicated.filter(({ leadership }) => leadership?.leader === brokerId);
     const followed = replicated.filter(({ leadership }) => leadership?.leader !== brokerId);
-    yield* changes.elect(led, ({ isr }, { replicas }) =>
-      electForShutdown(replicas, isr, view.isLive, view.shuttingDown),
-    );
+    yield* changes.elect(led, ({ isr }, { replicas }) => {
+      const staying = isr.filter((replica) => !view.shuttingDown.has(replica));
+      const { shutdownElectsInAssignmentOrder } = environment.switches;
+      return shutdownElectsInAssignmentOrder
+        ? electAmong(replicas, staying, view.isLive)
+        : electAmong(staying, staying, () => true);
+    });
     for (const partition of followed) messenger.addStopReplica(brokerId, partition, false);
     messenger.flush();
     yield* changes.takeReplicasOffline(brokerId, followed);
@@ -79,7 +82,7 @@ export class Membership {
     for (const brokerId of brokerIds) changes.bringReplicasOnline(brokerId, view.hostedBy(brokerId));
     messenger.flush();
     yield* changes.electForLeaderless();
-    yield* this.afterStartup();
+    yield* this.afterStartup(brokerIds);
   }
 
   private *onFailure(brokerIds: readonly number[]): Task {
@@ -87,7 +90,9 @@ export class Membership {
     const { view, changes, messenger, environment } = this.term;
     environment.context.emit({ kind: "broker-failure", brokerIds });
     this.dismiss(brokerIds);
-    const led = view.where(({ leadership }) => brokerIds.includes(leadership?.leader ?? NO_BROKER));
+    const isLost = (leader: number): boolean =>
+      environment.switches.failureReelectsAllLeaderless ? !view.isLive(leader) : brokerIds.includes(leader);
+    const led = view.where(({ leadership }) => leadership !== undefined && isLost(leadership.leader));
     for (const partition of led) partition.status = "offline";
     yield* changes.electForLeaderless();
     for (const brokerId of brokerIds) yield* changes.takeReplicasOffline(brokerId, view.hostedBy(brokerId));

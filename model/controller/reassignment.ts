@@ -35,13 +35,24 @@ export class Reassigner {
     for (const [name, target] of Object.entries(request.data)) {
       const partition = this.term.view.partitions.get(name);
       if (partition === undefined || this.targets.has(partition) || sameItems(target, partition.replicas)) continue;
+      if (!this.term.environment.switches.reassignToDeadBrokers && !target.every(this.term.view.isLive)) continue;
       this.targets.set(partition, target);
       if (!(yield* this.isInSync(partition, target))) yield* this.addReplicas(partition, target);
     }
     yield* this.targets.size === 0 ? this.clearRequest() : this.finishThoseInSync();
   }
 
-  *finishThoseInSync(): Task {
+  /** A move that waits for one of these brokers is announced again, under a new leader epoch. */
+  *resumeFor(brokerIds: readonly number[]): Task {
+    for (const [partition, target] of this.targets) {
+      const isWaiting =
+        target.some((replica) => brokerIds.includes(replica)) && !(yield* this.isInSync(partition, target));
+      if (isWaiting) yield* this.addReplicas(partition, target);
+    }
+    yield* this.finishThoseInSync();
+  }
+
+  private *finishThoseInSync(): Task {
     for (const [partition, target] of this.targets) {
       if (!(yield* this.isInSync(partition, target))) continue;
       yield* this.removeOldReplicas(partition, target);

@@ -34,8 +34,10 @@ export class StateChanges {
   ): Task {
     for (const { partition, changed } of yield* this.store.update(partitions, decide)) {
       if (!changed) continue;
+      const recipients =
+        partition.status === "offline" ? partition.replicas.filter(this.view.isLive) : partition.replicas;
       partition.status = "online";
-      this.messenger.addLeaderAndIsr(partition.replicas, partition);
+      this.messenger.addLeaderAndIsr(recipients, partition);
     }
     this.messenger.flush();
   }

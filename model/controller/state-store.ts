@@ -81,8 +81,10 @@ export class StateStore {
     for (const [index, write] of writes.entries()) {
       const { partition } = write;
       const state = stamp(write);
-      const partitionEpoch =
-        results[index]?.node?.version ?? (yield* versionIfAlreadyWritten(this.zk, partition.name, state));
+      let partitionEpoch = results[index]?.node?.version;
+      // The pipelined controller takes a clash with its own repeated write for any other.
+      if (!this.switches.pipelinedControllerWrites)
+        partitionEpoch ??= yield* versionIfAlreadyWritten(this.zk, partition.name, state);
       if (partitionEpoch === undefined) clashed.add(partition);
       else partition.leadership = { ...state, partitionEpoch };
     }

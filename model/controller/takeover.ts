@@ -12,7 +12,7 @@ import { Topics } from "./topics.ts";
 export function* takeOver(term: Term): Task<Membership> {
   const { view, store, changes, messenger, environment } = term;
   const reassigner = new Reassigner(term);
-  const membership = new Membership(term, () => reassigner.finishThoseInSync());
+  const membership = new Membership(term, (brokerIds) => reassigner.resumeFor(brokerIds));
   yield* membership.load();
   yield* new Topics(term).load();
   const partitions = [...view.partitions.values()];

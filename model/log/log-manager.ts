@@ -26,6 +26,7 @@ type Checkpoint = ReadonlyMap<TopicPartition, number>;
 
 export class LogManager {
   readonly logs = new Map<TopicPartition, Log>();
+  private readonly hosted = new Set<Log>();
   private readonly root: Directory;
 
   /** Loads every log on the disk. */
@@ -54,19 +55,30 @@ export class LogManager {
     }
   }
 
-  getOrCreateLog(partition: TopicPartition): Log {
-    return this.open(partition, false);
+  /** The log for a replica that the broker starts to host. Its high watermark is whatever the checkpoint says now. */
+  host(partition: TopicPartition): Log {
+    const log = this.open(partition, false);
+    const saved = this.root.read<Checkpoint>(CHECKPOINT_FILES.highWatermark)?.get(partition) ?? 0;
+    log.setHighWatermark(Math.max(log.logStartOffset, Math.min(saved, log.logEndOffset)));
+    this.hosted.add(log);
+    return log;
   }
 
   deleteLog(partition: TopicPartition): void {
-    if (!this.logs.delete(partition)) return;
+    const log = this.logs.get(partition);
+    if (log === undefined) return;
+    this.logs.delete(partition);
+    this.hosted.delete(log);
     this.context.disk.directories.delete(partition);
-    this.checkpointAll();
+    this.checkpointLogOffsets();
     this.context.emit({ kind: "replica-deleted", partition });
   }
 
+  /** The file of high watermarks is rewritten from the hosted replicas alone, so it forgets any other log's. */
   checkpoint(field: keyof CheckpointedOffsets): void {
-    this.root.replace(CHECKPOINT_FILES[field], new Map(Array.from(this.logs, ([name, log]) => [name, log[field]])));
+    const logs = field === "highWatermark" ? [...this.hosted] : [...this.logs.values()];
+    if (field === "highWatermark" && logs.length === 0) return;
+    this.root.replace(CHECKPOINT_FILES[field], new Map(logs.map((log) => [log.partition, log[field]])));
   }
 
   /** Flushes everything, and returns the time at which the disk will have it all. */
@@ -77,12 +89,12 @@ export class LogManager {
   }
 
   markCleanShutdown(): void {
-    this.checkpointAll();
+    this.checkpoint("highWatermark");
+    this.checkpointLogOffsets();
     this.root.replace(CLEAN_SHUTDOWN_FILE, true);
   }
 
-  private checkpointAll(): void {
-    this.checkpoint("highWatermark");
+  private checkpointLogOffsets(): void {
     this.checkpoint("recoveryPoint");
     if (this.switches.recordBatches) this.checkpoint("logStartOffset");
   }

@@ -35,6 +35,7 @@ export class Log {
   lastFlushUs: number;
   /** When the latest append returns to its caller. It is in the future while the disk is slow or flushing. */
   appendReturnsAtUs = 0;
+  onStartRaised: () => void = () => undefined;
   private activeSegment: Segment;
   private readonly directory: Directory;
 
@@ -152,6 +153,7 @@ export class Log {
     this.epochs.truncateFromStart(offset);
     this.context.emit({ kind: "log-start", partition: this.partition, offset });
     if (this.highWatermark < offset) this.setHighWatermark(offset);
+    this.onStartRaised();
   }
 
   deleteOldestSegments(count: number): void {

@@ -20,6 +20,7 @@ export class FetchSet {
   private readonly slots = new Map<TopicPartition, Slot>();
   private changed: Slot[] = [];
   private sessionEpoch = 0;
+  private connectionGeneration = 0;
 
   constructor(private readonly options: FetchOptions) {}
 
@@ -47,7 +48,10 @@ export class FetchSet {
     return this.slots.get(name)?.sent;
   }
 
-  nextRequest(): FetchRequest {
+  /** A session goes with its connection, so the first request on a new one lists everything. */
+  nextRequest(connectionGeneration: number): FetchRequest {
+    if (connectionGeneration !== this.connectionGeneration) this.restart();
+    this.connectionGeneration = connectionGeneration;
     const partitions: FetchPartition[] = [];
     let forgottenPartitions = NONE;
     for (const slot of this.changed) {
@@ -72,8 +76,7 @@ export class FetchSet {
     };
   }
 
-  /** The session went with its connection, so the next request lists everything. */
-  restart(): void {
+  private restart(): void {
     this.sessionEpoch = 0;
     for (const slot of this.slots.values()) {
       slot.sent = undefined;

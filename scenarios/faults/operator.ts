@@ -21,6 +21,8 @@ export function operate(
       return admin.addPartitions(present(spec.topic, "the topic"), present(spec.partitions, "the partition count"));
     case "reassign":
       return admin.reassign({ [present(partition, "the partition")]: spec.replicas as readonly number[] });
+    case "move-controller":
+      return admin.moveController();
     case "elect-preferred": {
       const all = [...history.partitions.keys()].filter((name) => topicOf(name) === (spec.topic ?? topicOf(name)));
       return admin.electPreferred(partition === undefined ? all : [partition]);

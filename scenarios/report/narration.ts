@@ -144,6 +144,8 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
       return `an operator reassigns ${spec.partition} to brokers [${[spec.replicas].flat().join(", ")}]`;
     case "elect-preferred":
       return "an operator asks for a preferred leader election";
+    case "move-controller":
+      return "an operator deletes the controller's znode";
   }
 }
 

@@ -15,6 +15,7 @@ export interface StoryStep {
 
 interface Candidate extends Moment {
   readonly rank: Rank;
+  readonly isTimedFault: boolean;
 }
 
 export function tellStory(history: History, witness: Violation | undefined): StoryStep[] {
@@ -34,7 +35,7 @@ export function tellStory(history: History, witness: Violation | undefined): Sto
     const mayRepeat = event.kind.startsWith("fault") || event.kind === "partition-state";
     if (rank === undefined || text === undefined || (told.has(text) && !mayRepeat)) continue;
     told.add(text);
-    candidates.push({ rank, timeUs, text });
+    candidates.push({ rank, timeUs, text, isTimedFault: event.kind === "fault-start" && !event.spec.when });
   }
   const distanceUs = ({ timeUs }: Candidate): number => Math.abs(timeUs - focusUs);
   const kept = new Set(
@@ -42,10 +43,12 @@ export function tellStory(history: History, witness: Violation | undefined): Sto
       .toSorted((left, right) => left.rank - right.rank || distanceUs(left) - distanceUs(right))
       .slice(0, MAX_STORY_STEPS - evidence.length),
   );
-  // In a tie, evidence that triggered a fault comes before it, and the statement of the anomaly comes last.
+  const chosen = candidates.filter((candidate) => kept.has(candidate));
+  // Within one instant: a timed fault, the evidence, the faults that it triggered, and last the anomaly itself.
   const steps = [
+    ...chosen.filter(({ isTimedFault }) => isTimedFault),
     ...evidence.slice(0, -1),
-    ...candidates.filter((candidate) => kept.has(candidate)),
+    ...chosen.filter(({ isTimedFault }) => !isTimedFault),
     ...evidence.slice(-1),
   ];
   return steps

@@ -49,6 +49,7 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   "add-partitions": [["topic", "partitions"], []],
   reassign: [["partition", "replicas"], []],
   "elect-preferred": [[], ["topic", "partition"]],
+  "move-controller": [[], []],
 };
 
 export const faultSchema: z.ZodType<FaultSpec> = fields({

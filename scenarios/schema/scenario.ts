@@ -71,7 +71,13 @@ export type Trigger = TriggerName | TriggerSpec;
 
 export const PROCESS_FAULTS = ["stop", "kill", "power-loss", "wipe", "pause", "slow-disk"] as const;
 export const NETWORK_FAULTS = ["partition", "slow-network", "disconnect", "delay"] as const;
-export const OPERATOR_ACTIONS = ["create-topic", "add-partitions", "reassign", "elect-preferred"] as const;
+export const OPERATOR_ACTIONS = [
+  "create-topic",
+  "add-partitions",
+  "reassign",
+  "elect-preferred",
+  "move-controller",
+] as const;
 
 export type ProcessFault = (typeof PROCESS_FAULTS)[number];
 export type NetworkFault = (typeof NETWORK_FAULTS)[number];
@@ -130,6 +136,8 @@ export interface Scenario {
   /** For a bug: the first release here without it, and the switch that stands for its fix. */
   readonly fixedIn?: Release;
   readonly fixedBy?: SwitchName;
+  /** Other fixes in that release, which hide the bug even without its own. */
+  readonly maskedBy?: readonly SwitchName[];
   /** For a failure by design: the settings that avoid it. */
   readonly safeConfig?: Config;
   /** What a run of this file gave when it was saved. */

@@ -123,6 +123,7 @@ const scenarioSchema: z.ZodType<Scenario> = fields({
   expect: words(word("anomaly", ANOMALY_KINDS)).optional(),
   fixedIn: releaseSchema.optional(),
   fixedBy: word("switch", SWITCH_NAMES).optional(),
+  maskedBy: words(word("switch", SWITCH_NAMES)).optional(),
   safeConfig: configOf(...SCOPES).optional(),
   recorded: fields({ version: text, digest: text }).optional(),
 });

@@ -1,0 +1,23 @@
+title: A deposed controller's late write freezes the ISR
+description: >
+  The controller pauses while removing a dead follower from the ISR, and finishes the write
+  after another has taken over. The leader ignores its message, so the leader's version of the
+  partition state is stale for good: it cannot shrink the ISR, and acks=all writes wait.
+source: https://issues.apache.org/jira/browse/KAFKA-2729
+release: "0.11.0"
+duration: 200s
+maxOutage: 80s
+brokers: 4
+controller: broker-4
+config: { replica.lag.time.max.ms: 20000 }
+topics:
+  orders: { replicas: [[1, 2, 3]], config: { min.insync.replicas: 2 } }
+producers:
+  shop: { topic: orders, rate: 2, config: { acks: all, retries: 0 } }
+faults:
+  - { at: 6s, do: kill, target: broker-3 }
+  - { when: broker-failure, do: pause, target: controller, for: 12s }
+expect: [outage]
+fixedIn: "2.3"
+fixedBy: controllerZkFencing
+maskedBy: [resignBeforeNewSession]
