@@ -19,6 +19,8 @@ export class ClientNode {
   retryAtUs = 0;
   /** Failures since the connection was last ready. */
   private failures = 0;
+  /** Attempts in a row that got no connection at all. */
+  private connectFailures = 0;
 
   constructor(
     private readonly environment: ClientEnvironment<ClientConfig>,
@@ -29,14 +31,16 @@ export class ClientNode {
     this.connection = new BrokerConnection(context, brokerId, {
       requestTimeoutUs: options.requestTimeoutUs,
       handshake: switches.apiVersionsHandshake,
+      failsNewestFirst: !switches.failRequestsOldestFirst,
       onProgress: () => {
         if (this.connection.state === "ready") this.failures = 0;
         options.onProgress();
       },
-      onDisconnect: () => {
+      onDisconnect: (wasConnecting: boolean) => {
+        const fromUs = switches.backoffFromDisconnect ? context.nowUs : this.lastAttemptUs;
         this.retryAtUs =
-          context.nowUs + this.backoffUs(config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"]);
-        this.failures++;
+          fromUs + this.backoffUs(config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"], this.failures++);
+        this.connectFailures = wasConnecting ? this.connectFailures + 1 : 0;
         options.onDisconnect();
       },
     });
@@ -63,14 +67,16 @@ export class ClientNode {
     const setupMs = config["socket.connection.setup.timeout.ms"];
     this.lastAttemptUs = context.nowUs;
     this.connection.connect(
-      setupMs === null ? NEVER_US : this.backoffUs(setupMs, config["socket.connection.setup.timeout.max.ms"]),
+      setupMs === null
+        ? NEVER_US
+        : this.backoffUs(setupMs, config["socket.connection.setup.timeout.max.ms"], this.connectFailures),
     );
   }
 
   /** Doubles with each failure up to the maximum, give or take a fifth. With no room to grow, it is exact. */
-  private backoffUs(initialMs: number, maxMs: number | null): number {
+  private backoffUs(initialMs: number, maxMs: number | null, failures: number): number {
     if (maxMs === null || maxMs <= initialMs) return msToUs(initialMs);
-    const grownMs = Math.min(initialMs * (1 << Math.min(this.failures, 30)), maxMs);
+    const grownMs = Math.min(initialMs * (1 << Math.min(failures, 30)), maxMs);
     return Math.floor(grownMs * (800 + this.environment.context.random("reconnect").below(400)));
   }
 }

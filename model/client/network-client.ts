@@ -26,6 +26,7 @@ export class NetworkClient {
   private refreshAtUs = 0;
   private lastRefreshUs = Number.MIN_SAFE_INTEGER;
   private isRefreshing = false;
+  private isBootstrapping = true;
   private readonly refresh: Timer;
   private readonly reconnect: Timer;
   private readonly backoffUs: number;
@@ -90,7 +91,8 @@ export class NetworkClient {
   private tryRefresh(): void {
     const node = this.leastLoadedNode();
     if (node === undefined || !node.canSend) {
-      node?.connectIfAllowed();
+      const isConnecting = [...this.nodes.values()].some(({ connection }) => connection.state === "connecting");
+      if (!(isConnecting && this.environment.switches.oneMetadataConnectAtATime)) node?.connectIfAllowed();
       this.refresh.setIn(Math.max(10 * MS, msToUs(this.environment.config["reconnect.backoff.ms"])));
       return;
     }
@@ -107,12 +109,25 @@ export class NetworkClient {
     this.lastRefreshUs = context.nowUs;
     // A broker that has yet to hear from the controller knows of no brokers, not even itself.
     const isUsable = response !== undefined && response.brokers.length > 0;
-    const isComplete = isUsable && topicCount === this.metadata.topics.size;
+    const isComplete = isUsable && topicCount === this.metadata.topics.size && !this.mustAskAgain(response);
     this.refreshAtUs = context.nowUs + Math.max(this.backoffUs, isComplete ? msToUs(config["metadata.max.age.ms"]) : 0);
     this.refresh.setAt(this.refreshAtUs);
     if (!isUsable) return;
+    if (this.isBootstrapping) {
+      // A bootstrap address is not known to be any broker's, so its connection is never used again.
+      for (const { connection } of this.nodes.values()) connection.close();
+      this.isBootstrapping = false;
+    }
     this.metadata.update(response);
     this.options.onMetadata();
+  }
+
+  private mustAskAgain({ topics }: MetadataResponse): boolean {
+    const { refreshWhileLeaderless, idlePartitionNeedsNoLeader } = this.environment.switches;
+    if (idlePartitionNeedsNoLeader && !refreshWhileLeaderless) return false;
+    return topics.some(
+      ({ error, partitions }) => error !== "NONE" || partitions.some((partition) => partition.error !== "NONE"),
+    );
   }
 
   leastLoadedNode(): ClientNode | undefined {

@@ -61,7 +61,11 @@ export class Consumer {
   private advance(): void {
     const { polling, subscription, fetcher } = this;
     if (polling === undefined) return;
-    if (subscription.unsettled.size > 0) this.settlePartitions();
+    if (subscription.unsettled.size > 0) {
+      this.settlePartitions();
+      const isResetting = [...subscription.unsettled].some(({ status }) => status === "resetting");
+      if (isResetting && !this.environment.switches.resetDoesNotBlockPoll) return;
+    }
     const result = subscription.error ?? fetcher.collect(this.maxPollRecords);
     if (subscription.error === undefined) fetcher.sendFetches();
     if (Array.isArray(result) && result.length === 0) return;

@@ -72,10 +72,12 @@ export class Fetcher {
     }
   }
 
-  /** A replica that cannot be reached is given up for the leader. */
+  /** A replica that has left the cluster, or whose lease has run out, is given up for the leader. */
   abandonPreferredReplicas(isReachable: (brokerId: number) => boolean): void {
     for (const partition of this.subscription.partitions.values()) {
-      if (partition.preferredReplica === NO_BROKER || isReachable(partition.preferredReplica)) continue;
+      const isGood =
+        isReachable(partition.preferredReplica) && this.environment.context.nowUs < partition.preferredUntilUs;
+      if (partition.preferredReplica === NO_BROKER || isGood) continue;
       partition.preferredReplica = NO_BROKER;
       this.subscription.unsettle(partition);
     }
@@ -139,7 +141,7 @@ export class Fetcher {
     const { context, config } = this.environment;
     if (error !== "NONE") {
       const wasLeader = partition.preferredReplica === NO_BROKER;
-      partition.preferredReplica = NO_BROKER;
+      if (error === "OFFSET_OUT_OF_RANGE") partition.preferredReplica = NO_BROKER;
       if (error === "OFFSET_OUT_OF_RANGE" && wasLeader)
         this.subscription.resetByPolicy(partition, "OffsetOutOfRangeException");
       else this.backOff(partition);

@@ -8,7 +8,7 @@ import type { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
 import { EARLIEST_TIMESTAMP, type EpochPartitionResponse, LATEST_TIMESTAMP } from "../protocol/messages.ts";
-import { NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
+import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
 import type { Subscription } from "./subscription.ts";
 
@@ -41,10 +41,11 @@ export class OffsetFetcher {
             continue;
           }
           if (partition.resetTo === "latest") this.reportEnd(partition, answer.offset, connection);
+          // The position gets no epoch, so it is not checked for truncation until a record has been read.
           subscription.moveTo(
             partition,
             answer.offset,
-            answer.leaderEpoch,
+            NO_EPOCH,
             partition.position === NO_OFFSET ? "start" : "out-of-range",
           );
         }
@@ -63,9 +64,9 @@ export class OffsetFetcher {
       connection.send({ api: "OffsetForLeaderEpoch", replicaId: NO_BROKER, partitions: request }, (response) => {
         for (const [index, partition] of asked.entries()) {
           const answer = response?.partitions[index];
+          if (partition.leaderEpoch !== request[index]?.currentLeaderEpoch) continue;
           partition.isAsking = false;
-          if (partition.status !== "validating" || partition.leaderEpoch !== request[index]?.currentLeaderEpoch)
-            continue;
+          if (partition.status !== "validating") continue;
           if (answer?.error === "NONE") this.completeValidation(partition, answer);
           else this.backOff(partition);
         }

@@ -78,6 +78,10 @@ export class Subscription {
       partition.status = "validating";
       partition.discardBuffered();
     }
+    if (partition.status === "validating") {
+      partition.isAsking = false;
+      partition.retryAtUs = 0;
+    }
     this.unsettle(partition);
   }
 

@@ -42,11 +42,12 @@ export class Producer {
     this.maxRecordBytes = Math.min(config["max.request.size"], config["buffer.memory"]);
     this.retryBlocked = context.timer(() => this.resumeBlocked());
     this.sender = new Sender(environment, this.accumulator, () => {
-      if (this.blocked.length > 0 || this.waiters.length > 0) this.retryBlocked.setIn(0);
+      if (this.accumulator.isExhausted || this.blocked.length > 0 || this.waiters.length > 0)
+        this.retryBlocked.setIn(0);
     });
     this.blockTimeout = context.timer(() => {
       const send = this.blocked.shift();
-      if (send !== undefined) this.fail(send, send.routed ? "BufferExhaustedException" : "TimeoutException");
+      if (send !== undefined) this.fail(send, "TimeoutException");
       this.resumeBlocked();
     });
   }

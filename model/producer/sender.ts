@@ -115,8 +115,8 @@ export class Sender {
     let sizeBytes = 0;
     for (const queue of accumulator.waiting) {
       const batch = queue.batches[0] as ProducerBatch;
-      if (queue.partition.leaderId !== leaderId || queue.muted || batch.retryAtUs > this.environment.context.nowUs)
-        continue;
+      if (queue.partition.leaderId !== leaderId || queue.muted) continue;
+      if (batch.retryAtUs > this.environment.context.nowUs && this.environment.switches.drainHonoursBackoff) continue;
       sizeBytes += batch.sizeBytes;
       if (sizeBytes > this.maxRequestBytes && drained.length > 0) break;
       drained.push({ queue, batch });

@@ -18,9 +18,10 @@ export interface ConnectionOptions {
   readonly requestTimeoutUs: number;
   /** Whether to wait for the broker's answer to ApiVersions before the connection counts as ready. */
   readonly handshake?: boolean;
+  readonly failsNewestFirst?: boolean;
   /** Called after any response, and when the connection becomes ready. */
   readonly onProgress?: () => void;
-  readonly onDisconnect?: () => void;
+  readonly onDisconnect?: (wasConnecting: boolean) => void;
 }
 
 interface Outstanding {
@@ -112,11 +113,12 @@ export class BrokerConnection {
 
   /** Closes, and fails every outstanding request. */
   disconnect(): void {
-    const { outstanding, blockedWrite } = this;
+    const { outstanding, blockedWrite, state } = this;
     this.close();
+    if (this.options.failsNewestFirst) outstanding.reverse();
     for (const { callback } of outstanding) callback(undefined as never);
     blockedWrite?.(false);
-    this.options.onDisconnect?.();
+    this.options.onDisconnect?.(state === "connecting");
   }
 
   private write(request: Request): void {

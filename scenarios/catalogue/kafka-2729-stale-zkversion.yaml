@@ -20,4 +20,4 @@ faults:
 expect: [outage]
 fixedIn: "2.3"
 fixedBy: controllerZkFencing
-maskedBy: [resignBeforeNewSession]
+maskedBy: [resignBeforeNewSession, takeoverRemovesDeadReplicas]

@@ -18,8 +18,8 @@ topics:
 producers:
   shop: { topic: orders, records: 150, config: { acks: all, retries: 0, batch.size: 0 } }
 faults:
-  - { at: 6s, do: stop, target: broker-3, for: 10s }
-  - { at: 7s, do: reassign, partition: orders-0, replicas: [2, 1, 3] }
+  - { at: 6s, do: reassign, partition: orders-0, replicas: [2, 1, 3] }
+  - { at: 7s, do: stop, target: broker-3, for: 9s }
   - {
       when: { event: ack, nth: 150 },
       do: delay,

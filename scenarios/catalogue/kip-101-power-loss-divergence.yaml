@@ -13,7 +13,7 @@ config: { unclean.leader.election.enable: false }
 topics:
   orders: { replicas: [[1, 2]] }
 producers:
-  shop: { topic: orders, config: { acks: all, retries: 0 } }
+  shop: { topic: orders, config: { acks: all, retries: 0, batch.size: 0 } }
 faults:
   - { at: 42s, do: power-loss, target: broker-1, for: 35s }
   - { at: 42s, do: power-loss, target: broker-2, loses: all, for: 21s }

@@ -1,20 +1,21 @@
 title: A retried batch lands behind one that was sent after it
 description: >
-  The connection breaks with batches on their way, and the producer queues them again.
-  With several requests in flight and no idempotence, nothing keeps them in the order in
-  which they were sent. All of them are acknowledged.
+  One batch is refused while the ISR is too small, and the next is accepted once it has grown.
+  Both are in flight at once, so the producer learns of the refusal too late, and its retry
+  lands behind. Without idempotence nothing keeps them in order. All are acknowledged.
 source: https://kafka.apache.org/documentation/#producerconfigs
 release: "2.8"
 duration: 20s
+controller: broker-3
 topics:
-  orders: { replicas: 3 }
+  orders: { replicas: [[1, 2]], config: { min.insync.replicas: 2 } }
 producers:
   shop:
     topic: orders
-    rate: 100
+    rate: 1
     config: { acks: all, retries: 2147483647, max.in.flight.requests.per.connection: 5 }
 faults:
-  - { at: 10s, when: ack, do: delay, target: shop, requests: [Produce], for: 200ms }
-  - { at: 10.1s, do: disconnect, target: shop }
+  - { at: 10.5s, do: stop, target: broker-2, for: 1s }
+  - { at: 10.5s, do: delay, target: shop, responses: [Produce], for: 3s }
 expect: [reordered-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

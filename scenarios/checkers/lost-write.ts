@@ -10,7 +10,7 @@ import { excuseForLostRecord, removalTimes, type Terms } from "./terms.ts";
 import type { LostWrite } from "./violation.ts";
 
 export function lostWrites(history: History, terms: Terms): LostWrite[] {
-  const survives = new Uint8Array(history.sends.length);
+  const survives = new Uint8Array(history.sends.count);
   for (const partition of history.partitions.values()) {
     for (const sendIds of survivors(partition)) for (const sendId of sendIds) if (sendId >= 0) survives[sendId] = 1;
   }
@@ -28,8 +28,8 @@ export function lostWrites(history: History, terms: Terms): LostWrite[] {
   });
 }
 
-function survivors(partition: PartitionHistory): (readonly number[])[] {
+function survivors(partition: PartitionHistory): Iterable<number>[] {
   const { finalLog, replicas } = partition;
-  if (finalLog === undefined) return Array.from(replicas.values(), ({ sendIds }) => sendIds);
-  return [finalLog.sendIds, replicas.get(finalLog.node)?.sendIds.slice(finalLog.highWatermark) ?? []];
+  if (finalLog === undefined) return Array.from(replicas.values(), ({ sendIds }) => sendIds.values);
+  return [finalLog.sendIds, replicas.get(finalLog.node)?.sendIds.values.subarray(finalLog.highWatermark) ?? []];
 }

@@ -20,7 +20,10 @@ export interface Unwritten {
 
 /** The partitions to which a producer has yet to get a probe through. */
 export function unwrittenPartitions(history: History, terms: Terms): Unwritten[] {
-  const probes = groupBy(history.probes, (probe) => `${probe.sender.name} ${probe.partition}`);
+  const probes = groupBy(
+    Array.from(history.sends.probeIds, (id) => history.send(id)),
+    (probe) => `${probe.sender.name} ${probe.partition}`,
+  );
   return [...terms.producers].flatMap(([producer, { topic, partition: only }]) =>
     (history.topics.get(topic) ?? []).flatMap((partition, index) => {
       const own = probes.get(`${producer} ${partition.name}`) ?? [];

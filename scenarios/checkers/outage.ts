@@ -32,7 +32,10 @@ export function outages(history: History, terms: Terms): Outage[] {
       found.push({ kind: "outage", partition: partition.name, timeUs: endUs, excuse, client, activity, startUs });
     }
   };
-  for (const [sender, sends] of groupBy(history.sends, (send) => send.sender)) {
+  for (const [sender, sends] of groupBy(
+    history.sends.filter(() => true),
+    (send) => send.sender,
+  )) {
     const byPartition = groupBy(sends, (send) => send.partition);
     // A send that never got as far as a partition held up the sends to all of them.
     const unrouted = byPartition.get(undefined) ?? [];
@@ -73,10 +76,10 @@ function* writeStalls(sends: readonly Send[], endUs: number): Iterable<Interval>
 
 function* readStalls(history: History, { finalLog }: PartitionHistory, reader: ReaderHistory): Iterable<Interval> {
   let lastUs = reader.moves[0]?.timeUs ?? 0;
-  for (const [index, readUs] of reader.timesUs.entries()) {
-    yield [Math.max(lastUs, history.send(reader.sendIds[index] as number).committedUs), readUs];
+  for (const [index, readUs] of reader.timesUs.values.entries()) {
+    yield [Math.max(lastUs, history.send(reader.sendIds.at(index) as number).committedUs), readUs];
     lastUs = readUs;
   }
-  const unread = history.sends[finalLog?.sendIds[reader.position] ?? -1];
+  const unread = history.sends.get(finalLog?.sendIds[reader.position]);
   if (unread !== undefined) yield [Math.max(lastUs, unread.committedUs), history.endUs];
 }

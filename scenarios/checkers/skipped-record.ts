@@ -10,7 +10,7 @@ import type { Excuse, SkippedRecord } from "./violation.ts";
 export function skippedRecords(history: History): SkippedRecord[] {
   const found: SkippedRecord[] = [];
   /** The number of the last reader to have read each record. */
-  const readBy = new Int32Array(history.sends.length);
+  const readBy = new Int32Array(history.sends.count);
   const expired = history.sends.filter((send) => send.expiredOffset >= 0 && send.committedUs >= 0);
   let readerNumber = 0;
   for (const partition of history.partitions.values()) {
@@ -21,7 +21,7 @@ export function skippedRecords(history: History): SkippedRecord[] {
     );
     for (const reader of partition.readers.values()) {
       readerNumber++;
-      for (const sendId of reader.sendIds) readBy[sendId] = readerNumber;
+      for (const sendId of reader.sendIds.values) readBy[sendId] = readerNumber;
       const startOffset = reader.moves[0]?.event.offset ?? 0;
       const consider = (send: Send | undefined, offset: number): void => {
         if (
@@ -45,7 +45,7 @@ export function skippedRecords(history: History): SkippedRecord[] {
       };
       for (const send of deleted) consider(send, send.expiredOffset);
       for (let offset = finalLog.logStartOffset; offset < finalLog.sendIds.length; offset++) {
-        consider(history.sends[finalLog.sendIds[offset] as number], offset);
+        consider(history.sends.get(finalLog.sendIds[offset]), offset);
       }
     }
   }
@@ -69,10 +69,10 @@ function explain(
     const isRetention = send.expiredOffset >= 0 && jump.event.reason === "out-of-range";
     return { timeUs: jump.timeUs, excuse: isRetention ? "retention" : "offset-reset" };
   }
-  const appendedUs = send.firstAppend?.timeUs ?? 0;
-  const next = reader.timesUs.findIndex(
-    (timeUs, index) => timeUs >= appendedUs && (reader.offsets[index] as number) > offset,
+  const appendedUs = send.appends[0]?.timeUs ?? 0;
+  const next = reader.timesUs.values.findIndex(
+    (timeUs, index) => timeUs >= appendedUs && (reader.offsets.at(index) as number) > offset,
   );
-  const timeUs = reader.timesUs[next] ?? appendedUs;
+  const timeUs = reader.timesUs.at(next) ?? appendedUs;
   return { timeUs, excuse: partition.diskLosses.some((loss) => loss.timeUs <= timeUs) ? "disk-loss" : undefined };
 }

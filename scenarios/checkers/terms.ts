@@ -58,7 +58,7 @@ export function excuseForLoss(
 /** Only an acks=all success vouches for `min.insync.replicas` copies. Anything else may have been committed with one. */
 export function excuseForLostRecord(send: Send, partition: PartitionHistory, terms: Terms): Excuse | undefined {
   const isConfirmed = send.isAcked && terms.producers.get(send.sender.name)?.acks === -1;
-  const leaderEpoch = send.firstAppend?.leaderEpoch ?? -1;
+  const leaderEpoch = send.appends[0]?.leaderEpoch ?? -1;
   return excuseForLoss(partition, terms, {
     leaderEpoch,
     timeUs: send.sentUs,

@@ -11,13 +11,13 @@ export function vanishedReads(history: History, terms: Terms): VanishedRead[] {
     const removedUs = removalTimes(partition, history.endUs);
     for (const { consumer, offsets, sendIds, timesUs } of partition.readers.values()) {
       for (let index = 0; index < offsets.length; index++) {
-        const offset = offsets[index] as number;
-        const sendId = sendIds[index] as number;
+        const offset = offsets.at(index) as number;
+        const sendId = sendIds.at(index) as number;
         if (stillHolds(partition, offset, sendId)) continue;
         const send = history.send(sendId);
         if (send.isProbe) continue;
         const excuse = excuseForLostRecord(send, partition, terms);
-        const readUs = timesUs[index] as number;
+        const readUs = timesUs.at(index) as number;
         found.push({
           kind: "vanished-read",
           partition: partition.name,

@@ -8,12 +8,12 @@ import type { DuplicateWrite, Excuse, ReorderedWrite } from "./violation.ts";
 
 export function duplicateAndReorderedWrites(history: History, terms: Terms): (DuplicateWrite | ReorderedWrite)[] {
   const found: (DuplicateWrite | ReorderedWrite)[] = [];
-  const firstOffsets = new Int32Array(history.sends.length).fill(-1);
+  const firstOffsets = new Int32Array(history.sends.count).fill(-1);
   for (const { name: partition, finalLog } of history.partitions.values()) {
     const latest = new Map<Sender, Send>();
     const sendIds = finalLog?.sendIds ?? [];
     for (let offset = 0; offset < sendIds.length; offset++) {
-      const send = history.sends[sendIds[offset] as number];
+      const send = history.sends.get(sendIds[offset]);
       if (send === undefined || send.isProbe) continue;
       const firstOffset = firstOffsets[send.id] as number;
       const overtakenBy = latest.get(send.sender);
@@ -23,9 +23,7 @@ export function duplicateAndReorderedWrites(history: History, terms: Terms): (Du
         continue;
       }
       const producer = terms.producers.get(send.sender.name);
-      const timeUs =
-        (send.laterAppends?.findLast((append) => append.offset === offset) ?? send.firstAppend)?.timeUs ??
-        history.endUs;
+      const timeUs = send.appendAt(offset)?.timeUs ?? history.endUs;
       if (firstOffset >= 0) {
         const excuse = producer?.retries === 0 ? undefined : "retries";
         found.push({ kind: "duplicate-write", partition, timeUs, excuse, send, offsets: [firstOffset, offset] });
@@ -52,5 +50,5 @@ function excuseForReorder(send: Send, producer: ProducerTerms | undefined): Excu
   if (producer === undefined || producer.acks === 0 || !send.isAcked) return "unconfirmed-send";
   if (producer.retries > 0 && producer.maxInFlight > 1) return "retries-in-flight";
   // The copy that was acknowledged is gone, and this one is an earlier attempt that arrived late.
-  return send.laterAppends === undefined || producer.acks === -1 ? undefined : "acks-1";
+  return send.appends.length === 1 || producer.acks === -1 ? undefined : "acks-1";
 }

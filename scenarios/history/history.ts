@@ -8,12 +8,10 @@ import { getOrCreate } from "../../sim/collections.ts";
 import type { ConsumerFailedEvent, Entry, RunEvent, SendEvent, SendResultEvent } from "./events.ts";
 import { PartitionHistory } from "./partition-history.ts";
 import { ReaderHistory } from "./reader-history.ts";
-import { Send, type Sender } from "./send.ts";
+import { type Send, type Sender, SendTable } from "./send.ts";
 
 export class History {
-  /** By send id. */
-  readonly sends: Send[] = [];
-  readonly probes: Send[] = [];
+  readonly sends = new SendTable();
   readonly partitions = new Map<TopicPartition, PartitionHistory>();
   readonly topics = new Map<string, PartitionHistory[]>();
   /** Every event but those that come with each record or each timer. */
@@ -61,7 +59,8 @@ export class History {
         this.reader(node, event.partition).recordRead(event.offset, event.sendId, timeUs);
         return;
       case "retry":
-        for (const { sendId } of event.records) this.send(sendId).firstRetry ??= { timeUs, node, event };
+        for (const { sendId } of event.records)
+          getOrCreate(this.sends.firstRetries, sendId, () => ({ timeUs, node, event }));
         return;
       case "end-offset":
         this.reader(node, event.partition).recordEndOffset({ timeUs, node, event });
@@ -78,27 +77,22 @@ export class History {
   }
 
   send(sendId: number): Send {
-    return present(this.sends[sendId], "a record's send");
+    return present(this.sends.get(sendId), "a record's send");
   }
 
   private addSend({ sendId, topic, probeOf }: SendEvent, node: string, timeUs: number): void {
-    assert(sendId === this.sends.length, "send ids must count up from 0");
+    assert(sendId === this.sends.count, "send ids must count up from 0");
     const sender =
       this.senders.get(node) ??
       getOrCreate(this.senders, node, () => ({ name: node, topic, pendingCount: 0, endedUs: -1 }));
-    const send = new Send(sendId, sender, timeUs, probeOf);
     sender.pendingCount++;
-    this.sends.push(send);
-    if (send.isProbe) this.probes.push(send);
+    this.sends.add(sender, timeUs, probeOf);
   }
 
   private addSendResult({ sendId, error, partition, offset }: SendResultEvent, timeUs: number): void {
     const send = this.send(sendId);
     assert(send.result === undefined, "a send's callback ran twice");
-    send.result = error;
-    send.resultUs = timeUs;
-    send.partition = partition ?? send.partition;
-    send.offset = offset;
+    this.sends.recordResult(sendId, error, partition, offset, timeUs);
     send.sender.pendingCount--;
   }
 

@@ -9,7 +9,7 @@ import { ReplicaComparer } from "../checkers/diverged-replicas.ts";
 import type { Entry, FinalLogEvent } from "./events.ts";
 import type { ReaderHistory } from "./reader-history.ts";
 import { NO_RECORD, ReplicaHistory } from "./replica-history.ts";
-import type { Send } from "./send.ts";
+import type { SendTable } from "./send.ts";
 
 /** Records that left a replica's log, other than by retention. */
 export interface Removal {
@@ -50,7 +50,7 @@ export class PartitionHistory {
 
   constructor(
     readonly name: TopicPartition,
-    private readonly sends: readonly Send[],
+    private readonly sends: SendTable,
   ) {}
 
   /** The state on record. */
@@ -88,13 +88,7 @@ export class PartitionHistory {
       let offset = baseOffset;
       for (const { sendId } of records) {
         replica.put(offset, sendId);
-        const send = asLeader ? this.sends[sendId] : undefined;
-        if (send !== undefined) {
-          const append = { timeUs, node, offset, leaderEpoch };
-          if (send.firstAppend === undefined) send.firstAppend = append;
-          else send.laterAppends = [...(send.laterAppends ?? []), append];
-          send.partition = this.name;
-        }
+        if (asLeader && sendId >= 0) this.sends.recordAppend(sendId, this.name, { timeUs, node, offset, leaderEpoch });
         offset++;
       }
     }
@@ -106,8 +100,7 @@ export class PartitionHistory {
     replica.highWatermark = offset;
     if (!replica.role?.isLeader) return;
     for (let each = previous; each < offset; each++) {
-      const send = this.sends[replica.at(each)];
-      if (send !== undefined && send.committedUs < 0) send.committedUs = timeUs;
+      if (replica.at(each) >= 0) this.sends.recordCommit(replica.at(each), timeUs);
     }
     if (replica === this.actingLeader) this.comparer.compare(replica, timeUs);
   }
@@ -123,8 +116,7 @@ export class PartitionHistory {
   recordLogStart(node: string, offset: number): void {
     const replica = this.replica(node);
     for (let each = replica.logStartOffset; each < Math.min(offset, replica.sendIds.length); each++) {
-      const send = this.sends[replica.at(each)];
-      if (send !== undefined) send.expiredOffset = each;
+      if (replica.at(each) >= 0) this.sends.recordExpiry(replica.at(each), each);
     }
     replica.logStartOffset = offset;
   }

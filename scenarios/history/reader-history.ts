@@ -1,12 +1,13 @@
 import type { EndOffsetEvent, PositionEvent } from "../../model/events.ts";
 import type { Entry } from "./events.ts";
+import { NumberList } from "./number-list.ts";
 
 /** What one consumer did with one partition, across all its restarts. */
 export class ReaderHistory {
   /** One element for each record read, in order. */
-  readonly offsets: number[] = [];
-  readonly sendIds: number[] = [];
-  readonly timesUs: number[] = [];
+  readonly offsets = new NumberList(Int32Array);
+  readonly sendIds = new NumberList(Int32Array);
+  readonly timesUs = new NumberList(Float64Array);
   readonly moves: Entry<PositionEvent>[] = [];
   /** The end offsets that it was told, with repeats left out. */
   readonly endOffsets: Entry<EndOffsetEvent>[] = [];

@@ -1,10 +1,12 @@
+import { NumberList } from "./number-list.ts";
+
 /** Stands for an offset that holds no record. */
 export const NO_RECORD = -1;
 
 /** One replica's log, rebuilt from its appends and truncations alone. */
 export class ReplicaHistory {
   /** The send id at each offset from 0 to the end of the log. */
-  readonly sendIds: number[] = [];
+  readonly sendIds = new NumberList(Int32Array);
   logStartOffset = 0;
   highWatermark = 0;
   /** The role that its running process last took up. Undefined if it has none. */
@@ -15,7 +17,7 @@ export class ReplicaHistory {
   constructor(readonly node: string) {}
 
   at(offset: number): number {
-    return this.sendIds[offset] ?? NO_RECORD;
+    return this.sendIds.at(offset) ?? NO_RECORD;
   }
 
   put(offset: number, sendId: number): void {
@@ -25,7 +27,8 @@ export class ReplicaHistory {
 
   /** Removes the records from this offset on, and returns them. The log then ends at `endOffset`. */
   cut(offset: number, endOffset: number): number[] {
-    const removed = this.sendIds.splice(offset).filter((sendId) => sendId !== NO_RECORD);
+    const removed = [...this.sendIds.values.subarray(offset)].filter((sendId) => sendId !== NO_RECORD);
+    this.sendIds.length = Math.min(this.sendIds.length, offset);
     this.extendTo(endOffset);
     this.comparedUpTo = Math.min(this.comparedUpTo, offset);
     return removed;

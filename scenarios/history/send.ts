@@ -1,7 +1,21 @@
+// The life of each call to `send`. A run can have millions, so they are kept as rows of numbers
+// outside the garbage-collected heap, and a `Send` is a view of one row, made when it is wanted.
+
 import type { RetryEvent } from "../../model/events.ts";
 import type { SendError } from "../../model/producer/records.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
+import { getOrCreate } from "../../sim/collections.ts";
 import type { Entry } from "./events.ts";
+
+/** One process of a producer. Each restart is a new one. */
+export interface Sender {
+  readonly name: string;
+  readonly topic: string;
+  /** How many of its sends have no result yet. */
+  pendingCount: number;
+  /** When the process ended, or -1. */
+  endedUs: number;
+}
 
 /** One leader's writing of a record. */
 export interface LeaderAppend {
@@ -11,44 +25,194 @@ export interface LeaderAppend {
   readonly leaderEpoch: number;
 }
 
-/** The life of one call to `send`. A time of -1 means that it has not happened. */
-export class Send {
-  /** Undefined until the callback runs. If its producer crashes first, it never does. */
-  result: SendError | undefined = undefined;
-  resultUs = -1;
-  partition: TopicPartition | undefined;
-  /** The offset that the producer was told, or -1. */
-  offset = -1;
-  /** When a leader's high watermark first passed the record. */
-  committedUs = -1;
-  /** The offset at which retention deleted the record from some replica, or -1. */
-  expiredOffset = -1;
-  firstAppend: LeaderAppend | undefined = undefined;
-  laterAppends: LeaderAppend[] | undefined = undefined;
-  firstRetry: Entry<RetryEvent> | undefined = undefined;
-  readonly isProbe: boolean;
+const Time = { Sent: 0, Result: 1, Appended: 2, Committed: 3, Count: 4 } as const;
+const Field = {
+  Sender: 0,
+  Partition: 1,
+  Result: 2,
+  Offset: 3,
+  ExpiredOffset: 4,
+  Leader: 5,
+  AppendedOffset: 6,
+  LeaderEpoch: 7,
+  Count: 8,
+} as const;
 
+const ROWS_PER_PAGE = 1024;
+
+/** Gives each distinct value a small number. */
+class Interned<T> {
+  readonly values: T[] = [];
+  private readonly numbers = new Map<T, number>();
+
+  numberOf(value: T): number {
+    return this.numbers.get(value) ?? getOrCreate(this.numbers, value, () => this.values.push(value) - 1);
+  }
+}
+
+/** Every number in a row starts as -1, which means that it has not happened. */
+export class SendTable {
+  count = 0;
+  readonly probeIds = new Set<number>();
+  readonly laterAppends = new Map<number, LeaderAppend[]>();
+  readonly firstRetries = new Map<number, Entry<RetryEvent>>();
+  readonly senders = new Interned<Sender>();
+  /** Partitions, brokers and errors. */
+  readonly names = new Interned<string>();
+  private readonly times: Float64Array[] = [];
+  private readonly fields: Int32Array[] = [];
+
+  /** Undefined for an id that is no send's, such as that of an offset with no record. */
+  get(id: number | undefined): Send | undefined {
+    return id !== undefined && id >= 0 && id < this.count ? new Send(this, id) : undefined;
+  }
+
+  filter(predicate: (send: Send) => boolean): Send[] {
+    const sends: Send[] = [];
+    for (let id = 0; id < this.count; id++) if (predicate(new Send(this, id))) sends.push(new Send(this, id));
+    return sends;
+  }
+
+  add(sender: Sender, timeUs: number, probeOf: TopicPartition | undefined): void {
+    const id = this.count++;
+    if (id % ROWS_PER_PAGE === 0) {
+      this.times.push(new Float64Array(ROWS_PER_PAGE * Time.Count).fill(-1));
+      this.fields.push(new Int32Array(ROWS_PER_PAGE * Field.Count).fill(-1));
+    }
+    this.setTime(id, Time.Sent, timeUs);
+    this.setField(id, Field.Sender, this.senders.numberOf(sender));
+    if (probeOf === undefined) return;
+    this.probeIds.add(id);
+    this.setField(id, Field.Partition, this.names.numberOf(probeOf));
+  }
+
+  recordResult(
+    id: number,
+    error: SendError,
+    partition: TopicPartition | undefined,
+    offset: number,
+    timeUs: number,
+  ): void {
+    this.setTime(id, Time.Result, timeUs);
+    this.setField(id, Field.Result, this.names.numberOf(error));
+    this.setField(id, Field.Offset, offset);
+    if (partition !== undefined && this.field(id, Field.Partition) < 0)
+      this.setField(id, Field.Partition, this.names.numberOf(partition));
+  }
+
+  recordAppend(id: number, partition: TopicPartition, append: LeaderAppend): void {
+    if (this.time(id, Time.Appended) >= 0) {
+      getOrCreate(this.laterAppends, id, (): LeaderAppend[] => []).push(append);
+      return;
+    }
+    this.setTime(id, Time.Appended, append.timeUs);
+    this.setField(id, Field.Partition, this.names.numberOf(partition));
+    this.setField(id, Field.Leader, this.names.numberOf(append.node));
+    this.setField(id, Field.AppendedOffset, append.offset);
+    this.setField(id, Field.LeaderEpoch, append.leaderEpoch);
+  }
+
+  recordCommit(id: number, timeUs: number): void {
+    if (this.time(id, Time.Committed) < 0) this.setTime(id, Time.Committed, timeUs);
+  }
+
+  recordExpiry(id: number, offset: number): void {
+    this.setField(id, Field.ExpiredOffset, offset);
+  }
+
+  time(id: number, column: number): number {
+    return (this.times[(id / ROWS_PER_PAGE) | 0] as Float64Array)[(id % ROWS_PER_PAGE) * Time.Count + column] as number;
+  }
+
+  field(id: number, column: number): number {
+    return (this.fields[(id / ROWS_PER_PAGE) | 0] as Int32Array)[(id % ROWS_PER_PAGE) * Field.Count + column] as number;
+  }
+
+  private setTime(id: number, column: number, value: number): void {
+    (this.times[(id / ROWS_PER_PAGE) | 0] as Float64Array)[(id % ROWS_PER_PAGE) * Time.Count + column] = value;
+  }
+
+  private setField(id: number, column: number, value: number): void {
+    (this.fields[(id / ROWS_PER_PAGE) | 0] as Int32Array)[(id % ROWS_PER_PAGE) * Field.Count + column] = value;
+  }
+}
+
+/** Two views of one row are not the same object: compare their ids. */
+export class Send {
   constructor(
+    private readonly table: SendTable,
     readonly id: number,
-    /** The producer's process: each restart is a new one. */
-    readonly sender: Sender,
-    readonly sentUs: number,
-    probeOf: TopicPartition | undefined,
-  ) {
-    this.partition = probeOf;
-    this.isProbe = probeOf !== undefined;
+  ) {}
+
+  get sender(): Sender {
+    return this.table.senders.values[this.table.field(this.id, Field.Sender)] as Sender;
+  }
+
+  get isProbe(): boolean {
+    return this.table.probeIds.has(this.id);
+  }
+
+  get sentUs(): number {
+    return this.table.time(this.id, Time.Sent);
+  }
+
+  get partition(): TopicPartition | undefined {
+    return this.name(Field.Partition);
+  }
+
+  /** Undefined until the callback runs. If its producer crashes first, it never does. */
+  get result(): SendError | undefined {
+    return this.name(Field.Result) as SendError | undefined;
   }
 
   get isAcked(): boolean {
     return this.result === "NONE";
   }
-}
 
-export interface Sender {
-  readonly name: string;
-  readonly topic: string;
-  /** How many of its sends have no result yet. */
-  pendingCount: number;
-  /** When the process ended, or -1. */
-  endedUs: number;
+  get resultUs(): number {
+    return this.table.time(this.id, Time.Result);
+  }
+
+  /** The offset that the producer was told. */
+  get offset(): number {
+    return this.table.field(this.id, Field.Offset);
+  }
+
+  /** When a leader's high watermark first passed the record. */
+  get committedUs(): number {
+    return this.table.time(this.id, Time.Committed);
+  }
+
+  /** The offset at which retention deleted the record from some replica. */
+  get expiredOffset(): number {
+    return this.table.field(this.id, Field.ExpiredOffset);
+  }
+
+  /** Each time that a leader wrote the record, in order. */
+  get appends(): LeaderAppend[] {
+    const { table, id } = this;
+    const node = this.name(Field.Leader);
+    if (node === undefined) return [];
+    const first = {
+      timeUs: table.time(id, Time.Appended),
+      node,
+      offset: table.field(id, Field.AppendedOffset),
+      leaderEpoch: table.field(id, Field.LeaderEpoch),
+    };
+    return [first, ...(table.laterAppends.get(id) ?? [])];
+  }
+
+  get firstRetry(): Entry<RetryEvent> | undefined {
+    return this.table.firstRetries.get(this.id);
+  }
+
+  /** The last time that a leader wrote the record at this offset. */
+  appendAt(offset: number): LeaderAppend | undefined {
+    return this.appends.findLast((append) => append.offset === offset);
+  }
+
+  private name(column: number): string | undefined {
+    const number = this.table.field(this.id, column);
+    return number < 0 ? undefined : this.table.names.values[number];
+  }
 }

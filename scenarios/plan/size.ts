@@ -44,12 +44,7 @@ export function checkSize({ topics, partitionCounts, producers, consumers }: Siz
     )
   )
     return;
-  check(
-    "producers",
-    "bytes of values",
-    perRecord(({ valueBytes }) => valueBytes),
-    LIMITS.valueBytes,
-  );
+
   check("producers", "copies (records times replicas)", perRecord(replicationFactor), LIMITS.copies);
   check("consumers", "reads (records times consumers)", perRecord(readers), LIMITS.reads);
 }

@@ -53,7 +53,7 @@ function summarize(witness: Violation, violations: readonly Violation[], history
     case "diverged-replicas":
       return `in-sync replicas of ${where} disagree at ${counted(count, "committed offset")}`;
     case "watermark-regression":
-      return `the end offset of ${where} went backwards ${count === 1 ? "once" : `${count} times`}, first from ${witness.before.event.offset} to ${witness.after.event.offset}`;
+      return `the end offset of ${where} went backwards ${count === 1 ? "" : `${count} times, first `}from ${witness.before.event.offset} to ${witness.after.event.offset}`;
     case "duplicate-write":
       return `${where} holds ${counted(count, "extra copy", "extra copies")} of records sent once`;
     case "reordered-write":

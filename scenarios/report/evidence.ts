@@ -20,7 +20,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
   const { name } = partition;
   const { timeUs } = violation;
   const finalText = (offset: number): string => {
-    const occupant = history.sends[partition.finalLog?.sendIds[offset] ?? -1];
+    const occupant = history.sends.get(partition.finalLog?.sendIds[offset]);
     return offset < 0 ? "" : `; at offset ${offset} it has ${recordName(occupant)}`;
   };
   const atEnd = (text: string): Moment => ({ timeUs: history.endUs, text });
@@ -28,7 +28,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
   switch (violation.kind) {
     case "lost-write": {
       const { send } = violation;
-      const offset = send.offset >= 0 ? send.offset : (send.firstAppend?.offset ?? -1);
+      const offset = send.offset >= 0 ? send.offset : (send.appends[0]?.offset ?? -1);
       return [
         acknowledgement(send),
         ...removals(send, partition),
@@ -46,7 +46,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
     }
     case "diverged-replicas": {
       const { leader, follower, offset, highWatermark } = violation;
-      const [ours, theirs] = [history.sends[leader.sendId], history.sends[follower.sendId]];
+      const [ours, theirs] = [history.sends.get(leader.sendId), history.sends.get(follower.sendId)];
       const text = `at offset ${offset}, below the high watermark of ${highWatermark}, ${leader.node} has ${recordName(ours)} and ${follower.node} has ${recordName(theirs)}; both are in sync`;
       const writes = [theirs, ours].flatMap((send) =>
         send === undefined ? [] : [...appends(send, [offset]), ...diskRemovals(send, partition)],
@@ -80,14 +80,14 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
     case "skipped-record": {
       const { send, consumer, offset } = violation;
       const reader = partition.readers.get(consumer);
-      const other = reader?.offsets.indexOf(offset) ?? -1;
-      const otherName = recordName(history.sends[reader?.sendIds[other] ?? -1]);
+      const other = reader?.offsets.values.indexOf(offset) ?? -1;
+      const otherName = recordName(history.sends.get(reader?.sendIds.at(other)));
       const earlier =
         other < 0
           ? []
           : [
               {
-                timeUs: reader?.timesUs[other] ?? 0,
+                timeUs: reader?.timesUs.at(other) ?? 0,
                 text: `${consumer} reads ${otherName} at offset ${offset} of ${name}`,
               },
             ];
@@ -118,7 +118,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
 
 function acknowledgement(send: Send): Moment {
   const { sender, resultUs, partition, offset } = send;
-  const append = [send.firstAppend, ...(send.laterAppends ?? [])].findLast((each) => each?.offset === offset);
+  const append = send.appendAt(offset);
   const text = append
     ? `${append.node} acknowledges ${recordName(send)} to ${sender.name}, at offset ${offset} of ${partition} in epoch ${append.leaderEpoch}`
     : `${sender.name} reports ${recordName(send)} as sent to ${partition}, with no word from a broker`;
@@ -126,9 +126,8 @@ function acknowledgement(send: Send): Moment {
 }
 
 function appends(send: Send, offsets: readonly number[]): Moment[] {
-  const all = [send.firstAppend, ...(send.laterAppends ?? [])];
   return offsets.flatMap((offset) => {
-    const append = all.findLast((each) => each?.offset === offset);
+    const append = send.appendAt(offset);
     if (append === undefined) return [];
     return [
       {
@@ -139,12 +138,13 @@ function appends(send: Send, offsets: readonly number[]): Moment[] {
   });
 }
 
+/** The error can come in the very instant of the fault behind it, so it is told a microsecond later. */
 function retry(send: Send): Moment[] {
   const { firstRetry } = send;
   return firstRetry
     ? [
         {
-          timeUs: firstRetry.timeUs,
+          timeUs: firstRetry.timeUs + 1,
           text: `${firstRetry.node} gets ${firstRetry.event.error} for ${recordName(send)}, and will send it again`,
         },
       ]

@@ -2,12 +2,13 @@
 
 import type { PartitionStateEvent, TruncateEvent } from "../../model/events.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
+import { sameItems } from "../../sim/collections.ts";
 import type { Entry, FaultEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import { isrText, listed, offsetRange } from "./phrases.ts";
 
 /** When a story is too long, the steps with the highest number go first. */
-export const Rank = { Cause: 1, Consequence: 2, Background: 3 } as const;
+export const Rank = { Election: 0, Cause: 1, Consequence: 2, Background: 3 } as const;
 export type Rank = (typeof Rank)[keyof typeof Rank];
 
 export type Narration = readonly [rank: Rank, text: string];
@@ -21,7 +22,7 @@ export function narrate({ event, node }: Entry, history: History): Narration | u
     case "partition-state":
       return stateChange(event, history);
     case "truncate":
-      return [Rank.Consequence, truncation(node, event)];
+      return [Rank.Background, truncation(node, event)];
     case "controller-elected":
       return [
         Rank.Consequence,
@@ -93,7 +94,7 @@ function stateChange(event: PartitionStateEvent, history: History): Narration | 
     const isUnclean = history.partition(partition).uncleanElections.some((entry) => entry.event === event);
     const how = isUnclean ? " from outside the ISR" : "";
     return [
-      Rank.Cause,
+      Rank.Election,
       `${deposed}${brokerHost(state.leader)} is elected leader of ${partition}${how}, in epoch ${state.leaderEpoch} with ISR ${isr}`,
     ];
   }
@@ -110,8 +111,11 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
   const who = listed(targets);
   const verb = (one: string, many: string): string => `${who} ${targets.length === 1 ? one : many}`;
   const peers = spec.from === undefined ? "everything else" : listed(others);
+  const between = sameItems(targets, others)
+    ? `among ${who}`
+    : `between ${who}${targets.length > 1 ? " on one side," : ""} and ${peers}`;
   const route = {
-    both: `between ${who} and ${peers}`,
+    both: between,
     outbound: `from ${who} to ${peers}`,
     inbound: `from ${peers} to ${who}`,
   }[spec.direction ?? "both"];

@@ -4,9 +4,11 @@ import { MS } from "../../sim/time.ts";
 import type { Violation } from "../checkers/violation.ts";
 import type { History } from "../history/history.ts";
 import { evidenceFor, type Moment } from "./evidence.ts";
-import { narrate, type Rank } from "./narration.ts";
+import { narrate, Rank } from "./narration.ts";
 
-export const MAX_STORY_STEPS = 12;
+const MAX_STORY_STEPS = 12;
+/** More than this many elections would crowd out the faults behind them. */
+const MAX_ELECTIONS = 4;
 
 export interface StoryStep {
   readonly timeMs: number;
@@ -14,13 +16,13 @@ export interface StoryStep {
 }
 
 interface Candidate extends Moment {
-  readonly rank: Rank;
+  rank: Rank;
   readonly isTimedFault: boolean;
 }
 
 export function tellStory(history: History, witness: Violation | undefined): StoryStep[] {
   const evidence = witness === undefined ? [] : evidenceFor(witness, history);
-  const untilUs = witness?.timeUs ?? history.endUs;
+  const untilUs = witness === undefined ? history.endUs : Math.max(witness.timeUs, replacementUs(witness, history));
   const focusUs = witness?.kind === "no-progress" ? 0 : Math.min(evidence[0]?.timeUs ?? 0, untilUs);
   const partition = witness?.partition ?? mostEventfulPartition(history);
   const startUs = history.milestones.find(({ event }) => event.kind === "phase")?.timeUs ?? 0;
@@ -38,6 +40,10 @@ export function tellStory(history: History, witness: Violation | undefined): Sto
     candidates.push({ rank, timeUs, text, isTimedFault: event.kind === "fault-start" && !event.spec.when });
   }
   const distanceUs = ({ timeUs }: Candidate): number => Math.abs(timeUs - focusUs);
+  const elections = candidates
+    .filter(({ rank }) => rank === Rank.Election)
+    .sort((left, right) => distanceUs(left) - distanceUs(right));
+  for (const election of elections.slice(MAX_ELECTIONS)) election.rank = Rank.Consequence;
   const kept = new Set(
     candidates
       .toSorted((left, right) => left.rank - right.rank || distanceUs(left) - distanceUs(right))
@@ -54,6 +60,15 @@ export function tellStory(history: History, witness: Violation | undefined): Sto
   return steps
     .sort((left, right) => left.timeUs - right.timeUs)
     .map(({ timeUs, text }) => ({ timeMs: timeUs / MS, text }));
+}
+
+/** When another record took the offset of one that is gone. The story goes on until then, to tell who led. */
+function replacementUs(witness: Violation, history: History): number {
+  if (witness.kind !== "lost-write" && witness.kind !== "vanished-read") return 0;
+  const offset = witness.send.appends.at(-1)?.offset ?? -1;
+  return (
+    history.sends.get(history.partition(witness.partition).finalLog?.sendIds[offset])?.appendAt(offset)?.timeUs ?? 0
+  );
 }
 
 function mostEventfulPartition({ partitions }: History): string | undefined {

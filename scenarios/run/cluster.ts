@@ -54,7 +54,7 @@ export class Cluster {
     for (const producer of plan.producers) {
       this.add(producer.name, (context) => {
         const environment = { context, config: producer.config, switches, bootstrapBrokers };
-        const nextSendId = (): number => history.sends.length;
+        const nextSendId = (): number => history.sends.count;
         this.producers.set(producer.name, new ProducingApplication(context, environment, producer, plan, nextSendId));
       });
     }

@@ -10,6 +10,7 @@ import type { AnomalyKind } from "../checkers/violation.ts";
 import type { UnfiredFault } from "../faults/injector.ts";
 import type { RunEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
+import type { Send } from "../history/send.ts";
 import { planOf } from "../plan/plan.ts";
 import { type Anomaly, anomalyOf } from "../report/anomaly.ts";
 import { notesOn } from "../report/notes.ts";
@@ -115,7 +116,8 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
 /** Probes are the runner's own, and are left out. */
 function countRecords({ sends, partitions }: History): RecordCounts {
   const counts = { sent: 0, acked: 0, failed: 0, read: 0 };
-  for (const { isProbe, result } of sends) {
+  for (let id = 0; id < sends.count; id++) {
+    const { isProbe, result } = sends.get(id) as Send;
     if (isProbe) continue;
     counts.sent++;
     if (result === "NONE") counts.acked++;
@@ -123,7 +125,7 @@ function countRecords({ sends, partitions }: History): RecordCounts {
   }
   for (const { readers } of partitions.values()) {
     for (const { sendIds } of readers.values())
-      for (const sendId of sendIds) if (!sends[sendId]?.isProbe) counts.read++;
+      for (const sendId of sendIds.values) if (!sends.probeIds.has(sendId)) counts.read++;
   }
   return counts;
 }

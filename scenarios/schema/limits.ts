@@ -12,6 +12,6 @@ export const LIMITS = {
   reads: 10_000_000,
   /** Records times their replicas. */
   copies: 15_000_000,
-  valueBytes: 1_000_000_000,
+  valueBytes: 10_000_000,
   durationUs: 30 * DAY,
 } as const;

@@ -77,7 +77,7 @@ const producer = fields({
   start: duration(0).optional(),
   keys: byShape<number | string[]>((value) => (Array.isArray(value) ? keyList : keyCount)).optional(),
   partition: wholeNumber(0, LIMITS.partitions).optional(),
-  valueBytes: wholeNumber(1, 100_000_000).optional(),
+  valueBytes: wholeNumber(1, LIMITS.valueBytes).optional(),
   config: configOf("producer").optional(),
 });
 

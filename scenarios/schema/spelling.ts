@@ -1,4 +1,4 @@
-import { closest, distance } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 
 /** Letter case and the choice of separator never tell two of our words apart. */
 export function fold(word: string): string {
@@ -26,7 +26,9 @@ export function unknownWord(what: string, text: string, words: readonly string[]
   }
   if (words.length === 0) return `${complaint}; there are none`;
   const probe = text.slice(0, MAX_TEXT_LENGTH);
-  const nearest = closest(probe, words as string[]);
+  // Letters that were only left out count for little, so that part of a long word finds it.
+  const cost = (word: string): number => distance(probe, word) - 0.7 * Math.max(0, word.length - probe.length);
+  const nearest = words.reduce((best, word) => (cost(word) < cost(best) ? word : best));
   const isClose = distance(probe, nearest) <= Math.ceil(nearest.length / 3);
   if (isClose || words.length > MAX_WORDS_LISTED) return `${complaint}; did you mean "${nearest}"?`;
   return `${complaint}; the nearest is "${nearest}", out of ${words.join(", ")}`;

@@ -15,6 +15,8 @@ import type { ProducerPlan } from "../plan/client-plan.ts";
 import type { Plan } from "../plan/plan.ts";
 
 const CATCH_UP_US = 5 * SECOND;
+/** Values repeat, so that a long run shares them. The history tells records apart by their send ids. */
+const DISTINCT_VALUE_BYTES = 10_000;
 
 export class ProducingApplication {
   private readonly producer: Producer;
@@ -22,6 +24,8 @@ export class ProducingApplication {
   private readonly isNumeric: boolean;
   /** The number of the next record, which fixes its time, key and value. */
   private slot = 0;
+  private readonly values: string[] = [];
+  private readonly keys: string[] = [];
   private isClosing = false;
 
   constructor(
@@ -69,14 +73,26 @@ export class ProducingApplication {
   private sendDue(): void {
     const { plan, producer } = this;
     const slot = this.slot++;
-    const value = this.isNumeric
-      ? String(slot)
-      : `${plan.name} ${slot}`.padEnd(plan.valueBytes).slice(0, plan.valueBytes);
-    const key =
-      typeof plan.keys === "number" ? String(slot % plan.keys) : (plan.keys?.[slot % plan.keys.length] ?? null);
+    const value = this.value(slot % Math.ceil(DISTINCT_VALUE_BYTES / plan.valueBytes));
+    const key = this.key(slot);
     this.send(plan.partition, key, value, undefined);
     if (producer.isBlocked) spawn(producer.untilUnblocked(), () => this.scheduleNext());
     else this.scheduleNext();
+  }
+
+  private key(slot: number): string | null {
+    const { keys } = this.plan;
+    if (typeof keys !== "number") return keys?.[slot % keys.length] ?? null;
+    this.keys[slot % keys] ??= String(slot % keys);
+    return this.keys[slot % keys] as string;
+  }
+
+  private value(number: number): string {
+    const { name, valueBytes } = this.plan;
+    this.values[number] ??= this.isNumeric
+      ? String(number)
+      : `${name} ${number}`.padEnd(valueBytes).slice(0, valueBytes);
+    return this.values[number];
   }
 
   private send(

@@ -1,0 +1,98 @@
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { defaultOf, releaseHasKey } from "../model/config/resolve.ts";
+import { MAX_INT, MAX_LONG } from "../model/config/setting.ts";
+import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../model/config/settings.ts";
+import { TRIGGER_NAMES } from "../scenarios/faults/triggers.ts";
+import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from "../scenarios/index.ts";
+import { EXCUSE_TEXT } from "../scenarios/report/anomaly.ts";
+import { NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
+
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const read = (path) => readFileSync(`${ROOT}${path}`, "utf8");
+const PAGES = ["README.md", ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`)];
+const examples = (language) =>
+  PAGES.flatMap((page) =>
+    [...read(page).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, code]) => [page, code]),
+  );
+
+test.each(examples("yaml"))("a scenario in %s runs", (_, code) => {
+  expect(runScenario(parseScenario(code)).records.sent).toBeGreaterThan(0);
+});
+
+test.each(examples("js"))("a program in %s runs", (_, code) => {
+  expect(
+    execFileSync(process.execPath, ["--input-type=module"], { cwd: ROOT, input: code, encoding: "utf8" }),
+  ).toContain("sent");
+});
+
+test("every fault, event and excuse is documented", () => {
+  const missingFrom = (page, words) => words.filter((word) => !read(page).includes(`\`${word}\``));
+  expect(
+    missingFrom("docs/scenario-files.md", [
+      ...PROCESS_FAULTS,
+      ...NETWORK_FAULTS,
+      ...OPERATOR_ACTIONS,
+      ...TRIGGER_NAMES,
+    ]),
+  ).toEqual([]);
+  expect(missingFrom("docs/anomalies.md", Object.keys(EXCUSE_TEXT))).toEqual([]);
+});
+
+test("the page of switches and keys is the model's own tables", async () => {
+  const table = (header, rows) =>
+    [header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+  const switches = Object.entries(SWITCHES).map(([name, { origin, since, effect, needs }]) => [
+    `\`${name}\``,
+    `${origin}, ${since}`,
+    RELEASES.find((release) => resolveSwitches(release)[name]) ?? "none",
+    effect + (needs.length > 0 ? `. Builds on ${needs.map((need) => `\`${need}\``).join(", ")}` : ""),
+  ]);
+  const shown = (value) => (value === MAX_LONG || value === MAX_INT ? "max" : String(value ?? "") || "unset");
+  const keys = (scope, settings) =>
+    table(
+      ["Key", ...RELEASES],
+      Object.entries(settings).map(([key, setting]) => [
+        `\`${key}\`${setting.formerly ? ` (formerly \`${setting.formerly}\`)` : ""}`,
+        ...RELEASES.map((release) =>
+          [key, setting.formerly].some((name) => releaseHasKey(release, scope, name))
+            ? shown(defaultOf(setting, release))
+            : "-",
+        ),
+      ]),
+    );
+  const page = `# Switches
+
+This page is generated from \`model/config/\`.
+
+A release is a row of switches, one for each KIP or fix. Off means that the older rule is in force. Turning a switch on
+also turns on those that it builds on, and turning one off turns off those that build on it. Switches do not change config defaults.
+
+${table(["Switch", "Origin", "On from", "When it is on"], switches)}
+
+## Config keys
+
+The keys that the model acts on, with their defaults. A dash means that the release lacks the key.
+
+### Broker
+
+${keys("broker", BROKER_SETTINGS)}
+
+### Topic
+
+Each overrides the broker's setting: ${Object.keys(TOPIC_SETTINGS)
+    .map((key) => `\`${key}\``)
+    .join(", ")}.
+
+### Producer
+
+${keys("producer", PRODUCER_SETTINGS)}
+
+### Consumer
+
+${keys("consumer", CONSUMER_SETTINGS)}
+`;
+  await expect(page).toMatchFileSnapshot("../docs/switches.md");
+});

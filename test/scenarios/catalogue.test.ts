@@ -1,0 +1,90 @@
+import { describe, expect, test } from "vitest";
+import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
+
+const SEEDS = Array.from({ length: 10 }, (_, index) => index + 1);
+const upTo = (release) => RELEASES.slice(0, RELEASES.indexOf(release) + 1);
+
+/** For each failure: the releases that had it, as published, and whether it breaks a promise. */
+const PUBLISHED = {
+  "jepsen-2013-isr-shrinks-to-leader": [upTo("0.10.2"), false],
+  "vanlightly-leader-killed": [RELEASES, false],
+  "vanlightly-leader-isolated": [RELEASES, false],
+  "kip-101-restart-truncation-loss": [upTo("0.10.2"), true],
+  "kafka-1211-double-failover": [upTo("0.10.2"), true],
+  "kip-101-power-loss-divergence": [upTo("0.10.2"), true],
+  "kip-279-fast-failover-divergence": [["0.11.0"], true],
+  "kafka-7415-unknown-epoch-truncation": [upTo("0.11.0"), true],
+  "kafka-7128-isr-join-on-stale-hw": [upTo("0.11.0"), true],
+  "kip-320-zombie-follower": [upTo("0.11.0"), true],
+  "kip-320-consumer-misses-truncation": [upTo("0.11.0"), true],
+  "kip-207-latest-offset-goes-backwards": [upTo("0.11.0"), true],
+  "kafka-2729-stale-zkversion": [upTo("0.11.0"), true],
+  "kafka-6082-deposed-controller-elects": [upTo("0.11.0"), true],
+  "kip-380-missed-bounce": [upTo("0.11.0"), true],
+  "retry-reorders-batches": [RELEASES, false],
+  "retry-duplicates-batch": [RELEASES, false],
+  "unclean-election": [RELEASES, false],
+};
+
+test("the catalogue holds these failures and a healthy cluster, each explained and sourced", () => {
+  const entries = listCatalogue();
+  expect(entries.map(({ id }) => id)).toEqual([...Object.keys(PUBLISHED), "healthy-cluster"].sort());
+  for (const entry of entries)
+    expect(entry).toMatchObject({
+      description: expect.stringMatching(/\w{3}/),
+      source: expect.stringMatching(/^https:/),
+    });
+});
+
+test.each(RELEASES)("healthy-cluster on %s reads every record once", (release) => {
+  const { anomalies, records } = runScenario(loadScenario("healthy-cluster"), { release });
+  expect(anomalies).toEqual([]);
+  expect(records).toEqual({ sent: 3000, acked: 3000, failed: 0, read: 3000 });
+});
+
+describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
+  const scenario = loadScenario(id);
+  const { fixedIn, fixedBy, maskedBy = [], safeConfig } = scenario;
+  const [kind] = scenario.expect;
+  const runs = (options) => SEEDS.map((seed) => runScenario(scenario, { ...options, seed }));
+  const showing = (results) => results.filter(({ anomalies }) => anomalies.some((anomaly) => anomaly.kind === kind));
+
+  test(`shows ${kind} on at least 9 seeds of 10, and nothing that it does not expect`, () => {
+    const results = runs({});
+    expect(showing(results).length).toBeGreaterThanOrEqual(9);
+    for (const { unexpected, unfiredFaults, story, storyOf, anomalies } of showing(results)) {
+      expect({ unexpected, unfiredFaults, storyOf }).toEqual({ unexpected: [], unfiredFaults: [], storyOf: kind });
+      expect(anomalies[0].promised).toBe(promised);
+      expect(story.length).toBeLessThanOrEqual(12);
+    }
+  });
+
+  for (const release of RELEASES.filter((other) => other !== scenario.release)) {
+    if (affected.includes(release))
+      test(`shows it on ${release}`, () => expect(showing(runs({ release })).length).toBeGreaterThanOrEqual(9));
+    else test(`never shows it on ${release}`, () => expect(showing(runs({ release }))).toHaveLength(0));
+  }
+
+  test("names its cure", () => {
+    expect(fixedIn).toBe(RELEASES[RELEASES.indexOf(affected.at(-1)) + 1]);
+    expect(promised ? fixedBy : safeConfig).toBeDefined();
+  });
+
+  if (safeConfig)
+    test("never shows it with the safe config", () => expect(showing(runs({ settings: safeConfig }))).toHaveLength(0));
+
+  if (fixedBy) {
+    test(`${fixedBy} decides it`, () => {
+      const unmasked = Object.fromEntries(maskedBy.map((name) => [name, false]));
+      expect(showing(runs({ switches: { [fixedBy]: true } }))).toHaveLength(0);
+      expect(showing(runs({ release: fixedIn, switches: unmasked }))).toHaveLength(0);
+      expect(
+        showing(runs({ release: fixedIn, switches: { ...unmasked, [fixedBy]: false } })).length,
+      ).toBeGreaterThanOrEqual(9);
+    });
+  }
+
+  test("tells its story", () => {
+    expect(formatReport(runScenario(scenario))).toMatchSnapshot();
+  });
+});

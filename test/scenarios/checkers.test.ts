@@ -1,0 +1,233 @@
+import { describe, expect, test } from "vitest";
+import {
+  ack,
+  append,
+  commit,
+  copy,
+  emit,
+  expire,
+  fail,
+  fault,
+  finalLog,
+  lead,
+  loseDisk,
+  move,
+  probe,
+  read,
+  restart,
+  send,
+  told,
+  truncate,
+  verdicts,
+  wait,
+  written,
+} from "../support/histories.ts";
+
+/** Each case is its name, the history, the verdict for each instance found, and any terms that differ. */
+function cases(kind, rows) {
+  describe(kind, () => {
+    for (const [name, steps, expected, terms] of rows)
+      test(name, () => expect(verdicts(kind, steps, terms)).toEqual(expected));
+  });
+}
+
+const unclean = { uncleanLeaderElectionEnable: true };
+const lostCleanly = [written(0), truncate(2, 0), lead(2, 1, [2]), finalLog(2, [])];
+const lostUncleanly = [
+  lead(1, 0, [1]),
+  send(0),
+  append(1, 0, [0]),
+  commit(1, 1),
+  ack(0),
+  read(0),
+  lead(2, 1, [2]),
+  finalLog(2, []),
+];
+
+cases("lost-write", [
+  ["an acknowledged record that is there", [written(0), finalLog(1, [0])], []],
+  ["an acknowledged record that is not", lostCleanly, ["promised"]],
+  ["a failed send may be missing", [send(0), fail(0), finalLog(1, [])], []],
+  ["a send with no result may be missing", [send(0), finalLog(1, [])], []],
+  ["a record at another offset is not lost", [send(0, 1), append(1, 0, [1, 0]), ack(0, 0), finalLog(1, [1, 0])], []],
+  ["retention is not loss", [written(0), written(1), expire(1, 1), finalLog(1, [1], 1)], []],
+  [
+    "but retention passing its offset later does not hide a loss",
+    [...lostCleanly.slice(0, 3), send(1), append(2, 0, [1], 1), expire(2, 1), finalLog(2, [], 1)],
+    ["promised"],
+  ],
+  [
+    "a record above a stuck high watermark is not lost",
+    [send(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
+    [],
+    { producer: { acks: 1 } },
+  ],
+  ["with no final log, a record that some replica holds", [written(0), loseDisk(1)], []],
+  ["with no final log, a record that none holds", [written(0), loseDisk(1), loseDisk(2)], ["disk-loss"]],
+  ["acks=1", lostCleanly, ["acks-1"], { producer: { acks: 1 } }],
+  ["acks=0", lostCleanly, ["acks-0"], { producer: { acks: 0 } }],
+  ["an unclean election that the config allows", lostUncleanly, ["unclean-election"], unclean],
+  ["an unclean election that it forbids", lostUncleanly, ["promised"]],
+  ["allowing unclean elections excuses no clean one", lostCleanly, ["promised"], unclean],
+  [
+    "nor does one from before the record was written",
+    [lead(1, 0, [1]), lead(2, 1, [2]), send(0), append(2, 0, [0], 1), ack(0), finalLog(2, [])].with(4, [
+      ...ack(0),
+      ...truncate(2, 0),
+    ]),
+    ["promised"],
+    unclean,
+  ],
+  ["one disk lost of one required", [written(0), loseDisk(1), finalLog(1, [])], ["disk-loss"]],
+  ["one disk lost of two required", [written(0), loseDisk(1), finalLog(1, [])], ["promised"], { minInsyncReplicas: 2 }],
+  [
+    "two disks lost of two required",
+    [written(0), loseDisk(1), loseDisk(2), finalLog(1, [])],
+    ["disk-loss"],
+    { minInsyncReplicas: 2 },
+  ],
+]);
+
+const forked = [send(0, 1), append(1, 0, [0]), copy(2, 0, [1])];
+cases("diverged-replicas", [
+  ["the same records", [written(0), written(1)], []],
+  ["different records below the high watermark", [...forked, commit(1, 1)], ["promised"]],
+  ["different records above it", forked, []],
+  ["a follower outside the ISR", [lead(1, 0, [1]), ...forked, commit(1, 1)], []],
+  ["which then joins", [lead(1, 0, [1]), ...forked, commit(1, 1), lead(1, 0, [1, 2])], ["promised"]],
+  [
+    "which truncates before it joins",
+    [lead(1, 0, [1]), ...forked, commit(1, 1), truncate(2, 0), copy(2, 0, [0]), lead(1, 0, [1, 2])],
+    [],
+  ],
+  ["a later truncation does not hide it", [...forked, commit(1, 1), truncate(2, 0), copy(2, 0, [0])], ["promised"]],
+  ["a deposed leader's high watermark counts for nothing", [lead(2, 1, [1, 2]), ...forked, commit(1, 1)], []],
+]);
+
+cases("watermark-regression", [
+  ["rising and equal answers", [told(1), told(1), told(1), told(2)], []],
+  ["a lower answer", [told(5), told(5), told(5), lead(2, 1, [2]), told(4, 2)], ["promised"]],
+  ["a lower answer to a restarted client", [told(5), restart("c"), told(4)], []],
+  ["after an unclean election", [lead(1, 0, [1]), told(5), lead(2, 1, [2]), told(4, 2)], ["unclean-election"], unclean],
+  ["after a lost disk", [written(0), told(1), loseDisk(1), told(0)], ["disk-loss"]],
+]);
+
+const twice = [send(0, 1), append(1, 0, [0, 1, 0]), ack(0, 2), ack(1), finalLog(1, [0, 1, 0])];
+cases("duplicate-write", [
+  ["each record once", [written(0), written(1), finalLog(1, [0, 1])], []],
+  ["a copy that was truncated away", [send(0), append(1, 0, [0]), append(2, 0, [0], 1), finalLog(2, [0])], []],
+  ["twice with retries", twice, ["retries"], { producer: { retries: 1 } }],
+  ["twice with none", twice, ["promised"]],
+]);
+
+const swapped = (...between) => [send(0), ...between, send(1), append(1, 0, [1, 0]), ack(1, 0), finalLog(1, [1, 0])];
+cases("reordered-write", [
+  ["in order, with a gap", [send(0, 1, 2), finalLog(1, [0, 2])], []],
+  ["a late duplicate is not a reordering", twice, []],
+  ["sends by two processes have no order", swapped(restart("p")), []],
+  ["out of order with no retries", swapped(ack(0, 1)), ["promised"]],
+  ["with retries and one in flight", swapped(ack(0, 1)), ["promised"], { producer: { retries: 1, maxInFlight: 1 } }],
+  ["with retries and five in flight", swapped(ack(0, 1)), ["retries-in-flight"], { producer: { retries: 1 } }],
+  ["a failed send that lands late", swapped(fail(0)), ["unconfirmed-send"]],
+]);
+
+cases("vanished-read", [
+  ["a record that stays", [written(0), read(0), finalLog(1, [0])], []],
+  ["a record that retention takes", [written(0), read(0), expire(1, 1), finalLog(1, [], 1)], []],
+  ["a record that goes", [written(0), read(0), ...lostCleanly.slice(1)], ["promised"]],
+  ["a record that moves to another offset", [send(0, 1), read(0, 0), finalLog(1, [1, 0])], ["promised"]],
+  ["after an unclean election", lostUncleanly, ["unclean-election"], unclean],
+  [
+    "an acks=1 record needs only one lost disk",
+    [written(0), read(0), loseDisk(1), finalLog(1, [])],
+    ["disk-loss"],
+    { minInsyncReplicas: 2, producer: { acks: 1 } },
+  ],
+]);
+
+const three = [written(0), written(1), written(2)];
+cases("skipped-record", [
+  ["all read", [...three, move("start", -1, 0), read(0), read(1), read(2), finalLog(1, [0, 1, 2])], []],
+  ["not yet read", [...three, move("start", -1, 0), read(0), finalLog(1, [0, 1, 2])], []],
+  ["before the consumer's first position", [...three, move("start", -1, 2), read(2), finalLog(1, [0, 1, 2])], []],
+  ["passed over in silence", [...three, move("start", -1, 0), read(0), read(2), finalLog(1, [0, 1, 2])], ["promised"]],
+  [
+    "replaced under the consumer",
+    [send(0, 1, 2), move("start", -1, 0), read(0, 0), read(1, 2), finalLog(1, [1, 2])],
+    ["promised"],
+  ],
+  [
+    "replaced, and read after a rewind",
+    [send(0, 1), move("start", -1, 0), read(0, 0), move("truncation", 1, 0), read(0, 1), finalLog(1, [1])],
+    [],
+  ],
+  [
+    "jumped over by a reset",
+    [...three, move("start", -1, 0), read(0), move("out-of-range", 1, 3), finalLog(1, [0, 1, 2])],
+    ["offset-reset", "offset-reset"],
+  ],
+  [
+    "deleted before it was read",
+    [...three, move("start", -1, 0), expire(1, 1), move("out-of-range", 0, 1), finalLog(1, [1, 2], 1)],
+    ["retention"],
+  ],
+]);
+
+const limit = { maxOutageUs: 10_000_000, consumer: null };
+const stalled = (seconds, ...faults) => [written(0), ...faults, send(1), wait(seconds), append(1, 1, [1]), ack(1)];
+cases("outage", [
+  ["with no limit set", stalled(100), []],
+  ["a stall within the limit", stalled(5), [], limit],
+  ["a quiet spell", [written(0), wait(100), written(1)], [], limit],
+  ["a stall that the timeouts account for", stalled(30), ["faults-in-force"], limit],
+  [
+    "a longer one, with one follower down",
+    stalled(100, fault("fault-start", 0, "kill", "broker-2")),
+    ["promised"],
+    limit,
+  ],
+  [
+    "but not if two replicas are required",
+    stalled(100, fault("fault-start", 0, "kill", "broker-2")),
+    ["faults-in-force"],
+    { ...limit, minInsyncReplicas: 2 },
+  ],
+  [
+    "nor with the whole ISR down",
+    stalled(100, lead(1, 0, [1]), fault("fault-start", 0, "kill", "broker-1")),
+    ["faults-in-force"],
+    limit,
+  ],
+  [
+    "nor in a network partition",
+    stalled(100, fault("fault-start", 0, "partition", "broker-2")),
+    ["faults-in-force"],
+    limit,
+  ],
+  [
+    "sends that keep failing",
+    [written(0), send(1), fail(1), wait(30), send(2), fail(2), written(3)],
+    ["faults-in-force"],
+    limit,
+  ],
+  ["a committed record left unread", [move("start", -1, 0), written(0), wait(100), read(0)], ["promised"], limit],
+  ["a consumer with nothing to read", [move("start", -1, 0), wait(100), written(0), read(0)], [], limit],
+]);
+
+const probed = [probe(0), append(1, 0, [0]), commit(1, 1), ack(0)];
+const unprobed = [probe(0), fail(0), finalLog(1, [])];
+cases("no-progress", [
+  ["a probe gets through and is read", [...probed, read(0), finalLog(1, [0])], []],
+  ["no probe gets through", unprobed, ["promised"], { consumer: null }],
+  [
+    "a probe is acknowledged but never committed",
+    [probe(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
+    ["promised"],
+    { consumer: null },
+  ],
+  ["the consumer stays behind", [...probed, move("start", -1, 0), finalLog(1, [0])], ["promised"]],
+  ["the partition cannot be read", probed, ["promised"]],
+  ["min.insync.replicas cannot be met", unprobed, ["min-isr-above-replicas"], { consumer: null, minInsyncReplicas: 3 }],
+  ["the consumer threw", [...probed, emit("c", { kind: "consumer-failed" }), finalLog(1, [0])], ["no-reset-policy"]],
+  ["the run did not wait long enough", unprobed, ["short-settle"], { consumer: null, isSettleShort: true }],
+]);

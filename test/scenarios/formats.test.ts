@@ -1,0 +1,26 @@
+// Files saved in a released format must open in every later version. Never regenerate these fixtures.
+
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parseScenario, parseTrace, runScenario } from "../../scenarios/index.ts";
+
+const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8");
+
+test("a format 1 scenario that uses every field opens and runs", () => {
+  const { records, unfiredFaults } = runScenario(parseScenario(fixture("scenario.yaml")));
+  expect(records.acked).toBeGreaterThan(0);
+  expect(unfiredFaults).toEqual([]);
+});
+
+test("a format 1 trace opens whole", () => {
+  const text = fixture("trace.json");
+  const { entries, result, scenario } = parseTrace(text);
+  expect(entries).toEqual(JSON.parse(text).entries);
+  expect(runScenario(scenario).records).toEqual(result.records);
+});
+
+test("a trace in an unknown format is refused", () => {
+  expect(() => parseTrace(fixture("trace.json").replace('"format":1', '"format":99'))).toThrow(
+    "not a highwater trace in format",
+  );
+});

@@ -1,0 +1,82 @@
+// Builds short literal histories of one partition, t-0, for testing the checkers without the model.
+
+import { check } from "../../scenarios/checkers/check.ts";
+import { History } from "../../scenarios/history/history.ts";
+
+const partition = "t-0";
+const SECOND = 1_000_000;
+const batch = (baseOffset, leaderEpoch, sendIds) => ({
+  baseOffset,
+  lastOffset: baseOffset + sendIds.length - 1,
+  leaderEpoch,
+  records: sendIds.map((sendId) => ({ sendId })),
+});
+const broker = (id) => `broker-${id}`;
+
+// Each step is a list of [node, event] pairs. Steps are a second apart, unless a `wait` comes between.
+export const wait = (seconds) => [[undefined, seconds]];
+export const emit = (node, event) => [[node, event]];
+export const send = (...sendIds) => sendIds.map((sendId) => ["p", { kind: "send", sendId, topic: "t" }]);
+export const probe = (sendId) => emit("p", { kind: "send", sendId, topic: "t", probeOf: partition });
+export const ack = (sendId, offset = sendId) =>
+  emit("p", { kind: "send-result", sendId, error: "NONE", partition, offset });
+export const fail = (sendId) =>
+  emit("p", { kind: "send-result", sendId, error: "TimeoutException", partition, offset: -1 });
+export const lead = (leader, leaderEpoch, isr) => [
+  ["zookeeper", { kind: "partition-state", partition, state: { leader, leaderEpoch, isr }, previous: undefined }],
+  [broker(leader), { kind: "become-leader", partition, leader, leaderEpoch }],
+];
+export const append = (id, baseOffset, sendIds, leaderEpoch = 0) =>
+  emit(broker(id), { kind: "append", partition, asLeader: true, batches: [batch(baseOffset, leaderEpoch, sendIds)] });
+export const copy = (id, baseOffset, sendIds) =>
+  emit(broker(id), { kind: "append", partition, asLeader: false, batches: [batch(baseOffset, 0, sendIds)] });
+export const commit = (id, offset) => emit(broker(id), { kind: "high-watermark", partition, offset });
+export const truncate = (id, offset) =>
+  emit(broker(id), { kind: "truncate", partition, offset, logStartOffset: 0, logEndOffset: offset });
+export const expire = (id, offset) => emit(broker(id), { kind: "log-start", partition, offset });
+export const loseDisk = (id) => emit(broker(id), { kind: "logs-loaded", logs: [] });
+export const restart = (node) => emit(node, { kind: "process-down" });
+export const read = (offset, sendId = offset) => emit("c", { kind: "read", partition, offset, sendId });
+export const move = (reason, previousOffset, offset) =>
+  emit("c", { kind: "position", partition, reason, previousOffset, offset });
+export const told = (offset, brokerId = 1) => emit("c", { kind: "end-offset", partition, offset, brokerId });
+export const fault = (kind, index, what, target) =>
+  emit("operator", { kind, index, spec: { do: what }, targets: [target], others: [] });
+export const finalLog = (id, sendIds, logStartOffset = 0) =>
+  emit("operator", {
+    kind: "final-log",
+    partition,
+    brokerId: id,
+    logStartOffset,
+    highWatermark: logStartOffset + sendIds.length,
+    batches: [batch(logStartOffset, 0, sendIds)],
+  });
+
+/** Record `sendId` is sent, copied to brokers 1 and 2, committed and acknowledged. */
+export const written = (sendId) =>
+  [send(sendId), append(1, sendId, [sendId]), copy(2, sendId, [sendId]), commit(1, sendId + 1), ack(sendId)].flat();
+
+/** The excuse for each instance of one anomaly: "promised" where there is none. Broker 1 starts as leader, with 2 in sync. */
+export function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) {
+  const opening = emit("zookeeper", { kind: "assignment", topic: "t", replicas: [[1, 2]], config: {} });
+  let timeUs = 0;
+  const entries = [opening, lead(1, 0, [1, 2]), ...steps, emit("operator", { kind: "phase", phase: "end" })].flatMap(
+    (step) => {
+      const [node, seconds] = step[0];
+      timeUs += (node === undefined ? seconds : 1) * SECOND;
+      return node === undefined ? [] : step.map(([each, event]) => ({ timeUs, node: each, event }));
+    },
+  );
+  const findings = check(History.of(entries), {
+    producers: new Map([["p", { topic: "t", acks: -1, retries: 0, maxInFlight: 5, valueBytes: 100, ...producer }]]),
+    consumers: new Map(
+      consumer === null ? [] : [["c", { topic: "t", maxFetchBytes: 1e6, processingUs: 0, ...consumer }]],
+    ),
+    minInsyncReplicas: 1,
+    uncleanLeaderElectionEnable: false,
+    recoveryUs: 60 * SECOND,
+    isSettleShort: false,
+    ...terms,
+  });
+  return findings.find((finding) => finding.kind === kind)?.violations.map(({ excuse }) => excuse ?? "promised") ?? [];
+}
