@@ -11,7 +11,15 @@ export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: (key: K) => V)
 /** Removes the first occurrence of the item, if there is one. */
 export function remove<T>(items: T[], item: T): void {
   const index = items.indexOf(item);
-  if (index >= 0) items.splice(index, 1);
+  if (index < 0) return;
+  // Not `splice`, which allocates, and this runs for every batch.
+  for (let each = index + 1; each < items.length; each++) items[each - 1] = items[each] as T;
+  items.pop();
+}
+
+/** Drops items from the end. Unlike setting the length, it keeps the array's storage for reuse. */
+export function shorten<T>(items: T[], length: number): void {
+  while (items.length > length) items.pop();
 }
 
 export function sameItems<T>(left: readonly T[], right: readonly T[]): boolean {

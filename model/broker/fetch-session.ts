@@ -4,7 +4,7 @@
 // They change no outcome: an entry is passed over only while a full fetch of it would do nothing
 // but keep the follower's lag clock fresh, and that clock reads the session's instead.
 
-import { remove } from "../../sim/collections.ts";
+import { remove, shorten } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { FetchPartitionResponse, FetchRequest, FetchResponse } from "../protocol/messages.ts";
@@ -124,14 +124,15 @@ export class FetchSession implements FetchClock {
   /** Returns one result for each active entry, in order. */
   private read(): FetchPartitionResponse[] {
     const { fetchAtLeastOneBatch } = this.hosted.environment.switches;
-    const results: FetchPartitionResponse[] = [];
+    const results = new Array<FetchPartitionResponse>(this.active.length);
+    let count = 0;
     let bytes = 0;
     let isUrgent = false;
     for (const entry of this.active) {
       const result = fetchAtLeastOneBatch
         ? entry.read(this.maxBytes - bytes, bytes === 0)
         : entry.read(Number.MAX_SAFE_INTEGER, false);
-      results.push(result);
+      results[count++] = result;
       bytes += totalBytes(result.batches);
       isUrgent ||= needsAction(result) || (bytes < this.minBytes && result.batches.length > 0 && entry.lagsBySegment());
     }
@@ -150,21 +151,24 @@ export class FetchSession implements FetchClock {
     }
   }
 
-  private answer(results: readonly FetchPartitionResponse[]): void {
+  /** Reuses `results` as the response's list. */
+  private answer(results: FetchPartitionResponse[]): void {
     this.isParked = false;
     this.maxWait.cancel();
-    const looked = this.active;
-    const partitions: FetchPartitionResponse[] = [];
-    const waiting: FetchEntry[] = [];
-    for (let index = 0; index < looked.length; index++) {
-      const entry = looked[index] as FetchEntry;
+    const { active } = this;
+    const partitions = results;
+    let sentCount = 0;
+    let activeCount = 0;
+    for (let index = 0; index < active.length; index++) {
+      const entry = active[index] as FetchEntry;
       const result = results[index];
-      if (result !== undefined && entry.markSent(result)) partitions.push(result);
-      if (result === undefined || !entry.goIdleIfQuiet(result)) waiting.push(entry);
+      if (result !== undefined && entry.markSent(result)) partitions[sentCount++] = result;
+      if (result === undefined || !entry.goIdleIfQuiet(result)) active[activeCount++] = entry;
     }
+    shorten(partitions, sentCount);
+    shorten(active, activeCount);
     // Rotating gives each partition its turn at the front, where it is sure of one batch.
-    if (waiting.length > 1) waiting.push(waiting.shift() as FetchEntry);
-    this.active = waiting;
+    if (activeCount > 1) active.push(active.shift() as FetchEntry);
     this.respond({ api: "Fetch", partitions });
   }
 }

@@ -49,7 +49,7 @@ export class Partition {
   readonly watchers: PartitionWatcher[] = [];
   /** Confirmed and proposed members together: one that may be in the ISR must be waited for. */
   private maximalIsr: readonly number[] = [];
-  private waiters: CommitWaiter[] = [];
+  private readonly waiters: CommitWaiter[] = [];
   /** Requests that wait for the partition's lock. It is held if this is set. */
   private blocked: (() => void)[] | undefined = undefined;
   private readonly lagMaxUs: number;
@@ -241,9 +241,9 @@ export class Partition {
   }
 
   private settleWaiters(): void {
-    if (this.waiters.length === 0) return;
-    const waiters = this.waiters;
-    this.waiters = [];
-    for (const waiter of waiters) this.awaitCommit(waiter);
+    // Settling one waiter can add another, so each is taken off the front before it is looked at.
+    for (let count = this.waiters.length; count > 0 && this.waiters.length > 0; count--) {
+      this.awaitCommit(this.waiters.shift() as CommitWaiter);
+    }
   }
 }

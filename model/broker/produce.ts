@@ -2,6 +2,7 @@
 // for that. An error after the append leaves the records in the log, where they may still commit.
 // Follows ReplicaManager.appendRecords and DelayedProduce.
 
+import { shorten } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { ErrorName } from "../protocol/errors.ts";
@@ -34,7 +35,7 @@ class Append implements CommitWaiter {
 
 /** Handles one request at a time. */
 export class ProduceHandler {
-  private appends: Append[] = [];
+  private readonly appends: Append[] = [];
   private unsettled = 0;
   private readonly timeout: Timer;
   private readonly magic: Magic;
@@ -46,7 +47,7 @@ export class ProduceHandler {
   ) {
     this.magic = magicOf(hosted.environment.switches);
     this.timeout = hosted.environment.context.timer(() => {
-      for (const append of this.appends) append.settle("REQUEST_TIMED_OUT");
+      for (const append of [...this.appends]) append.settle("REQUEST_TIMED_OUT");
     });
   }
 
@@ -59,7 +60,6 @@ export class ProduceHandler {
     const { context } = hosted.environment;
     let returnsAtUs = context.nowUs;
     this.acks = request.acks;
-    this.appends = [];
     for (const { partition, batch } of request.partitions) {
       const append = new Append(partition);
       append.error = this.write(append, batch);
@@ -73,10 +73,9 @@ export class ProduceHandler {
   settleOne(): void {
     if (--this.unsettled > 0) return;
     this.timeout.cancel();
-    this.respond(
-      this.appends.map(({ partition, error, baseOffset }) => ({ partition, error, baseOffset })),
-      this.acks,
-    );
+    const partitions = this.appends.map(({ partition, error, baseOffset }) => ({ partition, error, baseOffset }));
+    shorten(this.appends, 0);
+    this.respond(partitions, this.acks);
   }
 
   private write(append: Append, batch: RecordBatch): ErrorName {

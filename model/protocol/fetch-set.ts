@@ -1,3 +1,4 @@
+import { shorten } from "../../sim/collections.ts";
 import type { FetchPartition, FetchRequest } from "./messages.ts";
 import type { TopicPartition } from "./names.ts";
 
@@ -18,7 +19,7 @@ export class FetchSet {
   /** How many partitions are wanted. */
   size = 0;
   private readonly slots = new Map<TopicPartition, Slot>();
-  private changed: Slot[] = [];
+  private readonly changed: Slot[] = [];
   private sessionEpoch = 0;
   private connectionGeneration = 0;
 
@@ -52,15 +53,17 @@ export class FetchSet {
   nextRequest(connectionGeneration: number): FetchRequest {
     if (connectionGeneration !== this.connectionGeneration) this.restart();
     this.connectionGeneration = connectionGeneration;
-    const partitions: FetchPartition[] = [];
+    const partitions = new Array<FetchPartition>(this.changed.length);
+    let count = 0;
     let forgottenPartitions = NONE;
     for (const slot of this.changed) {
-      if (slot.wanted !== undefined) partitions.push(slot.wanted);
+      if (slot.wanted !== undefined) partitions[count++] = slot.wanted;
       else if (slot.sent !== undefined) forgottenPartitions = [...forgottenPartitions, slot.name];
       slot.sent = slot.wanted;
       slot.changed = false;
     }
-    this.changed = [];
+    shorten(partitions, count);
+    shorten(this.changed, 0);
     const { replicaId, rackId, maxWaitMs, minBytes, maxBytes } = this.options;
     const sessionEpoch = this.sessionEpoch++;
     return {

@@ -25,8 +25,7 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
   if (text.length > LIMITS.fileBytes) throw refusal(`the scenario is past the limit of ${LIMITS.fileBytes} bytes`);
 
   const lineCounter = new LineCounter();
-  // The parser knows LF and CRLF, but not the lone CR that YAML also allows.
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), {
+  const document = parseDocument(tidied(text), {
     lineCounter,
     merge: true,
     prettyErrors: false,
@@ -63,6 +62,14 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
       options.file,
     );
   }
+}
+
+/** Undoes what pasting from a page leaves, and the lone CR that YAML allows and its parser does not. Lines keep their numbers. */
+function tidied(text: string): string {
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00a0", " ")
+    .replace(/^```\w*$/gm, "");
 }
 
 /** Numbers stay as written, since YAML would read the release 3.10 as 3.1 and round a long seed. */

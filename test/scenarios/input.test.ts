@@ -39,6 +39,7 @@ describe("gives the same run as the clean file", () => {
     ["other units and spacing", edited("1500ms", "1.5 seconds").replace("(orders-0)", " ( orders-0 )")],
     ["a compound time", edited("1500ms", "1s500ms")],
     ["CRLF and a BOM", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
+    ["pasted from a page", `\`\`\`yaml\n${CLEAN.replaceAll(" ", "\u00a0")}\`\`\`\n`],
     ["CR alone", CLEAN.replaceAll("\n", "\r")],
     ["empty fields", `${CLEAN}consumers:\nswitches:\n`],
     ["JSON", JSON.stringify(parseScenario(CLEAN), undefined, "\t")],
