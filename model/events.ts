@@ -6,6 +6,7 @@ import type { LeaderAndIsr } from "./protocol/control-messages.ts";
 import type { ErrorName } from "./protocol/errors.ts";
 import type { TopicPartition } from "./protocol/names.ts";
 import type { KafkaRecord, RecordBatch } from "./protocol/records.ts";
+import type { TransactionState } from "./protocol/transaction-messages.ts";
 
 interface Event<Kind extends string> {
   readonly kind: Kind;
@@ -81,7 +82,13 @@ export interface ControlRefusedEvent extends Event<"control-refused"> {
   readonly error: ErrorName;
 }
 
+/** The cleaner has removed these records: each was superseded, aborted, or a tombstone past its time. */
+export interface CompactEvent extends PartitionEvent<"compact"> {
+  readonly records: readonly KafkaRecord[];
+}
+
 export type ReplicaEvent =
+  | CompactEvent
   | AppendEvent
   | HighWatermarkEvent
   | TruncateEvent
@@ -146,7 +153,7 @@ export interface RetryEvent extends PartitionEvent<"retry"> {
 
 /** A consumer's position was set by something other than reading. */
 export interface PositionEvent extends PartitionEvent<"position"> {
-  readonly reason: "start" | "out-of-range" | "truncation";
+  readonly reason: "start" | "committed" | "seek" | "out-of-range" | "truncation";
   readonly offset: number;
   readonly previousOffset: number;
 }
@@ -159,6 +166,67 @@ export interface EndOffsetEvent extends PartitionEvent<"end-offset"> {
 
 export type ClientEvent = RetryEvent | PositionEvent | EndOffsetEvent;
 
-export type ModelEvent = ReplicaEvent | ClusterEvent | ClientEvent;
+export interface CoordinatorLoadedEvent extends PartitionEvent<"coordinator-loaded"> {
+  /** The groups or transactional ids found in the partition's log. */
+  readonly keys: readonly string[];
+}
+
+export interface RebalanceEvent extends Event<"rebalance-start"> {
+  readonly group: string;
+  readonly reason: string;
+}
+
+/** A generation has its assignment. */
+export interface GroupStableEvent extends Event<"group-stable"> {
+  readonly group: string;
+  readonly generation: number;
+  readonly members: readonly { readonly clientId: string; readonly partitions: readonly TopicPartition[] }[];
+}
+
+export interface MemberRemovedEvent extends Event<"member-removed"> {
+  readonly group: string;
+  readonly clientId: string;
+  readonly reason: "left" | "session-timeout" | "rebalance-timeout";
+}
+
+/** A group's offset has been stored, wherever it keeps them. */
+export interface OffsetCommitEvent extends PartitionEvent<"offset-commit"> {
+  readonly group: string;
+  readonly offset: number;
+}
+
+export interface OffsetsExpiredEvent extends Event<"offsets-expired"> {
+  readonly group: string;
+  readonly partitions: readonly TopicPartition[];
+  /** Whether the coordinator had seen the group's last member go. */
+  readonly wasAbandoned: boolean;
+}
+
+/** A consumer has gone too long between polls, and leaves its group. */
+export interface PollTimeoutEvent extends Event<"poll-timeout"> {
+  readonly group: string;
+}
+
+/** A change of a transaction's state has been committed to its coordinator's log. */
+export interface TransactionStateEvent extends Event<"transaction-state"> {
+  readonly transactionalId: string;
+  readonly state: TransactionState;
+  readonly producerId: number;
+  readonly producerEpoch: number;
+  /** Set when the coordinator aborts a transaction without being asked. */
+  readonly fence: "timeout" | "new-producer" | undefined;
+}
+
+export type CoordinatorEvent =
+  | CoordinatorLoadedEvent
+  | RebalanceEvent
+  | GroupStableEvent
+  | MemberRemovedEvent
+  | OffsetCommitEvent
+  | OffsetsExpiredEvent
+  | PollTimeoutEvent
+  | TransactionStateEvent;
+
+export type ModelEvent = ReplicaEvent | ClusterEvent | ClientEvent | CoordinatorEvent;
 
 export type ModelContext = Context<ModelEvent>;

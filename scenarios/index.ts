@@ -6,6 +6,7 @@ export type { Partitioner, TopicLayout } from "../model/producer/partitioners.ts
 export type { Interceptor, Plugins } from "../model/producer/plugins.ts";
 export type { ProducerRecord, SendResult } from "../model/producer/records.ts";
 export type { TraceEntry } from "../sim/trace.ts";
+export type { Deliveries, Delivery } from "./checkers/delivery.ts";
 export { ANOMALY_KINDS, type AnomalyKind, type Excuse } from "./checkers/violation.ts";
 export type { RunEvent } from "./history/events.ts";
 export type { Anomaly } from "./report/anomaly.ts";
@@ -21,6 +22,7 @@ export type {
   Config,
   ConsumerSpec,
   FaultSpec,
+  OutputSpec,
   ProducerSpec,
   Scenario,
   TopicSpec,

@@ -54,6 +54,13 @@ export class AppendFile<T> {
     return doneAtUs;
   }
 
+  /** Gives a new file its whole content, as when one that was written and flushed is renamed into place. */
+  fill(items: readonly T[], modifiedUs: number): void {
+    for (const item of items) this.items.push(item);
+    this.durable = this.items.length;
+    this.modifiedUs = modifiedUs;
+  }
+
   truncate(count: number): void {
     this.catchUp();
     this.items.length = count;

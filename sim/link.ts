@@ -17,7 +17,8 @@ export type LinkRule =
   | { readonly kind: "slow"; readonly extraLatencyUs: number; readonly bytesPerSecond: number | undefined }
   | {
       readonly kind: "hold";
-      readonly matches: (message: unknown, isRequest: boolean) => boolean;
+      /** It may be asked about one packet several times. */
+      readonly matches: (packet: { readonly message: unknown }, isRequest: boolean) => boolean;
       /** How long each matching message is held. Without it, until the rule is removed. */
       readonly forUs: number | undefined;
     };

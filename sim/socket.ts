@@ -185,7 +185,7 @@ export class Socket {
     for (const rule of this.link.rules) {
       if (rule.kind === "slow") continue;
       if (rule.kind === "hold") {
-        if (packet.kind !== "data" || !rule.matches(packet.message, this.isClient)) continue;
+        if (packet.kind !== "data" || !rule.matches(packet, this.isClient)) continue;
         if (rule.forUs !== undefined) {
           if (packet.arrivalUs + rule.forUs <= this.scheduler.nowUs) continue;
           this.delivery.setAt(packet.arrivalUs + rule.forUs);

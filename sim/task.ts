@@ -2,6 +2,9 @@
 // synchronously until it waits, and resumes inside the step that ends the wait. Nothing here
 // touches the JavaScript event loop.
 
+import type { Context } from "./context.ts";
+import { NEVER_US } from "./time.ts";
+
 type Wait = (resume: (value: unknown) => void) => void;
 
 export type Task<T = void> = Generator<Wait, T, unknown>;
@@ -14,6 +17,22 @@ export function* wait<T = void>(start: (resume: (value: T) => void) => void): Ta
 /** Wraps work that never waits, for a caller that takes tasks. */
 export function atOnce(work: () => void): () => Task {
   return () => wait((resume) => resume(work()));
+}
+
+/** Waits for a task until a deadline, and returns undefined if that comes first. The task then carries on unheeded. */
+export function* within<T>(
+  clock: Pick<Context<never>, "timer">,
+  deadlineUs: number,
+  task: Task<T>,
+): Task<T | undefined> {
+  return yield* wait<T | undefined>((resume) => {
+    const timeout = clock.timer(() => resume(undefined));
+    if (deadlineUs < NEVER_US) timeout.setAt(deadlineUs);
+    spawn(task, (result) => {
+      timeout.cancel();
+      resume(result);
+    });
+  });
 }
 
 /** Runs a task up to its first wait. */

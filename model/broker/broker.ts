@@ -13,6 +13,7 @@ import { AlterIsrWriter } from "./alter-isr-writer.ts";
 import { ClientChannel, type Services } from "./client-channel.ts";
 import { ControlPlane, readTopicOverrides } from "./control-plane.ts";
 import { requestControlledShutdown } from "./controlled-shutdown.ts";
+import { Coordinators } from "./coordinators.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { HostedPartitions } from "./hosted-partitions.ts";
 import { shrinkIsrsForever } from "./isr-expiration.ts";
@@ -75,12 +76,14 @@ export class Broker {
     const brokerEpoch = (): number => this.brokerEpoch;
     const metadata = new MetadataCache();
     const hosted = new HostedPartitions(environment, metadata);
-    const replicas = new ReplicaManager(hosted, logs);
+    const coordinators = new Coordinators(hosted, zk.sessionId);
+    const replicas = new ReplicaManager(hosted, logs, (partition) => coordinators.onRole(partition));
     const isrWriter = switches.isrViaController ? new AlterIsrWriter(hosted, brokerEpoch) : new ZkIsrWriter(hosted, zk);
     spawn(shrinkIsrsForever(hosted, isrWriter));
     const services: Services = {
       hosted,
       controller,
+      coordinators,
       isrWriter,
       controlPlane: new ControlPlane(hosted, replicas, logs, zk, brokerEpoch),
       metadataHandler: new MetadataHandler(

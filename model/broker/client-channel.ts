@@ -12,6 +12,7 @@ import {
   type Response,
 } from "../protocol/messages.ts";
 import type { ControlPlane } from "./control-plane.ts";
+import type { Coordinators } from "./coordinators.ts";
 import { FetchSession } from "./fetch-session.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { MetadataHandler } from "./metadata-handler.ts";
@@ -26,6 +27,7 @@ export interface Services {
   readonly controlPlane: ControlPlane;
   readonly metadataHandler: MetadataHandler;
   readonly controller: Controller;
+  readonly coordinators: Coordinators;
 }
 
 export class ClientChannel implements SocketHandler {
@@ -85,7 +87,7 @@ export class ClientChannel implements SocketHandler {
   }
 
   private dispatch(request: Request): void {
-    const { hosted, isrWriter, controlPlane, metadataHandler, controller } = this.services;
+    const { hosted, isrWriter, controlPlane, metadataHandler, controller, coordinators } = this.services;
     switch (request.api) {
       case "Fetch":
         this.fetch ??= new FetchSession(hosted, isrWriter, this.respond);
@@ -93,7 +95,8 @@ export class ClientChannel implements SocketHandler {
         return;
       case "Produce":
         this.produce ??= new ProduceHandler(hosted, (partitions, acks) => this.finishProduce(partitions, acks));
-        this.produce.handle(request);
+        if (request.transactionalId === null) this.produce.handle(request);
+        else coordinators.produceInTransaction(request, this.produce);
         return;
       case "ListOffsets":
         this.respond(listOffsets(hosted, request));
@@ -118,6 +121,11 @@ export class ClientChannel implements SocketHandler {
       case "AlterIsr":
         controller.alterIsr(request, this.respond);
         return;
+      case "FindCoordinator":
+        metadataHandler.findCoordinator(request, this.respond);
+        return;
+      default:
+        coordinators.handle(request, this.respond);
     }
   }
 

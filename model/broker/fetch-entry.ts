@@ -140,9 +140,10 @@ export class FetchEntry implements PartitionWatcher {
     return partition.refusal(this.request.currentLeaderEpoch, this.session.needsLeader || partition.deleted);
   }
 
-  /** Followers read to the end of the log; consumers, to the high watermark. Flushing plays no part. */
+  /** Followers read to the end of the log; consumers, to the high watermark or the last stable offset. Flushing plays no part. */
   private readableEnd({ log }: Partition): number {
-    return this.session.replicaId === NO_BROKER ? log.highWatermark : log.logEndOffset;
+    if (this.session.replicaId !== NO_BROKER) return log.logEndOffset;
+    return this.session.readCommitted ? log.lastStableOffset : log.highWatermark;
   }
 
   /** The most caught-up follower in the consumer's rack that has the offset, unless the leader is in that rack. */
@@ -166,7 +167,18 @@ export class FetchEntry implements PartitionWatcher {
   ): FetchPartitionResponse {
     const { partition } = this.request;
     const { highWatermark, logStartOffset } = log;
-    return { partition, error: "NONE", highWatermark, logStartOffset, divergingEpoch, preferredReadReplica, batches };
+    const last = this.session.readCommitted ? batches.at(-1) : undefined;
+    const abortedTransactions = last && log.producers.abortedBetween(this.request.fetchOffset, last.lastOffset);
+    return {
+      partition,
+      error: "NONE",
+      highWatermark,
+      logStartOffset,
+      abortedTransactions,
+      divergingEpoch,
+      preferredReadReplica,
+      batches,
+    };
   }
 
   private failure(error: ErrorName): FetchPartitionResponse {
@@ -175,6 +187,7 @@ export class FetchEntry implements PartitionWatcher {
       error,
       highWatermark: NO_OFFSET,
       logStartOffset: NO_OFFSET,
+      abortedTransactions: undefined,
       divergingEpoch: undefined,
       preferredReadReplica: NO_BROKER,
       batches: NO_BATCHES,

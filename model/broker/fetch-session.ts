@@ -19,6 +19,7 @@ export class FetchSession implements FetchClock {
   replicaId = NO_BROKER;
   rackId: string | null = null;
   needsLeader = true;
+  readCommitted = false;
   lastFetchUs = 0;
   isParked = false;
   private minBytes = 0;
@@ -68,9 +69,10 @@ export class FetchSession implements FetchClock {
     this.active = [];
   }
 
-  private open({ replicaId, rackId, minBytes, maxBytes }: FetchRequest): void {
+  private open({ replicaId, readCommitted, rackId, minBytes, maxBytes }: FetchRequest): void {
     this.close();
     this.replicaId = replicaId;
+    this.readCommitted = readCommitted;
     this.rackId = rackId;
     this.minBytes = minBytes;
     this.maxBytes = maxBytes;

@@ -1,9 +1,12 @@
 import { spawn, type Task } from "../../sim/task.ts";
 import type { Admin } from "../admin/admin.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { FindCoordinatorRequest, FindCoordinatorResponse } from "../protocol/group-messages.ts";
 import type { MetadataRequest, MetadataResponse, TopicMetadata } from "../protocol/messages.ts";
+import { NO_BROKER } from "../protocol/names.ts";
 import { unlessExpired } from "../zookeeper/client.ts";
 import type { BrokerEnvironment } from "./environment.ts";
+import { coordinatorPartition, internalTopic } from "./internal-topics.ts";
 import type { MetadataCache } from "./metadata-cache.ts";
 
 /** Answers from the broker's cache, and creates a topic that is asked for and missing, if it may. */
@@ -16,6 +19,28 @@ export class MetadataHandler {
 
   handle(request: MetadataRequest, respond: (response: MetadataResponse) => void): void {
     spawn(this.describe(request), respond);
+  }
+
+  /** A group's or a transactional id's coordinator is the leader of its partition of an internal topic. */
+  findCoordinator(
+    { keyType, key }: FindCoordinatorRequest,
+    respond: (response: FindCoordinatorResponse) => void,
+  ): void {
+    const { config, switches } = this.environment;
+    const topic = internalTopic(keyType, config);
+    const partitions = this.cache.describe(topic.name);
+    const name = coordinatorPartition(topic, key);
+    const nodeId = partitions?.find(({ partition }) => partition === name)?.leaderId ?? NO_BROKER;
+    const response = {
+      api: "FindCoordinator",
+      error: nodeId === NO_BROKER ? "COORDINATOR_NOT_AVAILABLE" : "NONE",
+      nodeId,
+    } as const;
+    const liveCount = this.cache.brokers.length;
+    const replicas =
+      switches.offsetsTopicNeedsAllReplicas || liveCount === 0 ? topic.replicas : Math.min(topic.replicas, liveCount);
+    if (partitions !== undefined || replicas > liveCount) respond(response);
+    else spawn(unlessExpired(this.admin.createTopic({ ...topic, replicas })), () => respond(response));
   }
 
   private *describe({ topics: names, allowAutoTopicCreation }: MetadataRequest): Task<MetadataResponse> {

@@ -25,7 +25,7 @@ export function listOffsets(hosted: HostedPartitions, request: ListOffsetsReques
     if (hosted.environment.switches.monotonicListOffsets && log.highWatermark < led.epochStartOffset) {
       return { ...failure, error: "OFFSET_NOT_AVAILABLE" } as const;
     }
-    return { ...success, offset: log.highWatermark, leaderEpoch };
+    return { ...success, offset: request.readCommitted ? log.lastStableOffset : log.highWatermark, leaderEpoch };
   });
   return { api: "ListOffsets", partitions };
 }

@@ -17,6 +17,7 @@ class Append implements CommitWaiter {
   error: ErrorName = "NONE";
   baseOffset = NO_OFFSET;
   requiredOffset = NO_OFFSET;
+  logStartOffset = NO_OFFSET;
   /** Set once the records are in this partition's log. */
   target: Partition | undefined = undefined;
   /** Set while the request waits for these records. */
@@ -51,18 +52,19 @@ export class ProduceHandler {
     });
   }
 
-  handle(request: ProduceRequest): void {
+  /** `refusals` holds the errors already found for some of the partitions. */
+  handle(request: ProduceRequest, refusals?: ReadonlyMap<TopicPartition, ErrorName>): void {
     const { hosted } = this;
     if (hosted.locked.size > 0) {
       const touches = (name: TopicPartition): boolean => request.partitions.some(({ partition }) => partition === name);
-      if (hosted.deferIfLocked(touches, () => this.handle(request))) return;
+      if (hosted.deferIfLocked(touches, () => this.handle(request, refusals))) return;
     }
     const { context } = hosted.environment;
     let returnsAtUs = context.nowUs;
     this.acks = request.acks;
     for (const { partition, batch } of request.partitions) {
       const append = new Append(partition);
-      append.error = this.write(append, batch);
+      append.error = refusals?.get(partition) ?? this.write(append, batch);
       this.appends.push(append);
       returnsAtUs = Math.max(returnsAtUs, append.target?.log.appendReturnsAtUs ?? 0);
     }
@@ -73,7 +75,12 @@ export class ProduceHandler {
   settleOne(): void {
     if (--this.unsettled > 0) return;
     this.timeout.cancel();
-    const partitions = this.appends.map(({ partition, error, baseOffset }) => ({ partition, error, baseOffset }));
+    const partitions = this.appends.map(({ partition, error, baseOffset, logStartOffset }) => ({
+      partition,
+      error,
+      baseOffset,
+      logStartOffset,
+    }));
     shorten(this.appends, 0);
     this.respond(partitions, this.acks);
   }
@@ -86,6 +93,19 @@ export class ProduceHandler {
     const entries = logEntriesOf(this.magic, batch);
     for (const { sizeBytes } of entries) if (sizeBytes > log.config.maxMessageBytes) return "MESSAGE_TOO_LARGE";
     if (batch.sizeBytes > log.config.segmentBytes) return "RECORD_LIST_TOO_LARGE";
+    if (log.config.compacts && batch.records.some(({ key }) => key === null)) {
+      return this.hosted.environment.switches.invalidRecordError ? "INVALID_RECORD" : "CORRUPT_MESSAGE";
+    }
+    append.logStartOffset = log.logStartOffset;
+    const verdict = batch.producer === undefined ? "NONE" : log.producers.validate(batch, batch.producer);
+    if (typeof verdict === "object") {
+      // A repeat is not appended again, but it waits for the first copy to commit.
+      append.baseOffset = verdict.firstOffset;
+      append.requiredOffset = verdict.lastOffset + 1;
+      append.target = partition;
+      return "NONE";
+    }
+    if (verdict !== "NONE") return verdict;
     append.baseOffset = log.logEndOffset;
     log.appendAsLeader(entries, partition.leaderEpoch);
     append.requiredOffset = log.logEndOffset;

@@ -52,6 +52,7 @@ export class ReplicaFetcher {
     const { context, config, switches, brokerId } = environment;
     this.fetchSet = new FetchSet({
       replicaId: brokerId,
+      readCommitted: false,
       rackId: null,
       maxWaitMs: config["replica.fetch.wait.max.ms"],
       minBytes: config["replica.fetch.min.bytes"],

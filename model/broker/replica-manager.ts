@@ -7,7 +7,7 @@ import { msToUs } from "../../sim/time.ts";
 import type { LogManager } from "../log/log-manager.ts";
 import type { PartitionState, StopReplicaPartition } from "../protocol/control-messages.ts";
 import { absInt32, javaHashCode } from "../protocol/hashes.ts";
-import { indexOf, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
+import { indexOf, isInternal, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import { Partition } from "./partition.ts";
@@ -21,6 +21,8 @@ export class ReplicaManager {
   constructor(
     private readonly hosted: HostedPartitions,
     private readonly logs: LogManager,
+    /** Called when a replica of an internal topic has been given a role, or deleted. */
+    private readonly onInternalRole: (partition: Partition) => void,
   ) {
     this.environment = hosted.environment;
   }
@@ -43,6 +45,7 @@ export class ReplicaManager {
       } else if (this.hosted.metadata.broker(state.leader) !== undefined) {
         this.follow(partition, state);
       }
+      if (isInternal(partition.name) && partition.leaderEpoch === state.leaderEpoch) this.onInternalRole(partition);
     }
     this.closeIdleFetchers();
     this.checkpointer ??= context.every(msToUs(config["replica.high.watermark.checkpoint.interval.ms"]), () => {
@@ -61,6 +64,7 @@ export class ReplicaManager {
       if (!deletePartition) continue;
       this.hosted.byName.delete(name);
       partition?.delete();
+      if (partition !== undefined && isInternal(name)) this.onInternalRole(partition);
       this.logs.deleteLog(name);
     }
     this.closeIdleFetchers();

@@ -15,6 +15,7 @@ export interface NodeOptions {
 export class ClientNode {
   readonly connection: BrokerConnection;
   lastAttemptUs = -1;
+  disconnections = 0;
   /** When another attempt may start. */
   retryAtUs = 0;
   /** Failures since the connection was last ready. */
@@ -40,6 +41,7 @@ export class ClientNode {
         const fromUs = switches.backoffFromDisconnect ? context.nowUs : this.lastAttemptUs;
         this.retryAtUs =
           fromUs + this.backoffUs(config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"], this.failures++);
+        this.disconnections++;
         this.connectFailures = wasConnecting ? this.connectFailures + 1 : 0;
         options.onDisconnect();
       },

@@ -2,10 +2,11 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
+import { type Task, wait } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
-import type { MetadataResponse } from "../protocol/messages.ts";
+import type { MetadataResponse, Request, ResponseTo } from "../protocol/messages.ts";
 import { ClientNode, type NodeOptions } from "./client-node.ts";
 import { ClusterMetadata } from "./cluster-metadata.ts";
 import type { ClientEnvironment } from "./environment.ts";
@@ -18,6 +19,11 @@ export interface NetworkClientOptions {
   readonly onMetadata: () => void;
 }
 
+/** Stands in for a broker's id, to mean a second connection to that broker. It is its own inverse. */
+export function dedicatedConnection(brokerId: number): number {
+  return -2 - brokerId;
+}
+
 export class NetworkClient {
   readonly metadata: ClusterMetadata;
   private readonly nodes = new Map<number, ClientNode>();
@@ -26,6 +32,9 @@ export class NetworkClient {
   private refreshAtUs = 0;
   private lastRefreshUs = Number.MIN_SAFE_INTEGER;
   private isRefreshing = false;
+  private refreshCount = 0;
+  /** Tasks that wait for anything to change. */
+  private readonly waiters: (() => void)[] = [];
   private isBootstrapping = true;
   private readonly refresh: Timer;
   private readonly reconnect: Timer;
@@ -41,7 +50,7 @@ export class NetworkClient {
     this.backoffUs = Math.max(MS, msToUs(config["retry.backoff.ms"]));
     this.fixedStart = context.random("metadata").below(1 << 30);
     this.refresh = context.after(0, () => this.advance());
-    this.reconnect = context.timer(options.onProgress);
+    this.reconnect = context.timer(() => this.advance());
     this.nodeOptions = {
       requestTimeoutUs: options.requestTimeoutUs,
       maxInFlight: options.maxInFlight,
@@ -65,6 +74,34 @@ export class NetworkClient {
     return undefined;
   }
 
+  /** Waits for the connection, and makes one attempt. Returns undefined if the connection fails. */
+  *call<R extends Request>(brokerId: number, request: R, timeoutUs?: number): Task<ResponseTo<R> | undefined> {
+    const node = this.node(brokerId);
+    const { disconnections } = node;
+    while (this.ready(brokerId) === undefined) {
+      yield* this.anyProgress();
+      if (node.disconnections !== disconnections) return undefined;
+    }
+    return yield* wait<ResponseTo<R> | undefined>((resume) => node.connection.send(request, resume, timeoutUs));
+  }
+
+  /** The same, with whichever broker is least loaded. */
+  *callAny<R extends Request>(request: R): Task<ResponseTo<R> | undefined> {
+    while (this.isBootstrapping) yield* this.anyProgress();
+    const node = this.leastLoadedNode();
+    return node === undefined ? undefined : yield* this.call(node.connection.brokerId, request);
+  }
+
+  disconnect(brokerId: number): void {
+    const { connection } = this.node(brokerId);
+    if (connection.state !== "disconnected") connection.disconnect();
+  }
+
+  *refreshMetadata(): Task {
+    this.requestMetadataUpdate();
+    for (const { refreshCount } = this; refreshCount === this.refreshCount; ) yield* this.anyProgress();
+  }
+
   requestMetadataUpdate(): void {
     const earliestUs = this.lastRefreshUs + this.backoffUs;
     if (this.isRefreshing || this.isRefreshDue || earliestUs >= this.refreshAtUs) return;
@@ -77,14 +114,19 @@ export class NetworkClient {
   }
 
   private node(brokerId: number): ClientNode {
-    return (
-      this.nodes.get(brokerId) ??
-      getOrCreate(this.nodes, brokerId, () => new ClientNode(this.environment, brokerId, this.nodeOptions))
-    );
+    return getOrCreate(this.nodes, brokerId, this.newNode);
+  }
+
+  private readonly newNode = (id: number): ClientNode =>
+    new ClientNode(this.environment, id < 0 ? dedicatedConnection(id) : id, this.nodeOptions);
+
+  private *anyProgress(): Task {
+    yield* wait((resume) => this.waiters.push(resume));
   }
 
   private advance(): void {
     if (this.isRefreshDue) this.tryRefresh();
+    if (this.waiters.length > 0) for (const resume of this.waiters.splice(0)) resume();
     this.options.onProgress();
   }
 
@@ -118,6 +160,7 @@ export class NetworkClient {
       for (const { connection } of this.nodes.values()) connection.close();
       this.isBootstrapping = false;
     }
+    this.refreshCount++;
     this.metadata.update(response);
     this.options.onMetadata();
   }
@@ -130,7 +173,7 @@ export class NetworkClient {
     );
   }
 
-  leastLoadedNode(): ClientNode | undefined {
+  private leastLoadedNode(): ClientNode | undefined {
     const { context, switches } = this.environment;
     const { brokerIds } = this.metadata;
     const start = switches.randomMetadataNode ? context.random("metadata").below(brokerIds.length) : this.fixedStart;

@@ -2,6 +2,7 @@
 
 import type { Release } from "./releases.ts";
 import { type ConfigReporter, type RawConfig, type Resolved, resolveSettings } from "./resolve.ts";
+import { MAX_INT } from "./setting.ts";
 import {
   BROKER_SETTINGS,
   type BrokerConfig,
@@ -29,10 +30,14 @@ function requireAtMost<Values>(
   reporter: ConfigReporter,
   smaller: NumberKey<Values>,
   larger: NumberKey<Values>,
+  mustDiffer = false,
 ): void {
-  if (values[smaller] <= values[larger]) return;
+  if (mustDiffer ? values[smaller] < values[larger] : values[smaller] <= values[larger]) return;
   const key = written.get(larger) ?? written.get(smaller) ?? larger;
-  reporter.refuse(key, `is impossible: ${smaller} (${values[smaller]}) may not exceed ${larger} (${values[larger]})`);
+  reporter.refuse(
+    key,
+    `is impossible: ${smaller} (${values[smaller]}) ${mustDiffer ? "must be below" : "may not exceed"} ${larger} (${values[larger]})`,
+  );
 }
 
 export function brokerConfig({ release, switches, raw, reporter }: ConfigSource): BrokerConfig {
@@ -65,14 +70,51 @@ export function producerConfig({ release, switches, raw, reporter }: ConfigSourc
   return {
     ...values,
     ...reconnectBackoff(config),
+    ...idempotenceSettings(config, switches, reporter),
     "delivery.timeout.ms": Math.max(values["delivery.timeout.ms"], leastDeliveryMs),
   };
 }
 
-export function consumerConfig({ release, raw, reporter }: ConfigSource): ConsumerConfig {
+/** Idempotence changes the defaults that would conflict with it, and refuses a conflicting value that was written. */
+function idempotenceSettings(
+  { values, written }: Resolved<ProducerConfig>,
+  switches: Switches,
+  reporter: ConfigReporter,
+): Partial<ProducerConfig> {
+  const isTransactional = values["transactional.id"] !== null;
+  if (!isTransactional && !values["enable.idempotence"]) return {};
+  const inFlightKey = "max.in.flight.requests.per.connection";
+  const maxInFlight = switches.fiveBatchWindow ? 5 : 1;
+  const demand = (key: keyof ProducerConfig, isMet: boolean, rule: string): void => {
+    if (written.has(key) && !isMet)
+      reporter.refuse(key, `must be ${rule} for ${isTransactional ? "a transactional" : "an idempotent"} producer`);
+  };
+  demand("enable.idempotence", values["enable.idempotence"], "true");
+  demand("acks", values.acks === -1, "all");
+  demand("retries", values.retries > 0, "above 0");
+  demand(inFlightKey, values[inFlightKey] <= maxInFlight, `at most ${maxInFlight}`);
+  return {
+    "enable.idempotence": true,
+    acks: -1,
+    retries: written.has("retries") ? values.retries : MAX_INT,
+    [inFlightKey]: Math.min(values[inFlightKey], maxInFlight),
+  };
+}
+
+export function consumerConfig({ release, switches, raw, reporter }: ConfigSource): ConsumerConfig {
   const config = resolveSettings(CONSUMER_SETTINGS, "consumer", release, raw, reporter);
   requireAtMost(config, reporter, "fetch.max.wait.ms", "request.timeout.ms");
-  return { ...config.values, ...reconnectBackoff(config) };
+  const { values, written } = config;
+  const hasGroup = values["group.id"] !== null;
+  if (hasGroup && switches.brokerGroupCoordinator) {
+    requireAtMost(config, reporter, "heartbeat.interval.ms", "session.timeout.ms", true);
+    if (!switches.boundedConsumerCalls)
+      requireAtMost(config, reporter, "session.timeout.ms", "request.timeout.ms", true);
+  }
+  const autoCommitKey = written.get("enable.auto.commit");
+  if (!hasGroup && autoCommitKey !== undefined && values["enable.auto.commit"])
+    reporter.refuse(autoCommitKey, "needs a group.id");
+  return { ...values, ...reconnectBackoff(config), "enable.auto.commit": hasGroup && values["enable.auto.commit"] };
 }
 
 /** Setting `reconnect.backoff.ms` alone turns the exponential growth off. */

@@ -17,6 +17,12 @@ export interface LogConfig {
   readonly retentionBytes: number;
   readonly flushMessages: number;
   readonly flushMs: number;
+  readonly deletes: boolean;
+  readonly compacts: boolean;
+  readonly minCleanableRatio: number;
+  readonly deleteRetentionMs: number;
+  readonly minCompactionLagMs: number;
+  readonly maxCompactionLagMs: number;
 }
 
 /** A topic's overrides, as ZooKeeper stores them. */
@@ -24,7 +30,14 @@ export type TopicOverrides = Partial<TopicConfig>;
 
 export function logConfig(broker: BrokerConfig, topic: TopicOverrides): LogConfig {
   const retentionMinutes = broker["log.retention.minutes"] ?? broker["log.retention.hours"] * 60;
+  const policy = topic["cleanup.policy"] ?? broker["log.cleanup.policy"];
   return {
+    deletes: policy.includes("delete"),
+    compacts: policy.includes("compact"),
+    minCleanableRatio: topic["min.cleanable.dirty.ratio"] ?? broker["log.cleaner.min.cleanable.ratio"],
+    deleteRetentionMs: topic["delete.retention.ms"] ?? broker["log.cleaner.delete.retention.ms"],
+    minCompactionLagMs: topic["min.compaction.lag.ms"] ?? broker["log.cleaner.min.compaction.lag.ms"],
+    maxCompactionLagMs: topic["max.compaction.lag.ms"] ?? broker["log.cleaner.max.compaction.lag.ms"],
     minInsyncReplicas: topic["min.insync.replicas"] ?? broker["min.insync.replicas"],
     uncleanLeaderElectionEnable: topic["unclean.leader.election.enable"] ?? broker["unclean.leader.election.enable"],
     maxMessageBytes: topic["max.message.bytes"] ?? broker["message.max.bytes"],

@@ -58,6 +58,37 @@ export function bool(...defaults: Defaults<boolean>): Setting<boolean> {
   return choice<boolean>({ true: true, false: false }, ...defaults);
 }
 
+export function ratio<T extends number | null>(initial: T): Setting<number | T> {
+  return {
+    defaults: [initial],
+    expected: "a number from 0 to 1",
+    parse: (value: string): number | undefined =>
+      /^\d*\.?\d+$/.test(value) && Number(value) <= 1 ? Number(value) : undefined,
+  };
+}
+
+export type CleanupPolicy = "delete" | "compact" | "compact,delete";
+
+export function cleanupPolicy<T extends CleanupPolicy | null>(initial: T): Setting<CleanupPolicy | T> {
+  return {
+    defaults: [initial],
+    expected: "delete, compact, or both",
+    parse: (value: string): CleanupPolicy | undefined => {
+      const policy = [
+        ...new Set(
+          value
+            .toLowerCase()
+            .split(/[\s,;]+/)
+            .filter(Boolean),
+        ),
+      ]
+        .sort()
+        .join();
+      return (["delete", "compact", "compact,delete"] as const).find((known) => known === policy);
+    },
+  };
+}
+
 export function text(): Setting<string | null> {
   return { defaults: [null], expected: "some text", parse: (value: string): string | undefined => value || undefined };
 }

@@ -8,12 +8,14 @@ import {
   choice,
   className,
   classNames,
+  cleanupPolicy,
   formerly,
   int,
   long,
   MAX_INT,
   MAX_LONG,
   optionalLong,
+  ratio,
   type Setting,
   text,
   type ValuesOf,
@@ -21,6 +23,7 @@ import {
 
 const KIB = 1024;
 const MIB = 1024 * KIB;
+const DAY_MS = 86_400_000;
 
 export const BROKER_SETTINGS = {
   "auto.create.topics.enable": bool(true),
@@ -77,6 +80,33 @@ export const BROKER_SETTINGS = {
   "log.flush.scheduler.interval.ms": long(1, MAX_LONG),
   "log.flush.offset.checkpoint.interval.ms": int(1, 60_000),
   "log.flush.start.offset.checkpoint.interval.ms": int(1, 60_000),
+  "log.cleanup.policy": cleanupPolicy("delete"),
+  "log.cleaner.enable": bool(false, ["0.10.2", true]),
+  "log.cleaner.backoff.ms": long(1, 15_000),
+  "log.cleaner.min.cleanable.ratio": ratio(0.5),
+  "log.cleaner.delete.retention.ms": long(0, DAY_MS),
+  "log.cleaner.min.compaction.lag.ms": long(0, 0),
+  "log.cleaner.max.compaction.lag.ms": long(1, MAX_LONG),
+
+  "offsets.topic.num.partitions": int(1, 50),
+  "offsets.topic.replication.factor": int(1, 3),
+  "offsets.topic.segment.bytes": int(1, 100 * MIB),
+  "offsets.commit.timeout.ms": int(1, 5000),
+  "offsets.commit.required.acks": choice({ "-1": -1, "1": 1 }, -1),
+  "offsets.retention.minutes": int(1, 1440, ["2.3", 10_080]),
+  "offsets.retention.check.interval.ms": long(1, 600_000),
+  "group.min.session.timeout.ms": int(0, 6000),
+  "group.max.session.timeout.ms": int(0, 300_000, ["2.3", 1_800_000]),
+  "group.initial.rebalance.delay.ms": int(0, 3000),
+
+  "transaction.state.log.num.partitions": int(1, 50),
+  "transaction.state.log.replication.factor": int(1, 3),
+  "transaction.state.log.min.isr": int(1, 2),
+  "transaction.state.log.segment.bytes": int(1, 100 * MIB),
+  "transaction.max.timeout.ms": int(1, 900_000),
+  "transaction.abort.timed.out.transaction.cleanup.interval.ms": int(1, 60_000, ["2.8", 10_000]),
+  "transaction.remove.expired.transaction.cleanup.interval.ms": int(1, 3_600_000),
+  "transactional.id.expiration.ms": int(1, 7 * DAY_MS),
 };
 
 /** A topic's overrides. Each is null unless set, and then the broker's value applies. */
@@ -93,6 +123,11 @@ export const TOPIC_SETTINGS = {
   "retention.bytes": optionalLong(-1),
   "flush.messages": optionalLong(0),
   "flush.ms": optionalLong(0),
+  "cleanup.policy": cleanupPolicy(null),
+  "min.cleanable.dirty.ratio": ratio(null),
+  "delete.retention.ms": optionalLong(0),
+  "min.compaction.lag.ms": optionalLong(0),
+  "max.compaction.lag.ms": optionalLong(1),
 };
 
 const CLIENT_SETTINGS = {
@@ -122,6 +157,9 @@ export const PRODUCER_SETTINGS = {
   "interceptor.classes": classNames(),
   "key.serializer": className("StringSerializer"),
   "value.serializer": className("StringSerializer"),
+  "enable.idempotence": bool(false),
+  "transactional.id": text(),
+  "transaction.timeout.ms": int(1, 60_000),
 };
 
 export const CONSUMER_SETTINGS = {
@@ -131,6 +169,25 @@ export const CONSUMER_SETTINGS = {
     "latest",
   ),
   "client.rack": text(),
+  "isolation.level": choice(
+    { read_uncommitted: "read_uncommitted", read_committed: "read_committed" },
+    "read_uncommitted",
+  ),
+  "group.id": text(),
+  "group.instance.id": text(),
+  "partition.assignment.strategy": classNames("RangeAssignor"),
+  "session.timeout.ms": formerly("zookeeper.session.timeout.ms", int(1, 6000, ["0.10.2", 10_000])),
+  "heartbeat.interval.ms": int(1, 3000),
+  "max.poll.interval.ms": int(1, 300_000),
+  "default.api.timeout.ms": int(0, 60_000),
+  "enable.auto.commit": formerly("auto.commit.enable", bool(true)),
+  "auto.commit.interval.ms": int(0, 60_000, ["0.10.2", 5000]),
+  "offsets.storage": choice({ zookeeper: "zookeeper", kafka: "kafka" }, "zookeeper"),
+  "dual.commit.enabled": bool(true),
+  "offsets.channel.backoff.ms": int(1, 1000),
+  "offsets.commit.max.retries": int(0, 5),
+  "rebalance.max.retries": int(1, 4),
+  "rebalance.backoff.ms": int(1, 2000),
   "fetch.min.bytes": int(0, 1),
   "fetch.max.wait.ms": formerly("fetch.wait.max.ms", int(0, 100, ["0.10.2", 500])),
   "fetch.max.bytes": int(0, 50 * MIB),

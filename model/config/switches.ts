@@ -47,6 +47,7 @@ export const SWITCHES = {
   monotonicListOffsets: from("2.2.0", "KIP-207", "a new leader withholds the end offset until its high watermark reaches its epoch"),
   fetcherSurvivesPartitionFailure: from("2.3.0", "KIP-461", "a batch that cannot be appended stops one partition, not the fetcher thread"),
   failedFetchKeepsPosition: from("2.4.0", "KAFKA-8400", "a leader keeps what it knows of a follower whose fetch fails"),
+  invalidRecordError: from("2.4.0", "KIP-467", "a record with no key for a compacted topic is refused for good, not as corrupt and worth a retry"),
   hwRecheckOnlyOnProgress: from("2.4.0", "KAFKA-8841", "a fetch recomputes the high watermark only if the follower has advanced"),
   fetchFromFollower: from("2.4.0", "KIP-392", "a consumer may read from a replica in its rack", "fetchEpochFencing"),
   isrViaController: from("2.7.0", "KIP-497", "a leader asks the controller to change the ISR, instead of writing to ZooKeeper", "isrChangePropagation"),
@@ -91,6 +92,33 @@ export const SWITCHES = {
   leastLoadedPrefersConnected: from("2.3.0", "KAFKA-8376", "a client asks for metadata on a connection that it has before it opens another"),
   consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
   stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
+
+  // Groups
+  brokerGroupCoordinator: from("0.9.0", "KAFKA-1326", "a broker coordinates each group, where consumers used to rebalance through ZooKeeper"),
+  offsetsTopicNeedsAllReplicas: from("0.11.0", "KIP-115", "the offsets topic is not created until there are brokers for all its replicas"),
+  initialRebalanceDelay: from("0.11.0", "KIP-134", "an empty group waits for more members before its first rebalance"),
+  coordinatorLoadsToLogEnd: from("0.11.0", "KAFKA-5273", "a new group coordinator loads its whole log, not only up to its high watermark"),
+  boundedConsumerCalls: from("2.0.0", "KIP-266", "commitSync gives up after default.api.timeout.ms"),
+  offsetsKeptWhileGroupActive: from("2.1.0", "KIP-211", "offsets expire only once their group is empty", "brokerGroupCoordinator"),
+  memberIdRequired: from("2.2.0", "KIP-394", "a new member must join a second time, with the id that it is given"),
+  staticMembersSortFirst: from("2.4.0", "KAFKA-8432", "Range and RoundRobin order static members by instance id"),
+  unsubscribedOffsetsExpire: from("2.4.0", "KIP-496", "a live group's offsets still expire for topics that it no longer reads", "offsetsKeptWhileGroupActive"),
+  cooperativeRebalance: from("2.4.0", "KIP-429", "members can keep their partitions through a rebalance, and a member that has lost them does not commit"),
+  heartbeatOkWhileCompleting: from("2.7.0", "KAFKA-10134", "a heartbeat succeeds while the group waits for its assignment"),
+  syncGroupTimeout: from("2.8.1", "KAFKA-12890", "a member that joins and never syncs is removed"),
+
+  // Idempotence and transactions
+  fiveBatchWindow: from("1.0.0", "KAFKA-5494", "a broker knows a producer's last five batches, not one, so five may be in flight"),
+  unknownProducerIdError: from("1.0.0", "KAFKA-5793", "a broker says when it has no state for a producer, which may then start again at sequence 0"),
+  boundedTransactionCalls: from("2.2.0", "KAFKA-7763", "init, commit and abort give up after max.block.ms"),
+  producerStateOutlivesRetention: from("2.4.0", "KIP-360", "a producer's state stays when retention deletes its records"),
+  unknownProducerAnySequence: from("2.5.0", "KIP-360", "a broker accepts any sequence from a producer that it does not know"),
+  producerEpochBump: from("2.5.0", "KIP-360", "after a gap in its sequences a producer raises its epoch and carries on"),
+  txnCommitChecksGeneration: from("2.5.0", "KIP-447", "offsets in a transaction carry the group generation, so an evicted worker cannot commit them"),
+  stableOffsetFetch: from("2.5.0", "KIP-447", "a consumer waits for pending transactional offsets before it takes up a partition"),
+  staleEpochOnProduceIsAbortable: from("2.7.0", "KIP-588", "a produce refused for an old epoch lets the transaction abort, instead of being fatal"),
+  verifyTxnPartition: from("3.6.0", "KIP-890 part 1", "before a transaction's first append, the leader asks its coordinator whether the partition is in it"),
+  epochBumpPerTransaction: from("4.0.0", "KIP-890 part 2", "the producer's epoch rises at the end of every transaction, so a late request cannot join the next", "producerEpochBump"),
 } as const satisfies Record<string, SwitchInfo>;
 
 export type SwitchName = keyof typeof SWITCHES;

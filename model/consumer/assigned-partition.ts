@@ -1,4 +1,5 @@
 import type { PartitionInfo } from "../client/cluster-metadata.ts";
+import type { AbortedFilter } from "../log/aborted-filter.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import { NO_BATCHES, type RecordBatch } from "../protocol/records.ts";
 
@@ -11,8 +12,12 @@ export class AssignedPartition {
    * - `unplaced`: it has no position, and nothing has been asked yet.
    * - `resetting`: it waits for the offset named by `resetTo`.
    * - `validating`: its leader has changed, and it waits to hear whether its position survived.
+   * - `revoked`: it is no longer this consumer's. If it is assigned again, that is another object.
    */
-  status: "unplaced" | "resetting" | "validating" | "fetching" = "unplaced";
+  status: "unplaced" | "resetting" | "validating" | "fetching" | "revoked" = "unplaced";
+  isPaused = false;
+  /** Why the position is being reset. */
+  resetReason: "start" | "seek" | "out-of-range" = "start";
   resetTo: ResetTarget = "latest";
   /** The next offset to hand over. It moves when records are handed over, before they are processed. */
   position = NO_OFFSET;
@@ -24,6 +29,8 @@ export class AssignedPartition {
   /** Fetched and not yet handed over. The first batch may start before the position. */
   buffered: readonly RecordBatch[] = NO_BATCHES;
   bufferedIndex = 0;
+  /** For a read_committed consumer: which of the buffered batches to drop. */
+  aborted: AbortedFilter | undefined = undefined;
   /** The broker whose fetch session has the partition. */
   fetchingFrom = NO_BROKER;
   preferredReplica = NO_BROKER;

@@ -1,37 +1,47 @@
-// Kafka's consumer, reading every partition of one topic. It sends fetches only while the
-// application is in `poll`.
+// Kafka's consumer. With a `group.id` it reads the partitions that its group gives it; without one,
+// every partition of its topics. It sends fetches only while the application is in `poll`.
 
 import type { Timer } from "../../sim/scheduler.ts";
-import { msToUs } from "../../sim/time.ts";
+import { spawn, type Task, wait } from "../../sim/task.ts";
+import { msToUs, NEVER_US } from "../../sim/time.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
 import { NO_BROKER } from "../protocol/names.ts";
-import type { AssignedPartition, ResetTarget } from "./assigned-partition.ts";
+import type { AssignedPartition } from "./assigned-partition.ts";
+import { BrokerGroup } from "./broker-group.ts";
 import { type ConsumedRecord, Fetcher } from "./fetcher.ts";
+import type { ConsumerGroup, GroupHost, RebalanceListener } from "./group.ts";
 import { OffsetFetcher } from "./offset-fetcher.ts";
 import { type ConsumerError, Subscription } from "./subscription.ts";
+import { ZooKeeperGroup } from "./zookeeper-group.ts";
 
 const MAX_IN_FLIGHT = 100;
 
 export type PollResult = readonly ConsumedRecord[] | ConsumerError;
 
-export class Consumer {
-  private readonly client: NetworkClient;
-  private readonly subscription: Subscription;
+export class Consumer implements GroupHost {
+  readonly client: NetworkClient;
+  /** Positions, and `seek`, `pause` and `resume`. */
+  readonly subscription: Subscription;
+  /** Commits and committed offsets. */
+  readonly group: ConsumerGroup | undefined;
   private readonly offsets: OffsetFetcher;
   private readonly fetcher: Fetcher;
   private readonly wakeUp: Timer;
   private readonly maxPollRecords: number;
   private polling: ((result: PollResult) => void) | undefined = undefined;
+  private pollDeadlineUs = NEVER_US;
+  private isInCallback = false;
+  /** Callbacks that wait for the application to poll. */
+  private readonly callbacks: (() => void)[] = [];
 
-  /** `seekTo` is where the application seeks in each partition that it is given; without it, the reset policy decides. */
   constructor(
-    private readonly environment: ClientEnvironment<ConsumerConfig>,
-    private readonly topic: string,
-    private readonly seekTo: ResetTarget | undefined,
+    readonly environment: ClientEnvironment<ConsumerConfig>,
+    readonly topics: readonly string[],
+    readonly listener: RebalanceListener,
   ) {
-    const { context, config } = environment;
+    const { context, config, switches } = environment;
     this.maxPollRecords = config["max.poll.records"];
     this.wakeUp = context.timer(() => this.advance());
     this.client = new NetworkClient(environment, {
@@ -40,69 +50,127 @@ export class Consumer {
       onProgress: () => this.advance(),
       onMetadata: () => this.followMetadata(),
     });
-    this.subscription = new Subscription(environment, (partition) => this.fetcher.exclude(partition));
+    this.subscription = new Subscription(environment, this.client.metadata, (partition) =>
+      this.fetcher.exclude(partition),
+    );
     this.offsets = new OffsetFetcher(environment, this.client, this.subscription);
     this.fetcher = new Fetcher(environment, this.client, this.subscription, (partition) =>
       this.offsets.backOff(partition),
     );
-    this.client.metadata.topic(topic);
+    for (const topic of topics) this.client.metadata.topic(topic);
+    const groupId = config["group.id"];
+    const Group = switches.brokerGroupCoordinator ? BrokerGroup : ZooKeeperGroup;
+    this.group = groupId === null ? undefined : new Group(this, groupId);
   }
 
-  /** Calls back once there are records or an exception, which may be at once. */
-  poll(callback: (result: PollResult) => void): void {
+  /** Calls back with records or an exception, which may be at once; or with nothing at the deadline. */
+  poll(callback: (result: PollResult) => void, deadlineUs: number): void {
     this.polling = callback;
+    this.pollDeadlineUs = deadlineUs;
     this.advance();
+  }
+
+  /** Makes the poll under way return as soon as it can. */
+  interrupt(): void {
+    this.pollDeadlineUs = 0;
+    this.wake();
   }
 
   askEndOffsets(): void {
     this.offsets.askEndOffsets();
   }
 
-  private advance(): void {
-    const { polling, subscription, fetcher } = this;
-    if (polling === undefined) return;
-    if (subscription.unsettled.size > 0) {
-      this.settlePartitions();
-      const isResetting = [...subscription.unsettled].some(({ status }) => status === "resetting");
-      if (isResetting && !this.environment.switches.resetDoesNotBlockPoll) return;
-    }
-    const result = subscription.error ?? fetcher.collect(this.maxPollRecords);
-    if (subscription.error === undefined) fetcher.sendFetches();
-    if (Array.isArray(result) && result.length === 0) return;
-    this.polling = undefined;
-    polling(result);
+  wake(): void {
+    this.wakeUp.setIn(0);
   }
 
-  private settlePartitions(): void {
-    const { subscription } = this;
-    const resetting: AssignedPartition[] = [];
-    const validating: AssignedPartition[] = [];
+  *insidePoll(task: () => Task): Task {
+    this.wake();
+    yield* wait((resume) => this.callbacks.push(resume));
+    yield* task();
+    this.isInCallback = false;
+    this.wake();
+  }
+
+  private advance(): void {
+    const { polling, subscription, fetcher, group } = this;
+    if (polling === undefined || this.isInCallback) return;
+    let mayRead = subscription.error === undefined && (group?.onPoll() ?? true);
+    if (this.callbacks.length > 0) {
+      this.isInCallback = true;
+      this.callbacks.shift()?.();
+      return;
+    }
+    if (mayRead && subscription.unsettled.size > 0) mayRead = this.settlePartitions();
+    mayRead &&= subscription.error === undefined;
+    const records = mayRead ? fetcher.collect(this.maxPollRecords) : [];
+    if (mayRead) fetcher.sendFetches();
+    if (
+      records.length === 0 &&
+      subscription.error === undefined &&
+      this.environment.context.nowUs < this.pollDeadlineUs
+    ) {
+      if (this.pollDeadlineUs !== NEVER_US) this.wakeUp.setNoLaterThan(this.pollDeadlineUs);
+      return;
+    }
+    this.polling = undefined;
+    group?.onPollReturn();
+    polling(subscription.error ?? records);
+  }
+
+  /** Asks for whatever the partitions that cannot be fetched are waiting for. Returns whether the others may be read meanwhile. */
+  private settlePartitions(): boolean {
+    const { subscription, environment } = this;
+    const waiting = {
+      unplaced: [] as AssignedPartition[],
+      resetting: [] as AssignedPartition[],
+      validating: [] as AssignedPartition[],
+    };
     for (const partition of subscription.unsettled) {
-      if (partition.status === "unplaced") subscription.resetByPolicy(partition, "NoOffsetForPartitionException");
-      if (partition.isAsking || partition.status === "unplaced") continue;
-      if (partition.retryAtUs > this.environment.context.nowUs) {
+      const { status } = partition;
+      if (partition.isAsking || status === "revoked") continue;
+      if (status === "unplaced") {
+        waiting.unplaced.push(partition);
+      } else if (partition.retryAtUs > environment.context.nowUs) {
         this.wakeUp.setNoLaterThan(partition.retryAtUs);
       } else if (partition.leaderId === NO_BROKER) {
         this.client.requestMetadataUpdate();
-      } else if (partition.status === "fetching") {
+      } else if (status === "fetching") {
         subscription.unsettled.delete(partition);
         this.fetcher.include(partition);
       } else {
-        (partition.status === "resetting" ? resetting : validating).push(partition);
+        waiting[status].push(partition);
       }
     }
-    this.offsets.reset(resetting);
-    this.offsets.validate(validating);
+    if (waiting.unplaced.length > 0) spawn(this.place(waiting.unplaced));
+    this.offsets.reset(waiting.resetting);
+    this.offsets.validate(waiting.validating);
+    return (
+      environment.switches.resetDoesNotBlockPoll ||
+      ![...subscription.unsettled].some(({ status }) => status === "resetting")
+    );
+  }
+
+  /** A new partition starts from a seek, else from the committed offset, else by the reset policy. */
+  private *place(partitions: readonly AssignedPartition[]): Task {
+    for (const partition of partitions) partition.isAsking = true;
+    const committed = this.group === undefined ? [] : yield* this.group.committed(partitions.map(({ name }) => name));
+    for (const partition of partitions) partition.isAsking = false;
+    this.subscription.placeAt(
+      partitions.filter(({ status }) => status === "unplaced").map(({ name }) => name),
+      committed,
+    );
+    this.wake();
   }
 
   private followMetadata(): void {
-    const { subscription, client } = this;
-    const { partitions } = client.metadata.topic(this.topic);
-    if (partitions.length === 0) client.requestMetadataUpdate();
-    for (const info of partitions) {
-      if (subscription.partitions.has(info.name)) continue;
-      const partition = subscription.add(info);
-      if (this.seekTo !== undefined) subscription.requestReset(partition, this.seekTo);
+    const { subscription, client, group } = this;
+    const topics = this.topics.map((topic) => client.metadata.topic(topic));
+    if (topics.some(({ partitions }) => partitions.length === 0)) client.requestMetadataUpdate();
+    group?.onMetadata();
+    if (group === undefined) {
+      const added = subscription.add(topics.flatMap(({ partitions }) => partitions.map(({ name }) => name)));
+      if (added.length > 0) spawn(this.insidePoll(() => this.listener.onAssigned(added)));
     }
     for (const partition of subscription.partitions.values()) subscription.followLeader(partition);
     this.fetcher.abandonPreferredReplicas((brokerId) => client.metadata.brokerIds.includes(brokerId));

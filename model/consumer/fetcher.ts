@@ -6,17 +6,19 @@ import { msToUs } from "../../sim/time.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
+import { AbortedFilter } from "../log/aborted-filter.ts";
 import { FetchSet } from "../protocol/fetch-set.ts";
 import type { FetchPartitionResponse, FetchResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
-import type { KafkaRecord, RecordBatch } from "../protocol/records.ts";
+import { type KafkaRecord, offsetOf, type RecordBatch } from "../protocol/records.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
 import type { Subscription } from "./subscription.ts";
 
 export interface ConsumedRecord {
   readonly partition: TopicPartition;
   readonly offset: number;
-  readonly record: KafkaRecord;
+  /** Undefined where the position has moved past this offset with nothing to hand over: a marker, or an aborted batch. */
+  readonly record: KafkaRecord | undefined;
 }
 
 interface Source {
@@ -42,7 +44,7 @@ export class Fetcher {
 
   /** Includes the partition in the next fetch. It must have a position and a leader. */
   include(partition: AssignedPartition): void {
-    if (partition.hasBuffered) return;
+    if (partition.hasBuffered || partition.isPaused || partition.status !== "fetching") return;
     if (this.environment.context.nowUs >= partition.preferredUntilUs) partition.preferredReplica = NO_BROKER;
     const brokerId = partition.preferredReplica === NO_BROKER ? partition.leaderId : partition.preferredReplica;
     if (brokerId !== partition.fetchingFrom) this.exclude(partition);
@@ -88,20 +90,7 @@ export class Fetcher {
     const records: ConsumedRecord[] = [];
     while (this.completed.length > 0 && records.length < maxRecords) {
       const partition = this.completed[0] as AssignedPartition;
-      while (partition.hasBuffered && records.length < maxRecords) {
-        const batch = partition.buffered[partition.bufferedIndex] as RecordBatch;
-        let offset = Math.max(partition.position, batch.baseOffset);
-        for (; offset <= batch.lastOffset && records.length < maxRecords; offset++) {
-          records.push({
-            partition: partition.name,
-            offset,
-            record: batch.records[offset - batch.baseOffset] as KafkaRecord,
-          });
-        }
-        partition.position = offset;
-        partition.positionEpoch = batch.leaderEpoch;
-        if (offset > batch.lastOffset) partition.bufferedIndex++;
-      }
+      while (partition.hasBuffered && records.length < maxRecords) drainBatch(partition, records, maxRecords);
       if (partition.hasBuffered) break;
       this.completed.shift();
       if (!this.subscription.unsettled.has(partition)) this.include(partition);
@@ -110,20 +99,21 @@ export class Fetcher {
   }
 
   private source(brokerId: number): Source {
-    return this.sources.get(brokerId) ?? getOrCreate(this.sources, brokerId, () => this.newSource(brokerId));
+    return getOrCreate(this.sources, brokerId, this.newSource);
   }
 
-  private newSource(brokerId: number): Source {
+  private readonly newSource = (brokerId: number): Source => {
     const { config } = this.environment;
     const fetchSet = new FetchSet({
       replicaId: NO_BROKER,
+      readCommitted: config["isolation.level"] === "read_committed",
       rackId: this.environment.switches.fetchFromFollower ? config["client.rack"] : null,
       maxWaitMs: config["fetch.max.wait.ms"],
       minBytes: config["fetch.min.bytes"],
       maxBytes: config["fetch.max.bytes"],
     });
     return { brokerId, fetchSet, isFetching: false };
-  }
+  };
 
   private receive(source: Source, response: FetchResponse | undefined): void {
     source.isFetching = false;
@@ -137,7 +127,10 @@ export class Fetcher {
     }
   }
 
-  private accept(partition: AssignedPartition, { error, batches, preferredReadReplica }: FetchPartitionResponse): void {
+  private accept(
+    partition: AssignedPartition,
+    { error, batches, abortedTransactions, preferredReadReplica }: FetchPartitionResponse,
+  ): void {
     const { context, config } = this.environment;
     if (error !== "NONE") {
       const wasLeader = partition.preferredReplica === NO_BROKER;
@@ -149,6 +142,7 @@ export class Fetcher {
       this.exclude(partition);
       partition.buffered = batches;
       partition.bufferedIndex = 0;
+      partition.aborted = abortedTransactions?.length ? new AbortedFilter(abortedTransactions) : undefined;
       this.completed.push(partition);
     } else if (preferredReadReplica !== NO_BROKER) {
       partition.preferredReplica = preferredReadReplica;
@@ -156,4 +150,23 @@ export class Fetcher {
       this.include(partition);
     }
   }
+}
+
+/** Moves the position through the partition's first buffered batch, or as far as there is room. */
+function drainBatch(partition: AssignedPartition, records: ConsumedRecord[], maxRecords: number): void {
+  const batch = partition.buffered[partition.bufferedIndex] as RecordBatch;
+  const isHidden = partition.aborted?.isAborted(batch) || batch.producer?.marker !== undefined;
+  let index = batch.offsets === undefined ? Math.max(0, partition.position - batch.baseOffset) : 0;
+  for (; !isHidden && index < batch.records.length && records.length < maxRecords; index++) {
+    const offset = offsetOf(batch, index);
+    if (offset < partition.position) continue;
+    records.push({ partition: partition.name, offset, record: batch.records[index] });
+    partition.position = offset + 1;
+  }
+  partition.positionEpoch = batch.leaderEpoch;
+  if (!isHidden && index < batch.records.length) return;
+  if (partition.position <= batch.lastOffset)
+    records.push({ partition: partition.name, offset: batch.lastOffset, record: undefined });
+  partition.position = batch.lastOffset + 1;
+  partition.bufferedIndex++;
 }

@@ -22,6 +22,10 @@ export class OffsetFetcher {
     private readonly subscription: Subscription,
   ) {}
 
+  private get readCommitted(): boolean {
+    return this.environment.config["isolation.level"] === "read_committed";
+  }
+
   reset(partitions: readonly AssignedPartition[]): void {
     const { subscription } = this;
     this.askLeaders(partitions, (connection, asked) => {
@@ -31,25 +35,25 @@ export class OffsetFetcher {
         timestamp: partition.resetTo === "earliest" ? (EARLIEST_TIMESTAMP as -2) : (LATEST_TIMESTAMP as -1),
       }));
       for (const partition of asked) partition.isAsking = true;
-      connection.send({ api: "ListOffsets", replicaId: NO_BROKER, partitions: request }, (response) => {
-        for (const [index, partition] of asked.entries()) {
-          const answer = response?.partitions[index];
-          partition.isAsking = false;
-          if (partition.status !== "resetting") continue;
-          if (answer?.error !== "NONE") {
-            this.backOff(partition);
-            continue;
+      connection.send(
+        { api: "ListOffsets", replicaId: NO_BROKER, readCommitted: this.readCommitted, partitions: request },
+        (response) => {
+          for (const [index, partition] of asked.entries()) {
+            const answer = response?.partitions[index];
+            partition.isAsking = false;
+            // A seek may have asked for the other end meanwhile.
+            const isWanted = (request[index]?.timestamp === LATEST_TIMESTAMP) === (partition.resetTo === "latest");
+            if (partition.status !== "resetting" || !isWanted) continue;
+            if (answer?.error !== "NONE") {
+              this.backOff(partition);
+              continue;
+            }
+            if (partition.resetTo === "latest") this.reportEnd(partition, answer.offset, connection);
+            // The position gets no epoch, so it is not checked for truncation until a record has been read.
+            subscription.moveTo(partition, answer.offset, NO_EPOCH, partition.resetReason);
           }
-          if (partition.resetTo === "latest") this.reportEnd(partition, answer.offset, connection);
-          // The position gets no epoch, so it is not checked for truncation until a record has been read.
-          subscription.moveTo(
-            partition,
-            answer.offset,
-            NO_EPOCH,
-            partition.position === NO_OFFSET ? "start" : "out-of-range",
-          );
-        }
-      });
+        },
+      );
     });
   }
 
@@ -84,15 +88,18 @@ export class OffsetFetcher {
         currentLeaderEpoch: this.subscription.requestEpoch(partition),
         timestamp: LATEST_TIMESTAMP as -1,
       }));
-      connection.send({ api: "ListOffsets", replicaId: NO_BROKER, partitions: request }, (response) => {
-        this.askedForEnd.delete(connection.brokerId);
-        for (const [index, partition] of asked.entries()) {
-          const answer = response?.partitions[index];
-          if (answer?.error !== "NONE") this.client.requestMetadataUpdate();
-          // A call waits for one answer at a time, so an answer from a leader since replaced is never used.
-          else if (partition.leaderId === connection.brokerId) this.reportEnd(partition, answer.offset, connection);
-        }
-      });
+      connection.send(
+        { api: "ListOffsets", replicaId: NO_BROKER, readCommitted: this.readCommitted, partitions: request },
+        (response) => {
+          this.askedForEnd.delete(connection.brokerId);
+          for (const [index, partition] of asked.entries()) {
+            const answer = response?.partitions[index];
+            if (answer?.error !== "NONE") this.client.requestMetadataUpdate();
+            // A call waits for one answer at a time, so an answer from a leader since replaced is never used.
+            else if (partition.leaderId === connection.brokerId) this.reportEnd(partition, answer.offset, connection);
+          }
+        },
+      );
     });
   }
 

@@ -1,16 +1,24 @@
 // The partitions that a consumer reads, and every change to their positions other than by reading.
 
-import type { PartitionInfo } from "../client/cluster-metadata.ts";
+import type { ClusterMetadata } from "../client/cluster-metadata.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
 import type { PositionEvent } from "../events.ts";
+import type { CommittedOffset } from "../protocol/group-messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { AssignedPartition, type ResetTarget } from "./assigned-partition.ts";
 
 /** An exception that `poll` throws at the application. */
 export interface ConsumerError {
-  readonly exception: "NoOffsetForPartitionException" | "OffsetOutOfRangeException" | "LogTruncationException";
-  readonly partition: TopicPartition;
+  readonly exception:
+    | "NoOffsetForPartitionException"
+    | "OffsetOutOfRangeException"
+    | "LogTruncationException"
+    | "FencedInstanceIdException"
+    | "InconsistentGroupProtocolException"
+    | "InvalidSessionTimeoutException"
+    | "ConsumerRebalanceFailedException";
+  readonly partition?: TopicPartition;
 }
 
 export class Subscription {
@@ -21,23 +29,89 @@ export class Subscription {
 
   constructor(
     private readonly environment: ClientEnvironment<ConsumerConfig>,
+    private readonly metadata: ClusterMetadata,
     /** Called when a partition must stop being fetched. */
     private readonly onUnsettled: (partition: AssignedPartition) => void,
   ) {}
 
-  add(info: PartitionInfo): AssignedPartition {
-    const partition = new AssignedPartition(info);
-    this.partitions.set(info.name, partition);
-    this.unsettle(partition);
-    return partition;
+  /** Returns those that are new. */
+  add(names: readonly TopicPartition[]): TopicPartition[] {
+    const added = names.filter((name) => !this.partitions.has(name));
+    for (const name of added) {
+      const partition = new AssignedPartition(this.metadata.partition(name));
+      this.partitions.set(name, partition);
+      this.unsettle(partition);
+      this.followLeader(partition);
+    }
+    return added;
+  }
+
+  remove(names: readonly TopicPartition[]): void {
+    for (const partition of this.named(names)) {
+      partition.status = "revoked";
+      partition.discardBuffered();
+      this.onUnsettled(partition);
+      this.unsettled.delete(partition);
+      this.partitions.delete(partition.name);
+    }
+  }
+
+  /** What a commit with no arguments commits. */
+  positions(): CommittedOffset[] {
+    const placed = [...this.partitions.values()].filter(({ status }) => status === "fetching");
+    return placed.map(({ name, position, positionEpoch }) => ({
+      partition: name,
+      offset: position,
+      leaderEpoch: positionEpoch,
+    }));
+  }
+
+  /** Gives each of these partitions that has no position its committed offset, or else applies the reset policy. */
+  placeAt(names: readonly TopicPartition[], committed: readonly CommittedOffset[]): void {
+    const offsets = new Map(committed.map((each) => [each.partition, each]));
+    for (const partition of this.named(names).filter(({ status }) => status === "unplaced")) {
+      const offset = offsets.get(partition.name);
+      if (offset === undefined) this.resetByPolicy(partition, "NoOffsetForPartitionException");
+      else this.moveTo(partition, offset.offset, offset.leaderEpoch, "committed");
+    }
+  }
+
+  /** Forgets the positions, so that they start from the committed offsets again. */
+  rewind(): void {
+    const names = [...this.partitions.keys()];
+    this.remove(names);
+    this.add(names);
+  }
+
+  /** An offset given here has no epoch, so it is not checked for truncation. */
+  seek(names: readonly TopicPartition[], to: number | ResetTarget, reason: "start" | "committed" | "seek"): void {
+    for (const partition of this.named(names)) {
+      if (typeof to === "number") this.moveTo(partition, to, NO_EPOCH, reason);
+      else this.requestReset(partition, to, reason === "seek" ? reason : "start");
+    }
+  }
+
+  /** A paused partition stays assigned and keeps its position, but is not fetched. */
+  setPaused(names: readonly TopicPartition[], isPaused: boolean): void {
+    for (const partition of this.named(names)) {
+      partition.isPaused = isPaused;
+      partition.discardBuffered();
+      this.unsettle(partition);
+    }
   }
 
   unsettle(partition: AssignedPartition): void {
+    if (partition.status === "revoked") return;
     this.unsettled.add(partition);
     this.onUnsettled(partition);
   }
 
-  requestReset(partition: AssignedPartition, target: ResetTarget): void {
+  private requestReset(
+    partition: AssignedPartition,
+    target: ResetTarget,
+    reason: AssignedPartition["resetReason"],
+  ): void {
+    partition.resetReason = reason;
     partition.status = "resetting";
     partition.resetTo = target;
     partition.discardBuffered();
@@ -48,7 +122,7 @@ export class Subscription {
   resetByPolicy(partition: AssignedPartition, exception: ConsumerError["exception"]): void {
     const policy = this.environment.config["auto.offset.reset"];
     if (policy === "none") this.error ??= { exception, partition: partition.name };
-    else this.requestReset(partition, policy);
+    else this.requestReset(partition, policy, partition.status === "unplaced" ? "start" : "out-of-range");
   }
 
   moveTo(partition: AssignedPartition, offset: number, epoch: number, reason: PositionEvent["reason"]): void {
@@ -61,7 +135,9 @@ export class Subscription {
     });
     partition.position = offset;
     partition.positionEpoch = epoch;
-    partition.status = "fetching";
+    const mustCheck =
+      reason === "committed" && epoch !== NO_EPOCH && this.environment.switches.consumerDetectsTruncation;
+    partition.status = mustCheck ? "validating" : "fetching";
     partition.discardBuffered();
     this.unsettle(partition);
   }
@@ -88,5 +164,9 @@ export class Subscription {
   /** The leader epoch that requests about the partition name. */
   requestEpoch(partition: AssignedPartition): number {
     return this.environment.switches.consumerDetectsTruncation ? partition.leaderEpoch : NO_EPOCH;
+  }
+
+  private named(names: readonly TopicPartition[]): AssignedPartition[] {
+    return names.flatMap((name) => this.partitions.get(name) ?? []);
   }
 }

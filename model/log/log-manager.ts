@@ -2,24 +2,28 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Directory } from "../../sim/disk.ts";
-import { msToUs, SECOND } from "../../sim/time.ts";
+import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import { logConfig, type TopicOverrides } from "../config/log-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
 import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
+import { magicOf } from "../protocol/records.ts";
+import { compactIfDue } from "./cleaner.ts";
 import { type CheckpointedOffsets, Log } from "./log.ts";
 import { applyRetention } from "./retention.ts";
 
 const ROOT_DIRECTORY = ".";
 const CLEAN_SHUTDOWN_FILE = ".kafka_cleanshutdown";
+const PRODUCER_EXPIRY_CHECK_US = 600 * SECOND;
 const FIRST_TASK_DELAY_US = 30 * SECOND;
 
 const CHECKPOINT_FILES: Readonly<Record<keyof CheckpointedOffsets, string>> = {
   recoveryPoint: "recovery-point-offset-checkpoint",
   logStartOffset: "log-start-offset-checkpoint",
   highWatermark: "replication-offset-checkpoint",
+  firstDirtyOffset: "cleaner-offset-checkpoint",
 };
 
 type Checkpoint = ReadonlyMap<TopicPartition, number>;
@@ -50,7 +54,12 @@ export class LogManager {
     this.schedule(config["log.retention.check.interval.ms"], () => this.applyRetention());
     this.schedule(config["log.flush.scheduler.interval.ms"], () => this.flushOverdueLogs());
     this.schedule(config["log.flush.offset.checkpoint.interval.ms"], () => this.checkpoint("recoveryPoint"));
+    if (config["log.cleaner.enable"]) context.every(msToUs(config["log.cleaner.backoff.ms"]), () => this.compact());
     if (switches.recordBatches) {
+      context.every(PRODUCER_EXPIRY_CHECK_US, () => {
+        for (const log of this.logs.values())
+          log.producers.expire(context.nowUs / MS - config["transactional.id.expiration.ms"]);
+      });
       this.schedule(config["log.flush.start.offset.checkpoint.interval.ms"], () => this.checkpoint("logStartOffset"));
     }
   }
@@ -89,6 +98,7 @@ export class LogManager {
   }
 
   markCleanShutdown(): void {
+    for (const log of this.logs.values()) log.producers.takeSnapshot(log.logEndOffset);
     this.checkpoint("highWatermark");
     this.checkpointLogOffsets();
     this.root.replace(CLEAN_SHUTDOWN_FILE, true);
@@ -108,6 +118,7 @@ export class LogManager {
         recoveryPoint: saved("recoveryPoint"),
         logStartOffset: saved("logStartOffset"),
         highWatermark: saved("highWatermark"),
+        firstDirtyOffset: saved("firstDirtyOffset"),
       });
     });
   }
@@ -118,6 +129,12 @@ export class LogManager {
 
   private applyRetention(): void {
     for (const log of this.logs.values()) applyRetention(log, this.switches, this.context.nowUs);
+  }
+
+  private compact(): void {
+    const due = [...this.logs.values()].filter((log) => log.segments.length > 1 && log.config.compacts);
+    const cleaned = due.filter((log) => compactIfDue(log, this.context, magicOf(this.switches)));
+    if (cleaned.length > 0) this.checkpoint("firstDirtyOffset");
   }
 
   private flushOverdueLogs(): void {

@@ -12,6 +12,7 @@ import type { TopicPartition } from "../protocol/names.ts";
 import { NO_BATCHES, type RecordBatch, stampBatch, totalBytes } from "../protocol/records.ts";
 import { LeaderEpochCache } from "./epoch-cache.ts";
 import { INDEX_ENTRY_BYTES } from "./offset-index.ts";
+import { ProducerStates } from "./producer-states.ts";
 import { recoverSegmentFiles } from "./recovery.ts";
 import { Segment, segmentFileName } from "./segment.ts";
 
@@ -20,12 +21,14 @@ export interface CheckpointedOffsets {
   readonly recoveryPoint: number;
   readonly logStartOffset: number;
   readonly highWatermark: number;
+  readonly firstDirtyOffset: number;
 }
 
 export class Log {
   /** Ascending and never empty. Only the last one takes appends. */
   readonly segments: Segment[];
   readonly epochs: LeaderEpochCache;
+  readonly producers: ProducerStates;
   logStartOffset: number;
   logEndOffset: number;
   /** It never passes the end of the log. */
@@ -33,6 +36,8 @@ export class Log {
   /** Everything below this offset has been fsynced. */
   recoveryPoint: number;
   lastFlushUs: number;
+  /** Everything below this offset has been compacted. */
+  firstDirtyOffset: number;
   /** When the latest append returns to its caller. It is in the future while the disk is slow or flushing. */
   appendReturnsAtUs = 0;
   onStartRaised: () => void = () => undefined;
@@ -49,6 +54,7 @@ export class Log {
   ) {
     this.directory = context.disk.directory(partition);
     this.epochs = new LeaderEpochCache(this.directory, switches);
+    this.producers = new ProducerStates(this.directory, switches);
     const baseOffsets = recoverSegmentFiles(this.directory);
     this.segments = (baseOffsets.length > 0 ? baseOffsets : [0]).map((baseOffset) => this.openSegment(baseOffset));
     this.activeSegment = present(this.segments.at(-1), "the active segment");
@@ -58,8 +64,21 @@ export class Log {
     this.recoveryPoint = Math.min(checkpointed.recoveryPoint, this.logEndOffset);
     this.highWatermark = Math.max(this.logStartOffset, Math.min(checkpointed.highWatermark, this.logEndOffset));
     this.lastFlushUs = context.nowUs;
+    this.firstDirtyOffset = Math.min(checkpointed.firstDirtyOffset, this.activeSegment.baseOffset);
     this.epochs.truncateFromEnd(this.logEndOffset);
     this.epochs.truncateFromStart(this.logStartOffset);
+    this.producers.rebuild(this);
+  }
+
+  /** Below this offset, every transaction has ended and its marker is committed. */
+  get lastStableOffset(): number {
+    return Math.max(this.logStartOffset, this.producers.firstUnstableOffset(this.highWatermark));
+  }
+
+  /** Every batch that holds this offset or a later one. */
+  *batchesFrom(offset: number): Iterable<RecordBatch> {
+    for (const segment of this.segments.slice(this.segmentIndexOf(offset)))
+      yield* segment.batches.slice(segment.slotOf(offset));
   }
 
   get sizeBytes(): number {
@@ -151,6 +170,7 @@ export class Log {
     if (offset <= this.logStartOffset) return;
     this.logStartOffset = offset;
     this.epochs.truncateFromStart(offset);
+    this.producers.forgetBefore(offset);
     this.context.emit({ kind: "log-start", partition: this.partition, offset });
     if (this.highWatermark < offset) this.setHighWatermark(offset);
     this.onStartRaised();
@@ -160,6 +180,16 @@ export class Log {
     if (count === this.segments.length) this.roll(this.logEndOffset);
     this.removeSegments(0, count);
     this.raiseLogStartOffset((this.segments[0] as Segment).baseOffset);
+  }
+
+  /** Puts one segment, made of these batches, in the place of a run of closed ones. It keeps their age. */
+  replaceSegments(old: readonly Segment[], batches: readonly RecordBatch[]): void {
+    const first = present(old[0], "a segment to replace");
+    const index = this.segments.indexOf(first);
+    this.removeSegments(index, old.length);
+    const file = this.directory.open<RecordBatch>(segmentFileName(first.baseOffset));
+    file.fill(batches, (old.at(-1) ?? first).file.modifiedUs);
+    this.segments.splice(index, 0, this.openSegment(first.baseOffset));
   }
 
   /** Starts an fsync of everything below the offset, and returns the time at which it ends. */
@@ -183,6 +213,7 @@ export class Log {
     if (this.shouldRoll(sizeBytes, last.maxTimestampMs)) this.roll(first.baseOffset);
     this.activeSegment.append(batches, sizeBytes);
     this.logEndOffset = last.lastOffset + 1;
+    for (const batch of batches) if (batch.producer !== undefined) this.producers.append(batch, batch.producer);
     this.context.emit({ kind: "append", partition: this.partition, asLeader, batches });
     this.appendReturnsAtUs = this.context.disk.writeReturnsAtUs();
     if (this.logEndOffset - this.recoveryPoint >= this.config.flushMessages) this.appendReturnsAtUs = this.flush();
@@ -205,6 +236,7 @@ export class Log {
   /** The closed segment is flushed in the background: the append that rolled it does not wait. */
   private roll(baseOffset: number): void {
     this.flush(this.logEndOffset);
+    this.producers.takeSnapshot(baseOffset);
     this.activeSegment = this.openSegment(baseOffset);
     this.segments.push(this.activeSegment);
     this.context.emit({ kind: "segment-roll", partition: this.partition });
@@ -217,11 +249,14 @@ export class Log {
     this.logStartOffset = offset;
     this.logEndOffset = offset;
     this.epochs.clear();
+    this.producers.clear();
   }
 
   private finishTruncation(rule: TruncationRule, offset: number, previousEndOffset: number): void {
     const { partition, logStartOffset, logEndOffset } = this;
     this.recoveryPoint = Math.min(this.recoveryPoint, logEndOffset);
+    this.producers.rebuild(this);
+    this.firstDirtyOffset = Math.min(this.firstDirtyOffset, this.activeSegment.baseOffset);
     this.context.emit({ kind: "truncate", partition, rule, offset, previousEndOffset, logStartOffset, logEndOffset });
     this.setHighWatermark(Math.max(logStartOffset, Math.min(this.highWatermark, logEndOffset)));
   }

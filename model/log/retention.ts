@@ -21,6 +21,7 @@ export function applyRetention(log: Log, switches: Switches, nowUs: number): voi
     if (count > 0) log.deleteOldestSegments(count);
   };
 
+  if (!log.config.deletes) return;
   if (retentionMs >= 0) {
     deleteWhile((segment) => {
       const byRecordTime = switches.timestampRetention && segment.maxTimestampMs >= 0;

@@ -7,6 +7,7 @@ import type { ProducerConfig } from "../config/settings.ts";
 import { batchHeaderBytes, type KafkaRecord, type Magic, recordBytes } from "../protocol/records.ts";
 import { NO_RECORDS, ProducerBatch } from "./producer-batch.ts";
 import type { SendCallback } from "./records.ts";
+import type { Sequences } from "./sequences.ts";
 
 export class PartitionQueue {
   /** Waiting to be sent, oldest first, except that a retried batch goes to the front. */
@@ -16,6 +17,10 @@ export class PartitionQueue {
   muted = false;
 
   constructor(readonly partition: PartitionInfo) {}
+}
+
+function newQueue(partition: PartitionInfo): PartitionQueue {
+  return new PartitionQueue(partition);
 }
 
 export class Accumulator {
@@ -38,7 +43,7 @@ export class Accumulator {
   }
 
   queueOf(partition: PartitionInfo): PartitionQueue {
-    return this.queues.get(partition) ?? getOrCreate(this.queues, partition, () => new PartitionQueue(partition));
+    return getOrCreate(this.queues, partition, newQueue);
   }
 
   /** The size of a batch that holds this record alone. */
@@ -68,12 +73,25 @@ export class Accumulator {
     return batch;
   }
 
+  /** A batch with a sequence goes in behind those with lower ones. */
   requeue(queue: PartitionQueue, batch: ProducerBatch): void {
-    if (queue.batches.unshift(batch) === 1) this.waiting.push(queue);
+    const sequence = batch.stamp?.baseSequence ?? -1;
+    const ahead = queue.batches.filter(({ stamp }) => stamp !== undefined && stamp.baseSequence < sequence).length;
+    queue.batches.splice(ahead, 0, batch);
+    if (queue.batches.length === 1) this.waiting.push(queue);
   }
 
-  splitAndRequeue(queue: PartitionQueue, batch: ProducerBatch): void {
+  /** Takes the matching batches out of a queue. */
+  extract(queue: PartitionQueue, matches: (batch: ProducerBatch) => boolean): ProducerBatch[] {
+    const extracted = queue.batches.filter(matches);
+    for (const batch of extracted) remove(queue.batches, batch);
+    if (queue.batches.length === 0) remove(this.waiting, queue);
+    return extracted;
+  }
+
+  splitAndRequeue(queue: PartitionQueue, batch: ProducerBatch, sequences: Sequences | undefined): void {
     const parts = batch.split(this.batchSizeBytes);
+    sequences?.split(queue, batch, parts);
     this.incompleteCount += parts.length;
     for (const part of parts.reverse()) this.requeue(queue, part);
     this.release(batch);

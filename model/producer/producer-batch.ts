@@ -3,6 +3,7 @@ import {
   batchHeaderBytes,
   type KafkaRecord,
   type Magic,
+  type ProducerStamp,
   type RecordBatch,
   recordBytes,
   unstampedBatch,
@@ -20,6 +21,10 @@ export class ProducerBatch {
   retryAtUs = 0;
   /** Whether its records' callbacks have run. A response that comes after that is ignored. */
   isDone = false;
+  /** Its producer id and sequence, once it has been drained by an idempotent producer. */
+  stamp: ProducerStamp | undefined = undefined;
+  /** Whether it has been given a new sequence since it was last sent. */
+  isRenumbered = false;
   /** Set when the batch is first drained. It takes no more records after that. */
   private closed: RecordBatch | undefined = undefined;
 
@@ -55,8 +60,18 @@ export class ProducerBatch {
 
   close(): RecordBatch {
     // The logs keep this array for the rest of the run, so it must not carry spare capacity.
-    this.closed ??= unstampedBatch(this.records.length === 1 ? this.records : this.records.slice(), this.sizeBytes);
+    this.closed ??= unstampedBatch(
+      this.records.length === 1 ? this.records : this.records.slice(),
+      this.sizeBytes,
+      this.stamp,
+    );
     return this.closed;
+  }
+
+  restamp(stamp: ProducerStamp): void {
+    this.isRenumbered = this.stamp !== undefined;
+    this.stamp = stamp;
+    if (this.closed !== undefined) this.closed = { ...this.closed, producer: stamp };
   }
 
   /** Repacks the records into batches of at most this size, which take nothing from the pool. */

@@ -10,9 +10,11 @@ import type { ProducerConfig } from "../config/settings.ts";
 import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import { type KafkaRecord, magicOf } from "../protocol/records.ts";
 import { Accumulator, type PartitionQueue } from "./accumulator.ts";
+import { IdempotentSession } from "./idempotence.ts";
 import { instantiatePlugins, type Plugins, type ProducerPlugins } from "./plugins.ts";
 import type { ProducerRecord, SendCallback, SendError } from "./records.ts";
 import { Sender } from "./sender.ts";
+import { TransactionalSession } from "./transactions.ts";
 
 interface PendingSend {
   readonly source: ProducerRecord;
@@ -23,6 +25,8 @@ interface PendingSend {
 }
 
 export class Producer {
+  /** Set if the producer has a `transactional.id`. A transaction begins with its first send. */
+  readonly transactions: TransactionalSession | undefined;
   private readonly plugins: ProducerPlugins;
   private readonly accumulator: Accumulator;
   private readonly sender: Sender;
@@ -45,6 +49,13 @@ export class Producer {
       if (this.accumulator.isExhausted || this.blocked.length > 0 || this.waiters.length > 0)
         this.retryBlocked.setIn(0);
     });
+    const transactionalId = config["transactional.id"];
+    this.transactions =
+      transactionalId === null
+        ? undefined
+        : new TransactionalSession(environment, transactionalId, this.sender, () => this.flush());
+    if (config["enable.idempotence"])
+      this.sender.session = this.transactions ?? new IdempotentSession(environment, this.sender);
     this.blockTimeout = context.timer(() => {
       const send = this.blocked.shift();
       if (send !== undefined) this.fail(send, "TimeoutException");
@@ -99,6 +110,7 @@ export class Producer {
   /** Takes the send as far as it can go. Returns false if it has to wait. */
   private advance(send: PendingSend): boolean {
     const { context, config, switches } = this.environment;
+    if (this.transactions?.failure !== undefined) return this.fail(send, "TransactionAbortedException");
     if (send.routed === undefined) {
       const topic = this.sender.client.metadata.topic(send.source.topic);
       if (topic.partitions.length <= (send.source.partition ?? 0)) {
@@ -111,6 +123,7 @@ export class Producer {
     if (this.join(queue, record, send.callback)) return true;
     const batch = this.accumulator.openBatch(queue, record, send.callback, context.nowUs);
     if (batch !== undefined) {
+      this.transactions?.noteWrite(queue.partition.name);
       this.sender.notice(queue, batch);
       return true;
     }
@@ -174,6 +187,7 @@ export class Producer {
 
   private fail({ source, callback, routed }: PendingSend, error: SendError): true {
     const partition: TopicPartition | undefined = routed?.queue.partition.name;
+    this.transactions?.onSendFailed(error);
     callback({ sendId: source.sendId, error, partition, offset: NO_OFFSET });
     return true;
   }

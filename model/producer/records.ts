@@ -19,6 +19,7 @@ export type SendError =
   | "TimeoutException"
   | "BufferExhaustedException"
   | "RecordTooLargeException"
+  | "TransactionAbortedException"
   | "SerializationException"
   | "InvalidPartitionException";
 

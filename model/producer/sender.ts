@@ -9,10 +9,11 @@ import { NetworkClient } from "../client/network-client.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
 import { type ErrorName, invalidatesMetadata, isRetriable } from "../protocol/errors.ts";
-import type { ProduceRequest } from "../protocol/messages.ts";
+import type { ProducePartitionResponse, ProduceRequest } from "../protocol/messages.ts";
 import { NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
 import type { Accumulator, PartitionQueue } from "./accumulator.ts";
 import { BatchExpiry } from "./expiry.ts";
+import type { ProducerSession } from "./idempotence.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
 import type { SendError } from "./records.ts";
 
@@ -28,10 +29,13 @@ export class Sender {
   readonly client: NetworkClient;
   /** While a flush or close is under way, no batch lingers. */
   flushes = 0;
+  /** Set for an idempotent or transactional producer. */
+  session: ProducerSession | undefined = undefined;
   private readonly expiry: BatchExpiry;
   private readonly wakeUp: Timer;
   private readonly lingerUs: number;
   private readonly mutesPartitions: boolean;
+  private readonly transactionalId: string | null;
   private readonly acks: number;
   private readonly timeoutMs: number;
   private readonly maxRequestBytes: number;
@@ -47,6 +51,7 @@ export class Sender {
     const maxInFlight = config["max.in.flight.requests.per.connection"];
     this.lingerUs = msToUs(config["linger.ms"]);
     this.mutesPartitions = switches.mutePartitionWhenOneInFlight && maxInFlight === 1;
+    this.transactionalId = config["transactional.id"];
     this.acks = config.acks;
     this.timeoutMs = config["request.timeout.ms"];
     this.maxRequestBytes = config["max.request.size"];
@@ -58,7 +63,7 @@ export class Sender {
       onMetadata: onChange,
     });
     this.expiry = new BatchExpiry(environment, accumulator, (queue, batch) => {
-      this.finish(queue, batch, "TimeoutException", NO_OFFSET);
+      this.fail(queue, batch, "TimeoutException", false);
       this.wakeUp.setIn(0);
     });
   }
@@ -88,7 +93,7 @@ export class Sender {
     for (const queue of this.accumulator.waiting) {
       const { leaderId } = queue.partition;
       if (leaderId === NO_BROKER) this.client.requestMetadataUpdate();
-      if (leaderId === NO_BROKER || queue.muted) continue;
+      if (leaderId === NO_BROKER || !this.mayDrain(queue)) continue;
       const readyAtUs = this.readyAtUs(queue);
       if (readyAtUs > nowUs) {
         this.wakeUp.setNoLaterThan(readyAtUs);
@@ -100,6 +105,24 @@ export class Sender {
       return true;
     }
     return false;
+  }
+
+  /** Fails the batches that have never been sent or, with `all`, every one that is not in flight. */
+  abortBatches(all: boolean): void {
+    for (const queue of [...this.accumulator.waiting]) {
+      for (const batch of this.accumulator.extract(queue, ({ stamp }) => all || stamp === undefined)) {
+        this.finish(queue, batch, "TransactionAbortedException", NO_OFFSET);
+      }
+    }
+  }
+
+  private mayDrain(queue: PartitionQueue): boolean {
+    const { session } = this;
+    if (queue.muted) return false;
+    return (
+      session === undefined ||
+      (session.mayWriteTo(queue.partition.name) && session.sequences.mayDrain(queue, queue.batches[0] as ProducerBatch))
+    );
   }
 
   private readyAtUs({ batches }: PartitionQueue): number {
@@ -115,7 +138,7 @@ export class Sender {
     let sizeBytes = 0;
     for (const queue of accumulator.waiting) {
       const batch = queue.batches[0] as ProducerBatch;
-      if (queue.partition.leaderId !== leaderId || queue.muted) continue;
+      if (queue.partition.leaderId !== leaderId || !this.mayDrain(queue)) continue;
       if (batch.retryAtUs > this.environment.context.nowUs && this.environment.switches.drainHonoursBackoff) continue;
       sizeBytes += batch.sizeBytes;
       if (sizeBytes > this.maxRequestBytes && drained.length > 0) break;
@@ -123,6 +146,8 @@ export class Sender {
     }
     for (const { queue, batch } of drained) {
       accumulator.removeFirst(queue);
+      this.session?.sequences.assign(queue, batch);
+      batch.isRenumbered = false;
       queue.inFlight.push(batch);
       queue.muted = this.mutesPartitions;
       // Going to the back lets the partitions that did not fit lead the next request.
@@ -137,44 +162,63 @@ export class Sender {
 
   private send(connection: BrokerConnection, drained: readonly Drained[]): void {
     const partitions = drained.map(({ queue, batch }) => ({ partition: queue.partition.name, batch: batch.close() }));
-    const request: ProduceRequest = { api: "Produce", acks: this.acks, timeoutMs: this.timeoutMs, partitions };
+    const request: ProduceRequest = {
+      api: "Produce",
+      transactionalId: this.transactionalId,
+      acks: this.acks,
+      timeoutMs: this.timeoutMs,
+      partitions,
+    };
     if (this.acks === 0) {
       const bufferBytes = this.environment.config["send.buffer.bytes"];
       connection.post(request, bufferBytes < 0 ? OS_SEND_BUFFER_BYTES : bufferBytes, (written) => {
-        for (const each of drained) this.settle(each, written ? "NONE" : "NETWORK_EXCEPTION", NO_OFFSET);
+        for (const each of drained) this.settle(each, written ? "NONE" : "NETWORK_EXCEPTION", undefined);
       });
       return;
     }
     connection.send(request, (response) => {
       for (let index = 0; index < drained.length; index++) {
         const result = response?.partitions[index];
-        this.settle(drained[index] as Drained, result?.error ?? "NETWORK_EXCEPTION", result?.baseOffset ?? NO_OFFSET);
+        this.settle(drained[index] as Drained, result?.error ?? "NETWORK_EXCEPTION", result);
       }
     });
   }
 
-  private settle({ queue, batch }: Drained, error: ErrorName, baseOffset: number): void {
+  private settle({ queue, batch }: Drained, error: ErrorName, result: ProducePartitionResponse | undefined): void {
     const { context, config, switches } = this.environment;
+    const sequences = this.session?.sequences;
+    const hasRetriesLeft = error !== "NONE" && batch.attempts < config.retries;
     remove(queue.inFlight, batch);
     queue.muted = false;
     if (batch.isDone) {
       // It expired in flight, and the application has been told that it failed.
     } else if (error === "NONE") {
-      this.finish(queue, batch, error, baseOffset);
+      sequences?.onSuccess(queue, batch, result?.baseOffset ?? NO_OFFSET);
+      this.finish(queue, batch, error, result?.baseOffset ?? NO_OFFSET);
     } else if (error === "MESSAGE_TOO_LARGE" && switches.splitOversizedBatch && batch.records.length > 1) {
-      this.accumulator.splitAndRequeue(queue, batch);
-    } else if (isRetriable(error) && batch.attempts < config.retries) {
+      this.accumulator.splitAndRequeue(queue, batch, sequences);
+    } else if (
+      hasRetriesLeft &&
+      (sequences?.shouldRetry(queue, batch, error, result?.logStartOffset ?? NO_OFFSET) ?? isRetriable(error))
+    ) {
       context.emit({ kind: "retry", partition: queue.partition.name, error, records: batch.close().records });
       batch.attempts++;
       batch.retryAtUs = context.nowUs + msToUs(config["retry.backoff.ms"]);
       this.accumulator.requeue(queue, batch);
     } else {
-      this.finish(queue, batch, error, NO_OFFSET);
+      this.fail(queue, batch, error, hasRetriesLeft);
     }
     if (queue.batches[0] !== undefined) this.expiry.watch(queue, queue.batches[0]);
     if (error === "NONE" || (error === "UNKNOWN_TOPIC_OR_PARTITION" && !switches.unknownPartitionRefreshesMetadata))
       return;
     if (invalidatesMetadata(error)) this.client.requestMetadataUpdate();
+  }
+
+  /** A batch that ran out of retries or time may be in the log. One that `wasRefused` is not. */
+  private fail(queue: PartitionQueue, batch: ProducerBatch, error: SendError, wasRefused: boolean): void {
+    this.session?.onSendFailed(error);
+    this.session?.sequences.onFailure(queue, batch, error, wasRefused);
+    this.finish(queue, batch, error, NO_OFFSET);
   }
 
   private finish(queue: PartitionQueue, batch: ProducerBatch, error: SendError, baseOffset: number): void {

@@ -2,7 +2,10 @@ import { shorten } from "../../sim/collections.ts";
 import type { FetchPartition, FetchRequest } from "./messages.ts";
 import type { TopicPartition } from "./names.ts";
 
-export type FetchOptions = Pick<FetchRequest, "replicaId" | "rackId" | "maxWaitMs" | "minBytes" | "maxBytes">;
+export type FetchOptions = Pick<
+  FetchRequest,
+  "replicaId" | "readCommitted" | "rackId" | "maxWaitMs" | "minBytes" | "maxBytes"
+>;
 
 interface Slot {
   readonly name: TopicPartition;
@@ -64,11 +67,12 @@ export class FetchSet {
     }
     shorten(partitions, count);
     shorten(this.changed, 0);
-    const { replicaId, rackId, maxWaitMs, minBytes, maxBytes } = this.options;
+    const { replicaId, readCommitted, rackId, maxWaitMs, minBytes, maxBytes } = this.options;
     const sessionEpoch = this.sessionEpoch++;
     return {
       api: "Fetch",
       replicaId,
+      readCommitted,
       rackId,
       maxWaitMs,
       minBytes,

@@ -4,11 +4,14 @@
 
 import type { ControlApis } from "./control-messages.ts";
 import type { ErrorName } from "./errors.ts";
+import type { GroupApis } from "./group-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import { type RecordBatch, totalBytes } from "./records.ts";
+import type { TransactionApis } from "./transaction-messages.ts";
 
 export interface ProduceRequest {
   readonly api: "Produce";
+  readonly transactionalId: string | null;
   readonly acks: number;
   readonly timeoutMs: number;
   readonly partitions: readonly { readonly partition: TopicPartition; readonly batch: RecordBatch }[];
@@ -18,6 +21,7 @@ export interface ProducePartitionResponse {
   readonly partition: TopicPartition;
   readonly error: ErrorName;
   readonly baseOffset: number;
+  readonly logStartOffset: number;
 }
 
 export interface ProduceResponse {
@@ -39,6 +43,7 @@ export interface FetchPartition {
 export interface FetchRequest {
   readonly api: "Fetch";
   readonly replicaId: number;
+  readonly readCommitted: boolean;
   readonly rackId: string | null;
   readonly maxWaitMs: number;
   readonly minBytes: number;
@@ -54,11 +59,18 @@ export interface EpochEndOffset {
   readonly endOffset: number;
 }
 
+export interface AbortedTransaction {
+  readonly producerId: number;
+  readonly firstOffset: number;
+}
+
 export interface FetchPartitionResponse {
   readonly partition: TopicPartition;
   readonly error: ErrorName;
   readonly highWatermark: number;
   readonly logStartOffset: number;
+  /** For a read_committed fetch: the aborted transactions that overlap the batches, which still include them. */
+  readonly abortedTransactions: readonly AbortedTransaction[] | undefined;
   readonly divergingEpoch: EpochEndOffset | undefined;
   readonly preferredReadReplica: number;
   readonly batches: readonly RecordBatch[];
@@ -82,6 +94,7 @@ export interface ListOffsetsPartition {
 export interface ListOffsetsRequest {
   readonly api: "ListOffsets";
   readonly replicaId: number;
+  readonly readCommitted?: boolean;
   readonly partitions: readonly ListOffsetsPartition[];
 }
 
@@ -156,7 +169,7 @@ export interface ApiVersionsMessage {
 }
 
 /** Each API's request and response. */
-export interface Apis extends ControlApis {
+export interface Apis extends ControlApis, GroupApis, TransactionApis {
   Produce: [ProduceRequest, ProduceResponse];
   Fetch: [FetchRequest, FetchResponse];
   ListOffsets: [ListOffsetsRequest, ListOffsetsResponse];
@@ -182,6 +195,19 @@ export const API_NAMES = [
   "StopReplica",
   "ControlledShutdown",
   "AlterIsr",
+  "FindCoordinator",
+  "JoinGroup",
+  "SyncGroup",
+  "Heartbeat",
+  "LeaveGroup",
+  "OffsetCommit",
+  "OffsetFetch",
+  "InitProducerId",
+  "AddPartitionsToTxn",
+  "AddOffsetsToTxn",
+  "TxnOffsetCommit",
+  "EndTxn",
+  "WriteTxnMarkers",
 ] as const satisfies readonly ApiName[];
 
 /** The size of a message, less its records. Only records are big enough for their size to matter. */

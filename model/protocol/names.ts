@@ -8,6 +8,14 @@ export const NO_OFFSET = -1;
 
 export const ZOOKEEPER_HOST = "zookeeper";
 
+export const OFFSETS_TOPIC = "__consumer_offsets";
+export const TRANSACTION_TOPIC = "__transaction_state";
+
+/** Takes a topic or a partition. */
+export function isInternal(name: string): boolean {
+  return name.startsWith("__");
+}
+
 export function topicPartition(topic: string, index: number): TopicPartition {
   return `${topic}-${index}`;
 }

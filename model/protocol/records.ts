@@ -14,6 +14,28 @@ export interface KafkaRecord {
   readonly timestampMs: number;
 }
 
+/** The `sendId` of a record that a broker writes. */
+export const NO_SEND = -1;
+
+export interface ProducerIdAndEpoch {
+  readonly producerId: number;
+  readonly producerEpoch: number;
+}
+
+/** The end of a transaction on one partition. */
+export interface Marker {
+  readonly isCommit: boolean;
+  readonly coordinatorEpoch: number;
+}
+
+export interface ProducerStamp extends ProducerIdAndEpoch {
+  /** The number of the batch's first record, or -1 on a batch that a coordinator writes. */
+  readonly baseSequence: number;
+  readonly isTransactional: boolean;
+  /** Set on a control batch, which takes one offset and is never handed to an application. */
+  readonly marker: Marker | undefined;
+}
+
 export interface RecordBatch {
   /** 0 until a leader assigns offsets. The records take consecutive offsets from here. */
   readonly baseOffset: number;
@@ -22,6 +44,14 @@ export interface RecordBatch {
   readonly maxTimestampMs: number;
   readonly sizeBytes: number;
   readonly records: readonly KafkaRecord[];
+  /** Each record's offset, once compaction has left gaps between them. */
+  readonly offsets: readonly number[] | undefined;
+  /** Undefined unless the producer is idempotent. */
+  readonly producer: ProducerStamp | undefined;
+}
+
+export function offsetOf(batch: RecordBatch, index: number): number {
+  return batch.offsets === undefined ? batch.baseOffset + index : (batch.offsets[index] as number);
 }
 
 /** The message format. Before 2, each record is an entry of its own in the log. */
@@ -60,10 +90,33 @@ function varintBytes(value: number): number {
 }
 
 /** A batch as a producer sends it: with no offsets or leader epoch yet. */
-export function unstampedBatch(records: readonly KafkaRecord[], sizeBytes: number): RecordBatch {
+export function unstampedBatch(
+  records: readonly KafkaRecord[],
+  sizeBytes: number,
+  producer?: ProducerStamp,
+): RecordBatch {
   let maxTimestampMs = 0;
   for (const { timestampMs } of records) if (timestampMs > maxTimestampMs) maxTimestampMs = timestampMs;
-  return { baseOffset: 0, lastOffset: records.length - 1, leaderEpoch: -1, maxTimestampMs, sizeBytes, records };
+  return {
+    baseOffset: 0,
+    lastOffset: records.length - 1,
+    leaderEpoch: -1,
+    maxTimestampMs,
+    sizeBytes,
+    records,
+    offsets: undefined,
+    producer,
+  };
+}
+
+export function sizeOfBatch(magic: Magic, records: readonly KafkaRecord[]): number {
+  const earlier: KafkaRecord[] = [];
+  let sizeBytes = batchHeaderBytes(magic);
+  for (const record of records) {
+    sizeBytes += recordBytes(magic, record, earlier);
+    earlier.push(record);
+  }
+  return sizeBytes;
 }
 
 export function stampBatch(batch: RecordBatch, baseOffset: number, leaderEpoch: number): RecordBatch {
@@ -74,6 +127,8 @@ export function stampBatch(batch: RecordBatch, baseOffset: number, leaderEpoch: 
     maxTimestampMs: batch.maxTimestampMs,
     sizeBytes: batch.sizeBytes,
     records: batch.records,
+    offsets: undefined,
+    producer: batch.producer,
   };
 }
 

@@ -9,6 +9,7 @@ import {
   BROKER_IDS,
   CONTROLLER,
   CONTROLLER_EPOCH,
+  groupOfOffsetsPath,
   partitionOfStatePath,
   TOPICS,
   type TopicAssignment,
@@ -36,6 +37,9 @@ export function announce(context: ModelContext, tree: DataTree, change: ZnodeCha
     const config = (tree.get(topicConfigPath(name))?.data ?? {}) as TopicOverrides;
     context.emit({ kind: "assignment", topic: name, replicas: after.data as TopicAssignment, config });
   }
+  const group = groupOfOffsetsPath(parent);
+  if (group !== undefined)
+    context.emit({ kind: "offset-commit", group, partition: name, offset: after.data as number });
   const partition = partitionOfStatePath(path);
   if (partition !== undefined) {
     const [state, previous] = [after.data as LeaderAndIsr, before?.data as LeaderAndIsr | undefined];

@@ -45,6 +45,16 @@ export function statePath(partition: TopicPartition): string {
   return `${topicPath(topicOf(partition))}/partitions/${indexOf(partition)}/state`;
 }
 
+/** A 0.8.2 group's nodes: ephemeral `ids/<consumer>` and `owners/<partition>`, and persistent `offsets/<partition>`. */
+export function groupPath(group: string, kind: "ids" | "owners" | "offsets", child?: string): string {
+  return `/consumers/${encodeURIComponent(group)}/${kind}${child === undefined ? "" : `/${child}`}`;
+}
+
+export function groupOfOffsetsPath(path: string): string | undefined {
+  const [, group] = /^\/consumers\/([^/]+)\/offsets$/.exec(path) ?? [];
+  return group && decodeURIComponent(group);
+}
+
 export function partitionOfStatePath(path: string): TopicPartition | undefined {
   const [, topic, index] = /^\/brokers\/topics\/([^/]+)\/partitions\/(\d+)\/state$/.exec(path) ?? [];
   return topic === undefined ? undefined : topicPartition(topic, Number(index));

@@ -13,4 +13,4 @@ producers:
 faults:
   - { at: 10s, when: commit, do: disconnect, target: shop }
 expect: [duplicate-write]
-safeConfig: { retries: 0 }
+safeConfig: { enable.idempotence: true }

@@ -1,5 +1,6 @@
 // When Kafka owes a partition's clients service, and when it does not.
 
+import type { SendError } from "../../model/producer/records.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
@@ -9,56 +10,93 @@ import type { Excuse } from "./violation.ts";
 /** More than the header of a batch and of its one record, in any message format. */
 const RECORD_OVERHEAD_BYTES = 100;
 
+const REJECTIONS: readonly (SendError | undefined)[] = [
+  "MESSAGE_TOO_LARGE",
+  "RECORD_LIST_TOO_LARGE",
+  "RecordTooLargeException",
+  "SerializationException",
+  "INVALID_RECORD",
+];
+
+export type Client = { readonly producer: string } | { readonly reader: string } | undefined;
+
 /** A reason in the config, or in lost disks, why this client need never be served. */
 export function standingExcuse(
   history: History,
   terms: Terms,
   partition: PartitionHistory,
-  client: string | undefined,
+  client: Client,
 ): Excuse | undefined {
-  const producer = client === undefined ? undefined : terms.producers.get(client);
-  const consumer = client === undefined ? undefined : terms.consumers.get(client);
-  const minIsr = minIsrOf(partition, terms);
-  if (producer?.acks === -1 && minIsr > partition.assignment.length) return "min-isr-above-replicas";
+  const reader = client && "reader" in client ? terms.readers.get(client.reader) : undefined;
+  const hosts = client && "producer" in client ? [client.producer] : (reader?.members ?? []);
+  const own = history.milestones.filter(({ node }) => hosts.includes(node)).map(({ event }) => event);
+  const producers = hosts.flatMap((host) => terms.producers.get(host) ?? []);
+  const written = producers.flatMap(({ topic, isWorker }) =>
+    isWorker ? (history.topics.get(topic) ?? []) : [partition],
+  );
+  const coordinators = [reader, ...producers].flatMap(
+    (each) => history.allPartitions.get(each?.coordinatorPartition ?? "") ?? [],
+  );
+  const needAllReplicas = [...(producers.some(({ acks }) => acks === -1) ? written : []), ...coordinators];
+  if (needAllReplicas.some((each) => minIsrOf(each, terms) > each.assignment.length)) return "min-isr-above-replicas";
+  for (const event of own) {
+    if (event.kind === "consumer-failed")
+      return event.partition === undefined ? "refused-by-coordinator" : "no-reset-policy";
+    if (event.kind === "exit" && /INVALID_TRANSACTION_TIMEOUT/.test(event.reason)) return "refused-by-coordinator";
+  }
+  if ([reader, ...producers].some((each) => each?.isTimeoutTooShort)) return "short-timeout";
   if (
-    client !== undefined &&
-    history.milestones.some(({ event, node }) => event.kind === "consumer-failed" && node === client)
-  ) {
-    return "no-reset-policy";
-  }
-  if (consumer !== undefined) {
-    const writers = [...terms.producers.values()].filter(({ topic }) => topic === consumer.topic);
-    if (writers.some(({ valueBytes }) => valueBytes + RECORD_OVERHEAD_BYTES > consumer.maxFetchBytes))
+    producers.length > 0 &&
+    history.sends.filter(({ result, sender }) => REJECTIONS.includes(result) && hosts.includes(sender.name)).length > 0
+  )
+    return "rejected-records";
+  if (reader !== undefined) {
+    const writers = [...terms.producers.values()].filter(({ topic }) => reader.topics.includes(topic));
+    if (writers.some(({ valueBytes }) => valueBytes + RECORD_OVERHEAD_BYTES > reader.maxFetchBytes))
       return "fetch-size";
-    if (consumer.processingUs > 0) return "slow-consumer";
   }
-  return new Set(partition.diskLosses.map(({ node }) => node)).size >= minIsr ? "disk-loss" : undefined;
+  return [partition, ...written, ...coordinators].some((each) => hasLostDisks(each, terms)) ? "disk-loss" : undefined;
+}
+
+/** With no fault at all, a client that is not served has its settings to blame. */
+export function excuseOfCalmRun({ milestones }: History): Excuse | undefined {
+  return milestones.some(({ event }) => event.kind === "fault-start") ? undefined : "settings";
+}
+
+function hasLostDisks(partition: PartitionHistory, terms: Terms): boolean {
+  return new Set(partition.diskLosses.map(({ node }) => node)).size >= minIsrOf(partition, terms);
+}
+
+/** So many replicas of a partition must be running, one of them from the ISR, for a client to be served. */
+export interface Need {
+  readonly partition: PartitionHistory;
+  readonly replicas: number;
 }
 
 /**
  * Whether the interval holds a stretch, longer than recovery may take, in which no fault began or
- * ended, the only faults in force were brokers that had stopped or crashed, and enough replicas
- * were running, one of them from the ISR.
+ * ended, the only faults in force were brokers that had stopped or crashed, and the needs were met.
  */
 export function hadTimeToRecover(
   history: History,
   terms: Terms,
-  partition: PartitionHistory,
-  need: { readonly replicas: number; readonly startUs: number; readonly endUs: number },
+  needs: readonly Need[],
+  startUs: number,
+  endUs: number,
 ): boolean {
   const inForce = new Map<number, { readonly isCrash: boolean; readonly targets: readonly string[] }>();
-  let sinceUs = need.startUs;
+  let sinceUs = startUs;
   const isCalmUntil = (untilUs: number): boolean => {
     if (untilUs - sinceUs <= terms.recoveryUs || [...inForce.values()].some(({ isCrash }) => !isCrash)) return false;
     const isUp = (brokerId: number): boolean =>
       ![...inForce.values()].some(({ targets }) => targets.includes(brokerHost(brokerId)));
-    const isr =
-      partition.states.findLast(({ timeUs, event }) => timeUs <= untilUs && event.state.isr.length > 0)?.event.state
-        .isr ?? [];
-    return isr.some(isUp) && partition.assignment.filter(isUp).length >= need.replicas;
+    return needs.every(({ partition, replicas }) => {
+      const state = partition.states.findLast(({ timeUs, event }) => timeUs <= untilUs && event.state.isr.length > 0);
+      return state?.event.state.isr.some(isUp) && partition.assignment.filter(isUp).length >= replicas;
+    });
   };
   for (const { event, timeUs } of history.milestones) {
-    if (timeUs >= need.endUs) break;
+    if (timeUs >= endUs) break;
     if (event.kind !== "fault-start" && event.kind !== "fault-end") continue;
     if (isCalmUntil(timeUs)) return true;
     sinceUs = Math.max(sinceUs, timeUs);
@@ -66,7 +104,8 @@ export function hadTimeToRecover(
     const isCrash =
       ["stop", "kill", "wipe"].includes(spec.do) && targets.every((target) => target.startsWith("broker-"));
     if (event.kind === "fault-end") inForce.delete(index);
-    else if (targets.length > 0 && spec.do !== "disconnect") inForce.set(index, { isCrash, targets });
+    else if (targets.length > 0 && spec.do !== "disconnect" && spec.do !== "seek")
+      inForce.set(index, { isCrash, targets });
   }
-  return isCalmUntil(need.endUs);
+  return isCalmUntil(endUs);
 }

@@ -1,23 +1,30 @@
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
+import { type Deliveries, type Delivery, deliveryOf, logDelivery } from "./delivery.ts";
 import { divergedReplicas } from "./diverged-replicas.ts";
+import { duplicateProcessing } from "./duplicate-processing.ts";
+import { type Fates, fatesOf } from "./fates.ts";
 import { lostWrites } from "./lost-write.ts";
 import { noProgress } from "./no-progress.ts";
 import { outages } from "./outage.ts";
+import { tallyOf } from "./processing.ts";
 import { skippedRecords } from "./skipped-record.ts";
 import type { Terms } from "./terms.ts";
+import { abortedReads, hangingTransactions, tornTransactions } from "./transactions.ts";
 import { vanishedReads } from "./vanished-read.ts";
 import { ANOMALY_KINDS, type AnomalyKind, type Violation } from "./violation.ts";
 import { watermarkRegressions } from "./watermark-regression.ts";
 import { duplicateAndReorderedWrites } from "./write-order.ts";
 
-const CHECKERS: readonly ((history: History, terms: Terms) => Violation[])[] = [
+const CHECKERS: readonly ((history: History, terms: Terms, fates: Fates) => Violation[])[] = [
   lostWrites,
   divergedReplicas,
   watermarkRegressions,
   duplicateAndReorderedWrites,
   vanishedReads,
-  skippedRecords,
+  abortedReads,
+  tornTransactions,
+  hangingTransactions,
   outages,
   noProgress,
 ];
@@ -30,14 +37,34 @@ export interface Finding {
   readonly witness: Violation;
 }
 
-export function check(history: History, terms: Terms): Finding[] {
-  const byKind = groupBy(
-    CHECKERS.flatMap((checker) => checker(history, terms)),
-    ({ kind }): AnomalyKind => kind,
-  );
-  return ANOMALY_KINDS.flatMap((kind) => {
-    const violations = byKind.get(kind) ?? [];
-    const witness = violations.find(({ excuse }) => excuse === undefined) ?? violations[0];
-    return witness === undefined ? [] : [{ kind, violations, witness }];
-  });
+export interface Judgement {
+  readonly findings: readonly Finding[];
+  readonly delivery: Deliveries;
+}
+
+export function check(history: History, terms: Terms): Judgement {
+  const fates = fatesOf(history);
+  const found = CHECKERS.map((checker) => checker(history, terms, fates));
+  const readers = new Map<string, Delivery>();
+  for (const [name, own] of terms.readers) {
+    const tally = tallyOf(name, own, history, fates);
+    const skipped = skippedRecords(tally, history, terms, fates);
+    found.push(skipped, duplicateProcessing(tally, history, terms));
+    readers.set(name, deliveryOf(skipped.length, tally.repeatCount));
+  }
+  const byKind = groupBy(found.flat(), ({ kind }): AnomalyKind => kind);
+  const total = (field: "missing" | "repeated"): number =>
+    [...readers.values()].reduce((sum, each) => sum + each[field], 0);
+  return {
+    findings: ANOMALY_KINDS.flatMap((kind) => {
+      const violations = byKind.get(kind) ?? [];
+      const witness = violations.find(({ excuse }) => excuse === undefined) ?? violations[0];
+      return witness === undefined ? [] : [{ kind, violations, witness }];
+    }),
+    delivery: {
+      log: logDelivery(history, terms, fates, byKind.get("duplicate-write")?.length ?? 0),
+      processing: readers.size === 0 ? undefined : deliveryOf(total("missing"), total("repeated")),
+      readers: Object.fromEntries(readers),
+    },
+  };
 }

@@ -5,7 +5,7 @@
 
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import type { ReplicaHistory } from "../history/replica-history.ts";
+import { NO_RECORD, type ReplicaHistory } from "../history/replica-history.ts";
 import type { Divergence } from "./violation.ts";
 
 export class ReplicaComparer {
@@ -36,7 +36,10 @@ export class ReplicaComparer {
   }
 
   private report(leader: ReplicaHistory, follower: ReplicaHistory, offset: number, timeUs: number): void {
-    if (this.found.has(offset)) return;
+    const held = [leader.at(offset), follower.at(offset)];
+    // Each replica is compacted by itself, and one that catches up copies the gaps.
+    const isGap = held.includes(NO_RECORD) && held.some((sendId) => this.partition.compacted.has(sendId));
+    if (isGap || this.found.has(offset)) return;
     this.found.set(offset, {
       kind: "diverged-replicas",
       partition: this.partition.name,

@@ -1,35 +1,36 @@
 // lost-write: the producer reported success, and the final log lacks the record.
 //
-// A record is not lost if retention deleted it, or if the leader still holds it above a stuck high
-// watermark. Where the partition cannot be read at all, only a record that no replica holds is lost.
+// In a transaction, success is the commit's, and a record that ends up aborted is lost too. A record
+// is not lost if retention or compaction rightly removed it, or if the leader still holds it above a
+// stuck high watermark. Where the partition cannot be read at all, only a record that no replica holds is lost.
 
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Send } from "../history/send.ts";
+import { Fate, type Fates } from "./fates.ts";
 import { excuseForLostRecord, removalTimes, type Terms } from "./terms.ts";
-import type { LostWrite } from "./violation.ts";
+import { excuseForTransaction } from "./transactions.ts";
+import type { Excuse, LostWrite } from "./violation.ts";
 
-export function lostWrites(history: History, terms: Terms): LostWrite[] {
-  const survives = new Uint8Array(history.sends.count);
-  for (const partition of history.partitions.values()) {
-    for (const sendIds of survivors(partition)) for (const sendId of sendIds) if (sendId >= 0) survives[sendId] = 1;
-  }
-  const missing = history.sends.filter((send) => send.isAcked && !send.isProbe && !survives[send.id]);
+export function lostWrites(history: History, terms: Terms, { bySend }: Fates): LostWrite[] {
+  const missing = history.sends.filter(
+    (send) => (bySend[send.id] as number) < Fate.Undecided && send.isConfirmed && !send.isProbe,
+  );
   return [...groupBy(missing, (send) => history.partition(send.partition ?? ""))].flatMap(([partition, sends]) => {
-    const logStartOffset = partition.finalLog?.logStartOffset ?? Number.MAX_SAFE_INTEGER;
     const removedUs = removalTimes(partition, history.endUs);
-    return sends
-      .filter(({ expiredOffset }) => expiredOffset < 0 || expiredOffset >= logStartOffset)
-      .map((send): LostWrite => {
-        const acks = terms.producers.get(send.sender.name)?.acks;
-        const excuse = acks === -1 ? excuseForLostRecord(send, partition, terms) : acks === 0 ? "acks-0" : "acks-1";
-        return { kind: "lost-write", partition: partition.name, timeUs: removedUs(send.id), excuse, send };
-      });
+    return sends.map((send): LostWrite => {
+      const excuse = excuseForLostWrite(send, history, terms);
+      return { kind: "lost-write", partition: partition.name, timeUs: removedUs(send.id), excuse, send };
+    });
   });
 }
 
-function survivors(partition: PartitionHistory): Iterable<number>[] {
-  const { finalLog, replicas } = partition;
-  if (finalLog === undefined) return Array.from(replicas.values(), ({ sendIds }) => sendIds.values);
-  return [finalLog.sendIds, replicas.get(finalLog.node)?.sendIds.values.subarray(finalLog.highWatermark) ?? []];
+export function excuseForLostWrite(send: Send, history: History, terms: Terms): Excuse | undefined {
+  const acks = terms.producers.get(send.sender.name)?.acks;
+  if (acks !== -1) return acks === 0 ? "acks-0" : "acks-1";
+  const { transaction } = send;
+  return (
+    excuseForLostRecord(send, history.partition(send.partition ?? ""), terms) ??
+    (transaction && excuseForTransaction(transaction, history, terms))
+  );
 }

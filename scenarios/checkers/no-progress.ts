@@ -1,15 +1,17 @@
-// no-progress: writes or reads do not resume after healing.
+// no-progress: writes, reads or offset commits do not resume after healing.
 //
 // After healing, each producer sends a probe record to each of its partitions. Writes have resumed
-// once one is acknowledged and committed, and reads once each consumer has reached the end.
+// once one is confirmed and committed; reads, once each reader has reached the end; and commits,
+// once a group's offset covers what it has read.
 
 import { topicOf } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import { standingExcuse } from "./availability.ts";
+import { type Client, excuseOfCalmRun, standingExcuse } from "./availability.ts";
 import type { Terms } from "./terms.ts";
-import type { NoProgress } from "./violation.ts";
+import { hangingIn } from "./transactions.ts";
+import type { Excuse, NoProgress } from "./violation.ts";
 
 export interface Unwritten {
   readonly producer: string;
@@ -18,16 +20,21 @@ export interface Unwritten {
   readonly isProbing: boolean;
 }
 
+export interface Laggard {
+  readonly reader: string;
+  readonly activity: "reads" | "commits";
+}
+
 /** The partitions to which a producer has yet to get a probe through. */
 export function unwrittenPartitions(history: History, terms: Terms): Unwritten[] {
   const probes = groupBy(
     Array.from(history.sends.probeIds, (id) => history.send(id)),
     (probe) => `${probe.sender.name} ${probe.partition}`,
   );
-  return [...terms.producers].flatMap(([producer, { topic, partition: only }]) =>
-    (history.topics.get(topic) ?? []).flatMap((partition, index) => {
+  return [...terms.producers].flatMap(([producer, { topic, partition: only, isWorker }]) =>
+    (isWorker ? [] : (history.topics.get(topic) ?? [])).flatMap((partition, index) => {
       const own = probes.get(`${producer} ${partition.name}`) ?? [];
-      if ((only ?? index) !== index || own.some((probe) => probe.isAcked && probe.committedUs >= 0)) return [];
+      if ((only ?? index) !== index || own.some((probe) => probe.isConfirmed && probe.committedUs >= 0)) return [];
       return [
         { producer, partition, isProbing: own.some((probe) => probe.result === undefined && probe.sender.endedUs < 0) },
       ];
@@ -35,33 +42,58 @@ export function unwrittenPartitions(history: History, terms: Terms): Unwritten[]
   );
 }
 
-/** The consumers that have yet to reach this offset of the partition. */
-export function consumersBehind(partition: PartitionHistory, endOffset: number, terms: Terms): string[] {
+/** The readers that have yet to reach this offset of the partition, or to commit what they have read. */
+export function readersBehind(partition: PartitionHistory, endOffset: number, terms: Terms): Laggard[] {
   const topic = topicOf(partition.name);
-  return [...terms.consumers]
-    .filter(([name, consumer]) => consumer.topic === topic && (partition.readers.get(name)?.position ?? -1) < endOffset)
-    .map(([name]) => name);
+  return [...terms.readers].flatMap(([reader, { topics, commits }]): Laggard[] => {
+    if (!topics.includes(topic)) return [];
+    const { position = -1, lastReadOffset = -1, committedOffset = -1 } = partition.readers.get(reader) ?? {};
+    if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && committedOffset <= lastReadOffset)
+      return [{ reader, activity: "commits" }];
+    return position < endOffset ? [{ reader, activity: "reads" }] : [];
+  });
 }
 
 export function noProgress(history: History, terms: Terms): NoProgress[] {
-  const stuck = (
-    partition: PartitionHistory,
-    client: string | undefined,
-    activity: NoProgress["activity"],
-  ): NoProgress => {
-    const excuse =
-      standingExcuse(history, terms, partition, client) ?? (terms.isSettleShort ? "short-settle" : undefined);
-    return { kind: "no-progress", partition: partition.name, timeUs: history.endUs, excuse, client, activity };
-  };
-  const writes = unwrittenPartitions(history, terms).map(({ producer, partition }) =>
-    stuck(partition, producer, "writes"),
-  );
+  const stuck = (partition: PartitionHistory, client: Client, activity: NoProgress["activity"]): NoProgress => ({
+    kind: "no-progress",
+    partition: partition.name,
+    timeUs: history.endUs,
+    excuse: standingExcuse(history, terms, partition, client) ?? excuseForDelay(history, terms, partition, client),
+    client: client && ("reader" in client ? client.reader : client.producer),
+    activity,
+  });
+  // A producer's next marker would end its hanging transaction, so it sends no probe there.
+  const writes = unwrittenPartitions(history, terms)
+    .filter(
+      ({ producer, partition }) =>
+        !(terms.producers.get(producer)?.coordinatorPartition && hangingIn(partition, history, terms)),
+    )
+    .map(({ producer, partition }) => stuck(partition, { producer }, "writes"));
   const reads = [...history.partitions.values()].flatMap((partition) =>
     partition.finalLog === undefined
       ? [stuck(partition, undefined, "reads")]
-      : consumersBehind(partition, partition.finalLog.highWatermark, terms).map((consumer) =>
-          stuck(partition, consumer, "reads"),
+      : readersBehind(partition, partition.finalLog.highWatermark, terms).map(({ reader, activity }) =>
+          stuck(partition, { reader }, activity),
         ),
   );
   return [...writes, ...reads];
+}
+
+function excuseForDelay(
+  history: History,
+  terms: Terms,
+  partition: PartitionHistory,
+  client: Client,
+): Excuse | undefined {
+  const reader = client && "reader" in client ? terms.readers.get(client.reader) : undefined;
+  const isEvicted = history.milestones.some(
+    ({ event, node, timeUs }) =>
+      event.kind === "poll-timeout" && timeUs > history.healedUs + terms.recoveryUs && reader?.members.includes(node),
+  );
+  if (isEvicted && reader?.processingUs) return "max-poll-interval";
+  if (terms.isSettleShort) return "short-settle";
+  return (
+    (reader?.readsCommitted ? hangingIn(partition, history, terms)?.excuse : undefined) ?? excuseOfCalmRun(history)
+  );
 }

@@ -8,47 +8,81 @@ import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
-import { hadTimeToRecover, standingExcuse } from "./availability.ts";
+import { type Client, excuseOfCalmRun, hadTimeToRecover, type Need, standingExcuse } from "./availability.ts";
+import { Fate, type Fates } from "./fates.ts";
 import { minIsrOf, type Terms } from "./terms.ts";
 import type { Outage } from "./violation.ts";
 
 type Interval = readonly [startUs: number, endUs: number];
 
-export function outages(history: History, terms: Terms): Outage[] {
+export function outages(history: History, terms: Terms, fates: Fates): Outage[] {
   const { maxOutageUs } = terms;
   if (maxOutageUs === undefined) return [];
   const found: Outage[] = [];
-  const judge = (
-    partition: PartitionHistory,
-    client: string,
-    activity: Outage["activity"],
-    stalls: Iterable<Interval>,
-  ): void => {
-    const replicas = terms.producers.get(client)?.acks === -1 ? minIsrOf(partition, terms) : 1;
-    for (const [startUs, endUs] of stalls) {
-      if (endUs - startUs <= maxOutageUs) continue;
-      const isOwed = hadTimeToRecover(history, terms, partition, { replicas, startUs, endUs });
-      const excuse = standingExcuse(history, terms, partition, client) ?? (isOwed ? undefined : "faults-in-force");
-      found.push({ kind: "outage", partition: partition.name, timeUs: endUs, excuse, client, activity, startUs });
+  const judge = (partition: PartitionHistory, client: NonNullable<Client>, stalls: Iterable<Interval>): void => {
+    const long = [...stalls].filter(([startUs, endUs]) => endUs - startUs > maxOutageUs);
+    if (long.length === 0) return;
+    const [name, activity] =
+      "producer" in client ? [client.producer, "writes" as const] : [client.reader, "reads" as const];
+    const isSlow = activity === "reads" && (terms.readers.get(name)?.processingUs ?? 0) > 0;
+    const standing =
+      standingExcuse(history, terms, partition, client) ?? (isSlow ? "slow-consumer" : excuseOfCalmRun(history));
+    const needs = needsOf(client, partition, history, terms);
+    for (const [startUs, endUs] of long) {
+      const excuse =
+        standing ?? (needs && hadTimeToRecover(history, terms, needs, startUs, endUs) ? undefined : "faults-in-force");
+      found.push({ kind: "outage", partition: partition.name, timeUs: endUs, excuse, client: name, activity, startUs });
     }
   };
-  for (const [sender, sends] of groupBy(
+  for (const [{ name }, sends] of groupBy(
     history.sends.filter(() => true),
     (send) => send.sender,
   )) {
     const byPartition = groupBy(sends, (send) => send.partition);
     // A send that never got as far as a partition held up the sends to all of them.
     const unrouted = byPartition.get(undefined) ?? [];
-    for (const partition of history.topics.get(sender.topic) ?? []) {
+    for (const partition of history.topics.get(terms.producers.get(name)?.topic ?? "") ?? []) {
       const own = byPartition.get(partition.name);
-      if (own !== undefined) judge(partition, sender.name, "writes", writeStalls([...own, ...unrouted], history.endUs));
+      if (own !== undefined) judge(partition, { producer: name }, writeStalls([...own, ...unrouted], history.endUs));
     }
   }
   for (const partition of history.partitions.values()) {
     for (const reader of partition.readers.values())
-      judge(partition, reader.consumer, "reads", readStalls(history, partition, reader));
+      judge(partition, { reader: reader.name }, readStalls(history, partition, reader, fates));
   }
   return found;
+}
+
+/** Undefined if the client's coordinator never came to exist. */
+function needsOf(
+  client: NonNullable<Client>,
+  partition: PartitionHistory,
+  history: History,
+  terms: Terms,
+): Need[] | undefined {
+  const reader = "reader" in client ? terms.readers.get(client.reader) : undefined;
+  const hosts = "producer" in client ? [client.producer] : (reader?.members ?? []);
+  const producers = hosts.flatMap((host) => terms.producers.get(host) ?? []);
+  const forWrites = (each: PartitionHistory, acks = -1): Need => ({
+    partition: each,
+    replicas: acks === -1 ? minIsrOf(each, terms) : 1,
+  });
+  const names = [reader, ...producers].flatMap((each) => each?.coordinatorPartition ?? []);
+  const coordinators = names.flatMap((name) => history.allPartitions.get(name) ?? []);
+  if (coordinators.length < names.length) return undefined;
+  // An offsets topic with fewer replicas than were asked for is no reason to be down.
+  const isShort = ({ name, assignment }: PartitionHistory): boolean =>
+    name === reader?.coordinatorPartition && assignment.length < terms.offsetsReplicationFactor;
+  return [
+    { partition, replicas: 1 },
+    ...coordinators.filter((each) => !isShort(each)).map((each) => forWrites(each)),
+    // A transaction, or a worker's batch, waits for every partition that it writes to.
+    ...producers.flatMap(({ topic, acks, isWorker, coordinatorPartition }) =>
+      (isWorker || coordinatorPartition ? (history.topics.get(topic) ?? []) : [partition]).map((each) =>
+        forWrites(each, acks),
+      ),
+    ),
+  ];
 }
 
 function* writeStalls(sends: readonly Send[], endUs: number): Iterable<Interval> {
@@ -74,12 +108,22 @@ function* writeStalls(sends: readonly Send[], endUs: number): Iterable<Interval>
   if (startUs !== undefined) yield [startUs, lastUs];
 }
 
-function* readStalls(history: History, { finalLog }: PartitionHistory, reader: ReaderHistory): Iterable<Interval> {
-  let lastUs = reader.moves[0]?.timeUs ?? 0;
-  for (const [index, readUs] of reader.timesUs.values.entries()) {
-    yield [Math.max(lastUs, history.send(reader.sendIds.at(index) as number).committedUs), readUs];
+function* readStalls(
+  history: History,
+  { name }: PartitionHistory,
+  { reads, moves, position }: ReaderHistory,
+  { logs }: Fates,
+): Iterable<Interval> {
+  const readableUs = ({ committedUs, transaction }: Send): number => Math.max(committedUs, transaction?.intentUs ?? 0);
+  let lastUs = moves[0]?.timeUs ?? 0;
+  for (const [index, readUs] of reads.timesUs.values.entries()) {
+    yield [Math.max(lastUs, readableUs(history.send(reads.sendIds.at(index) as number))), readUs];
     lastUs = readUs;
   }
-  const unread = history.sends.get(finalLog?.sendIds[reader.position]);
-  if (unread !== undefined) yield [Math.max(lastUs, unread.committedUs), history.endUs];
+  const log = logs.get(name);
+  const unreadId = log?.sendIds.find(
+    (sendId, offset) => offset >= position && sendId >= 0 && log.fates[offset] === Fate.Visible,
+  );
+  if (unreadId !== undefined && position >= 0)
+    yield [Math.max(lastUs, readableUs(history.send(unreadId))), history.endUs];
 }

@@ -1,78 +1,158 @@
-// skipped-record: a consumer moved past a record that it never processed.
-// Its duty starts at the first position that it ever took, and covers records that retention has since deleted.
+// skipped-record: a consumer or a group moved past a record that never took effect.
+// Its duty starts at the first position that it ever took, and covers records that retention has
+// since deleted, but not those that were aborted or compacted away.
 
+import type { PositionEvent } from "../../model/events.ts";
+import { groupBy } from "../../sim/collections.ts";
+import type { Entry } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import type { ReaderHistory } from "../history/reader-history.ts";
+import type { Handling, ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
-import type { Excuse, SkippedRecord } from "./violation.ts";
+import { Fate, type Fates } from "./fates.ts";
+import { excuseForLostWrite } from "./lost-write.ts";
+import type { Tally } from "./processing.ts";
+import { excuseForDamage, type ReaderTerms, type Terms } from "./terms.ts";
+import type { Copy, Excuse, SkippedRecord } from "./violation.ts";
 
-export function skippedRecords(history: History): SkippedRecord[] {
-  const found: SkippedRecord[] = [];
-  /** The number of the last reader to have read each record. */
-  const readBy = new Int32Array(history.sends.count);
-  const expired = history.sends.filter((send) => send.expiredOffset >= 0 && send.committedUs >= 0);
-  let readerNumber = 0;
-  for (const partition of history.partitions.values()) {
-    const { finalLog } = partition;
-    if (finalLog === undefined) continue;
-    const deleted = expired.filter(
-      (send) => send.partition === partition.name && send.expiredOffset < finalLog.logStartOffset,
-    );
-    for (const reader of partition.readers.values()) {
-      readerNumber++;
-      for (const sendId of reader.sendIds.values) readBy[sendId] = readerNumber;
-      const startOffset = reader.moves[0]?.event.offset ?? 0;
-      const consider = (send: Send | undefined, offset: number): void => {
-        if (
-          send === undefined ||
-          send.isProbe ||
-          readBy[send.id] === readerNumber ||
-          offset < startOffset ||
-          offset >= reader.position
-        )
-          return;
-        readBy[send.id] = readerNumber;
-        const { consumer } = reader;
-        found.push({
-          kind: "skipped-record",
-          partition: partition.name,
-          ...explain(partition, reader, send, offset),
-          consumer,
-          send,
-          offset,
-        });
-      };
-      for (const send of deleted) consider(send, send.expiredOffset);
-      for (let offset = finalLog.logStartOffset; offset < finalLog.sendIds.length; offset++) {
-        consider(history.sends.get(finalLog.sendIds[offset]), offset);
-      }
-    }
-  }
-  return found;
+interface Case extends Copy {
+  readonly partition: PartitionHistory;
+  readonly reader: ReaderHistory;
+  readonly own: ReaderTerms;
+  readonly reads: readonly Handling[];
+  /** What a worker made of the record, and was told had been written. */
+  readonly output: Send | undefined;
 }
 
-/**
- * A jump by the reset policy is the policy's price. Otherwise the log changed under the consumer,
- * which it is meant to notice, unless a disk lost the very history that would tell it.
- */
-function explain(
+export function skippedRecords(tally: Tally, history: History, terms: Terms, fates: Fates): SkippedRecord[] {
+  const { name, terms: own } = tally;
+  return own.topics
+    .flatMap((topic) => history.topics.get(topic) ?? [])
+    .flatMap((partition) => {
+      const reader = partition.readers.get(name);
+      const skipped = reader === undefined ? [] : passedOver(partition, reader, tally, history, fates);
+      if (reader === undefined || skipped.length === 0) return [];
+      const reads = reader.reads.of(new Set(skipped.map(({ send }) => send.id)));
+      const outputs = groupBy(
+        own.destination === "topic"
+          ? history.sends.filter((send) => send.isConfirmed && own.members.includes(send.sender.name))
+          : [],
+        ({ source }) => source?.id,
+      );
+      return skipped.map(({ send, offset }): SkippedRecord => {
+        const found = {
+          send,
+          offset,
+          partition,
+          reader,
+          own,
+          reads: reads.get(send.id) ?? [],
+          output: outputs.get(send.id)?.at(-1),
+        };
+        return {
+          kind: "skipped-record",
+          partition: partition.name,
+          ...explain(found, history, terms),
+          reader: name,
+          send,
+          offset,
+        };
+      });
+    });
+}
+
+function passedOver(
   partition: PartitionHistory,
   reader: ReaderHistory,
-  send: Send,
-  offset: number,
-): { timeUs: number; excuse: Excuse | undefined } {
-  const jump = reader.moves.findLast(
-    ({ event }) => event.reason !== "truncation" && event.previousOffset <= offset && offset < event.offset,
-  );
-  if (jump !== undefined) {
-    const isRetention = send.expiredOffset >= 0 && jump.event.reason === "out-of-range";
-    return { timeUs: jump.timeUs, excuse: isRetention ? "retention" : "offset-reset" };
+  { isDone, terms }: Tally,
+  { sends }: History,
+  { bySend, logs }: Fates,
+): Copy[] {
+  const log = logs.get(partition.name);
+  const logStartOffset = partition.finalLog?.logStartOffset ?? 0;
+  const startOffset = reader.moves[0]?.event.offset ?? 0;
+  const endOffset = Math.min(pointOfNoReturn(reader, terms), log?.sendIds.length ?? 0);
+  const skipped = new Map<number, Copy>();
+  const consider = (sendId: number, offset: number): void => {
+    if (sendId < 0 || isDone[sends.originOf(sendId)] || offset < startOffset || offset >= endOffset) return;
+    const send = sends.get(sendId) as Send;
+    const isOwed = bySend[sendId] === Fate.Visible && !send.isProbe && !partition.compacted.has(sendId);
+    if (isOwed && !skipped.has(sends.originOf(sendId))) skipped.set(sends.originOf(sendId), { send, offset });
+  };
+  if (logStartOffset > startOffset) {
+    const isDeleted = (send: Send): boolean =>
+      send.expiredOffset >= 0 &&
+      send.expiredOffset < logStartOffset &&
+      send.committedUs >= 0 &&
+      send.partition === partition.name;
+    for (const { id, expiredOffset } of sends.filter(isDeleted)) consider(id, expiredOffset);
   }
-  const appendedUs = send.appends[0]?.timeUs ?? 0;
-  const next = reader.timesUs.values.findIndex(
-    (timeUs, index) => timeUs >= appendedUs && (reader.offsets.at(index) as number) > offset,
-  );
-  const timeUs = reader.timesUs.at(next) ?? appendedUs;
-  return { timeUs, excuse: partition.diskLosses.some((loss) => loss.timeUs <= timeUs) ? "disk-loss" : undefined };
+  for (let offset = logStartOffset; offset < endOffset; offset++) {
+    if (log?.fates[offset] === Fate.Visible) consider(log.sendIds[offset] as number, offset);
+  }
+  return [...skipped.values()];
+}
+
+/** A record that has been read may still be on its way to a destination, or be read again. */
+function pointOfNoReturn(
+  { position, committedOffset, moves, stores }: ReaderHistory,
+  { destination }: ReaderTerms,
+): number {
+  if (destination === undefined) return position;
+  const move = moves.at(-1);
+  const stored = stores.length > 0 ? stores.at(stores.length - 1) : undefined;
+  const storedSinceMove = stored !== undefined && stored.timeUs >= (move?.timeUs ?? 0) ? stored.offset + 1 : 0;
+  return Math.max(move?.event.offset ?? 0, destination === "topic" ? committedOffset : storedSinceMove);
+}
+
+function explain(found: Case, history: History, terms: Terms): { timeUs: number; excuse: Excuse | undefined } {
+  const { partition, reader, send, offset, reads, output } = found;
+  if (output !== undefined) return { timeUs: output.resultUs, excuse: excuseForLostWrite(output, history, terms) };
+  const lastChance = reader.moves.findLastIndex(({ event }) => event.offset <= offset);
+  const jump = reader.moves[lastChance + 1];
+  const sinceUs = Math.max(reader.moves[lastChance]?.timeUs ?? 0, send.appends[0]?.timeUs ?? 0);
+  // Only this stretch can show that the reader's own position passed the offset, which means that the log changed under it.
+  const { timesUs, offsets } = reader.reads;
+  const isUnread = reads.length === 0 && offsets.values.includes(offset);
+  if (jump !== undefined && !isUnread)
+    return { timeUs: jump.timeUs, excuse: excuseForJump(jump, found, history, terms) };
+  const next = timesUs.values.findIndex((timeUs, index) => timeUs >= sinceUs && (offsets.at(index) as number) > offset);
+  const timeUs = timesUs.at(next) ?? sinceUs;
+  const lostDisk = partition.diskLosses.some((loss) => loss.timeUs <= timeUs) ? "disk-loss" : undefined;
+  // A stored offset has no epoch, and a worker's offsets can outlive its output.
+  const isBlind = found.own.destination === "with-offsets" || reads.length > 0 || jump !== undefined;
+  return {
+    timeUs,
+    excuse: lostDisk ?? (isBlind ? excuseForDamage(history, terms, involved(found, terms), 0) : undefined),
+  };
+}
+
+function excuseForJump(
+  { timeUs, event }: Entry<PositionEvent>,
+  found: Case,
+  history: History,
+  terms: Terms,
+): Excuse | undefined {
+  const { own, reader, send, partition } = found;
+  if (event.reason === "seek") return "seek";
+  if (event.reason === "out-of-range") return send.expiredOffset >= 0 ? "retention" : "offset-reset";
+  if (event.reason === "committed" && (own.commits === "before" || own.commits === "mixed"))
+    return "commit-before-processing";
+  if (event.reason === "start") {
+    const hadCommitted = (reader.commits.timesUs.at(0) ?? timeUs) < timeUs;
+    if (!hadCommitted) return "offset-reset";
+    const expiry = history
+      .offsetExpiries(reader.name)
+      .findLast((entry) => entry.timeUs <= timeUs && entry.event.partitions.includes(partition.name));
+    if (expiry !== undefined) return expiry.event.wasAbandoned ? "offsets-expired" : undefined;
+  }
+  return excuseForDamage(history, terms, involved(found, terms), 0);
+}
+
+function involved({ own, partition }: Case, terms: Terms): (string | undefined)[] {
+  return [
+    partition.name,
+    own.coordinatorPartition,
+    ...own.members.map((member) => terms.producers.get(member)?.coordinatorPartition),
+  ];
 }

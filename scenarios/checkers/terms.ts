@@ -1,29 +1,53 @@
 // What the checkers know of a scenario: the settings on which Kafka's promises depend. The release
 // and its switches are not among them, so an old bug is never excused for being old.
 
+import type { TopicPartition } from "../../model/protocol/names.ts";
+import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
+import type { Sink } from "../schema/scenario.ts";
 import type { Excuse } from "./violation.ts";
 
 export interface ProducerTerms {
   readonly topic: string;
   /** The one partition that it writes to, if it names one. */
   readonly partition: number | undefined;
+  /** A worker writes only what it reads, so it sends no probes of its own. */
+  readonly isWorker: boolean;
   readonly acks: number;
   readonly retries: number;
   readonly maxInFlight: number;
   readonly valueBytes: number;
+  readonly isIdempotent: boolean;
+  /** For a transactional producer, the partition that holds its state. */
+  readonly coordinatorPartition: TopicPartition | undefined;
+  /** Its requests time out even on a healthy network. */
+  readonly isTimeoutTooShort: boolean;
 }
 
-export interface ConsumerTerms {
-  readonly topic: string;
+/** A consumer without a group, or a whole group. */
+export interface ReaderTerms {
+  readonly members: readonly string[];
+  readonly topics: readonly string[];
   readonly maxFetchBytes: number;
   readonly processingUs: number;
+  readonly readsCommitted: boolean;
+  /** Where its records take effect, if anywhere. */
+  readonly destination: Sink | "topic" | undefined;
+  /** When it commits, against when it processes. Members that differ make it `mixed`. */
+  readonly commits: "never" | "before" | "after" | "mixed" | "in-transaction";
+  readonly sendsGroupIdOnly: boolean;
+  /** The partition that holds its offsets, if a broker does. */
+  readonly coordinatorPartition: TopicPartition | undefined;
+  readonly isTimeoutTooShort: boolean;
 }
 
 export interface Terms {
   readonly producers: ReadonlyMap<string, ProducerTerms>;
-  readonly consumers: ReadonlyMap<string, ConsumerTerms>;
+  readonly readers: ReadonlyMap<string, ReaderTerms>;
+  readonly offsetsReplicationFactor: number;
+  /** How long a coordinator may rightly leave a transaction open. */
+  readonly transactionLifetimeUs: number;
   /** The weakest of the brokers' own settings. A topic's override takes their place. */
   readonly minInsyncReplicas: number;
   readonly uncleanLeaderElectionEnable: boolean;
@@ -53,6 +77,31 @@ export function excuseForLoss(
   }
   const losers = new Set(partition.diskLosses.filter(({ timeUs }) => timeUs >= since.timeUs).map(({ node }) => node));
   return losers.size >= since.copies ? "disk-loss" : undefined;
+}
+
+/**
+ * Whether any of these partitions lost, after this time, more than Kafka vouches for. A promise
+ * that spans partitions, as a transaction's or a group's does, holds only while all of them do.
+ */
+export function excuseForDamage(
+  history: History,
+  terms: Terms,
+  names: Iterable<TopicPartition | undefined>,
+  sinceUs: number,
+): Excuse | undefined {
+  for (const name of new Set(names)) {
+    const partition = history.allPartitions.get(name ?? "");
+    if (partition === undefined) continue;
+    const leaderEpoch = partition.states.findLast(({ timeUs }) => timeUs <= sinceUs)?.event.state.leaderEpoch ?? -1;
+    // A deposed leader can go on taking writes, so the election may have come first.
+    const excuse = excuseForLoss(partition, terms, {
+      leaderEpoch: leaderEpoch - 1,
+      timeUs: sinceUs,
+      copies: minIsrOf(partition, terms),
+    });
+    if (excuse !== undefined) return excuse;
+  }
+  return undefined;
 }
 
 /** Only an acks=all success vouches for `min.insync.replicas` copies. Anything else may have been committed with one. */

@@ -2,6 +2,7 @@
 
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
+import { NO_RECORD } from "../history/replica-history.ts";
 import { excuseForLostRecord, removalTimes, type Terms } from "./terms.ts";
 import type { VanishedRead } from "./violation.ts";
 
@@ -9,15 +10,13 @@ export function vanishedReads(history: History, terms: Terms): VanishedRead[] {
   const found: VanishedRead[] = [];
   for (const partition of history.partitions.values()) {
     const removedUs = removalTimes(partition, history.endUs);
-    for (const { consumer, offsets, sendIds, timesUs } of partition.readers.values()) {
-      for (let index = 0; index < offsets.length; index++) {
-        const offset = offsets.at(index) as number;
-        const sendId = sendIds.at(index) as number;
-        if (stillHolds(partition, offset, sendId)) continue;
+    for (const { reads } of partition.readers.values()) {
+      for (let index = 0; index < reads.length; index++) {
+        if (stillHolds(partition, reads.offsets.at(index) as number, reads.sendIds.at(index) as number)) continue;
+        const { timeUs: readUs, consumer, offset, sendId } = reads.at(index);
         const send = history.send(sendId);
         if (send.isProbe) continue;
         const excuse = excuseForLostRecord(send, partition, terms);
-        const readUs = timesUs.at(index) as number;
         found.push({
           kind: "vanished-read",
           partition: partition.name,
@@ -35,9 +34,10 @@ export function vanishedReads(history: History, terms: Terms): VanishedRead[] {
 }
 
 /** Outside the range that the final read covered, the leader's appends say what was there. */
-function stillHolds({ finalLog, replicas }: PartitionHistory, offset: number, sendId: number): boolean {
+function stillHolds({ finalLog, replicas, compacted }: PartitionHistory, offset: number, sendId: number): boolean {
   if (finalLog === undefined) return [...replicas.values()].some((replica) => replica.at(offset) === sendId);
-  if (offset >= finalLog.logStartOffset && offset < finalLog.highWatermark) return finalLog.sendIds[offset] === sendId;
+  if (offset >= finalLog.logStartOffset && offset < finalLog.highWatermark)
+    return finalLog.sendIds[offset] === sendId || (finalLog.sendIds[offset] === NO_RECORD && compacted.has(sendId));
   const leaderHas = replicas.get(finalLog.node)?.at(offset) ?? -1;
   return leaderHas === sendId || (offset < finalLog.logStartOffset && leaderHas < 0);
 }

@@ -2,6 +2,7 @@ import type { EndOffsetEvent } from "../../model/events.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import type { Entry } from "../history/events.ts";
 import type { Send } from "../history/send.ts";
+import type { Transaction } from "../history/transaction.ts";
 
 export const ANOMALY_KINDS = [
   "lost-write",
@@ -37,7 +38,20 @@ export type Excuse =
   | "fetch-size"
   | "faults-in-force"
   | "short-settle"
-  | "slow-consumer";
+  | "slow-consumer"
+  | "rejected-records"
+  | "short-timeout"
+  | "settings"
+  | "application-resend"
+  | "commit-after-processing"
+  | "commit-before-processing"
+  | "no-commits"
+  | "duplicate-input"
+  | "seek"
+  | "group-id-only"
+  | "offsets-expired"
+  | "max-poll-interval"
+  | "refused-by-coordinator";
 
 interface Base<Kind extends AnomalyKind> {
   readonly kind: Kind;
@@ -64,9 +78,15 @@ export interface WatermarkRegression extends Base<"watermark-regression"> {
   readonly after: Entry<EndOffsetEvent>;
 }
 
-export interface DuplicateWrite extends Base<"duplicate-write"> {
+/** A record in a log. It is on the partition that its send names. */
+export interface Copy {
   readonly send: Send;
-  readonly offsets: readonly [first: number, again: number];
+  readonly offset: number;
+}
+
+export interface DuplicateWrite extends Base<"duplicate-write"> {
+  readonly first: Copy;
+  readonly again: Copy;
 }
 
 export interface ReorderedWrite extends Base<"reordered-write"> {
@@ -85,9 +105,39 @@ export interface VanishedRead extends Base<"vanished-read"> {
 }
 
 export interface SkippedRecord extends Base<"skipped-record"> {
-  readonly consumer: string;
+  readonly reader: string;
   readonly send: Send;
   readonly offset: number;
+}
+
+/** A record's taking effect: in the database, or as a worker's output. */
+export interface Effect {
+  readonly timeUs: number;
+  readonly consumer: string;
+  readonly input: Send;
+  readonly output: Send | undefined;
+}
+
+export interface DuplicateProcessing extends Base<"duplicate-processing"> {
+  readonly reader: string;
+  readonly first: Effect;
+  readonly again: Effect;
+}
+
+export interface AbortedRead extends Base<"aborted-read">, Copy {
+  readonly consumer: string;
+}
+
+export interface TornTransaction extends Base<"torn-transaction"> {
+  readonly transaction: Transaction;
+  readonly visible: Send;
+  /** Undefined if all that it sent is visible, though it was never committed. */
+  readonly hidden: Send | undefined;
+}
+
+/** The record is the first that no marker follows. */
+export interface HangingTransaction extends Base<"hanging-transaction">, Copy {
+  readonly highWatermark: number;
 }
 
 export interface Outage extends Base<"outage"> {
@@ -100,7 +150,7 @@ export interface Outage extends Base<"outage"> {
 export interface NoProgress extends Base<"no-progress"> {
   /** Undefined if the partition itself cannot be read. */
   readonly client: string | undefined;
-  readonly activity: "writes" | "reads";
+  readonly activity: "writes" | "reads" | "commits";
 }
 
 /** One instance of an anomaly, with the evidence for it. */
@@ -112,5 +162,9 @@ export type Violation =
   | ReorderedWrite
   | VanishedRead
   | SkippedRecord
+  | DuplicateProcessing
+  | AbortedRead
+  | TornTransaction
+  | HangingTransaction
   | Outage
   | NoProgress;

@@ -16,7 +16,7 @@ export function watermarkRegressions(history: History, terms: Terms): WatermarkR
         event.kind === "process-down" && node === after.node && timeUs >= before.timeUs && timeUs <= after.timeUs,
     );
   for (const partition of history.partitions.values()) {
-    for (const { endOffsets } of partition.readers.values()) {
+    for (const endOffsets of partition.endOffsets.values()) {
       for (const [index, after] of endOffsets.entries()) {
         const before = endOffsets[index - 1];
         if (before === undefined || after.event.offset >= before.event.offset || restartedBetween(before, after))

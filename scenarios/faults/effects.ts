@@ -1,10 +1,15 @@
 // What each kind of fault does to the hosts that it has been aimed at. Each returns its undoing.
 
+import type { Subscription } from "../../model/consumer/subscription.ts";
+import type { TopicPartition } from "../../model/protocol/names.ts";
 import type { LinkRule } from "../../sim/link.ts";
 import type { Network } from "../../sim/network.ts";
+import { resetTargetOf } from "../plan/consumer-plan.ts";
+import type { FaultPlan } from "../plan/fault-plan.ts";
 import type { Supervisor } from "../run/supervisor.ts";
-import type { FaultSpec, NetworkFault, ProcessFault } from "../schema/scenario.ts";
+import type { ConsumerAction, FaultSpec, NetworkFault, ProcessFault } from "../schema/scenario.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
+import type { ConsumingApplication } from "../workloads/consuming.ts";
 
 export type Undo = () => void;
 
@@ -47,15 +52,14 @@ export function afflictPath(
     network.disconnect(target.host, other.host);
     return [];
   }
-  const rule = linkRule(kind, spec);
   const outbound = spec.direction === "inbound" ? [] : [network.link(target.host, other.host)];
   const inbound = spec.direction === "outbound" ? [] : [network.link(other.host, target.host)];
-  return [...outbound, ...inbound].map((link) => link.add(rule));
+  return [...outbound, ...inbound].map((link) => link.add(linkRule(kind, spec)));
 }
 
 function linkRule(
   kind: Exclude<NetworkFault, "disconnect">,
-  { by, bandwidth, requests, responses }: FaultSpec,
+  { by, bandwidth, requests, responses, count }: FaultSpec,
 ): LinkRule {
   switch (kind) {
     case "partition":
@@ -66,15 +70,39 @@ function linkRule(
         extraLatencyUs: durationUs(by ?? (bandwidth === undefined ? DEFAULT_SLOWNESS : "0")),
         bytesPerSecond: bandwidth === undefined ? undefined : bytesPerSecond(bandwidth),
       };
-    case "delay":
+    case "delay": {
+      const isChosen = (message: unknown, isRequest: boolean): boolean => {
+        if (requests === undefined && responses === undefined) return isRequest;
+        const chosen: readonly string[] = (isRequest ? requests : responses) ?? [];
+        return chosen.includes((message as { api: string }).api);
+      };
+      const held = new Set<object>();
       return {
         kind: "hold",
         forUs: by === undefined ? undefined : durationUs(by),
-        matches: (message: unknown, isRequest: boolean): boolean => {
-          if (requests === undefined && responses === undefined) return isRequest;
-          const chosen: readonly string[] = (isRequest ? requests : responses) ?? [];
-          return chosen.includes((message as { api: string }).api);
+        matches: (packet, isRequest): boolean => {
+          if (!isChosen(packet.message, isRequest)) return false;
+          if (count !== undefined && held.size < count) held.add(packet);
+          return count === undefined || held.has(packet);
         },
       };
+    }
   }
+}
+
+/** The application makes the call between two polls. A pause ends early if the partition is assigned anew, as in Kafka. */
+export function instructConsumer(
+  kind: ConsumerAction,
+  { spec, partition }: FaultPlan,
+  application: () => ConsumingApplication | undefined,
+): Undo {
+  const chosen = ({ partitions }: Subscription): TopicPartition[] =>
+    partition === undefined ? [...partitions.keys()] : [partition];
+  const { to = 0 } = spec;
+  application()?.betweenPolls((subscription) => {
+    if (kind === "seek")
+      subscription.seek(chosen(subscription), typeof to === "number" ? to : resetTargetOf(to), "seek");
+    else subscription.setPaused(chosen(subscription), true);
+  });
+  return () => application()?.betweenPolls((subscription) => subscription.setPaused(chosen(subscription), false));
 }

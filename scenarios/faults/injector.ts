@@ -1,16 +1,17 @@
 // Fires a scenario's faults at their times or on their events, and ends them. A fault that an event
 // triggers takes effect in the same instant, as soon as the step that emitted the event is over.
 
+import { isInternal, type TopicPartition } from "../../model/protocol/names.ts";
 import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import type { RunEvent } from "../history/events.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
 import type { Cluster } from "../run/cluster.ts";
-import { NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
-import { afflictPath, afflictProcess, type Undo } from "./effects.ts";
+import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
+import { afflictPath, afflictProcess, instructConsumer, type Undo } from "./effects.ts";
 import { operate } from "./operator.ts";
-import { subjectsOf } from "./triggers.ts";
+import { subjectsOf, type TriggerName } from "./triggers.ts";
 
 export interface UnfiredFault {
   /** Its place in the scenario's list, from 0. */
@@ -26,6 +27,15 @@ interface Wait {
 
 function isOneOf<Word extends string>(word: string, words: readonly Word[]): word is Word {
   return (words as readonly string[]).includes(word);
+}
+
+/** What happens in the internal topics sets off no fault, but for a coordinator's loading. */
+function isAbout(
+  actual: TopicPartition | undefined,
+  wanted: TopicPartition | undefined,
+  trigger: TriggerName,
+): boolean {
+  return wanted === undefined ? trigger === "coordinator-loaded" || !isInternal(actual ?? "") : actual === wanted;
 }
 
 export class Injector {
@@ -49,7 +59,7 @@ export class Injector {
         this.after(fault.afterUs, () => this.fire(fault, subjects));
       };
       this.unfired.set(index, "its time is past the scenario's duration");
-      this.after(fault.atUs - this.cluster.simulation.scheduler.nowUs, () => {
+      this.after(this.cluster.originUs + fault.atUs - this.cluster.simulation.scheduler.nowUs, () => {
         if (when === undefined) return fireLater([]);
         this.unfired.set(index, `the ${when.event} that it waits for never happened`);
         this.waits.push({ trigger: when, remaining: when.nth, onMatch: fireLater });
@@ -63,8 +73,7 @@ export class Injector {
     for (const wait of [...this.waits]) {
       const { event: name, nodes, partition } = wait.trigger;
       let subjects = subjectsOf(name, event, node, history);
-      if (subjects.length === 0 || (partition !== undefined && "partition" in event && event.partition !== partition))
-        continue;
+      if (subjects.length === 0 || ("partition" in event && !isAbout(event.partition, partition, name))) continue;
       if (nodes !== undefined) subjects = cast.resolve(nodes, subjects).filter((each) => subjects.includes(each));
       if (subjects.length === 0 || --wait.remaining > 0) continue;
       remove(this.waits, wait);
@@ -110,6 +119,8 @@ export class Injector {
       return;
     }
     const undos = targets.flatMap((target) => {
+      if (isOneOf(kind, CONSUMER_ACTIONS))
+        return instructConsumer(kind, fault, () => cluster.node(target).host.process && cluster.consumers.get(target));
       if (!isOneOf(kind, NETWORK_FAULTS)) return afflictProcess(kind, spec, cluster.node(target));
       // A pair that is both ways round in the two lists gets the fault once in each direction.
       const isRepeat = (other: string): boolean =>
@@ -119,7 +130,7 @@ export class Injector {
         afflictPath(kind, spec, simulation.network, cluster.node(target), cluster.node(other)),
       );
     });
-    if (kind === "disconnect") return;
+    if (kind === "disconnect" || kind === "seek") return;
 
     const end = (): void => {
       if (!this.inForce.delete(end)) return;

@@ -16,11 +16,12 @@ export class Cast {
     private readonly history: History,
     private readonly brokers: readonly string[],
     private readonly clients: readonly string[],
+    private readonly services: readonly string[],
   ) {}
 
   /** Every host that a fault can touch. */
   get everyone(): string[] {
-    return [...this.brokers, ...this.clients, ZOOKEEPER_HOST];
+    return [...this.brokers, ...this.clients, ...this.services];
   }
 
   /** `subjects` are the nodes that the triggering event was about. */
@@ -49,7 +50,7 @@ export class Cast {
 
   /** One follower is the first in the assignment that is in sync, or failing that the first of all. */
   private replicasInRole(role: (typeof PARTITION_ROLES)[number], name: TopicPartition): number[] {
-    const partition = this.history.partitions.get(name);
+    const partition = this.history.allPartitions.get(name);
     const state = partition?.state;
     if (partition === undefined || state === undefined) return [];
     if (role === "leader") return state.leader < 0 ? [] : [state.leader];

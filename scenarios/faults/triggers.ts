@@ -2,7 +2,8 @@
 // subjects), or gives none if the event is not of its kind.
 
 import { brokerHost } from "../../model/protocol/names.ts";
-import type { RunEvent } from "../history/events.ts";
+import type { TransactionState } from "../../model/protocol/transaction-messages.ts";
+import type { RunEvent, TransactionEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 
 type Matcher = (event: RunEvent, node: string, history: History) => readonly string[];
@@ -12,6 +13,14 @@ const NOBODY: readonly string[] = [];
 /** An event of this kind, about the node on which it happens. */
 function on(kind: RunEvent["kind"]): Matcher {
   return (event, node) => (event.kind === kind ? [node] : NOBODY);
+}
+
+function step(name: TransactionEvent["step"]): Matcher {
+  return (event, node) => (event.kind === "transaction" && event.step === name ? [node] : NOBODY);
+}
+
+function inState(...states: TransactionState[]): Matcher {
+  return (event, node) => (event.kind === "transaction-state" && states.includes(event.state) ? [node] : NOBODY);
 }
 
 function missingFrom(isr: readonly number[], members: readonly number[]): string[] {
@@ -24,7 +33,25 @@ export const TRIGGERS = {
   "send-failed": (event, node) => (event.kind === "send-result" && event.error !== "NONE" ? [node] : NOBODY),
   retry: on("retry"),
   read: on("read"),
+  store: (event) => (event.kind === "store" ? [event.consumer] : NOBODY),
   "end-offset": on("end-offset"),
+  "offset-commit": on("offset-commit"),
+  "rebalance-start": on("rebalance-start"),
+  "group-stable": on("group-stable"),
+  "member-removed": (event) => (event.kind === "member-removed" ? [event.clientId] : NOBODY),
+  "poll-timeout": on("poll-timeout"),
+  "offsets-expired": on("offsets-expired"),
+  "coordinator-loaded": (event, node) =>
+    event.kind === "coordinator-loaded" && event.keys.length > 0 ? [node] : NOBODY,
+  "txn-begin": step("begin"),
+  "txn-offsets-sent": step("offsets-sent"),
+  "txn-commit": step("commit"),
+  "txn-abort": step("abort"),
+  "txn-committed": step("committed"),
+  "txn-aborted": step("aborted"),
+  "txn-prepared": inState("PrepareCommit", "PrepareAbort"),
+  "txn-completed": inState("CompleteCommit", "CompleteAbort"),
+  compaction: on("compact"),
   append: (event, node) => (event.kind === "append" && event.asLeader ? [node] : NOBODY),
   replicate: (event, node) => (event.kind === "append" && !event.asLeader ? [node] : NOBODY),
   commit: (event, node, history) =>

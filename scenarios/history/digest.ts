@@ -14,15 +14,28 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       digest.add(event.sendId);
       return;
     case "read":
+    case "store":
       digest.add(event.offset);
       digest.add(event.sendId);
       return;
     case "high-watermark":
+    case "pass":
+    case "offset-commit":
       digest.add(event.offset);
       return;
     case "append":
     case "final-log":
       for (const batch of event.batches) digestBatch(batch, digest);
+      return;
+    case "transaction":
+      digest.addText(event.step);
+      return;
+    case "transaction-state":
+      digest.addText(event.state);
+      digest.add(event.producerEpoch);
+      return;
+    case "compact":
+      digest.add(event.records.length);
       return;
     case "retry":
       digest.addText(event.error);

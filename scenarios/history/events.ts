@@ -16,6 +16,37 @@ export interface SendEvent {
   readonly topic: string;
   /** Set on a record sent after healing only to see whether this partition takes writes. */
   readonly probeOf: TopicPartition | undefined;
+  /** The send that this one repeats after a restart, or the record from which a worker made it. */
+  readonly sourceId: number | undefined;
+}
+
+/** A step that an application takes in a transaction. Its sends since `begin` belong to it. */
+export interface TransactionEvent {
+  readonly kind: "transaction";
+  /** `commit` and `abort` are the calls; `committed` and `aborted`, their returning. */
+  readonly step: "begin" | "offsets-sent" | "commit" | "abort" | "committed" | "aborted";
+}
+
+/** A consumer's process has started. */
+export interface SubscribeEvent {
+  readonly kind: "subscribe";
+  readonly group: string | null;
+}
+
+/** A consumer's position has moved past an offset that has nothing for it: a marker, or an aborted batch. */
+export interface PassEvent {
+  readonly kind: "pass";
+  readonly partition: TopicPartition;
+  readonly offset: number;
+}
+
+/** The database has stored a record for a consumer. */
+export interface StoreEvent {
+  readonly kind: "store";
+  readonly consumer: string;
+  readonly partition: TopicPartition;
+  readonly offset: number;
+  readonly sendId: number;
 }
 
 /** A send's callback has run. */
@@ -67,6 +98,8 @@ export interface FinalLogEvent {
   readonly brokerId: number;
   readonly logStartOffset: number;
   readonly highWatermark: number;
+  /** Asked for only in a run with transactions. */
+  readonly lastStableOffset: number | undefined;
   readonly batches: readonly RecordBatch[];
 }
 
@@ -79,7 +112,11 @@ export type RunEvent =
   | ModelEvent
   | SendEvent
   | SendResultEvent
+  | TransactionEvent
+  | SubscribeEvent
   | ReadEvent
+  | PassEvent
+  | StoreEvent
   | ConsumerFailedEvent
   | FaultEvent
   | ActionFailedEvent

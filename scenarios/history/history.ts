@@ -1,18 +1,28 @@
 // The always-on tier of tracing: an index of a run's events, built as they happen. It is all that
 // the checkers see, and it knows nothing of the model but the events that the model reports.
 
-import type { AssignmentEvent, LogsLoadedEvent } from "../../model/events.ts";
-import { brokerHost, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
+import type { AssignmentEvent, LogsLoadedEvent, OffsetsExpiredEvent } from "../../model/events.ts";
+import { brokerHost, isInternal, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
 import { assert, present } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import type { ConsumerFailedEvent, Entry, RunEvent, SendEvent, SendResultEvent } from "./events.ts";
+import type { ConsumerFailedEvent, Entry, RunEvent, SendEvent, SendResultEvent, TransactionEvent } from "./events.ts";
 import { PartitionHistory } from "./partition-history.ts";
-import { ReaderHistory } from "./reader-history.ts";
+import { ReaderHistory, readerName } from "./reader-history.ts";
 import { type Send, type Sender, SendTable } from "./send.ts";
+
+function newSender(name: string): Sender {
+  return { name, pendingCount: 0, endedUs: -1, transaction: undefined };
+}
+
+function newReader(name: string): ReaderHistory {
+  return new ReaderHistory(name);
+}
 
 export class History {
   readonly sends = new SendTable();
+  /** The partitions of the scenario's topics; and those with the internal topics' as well. */
   readonly partitions = new Map<TopicPartition, PartitionHistory>();
+  readonly allPartitions = new Map<TopicPartition, PartitionHistory>();
   readonly topics = new Map<string, PartitionHistory[]>();
   /** Every event but those that come with each record or each timer. */
   readonly milestones: Entry[] = [];
@@ -27,6 +37,10 @@ export class History {
   controller: string | undefined = undefined;
   /** The time of the latest milestone. At the end of a run, that is the end. */
   endUs = 0;
+  /** When the faults were ended, or -1. */
+  healedUs = -1;
+  private readonly expiries: Entry<OffsetsExpiredEvent>[] = [];
+  private readonly readerNames = new Map<string, string>();
 
   /** Builds a history from a list of events, such as a trace's. */
   static of(entries: Iterable<Entry>): History {
@@ -36,9 +50,12 @@ export class History {
   }
 
   partition(name: TopicPartition): PartitionHistory {
-    return (
-      this.partitions.get(name) ?? getOrCreate(this.partitions, name, () => new PartitionHistory(name, this.sends))
-    );
+    return getOrCreate(this.allPartitions, name, this.newPartition);
+  }
+
+  /** The reader that a consumer is, or is a member of. */
+  readerOf(consumer: string): string {
+    return this.readerNames.get(consumer) ?? consumer;
   }
 
   add(event: RunEvent, node: string, timeUs: number): void {
@@ -56,14 +73,36 @@ export class History {
         this.addSendResult(event, timeUs);
         return;
       case "read":
-        this.reader(node, event.partition).recordRead(event.offset, event.sendId, timeUs);
+        this.reader(node, event.partition).recordRead(node, event.offset, event.sendId, timeUs);
+        return;
+      case "pass":
+        this.reader(node, event.partition).recordPass(event.offset);
+        return;
+      case "store":
+        this.reader(event.consumer, event.partition).stores.add(event.consumer, event.offset, event.sendId, timeUs);
+        return;
+      case "offset-commit":
+        getOrCreate(this.partition(event.partition).readers, readerName(node, event.group), newReader).recordCommit(
+          event.offset,
+          timeUs,
+        );
+        return;
+      case "transaction":
+        this.addTransactionStep(event, node, timeUs);
+        return;
+      case "transaction-state":
+        if (event.fence !== undefined) this.addMilestone(event, node, timeUs);
         return;
       case "retry":
-        for (const { sendId } of event.records)
-          getOrCreate(this.sends.firstRetries, sendId, () => ({ timeUs, node, event }));
+        for (const { sendId } of event.records) {
+          if (!this.sends.firstRetries.has(sendId)) this.sends.firstRetries.set(sendId, { timeUs, node, event });
+        }
         return;
       case "end-offset":
-        this.reader(node, event.partition).recordEndOffset({ timeUs, node, event });
+        this.partition(event.partition).recordEndOffset({ timeUs, node, event });
+        return;
+      case "compact":
+        this.partition(event.partition).recordCompaction(event.records);
         return;
       case "final-log":
         this.partition(event.partition).recordFinalLog(event, timeUs);
@@ -76,17 +115,51 @@ export class History {
     }
   }
 
+  /** The times at which a coordinator dropped offsets of this reader. */
+  offsetExpiries(reader: string): Entry<OffsetsExpiredEvent>[] {
+    return this.expiries.filter(({ event, node }) => readerName(node, event.group) === reader);
+  }
+
   send(sendId: number): Send {
     return present(this.sends.get(sendId), "a record's send");
   }
 
-  private addSend({ sendId, topic, probeOf }: SendEvent, node: string, timeUs: number): void {
-    assert(sendId === this.sends.count, "send ids must count up from 0");
-    const sender =
-      this.senders.get(node) ??
-      getOrCreate(this.senders, node, () => ({ name: node, topic, pendingCount: 0, endedUs: -1 }));
+  private readonly newPartition = (name: TopicPartition): PartitionHistory => {
+    const partition = new PartitionHistory(name, this.sends);
+    if (!isInternal(name)) this.partitions.set(name, partition);
+    return partition;
+  };
+
+  private addSend(event: SendEvent, node: string, timeUs: number): void {
+    assert(event.sendId === this.sends.count, "send ids must count up from 0");
+    const sender = getOrCreate(this.senders, node, newSender);
     sender.pendingCount++;
-    this.sends.add(sender, timeUs, probeOf);
+    this.sends.add(sender, event, timeUs);
+  }
+
+  private addTransactionStep({ step }: TransactionEvent, node: string, timeUs: number): void {
+    const sender = getOrCreate(this.senders, node, newSender);
+    if (step === "begin") {
+      sender.transaction = {
+        sender,
+        sendIds: [],
+        intent: undefined,
+        intentUs: -1,
+        wasCommitAsked: false,
+        outcome: undefined,
+        producerId: -1,
+      };
+      this.sends.transactions.push(sender.transaction);
+    }
+    const transaction = present(sender.transaction, "the transaction");
+    if (step === "commit" || step === "abort") {
+      transaction.intent = step;
+      transaction.intentUs = timeUs;
+      transaction.wasCommitAsked ||= step === "commit";
+    } else if (step === "committed" || step === "aborted") {
+      transaction.outcome = step;
+      sender.transaction = undefined;
+    }
   }
 
   private addSendResult({ sendId, error, partition, offset }: SendResultEvent, timeUs: number): void {
@@ -126,6 +199,15 @@ export class History {
       case "logs-loaded":
         this.addLoadedLogs(event, node, timeUs);
         return;
+      case "subscribe":
+        this.readerNames.set(node, readerName(node, event.group));
+        return;
+      case "offsets-expired":
+        this.expiries.push({ timeUs, node, event });
+        return;
+      case "phase":
+        if (event.phase === "heal") this.healedUs = timeUs;
+        return;
       case "position":
         this.reader(node, event.partition).recordMove({ timeUs, node, event });
         return;
@@ -156,12 +238,12 @@ export class History {
     const partitions = replicas.map((assignment, index) =>
       Object.assign(this.partition(topicPartition(topic, index)), { assignment, config }),
     );
-    this.topics.set(topic, partitions);
+    if (!isInternal(topic)) this.topics.set(topic, partitions);
   }
 
   private addLoadedLogs({ logs }: LogsLoadedEvent, node: string, timeUs: number): void {
     const loaded = new Map(logs.map((log) => [log.partition, log]));
-    for (const partition of this.partitions.values()) {
+    for (const partition of this.allPartitions.values()) {
       if (!partition.replicas.has(node)) continue;
       partition.recordLoad(
         node,
@@ -177,13 +259,12 @@ export class History {
     this.senders.delete(node);
     this.consumerFailures.delete(node);
     this.startedBrokers.delete(node);
-    for (const partition of this.partitions.values()) {
+    for (const partition of this.allPartitions.values()) {
       if (partition.replicas.has(node)) partition.recordRole(node, undefined, timeUs);
     }
   }
 
   private reader(consumer: string, name: TopicPartition): ReaderHistory {
-    const { readers } = this.partition(name);
-    return readers.get(consumer) ?? getOrCreate(readers, consumer, () => new ReaderHistory(consumer));
+    return getOrCreate(this.partition(name).readers, this.readerOf(consumer), newReader);
   }
 }

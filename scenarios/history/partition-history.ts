@@ -1,15 +1,16 @@
 // All that happened to one partition, as far as its events show.
 
 import type { TopicOverrides } from "../../model/config/log-config.ts";
-import type { AppendEvent, PartitionStateEvent, TruncateEvent } from "../../model/events.ts";
+import type { AppendEvent, EndOffsetEvent, PartitionStateEvent, TruncateEvent } from "../../model/events.ts";
 import type { LeaderAndIsr } from "../../model/protocol/control-messages.ts";
 import { brokerHost, type TopicPartition } from "../../model/protocol/names.ts";
+import { type KafkaRecord, offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { ReplicaComparer } from "../checkers/diverged-replicas.ts";
 import type { Entry, FinalLogEvent } from "./events.ts";
 import type { ReaderHistory } from "./reader-history.ts";
-import { NO_RECORD, ReplicaHistory } from "./replica-history.ts";
-import type { SendTable } from "./send.ts";
+import { markerCode, NO_RECORD, ReplicaHistory } from "./replica-history.ts";
+import { Interned, type SendTable } from "./send.ts";
 
 /** Records that left a replica's log, other than by retention. */
 export interface Removal {
@@ -27,8 +28,15 @@ export interface FinalLog {
   readonly node: string;
   readonly logStartOffset: number;
   readonly highWatermark: number;
-  /** The send id at each offset, with NO_RECORD where there is none. */
-  readonly sendIds: readonly number[];
+  readonly lastStableOffset: number | undefined;
+  /** The send id or the marker at each offset, with NO_RECORD where there is neither. */
+  readonly sendIds: Int32Array;
+  /** Kept only if the partition has been compacted. */
+  readonly batches: readonly RecordBatch[];
+}
+
+function newReplica(node: string): ReplicaHistory {
+  return new ReplicaHistory(node);
 }
 
 export class PartitionHistory {
@@ -39,7 +47,15 @@ export class PartitionHistory {
   readonly uncleanElections: Entry<PartitionStateEvent>[] = [];
   readonly replicas = new Map<string, ReplicaHistory>();
   readonly readers = new Map<string, ReaderHistory>();
+  /** The end offsets that each client was told. Of a run of equal answers, only the first and the last are kept. */
+  readonly endOffsets = new Map<string, Entry<EndOffsetEvent>[]>();
   readonly removals: Removal[] = [];
+  /** The records that the cleaner has removed from some replica, by send id. */
+  readonly compacted = new Map<number, KafkaRecord>();
+  /** The ids of the transactional producers that have written here. */
+  readonly producerIds = new Interned<number>();
+  /** When a leader last wrote a marker at each offset. */
+  readonly markerTimesUs = new Map<number, number>();
   readonly comparer = new ReplicaComparer(this);
   finalLog: FinalLog | undefined = undefined;
   /** The leader on record, once it has taken up that role. */
@@ -64,7 +80,7 @@ export class PartitionHistory {
   }
 
   replica(node: string): ReplicaHistory {
-    return this.replicas.get(node) ?? getOrCreate(this.replicas, node, () => new ReplicaHistory(node));
+    return getOrCreate(this.replicas, node, newReplica);
   }
 
   recordState(entry: Entry<PartitionStateEvent>): void {
@@ -84,14 +100,31 @@ export class PartitionHistory {
 
   recordAppend(node: string, { asLeader, batches }: AppendEvent, timeUs: number): void {
     const replica = this.replica(node);
-    for (const { baseOffset, leaderEpoch, records } of batches) {
-      let offset = baseOffset;
-      for (const { sendId } of records) {
+    for (const batch of batches) {
+      const { leaderEpoch, producer } = batch;
+      for (let index = 0; index < batch.records.length; index++) {
+        const offset = offsetOf(batch, index);
+        const sendId = this.entryOf(batch, index);
         replica.put(offset, sendId);
-        if (asLeader && sendId >= 0) this.sends.recordAppend(sendId, this.name, { timeUs, node, offset, leaderEpoch });
-        offset++;
+        if (!asLeader || sendId < 0) continue;
+        this.sends.recordAppend(sendId, this.name, { timeUs, node, offset, leaderEpoch });
+        const transaction = producer?.isTransactional ? this.sends.get(sendId)?.transaction : undefined;
+        if (transaction !== undefined && producer !== undefined) transaction.producerId = producer.producerId;
       }
+      if (asLeader && producer?.marker !== undefined) this.markerTimesUs.set(batch.baseOffset, timeUs);
+      replica.extendTo(batch.lastOffset + 1);
     }
+  }
+
+  recordEndOffset(entry: Entry<EndOffsetEvent>): void {
+    const answers = getOrCreate(this.endOffsets, entry.node, (): Entry<EndOffsetEvent>[] => []);
+    if (answers.length > 1 && answers.slice(-2).every(({ event }) => event.offset === entry.event.offset))
+      answers.pop();
+    answers.push(entry);
+  }
+
+  recordCompaction(records: readonly KafkaRecord[]): void {
+    for (const record of records) if (record.sendId >= 0) this.compacted.set(record.sendId, record);
   }
 
   recordHighWatermark(node: string, offset: number, timeUs: number): void {
@@ -133,7 +166,7 @@ export class PartitionHistory {
     const sendIds = replica.cut(logEndOffset, logEndOffset);
     replica.logStartOffset = logStartOffset;
     replica.highWatermark = highWatermark;
-    if (sendIds.length > 0)
+    if (logEndOffset < previousEndOffset)
       this.removals.push({ timeUs, node, sendIds, previousEndOffset, logEndOffset, truncation: undefined });
   }
 
@@ -145,13 +178,30 @@ export class PartitionHistory {
     this.recordRole(node, undefined, timeUs);
   }
 
-  recordFinalLog({ brokerId, logStartOffset, highWatermark, batches }: FinalLogEvent, timeUs: number): void {
-    const sendIds: number[] = [];
-    for (const { baseOffset, records } of batches) {
-      while (sendIds.length < baseOffset) sendIds.push(NO_RECORD);
-      for (const { sendId } of records) sendIds.push(sendId);
+  recordFinalLog(
+    { brokerId, logStartOffset, highWatermark, lastStableOffset, batches }: FinalLogEvent,
+    timeUs: number,
+  ): void {
+    const sendIds = new Int32Array(Math.max(highWatermark, (batches.at(-1)?.lastOffset ?? -1) + 1)).fill(NO_RECORD);
+    for (const batch of batches) {
+      for (let index = 0; index < batch.records.length; index++)
+        sendIds[offsetOf(batch, index)] = this.entryOf(batch, index);
     }
-    this.finalLog = { timeUs, node: brokerHost(brokerId), logStartOffset, highWatermark, sendIds };
+    const kept = this.compacted.size > 0 ? batches : [];
+    this.finalLog = {
+      timeUs,
+      node: brokerHost(brokerId),
+      logStartOffset,
+      highWatermark,
+      lastStableOffset,
+      sendIds,
+      batches: kept,
+    };
+  }
+
+  private entryOf({ producer, records }: RecordBatch, index: number): number {
+    if (producer?.marker === undefined) return (records[index] as KafkaRecord).sendId;
+    return markerCode(this.producerIds.numberOf(producer.producerId), producer.marker.isCommit);
   }
 
   private findActingLeader(timeUs: number): void {

@@ -3,6 +3,15 @@ import { NumberList } from "./number-list.ts";
 /** Stands for an offset that holds no record. */
 export const NO_RECORD = -1;
 
+/** A marker is kept in place of a send id, as a number below NO_RECORD. `producer` is a small number that stands for its id. */
+export function markerCode(producer: number, isCommit: boolean): number {
+  return -2 - 2 * producer - Number(isCommit);
+}
+
+export function markerOf(code: number): { readonly producer: number; readonly isCommit: boolean } | undefined {
+  return code < NO_RECORD ? { producer: (-2 - code) >> 1, isCommit: (-2 - code) % 2 === 1 } : undefined;
+}
+
 /** One replica's log, rebuilt from its appends and truncations alone. */
 export class ReplicaHistory {
   /** The send id at each offset from 0 to the end of the log. */
@@ -27,14 +36,14 @@ export class ReplicaHistory {
 
   /** Removes the records from this offset on, and returns them. The log then ends at `endOffset`. */
   cut(offset: number, endOffset: number): number[] {
-    const removed = [...this.sendIds.values.subarray(offset)].filter((sendId) => sendId !== NO_RECORD);
+    const removed = [...this.sendIds.values.subarray(offset)].filter((sendId) => sendId >= 0);
     this.sendIds.length = Math.min(this.sendIds.length, offset);
     this.extendTo(endOffset);
     this.comparedUpTo = Math.min(this.comparedUpTo, offset);
     return removed;
   }
 
-  private extendTo(offset: number): void {
+  extendTo(offset: number): void {
     while (this.sendIds.length < offset) this.sendIds.push(NO_RECORD);
   }
 }

@@ -5,16 +5,18 @@ import type { RetryEvent } from "../../model/events.ts";
 import type { SendError } from "../../model/producer/records.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import type { Entry } from "./events.ts";
+import type { Entry, SendEvent } from "./events.ts";
+import type { Transaction } from "./transaction.ts";
 
 /** One process of a producer. Each restart is a new one. */
 export interface Sender {
   readonly name: string;
-  readonly topic: string;
   /** How many of its sends have no result yet. */
   pendingCount: number;
   /** When the process ended, or -1. */
   endedUs: number;
+  /** The transaction that it has begun and not ended. */
+  transaction: Transaction | undefined;
 }
 
 /** One leader's writing of a record. */
@@ -35,25 +37,31 @@ const Field = {
   Leader: 5,
   AppendedOffset: 6,
   LeaderEpoch: 7,
-  Count: 8,
+  Source: 8,
+  Transaction: 9,
+  Count: 10,
 } as const;
 
 const ROWS_PER_PAGE = 1024;
 
 /** Gives each distinct value a small number. */
-class Interned<T> {
+export class Interned<T> {
   readonly values: T[] = [];
   private readonly numbers = new Map<T, number>();
 
   numberOf(value: T): number {
-    return this.numbers.get(value) ?? getOrCreate(this.numbers, value, () => this.values.push(value) - 1);
+    return getOrCreate(this.numbers, value, this.append);
   }
+
+  private readonly append = (value: T): number => this.values.push(value) - 1;
 }
 
 /** Every number in a row starts as -1, which means that it has not happened. */
 export class SendTable {
   count = 0;
+  /** The probes, and what workers made from them. */
   readonly probeIds = new Set<number>();
+  readonly transactions: Transaction[] = [];
   readonly laterAppends = new Map<number, LeaderAppend[]>();
   readonly firstRetries = new Map<number, Entry<RetryEvent>>();
   readonly senders = new Interned<Sender>();
@@ -73,7 +81,13 @@ export class SendTable {
     return sends;
   }
 
-  add(sender: Sender, timeUs: number, probeOf: TopicPartition | undefined): void {
+  /** The first send of the record that this one repeats or was made from, however many steps back; or else itself. */
+  originOf(id: number): number {
+    const sourceId = this.field(id, Field.Source);
+    return sourceId < 0 ? id : this.originOf(sourceId);
+  }
+
+  add(sender: Sender, { probeOf, sourceId }: SendEvent, timeUs: number): void {
     const id = this.count++;
     if (id % ROWS_PER_PAGE === 0) {
       this.times.push(new Float64Array(ROWS_PER_PAGE * Time.Count).fill(-1));
@@ -81,6 +95,15 @@ export class SendTable {
     }
     this.setTime(id, Time.Sent, timeUs);
     this.setField(id, Field.Sender, this.senders.numberOf(sender));
+    const { transaction } = sender;
+    if (transaction !== undefined) {
+      transaction.sendIds.push(id);
+      this.setField(id, Field.Transaction, this.transactions.lastIndexOf(transaction));
+    }
+    if (sourceId !== undefined) {
+      this.setField(id, Field.Source, sourceId);
+      if (this.probeIds.has(sourceId)) this.probeIds.add(id);
+    }
     if (probeOf === undefined) return;
     this.probeIds.add(id);
     this.setField(id, Field.Partition, this.names.numberOf(probeOf));
@@ -152,6 +175,22 @@ export class Send {
     return this.table.probeIds.has(this.id);
   }
 
+  /** The send that this one repeats, or the record from which a worker made it. */
+  get source(): Send | undefined {
+    return this.table.get(this.table.field(this.id, Field.Source));
+  }
+
+  /** The same for an application's first send of a record and for its resends. No worker reads its own output. */
+  get recordId(): number {
+    const { source } = this;
+    return source !== undefined && source.sender.name === this.sender.name ? source.id : this.id;
+  }
+
+  get transaction(): Transaction | undefined {
+    const index = this.table.field(this.id, Field.Transaction);
+    return index < 0 ? undefined : this.table.transactions[index];
+  }
+
   get sentUs(): number {
     return this.table.time(this.id, Time.Sent);
   }
@@ -167,6 +206,12 @@ export class Send {
 
   get isAcked(): boolean {
     return this.result === "NONE";
+  }
+
+  /** The application has been told that the record is there to be read. */
+  get isConfirmed(): boolean {
+    const { transaction } = this;
+    return this.isAcked && (transaction === undefined || transaction.outcome === "committed");
   }
 
   get resultUs(): number {

@@ -7,6 +7,7 @@ import type { TriggerName } from "../faults/triggers.ts";
 import type { Path } from "../schema/errors.ts";
 import type { FaultSpec, Trigger } from "../schema/scenario.ts";
 import { durationUs } from "../schema/units.ts";
+import { DATABASE_HOST } from "../workloads/database.ts";
 import { type BrokerPlan, checkReplicaList } from "./cluster-plan.ts";
 import type { Names } from "./names.ts";
 import type { Review } from "./review.ts";
@@ -58,6 +59,14 @@ export function planFault(
       at("target"),
       "ZooKeeper is simulated as a whole ensemble that never loses data, so it cannot be wiped",
     );
+  }
+  for (const target of targets) {
+    const name = target.role === "node" ? target.name : target.role;
+    if (spec.do === "wipe" && name === DATABASE_HOST && !names.consumers.has(name))
+      review.refuse(at("target"), "the database is simulated as one that never loses data, so it cannot be wiped");
+    const isConsumer = names.consumers.has(name) || name === "subject" || name === "clients";
+    if ((spec.do === "seek" || spec.do === "pause-reading") && !isConsumer)
+      review.refuse(at("target"), `${spec.do} needs a consumer`);
   }
   if (spec.topic !== undefined) names.topic(spec.topic, at("topic"));
   if (spec.do === "reassign") {

@@ -1,16 +1,55 @@
 // The names that a scenario defines, against which the names that it uses are checked.
 
-import { indexOf, type TopicPartition, topicOf, topicPartition } from "../../model/protocol/names.ts";
+import {
+  indexOf,
+  type TopicPartition,
+  TRANSACTION_TOPIC,
+  topicOf,
+  topicPartition,
+} from "../../model/protocol/names.ts";
+import { groupBy } from "../../sim/collections.ts";
 import { PARTITION_ROLES, ROLES, type Target } from "../faults/targets.ts";
 import type { Path } from "../schema/errors.ts";
 import type { Targets } from "../schema/scenario.ts";
 import { findWord, quoted, unknownWord } from "../schema/spelling.ts";
+import { DATABASE_HOST } from "../workloads/database.ts";
+import type { BrokerPlan } from "./cluster-plan.ts";
+import { type Clients, coordinatedKeys, partitionOfKey } from "./coordinator-plan.ts";
 import type { Review } from "./review.ts";
+
+export function namesOf(
+  brokers: readonly BrokerPlan[],
+  clients: Clients,
+  partitionCounts: ReadonlyMap<string, number>,
+  review: Review,
+): Names {
+  const { producers, consumers } = clients;
+  const instances = [...producers, ...consumers];
+  const single = [...brokers, ...instances].map(({ name }) => name);
+  if (consumers.some(({ sink }) => sink !== undefined)) single.push(DATABASE_HOST);
+  const hosts = new Map(single.map((name) => [name, [name]]));
+  for (const [name, own] of groupBy(instances, ({ application }) => application))
+    hosts.set(
+      name,
+      own.map((each) => each.name),
+    );
+
+  // A group and a transactional id may share a name. It then means the group.
+  const coordinators = new Map<string, TopicPartition>();
+  for (const type of ["transaction", "group"] as const) {
+    for (const key of coordinatedKeys(type, clients, true)) coordinators.set(key, partitionOfKey(type, key, brokers));
+  }
+  return new Names(review, hosts, coordinators, new Set(consumers.map(({ name }) => name)), partitionCounts);
+}
 
 export class Names {
   constructor(
     private readonly review: Review,
-    private readonly nodes: readonly string[],
+    /** The hosts that each name stands for. An application's name stands for all its instances. */
+    private readonly hosts: ReadonlyMap<string, readonly string[]>,
+    /** The partition of an internal topic that holds each group and transactional id. */
+    private readonly coordinators: ReadonlyMap<string, TopicPartition>,
+    readonly consumers: ReadonlySet<string>,
     /** The most partitions that each topic comes to have. */
     readonly partitionCounts: ReadonlyMap<string, number>,
   ) {}
@@ -51,28 +90,35 @@ export class Names {
       );
   }
 
+  private coordinator(key: string, path: Path): Target[] {
+    const keys = [...this.coordinators.keys()];
+    const partition = this.coordinators.get(findWord(key, keys) ?? "");
+    if (partition !== undefined) return [{ role: "leader", partition }];
+    // A release without transactions ignores a transactional.id, and the scenario must still run on it.
+    if (this.review.ignoredKeys.has("transactional.id"))
+      return [{ role: "leader", partition: topicPartition(TRANSACTION_TOPIC, 0) }];
+    this.review.refuse(path, unknownWord("group or transactional id", key, keys));
+    return [];
+  }
+
   private target(text: string, path: Path): Target[] {
     const [, call, argument] = /^([^()]+)\((.*)\)$/.exec(text) ?? [];
     if (call !== undefined && argument !== undefined) {
       const role = findWord(call, PARTITION_ROLES);
       if (role !== undefined) return [{ role, partition: this.partition(argument.trim(), path) }];
-      const isCoordinator = findWord(call, ["coordinator"]) !== undefined;
-      this.review.refuse(
-        path,
-        isCoordinator
-          ? `${quoted(text)} is nobody: consumer groups are not simulated`
-          : unknownWord("role", call, PARTITION_ROLES),
-      );
+      if (findWord(call, ["coordinator"]) !== undefined) return this.coordinator(argument.trim(), path);
+      this.review.refuse(path, unknownWord("role", call, [...PARTITION_ROLES, "coordinator"]));
       return [];
     }
-    const name = findWord(text, this.nodes);
-    if (name !== undefined) return [{ role: "node", name }];
+    const nodes = [...this.hosts.keys()];
+    const hosts = this.hosts.get(findWord(text, nodes) ?? "");
+    if (hosts !== undefined) return hosts.map((name) => ({ role: "node", name }));
     const role = findWord(text, ROLES) ?? (findWord(text, ["zookeeper"]) && "metadata");
     if (role !== undefined) return [{ role }];
     const isBroker = /^(broker\W*)?\d+$/i.test(text);
     const candidates = isBroker
-      ? this.nodes.filter((node) => node.startsWith("broker-"))
-      : [...this.nodes, ...ROLES, ...PARTITION_ROLES.map((each) => `${each}(topic-0)`)];
+      ? nodes.filter((node) => node.startsWith("broker-"))
+      : [...nodes, ...ROLES, ...PARTITION_ROLES.map((each) => `${each}(topic-0)`)];
     this.review.refuse(
       path,
       isBroker

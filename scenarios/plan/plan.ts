@@ -5,18 +5,23 @@ import type { Release } from "../../model/config/releases.ts";
 import { resolveSwitches, SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { groupBy } from "../../sim/collections.ts";
 import type { DiskOptions } from "../../sim/disk.ts";
 import type { NetworkOptions } from "../../sim/link.ts";
 import { ROLES } from "../faults/targets.ts";
 import { ScenarioError } from "../schema/errors.ts";
+import { LIMITS } from "../schema/limits.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { findWord } from "../schema/spelling.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
-import { type ConsumerPlan, type ProducerPlan, planConsumer, planProducer } from "./client-plan.ts";
+import { DATABASE_HOST } from "../workloads/database.ts";
 import { type BrokerPlan, planBrokers, planTopic } from "./cluster-plan.ts";
+import { type ConsumerPlan, checkPipelines, planConsumers } from "./consumer-plan.ts";
+import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
-import { Names } from "./names.ts";
+import { type Names, namesOf } from "./names.ts";
+import { type ProducerPlan, planProducers } from "./producer-plan.ts";
 import { Review } from "./review.ts";
 import { checkSize } from "./size.ts";
 
@@ -64,32 +69,19 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   if (allTopics.length === 0) review.refuse(["topics"], "there must be at least one topic");
   const partitionCounts = finalPartitionCounts(scenario, allTopics, review);
 
-  const producers = Object.entries(scenario.producers ?? {}).map(([name, spec]) =>
-    planProducer(name, spec, loadUs, plugins, review),
+  const producers = Object.entries(scenario.producers ?? {}).flatMap(([name, spec]) =>
+    planProducers(name, spec, loadUs, plugins, review),
   );
-  const consumers = Object.entries(scenario.consumers ?? {}).map(([name, spec]) => planConsumer(name, spec, review));
-  checkSize({ topics: allTopics, partitionCounts, producers, consumers }, review);
-  const names = new Names(
-    review,
-    [...brokers, ...producers, ...consumers].map(({ name }) => name),
-    partitionCounts,
+  const consumers = Object.entries(scenario.consumers ?? {}).flatMap(([name, spec]) =>
+    planConsumers(name, spec, plugins, review),
   );
-  const taken = [...brokers.map(({ name }) => name), ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
-  for (const [field, clients] of [
-    ["producers", producers],
-    ["consumers", consumers],
-  ] as const) {
-    for (const { name, topic } of clients) {
-      if (findWord(name, taken) !== undefined)
-        review.refuse([field, name], "this name is taken by another client, a broker or a role");
-      taken.push(name);
-      names.topic(topic, [field, name, "topic"]);
-    }
-  }
-  for (const { name, topic, partition } of producers) {
-    if (partition !== undefined && partitionCounts.has(topic))
-      names.partition(`${topic}-${partition}`, ["producers", name, "partition"]);
-  }
+  const clients = { producers, consumers };
+  checkSize({ topics: allTopics, partitionCounts, ...clients }, review);
+  if (producers.length + consumers.length > LIMITS.clients) throw new ScenarioError([...review.problems.values()]);
+  checkPipelines(consumers, review);
+  const fittedBrokers = fitInternalTopics(scenario, brokers, clients, review);
+  const names = namesOf(brokers, clients, partitionCounts, review);
+  checkClients(clients, brokers, names, review);
   const faults = (scenario.faults ?? []).map((spec, index) =>
     planFault(spec, index, { review, names, brokers, newTopics }),
   );
@@ -114,7 +106,7 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
       writebackEveryUs: durationUs(disk?.writebackEvery ?? "5s"),
     },
     zookeeperTickUs: durationUs(scenario.zookeeper?.tickTime ?? "2s"),
-    brokers,
+    brokers: fittedBrokers,
     topics,
     producers,
     consumers,
@@ -122,6 +114,32 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
     plugins,
     notes: [...review.notes],
   };
+}
+
+function checkClients(
+  { producers, consumers }: Clients,
+  brokers: readonly BrokerPlan[],
+  names: Names,
+  review: Review,
+): void {
+  const taken = [...brokers.map(({ name }) => name), ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
+  if (consumers.some(({ sink }) => sink !== undefined)) taken.push(DATABASE_HOST);
+  for (const [path, instances] of groupBy([...producers, ...consumers], ({ path }) => path)) {
+    for (const name of new Set(instances.flatMap(({ application, name }) => [application, name]))) {
+      if (findWord(name, taken) !== undefined)
+        review.refuse(path, "this name is taken by another client, a broker or a role");
+      taken.push(name);
+    }
+  }
+  for (const { path, topic, partition } of producers) {
+    names.topic(topic, [...path, "topic"]);
+    if (partition !== undefined && names.partitionCounts.has(topic))
+      names.partition(`${topic}-${partition}`, [...path, "partition"]);
+  }
+  for (const { path, topics, output } of consumers) {
+    for (const topic of topics) names.topic(topic, [...path, "topic"]);
+    if (output !== undefined) names.topic(output.topic, [...path, "output", "topic"]);
+  }
 }
 
 function reviewSwitches({ release, switches: overrides = {} }: Scenario, review: Review): void {

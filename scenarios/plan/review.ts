@@ -9,6 +9,8 @@ import { unsupportedReason } from "./unsupported.ts";
 export class Review {
   readonly problems = new Map<string, Problem>();
   readonly notes = new Set<string>();
+  /** The keys that were written, and that the release lacks. */
+  readonly ignoredKeys = new Set<string>();
 
   constructor(
     readonly release: Release,
@@ -35,6 +37,7 @@ export class Review {
       reporter: {
         refuse: (key: string, reason: string): void => this.refuse(pathOf(key), reason),
         absent: (key: string): void => {
+          this.ignoredKeys.add(key);
           this.notes.add(`Kafka ${this.release} has no ${key}, so it is ignored.`);
         },
         unmodelled: (key: string): void => {

@@ -1,6 +1,7 @@
 import type { NewTopic } from "../../model/admin/admin.ts";
 import { LIMITS } from "../schema/limits.ts";
-import type { ConsumerPlan, ProducerPlan } from "./client-plan.ts";
+import type { ConsumerPlan } from "./consumer-plan.ts";
+import type { ProducerPlan } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
 
 export interface Sizes {
@@ -10,41 +11,53 @@ export interface Sizes {
   readonly consumers: readonly ConsumerPlan[];
 }
 
+function sum(amounts: Iterable<number>): number {
+  return [...amounts].reduce((total, amount) => total + amount, 0);
+}
+
 /** Refuses a scenario whose parts are each within bounds, but add up to too much. */
 export function checkSize({ topics, partitionCounts, producers, consumers }: Sizes, review: Review): void {
-  const check = (field: string, what: string, amounts: Iterable<number>, limit: number): boolean => {
-    const total = [...amounts].reduce((sum, amount) => sum + amount, 0);
+  const isWithin = (field: string, what: string, total: number, limit: number): boolean => {
     if (total > limit) review.refuse([field], `${total} ${what} is past the limit of ${limit}`);
     return total <= limit;
   };
-  const perRecord = (factor: (producer: ProducerPlan) => number): number[] =>
-    producers.map((each) => each.recordCount * factor(each));
-  const replicationFactor = ({ topic }: ProducerPlan): number => {
-    const replicas = topics.find(({ name }) => name === topic)?.replicas ?? 1;
-    return typeof replicas === "number" ? replicas : (replicas[0]?.length ?? 1);
-  };
-  const readers = ({ topic }: ProducerPlan): number => consumers.filter((consumer) => consumer.topic === topic).length;
+  isWithin("topics", "partitions", sum(partitionCounts.values()), LIMITS.partitions);
+  const larger = producers.length > consumers.length ? "producers" : "consumers";
+  if (!isWithin(larger, "clients", producers.length + consumers.length, LIMITS.clients)) return;
 
-  check("topics", "partitions", partitionCounts.values(), LIMITS.partitions);
+  // A group reads each record once, however many members it has.
+  const readers = [
+    ...new Map(consumers.map((each) => [`${each.config["group.id"] ?? ` ${each.name}`}`, each])).values(),
+  ];
+  const known = new Map<string, number>();
+  const recordsIn = (name: string): number => {
+    if (!known.has(name)) {
+      known.set(name, 0);
+      const sent = producers.filter(({ topic }) => topic === name).map(({ recordCount }) => recordCount);
+      const copied = readers
+        .filter(({ output }) => output?.topic === name)
+        .flatMap((each) => each.topics.map(recordsIn));
+      known.set(name, sum(sent) + sum(copied));
+    }
+    return known.get(name) ?? 0;
+  };
+  const copiesOf = ({ name, replicas }: NewTopic): number =>
+    recordsIn(name) * (typeof replicas === "number" ? replicas : (replicas[0]?.length ?? 1));
+
   if (
-    !check(
-      producers.length > consumers.length ? "producers" : "consumers",
-      "clients",
-      [producers.length, consumers.length],
-      LIMITS.clients,
-    )
-  )
-    return;
-  if (
-    !check(
+    !isWithin(
       "producers",
       "records (rate times duration)",
-      perRecord(() => 1),
+      sum(topics.map(({ name }) => recordsIn(name))),
       LIMITS.records,
     )
   )
     return;
-
-  check("producers", "copies (records times replicas)", perRecord(replicationFactor), LIMITS.copies);
-  check("consumers", "reads (records times consumers)", perRecord(readers), LIMITS.reads);
+  isWithin("producers", "copies (records times replicas)", sum(topics.map(copiesOf)), LIMITS.copies);
+  isWithin(
+    "consumers",
+    "reads (records times consumers)",
+    sum(readers.flatMap((each) => each.topics.map(recordsIn))),
+    LIMITS.reads,
+  );
 }

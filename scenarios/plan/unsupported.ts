@@ -5,13 +5,6 @@ import type { Release } from "../../model/config/releases.ts";
 
 export function unsupportedReason(key: string, value: string, release: Release): string | undefined {
   switch (key) {
-    case "enable.idempotence":
-      return /^false$/i.test(value) ? undefined : "the idempotent producer is not simulated";
-    case "transactional.id":
-      return "transactions are not simulated";
-    case "cleanup.policy":
-    case "log.cleanup.policy":
-      return /^delete$/i.test(value) ? undefined : "only the delete policy is simulated";
     case "inter.broker.protocol.version":
     case "log.message.format.version":
     case "message.format.version":

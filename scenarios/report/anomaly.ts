@@ -34,6 +34,19 @@ export const EXCUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "faults-in-force": "the faults in force, and the timeouts that it takes to detect them",
   "short-settle": "a settle time shorter than the configured timeouts",
   "slow-consumer": "the time that the application spends on each record",
+  "rejected-records": "records that are too large or not valid for the topic, which Kafka rejects",
+  "short-timeout": "a request.timeout.ms shorter than a request takes",
+  settings: "the settings, since there was no fault",
+  "application-resend": "the application's sending a record again after a restart, which idempotence cannot detect",
+  "commit-after-processing": "committing offsets after processing and apart from it, which is at least once",
+  "commit-before-processing": "committing offsets before processing has finished, which is at most once",
+  "no-commits": "keeping no offsets",
+  "duplicate-input": "a record that was in the input twice",
+  seek: "the application's own seek",
+  "group-id-only": "passing only a group id to sendOffsetsToTransaction, which leaves a zombie unfenced",
+  "offsets-expired": "offsets.retention.minutes, after which an empty group's offsets are dropped",
+  "max-poll-interval": "taking longer than max.poll.interval.ms over the records of one poll",
+  "refused-by-coordinator": "a timeout or an assignor that the coordinator refuses",
 };
 
 export function anomalyOf({ kind, violations, witness }: Finding, history: History): Anomaly {
@@ -55,13 +68,21 @@ function summarize(witness: Violation, violations: readonly Violation[], history
     case "watermark-regression":
       return `the end offset of ${where} went backwards ${count === 1 ? "" : `${count} times, first `}from ${witness.before.event.offset} to ${witness.after.event.offset}`;
     case "duplicate-write":
-      return `${where} holds ${counted(count, "extra copy", "extra copies")} of records sent once`;
+      return `${counted(count, "extra copy", "extra copies")} of records ${was} written to ${where}`;
     case "reordered-write":
       return `${counted(count, "record")} ${is} in ${where} after one that was sent later`;
     case "vanished-read":
       return `${counted(count, "record")} read from ${where} ${is} no longer at that offset`;
     case "skipped-record":
-      return `${counted(count, "record")} of ${where} ${was} passed over unread`;
+      return `${counted(count, "record")} of ${where} ${was} passed over unprocessed`;
+    case "duplicate-processing":
+      return `records of ${where} took effect again, ${counted(count, "time")}`;
+    case "aborted-read":
+      return `${counted(count, "record")} of ${where} reached a read_committed consumer without being committed`;
+    case "torn-transaction":
+      return `${counted(count, "transaction")} ${is} visible only in part`;
+    case "hanging-transaction":
+      return `the last stable offset of ${where} is stuck${count === 1 ? ` at ${witness.offset}, below a high watermark of ${witness.highWatermark}` : ""}`;
     case "outage": {
       const longestUs = Math.max(
         ...violations.map((each) => (each.kind === "outage" ? each.timeUs - each.startUs : 0)),
@@ -69,10 +90,8 @@ function summarize(witness: Violation, violations: readonly Violation[], history
       return `${witness.activity} stopped on ${where}, for ${count === 1 ? "" : "up to "}${seconds(longestUs)}`;
     }
     case "no-progress": {
-      const healedUs =
-        history.milestones.find(({ event }) => event.kind === "phase" && event.phase === "heal")?.timeUs ?? 0;
       const activities = listed([...new Set(violations.flatMap((each) => ("activity" in each ? each.activity : [])))]);
-      return `${activities} on ${where} had not resumed ${seconds(history.endUs - healedUs)} after healing`;
+      return `${activities} on ${where} had not resumed ${seconds(history.endUs - history.healedUs)} after healing`;
     }
   }
 }

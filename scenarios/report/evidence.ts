@@ -5,13 +5,11 @@ import type { Violation } from "../checkers/violation.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
+import { appends, type Moment } from "./moment.ts";
 import { truncation } from "./narration.ts";
-import { counted, isrText, offsetRange, recordName, seconds } from "./phrases.ts";
-
-export interface Moment {
-  readonly timeUs: number;
-  readonly text: string;
-}
+import { counted, entryName, isrText, offsetRange, recordName, seconds } from "./phrases.ts";
+import { repeatEvidence, skipEvidence } from "./processing-evidence.ts";
+import { ending, nextMarker, transactionEvidence } from "./transaction-evidence.ts";
 
 const MAX_REMOVALS = 3;
 
@@ -19,20 +17,25 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
   const partition = history.partition(violation.partition);
   const { name } = partition;
   const { timeUs } = violation;
-  const finalText = (offset: number): string => {
-    const occupant = history.sends.get(partition.finalLog?.sendIds[offset]);
-    return offset < 0 ? "" : `; at offset ${offset} it has ${recordName(occupant)}`;
-  };
+  const finalText = (offset: number): string =>
+    offset < 0 ? "" : `; at offset ${offset} it has ${entryName(partition.finalLog?.sendIds[offset], history.sends)}`;
   const atEnd = (text: string): Moment => ({ timeUs: history.endUs, text });
 
   switch (violation.kind) {
     case "lost-write": {
       const { send } = violation;
       const offset = send.offset >= 0 ? send.offset : (send.appends[0]?.offset ?? -1);
+      const isAborted = partition.finalLog?.sendIds[offset] === send.id;
       return [
         acknowledgement(send),
+        ...ending(send.transaction),
         ...removals(send, partition),
-        atEnd(`the final log of ${name} lacks ${recordName(send)}${finalText(offset)}`),
+        ...(isAborted ? [nextMarker(send, offset, history)] : []),
+        atEnd(
+          isAborted
+            ? `the final log of ${name} has ${recordName(send)} as aborted`
+            : `the final log of ${name} lacks ${recordName(send)}${finalText(offset)}`,
+        ),
       ];
     }
     case "vanished-read": {
@@ -47,7 +50,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
     case "diverged-replicas": {
       const { leader, follower, offset, highWatermark } = violation;
       const [ours, theirs] = [history.sends.get(leader.sendId), history.sends.get(follower.sendId)];
-      const text = `at offset ${offset}, below the high watermark of ${highWatermark}, ${leader.node} has ${recordName(ours)} and ${follower.node} has ${recordName(theirs)}; both are in sync`;
+      const text = `at offset ${offset}, below the high watermark of ${highWatermark}, ${leader.node} has ${entryName(leader.sendId, history.sends)} and ${follower.node} has ${entryName(follower.sendId, history.sends)}; both are in sync`;
       const writes = [theirs, ours].flatMap((send) =>
         send === undefined ? [] : [...appends(send, [offset]), ...diskRemovals(send, partition)],
       );
@@ -59,11 +62,32 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
         text: `${brokerHost(event.brokerId)} tells ${node} that ${name} ends at offset ${event.offset}`,
       }));
     case "duplicate-write": {
-      const { send, offsets } = violation;
+      const { first, again } = violation;
+      const { send } = again;
+      const resend = {
+        timeUs: send.sentUs,
+        text: `${send.sender.name} sends ${recordName(send)} again, having no word of it from before its restart`,
+      };
+      const deletion = history.milestones.find(
+        ({ event }) => event.kind === "log-start" && event.partition === name && event.offset > first.offset,
+      );
+      const place =
+        first.send.partition === name
+          ? `at offsets ${first.offset} and ${again.offset} of ${name}`
+          : `in ${first.send.partition} and in ${name}`;
       return [
-        ...appends(send, offsets),
-        ...retry(send),
-        atEnd(`the final log of ${name} has ${recordName(send)} at offsets ${offsets.join(" and ")}`),
+        ...appends(first.send, [first.offset]),
+        ...(deletion && deletion.timeUs <= timeUs
+          ? [
+              {
+                timeUs: deletion.timeUs,
+                text: `retention on ${deletion.node} deletes offset ${first.offset} of ${name}`,
+              },
+            ]
+          : []),
+        ...(first.send.id === send.id ? retry(send) : [resend]),
+        ...appends(send, [again.offset]),
+        atEnd(`${recordName(send)} has been committed twice, ${place}`),
       ];
     }
     case "reordered-write": {
@@ -77,31 +101,18 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
       );
       return [sent, ...retry(send), ...appends(overtakenBy, [overtakingOffset]), ...appends(send, [offset]), verdict];
     }
-    case "skipped-record": {
-      const { send, consumer, offset } = violation;
-      const reader = partition.readers.get(consumer);
-      const other = reader?.offsets.values.indexOf(offset) ?? -1;
-      const otherName = recordName(history.sends.get(reader?.sendIds.at(other)));
-      const earlier =
-        other < 0
-          ? []
-          : [
-              {
-                timeUs: reader?.timesUs.at(other) ?? 0,
-                text: `${consumer} reads ${otherName} at offset ${offset} of ${name}`,
-              },
-            ];
-      const fate = violation.excuse === "retention" ? ", which retention has deleted" : "";
-      return [
-        ...earlier,
-        ...appends(send, [offset]),
-        { timeUs, text: `${consumer} reads on from past offset ${offset}, and never gets ${recordName(send)}${fate}` },
-      ];
-    }
+    case "skipped-record":
+      return [...appends(violation.send, [violation.offset]), ...skipEvidence(violation, history)];
+    case "duplicate-processing":
+      return repeatEvidence(violation);
+    case "aborted-read":
+    case "torn-transaction":
+    case "hanging-transaction":
+      return transactionEvidence(violation, history);
     case "outage": {
       const { client, activity, startUs } = violation;
       return [
-        { timeUs: startUs, text: `${client}'s ${activity} on ${name} stop` },
+        { timeUs: startUs, text: `${activity} by ${client} on ${name} stop` },
         { timeUs, text: `${client} has had no ${activity} on ${name} for ${seconds(timeUs - startUs)}` },
       ];
     }
@@ -110,8 +121,20 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
       const subject =
         client === undefined
           ? `${name} still cannot be read`
-          : `${client} still cannot ${activity === "writes" ? "write to" : "read"} ${name}`;
-      return [atEnd(`${subject}: ${standing(partition)}`)];
+          : `${client} still cannot ${{ writes: "write to", reads: "read", commits: "commit its offset for" }[activity]} ${name}`;
+      const reader = partition.readers.get(client ?? "");
+      const error = history.sends
+        .filter(({ sender, result }) => sender.name === client && result !== undefined)
+        .at(-1)?.result;
+      const detail =
+        activity === "commits" && reader
+          ? `it has read to offset ${reader.lastReadOffset}, and has committed ${reader.committedOffset < 0 ? "none" : reader.committedOffset}`
+          : standing(partition);
+      return [
+        atEnd(
+          `${subject}: ${detail}${activity === "writes" && error && error !== "NONE" ? `; its last send failed with ${error}` : ""}`,
+        ),
+      ];
     }
   }
 }
@@ -123,19 +146,6 @@ function acknowledgement(send: Send): Moment {
     ? `${append.node} acknowledges ${recordName(send)} to ${sender.name}, at offset ${offset} of ${partition} in epoch ${append.leaderEpoch}`
     : `${sender.name} reports ${recordName(send)} as sent to ${partition}, with no word from a broker`;
   return { timeUs: resultUs, text };
-}
-
-function appends(send: Send, offsets: readonly number[]): Moment[] {
-  return offsets.flatMap((offset) => {
-    const append = send.appendAt(offset);
-    if (append === undefined) return [];
-    return [
-      {
-        timeUs: append.timeUs,
-        text: `${append.node} appends ${recordName(send)} at offset ${offset} of ${send.partition}, in epoch ${append.leaderEpoch}`,
-      },
-    ];
-  });
 }
 
 /** The error can come in the very instant of the fault behind it, so it is told a microsecond later. */

@@ -1,11 +1,11 @@
 // One sentence for each milestone that a story may tell of, and how much it matters.
 
-import type { PartitionStateEvent, TruncateEvent } from "../../model/events.ts";
-import { brokerHost } from "../../model/protocol/names.ts";
-import { sameItems } from "../../sim/collections.ts";
-import type { Entry, FaultEvent } from "../history/events.ts";
+import type { PartitionStateEvent, PositionEvent, TruncateEvent } from "../../model/events.ts";
+import { brokerHost, isInternal } from "../../model/protocol/names.ts";
+import type { Entry } from "../history/events.ts";
 import type { History } from "../history/history.ts";
-import { isrText, listed, offsetRange } from "./phrases.ts";
+import { faultText } from "./fault-narration.ts";
+import { failureText, isrText, listed, offsetRange } from "./phrases.ts";
 
 /** When a story is too long, the steps with the highest number go first. */
 export const Rank = { Election: 0, Cause: 1, Consequence: 2, Background: 3 } as const;
@@ -13,12 +13,14 @@ export type Rank = (typeof Rank)[keyof typeof Rank];
 
 export type Narration = readonly [rank: Rank, text: string];
 
-export function narrate({ event, node }: Entry, history: History): Narration | undefined {
+export function narrate(entry: Entry, history: History): Narration | undefined {
+  const { event, node } = entry;
   switch (event.kind) {
     case "fault-start":
-      return [Rank.Cause, faultStart(event)];
-    case "fault-end":
-      return [Rank.Background, faultEnd(event)];
+    case "fault-end": {
+      const text = faultText(entry, event, history);
+      return text === undefined ? undefined : [event.kind === "fault-start" ? Rank.Cause : Rank.Background, text];
+    }
     case "partition-state":
       return stateChange(event, history);
     case "truncate":
@@ -47,18 +49,66 @@ export function narrate({ event, node }: Entry, history: History): Narration | u
         `${node} stops copying ${event.partition}: the leader's batch at ${event.baseOffset} overlaps its log, which ends at ${event.logEndOffset}`,
       ];
     case "exit":
-      return event.reason === "stopped" ? undefined : [Rank.Background, `${node} exits: ${event.reason}`];
+      return event.reason === "stopped"
+        ? undefined
+        : [node.startsWith("broker-") ? Rank.Background : Rank.Consequence, `${node} exits: ${event.reason}`];
     case "position":
-      if (event.reason === "start") return undefined;
+      return move(node, event, history);
+    case "consumer-failed":
+      return [Rank.Cause, `${node} stops with ${failureText(event)}`];
+    case "assignment": {
+      const count = event.replicas[0]?.length ?? 0;
+      return isInternal(event.topic) && count === 1
+        ? [Rank.Cause, `${event.topic} is created with 1 replica of each partition`]
+        : undefined;
+    }
+    case "group-stable": {
+      const shares = event.members.map(
+        ({ clientId, partitions }) => `${clientId} has ${listed(partitions) || "nothing"}`,
+      );
+      const rank = event.generation === 1 ? Rank.Background : Rank.Consequence;
+      return [rank, `group ${event.group} enters generation ${event.generation}: ${listed(shares)}`];
+    }
+    case "member-removed":
+      return event.reason === "left"
+        ? undefined
+        : [
+            Rank.Consequence,
+            `${node} removes ${event.clientId} from group ${event.group}, at its ${event.reason.replace("-", " ")}`,
+          ];
+    case "poll-timeout":
+      return [Rank.Cause, `${node} has not polled for max.poll.interval.ms, and leaves group ${event.group}`];
+    case "offsets-expired":
       return [
         Rank.Cause,
-        `${node} finds ${event.reason === "truncation" ? "that the log was truncated" : "its position out of range"}, and moves from offset ${event.previousOffset} of ${event.partition} to ${event.offset}`,
+        `${node} drops the offsets of group ${event.group} for ${listed(event.partitions)} as too old${event.wasAbandoned ? "" : ", though the group may have members"}`,
       ];
-    case "consumer-failed":
-      return [Rank.Cause, `${node} stops with ${event.exception} on ${event.partition}`];
+    case "coordinator-loaded":
+      return event.keys.length === 0
+        ? undefined
+        : [
+            Rank.Consequence,
+            `${node} becomes the coordinator of ${listed(event.keys)}, from the log of ${event.partition}`,
+          ];
+    case "transaction-state":
+      return [
+        Rank.Consequence,
+        `${node} aborts the transaction of ${event.transactionalId}, ${event.fence === "timeout" ? "which has timed out" : "for a new producer with that id"}`,
+      ];
     default:
       return undefined;
   }
+}
+
+function move(node: string, event: PositionEvent, history: History): Narration | undefined {
+  const { partition, reason, offset, previousOffset } = event;
+  const isFirst = history.partition(partition).readers.get(history.readerOf(node))?.moves[0]?.event === event;
+  if (isFirst || reason === "seek") return undefined;
+  if (reason === "start") return [Rank.Cause, `${node} has no offset for ${partition}, and starts at ${offset}`];
+  if (reason === "committed")
+    return [Rank.Consequence, `${node} takes up ${partition} at its committed offset, ${offset}`];
+  const finding = reason === "truncation" ? "that the log was truncated" : "its position out of range";
+  return [Rank.Cause, `${node} finds ${finding}, and moves from offset ${previousOffset} of ${partition} to ${offset}`];
 }
 
 export function truncation(
@@ -105,75 +155,4 @@ function stateChange(event: PartitionStateEvent, history: History): Narration | 
 
 function isBefore({ milestones }: History, first: Entry["event"], second: Entry["event"]): boolean {
   return milestones.find(({ event }) => event === first || event === second)?.event === first;
-}
-
-function faultStart({ spec, targets, others }: FaultEvent): string {
-  const who = listed(targets);
-  const verb = (one: string, many: string): string => `${who} ${targets.length === 1 ? one : many}`;
-  const peers = spec.from === undefined ? "everything else" : listed(others);
-  const between = sameItems(targets, others)
-    ? `among ${who}`
-    : `between ${who}${targets.length > 1 ? " on one side," : ""} and ${peers}`;
-  const route = {
-    both: between,
-    outbound: `from ${who} to ${peers}`,
-    inbound: `from ${peers} to ${who}`,
-  }[spec.direction ?? "both"];
-  switch (spec.do) {
-    case "stop":
-      return `${verb("is", "are")} shut down`;
-    case "kill":
-      return verb("crashes", "crash");
-    case "power-loss":
-      return `${verb("loses", "lose")} power`;
-    case "wipe":
-      return verb("crashes and loses its disk", "crash and lose their disks");
-    case "pause":
-      return verb("pauses", "pause");
-    case "slow-disk":
-      return `the disk of ${who} slows down`;
-    case "partition":
-      return `the network is cut ${route}`;
-    case "slow-network":
-      return `the network slows down ${route}`;
-    case "disconnect":
-      return `the connections ${route} are reset`;
-    case "delay":
-      return `${heldMessages(spec)} ${route} are held up`;
-    case "create-topic":
-      return `an operator creates the topic ${spec.topic}`;
-    case "add-partitions":
-      return `an operator raises ${spec.topic} to ${spec.partitions} partitions`;
-    case "reassign":
-      return `an operator reassigns ${spec.partition} to brokers [${[spec.replicas].flat().join(", ")}]`;
-    case "elect-preferred":
-      return "an operator asks for a preferred leader election";
-    case "move-controller":
-      return "an operator deletes the controller's znode";
-  }
-}
-
-function faultEnd({ spec, targets }: FaultEvent): string {
-  const who = listed(targets);
-  const s = targets.length === 1 ? "s" : "";
-  switch (spec.do) {
-    case "pause":
-      return `${who} resume${s}`;
-    case "delay":
-      return `the held ${heldMessages(spec)} of ${who} go through`;
-    case "partition":
-    case "slow-network":
-      return `the network around ${who} heals`;
-    case "slow-disk":
-      return `the disk of ${who} recovers`;
-    default:
-      return `${who} restart${s}`;
-  }
-}
-
-function heldMessages({ requests, responses }: FaultEvent["spec"]): string {
-  const kinds = [requests && `${listed(requests)} requests`, responses && `${listed(responses)} responses`].filter(
-    Boolean,
-  );
-  return kinds.join(" and ") || "requests";
 }

@@ -1,13 +1,27 @@
 // What a run's reader should know besides its verdict.
 
 import { groupBy } from "../../sim/collections.ts";
-import type { History } from "../history/history.ts";
+import type { Cluster } from "../run/cluster.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { VERSION } from "../version.ts";
-import { counted, listed, number } from "./phrases.ts";
+import { counted, failureText, listed, number, seconds } from "./phrases.ts";
 
-export function notesOn({ recorded, faults }: Scenario, history: History, digest: string): string[] {
+export function notesOn({ recorded, faults }: Scenario, { history, originUs }: Cluster, digest: string): string[] {
   const notes: string[] = [];
+  if (originUs > 0)
+    notes.push(`The cluster was slow to start, so the scenario's times count from ${seconds(originUs)}.`);
+  const { transactions } = history.sends;
+  const own = transactions.filter(({ sendIds }) => sendIds.some((sendId) => !history.sends.probeIds.has(sendId)));
+  if (own.length > 0) {
+    const outcomes = Array.from(
+      groupBy(own, ({ outcome }) => outcome),
+      ([outcome, each]) => `${number(each.length)} ${outcome ?? "cut short"}`,
+    );
+    notes.push(`Transactions: ${outcomes.join(", ")}.`);
+  }
+  const rebalances = history.milestones.flatMap(({ event }) => (event.kind === "group-stable" ? event.group : []));
+  for (const [group, { length }] of groupBy(rebalances, (group) => group))
+    if (length > 1) notes.push(`Group ${group} completed ${number(length)} rebalances.`);
   const failed = history.sends.filter(({ isProbe, result }) => !isProbe && result !== undefined && result !== "NONE");
   if (failed.length > 0) {
     const errors = Array.from(
@@ -19,7 +33,7 @@ export function notesOn({ recorded, faults }: Scenario, history: History, digest
   for (const { event, node } of history.milestones) {
     if (event.kind === "action-failed")
       notes.push(`Fault ${event.index + 1} (${faults?.[event.index]?.do}) was refused with ${event.error}.`);
-    if (event.kind === "consumer-failed") notes.push(`${node} stopped with ${event.exception} on ${event.partition}.`);
+    if (event.kind === "consumer-failed") notes.push(`${node} stopped with ${failureText(event)}.`);
   }
   const short = [...history.partitions.values()].filter(
     ({ state, assignment }) => state && state.isr.length < assignment.length,

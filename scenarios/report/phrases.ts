@@ -1,5 +1,7 @@
+import type { ConsumerError } from "../../model/consumer/subscription.ts";
 import { SECOND } from "../../sim/time.ts";
-import type { Send } from "../history/send.ts";
+import { markerOf, NO_RECORD } from "../history/replica-history.ts";
+import type { Send, SendTable } from "../history/send.ts";
 
 /** 1234567 as `1,234,567`, the same in every locale. */
 export function number(value: number): string {
@@ -31,7 +33,18 @@ export function isrText(isr: readonly number[]): string {
   return `{${isr.join(", ")}}`;
 }
 
+export function failureText({ exception, partition }: ConsumerError): string {
+  return partition === undefined ? exception : `${exception} on ${partition}`;
+}
+
+/** What a log holds at an offset. */
+export function entryName(entry: number | undefined, sends: SendTable): string {
+  const marker = markerOf(entry ?? NO_RECORD);
+  if (marker === undefined) return recordName(sends.get(entry));
+  return marker.isCommit ? "a commit marker" : "an abort marker";
+}
+
 export function recordName(send: Send | undefined): string {
   if (send === undefined) return "nothing";
-  return send.isProbe ? "a probe record" : `record #${send.id}`;
+  return send.isProbe ? "a probe record" : `record #${send.recordId}`;
 }

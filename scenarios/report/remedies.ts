@@ -2,10 +2,12 @@
 // The anomaly only suggests what to try: nothing is reported that a run has not shown.
 
 import { isAtLeast, RELEASES } from "../../model/config/releases.ts";
+import { releaseHasKey } from "../../model/config/resolve.ts";
 import { prerequisitesOf, resolveSwitches, SWITCHES, type SwitchName } from "../../model/config/switches.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import type { AnomalyKind, Excuse } from "../checkers/violation.ts";
 import { type RunResult, runScenario, SimulationError } from "../run/run.ts";
+import { SCOPES } from "../schema/config-schema.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import type { Overrides } from "../schema/overrides.ts";
 import type { Config } from "../schema/scenario.ts";
@@ -15,6 +17,8 @@ export interface Remedy {
   readonly overrides: Overrides;
   /** The anomalies that the changed runs still showed, or newly showed. */
   readonly remaining: readonly AnomalyKind[];
+  /** How many more sends failed on the first seed than in the run itself. */
+  readonly extraFailedSends: number;
 }
 
 export interface Remedies {
@@ -33,19 +37,28 @@ const EVENT_BUDGET = 8_000_000;
 
 const SAFE_WRITES: Config = { acks: "all", "min.insync.replicas": 2, "unclean.leader.election.enable": false };
 
+const FLUSHED_WRITES: Config = { acks: "all", "flush.messages": 1 };
+const IDEMPOTENCE: Config = { "enable.idempotence": true, acks: "all" };
+
 const SETTINGS_TO_TRY: Readonly<Partial<Record<Excuse, readonly Config[]>>> = {
-  "acks-0": [{ acks: "all" }, SAFE_WRITES],
-  "acks-1": [{ acks: "all" }, SAFE_WRITES],
+  "acks-0": [{ acks: "all" }, SAFE_WRITES, FLUSHED_WRITES],
+  "acks-1": [{ acks: "all" }, SAFE_WRITES, FLUSHED_WRITES],
   "unclean-election": [{ "unclean.leader.election.enable": false }, { "min.insync.replicas": 2 }, SAFE_WRITES],
   "disk-loss": [{ "min.insync.replicas": 2 }, { "flush.messages": 1 }],
-  retries: [{ retries: 0 }],
-  "retries-in-flight": [{ "max.in.flight.requests.per.connection": 1 }],
+  retries: [IDEMPOTENCE, { retries: 0 }],
+  "retries-in-flight": [IDEMPOTENCE, { "max.in.flight.requests.per.connection": 1 }],
   "unconfirmed-send": [{ acks: "all", retries: 2147483647, "max.in.flight.requests.per.connection": 1 }],
   "offset-reset": [{ "auto.offset.reset": "earliest" }],
   retention: [{ "retention.ms": -1, "retention.bytes": -1 }],
   "no-reset-policy": [{ "auto.offset.reset": "earliest" }],
   "min-isr-above-replicas": [{ "min.insync.replicas": 1 }],
-  "fetch-size": [{ "max.partition.fetch.bytes": 100_000_000, "fetch.message.max.bytes": 100_000_000 }],
+  "fetch-size": [{ "max.partition.fetch.bytes": 100_000_000 }, { "fetch.message.max.bytes": 100_000_000 }],
+  "short-timeout": [{ "request.timeout.ms": 305_000 }],
+  "application-resend": [{ "transactional.id": "app" }],
+  "commit-after-processing": [{ "transactional.id": "app", acks: "all", "isolation.level": "read_committed" }],
+  "duplicate-input": [IDEMPOTENCE, { "isolation.level": "read_committed" }],
+  "offsets-expired": [{ "offsets.retention.minutes": 525_600 }],
+  "max-poll-interval": [{ "max.poll.records": 10 }, { "max.poll.records": 1 }],
   "faults-in-force": [
     { "zookeeper.session.timeout.ms": 4000, "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 },
   ],
@@ -67,15 +80,22 @@ const REPLICATION_FIXES: readonly SwitchName[] = [
   "brokerEpochs",
 ];
 
+const TRANSACTION_FIXES: readonly SwitchName[] = ["verifyTxnPartition", "epochBumpPerTransaction"];
+
 /** The fixes that were made for each kind of anomaly, oldest first. */
 const SWITCHES_TO_TRY: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
-  "lost-write": REPLICATION_FIXES,
+  "lost-write": [...REPLICATION_FIXES, ...TRANSACTION_FIXES],
+  "duplicate-write": ["producerStateOutlivesRetention"],
+  "duplicate-processing": ["txnCommitChecksGeneration", "stableOffsetFetch", ...TRANSACTION_FIXES],
+  "aborted-read": TRANSACTION_FIXES,
+  "torn-transaction": TRANSACTION_FIXES,
+  "hanging-transaction": TRANSACTION_FIXES,
   "vanished-read": REPLICATION_FIXES,
   "diverged-replicas": REPLICATION_FIXES,
   "watermark-regression": ["monotonicListOffsets", "consumerDetectsTruncation"],
   "reordered-write": ["mutePartitionWhenOneInFlight"],
-  "skipped-record": ["consumerDetectsTruncation"],
-  outage: CONTROLLER_FIXES,
+  "skipped-record": ["consumerDetectsTruncation", "offsetsKeptWhileGroupActive"],
+  outage: [...CONTROLLER_FIXES, "offsetsTopicNeedsAllReplicas"],
   "no-progress": CONTROLLER_FIXES,
 };
 
@@ -91,12 +111,14 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
 
   const attempt = (description: string, overrides: Overrides): Remedy | undefined => {
     const remaining = new Set<AnomalyKind>();
+    let extraFailedSends = 0;
     for (const seed of seeds) {
       isComplete &&= eventsLeft >= result.events;
       if (!isComplete) return undefined;
       try {
         const rerun = runScenario({ ...scenario, maxEvents: eventsLeft }, { ...overrides, seed, plugins });
         eventsLeft -= rerun.events;
+        if (seed === result.seed) extraFailedSends = Math.max(0, rerun.records.failed - result.records.failed);
         for (const each of rerun.anomalies) remaining.add(each.kind);
       } catch (error) {
         if (error instanceof SimulationError && error.reason === "event-limit") isComplete = false;
@@ -105,19 +127,25 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
       }
       if (remaining.has(kind)) return undefined;
     }
-    return { description, overrides, remaining: [...remaining] };
+    return { description, overrides, remaining: [...remaining], extraFailedSends };
   };
-  /** The first candidate that works. */
+  /** The first candidate that works and brings no new anomaly; or failing that, the first that works. */
   const first = (candidates: readonly (readonly [string, Overrides])[]): Remedy[] => {
+    const costly: Remedy[] = [];
     for (const [description, overrides] of candidates) {
       const remedy = attempt(description, overrides);
-      if (remedy !== undefined) return [remedy];
+      if (remedy?.remaining.every((other) => result.anomalies.some((each) => each.kind === other))) return [remedy];
+      if (remedy !== undefined) costly.push(remedy);
     }
-    return [];
+    return costly.slice(0, 1);
   };
 
   const isOn = resolveSwitches(release, scenario.switches);
-  const settings = anomaly.excuses.flatMap((excuse) => SETTINGS_TO_TRY[excuse] ?? []);
+  // A setting that the release lacks could seem to work only by what comes with it.
+  const isKnown = (key: string): boolean => SCOPES.some((scope) => releaseHasKey(release, scope, key));
+  const settings = [...new Set(anomaly.excuses.flatMap((excuse) => SETTINGS_TO_TRY[excuse] ?? []))].filter((each) =>
+    isKnown(Object.keys(each)[0] ?? ""),
+  );
   const releases = RELEASES.filter((other) => !isAtLeast(release, other));
   const switches = (anomaly.promised ? (SWITCHES_TO_TRY[kind] ?? []) : []).filter((name) => !isOn[name]);
   const found = [

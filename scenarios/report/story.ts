@@ -1,9 +1,11 @@
 // Tells a run in a few timed steps: the evidence for one anomaly, and as much of what led to it as fits.
 
+import type { TopicPartition } from "../../model/protocol/names.ts";
 import { MS } from "../../sim/time.ts";
 import type { Violation } from "../checkers/violation.ts";
 import type { History } from "../history/history.ts";
-import { evidenceFor, type Moment } from "./evidence.ts";
+import { evidenceFor } from "./evidence.ts";
+import type { Moment } from "./moment.ts";
 import { narrate, Rank } from "./narration.ts";
 
 const MAX_STORY_STEPS = 12;
@@ -20,18 +22,33 @@ interface Candidate extends Moment {
   readonly isTimedFault: boolean;
 }
 
-export function tellStory(history: History, witness: Violation | undefined): StoryStep[] {
+export function tellStory(
+  history: History,
+  witness: Violation | undefined,
+  coordinatorPartitions: readonly TopicPartition[],
+): StoryStep[] {
   const evidence = witness === undefined ? [] : evidenceFor(witness, history);
-  const untilUs = witness === undefined ? history.endUs : Math.max(witness.timeUs, replacementUs(witness, history));
+  const lastUs = Math.max(...evidence.map(({ timeUs }) => (timeUs < history.endUs ? timeUs : 0)));
+  const untilUs =
+    witness === undefined ? history.endUs : Math.max(witness.timeUs, lastUs, replacementUs(witness, history));
   const focusUs = witness?.kind === "no-progress" ? 0 : Math.min(evidence[0]?.timeUs ?? 0, untilUs);
   const partition = witness?.partition ?? mostEventfulPartition(history);
+  // A coordinator that is lost with no other to take its place shows only in its partition's state.
+  const partitions = [
+    partition,
+    ...coordinatorPartitions.filter((name) =>
+      history.allPartitions.get(name)?.states.some(({ event }) => event.state.leader < 0),
+    ),
+  ];
   const startUs = history.milestones.find(({ event }) => event.kind === "phase")?.timeUs ?? 0;
 
   const told = new Set(evidence.map(({ text }) => text));
   const candidates: Candidate[] = [];
   for (const entry of history.milestones) {
     const { timeUs, event } = entry;
-    if (timeUs < startUs || timeUs > untilUs || ("partition" in event && event.partition !== partition)) continue;
+    const isElsewhere =
+      "partition" in event && event.kind !== "coordinator-loaded" && !partitions.includes(event.partition ?? partition);
+    if (timeUs < startUs || timeUs > untilUs || isElsewhere) continue;
     const [rank, text] = narrate(entry, history) ?? [];
     // A complaint that repeats is told once. A fault or a change of state is news each time.
     const mayRepeat = event.kind.startsWith("fault") || event.kind === "partition-state";

@@ -1,6 +1,7 @@
 // A run's result as a person reads it: the verdict, the story, what prevents it, and how to see it again.
 
 import { MS } from "../../sim/time.ts";
+import type { Deliveries, Delivery } from "../checkers/delivery.ts";
 import type { RunResult } from "../run/run.ts";
 import type { Overrides } from "../schema/overrides.ts";
 import { type Anomaly, EXCUSE_TEXT } from "./anomaly.ts";
@@ -29,7 +30,7 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
   ];
   const sections = [
     heading,
-    verdict(result),
+    [...verdict(result), ...deliveryLines(result.delivery)],
     section(
       "What happened",
       story.map(({ text }, index) => `${times[index]?.padStart(width)}  ${text}`),
@@ -65,11 +66,32 @@ function section(title: string, lines: readonly string[]): string[] {
   return lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line}`)];
 }
 
-function verdict({ anomalies, unexpected, scenario }: RunResult): string[] {
+function deliveryLines({ log, processing, readers }: Deliveries): string[] {
+  const describe = ({ seen, missing, repeated }: Delivery): string => {
+    const counts = [missing > 0 && `${number(missing)} missing`, repeated > 0 && `${number(repeated)} repeated`].filter(
+      Boolean,
+    );
+    const words = seen === "neither" ? "neither at most nor at least once" : seen.replaceAll("-", " ");
+    return counts.length === 0 ? words : `${words} (${counts.join(", ")})`;
+  };
+  const parts = [log && `into the log, ${describe(log)}`, processing && `processing, ${describe(processing)}`].filter(
+    Boolean,
+  );
+  const differ = new Set(Object.values(readers).map(({ seen }) => seen)).size > 1;
+  const each = differ ? Object.entries(readers).map(([name, delivery]) => `  ${name}: ${describe(delivery)}`) : [];
+  return log === undefined ? [] : [`Delivery seen: ${parts.join("; ")}.`, ...each];
+}
+
+function verdict({ anomalies, unexpected, scenario, records }: RunResult): string[] {
   const absent = (scenario.expect ?? []).filter((kind) => !anomalies.some((anomaly) => anomaly.kind === kind));
   const absence = absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`];
-  if (anomalies.length === 0)
-    return ["Verdict: no anomaly. Nothing acknowledged was lost, and the cluster recovered.", ...absence];
+  if (anomalies.length === 0) {
+    const meaning =
+      records.acked === 0
+        ? "But no record was acknowledged, so little was tested."
+        : "Nothing acknowledged was lost, and the cluster recovered.";
+    return [`Verdict: no anomaly. ${meaning}`, ...absence];
+  }
   const kinds = anomalies.map(({ kind }) => (unexpected.includes(kind) ? kind : `${kind} (expected)`));
   return [
     `Verdict: ${kinds.join(", ")}`,
@@ -88,10 +110,13 @@ function blame({ promised, promisedCount, count, excuses }: Anomaly): string {
 }
 
 function prevention({ kind, seeds, found, isComplete }: Remedies): string[] {
-  const lines = found.flatMap(({ description, overrides, remaining }) => [
-    description + (remaining.length === 0 ? "" : ` (but with ${listed(remaining)})`),
-    `  ${flagsFor(overrides).join(" ")}`,
-  ]);
+  const lines = found.flatMap(({ description, overrides, remaining, extraFailedSends }) => {
+    const costs = [...remaining, ...(extraFailedSends > 0 ? [counted(extraFailedSends, "more failed send")] : [])];
+    return [
+      description + (costs.length === 0 ? "" : ` (but with ${listed(costs)})`),
+      `  ${flagsFor(overrides).join(" ")}`,
+    ];
+  });
   if (!isComplete) lines.push("The scenario is too long to try every change.");
   else if (lines.length === 0) lines.push("None of the settings, releases and fixes tried.");
   return section(`What prevents the ${kind} (each run again on ${counted(seeds.length, "seed")})`, lines);

@@ -17,7 +17,9 @@ import { digestEvent } from "../history/digest.ts";
 import type { RunContext, RunEvent } from "../history/events.ts";
 import { History } from "../history/history.ts";
 import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
-import { runConsumer } from "../workloads/consuming.ts";
+import { ConsumingApplication } from "../workloads/consuming.ts";
+import { DATABASE_HOST, runDatabase } from "../workloads/database.ts";
+import type { ApplicationEnvironment } from "../workloads/environment.ts";
 import { ProducingApplication } from "../workloads/producing.ts";
 import { Supervisor } from "./supervisor.ts";
 
@@ -28,8 +30,13 @@ export class Cluster {
   readonly simulation: Simulation<RunEvent>;
   readonly cast: Cast;
   readonly injector = new Injector(this);
-  /** Each producer's latest process. */
+  /** Each application's latest process. */
   readonly producers = new Map<string, ProducingApplication>();
+  readonly consumers = new Map<string, ConsumingApplication>();
+  /** The hosts that the brokers and the applications depend on. */
+  readonly services: readonly string[];
+  /** The instant from which the scenario's times count. */
+  originUs = 0;
   readonly operator: RunContext;
   private readonly nodes = new Map<string, Supervisor>();
 
@@ -45,24 +52,37 @@ export class Cluster {
     };
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
     const nameOf = ({ name }: { readonly name: string }): string => name;
-    this.cast = new Cast(history, plan.brokers.map(nameOf).sort(), [...plan.producers, ...plan.consumers].map(nameOf));
+    const hasDatabase = plan.consumers.some(({ sink }) => sink !== undefined);
+    this.services = hasDatabase ? [ZOOKEEPER_HOST, DATABASE_HOST] : [ZOOKEEPER_HOST];
+    this.cast = new Cast(
+      history,
+      plan.brokers.map(nameOf).sort(),
+      [...plan.producers, ...plan.consumers].map(nameOf),
+      this.services,
+    );
 
     this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, plan.zookeeperTickUs));
     for (const { id, name, config } of plan.brokers)
       this.add(name, (context) => new Broker({ context, brokerId: id, config, switches }));
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
-    for (const producer of plan.producers) {
-      this.add(producer.name, (context) => {
-        const environment = { context, config: producer.config, switches, bootstrapBrokers };
-        const nextSendId = (): number => history.sends.count;
-        this.producers.set(producer.name, new ProducingApplication(context, environment, producer, plan, nextSendId));
-      });
-    }
-    for (const consumer of plan.consumers) {
-      this.add(consumer.name, (context) =>
-        runConsumer(context, { context, config: consumer.config, switches, bootstrapBrokers }, consumer),
+    const environment = (context: RunContext): ApplicationEnvironment => ({
+      context,
+      switches,
+      bootstrapBrokers,
+      plugins: plan.plugins,
+      originUs: this.originUs,
+      nextSendId: () => history.sends.count,
+      originOf: (sendId) => history.sends.originOf(sendId),
+    });
+    for (const each of plan.producers)
+      this.add(each.name, (context) =>
+        this.producers.set(each.name, new ProducingApplication(environment(context), each)),
       );
-    }
+    for (const each of plan.consumers)
+      this.add(each.name, (context) =>
+        this.consumers.set(each.name, new ConsumingApplication(environment(context), each)),
+      );
+    if (hasDatabase) this.add(DATABASE_HOST, runDatabase);
     const operator = this.simulation.addHost(OPERATOR_HOST, () => undefined);
     operator.start();
     this.operator = present(operator.process, "the operator's process");

@@ -1,7 +1,7 @@
 // Reads every partition from its leader over the network, as a consumer would, and reports what is there.
 
 import { BrokerConnection } from "../../model/protocol/connection.ts";
-import { EARLIEST_TIMESTAMP } from "../../model/protocol/messages.ts";
+import { EARLIEST_TIMESTAMP, LATEST_TIMESTAMP, type ListOffsetsResponse } from "../../model/protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import type { RecordBatch } from "../../model/protocol/records.ts";
 import { groupBy } from "../../sim/collections.ts";
@@ -30,6 +30,7 @@ export function readFinalLogs(cluster: Cluster): void {
           operator,
           leader,
           led.map(({ name }) => name),
+          history.sends.transactions.length > 0,
         ),
         () => reading--,
       );
@@ -38,19 +39,32 @@ export function readFinalLogs(cluster: Cluster): void {
   }
 }
 
-function* readBroker(context: RunContext, brokerId: number, partitions: readonly TopicPartition[]): Task {
+function* readBroker(
+  context: RunContext,
+  brokerId: number,
+  partitions: readonly TopicPartition[],
+  hasTransactions: boolean,
+): Task {
   const connection = new BrokerConnection(context, brokerId, { requestTimeoutUs: REQUEST_TIMEOUT_US });
-  const starts = yield* connection.call({
-    api: "ListOffsets",
-    replicaId: NO_BROKER,
-    partitions: partitions.map((partition) => ({
-      partition,
-      currentLeaderEpoch: NO_EPOCH,
-      timestamp: EARLIEST_TIMESTAMP as -2,
-    })),
-  });
-  for (const { partition, error, offset } of starts?.partitions ?? []) {
-    if (error === "NONE") yield* readPartition(context, connection, partition, offset);
+  const ask = (timestamp: -1 | -2): Task<ListOffsetsResponse | undefined> =>
+    connection.call({
+      api: "ListOffsets",
+      replicaId: NO_BROKER,
+      readCommitted: hasTransactions,
+      partitions: partitions.map((partition) => ({ partition, currentLeaderEpoch: NO_EPOCH, timestamp })),
+    });
+  const starts = yield* ask(EARLIEST_TIMESTAMP);
+  const stableEnds = hasTransactions ? yield* ask(LATEST_TIMESTAMP) : undefined;
+  for (const [index, { partition, error, offset }] of starts?.partitions.entries() ?? []) {
+    const stableEnd = stableEnds?.partitions[index];
+    if (error === "NONE")
+      yield* readPartition(
+        context,
+        connection,
+        partition,
+        offset,
+        stableEnd?.error === "NONE" ? stableEnd.offset : undefined,
+      );
   }
   connection.close();
 }
@@ -60,12 +74,14 @@ function* readPartition(
   connection: BrokerConnection,
   partition: TopicPartition,
   logStartOffset: number,
+  lastStableOffset: number | undefined,
 ): Task {
   const batches: RecordBatch[] = [];
   for (let fetchOffset = logStartOffset, limitBytes = FETCH_BYTES; ; ) {
     const response = yield* connection.call({
       api: "Fetch",
       replicaId: NO_BROKER,
+      readCommitted: false,
       rackId: null,
       maxWaitMs: 0,
       minBytes: 0,
@@ -94,6 +110,7 @@ function* readPartition(
         brokerId: connection.brokerId,
         logStartOffset,
         highWatermark,
+        lastStableOffset,
         batches,
       });
       return;

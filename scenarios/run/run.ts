@@ -5,7 +5,8 @@ import type { Plugins } from "../../model/producer/plugins.ts";
 import { EventLimitError } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
-import { check } from "../checkers/check.ts";
+import { check, type Finding } from "../checkers/check.ts";
+import type { Deliveries } from "../checkers/delivery.ts";
 import type { AnomalyKind } from "../checkers/violation.ts";
 import type { UnfiredFault } from "../faults/injector.ts";
 import type { RunEvent } from "../history/events.ts";
@@ -20,7 +21,7 @@ import type { Scenario } from "../schema/scenario.ts";
 import { canonicalScenario } from "../schema/schema.ts";
 import { Cluster } from "./cluster.ts";
 import { runPhases, StartUpError } from "./phases.ts";
-import { termsOf } from "./timing.ts";
+import { termsOf } from "./terms-of-plan.ts";
 
 export interface RunOptions extends Overrides {
   /** Partitioners, interceptors and serializers that the scenario's config names. */
@@ -48,6 +49,7 @@ export interface RunResult {
   /** The kinds found that the scenario does not expect. */
   readonly unexpected: readonly AnomalyKind[];
   readonly records: RecordCounts;
+  readonly delivery: Deliveries;
   /** How the main anomaly came about; with none, what the faults did. */
   readonly story: readonly StoryStep[];
   /** The anomaly that the story is about. */
@@ -90,9 +92,12 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
     throw new SimulationError(reason, Math.round(scheduler.nowUs / MS), error);
   }
 
-  const findings = check(history, terms);
+  const { findings, delivery } = check(history, terms);
   const expected = scenario.expect ?? [];
-  const unexpected = findings.filter(({ kind }) => !expected.includes(kind));
+  const isAllowed = ({ witness }: Finding): number => Number(witness.excuse !== undefined);
+  const unexpected = findings
+    .filter(({ kind }) => !expected.includes(kind))
+    .sort((left, right) => isAllowed(left) - isAllowed(right));
   const ranked = [...unexpected, ...expected.flatMap((kind) => findings.filter((finding) => finding.kind === kind))];
   const main = ranked[0];
   const digest = scheduler.digest.toString();
@@ -104,10 +109,15 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
     anomalies: ranked.map((finding) => anomalyOf(finding, history)),
     unexpected: unexpected.map(({ kind }) => kind),
     records: countRecords(history),
-    story: tellStory(history, main?.witness),
+    delivery,
+    story: tellStory(
+      history,
+      main?.witness,
+      [...terms.readers.values(), ...terms.producers.values()].flatMap((each) => each.coordinatorPartition ?? []),
+    ),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,
-    notes: [...plan.notes, ...notesOn(scenario, history, digest)],
+    notes: [...plan.notes, ...notesOn(scenario, cluster, digest)],
     events: scheduler.step,
     simulatedMs: Math.round(scheduler.nowUs / MS),
   };
@@ -124,8 +134,8 @@ function countRecords({ sends, partitions }: History): RecordCounts {
     else if (result !== undefined) counts.failed++;
   }
   for (const { readers } of partitions.values()) {
-    for (const { sendIds } of readers.values())
-      for (const sendId of sendIds.values) if (!sends.probeIds.has(sendId)) counts.read++;
+    for (const { reads } of readers.values())
+      for (const sendId of reads.sendIds.values) if (!sends.probeIds.has(sendId)) counts.read++;
   }
   return counts;
 }

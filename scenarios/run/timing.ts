@@ -2,55 +2,62 @@
 
 import { negotiatedTimeoutUs } from "../../model/zookeeper/server.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
-import type { Terms } from "../checkers/terms.ts";
+import { writersOf } from "../plan/coordinator-plan.ts";
 import type { Plan } from "../plan/plan.ts";
 import { DAY } from "../schema/units.ts";
+import { DATABASE_TIMEOUT_US } from "../workloads/database-sink.ts";
 
 /** Covers backoffs, restarts and the controller's work. */
 const SLACK_US = 10 * SECOND;
 
-function longestUs(durationsMs: readonly number[]): number {
-  return Math.min(msToUs(Math.max(0, ...durationsMs)), DAY);
+/** The longest value that any of these has for any of the keys. */
+function longestUs<Key extends string>(
+  holders: readonly { readonly config: Readonly<Record<Key, number>> }[],
+  ...keys: Key[]
+): number {
+  return Math.min(msToUs(Math.max(0, ...holders.flatMap(({ config }) => keys.map((key) => config[key])))), DAY);
+}
+
+/** A transaction times out, and its coordinator's scan finds it. */
+export function transactionLifetimeUs(plan: Plan): number {
+  const writers = writersOf(plan).filter(({ config }) => config["transactional.id"] !== null);
+  if (writers.length === 0) return 0;
+  const scanUs = longestUs(plan.brokers, "transaction.abort.timed.out.transaction.cleanup.interval.ms");
+  return longestUs(writers, "transaction.timeout.ms") + scanUs + brokerRecoveryUs(plan);
 }
 
 /** A session expires, a restart waits out another, the ISR shrinks, and a stuck request times out. */
-export function recoveryUs({ brokers, producers, consumers, zookeeperTickUs }: Plan): number {
-  const requestedUs = longestUs(brokers.map(({ config }) => config["zookeeper.session.timeout.ms"]));
-  const sessionUs = negotiatedTimeoutUs(requestedUs, zookeeperTickUs) + zookeeperTickUs;
-  const lagUs = longestUs(brokers.map(({ config }) => config["replica.lag.time.max.ms"]));
-  const requestUs = longestUs([
-    ...brokers.flatMap(({ config }) => [config["replica.socket.timeout.ms"], config["controller.socket.timeout.ms"]]),
-    ...[...producers, ...consumers].map(({ config }) => config["request.timeout.ms"]),
-  ]);
-  return 2 * sessionUs + 2 * lagUs + requestUs + SLACK_US;
+function brokerRecoveryUs({ brokers, zookeeperTickUs }: Plan): number {
+  const sessionUs =
+    negotiatedTimeoutUs(longestUs(brokers, "zookeeper.session.timeout.ms"), zookeeperTickUs) + zookeeperTickUs;
+  return 2 * sessionUs + 2 * longestUs(brokers, "replica.lag.time.max.ms") + SLACK_US;
 }
 
-/** A client can also sit on stale metadata until that expires. */
-export function defaultSettleUs(plan: Plan): number {
-  const metadataUs = longestUs(
-    [...plan.producers, ...plan.consumers].map(({ config }) => config["metadata.max.age.ms"]),
+/** After the brokers, a stuck request times out, and a group drops a dead member and rebalances. */
+export function recoveryUs(plan: Plan): number {
+  const { brokers, consumers } = plan;
+  const members = consumers.filter(({ config }) => config["group.id"] !== null);
+  const requestUs = Math.max(
+    longestUs(brokers, "replica.socket.timeout.ms", "controller.socket.timeout.ms"),
+    longestUs([...writersOf(plan), ...consumers], "request.timeout.ms"),
+    consumers.some(({ sink }) => sink !== undefined) ? DATABASE_TIMEOUT_US : 0,
   );
-  return recoveryUs(plan) + metadataUs;
+  const rebalanceUs =
+    members.length === 0
+      ? 0
+      : 2 * longestUs(members, "session.timeout.ms") + longestUs(brokers, "group.initial.rebalance.delay.ms");
+  return Math.max(brokerRecoveryUs(plan), transactionLifetimeUs(plan)) + requestUs + rebalanceUs;
 }
 
-export function termsOf(plan: Plan): Terms {
-  return {
-    producers: new Map(
-      plan.producers.map(({ name, topic, partition, valueBytes, config }) => {
-        const { acks, retries, "max.in.flight.requests.per.connection": maxInFlight } = config;
-        return [name, { topic, partition, valueBytes, acks, retries, maxInFlight }];
-      }),
-    ),
-    consumers: new Map(
-      plan.consumers.map(({ name, topic, processingUs, config }) => [
-        name,
-        { topic, processingUs, maxFetchBytes: config["max.partition.fetch.bytes"] },
-      ]),
-    ),
-    minInsyncReplicas: Math.min(...plan.brokers.map(({ config }) => config["min.insync.replicas"])),
-    uncleanLeaderElectionEnable: plan.brokers.some(({ config }) => config["unclean.leader.election.enable"]),
-    maxOutageUs: plan.maxOutageUs,
-    recoveryUs: recoveryUs(plan),
-    isSettleShort: plan.settleUs !== undefined && plan.settleUs < defaultSettleUs(plan),
-  };
+/** A client can also sit on stale metadata, linger, wait out a slow member's rebalance, and wait for its next auto commit. */
+export function defaultSettleUs(plan: Plan): number {
+  const writers = writersOf(plan);
+  const members = plan.consumers.filter(({ config }) => config["group.id"] !== null);
+  return (
+    recoveryUs(plan) +
+    longestUs([...writers, ...plan.consumers], "metadata.max.age.ms") +
+    2 * longestUs(writers, "linger.ms") +
+    longestUs(members, "max.poll.interval.ms") +
+    longestUs(members, "auto.commit.interval.ms")
+  );
 }

@@ -4,6 +4,7 @@ import { TRIGGER_NAMES } from "../faults/triggers.ts";
 import { configOf } from "./config-schema.ts";
 import { LIMITS } from "./limits.ts";
 import {
+  CONSUMER_ACTIONS,
   type FaultKind,
   type FaultSpec,
   NETWORK_FAULTS,
@@ -28,6 +29,9 @@ const triggerFields = fields({
 const trigger = byShape<Trigger>((value) => (typeof value === "object" ? triggerFields : eventName));
 const apiNames: z.ZodType<ApiName[]> = words(word("request", API_NAMES));
 
+const offset = wholeNumber(0, Number.MAX_SAFE_INTEGER);
+export const logEnd: z.ZodType<"beginning" | "end"> = word("place to seek to", ["beginning", "end"]);
+
 type Field = keyof FaultSpec;
 const TIMING: readonly Field[] = ["do", "at", "when", "after"];
 const ENDING: readonly Field[] = ["for", "until"];
@@ -43,8 +47,10 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   "slow-disk": [["target"], ["by", ...ENDING]],
   partition: [["target"], ROUTE],
   "slow-network": [["target"], ["by", "bandwidth", ...ROUTE]],
-  delay: [["target"], ["requests", "responses", "by", ...ROUTE]],
+  delay: [["target"], ["requests", "responses", "by", "count", ...ROUTE]],
   disconnect: [["target"], ["from"]],
+  "pause-reading": [["target"], ["partition", ...ENDING]],
+  seek: [["target", "to"], ["partition"]],
   "create-topic": [["topic"], ["partitions", "replicas", "config"]],
   "add-partitions": [["topic", "partitions"], []],
   reassign: [["partition", "replicas"], []],
@@ -53,7 +59,7 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
 };
 
 export const faultSchema: z.ZodType<FaultSpec> = fields({
-  do: word("fault", [...PROCESS_FAULTS, ...NETWORK_FAULTS, ...OPERATOR_ACTIONS]),
+  do: word("fault", [...PROCESS_FAULTS, ...NETWORK_FAULTS, ...CONSUMER_ACTIONS, ...OPERATOR_ACTIONS]),
   at: duration(0).optional(),
   when: trigger.optional(),
   after: duration(0).optional(),
@@ -66,6 +72,8 @@ export const faultSchema: z.ZodType<FaultSpec> = fields({
   bandwidth: bandwidth.optional(),
   requests: apiNames.optional(),
   responses: apiNames.optional(),
+  count: wholeNumber(1, LIMITS.records).optional(),
+  to: byShape<FaultSpec["to"]>((value) => (/\d/.test(String(value)) ? offset : logEnd)).optional(),
   loses: word("amount of unflushed data", ["some", "all"]).optional(),
   topic: text.optional(),
   partition: text.optional(),

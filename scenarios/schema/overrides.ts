@@ -55,7 +55,12 @@ function withSettings(scenario: Scenario, settings: Config): Scenario {
       typeof brokers === "object" ? brokers.map((broker) => (broker.config ? set("broker", broker) : broker)) : brokers,
     topics: setEach("topic", topics),
     producers: setEach("producer", producers),
-    consumers: setEach("consumer", consumers),
+    consumers: Object.fromEntries(
+      Object.entries(setEach("consumer", consumers)).map(([name, consumer]) => [
+        name,
+        consumer.output ? { ...consumer, output: set("producer", consumer.output) } : consumer,
+      ]),
+    ),
     faults: faults?.map((fault) => (fault.do === "create-topic" ? set("topic", fault) : fault)),
   };
 }

@@ -37,7 +37,8 @@ export interface TopicSpec {
 
 export interface ProducerSpec {
   readonly topic: string;
-  /** Records a second. */
+  readonly instances?: number;
+  /** Records a second, from each instance. */
   readonly rate?: number;
   /** The most records to send. */
   readonly records?: number;
@@ -46,11 +47,38 @@ export interface ProducerSpec {
   readonly keys?: number | readonly string[];
   readonly partition?: number;
   readonly valueBytes?: number;
+  /** Every so many records, one has no value. */
+  readonly tombstoneEvery?: number;
+  /** Whether, after a restart, it sends again what it had not seen succeed. */
+  readonly resend?: boolean;
+  /** For a producer with a `transactional.id`: how many records go in each, and how often it aborts one by choice. */
+  readonly transaction?: { readonly records?: number; readonly abortEvery?: number };
+  readonly config?: Config;
+}
+
+export const COMMIT_MODES = ["auto", "sync", "async", "async-sync-on-close", "per-record", "before", "none"] as const;
+export const SINKS = ["plain", "unique-key", "with-offsets"] as const;
+export const OFFSET_SENDERS = ["group-metadata", "group-id"] as const;
+
+export type CommitMode = (typeof COMMIT_MODES)[number];
+export type Sink = (typeof SINKS)[number];
+
+/** Where a read-process-write worker sends a record for each one that it reads. */
+export interface OutputSpec {
+  readonly topic: string;
+  /** What it passes to `sendOffsetsToTransaction`. */
+  readonly sendOffsets?: (typeof OFFSET_SENDERS)[number];
+  /** Its producer's config. */
   readonly config?: Config;
 }
 
 export interface ConsumerSpec {
-  readonly topic: string;
+  readonly topic: string | readonly string[];
+  readonly instances?: number;
+  readonly commit?: CommitMode;
+  /** How it stores each record in the simulated database. */
+  readonly sink?: Sink;
+  readonly output?: OutputSpec;
   readonly start?: Duration;
   readonly seek?: "beginning" | "end";
   /** How long the application spends on each record. */
@@ -71,6 +99,7 @@ export type Trigger = TriggerName | TriggerSpec;
 
 export const PROCESS_FAULTS = ["stop", "kill", "power-loss", "wipe", "pause", "slow-disk"] as const;
 export const NETWORK_FAULTS = ["partition", "slow-network", "disconnect", "delay"] as const;
+export const CONSUMER_ACTIONS = ["pause-reading", "seek"] as const;
 export const OPERATOR_ACTIONS = [
   "create-topic",
   "add-partitions",
@@ -82,7 +111,8 @@ export const OPERATOR_ACTIONS = [
 export type ProcessFault = (typeof PROCESS_FAULTS)[number];
 export type NetworkFault = (typeof NETWORK_FAULTS)[number];
 export type OperatorAction = (typeof OPERATOR_ACTIONS)[number];
-export type FaultKind = ProcessFault | NetworkFault | OperatorAction;
+export type ConsumerAction = (typeof CONSUMER_ACTIONS)[number];
+export type FaultKind = ProcessFault | NetworkFault | ConsumerAction | OperatorAction;
 
 export interface FaultSpec {
   readonly do: FaultKind;
@@ -100,7 +130,10 @@ export interface FaultSpec {
   readonly bandwidth?: Bandwidth;
   readonly requests?: readonly ApiName[];
   readonly responses?: readonly ApiName[];
+  /** A delay holds only this many messages on each path. */
+  readonly count?: number;
   readonly loses?: PowerLossDamage;
+  readonly to?: "beginning" | "end" | number;
   readonly topic?: string;
   readonly partition?: string;
   readonly partitions?: number;

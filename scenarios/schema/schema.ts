@@ -7,9 +7,9 @@ import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import { ANOMALY_KINDS } from "../checkers/violation.ts";
 import { configOf, SCOPES } from "./config-schema.ts";
 import { ScenarioError } from "./errors.ts";
-import { brokerId, brokerIds, faultSchema, partitionCount, replicationFactor } from "./fault-schema.ts";
+import { brokerId, brokerIds, faultSchema, logEnd, partitionCount, replicationFactor } from "./fault-schema.ts";
 import { LIMITS } from "./limits.ts";
-import { type BrokerSpec, SCENARIO_FORMAT, type Scenario } from "./scenario.ts";
+import { type BrokerSpec, COMMIT_MODES, OFFSET_SENDERS, SCENARIO_FORMAT, type Scenario, SINKS } from "./scenario.ts";
 import { findWord, quoted, unknownWord } from "./spelling.ts";
 import {
   bandwidth,
@@ -67,24 +67,40 @@ const rate = scalar("a number of records a second, above 0 and at most 1000000",
   const number = /^\d*\.?\d+(e[+-]?\d+)?$/i.test(value) ? Number(value) : Number.NaN;
   return number > 0 && number <= 1_000_000 ? number : undefined;
 });
-const keyCount = wholeNumber(1, LIMITS.records);
 const keyList = list(text, LIMITS.partitions, "keys");
+
+const instances = wholeNumber(1, LIMITS.clients);
+const recordCount = wholeNumber(1, LIMITS.records);
 
 const producer = fields({
   topic: text,
+  instances: instances.optional(),
   rate: rate.optional(),
   records: wholeNumber(0, LIMITS.records).optional(),
   start: duration(0).optional(),
-  keys: byShape<number | string[]>((value) => (Array.isArray(value) ? keyList : keyCount)).optional(),
+  keys: byShape<number | string[]>((value) => (Array.isArray(value) ? keyList : recordCount)).optional(),
   partition: wholeNumber(0, LIMITS.partitions).optional(),
   valueBytes: wholeNumber(1, LIMITS.valueBytes).optional(),
+  tombstoneEvery: recordCount.optional(),
+  resend: onOrOff.optional(),
+  transaction: fields({ records: recordCount.optional(), abortEvery: recordCount.optional() }).optional(),
+  config: configOf("producer").optional(),
+});
+
+const output = fields({
+  topic: text,
+  sendOffsets: word("way to name the group", OFFSET_SENDERS).optional(),
   config: configOf("producer").optional(),
 });
 
 const consumer = fields({
-  topic: text,
+  topic: words(text).transform((topics) => (topics.length === 1 ? (topics[0] as string) : topics)),
+  instances: instances.optional(),
+  commit: word("commit mode", COMMIT_MODES).optional(),
+  sink: word("sink", SINKS).optional(),
+  output: output.optional(),
   start: duration(0).optional(),
-  seek: word("place to seek to", ["beginning", "end"]).optional(),
+  seek: logEnd.optional(),
   processingTime: duration(0).optional(),
   endOffsetsEvery: duration(1).optional(),
   config: configOf("consumer").optional(),

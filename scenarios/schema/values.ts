@@ -90,7 +90,11 @@ export function list<T>(item: z.ZodType<T>, max: number, what: string): z.ZodTyp
 /** A list of words, which may also be written as one word or with commas between. */
 export function words<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   const split = (value: unknown): unknown =>
-    typeof value === "string" ? value.split(/[,;]/).filter((part) => part.trim()) : value;
+    typeof value === "string" || typeof value === "number"
+      ? String(value)
+          .split(/[,;]/)
+          .filter((part) => part.trim())
+      : value;
   return z.preprocess(split, list(item, LIMITS.partitions, "names"));
 }
 

@@ -1,113 +1,138 @@
 // An application that sends numbered records at a steady rate, from one thread. It makes up for a
 // short delay; after a long block or pause, or a restart, it skips the records that it missed.
-// It does not send a record again after a failure.
+// It sends a record again only if it keeps an outbox, and then only after a restart.
 
-import type { ClientEnvironment } from "../../model/client/environment.ts";
-import type { ProducerConfig } from "../../model/config/settings.ts";
-import { Producer } from "../../model/producer/producer.ts";
-import type { SendResult } from "../../model/producer/records.ts";
 import { indexOf, type TopicPartition } from "../../model/protocol/names.ts";
 import type { Timer } from "../../sim/scheduler.ts";
-import { spawn } from "../../sim/task.ts";
+import { spawn, type Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
-import type { RunContext } from "../history/events.ts";
-import type { ProducerPlan } from "../plan/client-plan.ts";
-import type { Plan } from "../plan/plan.ts";
+import type { ProducerPlan } from "../plan/producer-plan.ts";
+import type { ApplicationEnvironment } from "./environment.ts";
+import { Messages } from "./messages.ts";
+import { Outbox } from "./outbox.ts";
+import { type Message, Writer } from "./writer.ts";
 
 const CATCH_UP_US = 5 * SECOND;
-/** Values repeat, so that a long run shares them. The history tells records apart by their send ids. */
-const DISTINCT_VALUE_BYTES = 10_000;
 
 export class ProducingApplication {
-  private readonly producer: Producer;
+  private readonly writer: Writer;
+  private readonly messages: Messages;
+  private readonly outbox: Outbox | undefined;
   private readonly tick: Timer;
-  private readonly isNumeric: boolean;
+  private readonly startUs: number;
   /** The number of the next record, which fixes its time, key and value. */
   private slot = 0;
-  private readonly values: string[] = [];
-  private readonly keys: string[] = [];
+  /** The sends of the open transaction. */
+  private readonly uncommitted: number[] = [];
+  private transactionCount = 0;
+  /** Its thread is in a call that blocks. */
+  private isBusy = false;
   private isClosing = false;
 
   constructor(
-    private readonly context: RunContext,
-    environment: ClientEnvironment<ProducerConfig>,
+    private readonly environment: ApplicationEnvironment,
     private readonly plan: ProducerPlan,
-    { plugins }: Plan,
-    private readonly nextSendId: () => number,
   ) {
-    this.producer = new Producer(environment, plugins);
-    this.isNumeric = /^(Integer|Long)Serializer$/.test(plan.config["value.serializer"]);
+    const { context } = environment;
+    this.startUs = environment.originUs + plan.startUs;
+    this.messages = new Messages(plan);
+    this.outbox = plan.resends ? new Outbox(context.disk) : undefined;
+    this.writer = new Writer(environment, plan.config, plan.topic, ({ sendId, error }) => {
+      if (error === "NONE" && !this.writer.isTransactional) this.outbox?.remove(sendId);
+    });
     this.tick = context.timer(() => this.sendDue());
     context.onTerminate(() => {
       this.isClosing = true;
-      this.tick.cancel();
-      spawn(this.producer.flush(), () => context.exit("stopped"));
+      if (!this.isBusy) this.carryOn();
     });
     if (context.incarnation > 1) this.skipToNow();
-    this.scheduleNext();
+    this.block(this.open());
   }
 
-  /** Sends one record to see whether the partition takes writes. */
-  probe(partition: TopicPartition): void {
-    this.context.after(0, () => {
-      if (!this.isClosing && !this.producer.isBlocked) this.send(indexOf(partition), null, "0", partition);
+  /** Sends a record to each partition, to see whether it takes writes. */
+  probe(partitions: readonly TopicPartition[]): void {
+    this.environment.context.after(0, () => {
+      if (this.isBusy || this.slot < this.plan.recordCount) return;
+      for (const partition of partitions)
+        this.writer.send(this.messages.probe(indexOf(partition)), undefined, partition);
+      this.block(this.writer.isTransactional ? this.writer.commit() : this.writer.producer.untilUnblocked());
     });
+  }
+
+  private *open(): Task {
+    const { writer, outbox } = this;
+    yield* writer.init();
+    for (const [sendId, { message, firstSendId }] of outbox?.leftOver() ?? []) {
+      outbox?.remove(sendId);
+      this.send(message, firstSendId);
+      yield* writer.producer.untilUnblocked();
+    }
+    if (writer.isInTransaction) yield* this.endTransaction(true);
+  }
+
+  private *close(): Task {
+    if (this.writer.isInTransaction) yield* this.endTransaction(true);
+    yield* this.writer.producer.flush();
+    this.environment.context.exit("stopped");
+  }
+
+  private block(call: Task<unknown>): void {
+    this.isBusy = true;
+    this.tick.cancel();
+    spawn(call, () => {
+      this.isBusy = false;
+      this.carryOn();
+    });
+  }
+
+  private carryOn(): void {
+    const { plan, writer } = this;
+    if (this.isClosing) {
+      this.isBusy = true;
+      this.tick.cancel();
+      spawn(this.close());
+      return;
+    }
+    if (this.environment.context.nowUs - this.dueUs(this.slot) > CATCH_UP_US) this.skipToNow();
+    const hasMore = this.slot < plan.recordCount;
+    if (writer.producer.isBlocked) {
+      this.block(writer.producer.untilUnblocked());
+    } else if (writer.isInTransaction && (!hasMore || this.uncommitted.length >= plan.recordsPerTransaction)) {
+      this.transactionCount++;
+      this.block(this.endTransaction(plan.abortEvery === undefined || this.transactionCount % plan.abortEvery !== 0));
+    } else if (hasMore) {
+      this.tick.setAt(this.dueUs(this.slot));
+    }
+  }
+
+  /** An abort by choice comes after a flush, so that its records are in the log. */
+  private *endTransaction(commits: boolean): Task {
+    const sendIds = this.uncommitted.splice(0);
+    if (!commits) {
+      yield* this.writer.producer.flush();
+      yield* this.writer.abort();
+    }
+    if (!commits || (yield* this.writer.commit())) for (const sendId of sendIds) this.outbox?.remove(sendId);
   }
 
   private dueUs(slot: number): number {
-    return this.plan.startUs + Math.floor((slot * SECOND) / this.plan.recordsPerSecond);
+    return this.startUs + Math.floor((slot * SECOND) / this.plan.recordsPerSecond);
   }
 
   private skipToNow(): void {
-    this.slot = Math.max(
-      this.slot,
-      Math.ceil(((this.context.nowUs - this.plan.startUs) * this.plan.recordsPerSecond) / SECOND),
-    );
-  }
-
-  private scheduleNext(): void {
-    if (this.context.nowUs - this.dueUs(this.slot) > CATCH_UP_US) this.skipToNow();
-    if (this.slot < this.plan.recordCount && !this.isClosing) this.tick.setAt(this.dueUs(this.slot));
+    const elapsedUs = this.environment.context.nowUs - this.startUs;
+    this.slot = Math.max(this.slot, Math.ceil((elapsedUs * this.plan.recordsPerSecond) / SECOND));
   }
 
   private sendDue(): void {
-    const { plan, producer } = this;
-    const slot = this.slot++;
-    const value = this.value(slot % Math.ceil(DISTINCT_VALUE_BYTES / plan.valueBytes));
-    const key = this.key(slot);
-    this.send(plan.partition, key, value, undefined);
-    if (producer.isBlocked) spawn(producer.untilUnblocked(), () => this.scheduleNext());
-    else this.scheduleNext();
+    this.send(this.messages.at(this.slot++), undefined);
+    this.carryOn();
   }
 
-  private key(slot: number): string | null {
-    const { keys } = this.plan;
-    if (typeof keys !== "number") return keys?.[slot % keys.length] ?? null;
-    this.keys[slot % keys] ??= String(slot % keys);
-    return this.keys[slot % keys] as string;
+  private send(message: Message, firstSendId: number | undefined): void {
+    const sendId = this.environment.nextSendId();
+    this.outbox?.put(sendId, { message, firstSendId: firstSendId ?? sendId });
+    if (this.writer.isTransactional) this.uncommitted.push(sendId);
+    this.writer.send(message, firstSendId);
   }
-
-  private value(number: number): string {
-    const { name, valueBytes } = this.plan;
-    this.values[number] ??= this.isNumeric
-      ? String(number)
-      : `${name} ${number}`.padEnd(valueBytes).slice(0, valueBytes);
-    return this.values[number];
-  }
-
-  private send(
-    partition: number | undefined,
-    key: string | null,
-    value: string,
-    probeOf: TopicPartition | undefined,
-  ): void {
-    const { topic } = this.plan;
-    const sendId = this.nextSendId();
-    this.context.emit({ kind: "send", sendId, topic, probeOf });
-    this.producer.send({ sendId, topic, partition, key, value }, this.onResult);
-  }
-
-  private readonly onResult = ({ sendId, error, partition, offset }: SendResult): void => {
-    this.context.emit({ kind: "send-result", sendId, error, partition, offset });
-  };
 }

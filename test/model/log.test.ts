@@ -16,7 +16,12 @@ function setUp(release, overrides = {}) {
   const switches = resolveSwitches(release);
   const config = logConfig(resolveSettings(BROKER_SETTINGS, "broker", release, {}, {}).values, overrides);
   const open = (highWatermark = 0) =>
-    new Log(host.process, "t-0", config, switches, { recoveryPoint: 0, logStartOffset: 0, highWatermark });
+    new Log(host.process, "t-0", config, switches, {
+      recoveryPoint: 0,
+      logStartOffset: 0,
+      highWatermark,
+      firstDirtyOffset: 0,
+    });
   const log = open();
   /** Appends batches of 100 bytes, with these numbers of records. */
   const append = (counts, epoch = 0) => {

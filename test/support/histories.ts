@@ -67,10 +67,17 @@ export function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms }
       return node === undefined ? [] : step.map(([each, event]) => ({ timeUs, node: each, event }));
     },
   );
-  const findings = check(History.of(entries), {
+  const { findings } = check(History.of(entries), {
     producers: new Map([["p", { topic: "t", acks: -1, retries: 0, maxInFlight: 5, valueBytes: 100, ...producer }]]),
-    consumers: new Map(
-      consumer === null ? [] : [["c", { topic: "t", maxFetchBytes: 1e6, processingUs: 0, ...consumer }]],
+    readers: new Map(
+      consumer === null
+        ? []
+        : [
+            [
+              "c",
+              { members: ["c"], topics: ["t"], commits: "never", maxFetchBytes: 1e6, processingUs: 0, ...consumer },
+            ],
+          ],
     ),
     minInsyncReplicas: 1,
     uncleanLeaderElectionEnable: false,

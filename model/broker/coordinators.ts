@@ -1,0 +1,85 @@
+// A broker's part in groups and transactions: its two coordinators, and the markers that it writes as a partition's leader.
+
+import { spawn } from "../../sim/task.ts";
+import { GroupCoordinator } from "../group/group-coordinator.ts";
+import type { GroupApis } from "../protocol/group-messages.ts";
+import type { ProduceRequest, Response } from "../protocol/messages.ts";
+import { OFFSETS_TOPIC, topicOf } from "../protocol/names.ts";
+import type { TransactionApis, WriteTxnMarkersRequest } from "../protocol/transaction-messages.ts";
+import { Peers } from "../transaction/peers.ts";
+import { TransactionCoordinator } from "../transaction/transaction-coordinator.ts";
+import { verifyPartitions } from "../transaction/verification.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import { LocalWriter } from "./local-writer.ts";
+import type { Partition } from "./partition.ts";
+import type { ProduceHandler } from "./produce.ts";
+
+type CoordinatorRequest =
+  | Omit<GroupApis, "FindCoordinator">[Exclude<keyof GroupApis, "FindCoordinator">][0]
+  | TransactionApis[keyof TransactionApis][0];
+
+const MARKER_TIMEOUT_MS = 30_000;
+
+export class Coordinators {
+  private readonly writer: LocalWriter;
+  private readonly groups: GroupCoordinator;
+  private readonly transactions: TransactionCoordinator;
+  private readonly verifiers: Peers;
+
+  /** `idBlock` is a number that no other process in the run has had. Producer ids are made from it. */
+  constructor(
+    private readonly hosted: HostedPartitions,
+    idBlock: number,
+  ) {
+    this.writer = new LocalWriter(hosted);
+    this.groups = new GroupCoordinator(hosted.environment, this.writer);
+    this.transactions = new TransactionCoordinator(hosted, this.writer, idBlock);
+    this.verifiers = new Peers(hosted);
+  }
+
+  onRole(partition: Partition): void {
+    (topicOf(partition.name) === OFFSETS_TOPIC ? this.groups : this.transactions).shards.onRole(partition);
+  }
+
+  handle(request: CoordinatorRequest, respond: (response: Response) => void): void {
+    switch (request.api) {
+      case "InitProducerId":
+      case "AddPartitionsToTxn":
+      case "AddOffsetsToTxn":
+      case "EndTxn":
+        spawn(this.transactions.handle(request), respond);
+        return;
+      case "WriteTxnMarkers":
+        this.writeMarkers(request, respond);
+        return;
+      default:
+        this.groups.handle(request, respond);
+    }
+  }
+
+  produceInTransaction(request: ProduceRequest, handler: ProduceHandler): void {
+    if (!this.hosted.environment.switches.verifyTxnPartition) handler.handle(request);
+    else spawn(verifyPartitions(request, this.hosted, this.verifiers), (refusals) => handler.handle(request, refusals));
+  }
+
+  /** A marker is appended even where the producer has no transaction open. */
+  private writeMarkers(request: WriteTxnMarkersRequest, respond: (response: Response) => void): void {
+    const { producerId, producerEpoch, isCommit, coordinatorEpoch, partitions } = request;
+    const producer = {
+      producerId,
+      producerEpoch,
+      baseSequence: -1,
+      isTransactional: true,
+      marker: { isCommit, coordinatorEpoch },
+    };
+    this.writer.write(
+      { partitions, records: [["marker", isCommit]], producer, acks: -1, timeoutMs: MARKER_TIMEOUT_MS },
+      (results) => {
+        for (const { partition, error } of results) {
+          if (error === "NONE") this.groups.shards.loaded.get(partition)?.completeTransaction(producerId, isCommit);
+        }
+        respond({ api: "WriteTxnMarkers", partitions: results.map(({ partition, error }) => ({ partition, error })) });
+      },
+    );
+  }
+}

@@ -1,0 +1,67 @@
+// Lets a coordinator append to partitions that its own broker leads, by the ordinary produce path.
+
+import { MS } from "../../sim/time.ts";
+import type { ProducePartitionResponse } from "../protocol/messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import {
+  type KafkaRecord,
+  magicOf,
+  NO_SEND,
+  type ProducerStamp,
+  sizeOfBatch,
+  unstampedBatch,
+} from "../protocol/records.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
+import { ProduceHandler } from "./produce.ts";
+
+/** Keys and values are stored as JSON, not in Kafka's binary schemas. A null value is a tombstone. */
+export type StateRecord = readonly [key: unknown, value: unknown];
+
+export interface LocalWrite {
+  readonly partitions: readonly TopicPartition[];
+  readonly records: readonly StateRecord[];
+  readonly producer?: ProducerStamp | undefined;
+  readonly acks: number;
+  readonly timeoutMs: number;
+}
+
+type Done = (results: readonly ProducePartitionResponse[]) => void;
+
+export function decodeStateRecord({ key, value }: KafkaRecord): StateRecord {
+  return [JSON.parse(key ?? "null"), JSON.parse(value ?? "null")];
+}
+
+export class LocalWriter {
+  /** Handlers that are free, each with the slot for its next caller. */
+  private readonly idle: { readonly handler: ProduceHandler; done: Done }[] = [];
+
+  constructor(private readonly hosted: HostedPartitions) {}
+
+  /** Appends the same records to each partition. `done` may be called at once. */
+  write({ partitions, records, producer, acks, timeoutMs }: LocalWrite, done: Done): void {
+    const { context, switches } = this.hosted.environment;
+    const timestampMs = Math.floor(context.nowUs / MS);
+    const encoded = records.map(([key, value]) => ({
+      sendId: NO_SEND,
+      key: JSON.stringify(key),
+      value: value === null ? null : JSON.stringify(value),
+      timestampMs,
+    }));
+    const batch = unstampedBatch(encoded, sizeOfBatch(magicOf(switches), encoded), producer);
+    const writer = this.idle.pop() ?? {
+      done,
+      handler: new ProduceHandler(this.hosted, (results): void => {
+        this.idle.push(writer);
+        writer.done(results);
+      }),
+    };
+    writer.done = done;
+    writer.handler.handle({
+      api: "Produce",
+      transactionalId: null,
+      acks,
+      timeoutMs,
+      partitions: partitions.map((partition) => ({ partition, batch })),
+    });
+  }
+}

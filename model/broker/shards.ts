@@ -1,0 +1,68 @@
+// A coordinator's share of an internal topic: one shard of state for each partition that its broker
+// leads, loaded from that partition's log and thrown away when the leadership goes.
+
+import { MS } from "../../sim/time.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+import { coordinatorPartition, type InternalTopic } from "./internal-topics.ts";
+import type { Partition } from "./partition.ts";
+
+/** Loading takes this long, plus a microsecond for each hundred bytes. */
+const LOAD_US = 1 * MS;
+
+export interface Shard {
+  /** Its groups or transactional ids. */
+  keys(): Iterable<string>;
+  /** Stops all its work. */
+  unload(): void;
+}
+
+export class Shards<S extends Shard> {
+  readonly loaded = new Map<TopicPartition, S>();
+  /** The leader epoch for which each partition is being loaded. */
+  private readonly loading = new Map<TopicPartition, number>();
+
+  constructor(
+    private readonly environment: BrokerEnvironment,
+    private readonly topic: InternalTopic,
+    private readonly load: (partition: Partition) => S,
+    /** Whether a new epoch under the same leader starts from the log again. */
+    private readonly reloadsEachEpoch: boolean,
+  ) {}
+
+  partitionOf(key: string): TopicPartition {
+    return coordinatorPartition(this.topic, key);
+  }
+
+  shardOf(key: string): S | ErrorName {
+    const name = this.partitionOf(key);
+    return this.loaded.get(name) ?? (this.loading.has(name) ? "COORDINATOR_LOAD_IN_PROGRESS" : "NOT_COORDINATOR");
+  }
+
+  onRole(partition: Partition): void {
+    const { name, isLeader, leaderEpoch, log } = partition;
+    const shard = this.loaded.get(name);
+    if (isLeader && shard !== undefined && !this.reloadsEachEpoch) return;
+    this.loaded.delete(name);
+    this.loading.delete(name);
+    shard?.unload();
+    if (!isLeader) return;
+    const { context } = this.environment;
+    this.loading.set(name, leaderEpoch);
+    context.after(LOAD_US + Math.floor(log.sizeBytes / 100), () => {
+      if (this.loading.get(name) !== leaderEpoch) return;
+      this.loading.delete(name);
+      const fresh = this.load(partition);
+      this.loaded.set(name, fresh);
+      const keys = [...fresh.keys()];
+      if (keys.length > 0) context.emit({ kind: "coordinator-loaded", partition: name, keys });
+    });
+  }
+}
+
+/** What a coordinator tells its client when it could not write to its own log. */
+export function coordinatorError(error: ErrorName): ErrorName {
+  if (error === "NONE" || error === "INVALID_PRODUCER_EPOCH") return error;
+  return error === "NOT_LEADER_OR_FOLLOWER" ? "NOT_COORDINATOR" : "COORDINATOR_NOT_AVAILABLE";
+}

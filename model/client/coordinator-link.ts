@@ -1,0 +1,54 @@
+import type { Task } from "../../sim/task.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { CoordinatorType } from "../protocol/group-messages.ts";
+import type { Request, ResponseTo } from "../protocol/messages.ts";
+import { NO_BROKER } from "../protocol/names.ts";
+import { dedicatedConnection, type NetworkClient } from "./network-client.ts";
+
+const MOVED: readonly ErrorName[] = ["NOT_COORDINATOR", "COORDINATOR_NOT_AVAILABLE", "REQUEST_TIMED_OUT"];
+
+/** A client's way to one coordinator. It looks the coordinator up again whenever that seems to have moved. */
+export class CoordinatorLink {
+  private brokerId = NO_BROKER;
+
+  /** A consumer has a connection of its own for this, so that a parked fetch does not hold up a heartbeat. */
+  constructor(
+    private readonly client: NetworkClient,
+    private readonly keyType: CoordinatorType,
+    private readonly key: string,
+    private readonly hasOwnConnection: boolean,
+  ) {}
+
+  get isKnown(): boolean {
+    return this.brokerId !== NO_BROKER;
+  }
+
+  /** Makes one attempt, unless the coordinator is known, and says whether it is. */
+  *find(): Task<boolean> {
+    if (this.isKnown) return true;
+    const response = yield* this.client.callAny({ api: "FindCoordinator", keyType: this.keyType, key: this.key });
+    if (response?.error === "NONE") this.brokerId = response.nodeId;
+    return this.isKnown;
+  }
+
+  /** Makes one attempt. Returns undefined if the coordinator could not be found or did not answer. */
+  *call<R extends Request>(request: R, timeoutUs?: number): Task<ResponseTo<R> | undefined> {
+    if (!this.isKnown && !(yield* this.find())) return undefined;
+    const { brokerId } = this;
+    const response = yield* this.client.call(this.connectionTo(brokerId), request, timeoutUs);
+    const hasMoved = response === undefined || ("error" in response && MOVED.includes(response.error));
+    if (hasMoved && this.brokerId === brokerId) this.forget();
+    return response;
+  }
+
+  /** On a connection of its own, this also fails whatever is outstanding. */
+  forget(): void {
+    const { brokerId } = this;
+    this.brokerId = NO_BROKER;
+    if (brokerId !== NO_BROKER && this.hasOwnConnection) this.client.disconnect(this.connectionTo(brokerId));
+  }
+
+  private connectionTo(brokerId: number): number {
+    return this.hasOwnConnection ? dedicatedConnection(brokerId) : brokerId;
+  }
+}

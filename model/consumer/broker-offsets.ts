@@ -1,0 +1,41 @@
+// Committing offsets to a group's coordinator, and fetching them from it.
+
+import type { Task } from "../../sim/task.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import type { CoordinatorLink } from "../client/coordinator-link.ts";
+import type { ClientEnvironment } from "../client/environment.ts";
+import type { ConsumerConfig } from "../config/settings.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { CommittedOffset, GroupMetadata } from "../protocol/group-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+
+export function* backOff({ context, config }: ClientEnvironment<ConsumerConfig>): Task {
+  yield* context.sleep(Math.max(MS, msToUs(config["retry.backoff.ms"])));
+}
+
+export function* commitToBroker(
+  link: CoordinatorLink,
+  member: GroupMetadata,
+  offsets: readonly CommittedOffset[],
+): Task<ErrorName> {
+  return (yield* link.call({ api: "OffsetCommit", ...member, offsets }))?.error ?? "COORDINATOR_NOT_AVAILABLE";
+}
+
+/** With KIP-447 this waits for offsets that are pending in a transaction, at either isolation level. */
+export function* fetchFromBroker(
+  environment: ClientEnvironment<ConsumerConfig>,
+  link: CoordinatorLink,
+  groupId: string,
+  partitions: readonly TopicPartition[],
+): Task<readonly CommittedOffset[]> {
+  for (;;) {
+    const response = yield* link.call({
+      api: "OffsetFetch",
+      groupId,
+      partitions,
+      requireStable: environment.switches.stableOffsetFetch,
+    });
+    if (response?.error === "NONE") return response.offsets;
+    yield* backOff(environment);
+  }
+}

@@ -1,0 +1,112 @@
+// A consumer's place in its group: its generation, its heartbeats, and leaving. Follows AbstractCoordinator.
+//
+// The heartbeat has a thread of its own. So slow processing trips the poll timeout, while a crash or
+// a pause of the whole process trips the session timeout. Neither stops the consumer from fetching.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { spawn, type Task } from "../../sim/task.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import { CoordinatorLink } from "../client/coordinator-link.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import { type GroupMetadata, NO_GENERATION, UNKNOWN_MEMBER } from "../protocol/group-messages.ts";
+import type { GroupHost } from "./group.ts";
+
+export class Membership {
+  readonly link: CoordinatorLink;
+  /** Who this consumer is now. Without a generation, it has lost any partitions that it holds. */
+  current: GroupMetadata;
+  /** From a completed rebalance until it starts to join again or finds that it has been removed. */
+  isStable = false;
+  needsRejoin = true;
+  private readonly heartbeat: Timer;
+  private readonly session: Timer;
+  private readonly pollTimeout: Timer;
+  private readonly maxPollUs: number;
+
+  constructor(
+    private readonly host: GroupHost,
+    groupId: string,
+  ) {
+    const { context, config } = host.environment;
+    this.link = new CoordinatorLink(host.client, "group", groupId, true);
+    this.current = {
+      groupId,
+      generationId: NO_GENERATION,
+      memberId: UNKNOWN_MEMBER,
+      groupInstanceId: config["group.instance.id"],
+    };
+    this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
+    this.heartbeat = context.timer(() => spawn(this.beat()));
+    this.session = context.timer(() => {
+      if (this.isStable) this.link.forget();
+    });
+    this.pollTimeout = context.timer(() => {
+      if (!this.isStable) return;
+      context.emit({ kind: "poll-timeout", group: groupId });
+      spawn(this.leave());
+    });
+  }
+
+  get hasGeneration(): boolean {
+    return this.current.generationId !== NO_GENERATION;
+  }
+
+  onPoll(): void {
+    this.pollTimeout.cancel();
+  }
+
+  onPollReturn(): void {
+    this.pollTimeout.setIn(this.maxPollUs);
+  }
+
+  becomeStable(): void {
+    const { config } = this.host.environment;
+    this.isStable = true;
+    this.needsRejoin = false;
+    this.heartbeat.setIn(msToUs(config["heartbeat.interval.ms"]));
+    this.session.setIn(msToUs(config["session.timeout.ms"]));
+  }
+
+  /** Acts on what the coordinator said to a request sent as `sentAs`. An answer about an earlier generation is stale. */
+  hear(error: ErrorName, sentAs: GroupMetadata): void {
+    if (sentAs !== this.current) return;
+    if (error === "FENCED_INSTANCE_ID") this.host.subscription.error ??= { exception: "FencedInstanceIdException" };
+    else if (error === "REBALANCE_IN_PROGRESS") this.needsRejoin = true;
+    else if (error === "UNKNOWN_MEMBER_ID" || error === "ILLEGAL_GENERATION") this.forgetGeneration();
+    else return;
+    this.host.wake();
+  }
+
+  /** A static member says nothing, so its partitions wait for it until its session ends. */
+  *leave(): Task {
+    const member = this.current;
+    this.forgetGeneration();
+    if (member.groupInstanceId === null && member.memberId !== UNKNOWN_MEMBER && this.link.isKnown) {
+      yield* this.link.call({ api: "LeaveGroup", ...member });
+    }
+  }
+
+  private forgetGeneration(): void {
+    this.current = { ...this.current, generationId: NO_GENERATION, memberId: UNKNOWN_MEMBER };
+    this.isStable = false;
+    this.needsRejoin = true;
+  }
+
+  private *beat(): Task {
+    if (!this.isStable) return;
+    const { config } = this.host.environment;
+    const sessionUs = msToUs(config["session.timeout.ms"]);
+    const member = this.current;
+    if (!this.link.isKnown && (yield* this.link.find())) this.session.setIn(sessionUs);
+    const response =
+      this.link.isKnown && member === this.current && this.isStable
+        ? yield* this.link.call({ api: "Heartbeat", ...member })
+        : undefined;
+    if (member !== this.current) return;
+    if (response !== undefined) this.session.setIn(sessionUs);
+    this.heartbeat.setIn(
+      Math.max(MS, msToUs(config[this.link.isKnown && response ? "heartbeat.interval.ms" : "retry.backoff.ms"])),
+    );
+    if (response !== undefined && this.isStable) this.hear(response.error, member);
+  }
+}

@@ -1,0 +1,167 @@
+// One consumer's way through a rebalance: giving partitions up, joining, assigning if it is the
+// leader, and taking up what it is given. Follows ConsumerCoordinator.
+
+import { present } from "../../sim/assert.ts";
+import type { Task } from "../../sim/task.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import {
+  type GroupMetadata,
+  type JoinGroupResponse,
+  type MemberSubscription,
+  NO_GENERATION,
+  type SyncGroupRequest,
+} from "../protocol/group-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import { ASSIGNORS, COOPERATIVE_ASSIGNOR, orderMembers } from "./assignors.ts";
+import { backOff } from "./broker-offsets.ts";
+import type { GroupHost } from "./group.ts";
+import type { Membership } from "./membership.ts";
+import type { ConsumerError } from "./subscription.ts";
+
+const JOIN_TIMEOUT_SLACK_MS = 5000;
+
+const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = {
+  INCONSISTENT_GROUP_PROTOCOL: "InconsistentGroupProtocolException",
+  INVALID_SESSION_TIMEOUT: "InvalidSessionTimeoutException",
+};
+
+export class Rebalancer {
+  /** As of the last completed rebalance. It outlives the generation, so that a zombie can be told by it. */
+  metadata: GroupMetadata;
+  /** Members keep their partitions only if every assignor that they have allows it. */
+  readonly isCooperative: boolean;
+  private lastAssignment: readonly TopicPartition[] = [];
+  /** The partition counts from which this member, as leader, made the assignment. */
+  private assignedFrom: ReadonlyMap<string, number> = new Map();
+
+  constructor(
+    private readonly host: GroupHost,
+    private readonly membership: Membership,
+    private readonly autoCommit: () => Task,
+  ) {
+    const { config, switches } = host.environment;
+    this.metadata = membership.current;
+    this.isCooperative =
+      switches.cooperativeRebalance &&
+      config["partition.assignment.strategy"].every((name) => name === COOPERATIVE_ASSIGNOR);
+  }
+
+  get isAssignmentOutdated(): boolean {
+    return [...this.assignedFrom].some(([topic, count]) => {
+      const { length } = this.host.client.metadata.topic(topic).partitions;
+      return length > 0 && length !== count;
+    });
+  }
+
+  *rebalance(): Task {
+    const { host, membership } = this;
+    yield* host.insidePoll(() => this.prepare());
+    membership.isStable = false;
+    while (host.subscription.error === undefined) {
+      if (!membership.hasGeneration && host.subscription.partitions.size > 0)
+        yield* host.insidePoll(() => this.revokeAll());
+      const assigned = yield* this.joinAndSync();
+      if (assigned === undefined) continue;
+      membership.becomeStable();
+      yield* host.insidePoll(() => this.takeUp(assigned));
+      return;
+    }
+  }
+
+  *revokeAll(): Task {
+    const areLost = !this.membership.hasGeneration && this.host.environment.switches.cooperativeRebalance;
+    yield* this.revoke([...this.host.subscription.partitions.keys()], areLost);
+  }
+
+  private *prepare(): Task {
+    yield* this.autoCommit();
+    if (!this.isCooperative) yield* this.revokeAll();
+  }
+
+  private *revoke(partitions: readonly TopicPartition[], areLost: boolean): Task {
+    if (partitions.length > 0) yield* this.host.listener.onRevoked(partitions, areLost);
+    this.host.subscription.remove(partitions);
+  }
+
+  private *takeUp(assigned: readonly TopicPartition[]): Task {
+    const { subscription, listener } = this.host;
+    // The member may have been removed again while it waited for the application to poll.
+    if (!this.membership.hasGeneration) return;
+    this.metadata = this.membership.current;
+    this.lastAssignment = assigned;
+    const revoked = [...subscription.partitions.keys()].filter((partition) => !assigned.includes(partition));
+    yield* this.revoke(revoked, false);
+    this.membership.needsRejoin ||= revoked.length > 0;
+    yield* listener.onAssigned(subscription.add(assigned));
+  }
+
+  /** Makes one attempt, and backs off if it fails. */
+  private *joinAndSync(): Task<readonly TopicPartition[] | undefined> {
+    const { membership } = this;
+    const { environment, subscription, topics } = this.host;
+    const { context, config, switches } = environment;
+    const rebalanceTimeoutMs = config["max.poll.interval.ms"];
+    // The eager sticky assignor remembers what the member had. The cooperative one goes by what it still holds.
+    const subscriptionFor = (assignor: string): MemberSubscription => ({
+      topics,
+      ownedPartitions: assignor === COOPERATIVE_ASSIGNOR ? [...subscription.partitions.keys()] : this.lastAssignment,
+      generationId: this.metadata.generationId,
+    });
+    const { groupId, memberId, groupInstanceId } = membership.current;
+    const joined = yield* membership.link.call(
+      {
+        api: "JoinGroup",
+        groupId,
+        memberId,
+        groupInstanceId,
+        clientId: context.name,
+        sessionTimeoutMs: config["session.timeout.ms"],
+        rebalanceTimeoutMs,
+        protocols: config["partition.assignment.strategy"].map((name) => ({
+          name,
+          subscription: subscriptionFor(name),
+        })),
+      },
+      msToUs(
+        Math.max(
+          config["request.timeout.ms"],
+          switches.boundedConsumerCalls ? rebalanceTimeoutMs + JOIN_TIMEOUT_SLACK_MS : 0,
+        ),
+      ),
+    );
+    let error = joined?.error ?? "COORDINATOR_NOT_AVAILABLE";
+    if (joined !== undefined && (error === "NONE" || error === "MEMBER_ID_REQUIRED")) {
+      membership.current = { ...membership.current, memberId: joined.memberId, generationId: joined.generationId };
+      if (joined.generationId === NO_GENERATION) return undefined;
+      const assignments = yield* this.assign(joined);
+      const synced = yield* membership.link.call({ api: "SyncGroup", ...membership.current, assignments });
+      if (synced?.error === "NONE") return synced.partitions;
+      error = synced?.error ?? "COORDINATOR_NOT_AVAILABLE";
+    }
+    const exception = FATAL[error];
+    if (exception !== undefined) subscription.error = { exception };
+    membership.hear(error, membership.current);
+    if (error !== "REBALANCE_IN_PROGRESS" && error !== "UNKNOWN_MEMBER_ID") yield* backOff(environment);
+    return undefined;
+  }
+
+  private *assign({
+    members,
+    protocolName,
+    leader,
+    memberId,
+  }: JoinGroupResponse): Task<SyncGroupRequest["assignments"]> {
+    const { client, environment } = this.host;
+    this.assignedFrom = new Map();
+    if (leader !== memberId) return [];
+    const topics = [...new Set(members.flatMap(({ subscription }) => subscription.topics))].sort();
+    if (topics.some((topic) => client.metadata.topic(topic).partitions.length === 0)) yield* client.refreshMetadata();
+    this.assignedFrom = new Map(topics.map((topic) => [topic, client.metadata.topic(topic).partitions.length]));
+    const assignment = present(ASSIGNORS[protocolName], protocolName)(
+      this.assignedFrom,
+      orderMembers(members, environment.switches.staticMembersSortFirst),
+    );
+    return Array.from(assignment, ([memberId, partitions]) => ({ memberId, partitions }));
+  }
+}

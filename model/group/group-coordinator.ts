@@ -1,0 +1,130 @@
+// Routes each group request to the group's state, if this broker holds it. Follows GroupCoordinator.
+
+import { msToUs } from "../../sim/time.ts";
+import type { BrokerEnvironment } from "../broker/environment.ts";
+import { internalTopic } from "../broker/internal-topics.ts";
+import type { LocalWriter } from "../broker/local-writer.ts";
+import { Shards } from "../broker/shards.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import {
+  type GroupApis,
+  type JoinGroupRequest,
+  type OffsetCommitRequest,
+  type OffsetFetchRequest,
+  type OffsetFetchResponse,
+  UNKNOWN_MEMBER,
+} from "../protocol/group-messages.ts";
+import type { Response } from "../protocol/messages.ts";
+import type { TxnOffsetCommitRequest } from "../protocol/transaction-messages.ts";
+import { type Group, joinRefusal } from "./group.ts";
+import { GroupShard } from "./group-shard.ts";
+import { heartbeat, join, leave, sync } from "./membership-requests.ts";
+
+type GroupRequest = GroupApis[Exclude<keyof GroupApis, "FindCoordinator">][0] | TxnOffsetCommitRequest;
+
+export class GroupCoordinator {
+  readonly shards: Shards<GroupShard>;
+
+  constructor(
+    private readonly environment: BrokerEnvironment,
+    writer: LocalWriter,
+  ) {
+    const { context, config } = environment;
+    this.shards = new Shards(
+      environment,
+      internalTopic("group", config),
+      (partition) => new GroupShard(environment, writer, partition),
+      false,
+    );
+    context.every(msToUs(config["offsets.retention.check.interval.ms"]), () => {
+      for (const shard of this.shards.loaded.values()) shard.expire();
+    });
+  }
+
+  handle(request: GroupRequest, respond: (response: Response) => void): void {
+    const shard = this.shards.shardOf(request.groupId);
+    const refusal = typeof shard === "string" ? shard : undefined;
+    const group = typeof shard === "string" ? undefined : shard.entries.get(request.groupId)?.group;
+    const isLoading = refusal === "COORDINATOR_LOAD_IN_PROGRESS";
+    const absence = refusal ?? "UNKNOWN_MEMBER_ID";
+    switch (request.api) {
+      case "JoinGroup":
+        this.join(shard, request, respond);
+        return;
+      case "SyncGroup":
+        if (group !== undefined) sync(group, request, respond);
+        else respond({ api: "SyncGroup", error: isLoading ? "REBALANCE_IN_PROGRESS" : absence, partitions: [] });
+        return;
+      case "Heartbeat":
+        respond({ api: "Heartbeat", error: group ? heartbeat(group, request) : isLoading ? "NONE" : absence });
+        return;
+      case "LeaveGroup":
+        respond({ api: "LeaveGroup", error: group ? leave(group, request) : absence });
+        return;
+      case "OffsetFetch":
+        respond(fetchOffsets(shard, request));
+        return;
+      default: {
+        const done = (error: ErrorName): void => respond({ api: request.api, error });
+        const error =
+          refusal ??
+          (request.api === "OffsetCommit" ? commitRefusal(group, request) : txnCommitRefusal(group, request));
+        if (typeof shard === "string" || error !== "NONE") done(error);
+        else
+          shard.storeOffsets(
+            request.groupId,
+            request.offsets,
+            request.api === "OffsetCommit" ? undefined : request,
+            done,
+          );
+      }
+    }
+  }
+
+  private join(shard: GroupShard | ErrorName, request: JoinGroupRequest, respond: (response: Response) => void): void {
+    const { config } = this.environment;
+    const { groupId, memberId, sessionTimeoutMs } = request;
+    const isTimeoutValid =
+      sessionTimeoutMs >= config["group.min.session.timeout.ms"] &&
+      sessionTimeoutMs <= config["group.max.session.timeout.ms"];
+    if (typeof shard === "string") respond(joinRefusal(shard, memberId));
+    else if (!isTimeoutValid) respond(joinRefusal("INVALID_SESSION_TIMEOUT", memberId));
+    else if (memberId !== UNKNOWN_MEMBER && !shard.entries.has(groupId))
+      respond(joinRefusal("UNKNOWN_MEMBER_ID", memberId));
+    else join(shard.entry(groupId).group, request, respond);
+  }
+}
+
+/** A commit is accepted while a rebalance is being prepared, and counts as a heartbeat. */
+function commitRefusal(group: Group | undefined, request: OffsetCommitRequest): ErrorName {
+  if (request.generationId < 0 && (group === undefined || group.state === "Empty")) return "NONE";
+  const member = group?.authenticate(request) ?? "ILLEGAL_GENERATION";
+  if (typeof member === "string") return member;
+  if (group?.state === "CompletingRebalance") return "REBALANCE_IN_PROGRESS";
+  group?.touch(member);
+  return "NONE";
+}
+
+/** Before KIP-447, or from an application that passes only the group's id, the request names no member, and nothing is checked. */
+function txnCommitRefusal(group: Group | undefined, request: TxnOffsetCommitRequest): ErrorName {
+  if (request.memberId === UNKNOWN_MEMBER && request.generationId < 0) return "NONE";
+  const member = group?.authenticate(request) ?? "UNKNOWN_MEMBER_ID";
+  return typeof member === "string" ? member : "NONE";
+}
+
+function fetchOffsets(
+  shard: GroupShard | ErrorName,
+  { groupId, partitions, requireStable }: OffsetFetchRequest,
+): OffsetFetchResponse {
+  if (typeof shard === "string") return { api: "OffsetFetch", error: shard, offsets: [] };
+  const stored = shard.entries.get(groupId)?.offsets;
+  if (requireStable && partitions.some((partition) => stored?.hasPending(partition))) {
+    return { api: "OffsetFetch", error: "UNSTABLE_OFFSET_COMMIT", offsets: [] };
+  }
+  const found = partitions.flatMap((partition) => stored?.committed.get(partition) ?? []);
+  return {
+    api: "OffsetFetch",
+    error: "NONE",
+    offsets: found.map(({ partition, offset, leaderEpoch }) => ({ partition, offset, leaderEpoch })),
+  };
+}

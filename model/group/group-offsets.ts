@@ -1,0 +1,52 @@
+// One group's committed offsets. The record furthest on in the log wins; an offset may go backwards.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { CommittedOffset } from "../protocol/group-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+
+export interface StoredOffset extends CommittedOffset {
+  readonly commitMs: number;
+  /** Where its record is in the offsets topic, or -1 while that is not known. */
+  readonly logOffset: number;
+}
+
+export class GroupOffsets {
+  readonly committed = new Map<TopicPartition, StoredOffset>();
+  /** Offsets written in a transaction, by producer id. They count only once its marker commits them. */
+  private readonly pending = new Map<number, Map<TopicPartition, StoredOffset>>();
+
+  get isEmpty(): boolean {
+    return this.committed.size === 0 && this.pending.size === 0;
+  }
+
+  /** Returns whether it took effect. */
+  commit(offset: StoredOffset): boolean {
+    const isLatest = offset.logOffset > (this.committed.get(offset.partition)?.logOffset ?? -1);
+    if (isLatest) this.committed.set(offset.partition, offset);
+    return isLatest;
+  }
+
+  stage(producerId: number, offset: StoredOffset): void {
+    getOrCreate(this.pending, producerId, () => new Map<TopicPartition, StoredOffset>()).set(offset.partition, offset);
+  }
+
+  isStaged(producerId: number, offset: StoredOffset): boolean {
+    return this.pending.get(producerId)?.get(offset.partition) === offset;
+  }
+
+  unstage(producerId: number, { partition }: CommittedOffset): void {
+    const staged = this.pending.get(producerId);
+    if (staged?.delete(partition) && staged.size === 0) this.pending.delete(producerId);
+  }
+
+  hasPending(partition: TopicPartition): boolean {
+    return [...this.pending.values()].some((staged) => staged.has(partition));
+  }
+
+  /** Returns the offsets that took effect. */
+  completeTransaction(producerId: number, isCommit: boolean): StoredOffset[] {
+    const staged = [...(this.pending.get(producerId)?.values() ?? [])];
+    this.pending.delete(producerId);
+    return isCommit ? staged.filter((offset) => this.commit(offset)) : [];
+  }
+}

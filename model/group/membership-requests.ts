@@ -1,0 +1,172 @@
+// What a coordinator does with JoinGroup, SyncGroup, Heartbeat and LeaveGroup, once it has found the group.
+
+import { msToUs } from "../../sim/time.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import {
+  type GroupMetadata,
+  type JoinGroupRequest,
+  type JoinGroupResponse,
+  type SyncGroupRequest,
+  type SyncGroupResponse,
+  UNKNOWN_MEMBER,
+} from "../protocol/group-messages.ts";
+import { type Group, joinRefusal } from "./group.ts";
+import { commonProtocols, electProtocol, type Member } from "./member.ts";
+
+type RespondToJoin = (response: JoinGroupResponse) => void;
+
+export function join(group: Group, request: JoinGroupRequest, respond: RespondToJoin): void {
+  const { memberId, clientId, protocols } = request;
+  const pending = group.pending.get(memberId);
+  if (commonProtocols([request, ...group.members.values()]).length === 0) {
+    respond(joinRefusal("INCONSISTENT_GROUP_PROTOCOL", memberId));
+  } else if (memberId === UNKNOWN_MEMBER) {
+    joinWithoutId(group, request, respond);
+  } else if (pending !== undefined) {
+    pending.cancel();
+    group.pending.delete(memberId);
+    admit(group, request, memberId, respond);
+  } else {
+    const member = group.authenticate({ ...request, generationId: group.generationId });
+    if (typeof member === "string") {
+      respond(joinRefusal(member, memberId));
+      return;
+    }
+    const isUnchanged = JSON.stringify(protocols) === JSON.stringify(member.protocols);
+    const isStableFollower = group.state === "Stable" && memberId !== group.leaderId;
+    if (isUnchanged && (isStableFollower || group.state === "CompletingRebalance")) {
+      respond(group.joinResponse(member));
+      return;
+    }
+    hold(group, member, request, respond);
+    group.rebalance(`${clientId} joined again`);
+  }
+}
+
+function joinWithoutId(group: Group, request: JoinGroupRequest, respond: RespondToJoin): void {
+  const { context, switches } = group.environment;
+  const { groupInstanceId, clientId, sessionTimeoutMs } = request;
+  const memberId = `${groupInstanceId ?? clientId}-${context
+    .random("member ids")
+    .below(2 ** 32)
+    .toString(16)
+    .padStart(8, "0")}`;
+  const predecessor = group.staticMember(groupInstanceId);
+  if (predecessor !== undefined) {
+    replaceStaticMember(group, predecessor, { ...request, memberId }, respond);
+  } else if (switches.memberIdRequired && groupInstanceId === null) {
+    const expiry = context.after(msToUs(sessionTimeoutMs), () => {
+      group.pending.delete(memberId);
+      group.completeJoinIfAllIn();
+    });
+    group.pending.set(memberId, expiry);
+    respond(joinRefusal("MEMBER_ID_REQUIRED", memberId));
+  } else {
+    admit(group, request, memberId, respond);
+  }
+}
+
+function admit(group: Group, request: JoinGroupRequest, memberId: string, respond: RespondToJoin): void {
+  const { groupInstanceId, clientId, sessionTimeoutMs, rebalanceTimeoutMs, protocols } = request;
+  hold(
+    group,
+    group.add({ memberId, groupInstanceId, clientId, sessionTimeoutMs, rebalanceTimeoutMs, protocols, assignment: [] }),
+    request,
+    respond,
+  );
+  group.rebalance(`${clientId} joined`);
+}
+
+function hold(group: Group, member: Member, { protocols }: JoinGroupRequest, respond: RespondToJoin): void {
+  // An earlier join can still be held on a connection that the client has given up. Answering it frees that connection.
+  group.answerJoin(member, joinRefusal("REBALANCE_IN_PROGRESS", member.memberId));
+  member.protocols = protocols;
+  member.awaitingJoin = respond;
+}
+
+/** A static member that returns to a stable group gets its old assignment under a new id, which fences the old one. */
+function replaceStaticMember(group: Group, member: Member, request: JoinGroupRequest, respond: RespondToJoin): void {
+  const oldId = member.memberId;
+  const oldLeader = group.leaderId;
+  const rename = (memberId: string): void => {
+    if (group.leaderId === member.memberId) group.leaderId = memberId;
+    group.members.delete(member.memberId);
+    member.memberId = memberId;
+    group.members.set(memberId, member);
+    group.touch(member);
+  };
+  group.answerJoin(member, joinRefusal("FENCED_INSTANCE_ID", oldId));
+  group.answerSync(member, "FENCED_INSTANCE_ID");
+  rename(request.memberId);
+  hold(group, member, request, respond);
+  if (group.state !== "Stable" || electProtocol([...group.members.values()]) !== group.protocolName) {
+    group.rebalance(`${request.clientId} came back`);
+    return;
+  }
+  group.store(
+    group.toStored(({ assignment }) => assignment),
+    (error) => {
+      // If a rebalance has begun meanwhile, the held join has become part of it.
+      if (group.state !== "Stable" || member.awaitingJoin !== respond) return;
+      if (error !== "NONE") rename(oldId);
+      group.touch(member);
+      // Naming the old leader keeps a returning leader from making an assignment that would be ignored.
+      group.answerJoin(
+        member,
+        error === "NONE" ? { ...group.joinResponse(member), leader: oldLeader, members: [] } : joinRefusal(error),
+      );
+    },
+  );
+}
+
+export function sync(group: Group, request: SyncGroupRequest, respond: (response: SyncGroupResponse) => void): void {
+  const member = group.authenticate(request);
+  if (typeof member === "string" || group.state === "PreparingRebalance") {
+    respond({ api: "SyncGroup", error: typeof member === "string" ? member : "REBALANCE_IN_PROGRESS", partitions: [] });
+    return;
+  }
+  group.answerSync(member, "REBALANCE_IN_PROGRESS");
+  member.awaitingSync = respond;
+  member.hasSynced = true;
+  if (group.state === "Stable") group.answerSync(member, "NONE");
+  else if (member.memberId === group.leaderId) storeAssignment(group, request);
+}
+
+/** Nobody hears the assignment until it is committed to the log. */
+function storeAssignment(group: Group, { assignments, generationId }: SyncGroupRequest): void {
+  const assignmentOf = ({ memberId }: Member): readonly string[] =>
+    assignments.find((each) => each.memberId === memberId)?.partitions ?? [];
+  group.store(group.toStored(assignmentOf), (error) => {
+    if (group.state !== "CompletingRebalance" || group.generationId !== generationId) return;
+    if (error !== "NONE") {
+      group.answerSyncs(error);
+      group.rebalance("its assignment could not be stored");
+      return;
+    }
+    for (const member of group.members.values()) member.assignment = assignmentOf(member);
+    group.enter("Stable");
+    const members = Array.from(group.members.values(), ({ clientId, assignment }) => ({
+      clientId,
+      partitions: assignment,
+    }));
+    group.environment.context.emit({ kind: "group-stable", group: group.id, generation: generationId, members });
+    group.answerSyncs("NONE");
+  });
+}
+
+/** This is how a member learns of a rebalance. */
+export function heartbeat(group: Group, request: GroupMetadata): ErrorName {
+  const member = group.authenticate(request);
+  const isEarly = group.state === "CompletingRebalance" && !group.environment.switches.heartbeatOkWhileCompleting;
+  if (isEarly && group.members.has(request.memberId)) return "REBALANCE_IN_PROGRESS";
+  if (typeof member === "string") return member;
+  group.touch(member);
+  return group.state === "PreparingRebalance" ? "REBALANCE_IN_PROGRESS" : "NONE";
+}
+
+export function leave(group: Group, request: GroupMetadata): ErrorName {
+  const member = group.authenticate({ ...request, generationId: group.generationId });
+  if (typeof member === "string") return member;
+  group.remove(member, "left");
+  return "NONE";
+}

@@ -1,0 +1,107 @@
+// Log compaction: keeps the last record of each key, at its own offset. It takes no time, and each
+// replica does it by itself. Follows LogCleaner. Transaction markers are never removed.
+
+import { MS } from "../../sim/time.ts";
+import type { ModelContext } from "../events.ts";
+import {
+  type Bytes,
+  type KafkaRecord,
+  type Magic,
+  offsetOf,
+  type RecordBatch,
+  sizeOfBatch,
+} from "../protocol/records.ts";
+import { AbortedFilter } from "./aborted-filter.ts";
+import type { Log } from "./log.ts";
+import type { Segment } from "./segment.ts";
+
+/** Compacts the log if enough of it is dirty, and says whether it did. */
+export function compactIfDue(log: Log, context: ModelContext, magic: Magic): boolean {
+  const { config } = log;
+  const nowMs = context.nowUs / MS;
+  // The active segment, open transactions and records younger than the minimum lag are out of reach.
+  const firstUncleanable = log.segments.findIndex((segment, index) => {
+    const next = log.segments[index + 1];
+    const isTooYoung = config.minCompactionLagMs > 0 && segment.maxTimestampMs > nowMs - config.minCompactionLagMs;
+    return next === undefined || isTooYoung || (magic === 2 && next.baseOffset > log.lastStableOffset);
+  });
+  const cleanable = log.segments.slice(0, firstUncleanable);
+  const clean = cleanable.filter(({ baseOffset }) => baseOffset < log.firstDirtyOffset);
+  const dirty = cleanable.slice(clean.length);
+  const oldestDirtyMs = dirty[0]?.batches[0]?.maxTimestampMs;
+  if (oldestDirtyMs === undefined) return false;
+  const isOverdue = nowMs - oldestDirtyMs > config.maxCompactionLagMs;
+  if (!isOverdue && bytesOf(dirty) <= config.minCleanableRatio * bytesOf(cleanable)) return false;
+
+  // A tombstone goes once its segment is this much older than the last clean one, so it always survives its first pass.
+  const horizonUs = (clean.at(-1)?.file.modifiedUs ?? Number.NEGATIVE_INFINITY) - config.deleteRetentionMs * MS;
+  const endOffset = (log.segments[firstUncleanable] as Segment).baseOffset;
+  const latest = latestOffsets(dirty, abortedIn(log, dirty, endOffset));
+  const aborted = abortedIn(log, cleanable, endOffset);
+  const removed: KafkaRecord[] = [];
+  for (const group of groupBySize(cleanable, config.segmentBytes)) {
+    const batches = group.flatMap((segment) =>
+      segment.batches.flatMap((batch) => {
+        const isAborted = aborted.isAborted(batch);
+        const keeps = ({ key, value }: KafkaRecord, offset: number): boolean =>
+          !isAborted &&
+          key !== null &&
+          offset >= (latest.get(key) ?? 0) &&
+          (value !== null || segment.file.modifiedUs > horizonUs);
+        const kept = batch.producer?.marker ? batch : filterBatch(batch, keeps, removed, magic);
+        return kept.records.length > 0 || log.producers.isLastDataBatch(batch) ? [kept] : [];
+      }),
+    );
+    log.replaceSegments(group, batches);
+  }
+  log.firstDirtyOffset = endOffset;
+  context.emit({ kind: "compact", partition: log.partition, records: removed });
+  return true;
+}
+
+function bytesOf(segments: readonly Segment[]): number {
+  return segments.reduce((total, { sizeBytes }) => total + sizeBytes, 0);
+}
+
+function abortedIn(log: Log, segments: readonly Segment[], endOffset: number): AbortedFilter {
+  return new AbortedFilter(log.producers.abortedBetween(segments[0]?.baseOffset ?? 0, endOffset - 1));
+}
+
+function latestOffsets(segments: readonly Segment[], aborted: AbortedFilter): Map<Bytes, number> {
+  const latest = new Map<Bytes, number>();
+  for (const batch of segments.flatMap(({ batches }) => batches)) {
+    if (aborted.isAborted(batch) || batch.producer?.marker) continue;
+    for (const [index, { key }] of batch.records.entries()) if (key !== null) latest.set(key, offsetOf(batch, index));
+  }
+  return latest;
+}
+
+/** Neighbouring segments are merged while together they are no larger than one may be. */
+function groupBySize(segments: readonly Segment[], maxBytes: number): Segment[][] {
+  const groups: Segment[][] = [];
+  for (const segment of segments) {
+    const group = groups.at(-1);
+    if (group !== undefined && bytesOf(group) + segment.sizeBytes <= maxBytes) group.push(segment);
+    else groups.push([segment]);
+  }
+  return groups;
+}
+
+/** The batch keeps its range of offsets, and so its range of sequences. */
+function filterBatch(
+  batch: RecordBatch,
+  keeps: (record: KafkaRecord, offset: number) => boolean,
+  removed: KafkaRecord[],
+  magic: Magic,
+): RecordBatch {
+  const records: KafkaRecord[] = [];
+  const offsets: number[] = [];
+  for (const [index, record] of batch.records.entries()) {
+    const isKept = keeps(record, offsetOf(batch, index));
+    (isKept ? records : removed).push(record);
+    if (isKept) offsets.push(offsetOf(batch, index));
+  }
+  return records.length === batch.records.length
+    ? batch
+    : { ...batch, sizeBytes: sizeOfBatch(magic, records), records, offsets };
+}

@@ -1,0 +1,246 @@
+// What one replica knows of each idempotent producer, and of the transactions in its log. It is a
+// function of the log: after a truncation or a restart it is rebuilt from a snapshot and the
+// batches since. Follows ProducerStateManager and TransactionIndex. Sequences do not wrap.
+
+import { floorIndex } from "../../sim/collections.ts";
+import type { Directory } from "../../sim/disk.ts";
+import type { Switches } from "../config/switches.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { AbortedTransaction } from "../protocol/messages.ts";
+import { NO_OFFSET } from "../protocol/names.ts";
+import type { ProducerStamp, RecordBatch } from "../protocol/records.ts";
+
+export interface KnownBatch {
+  readonly firstSequence: number;
+  readonly firstOffset: number;
+  readonly lastOffset: number;
+}
+
+interface ProducerEntry {
+  epoch: number;
+  coordinatorEpoch: number;
+  /** The latest batches of this epoch, oldest first. */
+  batches: KnownBatch[];
+  lastOffset: number;
+  lastTimestampMs: number;
+  /** Where its open transaction starts, or NO_OFFSET. */
+  transactionOffset: number;
+}
+
+interface EndedTransaction extends AbortedTransaction {
+  readonly markerOffset: number;
+}
+
+interface IndexedAbort extends EndedTransaction {
+  /** No transaction that is aborted later starts before this offset. */
+  readonly stableOffset: number;
+}
+
+interface Snapshot {
+  readonly offset: number;
+  readonly entries: readonly (readonly [producerId: number, entry: ProducerEntry])[];
+}
+
+export interface ReplayableLog {
+  readonly logStartOffset: number;
+  readonly logEndOffset: number;
+  batchesFrom(offset: number): Iterable<RecordBatch>;
+}
+
+const SNAPSHOTS_FILE = "producer.snapshots";
+const ABORTED_FILE = "aborted.txnindex";
+
+export class ProducerStates {
+  private readonly entries = new Map<number, ProducerEntry>();
+  /** The entries with an open transaction, in the order in which those began. */
+  private readonly open = new Set<ProducerEntry>();
+  /** Transactions whose markers may not be committed yet, in order of marker. */
+  private unreplicated: EndedTransaction[] = [];
+  /** In order of marker. It is on disk as soon as it changes. */
+  private readonly aborted: IndexedAbort[];
+
+  constructor(
+    private readonly directory: Directory,
+    private readonly switches: Switches,
+  ) {
+    this.aborted = directory.read<IndexedAbort[]>(ABORTED_FILE) ?? [];
+    directory.replace(ABORTED_FILE, this.aborted);
+  }
+
+  /** What the leader makes of a batch: the earlier one that it repeats, or whether it may be appended. */
+  validate(batch: RecordBatch, stamp: ProducerStamp): KnownBatch | ErrorName {
+    const { producerEpoch, baseSequence, marker } = stamp;
+    const entry = this.entries.get(stamp.producerId);
+    if (entry === undefined) {
+      if (baseSequence <= 0 || this.switches.unknownProducerAnySequence) return "NONE";
+      return this.switches.unknownProducerIdError ? "UNKNOWN_PRODUCER_ID" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
+    }
+    if (producerEpoch < entry.epoch) return "INVALID_PRODUCER_EPOCH";
+    if (marker !== undefined)
+      return marker.coordinatorEpoch < entry.coordinatorEpoch ? "TRANSACTION_COORDINATOR_FENCED" : "NONE";
+    if (baseSequence >= 0) {
+      const known = producerEpoch === entry.epoch ? entry.batches : [];
+      const repeat = known.find(
+        (each) =>
+          each.firstSequence === baseSequence && each.lastOffset - each.firstOffset + 1 === batch.records.length,
+      );
+      if (repeat !== undefined) return repeat;
+      const last = known.at(-1);
+      if (baseSequence !== (last === undefined ? 0 : last.firstSequence + last.lastOffset - last.firstOffset + 1))
+        return "OUT_OF_ORDER_SEQUENCE_NUMBER";
+    }
+    return entry.transactionOffset !== NO_OFFSET && !stamp.isTransactional ? "INVALID_TXN_STATE" : "NONE";
+  }
+
+  /** Takes a batch into account. A follower does this with no check. */
+  append(
+    batch: RecordBatch,
+    { producerId, producerEpoch, baseSequence, isTransactional, marker }: ProducerStamp,
+  ): void {
+    const { baseOffset, lastOffset } = batch;
+    const entry = this.entries.get(producerId) ?? this.addEntry(producerId);
+    if (producerEpoch !== entry.epoch) entry.batches = [];
+    entry.epoch = producerEpoch;
+    entry.lastOffset = lastOffset;
+    entry.lastTimestampMs = batch.maxTimestampMs;
+    if (marker !== undefined) {
+      entry.coordinatorEpoch = marker.coordinatorEpoch;
+      if (this.open.delete(entry))
+        this.end({ producerId, firstOffset: entry.transactionOffset, markerOffset: lastOffset }, marker.isCommit);
+      entry.transactionOffset = NO_OFFSET;
+      return;
+    }
+    if (baseSequence >= 0) entry.batches.push({ firstSequence: baseSequence, firstOffset: baseOffset, lastOffset });
+    if (entry.batches.length > (this.switches.fiveBatchWindow ? 5 : 1)) entry.batches.shift();
+    if (isTransactional && entry.transactionOffset === NO_OFFSET) {
+      entry.transactionOffset = baseOffset;
+      this.open.add(entry);
+    }
+  }
+
+  /** The first offset of the earliest transaction that is open or whose marker is not committed; else the high watermark. */
+  firstUnstableOffset(highWatermark: number): number {
+    let offset = this.firstOpenOffset(highWatermark);
+    while (this.unreplicated[0] !== undefined && this.unreplicated[0].markerOffset < highWatermark)
+      this.unreplicated.shift();
+    for (const { firstOffset } of this.unreplicated) offset = Math.min(offset, firstOffset);
+    return offset;
+  }
+
+  /** The aborted transactions that overlap these offsets. */
+  abortedBetween(firstOffset: number, lastOffset: number): AbortedTransaction[] {
+    const found: AbortedTransaction[] = [];
+    for (
+      let index = floorIndex(this.aborted, (each) => each.markerOffset, firstOffset - 1) + 1;
+      index < this.aborted.length;
+      index++
+    ) {
+      const abort = this.aborted[index] as IndexedAbort;
+      if (abort.firstOffset <= lastOffset) found.push({ producerId: abort.producerId, firstOffset: abort.firstOffset });
+      if (abort.stableOffset > lastOffset) break;
+    }
+    return found;
+  }
+
+  hasOpenTransaction({ producerId, producerEpoch }: ProducerStamp): boolean {
+    const entry = this.entries.get(producerId);
+    return entry !== undefined && entry.epoch === producerEpoch && entry.transactionOffset !== NO_OFFSET;
+  }
+
+  /** The offset of the producer's last batch or marker here, which changes whenever it appends. */
+  lastOffsetOf(producerId: number): number {
+    return this.entries.get(producerId)?.lastOffset ?? NO_OFFSET;
+  }
+
+  /** The cleaner must keep this batch, even empty, or the producer's sequence would be lost with it. */
+  isLastDataBatch({ producer, lastOffset }: RecordBatch): boolean {
+    return producer !== undefined && this.entries.get(producer.producerId)?.batches.at(-1)?.lastOffset === lastOffset;
+  }
+
+  /** Forgets the producers whose last record is this old, unless they have a transaction open. */
+  expire(timestampMs: number): void {
+    for (const [producerId, entry] of this.entries) {
+      if (entry.lastTimestampMs <= timestampMs && !this.open.has(entry)) this.entries.delete(producerId);
+    }
+  }
+
+  /** Before KIP-360, a producer is forgotten along with its last record. */
+  forgetBefore(logStartOffset: number): void {
+    if (this.switches.producerStateOutlivesRetention) return;
+    for (const [producerId, entry] of this.entries) {
+      if ((entry.batches.at(-1)?.lastOffset ?? entry.lastOffset) >= logStartOffset) continue;
+      this.entries.delete(producerId);
+      this.open.delete(entry);
+    }
+  }
+
+  /** A snapshot holds only each producer's last batch, so loading one shrinks the window of known batches. */
+  takeSnapshot(offset: number): void {
+    const entries = Array.from(
+      this.entries,
+      ([producerId, entry]) => [producerId, { ...entry, batches: entry.batches.slice(-1) }] as const,
+    );
+    this.directory.replace(SNAPSHOTS_FILE, [
+      ...this.snapshots().filter((snapshot) => snapshot.offset < offset),
+      { offset, entries },
+    ]);
+  }
+
+  rebuild(log: ReplayableLog): void {
+    const { logStartOffset, logEndOffset } = log;
+    const usable = this.snapshots().filter(({ offset }) => offset > logStartOffset && offset <= logEndOffset);
+    const snapshot = usable.at(-1) ?? { offset: logStartOffset, entries: [] };
+    this.reset(snapshot.offset);
+    this.directory.replace(SNAPSHOTS_FILE, usable);
+    for (const [producerId, entry] of snapshot.entries)
+      this.entries.set(producerId, { ...entry, batches: [...entry.batches] });
+    const open = [...this.entries.values()].filter(({ transactionOffset }) => transactionOffset !== NO_OFFSET);
+    for (const entry of open.sort((left, right) => left.transactionOffset - right.transactionOffset))
+      this.open.add(entry);
+    this.forgetBefore(logStartOffset);
+    for (const batch of log.batchesFrom(snapshot.offset))
+      if (batch.producer !== undefined) this.append(batch, batch.producer);
+    this.takeSnapshot(logEndOffset);
+  }
+
+  clear(): void {
+    this.reset(0);
+    this.directory.delete(SNAPSHOTS_FILE);
+  }
+
+  /** Forgets every producer, and the aborts whose markers are at or after this offset. */
+  private reset(offset: number): void {
+    this.entries.clear();
+    this.open.clear();
+    this.unreplicated = [];
+    this.aborted.length = floorIndex(this.aborted, (each) => each.markerOffset, offset - 1) + 1;
+  }
+
+  private snapshots(): readonly Snapshot[] {
+    return this.directory.read<readonly Snapshot[]>(SNAPSHOTS_FILE) ?? [];
+  }
+
+  private addEntry(producerId: number): ProducerEntry {
+    const entry = {
+      epoch: -1,
+      coordinatorEpoch: -1,
+      batches: [],
+      lastOffset: NO_OFFSET,
+      lastTimestampMs: 0,
+      transactionOffset: NO_OFFSET,
+    };
+    this.entries.set(producerId, entry);
+    return entry;
+  }
+
+  private end(transaction: EndedTransaction, isCommit: boolean): void {
+    this.unreplicated.push(transaction);
+    if (!isCommit)
+      this.aborted.push({ ...transaction, stableOffset: this.firstOpenOffset(transaction.markerOffset + 1) });
+  }
+
+  private firstOpenOffset(atMost: number): number {
+    for (const { transactionOffset } of this.open) return Math.min(transactionOffset, atMost);
+    return atMost;
+  }
+}

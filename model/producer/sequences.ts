@@ -1,0 +1,176 @@
+// The idempotent producer's numbering of its records, and what it does when a broker finds a gap.
+// Follows the sequence half of TransactionManager.
+//
+// A batch gets its sequence when it is first drained, and keeps it on every retry.
+
+import { getOrCreate, remove } from "../../sim/collections.ts";
+import type { Switches } from "../config/switches.ts";
+import { type ErrorName, isRetriable } from "../protocol/errors.ts";
+import { NO_OFFSET } from "../protocol/names.ts";
+import type { ProducerIdAndEpoch } from "../protocol/records.ts";
+import { NO_PRODUCER } from "../protocol/transaction-messages.ts";
+import type { PartitionQueue } from "./accumulator.ts";
+import type { ProducerBatch } from "./producer-batch.ts";
+import type { SendError } from "./records.ts";
+
+interface PartitionSequence {
+  /** A partition takes up a new epoch only once its batches under the old one are done. */
+  identity: ProducerIdAndEpoch;
+  next: number;
+  /** The sequence after the last one acknowledged. */
+  nextUnacked: number;
+  lastAckedOffset: number;
+  /** Batches that have a sequence and no outcome, in order of sequence. */
+  outstanding: ProducerBatch[];
+  /** A batch has expired after being sent, so nobody knows whether its sequences were used. */
+  isUnresolved: boolean;
+}
+
+/** What the owner of the producer's id does when the numbering cannot go on. */
+export interface SequenceOwner {
+  readonly isTransactional: boolean;
+  /** A plain idempotent producer must get another id. A transaction cannot commit. */
+  onBrokenSequence(): void;
+}
+
+export class Sequences {
+  identity: ProducerIdAndEpoch = NO_PRODUCER;
+  private readonly partitions = new Map<PartitionQueue, PartitionSequence>();
+
+  constructor(
+    private readonly switches: Switches,
+    private readonly owner: SequenceOwner,
+  ) {}
+
+  /** Every partition starts again at sequence 0. */
+  adopt({ producerId, producerEpoch }: ProducerIdAndEpoch): void {
+    this.identity = { producerId, producerEpoch };
+    this.partitions.clear();
+  }
+
+  /** A retry goes only when it is the oldest outstanding. A new batch waits while the numbering is in doubt. */
+  mayDrain(queue: PartitionQueue, batch: ProducerBatch): boolean {
+    if (this.identity.producerId === NO_PRODUCER.producerId) return false;
+    const state = this.partitions.get(queue);
+    if (state === undefined || state.outstanding.length === 0) return true;
+    return batch.stamp === undefined
+      ? !state.isUnresolved && state.identity === this.identity
+      : batch === state.outstanding[0];
+  }
+
+  assign(queue: PartitionQueue, batch: ProducerBatch): void {
+    if (batch.stamp !== undefined) return;
+    const state = this.stateOf(queue);
+    if (state.identity !== this.identity) this.restart(state);
+    this.number(state, batch);
+    state.outstanding.push(batch);
+  }
+
+  /** The parts of a split batch share out its sequences. */
+  split(queue: PartitionQueue, batch: ProducerBatch, parts: readonly ProducerBatch[]): void {
+    const { stamp } = batch;
+    const { outstanding } = this.stateOf(queue);
+    if (stamp === undefined) return;
+    let { baseSequence } = stamp;
+    for (const part of parts) {
+      part.restamp({ ...stamp, baseSequence });
+      baseSequence += part.records.length;
+    }
+    if (outstanding.includes(batch)) outstanding.splice(outstanding.indexOf(batch), 1, ...parts);
+  }
+
+  onSuccess(queue: PartitionQueue, batch: ProducerBatch, baseOffset: number): void {
+    const state = this.stateOf(queue);
+    if (batch.stamp === undefined || !state.outstanding.includes(batch)) return;
+    state.nextUnacked = Math.max(state.nextUnacked, batch.stamp.baseSequence + batch.records.length);
+    state.lastAckedOffset = Math.max(state.lastAckedOffset, baseOffset + batch.records.length - 1);
+    this.retire(state, batch);
+  }
+
+  /** Whether to send the batch again. It may be renumbered on the way. */
+  shouldRetry(queue: PartitionQueue, batch: ProducerBatch, error: ErrorName, logStartOffset: number): boolean {
+    const state = this.stateOf(queue);
+    // The producer has given up the id under which this batch was numbered.
+    if (!state.outstanding.includes(batch)) return false;
+    const mayBump = this.switches.producerEpochBump && !this.owner.isTransactional;
+    if (error === "UNKNOWN_PRODUCER_ID") {
+      if (logStartOffset === NO_OFFSET || batch.isRenumbered) return true;
+      // If retention took the state, starting again is harmless, unless this batch is itself already in the log.
+      const isRetention = state.lastAckedOffset < logStartOffset;
+      if (mayBump) this.bumpEpoch(state);
+      else if (isRetention) this.restart(state);
+      return mayBump || isRetention;
+    }
+    if (error !== "OUT_OF_ORDER_SEQUENCE_NUMBER" || !this.switches.fiveBatchWindow) return isRetriable(error);
+    const isKnockOn = batch.isRenumbered || batch.stamp?.baseSequence !== state.nextUnacked;
+    if (isKnockOn && !state.isUnresolved) return true;
+    // The broker has lost what it acknowledged, or an expired batch never arrived. With KIP-360 the application hears nothing.
+    if (mayBump) this.bumpEpoch(state);
+    return mayBump;
+  }
+
+  /** `wasRefused` says that the batch is surely not in the log, so later ones can close the gap. */
+  onFailure(queue: PartitionQueue, batch: ProducerBatch, error: SendError, wasRefused: boolean): void {
+    const state = this.stateOf(queue);
+    const { stamp } = batch;
+    if (stamp === undefined || !state.outstanding.includes(batch)) return;
+    const isSequenceError = error === "OUT_OF_ORDER_SEQUENCE_NUMBER" || error === "UNKNOWN_PRODUCER_ID";
+    const mayBump = this.switches.producerEpochBump && !this.owner.isTransactional;
+    state.isUnresolved ||= error === "TimeoutException" && batch.attempts > 0;
+    remove(state.outstanding, batch);
+    if (mayBump && (isSequenceError || wasRefused)) {
+      this.bumpEpoch(state);
+    } else if (isSequenceError && !this.owner.isTransactional) {
+      this.owner.onBrokenSequence();
+    } else if (wasRefused) {
+      state.next = stamp.baseSequence;
+      for (const later of state.outstanding)
+        if ((later.stamp?.baseSequence ?? 0) > stamp.baseSequence) this.number(state, later);
+    }
+    this.retire(state, batch);
+  }
+
+  private retire(state: PartitionSequence, batch: ProducerBatch): void {
+    remove(state.outstanding, batch);
+    if (!state.isUnresolved || state.outstanding.length > 0) return;
+    state.isUnresolved = false;
+    if (state.next === state.nextUnacked) return;
+    if (this.switches.producerEpochBump && !this.owner.isTransactional) this.bumpEpoch(state);
+    else this.owner.onBrokenSequence();
+  }
+
+  private bumpEpoch(state: PartitionSequence): void {
+    this.identity = { producerId: this.identity.producerId, producerEpoch: this.identity.producerEpoch + 1 };
+    this.restart(state);
+  }
+
+  private restart(state: PartitionSequence): void {
+    Object.assign(state, { identity: this.identity, next: 0, nextUnacked: 0, isUnresolved: false });
+    for (const batch of state.outstanding) this.number(state, batch);
+  }
+
+  private number(state: PartitionSequence, batch: ProducerBatch): void {
+    const { producerId, producerEpoch } = state.identity;
+    batch.restamp({
+      producerId,
+      producerEpoch,
+      baseSequence: state.next,
+      isTransactional: this.owner.isTransactional,
+      marker: undefined,
+    });
+    state.next += batch.records.length;
+  }
+
+  private stateOf(queue: PartitionQueue): PartitionSequence {
+    return getOrCreate(this.partitions, queue, this.newState);
+  }
+
+  private readonly newState = (): PartitionSequence => ({
+    identity: this.identity,
+    next: 0,
+    nextUnacked: 0,
+    lastAckedOffset: NO_OFFSET,
+    outstanding: [],
+    isUnresolved: false,
+  });
+}

@@ -1,0 +1,218 @@
+// A transactional producer's calls, and its requests to the coordinator, one at a time.
+// Follows the transaction half of TransactionManager.
+
+import { atOnce, spawn, type Task, wait } from "../../sim/task.ts";
+import { TaskQueue } from "../../sim/task-queue.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import { CoordinatorLink } from "../client/coordinator-link.ts";
+import type { ClientEnvironment } from "../client/environment.ts";
+import type { ProducerConfig } from "../config/settings.ts";
+import { type ErrorName, isRetriable } from "../protocol/errors.ts";
+import { type CommittedOffset, type GroupMetadata, NO_GENERATION, UNKNOWN_MEMBER } from "../protocol/group-messages.ts";
+import type { Request, ResponseTo } from "../protocol/messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import { NO_PRODUCER, type TransactionHeader } from "../protocol/transaction-messages.ts";
+import type { ProducerSession } from "./idempotence.ts";
+import type { SendError } from "./records.ts";
+import type { Sender } from "./sender.ts";
+import { Sequences } from "./sequences.ts";
+
+/**
+ * - `abortable`: the transaction cannot commit, and only `abort` may follow.
+ * - `fatal`: the producer is finished, and can only be closed.
+ * - `timeout`: the outcome is unknown. The call goes on, and only the same one may be repeated.
+ */
+export type CallOutcome = "ok" | "abortable" | "fatal" | "timeout";
+
+const FIRST_ADD_BACKOFF_US = 20 * MS;
+
+/** Errors from the group coordinator that mean the consumer has lost its partitions. */
+const STALE_MEMBER: readonly ErrorName[] = ["UNKNOWN_MEMBER_ID", "ILLEGAL_GENERATION", "FENCED_INSTANCE_ID"];
+
+export class TransactionalSession implements ProducerSession {
+  readonly isTransactional = true;
+  readonly sequences: Sequences;
+  failure: { readonly severity: "abortable" | "fatal"; readonly error: SendError } | undefined = undefined;
+  private readonly coordinator: CoordinatorLink;
+  private groupCoordinator: CoordinatorLink | undefined = undefined;
+  private readonly requests = new TaskQueue();
+  /** The partitions written to in this transaction, and whether the coordinator has confirmed each. */
+  private readonly partitions = new Map<TopicPartition, boolean>();
+  private hasStarted = false;
+  private needsEpochBump = false;
+  /** The call that is still going on after its caller timed out. */
+  private unfinished: { outcome: CallOutcome | undefined; resume: (outcome: CallOutcome) => void } | undefined =
+    undefined;
+
+  constructor(
+    private readonly environment: ClientEnvironment<ProducerConfig>,
+    private readonly transactionalId: string,
+    private readonly sender: Sender,
+    private readonly flush: () => Task,
+  ) {
+    this.sequences = new Sequences(environment.switches, this);
+    this.coordinator = new CoordinatorLink(sender.client, "transaction", transactionalId, false);
+  }
+
+  /** Fences any earlier producer with this id, and waits for its transaction to be aborted. */
+  init(): Task<CallOutcome> {
+    return this.bounded(() => this.inTurn(() => this.initProducerId(false)));
+  }
+
+  /** `group` is only the group's id for an application that does not pass its consumer's metadata. */
+  sendOffsets(offsets: readonly CommittedOffset[], group: GroupMetadata | string): Task<CallOutcome> {
+    const groupId = typeof group === "string" ? group : group.groupId;
+    const anonymous = { groupId, generationId: NO_GENERATION, memberId: UNKNOWN_MEMBER, groupInstanceId: null };
+    const member =
+      typeof group === "string" || !this.environment.switches.txnCommitChecksGeneration ? anonymous : group;
+    return this.bounded(() => this.inTurn(() => this.commitOffsets(offsets, member)));
+  }
+
+  commit(): Task<CallOutcome> {
+    return this.bounded(() => this.end(true));
+  }
+
+  abort(): Task<CallOutcome> {
+    return this.bounded(() => this.end(false));
+  }
+
+  /** A partition's batches wait until the coordinator has been told of it. */
+  noteWrite(partition: TopicPartition): void {
+    if (this.partitions.has(partition)) return;
+    this.partitions.set(partition, false);
+    this.requests.put(() => this.addPartitions());
+  }
+
+  mayWriteTo(partition: TopicPartition): boolean {
+    return this.partitions.get(partition) === true && this.failure?.severity !== "fatal";
+  }
+
+  onSendFailed(error: SendError): void {
+    const { producerEpochBump, staleEpochOnProduceIsAbortable } = this.environment.switches;
+    this.needsEpochBump = producerEpochBump;
+    this.fail(error === "INVALID_PRODUCER_EPOCH" && !staleEpochOnProduceIsAbortable ? "fatal" : "abortable", error);
+  }
+
+  onBrokenSequence(): void {
+    this.failUnlessBumpHelps("OUT_OF_ORDER_SEQUENCE_NUMBER");
+  }
+
+  private get header(): TransactionHeader {
+    return { transactionalId: this.transactionalId, ...this.sequences.identity };
+  }
+
+  private *bounded(start: () => Task): Task<CallOutcome> {
+    const { context, config, switches } = this.environment;
+    const call = this.unfinished ?? { outcome: undefined, resume: (): void => undefined };
+    if (this.unfinished === undefined) {
+      this.unfinished = call;
+      spawn(start(), () => {
+        call.outcome = this.failure?.severity ?? "ok";
+        call.resume(call.outcome);
+      });
+    }
+    const timeout = context.timer(() => call.resume("timeout"));
+    if (switches.boundedTransactionCalls) timeout.setIn(msToUs(config["max.block.ms"]));
+    const outcome = call.outcome ?? (yield* wait<CallOutcome>((resume) => Object.assign(call, { resume })));
+    timeout.cancel();
+    if (outcome !== "timeout") this.unfinished = undefined;
+    return outcome;
+  }
+
+  private *inTurn(request: () => Task): Task {
+    this.requests.put(request);
+    yield* wait((resume) => this.requests.put(atOnce(resume)));
+  }
+
+  private *initProducerId(isBump: boolean): Task {
+    const transactionTimeoutMs = this.environment.config["transaction.timeout.ms"];
+    const response = yield* this.ask(this.coordinator, {
+      api: "InitProducerId",
+      ...this.header,
+      ...(isBump ? {} : NO_PRODUCER),
+      transactionTimeoutMs,
+    });
+    if (response !== undefined) this.sequences.adopt(response);
+  }
+
+  private *addPartitions(): Task {
+    // The sender takes up all the partitions that the application writes to in one go.
+    yield* this.environment.context.sleep(0);
+    const partitions = [...this.partitions].filter(([, isAdded]) => !isAdded).map(([partition]) => partition);
+    if (partitions.length === 0 || this.failure !== undefined) return;
+    if (
+      !(yield* this.ask(this.coordinator, { api: "AddPartitionsToTxn", ...this.header, partitions, verifyOnly: false }))
+    )
+      return;
+    this.hasStarted = true;
+    for (const partition of partitions) this.partitions.set(partition, true);
+    this.sender.run();
+  }
+
+  private *commitOffsets(offsets: readonly CommittedOffset[], member: GroupMetadata): Task {
+    const { groupId } = member;
+    if (
+      this.failure !== undefined ||
+      !(yield* this.ask(this.coordinator, { api: "AddOffsetsToTxn", ...this.header, groupId }))
+    )
+      return;
+    this.hasStarted = true;
+    this.groupCoordinator ??= new CoordinatorLink(this.sender.client, "group", groupId, false);
+    yield* this.ask(this.groupCoordinator, { api: "TxnOffsetCommit", ...this.header, ...member, offsets });
+  }
+
+  /** A commit waits for every send, and fails if one does. An abort fails the unsent batches and waits for the others. */
+  private *end(committed: boolean): Task {
+    if (!committed) this.sender.abortBatches(false);
+    yield* this.flush();
+    yield* this.inTurn(() => this.sendEndTxn(committed));
+  }
+
+  private *sendEndTxn(committed: boolean): Task {
+    const { failure } = this;
+    if (failure?.severity === "fatal" || (committed && failure !== undefined)) return;
+    this.failure = undefined;
+    if (this.hasStarted && failure?.error !== "INVALID_PRODUCER_ID_MAPPING") {
+      const response = yield* this.ask(this.coordinator, { api: "EndTxn", ...this.header, committed });
+      if (response === undefined) return;
+      if (this.environment.switches.epochBumpPerTransaction) this.sequences.adopt(response);
+    }
+    this.hasStarted = false;
+    this.partitions.clear();
+    if (this.needsEpochBump) yield* this.initProducerId(true);
+    this.needsEpochBump = false;
+  }
+
+  /** Repeats the request until it succeeds. Returns undefined if it has failed the transaction or the producer. */
+  private *ask<R extends Request>(link: CoordinatorLink, request: R): Task<ResponseTo<R> | undefined> {
+    const { context, config } = this.environment;
+    while (this.failure?.severity !== "fatal") {
+      const response = yield* link.call(request);
+      const error = response !== undefined && "error" in response ? response.error : "NETWORK_EXCEPTION";
+      if (error === "NONE") return response;
+      if (!isRetriable(error)) {
+        if (error === "INVALID_PRODUCER_ID_MAPPING") this.failUnlessBumpHelps(error);
+        else this.fail(STALE_MEMBER.includes(error) ? "abortable" : "fatal", error);
+        return undefined;
+      }
+      // The last transaction's markers are usually all that a first partition is waiting for.
+      const isFirstAdd =
+        error === "CONCURRENT_TRANSACTIONS" && request.api === "AddPartitionsToTxn" && !this.hasStarted;
+      yield* context.sleep(isFirstAdd ? FIRST_ADD_BACKOFF_US : Math.max(MS, msToUs(config["retry.backoff.ms"])));
+    }
+    return undefined;
+  }
+
+  private failUnlessBumpHelps(error: SendError): void {
+    this.needsEpochBump = this.environment.switches.producerEpochBump;
+    this.fail(this.needsEpochBump ? "abortable" : "fatal", error);
+  }
+
+  private fail(severity: "abortable" | "fatal", error: SendError): void {
+    if (this.failure?.severity === "fatal" || this.failure?.severity === severity) return;
+    this.failure = { severity, error };
+    this.environment.context.after(0, () => {
+      if (this.failure !== undefined) this.sender.abortBatches(this.failure.severity === "fatal");
+    });
+  }
+}

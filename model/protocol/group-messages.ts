@@ -1,0 +1,122 @@
+// The requests that members of a consumer group send to its coordinator.
+
+import type { ErrorName } from "./errors.ts";
+import type { TopicPartition } from "./names.ts";
+
+export const NO_GENERATION = -1;
+export const UNKNOWN_MEMBER = "";
+
+export type CoordinatorType = "group" | "transaction";
+
+/** A response that says nothing but how it went. */
+export interface StatusResponse<Api extends string> {
+  readonly api: Api;
+  readonly error: ErrorName;
+}
+
+export interface FindCoordinatorRequest {
+  readonly api: "FindCoordinator";
+  readonly keyType: CoordinatorType;
+  readonly key: string;
+}
+
+export interface FindCoordinatorResponse extends StatusResponse<"FindCoordinator"> {
+  readonly nodeId: number;
+}
+
+/** Who a consumer takes itself to be. */
+export interface GroupMetadata {
+  readonly groupId: string;
+  readonly generationId: number;
+  readonly memberId: string;
+  readonly groupInstanceId: string | null;
+}
+
+export interface MemberSubscription {
+  readonly topics: readonly string[];
+  /** What a sticky assignor should try to leave with the member, and the generation in which it got them. */
+  readonly ownedPartitions: readonly TopicPartition[];
+  readonly generationId: number;
+}
+
+export interface GroupProtocol {
+  /** The name of an assignor. */
+  readonly name: string;
+  readonly subscription: MemberSubscription;
+}
+
+export interface JoinGroupRequest extends Omit<GroupMetadata, "generationId"> {
+  readonly api: "JoinGroup";
+  readonly clientId: string;
+  readonly sessionTimeoutMs: number;
+  readonly rebalanceTimeoutMs: number;
+  /** In order of preference. */
+  readonly protocols: readonly GroupProtocol[];
+}
+
+export interface JoinedMember {
+  readonly memberId: string;
+  readonly groupInstanceId: string | null;
+  readonly subscription: MemberSubscription;
+}
+
+export interface JoinGroupResponse extends StatusResponse<"JoinGroup"> {
+  readonly generationId: number;
+  readonly protocolName: string;
+  readonly leader: string;
+  readonly memberId: string;
+  /** Only the leader gets these. */
+  readonly members: readonly JoinedMember[];
+}
+
+export interface SyncGroupRequest extends GroupMetadata {
+  readonly api: "SyncGroup";
+  /** Only the leader sends these. */
+  readonly assignments: readonly { readonly memberId: string; readonly partitions: readonly TopicPartition[] }[];
+}
+
+export interface SyncGroupResponse extends StatusResponse<"SyncGroup"> {
+  readonly partitions: readonly TopicPartition[];
+}
+
+export interface HeartbeatRequest extends GroupMetadata {
+  readonly api: "Heartbeat";
+}
+
+export interface LeaveGroupRequest extends GroupMetadata {
+  readonly api: "LeaveGroup";
+}
+
+export interface CommittedOffset {
+  readonly partition: TopicPartition;
+  /** The next offset to read. */
+  readonly offset: number;
+  readonly leaderEpoch: number;
+}
+
+export interface OffsetCommitRequest extends GroupMetadata {
+  readonly api: "OffsetCommit";
+  readonly offsets: readonly CommittedOffset[];
+}
+
+export interface OffsetFetchRequest {
+  readonly api: "OffsetFetch";
+  readonly groupId: string;
+  readonly partitions: readonly TopicPartition[];
+  readonly requireStable: boolean;
+}
+
+export interface OffsetFetchResponse extends StatusResponse<"OffsetFetch"> {
+  /** A partition with no offset is left out. */
+  readonly offsets: readonly CommittedOffset[];
+}
+
+export interface GroupApis {
+  FindCoordinator: [FindCoordinatorRequest, FindCoordinatorResponse];
+  JoinGroup: [JoinGroupRequest, JoinGroupResponse];
+  SyncGroup: [SyncGroupRequest, SyncGroupResponse];
+  Heartbeat: [HeartbeatRequest, StatusResponse<"Heartbeat">];
+  LeaveGroup: [LeaveGroupRequest, StatusResponse<"LeaveGroup">];
+  OffsetCommit: [OffsetCommitRequest, StatusResponse<"OffsetCommit">];
+  OffsetFetch: [OffsetFetchRequest, OffsetFetchResponse];
+}

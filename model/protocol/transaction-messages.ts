@@ -1,0 +1,68 @@
+// The requests of the transaction protocol: producer to coordinator, and coordinator to partition leader.
+
+import type { ErrorName } from "./errors.ts";
+import type { CommittedOffset, GroupMetadata, StatusResponse } from "./group-messages.ts";
+import type { TopicPartition } from "./names.ts";
+import type { Marker, ProducerIdAndEpoch } from "./records.ts";
+
+export const NO_PRODUCER: ProducerIdAndEpoch = { producerId: -1, producerEpoch: -1 };
+
+export type TransactionState =
+  "Empty" | "Ongoing" | "PrepareCommit" | "PrepareAbort" | "CompleteCommit" | "CompleteAbort";
+
+/** With KIP-360, a producer that wants its epoch raised names the id and epoch that it has. */
+export interface InitProducerIdRequest extends ProducerIdAndEpoch {
+  readonly api: "InitProducerId";
+  readonly transactionalId: string | null;
+  readonly transactionTimeoutMs: number;
+}
+
+export interface InitProducerIdResponse extends StatusResponse<"InitProducerId">, ProducerIdAndEpoch {}
+
+export interface TransactionHeader extends ProducerIdAndEpoch {
+  readonly transactionalId: string;
+}
+
+export interface AddPartitionsToTxnRequest extends TransactionHeader {
+  readonly api: "AddPartitionsToTxn";
+  readonly partitions: readonly TopicPartition[];
+  /** Sent by a partition's leader, which only asks whether they are in the transaction. */
+  readonly verifyOnly: boolean;
+}
+
+export interface AddOffsetsToTxnRequest extends TransactionHeader {
+  readonly api: "AddOffsetsToTxn";
+  readonly groupId: string;
+}
+
+export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata {
+  readonly api: "TxnOffsetCommit";
+  readonly offsets: readonly CommittedOffset[];
+}
+
+export interface EndTxnRequest extends TransactionHeader {
+  readonly api: "EndTxn";
+  readonly committed: boolean;
+}
+
+/** It names the id and epoch for the next transaction. */
+export interface EndTxnResponse extends StatusResponse<"EndTxn">, ProducerIdAndEpoch {}
+
+export interface WriteTxnMarkersRequest extends ProducerIdAndEpoch, Marker {
+  readonly api: "WriteTxnMarkers";
+  readonly partitions: readonly TopicPartition[];
+}
+
+export interface WriteTxnMarkersResponse {
+  readonly api: "WriteTxnMarkers";
+  readonly partitions: readonly { readonly partition: TopicPartition; readonly error: ErrorName }[];
+}
+
+export interface TransactionApis {
+  InitProducerId: [InitProducerIdRequest, InitProducerIdResponse];
+  AddPartitionsToTxn: [AddPartitionsToTxnRequest, StatusResponse<"AddPartitionsToTxn">];
+  AddOffsetsToTxn: [AddOffsetsToTxnRequest, StatusResponse<"AddOffsetsToTxn">];
+  TxnOffsetCommit: [TxnOffsetCommitRequest, StatusResponse<"TxnOffsetCommit">];
+  EndTxn: [EndTxnRequest, EndTxnResponse];
+  WriteTxnMarkers: [WriteTxnMarkersRequest, WriteTxnMarkersResponse];
+}

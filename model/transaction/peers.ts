@@ -1,0 +1,27 @@
+import { getOrCreate } from "../../sim/collections.ts";
+import { SECOND } from "../../sim/time.ts";
+import type { HostedPartitions } from "../broker/hosted-partitions.ts";
+import { BrokerConnection } from "../protocol/connection.ts";
+import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
+
+/** The broker's own `request.timeout.ms`. */
+const REQUEST_TIMEOUT_US = 30 * SECOND;
+
+/** A broker's connections to the leaders of partitions, itself included. */
+export class Peers {
+  private readonly connections = new Map<number, BrokerConnection>();
+
+  constructor(private readonly hosted: HostedPartitions) {}
+
+  /** Undefined while this broker knows of no live leader. */
+  leaderOf(partition: TopicPartition): BrokerConnection | undefined {
+    const { metadata, environment } = this.hosted;
+    const leader = metadata.broker(metadata.state(partition)?.leader ?? NO_BROKER);
+    if (leader === undefined) return undefined;
+    return getOrCreate(
+      this.connections,
+      leader.nodeId,
+      (id) => new BrokerConnection(environment.context, id, { requestTimeoutUs: REQUEST_TIMEOUT_US }),
+    );
+  }
+}

@@ -1,0 +1,98 @@
+// Tallies how many times each record took effect for one reader. Records are told apart by their
+// origin, so a copy that a resend or an upstream worker made is the same record.
+
+import type { History } from "../history/history.ts";
+import type { ReaderHistory } from "../history/reader-history.ts";
+import { Fate, type Fates } from "./fates.ts";
+import type { ReaderTerms } from "./terms.ts";
+import type { Effect } from "./violation.ts";
+
+export interface Tally {
+  readonly name: string;
+  readonly terms: ReaderTerms;
+  /** By origin: 1 if the record has taken effect, or may yet. */
+  readonly isDone: Uint8Array;
+  /** How many effects were not their record's first. For a reader with no destination, reading is the effect. */
+  readonly repeatCount: number;
+  /** Each of those, after its first. Empty for a reader with no destination. */
+  readonly repeats: readonly (readonly [first: Effect, again: Effect])[];
+}
+
+type Visitor = (inputId: number, describe: () => Effect) => void;
+
+export function tallyOf(name: string, terms: ReaderTerms, history: History, fates: Fates): Tally {
+  const { sends } = history;
+  const isDone = new Uint8Array(sends.count);
+  const repeated = new Map<number, Effect[]>();
+  const forEachEffect = terms.destination === "topic" ? forEachOutput : forEachHandling;
+  let repeatCount = 0;
+  forEachEffect(name, terms, history, fates, (inputId) => {
+    const origin = sends.originOf(inputId);
+    if (isDone[origin] && !sends.probeIds.has(origin)) {
+      repeatCount++;
+      if (terms.destination !== undefined) repeated.set(origin, []);
+    }
+    isDone[origin] = 1;
+  });
+  if (repeated.size > 0)
+    forEachEffect(name, terms, history, fates, (inputId, describe) =>
+      repeated.get(sends.originOf(inputId))?.push(describe()),
+    );
+  if (terms.destination === "topic") {
+    for (const { id } of sends.filter(
+      ({ id, sender }) => fates.bySend[id] === Fate.Undecided && terms.members.includes(sender.name),
+    ))
+      isDone[sends.originOf(id)] = 1;
+  }
+  const repeats = [...repeated.values()].flatMap((effects) => {
+    const [first, ...others] = effects.sort((left, right) => left.timeUs - right.timeUs);
+    return others.map((again) => [first as Effect, again] as const);
+  });
+  return {
+    name,
+    terms,
+    isDone,
+    repeatCount,
+    repeats: repeats.sort(([, left], [, right]) => left.timeUs - right.timeUs),
+  };
+}
+
+export function readerHistories(name: string, { topics }: ReaderTerms, history: History): ReaderHistory[] {
+  return topics.flatMap((topic) => history.topics.get(topic) ?? []).flatMap(({ readers }) => readers.get(name) ?? []);
+}
+
+function forEachHandling(name: string, terms: ReaderTerms, history: History, _fates: Fates, visit: Visitor): void {
+  for (const reader of readerHistories(name, terms, history)) {
+    const handlings = terms.destination === undefined ? reader.reads : reader.stores;
+    let index = 0;
+    const describe = (): Effect => {
+      const { timeUs, consumer, sendId } = handlings.at(index);
+      return { timeUs, consumer, input: history.send(sendId), output: undefined };
+    };
+    for (; index < handlings.length; index++) visit(handlings.sendIds.at(index) as number, describe);
+  }
+}
+
+function forEachOutput(
+  _name: string,
+  { members }: ReaderTerms,
+  history: History,
+  { bySend, logs }: Fates,
+  visit: Visitor,
+): void {
+  const isInLog = new Uint8Array(history.sends.count);
+  const visitOutput = (sendId: number): void => {
+    const output = history.send(sendId);
+    const { source: input, sender } = output;
+    if (input === undefined || !members.includes(sender.name)) return;
+    visit(input.id, () => ({ timeUs: output.sentUs, consumer: sender.name, input, output }));
+  };
+  for (const { sendIds, fates } of logs.values()) {
+    for (const [offset, sendId] of sendIds.entries()) {
+      if (sendId < 0 || fates[offset] !== Fate.Visible || bySend[sendId] !== Fate.Visible) continue;
+      isInLog[sendId] = 1;
+      visitOutput(sendId);
+    }
+  }
+  for (const [sendId, fate] of bySend.entries()) if (fate === Fate.Visible && !isInLog[sendId]) visitOutput(sendId);
+}

@@ -1,0 +1,154 @@
+// The consuming applications of a scenario, workers included, with defaults filled in.
+
+import { consumerConfig } from "../../model/config/configs.ts";
+import type { ConsumerConfig, ProducerConfig } from "../../model/config/settings.ts";
+import type { ResetTarget } from "../../model/consumer/assigned-partition.ts";
+import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../../model/consumer/assignors.ts";
+import type { Plugins } from "../../model/producer/plugins.ts";
+import { groupBy } from "../../sim/collections.ts";
+import type { Path } from "../schema/errors.ts";
+import type { CommitMode, ConsumerSpec, Sink } from "../schema/scenario.ts";
+import { findWord, unknownWord } from "../schema/spelling.ts";
+import { durationUs } from "../schema/units.ts";
+import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
+import { planProducerConfig } from "./producer-plan.ts";
+import type { Review } from "./review.ts";
+
+export interface OutputPlan {
+  readonly topic: string;
+  readonly sendsGroupIdOnly: boolean;
+  readonly config: ProducerConfig;
+}
+
+export interface ConsumerPlan extends Instance {
+  readonly topics: readonly string[];
+  readonly startUs: number;
+  readonly seekTo: ResetTarget | undefined;
+  readonly processingUs: number;
+  readonly endOffsetsEveryUs: number | undefined;
+  readonly commit: CommitMode | "transaction";
+  readonly sink: Sink | undefined;
+  readonly output: OutputPlan | undefined;
+  readonly config: ConsumerConfig;
+}
+
+export function resetTargetOf(end: "beginning" | "end"): ResetTarget {
+  return end === "beginning" ? "earliest" : "latest";
+}
+
+export function planConsumers(
+  application: string,
+  spec: ConsumerSpec,
+  plugins: Plugins,
+  review: Review,
+): ConsumerPlan[] {
+  const path = ["consumers", application];
+  const written = consumerConfig(review.configSource([[...path, "config"], spec.config]));
+  const output = spec.output && {
+    topic: spec.output.topic,
+    sendsGroupIdOnly: spec.output.sendOffsets === "group-id",
+    config: planProducerConfig([...path, "output", "config"], spec.output.config, plugins, review),
+  };
+  const commit = commitMode(spec, written, output, path, review);
+  const config = {
+    ...written,
+    "enable.auto.commit": commit === "auto",
+    "partition.assignment.strategy": assignors(written, path, review),
+  };
+  const topics = [...new Set([spec.topic].flat())];
+  if (topics.length === 0) review.refuse([...path, "topic"], "names no topic");
+  if (spec.sink !== undefined && output !== undefined)
+    review.refuse([...path, "sink"], 'an application has a "sink" or an "output", not both');
+  return instanceSuffixes(spec.instances).map((suffix) => ({
+    name: application + suffix,
+    application,
+    path,
+    topics,
+    startUs: durationUs(spec.start ?? "0"),
+    seekTo: spec.seek && resetTargetOf(spec.seek),
+    processingUs: durationUs(spec.processingTime ?? "0"),
+    endOffsetsEveryUs: spec.endOffsetsEvery === undefined ? undefined : durationUs(spec.endOffsetsEvery),
+    commit,
+    sink: spec.sink,
+    output: output && { ...output, config: withSuffix(output.config, "transactional.id", suffix) },
+    config: withSuffix(config, "group.instance.id", suffix),
+  }));
+}
+
+function commitMode(
+  spec: ConsumerSpec,
+  config: ConsumerConfig,
+  output: OutputPlan | undefined,
+  path: Path,
+  review: Review,
+): ConsumerPlan["commit"] {
+  if (config["group.id"] === null) {
+    for (const field of ["commit", "output"] as const) {
+      if (spec[field] !== undefined && spec[field] !== "none")
+        review.refuse([...path, field], 'needs a group.id in the consumer\'s "config"');
+    }
+    return "none";
+  }
+  const autoKey = ["enable.auto.commit", "auto.commit.enable"].find((key) => spec.config?.[key] !== undefined);
+  const wantsAuto = autoKey === undefined ? undefined : /^true$/i.test(String(spec.config?.[autoKey]));
+  const isTransactional = output !== undefined && output.config["transactional.id"] !== null;
+  if (isTransactional && spec.commit !== undefined)
+    review.refuse([...path, "commit"], "a worker with a transactional.id commits its offsets in its transactions");
+  const manual = spec.sink === "with-offsets" ? "none" : "sync";
+  const isAuto = wantsAuto ?? (output === undefined && spec.sink !== "with-offsets");
+  const mode = isTransactional ? "transaction" : (spec.commit ?? (isAuto ? "auto" : manual));
+  if (autoKey !== undefined && wantsAuto !== (mode === "auto"))
+    review.refuse([...path, "config", autoKey], `must be ${!wantsAuto}, since offsets are committed by "${mode}"`);
+  return mode;
+}
+
+function assignors(config: ConsumerConfig, path: Path, review: Review): string[] {
+  const key = "partition.assignment.strategy";
+  const known = Object.keys(ASSIGNORS);
+  const { switches, release } = review;
+  if (config[key].length === 0) review.refuse([...path, "config", key], "names no assignor");
+  return config[key].map((written) => {
+    const name = findWord(written, known) ?? findWord(`${written}Assignor`, known);
+    if (name === undefined) review.refuse([...path, "config", key], unknownWord("assignor", written, known));
+    const isMissing =
+      name === COOPERATIVE_ASSIGNOR
+        ? !switches.cooperativeRebalance
+        : name === "StickyAssignor" && !switches.recordBatches;
+    if (isMissing) {
+      const effect = switches.brokerGroupCoordinator
+        ? "its assignment is used with eager rebalancing"
+        : "range is used";
+      review.notes.add(`Kafka ${release} has no ${name}, so ${effect}.`);
+    }
+    return name ?? written;
+  });
+}
+
+/** A group is judged as one reader, and a record must not come back to the worker that wrote it. */
+export function checkPipelines(consumers: readonly ConsumerPlan[], review: Review): void {
+  for (const [group, [first, ...others]] of groupBy(consumers, ({ config }) => config["group.id"])) {
+    for (const { path, sink, output } of group === null ? [] : others) {
+      if (sink !== first?.sink || output?.topic !== first?.output?.topic)
+        review.refuse(
+          path,
+          `shares its group with ${first?.application}, so it must have the same "sink" and "output" topic`,
+        );
+    }
+  }
+  for (const { path, topics, output } of consumers) {
+    const downstream = output === undefined ? [] : [...reachableFrom(output.topic, consumers)];
+    if (downstream.some((topic) => topics.includes(topic)))
+      review.refuse(
+        [...path, "output", "topic"],
+        "leads back to the worker's own input, so records would go round for ever",
+      );
+  }
+}
+
+function reachableFrom(start: string, consumers: readonly ConsumerPlan[]): Set<string> {
+  const reached = new Set([start]);
+  for (const topic of reached) {
+    for (const { topics, output } of consumers) if (output && topics.includes(topic)) reached.add(output.topic);
+  }
+  return reached;
+}

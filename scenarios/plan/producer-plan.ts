@@ -1,0 +1,80 @@
+// The producing applications of a scenario, with defaults filled in.
+
+import { producerConfig } from "../../model/config/configs.ts";
+import type { ProducerConfig } from "../../model/config/settings.ts";
+import { missingClasses, type Plugins } from "../../model/producer/plugins.ts";
+import { SECOND } from "../../sim/time.ts";
+import type { Path } from "../schema/errors.ts";
+import type { Config, ProducerSpec } from "../schema/scenario.ts";
+import { unknownWord } from "../schema/spelling.ts";
+import { durationUs } from "../schema/units.ts";
+import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
+import type { Review } from "./review.ts";
+
+const DEFAULT_RATE = 10;
+const DEFAULT_VALUE_BYTES = 100;
+
+export interface ProducerPlan extends Instance {
+  readonly topic: string;
+  readonly recordsPerSecond: number;
+  /** How many records it sends if nothing holds it up. */
+  readonly recordCount: number;
+  readonly startUs: number;
+  readonly keys: number | readonly string[] | undefined;
+  readonly partition: number | undefined;
+  readonly valueBytes: number;
+  readonly tombstoneEvery: number | undefined;
+  readonly resends: boolean;
+  readonly recordsPerTransaction: number;
+  readonly abortEvery: number | undefined;
+  readonly config: ProducerConfig;
+}
+
+export function planProducers(
+  application: string,
+  spec: ProducerSpec,
+  loadUs: number,
+  plugins: Plugins,
+  review: Review,
+): ProducerPlan[] {
+  const path = ["producers", application];
+  const config = planProducerConfig([...path, "config"], spec.config, plugins, review);
+  if (spec.transaction !== undefined && spec.config?.["transactional.id"] === undefined)
+    review.refuse([...path, "transaction"], 'needs a transactional.id in the producer\'s "config"');
+  const recordsPerSecond = spec.rate ?? DEFAULT_RATE;
+  const startUs = durationUs(spec.start ?? "0");
+  const slots = Math.ceil((Math.max(0, loadUs - startUs) * recordsPerSecond) / SECOND);
+  if (slots === 0) review.notes.add(`${application} sends nothing: it starts after the scenario's duration.`);
+  return instanceSuffixes(spec.instances).map((suffix) => ({
+    name: application + suffix,
+    application,
+    path,
+    topic: spec.topic,
+    recordsPerSecond,
+    recordCount: Math.min(slots, spec.records ?? slots),
+    startUs,
+    keys: spec.keys,
+    partition: spec.partition,
+    valueBytes: spec.valueBytes ?? DEFAULT_VALUE_BYTES,
+    tombstoneEvery: spec.tombstoneEvery,
+    resends: spec.resend ?? false,
+    recordsPerTransaction: spec.transaction?.records ?? Math.ceil(recordsPerSecond),
+    abortEvery: spec.transaction?.abortEvery,
+    config: withSuffix(config, "transactional.id", suffix),
+  }));
+}
+
+export function planProducerConfig(
+  path: Path,
+  written: Config | undefined,
+  plugins: Plugins,
+  review: Review,
+): ProducerConfig {
+  const config = producerConfig(review.configSource([path, written]));
+  for (const { key, name, known } of missingClasses(config, plugins))
+    review.refuse(
+      [...path, key],
+      `${unknownWord("class", name, known)} (the library's "plugins" option takes your own)`,
+    );
+  return config;
+}

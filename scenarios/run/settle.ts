@@ -1,0 +1,105 @@
+// The wait after healing: until the cluster is whole and every client has got through, or for as long as that can rightly take.
+
+import { brokerHost } from "../../model/protocol/names.ts";
+import { groupBy } from "../../sim/collections.ts";
+import { MS, SECOND } from "../../sim/time.ts";
+import { Fate, fatesByOffset } from "../checkers/fates.ts";
+import { readersBehind, unwrittenPartitions } from "../checkers/no-progress.ts";
+import type { Terms } from "../checkers/terms.ts";
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { ReplicaHistory } from "../history/replica-history.ts";
+import type { Cluster } from "./cluster.ts";
+import { defaultSettleUs } from "./timing.ts";
+
+const STEP_US = 100 * MS;
+const PROBE_EVERY_US = 1 * SECOND;
+
+export function settle(cluster: Cluster, terms: Terms): void {
+  const { plan, history } = cluster;
+  const { scheduler } = cluster.simulation;
+  const hasOpenTransaction = openTransactionFinder(history);
+  let nextProbeUs = scheduler.nowUs + STEP_US;
+  const isSettled = (): boolean => {
+    const unwritten = unwrittenPartitions(history, terms);
+    if (scheduler.nowUs >= nextProbeUs) {
+      nextProbeUs = scheduler.nowUs + PROBE_EVERY_US;
+      // A transactional probe's marker would sweep up a transaction that hangs, and hide it.
+      const due = unwritten.filter(
+        ({ producer, partition, isProbing }) =>
+          !isProbing && !(terms.producers.get(producer)?.coordinatorPartition && hasOpenTransaction(partition)),
+      );
+      for (const [producer, own] of groupBy(due, ({ producer }) => producer))
+        cluster.producers.get(producer)?.probe(own.map(({ partition }) => partition.name));
+    }
+    return (
+      unwritten.length === 0 &&
+      plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name)) &&
+      [...history.senders.values()].every(
+        ({ pendingCount, transaction }) => pendingCount === 0 && transaction === undefined,
+      ) &&
+      [...history.partitions.values()].every(
+        (partition) =>
+          isReplicated(partition) && isConsumed(partition, history, terms) && !hasOpenTransaction(partition),
+      )
+    );
+  };
+  // A slow consumer that is still getting through its backlog at the deadline gets more time.
+  const isSlow = plan.consumers.some(
+    ({ processingUs, sink, commit }) => processingUs > 0 || sink !== undefined || commit === "per-record",
+  );
+  for (let before = -1; before < progressOf(history, terms); ) {
+    before = progressOf(history, terms);
+    const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan));
+    if (cluster.runUntil(isSettled, STEP_US, deadlineUs) || plan.settleUs !== undefined || !isSlow) return;
+  }
+}
+
+/** Every assigned replica is in the ISR, has taken up its role, and has all that the leader has. */
+export function isReplicated(partition: PartitionHistory): boolean {
+  const { actingLeader: leader, state, assignment, replicas } = partition;
+  if (leader === undefined || state === undefined || leader.highWatermark < leader.sendIds.length) return false;
+  return assignment.every((brokerId) => {
+    const replica = replicas.get(brokerHost(brokerId));
+    return (
+      state.isr.includes(brokerId) &&
+      replica?.role?.leaderEpoch === state.leaderEpoch &&
+      replica.sendIds.length === leader.sendIds.length
+    );
+  });
+}
+
+function isConsumed(partition: PartitionHistory, history: History, terms: Terms): boolean {
+  return readersBehind(partition, partition.actingLeader?.highWatermark ?? 0, terms).every(({ reader }) =>
+    terms.readers.get(reader)?.members.every((member) => history.consumerFailures.has(member)),
+  );
+}
+
+/** How far the readers have got for good, leaving out probes, which never stop coming while a write is stuck. */
+function progressOf({ partitions, sends }: History, terms: Terms): number {
+  const offsets = [...partitions.values()].flatMap(({ readers }) =>
+    Array.from(
+      readers.values(),
+      ({ name, position, committedOffset }) =>
+        (terms.readers.get(name)?.commits === "never" ? position : committedOffset) + 1,
+    ),
+  );
+  return Math.max(0, offsets.reduce((sum, offset) => sum + offset, 0) - terms.readers.size * sends.probeIds.size);
+}
+
+/** It reads a leader's log again only when that has changed. */
+function openTransactionFinder({ sends }: History): (partition: PartitionHistory) => boolean {
+  const known = new Map<ReplicaHistory, { readonly version: string; readonly isOpen: boolean }>();
+  return (partition) => {
+    const { actingLeader: leader, removals } = partition;
+    if (sends.transactions.length === 0) return false;
+    if (leader === undefined) return true;
+    const version = `${leader.sendIds.length} ${removals.length}`;
+    if (known.get(leader)?.version !== version)
+      known.set(leader, {
+        version,
+        isOpen: fatesByOffset(leader.sendIds.values, partition, sends).includes(Fate.Undecided),
+      });
+    return known.get(leader)?.isOpen ?? false;
+  };
+}

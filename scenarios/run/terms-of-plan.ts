@@ -1,0 +1,78 @@
+// Picks out of a plan what the checkers may know.
+
+import { groupBy } from "../../sim/collections.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { ProducerTerms, ReaderTerms, Terms } from "../checkers/terms.ts";
+import { readerName } from "../history/reader-history.ts";
+import type { ConsumerPlan } from "../plan/consumer-plan.ts";
+import { coordinatedKeys, partitionOfKey, type Writer, writersOf } from "../plan/coordinator-plan.ts";
+import type { Plan } from "../plan/plan.ts";
+import { defaultSettleUs, recoveryUs, transactionLifetimeUs } from "./timing.ts";
+
+export function termsOf(plan: Plan): Terms {
+  const { brokers, consumers } = plan;
+  const readers = groupBy(consumers, ({ name, config }) => readerName(name, config["group.id"]));
+  return {
+    producers: new Map(writersOf(plan).map((writer) => [writer.name, producerTerms(writer, plan)])),
+    readers: new Map(Array.from(readers, ([name, members]) => [name, readerTerms(members, plan)])),
+    offsetsReplicationFactor: Math.min(...brokers.map(({ config }) => config["offsets.topic.replication.factor"])),
+    transactionLifetimeUs: transactionLifetimeUs(plan),
+    minInsyncReplicas: Math.min(...brokers.map(({ config }) => config["min.insync.replicas"])),
+    uncleanLeaderElectionEnable: brokers.some(({ config }) => config["unclean.leader.election.enable"]),
+    maxOutageUs: plan.maxOutageUs,
+    recoveryUs: recoveryUs(plan),
+    isSettleShort: plan.settleUs !== undefined && plan.settleUs < defaultSettleUs(plan),
+  };
+}
+
+function roundTripUs({ network }: Plan): number {
+  return 2 * (network.latencyUs + network.jitterUs);
+}
+
+function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTerms {
+  const application = plan.producers.find((producer) => producer.name === name);
+  const transactionalId = config["transactional.id"];
+  // With acks=all the followers fetch the record, and then fetch again to say so.
+  const roundTrips = config.acks === -1 ? 3 : 1;
+  return {
+    topic,
+    partition: application?.partition,
+    isWorker: application === undefined,
+    valueBytes: application?.valueBytes ?? Math.max(0, ...plan.producers.map(({ valueBytes }) => valueBytes)),
+    acks: config.acks,
+    retries: config.retries,
+    maxInFlight: config["max.in.flight.requests.per.connection"],
+    isIdempotent: config["enable.idempotence"],
+    coordinatorPartition:
+      transactionalId === null ? undefined : partitionOfKey("transaction", transactionalId, plan.brokers),
+    isTimeoutTooShort: msToUs(config["request.timeout.ms"]) <= roundTrips * roundTripUs(plan),
+  };
+}
+
+function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms {
+  const [first] = members as [ConsumerPlan];
+  const [group] = coordinatedKeys("group", { producers: [], consumers: members }, plan.switches.brokerGroupCoordinator);
+  const [commits = "never", ...others] = new Set(members.map((member) => commitTiming(member, plan)));
+  return {
+    members: members.map(({ name }) => name),
+    topics: [...new Set(members.flatMap(({ topics }) => topics))],
+    maxFetchBytes: Math.min(...members.map(({ config }) => config["max.partition.fetch.bytes"])),
+    processingUs: Math.max(...members.map(({ processingUs }) => processingUs)),
+    readsCommitted: members.every(({ config }) => config["isolation.level"] === "read_committed"),
+    destination: first.output === undefined ? first.sink : "topic",
+    commits: others.length > 0 ? "mixed" : commits,
+    sendsGroupIdOnly: members.some(({ output }) => output?.sendsGroupIdOnly),
+    coordinatorPartition: group === undefined ? undefined : partitionOfKey("group", group, plan.brokers),
+    isTimeoutTooShort: members.some(
+      ({ config }) => msToUs(config["request.timeout.ms"] - config["fetch.max.wait.ms"]) <= roundTripUs(plan),
+    ),
+  };
+}
+
+/** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. */
+function commitTiming({ commit }: ConsumerPlan, { switches }: Plan): ReaderTerms["commits"] {
+  if (commit === "none") return "never";
+  if (commit === "transaction") return "in-transaction";
+  if (commit === "auto" && !switches.brokerGroupCoordinator) return "mixed";
+  return commit === "before" ? "before" : "after";
+}

@@ -1,0 +1,73 @@
+// When a consuming application commits its offsets by hand.
+
+import type { Consumer } from "../../model/consumer/consumer.ts";
+import type { ErrorName } from "../../model/protocol/errors.ts";
+import type { CommittedOffset } from "../../model/protocol/group-messages.ts";
+import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
+import { present } from "../../sim/assert.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { spawn, type Task } from "../../sim/task.ts";
+import { SECOND } from "../../sim/time.ts";
+import type { RunContext } from "../history/events.ts";
+import type { ConsumerPlan } from "../plan/consumer-plan.ts";
+import { endStep } from "./environment.ts";
+
+/** A real loop commits after every poll, even an empty one. Only after a failure does that change anything. */
+const POLL_TIMEOUT_US = 1 * SECOND;
+
+export class Committer {
+  /** A commit has failed, and the next poll should return at once so that it can be made again. */
+  isRetryDue = false;
+  private readonly retry: Timer;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly consumer: Consumer,
+    private readonly mode: ConsumerPlan["commit"],
+  ) {
+    this.retry = context.timer(() => {
+      this.isRetryDue = true;
+      consumer.interrupt();
+    });
+  }
+
+  /** Returns false if the records must not be processed. */
+  *beforeRecords(): Task<boolean> {
+    return this.mode !== "before" || (yield* this.commitSync()) === "NONE";
+  }
+
+  *afterRecord(partition: TopicPartition, offset: number): Task {
+    this.noteResult(yield* this.commitSync([{ partition, offset: offset + 1, leaderEpoch: NO_EPOCH }]));
+  }
+
+  *afterPoll(hadRecords: boolean): Task {
+    const { mode, isRetryDue, consumer } = this;
+    this.isRetryDue = false;
+    if (!isRetryDue && (!hadRecords || mode === "per-record")) return;
+    if (mode === "sync" || mode === "per-record") {
+      this.noteResult(yield* this.commitSync());
+    } else if (mode === "async" || mode === "async-sync-on-close") {
+      yield* endStep(this.context);
+      spawn(present(consumer.group, "the group").commit(consumer.subscription.positions()), (error) =>
+        this.noteResult(error),
+      );
+    }
+  }
+
+  /** Before partitions go to another member, at a rebalance or on closing. */
+  *beforeHandover(): Task {
+    if (this.mode === "async-sync-on-close") yield* this.commitSync();
+  }
+
+  private *commitSync(offsets?: readonly CommittedOffset[]): Task<ErrorName> {
+    const { context, consumer } = this;
+    yield* endStep(context);
+    const error = yield* present(consumer.group, "the group").commitSync(offsets ?? consumer.subscription.positions());
+    yield* endStep(context);
+    return error;
+  }
+
+  private noteResult(error: ErrorName): void {
+    if (error !== "NONE") this.retry.setNoLaterThan(this.context.nowUs + POLL_TIMEOUT_US);
+  }
+}
