@@ -1,11 +1,15 @@
 // A broker's part in groups and transactions: its two coordinators, and the markers that it writes as a partition's leader.
 
-import { spawn } from "../../sim/task.ts";
+import { spawn, type Task } from "../../sim/task.ts";
 import { GroupCoordinator } from "../group/group-coordinator.ts";
 import type { GroupApis } from "../protocol/group-messages.ts";
 import type { ProduceRequest, Response } from "../protocol/messages.ts";
 import { OFFSETS_TOPIC, topicOf } from "../protocol/names.ts";
-import type { TransactionApis, WriteTxnMarkersRequest } from "../protocol/transaction-messages.ts";
+import type {
+  TransactionApis,
+  TxnOffsetCommitRequest,
+  WriteTxnMarkersRequest,
+} from "../protocol/transaction-messages.ts";
 import { Peers } from "../transaction/peers.ts";
 import { TransactionCoordinator } from "../transaction/transaction-coordinator.ts";
 import { verifyPartitions } from "../transaction/verification.ts";
@@ -49,6 +53,9 @@ export class Coordinators {
       case "EndTxn":
         spawn(this.transactions.handle(request), respond);
         return;
+      case "TxnOffsetCommit":
+        spawn(this.commitInTransaction(request, respond));
+        return;
       case "WriteTxnMarkers":
         this.writeMarkers(request, respond);
         return;
@@ -58,8 +65,23 @@ export class Coordinators {
   }
 
   produceInTransaction(request: ProduceRequest, handler: ProduceHandler): void {
-    if (!this.hosted.environment.switches.verifyTxnPartition) handler.handle(request);
-    else spawn(verifyPartitions(request, this.hosted, this.verifiers), (refusals) => handler.handle(request, refusals));
+    if (!this.hosted.environment.switches.verifyTxnPartition) {
+      handler.handle(request);
+      return;
+    }
+    const writes = request.partitions.map(({ partition, batch }) => ({ partition, stamp: batch.producer }));
+    spawn(verifyPartitions(request.transactionalId ?? "", writes, this.hosted, this.verifiers), (refusals) =>
+      handler.handle(request, refusals),
+    );
+  }
+
+  private *commitInTransaction(request: TxnOffsetCommitRequest, respond: (response: Response) => void): Task {
+    const { hosted, groups } = this;
+    const partition = groups.shards.partitionOf(request.groupId);
+    const writes = hosted.environment.switches.verifyTxnOffsetCommit ? [{ partition, stamp: request }] : [];
+    const error = (yield* verifyPartitions(request.transactionalId, writes, hosted, this.verifiers)).get(partition);
+    if (error === undefined) groups.handle(request, respond);
+    else respond({ api: "TxnOffsetCommit", error });
   }
 
   /** A marker is appended even where the producer has no transaction open. */

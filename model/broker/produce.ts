@@ -93,7 +93,11 @@ export class ProduceHandler {
     const entries = logEntriesOf(this.magic, batch);
     for (const { sizeBytes } of entries) if (sizeBytes > log.config.maxMessageBytes) return "MESSAGE_TOO_LARGE";
     if (batch.sizeBytes > log.config.segmentBytes) return "RECORD_LIST_TOO_LARGE";
-    if (log.config.compacts && batch.records.some(({ key }) => key === null)) {
+    if (
+      log.config.compacts &&
+      this.hosted.environment.switches.compactionNeedsKeys &&
+      batch.records.some(({ key }) => key === null)
+    ) {
       return this.hosted.environment.switches.invalidRecordError ? "INVALID_RECORD" : "CORRUPT_MESSAGE";
     }
     append.logStartOffset = log.logStartOffset;

@@ -27,8 +27,6 @@ export class Shards<S extends Shard> {
     private readonly environment: BrokerEnvironment,
     private readonly topic: InternalTopic,
     private readonly load: (partition: Partition) => S,
-    /** Whether a new epoch under the same leader starts from the log again. */
-    private readonly reloadsEachEpoch: boolean,
   ) {}
 
   partitionOf(key: string): TopicPartition {
@@ -43,7 +41,7 @@ export class Shards<S extends Shard> {
   onRole(partition: Partition): void {
     const { name, isLeader, leaderEpoch, log } = partition;
     const shard = this.loaded.get(name);
-    if (isLeader && shard !== undefined && !this.reloadsEachEpoch) return;
+    if (isLeader && shard !== undefined) return;
     this.loaded.delete(name);
     this.loading.delete(name);
     shard?.unload();

@@ -1,4 +1,4 @@
-import type { Task } from "../../sim/task.ts";
+import { spawn, type Task, wait } from "../../sim/task.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { CoordinatorType } from "../protocol/group-messages.ts";
 import type { Request, ResponseTo } from "../protocol/messages.ts";
@@ -7,16 +7,24 @@ import { dedicatedConnection, type NetworkClient } from "./network-client.ts";
 
 const MOVED: readonly ErrorName[] = ["NOT_COORDINATOR", "COORDINATOR_NOT_AVAILABLE", "REQUEST_TIMED_OUT"];
 
+/** What a consumer's link does that a producer's does not. It also has its own connection, so that a parked fetch does not hold up a heartbeat. */
+export interface ConsumerLinkOptions {
+  /** Whether giving up on a coordinator fails the requests in flight to it. */
+  readonly disconnects: boolean;
+  onFound?(): void;
+}
+
 /** A client's way to one coordinator. It looks the coordinator up again whenever that seems to have moved. */
 export class CoordinatorLink {
   private brokerId = NO_BROKER;
+  /** The tasks that wait for the one lookup in flight. */
+  private readonly seekers: ((isFound: boolean) => void)[] = [];
 
-  /** A consumer has a connection of its own for this, so that a parked fetch does not hold up a heartbeat. */
   constructor(
     private readonly client: NetworkClient,
     private readonly keyType: CoordinatorType,
     private readonly key: string,
-    private readonly hasOwnConnection: boolean,
+    private readonly consumer?: ConsumerLinkOptions,
   ) {}
 
   get isKnown(): boolean {
@@ -26,9 +34,9 @@ export class CoordinatorLink {
   /** Makes one attempt, unless the coordinator is known, and says whether it is. */
   *find(): Task<boolean> {
     if (this.isKnown) return true;
-    const response = yield* this.client.callAny({ api: "FindCoordinator", keyType: this.keyType, key: this.key });
-    if (response?.error === "NONE") this.brokerId = response.nodeId;
-    return this.isKnown;
+    return yield* wait<boolean>((resume) => {
+      if (this.seekers.push(resume) === 1) spawn(this.lookUp());
+    });
   }
 
   /** Makes one attempt. Returns undefined if the coordinator could not be found or did not answer. */
@@ -41,14 +49,22 @@ export class CoordinatorLink {
     return response;
   }
 
-  /** On a connection of its own, this also fails whatever is outstanding. */
   forget(): void {
     const { brokerId } = this;
     this.brokerId = NO_BROKER;
-    if (brokerId !== NO_BROKER && this.hasOwnConnection) this.client.disconnect(this.connectionTo(brokerId));
+    if (brokerId !== NO_BROKER && this.consumer?.disconnects) this.client.disconnect(this.connectionTo(brokerId));
+  }
+
+  private *lookUp(): Task {
+    const response = yield* this.client.callAny({ api: "FindCoordinator", keyType: this.keyType, key: this.key });
+    if (response?.error === "NONE") {
+      this.brokerId = response.nodeId;
+      this.consumer?.onFound?.();
+    }
+    for (const resume of this.seekers.splice(0)) resume(this.isKnown);
   }
 
   private connectionTo(brokerId: number): number {
-    return this.hasOwnConnection ? dedicatedConnection(brokerId) : brokerId;
+    return this.consumer === undefined ? brokerId : dedicatedConnection(brokerId);
   }
 }

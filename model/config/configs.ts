@@ -75,16 +75,29 @@ export function producerConfig({ release, switches, raw, reporter }: ConfigSourc
   };
 }
 
-/** Idempotence changes the defaults that would conflict with it, and refuses a conflicting value that was written. */
+/** Idempotence changes the defaults that would conflict with it, and refuses a conflicting value that was written. Where it is only a default, it gives way instead. */
 function idempotenceSettings(
   { values, written }: Resolved<ProducerConfig>,
   switches: Switches,
   reporter: ConfigReporter,
 ): Partial<ProducerConfig> {
   const isTransactional = values["transactional.id"] !== null;
-  if (!isTransactional && !values["enable.idempotence"]) return {};
   const inFlightKey = "max.in.flight.requests.per.connection";
   const maxInFlight = switches.fiveBatchWindow ? 5 : 1;
+  if (!isTransactional && !values["enable.idempotence"]) {
+    if (!switches.idempotenceByDefault) return {};
+    const acks = written.has("acks") ? values.acks : -1;
+    const retries = written.has("retries") ? values.retries : MAX_INT;
+    const conflicts = Object.entries({
+      acks: acks !== -1,
+      retries: retries === 0,
+      [inFlightKey]: values[inFlightKey] > maxInFlight,
+    });
+    const conflict = conflicts.find(([, isConflict]) => isConflict)?.[0];
+    const isWanted = !written.has("enable.idempotence");
+    if (isWanted && conflict !== undefined) reporter.sideEffect(conflict, "silently turns idempotence off");
+    return { acks, retries, "enable.idempotence": isWanted && conflict === undefined };
+  }
   const demand = (key: keyof ProducerConfig, isMet: boolean, rule: string): void => {
     if (written.has(key) && !isMet)
       reporter.refuse(key, `must be ${rule} for ${isTransactional ? "a transactional" : "an idempotent"} producer`);

@@ -13,6 +13,8 @@ export interface ConfigReporter {
   absent(key: string): void;
   /** The release has the key, but the model does not act on it. */
   unmodelled(key: string): void;
+  /** The value changes something else, and Kafka only logs that. */
+  sideEffect(key: string, effect: string): void;
 }
 
 const RELEASES_BY_KEY = Object.fromEntries(

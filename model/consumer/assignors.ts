@@ -62,16 +62,23 @@ const roundRobin: Assignor = (partitionCounts, members) => {
   return assignment;
 };
 
+/** The members whose claims count. Where all read the same topics, those that missed the last generation have none. */
+function claimants(members: readonly JoinedMember[]): readonly JoinedMember[] {
+  const isUniform = new Set(members.map(({ subscription }) => subscription.topics.toSorted().join())).size === 1;
+  const latest = Math.max(...members.map(({ subscription }) => subscription.generationId));
+  return isUniform ? members.filter(({ subscription }) => subscription.generationId === latest) : members;
+}
+
 /** Who has each partition now. Of two claims the later generation wins, and a tie cancels both. */
 function owners(members: readonly JoinedMember[]): Map<TopicPartition, JoinedMember> {
   const claims = new Map<TopicPartition, JoinedMember[]>();
-  for (const member of members) {
+  for (const member of claimants(members)) {
     for (const partition of member.subscription.ownedPartitions)
       getOrCreate(claims, partition, (): JoinedMember[] => []).push(member);
   }
   const result = new Map<TopicPartition, JoinedMember>();
-  for (const [partition, claimants] of claims) {
-    const [first, second] = claimants.sort(
+  for (const [partition, rivals] of claims) {
+    const [first, second] = rivals.sort(
       (left, right) => right.subscription.generationId - left.subscription.generationId,
     );
     if (first !== undefined && first.subscription.generationId !== second?.subscription.generationId)
@@ -131,10 +138,11 @@ const sticky: Assignor = (partitionCounts, members) => {
 /** A partition that is changing hands goes to nobody. Its owner gives it up and joins again, and the next round assigns it. */
 const cooperativeSticky: Assignor = (partitionCounts, members) => {
   const assignment = sticky(partitionCounts, members);
+  const holders = claimants(members);
   for (const { memberId, subscription } of members) {
     const isFree = (partition: TopicPartition): boolean =>
       subscription.ownedPartitions.includes(partition) ||
-      !members.some((other) => other.subscription.ownedPartitions.includes(partition));
+      !holders.some((other) => other.subscription.ownedPartitions.includes(partition));
     assignment.set(memberId, assignment.get(memberId)?.filter(isFree) ?? []);
   }
   return assignment;

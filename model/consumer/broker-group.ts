@@ -3,7 +3,7 @@
 
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, within } from "../../sim/task.ts";
-import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
+import { MS, msToUs, NEVER_US, SECOND } from "../../sim/time.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { CommittedOffset, GroupMetadata } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -12,6 +12,9 @@ import type { ConsumerGroup, GroupHost } from "./group.ts";
 import { Membership } from "./membership.ts";
 import { Rebalancer } from "./rebalancer.ts";
 
+/** The timeout that applications pass to `poll`. */
+export const POLL_TIMEOUT_US = 1 * SECOND;
+
 export class BrokerGroup implements ConsumerGroup {
   private readonly membership: Membership;
   private readonly rebalancer: Rebalancer;
@@ -19,6 +22,8 @@ export class BrokerGroup implements ConsumerGroup {
   private readonly commitsAutomatically: boolean;
   private isAutoCommitDue = false;
   private isRebalancing = false;
+  private isSeekingCoordinator = false;
+  private pollTimesOutAtUs = NEVER_US;
 
   constructor(
     private readonly host: GroupHost,
@@ -46,10 +51,12 @@ export class BrokerGroup implements ConsumerGroup {
       spawn(this.rebalancer.rebalance(), () => {
         this.isRebalancing = false;
         this.scheduleAutoCommit();
+        this.onMetadata();
         host.wake();
       });
     }
     if (this.isRebalancing) return this.rebalancer.isCooperative && membership.hasGeneration;
+    if (!membership.link.isKnown) return this.awaitCoordinator();
     if (this.isAutoCommitDue) {
       this.scheduleAutoCommit();
       spawn(this.commit(host.subscription.positions()), (error) => {
@@ -62,8 +69,9 @@ export class BrokerGroup implements ConsumerGroup {
     return true;
   }
 
-  onPollReturn(): void {
-    this.membership.onPollReturn();
+  onLeavePoll(): void {
+    this.membership.onLeavePoll();
+    this.pollTimesOutAtUs = NEVER_US;
   }
 
   /** The leader starts a rebalance when it sees that a topic has gained partitions. */
@@ -103,6 +111,24 @@ export class BrokerGroup implements ConsumerGroup {
     yield* this.autoCommitSync();
     if (this.host.environment.switches.cooperativeRebalance) yield* this.rebalancer.revokeAll();
     yield* this.membership.leave();
+  }
+
+  /** Returns whether `poll` has waited long enough, and may hand over records anyway. */
+  private awaitCoordinator(): boolean {
+    const { host } = this;
+    const { context, switches } = host.environment;
+    if (!this.isSeekingCoordinator) spawn(this.seekCoordinator());
+    if (this.pollTimesOutAtUs === NEVER_US && switches.pollReturnsWithoutCoordinator) {
+      this.pollTimesOutAtUs = context.nowUs + POLL_TIMEOUT_US;
+      context.after(POLL_TIMEOUT_US, () => host.wake());
+    }
+    return context.nowUs >= this.pollTimesOutAtUs;
+  }
+
+  private *seekCoordinator(): Task {
+    this.isSeekingCoordinator = true;
+    while (!(yield* this.membership.link.find())) yield* backOff(this.host.environment);
+    this.isSeekingCoordinator = false;
   }
 
   private *autoCommitSync(): Task {

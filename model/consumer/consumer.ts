@@ -98,6 +98,7 @@ export class Consumer implements GroupHost {
     let mayRead = subscription.error === undefined && (group?.onPoll() ?? true);
     if (this.callbacks.length > 0) {
       this.isInCallback = true;
+      group?.onLeavePoll();
       this.callbacks.shift()?.();
       return;
     }
@@ -114,7 +115,7 @@ export class Consumer implements GroupHost {
       return;
     }
     this.polling = undefined;
-    group?.onPollReturn();
+    group?.onLeavePoll();
     polling(subscription.error ?? records);
   }
 

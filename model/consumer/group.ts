@@ -34,7 +34,8 @@ export interface ConsumerGroup {
   readonly metadata: GroupMetadata;
   /** Called whenever `poll` is about to look for records. Returns false if it must not hand any over yet. */
   onPoll(): boolean;
-  onPollReturn(): void;
+  /** Called when `poll` returns, or calls back into the application. */
+  onLeavePoll(): void;
   onMetadata(): void;
   /** Makes one attempt. */
   commit(offsets: readonly CommittedOffset[]): Task<ErrorName>;

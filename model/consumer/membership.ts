@@ -22,13 +22,20 @@ export class Membership {
   private readonly session: Timer;
   private readonly pollTimeout: Timer;
   private readonly maxPollUs: number;
+  private isInPoll = false;
 
   constructor(
     private readonly host: GroupHost,
     groupId: string,
   ) {
-    const { context, config } = host.environment;
-    this.link = new CoordinatorLink(host.client, "group", groupId, true);
+    const { context, config, switches } = host.environment;
+    this.link = new CoordinatorLink(host.client, "group", groupId, {
+      disconnects: switches.disconnectsDeadCoordinator,
+      onFound: () => {
+        this.session.setIn(msToUs(config["session.timeout.ms"]));
+        host.wake();
+      },
+    });
     this.current = {
       groupId,
       generationId: NO_GENERATION,
@@ -38,7 +45,10 @@ export class Membership {
     this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
     this.heartbeat = context.timer(() => spawn(this.beat()));
     this.session = context.timer(() => {
-      if (this.isStable) this.link.forget();
+      if (!this.isStable) return;
+      this.link.forget();
+      this.heartbeat.setIn(0);
+      host.wake();
     });
     this.pollTimeout = context.timer(() => {
       if (!this.isStable) return;
@@ -52,10 +62,12 @@ export class Membership {
   }
 
   onPoll(): void {
+    this.isInPoll = true;
     this.pollTimeout.cancel();
   }
 
-  onPollReturn(): void {
+  onLeavePoll(): void {
+    this.isInPoll = false;
     this.pollTimeout.setIn(this.maxPollUs);
   }
 
@@ -63,6 +75,7 @@ export class Membership {
     const { config } = this.host.environment;
     this.isStable = true;
     this.needsRejoin = false;
+    if (!this.isInPoll) this.pollTimeout.setIn(this.maxPollUs);
     this.heartbeat.setIn(msToUs(config["heartbeat.interval.ms"]));
     this.session.setIn(msToUs(config["session.timeout.ms"]));
   }
@@ -97,7 +110,7 @@ export class Membership {
     const { config } = this.host.environment;
     const sessionUs = msToUs(config["session.timeout.ms"]);
     const member = this.current;
-    if (!this.link.isKnown && (yield* this.link.find())) this.session.setIn(sessionUs);
+    if (!this.link.isKnown) yield* this.link.find();
     const response =
       this.link.isKnown && member === this.current && this.isStable
         ? yield* this.link.call({ api: "Heartbeat", ...member })

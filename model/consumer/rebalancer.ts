@@ -2,7 +2,7 @@
 // leader, and taking up what it is given. Follows ConsumerCoordinator.
 
 import { present } from "../../sim/assert.ts";
-import type { Task } from "../../sim/task.ts";
+import { atOnce, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
@@ -130,6 +130,8 @@ export class Rebalancer {
         ),
       ),
     );
+    // The heartbeat thread is idle during a join, so the answer waits for the application to poll.
+    if (this.isCooperative) yield* this.host.insidePoll(atOnce(() => undefined));
     let error = joined?.error ?? "COORDINATOR_NOT_AVAILABLE";
     if (joined !== undefined && (error === "NONE" || error === "MEMBER_ID_REQUIRED")) {
       membership.current = { ...membership.current, memberId: joined.memberId, generationId: joined.generationId };

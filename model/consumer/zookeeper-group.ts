@@ -40,12 +40,15 @@ export class ZooKeeperGroup implements ConsumerGroup {
     const memberId = `${context.name}-${Math.floor(context.nowUs / MS)}`;
     this.metadata = { groupId, generationId: NO_GENERATION, memberId, groupInstanceId: null };
     this.link =
-      config["offsets.storage"] === "kafka" ? new CoordinatorLink(host.client, "group", groupId, true) : undefined;
+      config["offsets.storage"] === "kafka"
+        ? new CoordinatorLink(host.client, "group", groupId, { disconnects: true })
+        : undefined;
     this.zk = new ZkClient(context, {
       sessionTimeoutUs: msToUs(config["session.timeout.ms"]),
       onNewSession: () => {
         // Its claims went with the old session, and others may hold those nodes now.
         this.owned = [];
+        host.subscription.remove([...host.subscription.partitions.keys()]);
         this.rebalances.put(() => this.register(false));
       },
     });
@@ -57,7 +60,7 @@ export class ZooKeeperGroup implements ConsumerGroup {
     return !this.isRebalancing;
   }
 
-  onPollReturn(): void {
+  onLeavePoll(): void {
     // There is no limit on the time between polls.
   }
 
@@ -65,18 +68,18 @@ export class ZooKeeperGroup implements ConsumerGroup {
     // New partitions are noticed through ZooKeeper.
   }
 
+  /** With both stores in use, ZooKeeper is written only once Kafka has been. */
   *commit(offsets: readonly CommittedOffset[]): Task<ErrorName> {
     if (offsets.length === 0) return "NONE";
-    if (this.usesZooKeeper) {
-      for (const { partition, offset } of offsets) {
-        if (this.written.get(partition) === offset) continue;
-        const path = groupPath(this.groupId, "offsets", partition);
-        const { code } = yield* this.zk.call({ op: "set", path, data: offset, version: ANY_VERSION });
-        if (code === "NO_NODE") yield* this.zk.call({ op: "create", path, data: offset, mode: "persistent" });
-        this.written.set(partition, offset);
-      }
+    const error = this.link === undefined ? "NONE" : yield* commitToBroker(this.link, this.metadata, offsets);
+    for (const { partition, offset } of error === "NONE" && this.usesZooKeeper ? offsets : []) {
+      if (this.written.get(partition) === offset) continue;
+      const path = groupPath(this.groupId, "offsets", partition);
+      const { code } = yield* this.zk.call({ op: "set", path, data: offset, version: ANY_VERSION });
+      if (code === "NO_NODE") yield* this.zk.call({ op: "create", path, data: offset, mode: "persistent" });
+      this.written.set(partition, offset);
     }
-    return this.link === undefined ? "NONE" : yield* commitToBroker(this.link, this.metadata, offsets);
+    return error;
   }
 
   *commitSync(offsets: readonly CommittedOffset[]): Task<ErrorName> {
@@ -106,7 +109,7 @@ export class ZooKeeperGroup implements ConsumerGroup {
 
   *close(): Task {
     this.isRebalanceQueued = true;
-    yield* this.autoCommit();
+    if (this.host.environment.config["enable.auto.commit"]) yield* this.commitSync(this.host.subscription.positions());
     yield* this.zk.close();
   }
 
@@ -120,10 +123,6 @@ export class ZooKeeperGroup implements ConsumerGroup {
       yield* context.sleep(Math.max(MS, msToUs(config["auto.commit.interval.ms"])));
       yield* this.commit(this.host.subscription.positions());
     }
-  }
-
-  private *autoCommit(): Task {
-    if (this.host.environment.config["enable.auto.commit"]) yield* this.commitSync(this.host.subscription.positions());
   }
 
   /** Only a failure of the very first rebalance reaches the application. After any other, the consumer sits idle until the next. */
@@ -167,7 +166,7 @@ export class ZooKeeperGroup implements ConsumerGroup {
 
   private *tryRebalance(): Task<boolean> {
     const { subscription, listener } = this.host;
-    yield* this.autoCommit();
+    if (this.host.environment.config["enable.auto.commit"]) yield* this.commit(subscription.positions());
     subscription.remove([...subscription.partitions.keys()]);
     this.written.clear();
     yield* this.release();
@@ -189,6 +188,7 @@ export class ZooKeeperGroup implements ConsumerGroup {
       yield* this.release();
       return false;
     }
+    for (const { partition, offset } of offsets) this.written.set(partition, offset);
     subscription.add(share);
     yield* listener.onAssigned(share);
     subscription.placeAt(share, offsets);

@@ -34,7 +34,6 @@ export class GroupCoordinator {
       environment,
       internalTopic("group", config),
       (partition) => new GroupShard(environment, writer, partition),
-      false,
     );
     context.every(msToUs(config["offsets.retention.check.interval.ms"]), () => {
       for (const shard of this.shards.loaded.values()) shard.expire();

@@ -15,8 +15,11 @@ export class GroupOffsets {
   /** Offsets written in a transaction, by producer id. They count only once its marker commits them. */
   private readonly pending = new Map<number, Map<TopicPartition, StoredOffset>>();
 
+  /** How many commits are on their way into the log. */
+  writesInFlight = 0;
+
   get isEmpty(): boolean {
-    return this.committed.size === 0 && this.pending.size === 0;
+    return this.writesInFlight === 0 && this.committed.size === 0 && this.pending.size === 0;
   }
 
   /** Returns whether it took effect. */

@@ -82,7 +82,9 @@ export class GroupShard implements Shard {
       marker: undefined,
     };
     if (producer !== undefined) for (const offset of unplaced) offsets.stage(producer.producerId, offset);
+    offsets.writesInFlight++;
     this.write(records, producer, (error, baseOffset) => {
+      offsets.writesInFlight--;
       for (const [index, offset] of unplaced.entries()) {
         const placed = { ...offset, logOffset: baseOffset + index };
         if (producer === undefined) {

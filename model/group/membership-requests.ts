@@ -99,24 +99,29 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
   group.answerSync(member, "FENCED_INSTANCE_ID");
   rename(request.memberId);
   hold(group, member, request, respond);
-  if (group.state !== "Stable" || electProtocol([...group.members.values()]) !== group.protocolName) {
+  const { staticRejoinIsStored } = group.environment.switches;
+  const canSlipIn = group.state === "Stable" || (group.state === "CompletingRebalance" && !staticRejoinIsStored);
+  if (!canSlipIn || electProtocol([...group.members.values()]) !== group.protocolName) {
     group.rebalance(`${request.clientId} came back`);
     return;
   }
-  group.store(
-    group.toStored(({ assignment }) => assignment),
-    (error) => {
-      // If a rebalance has begun meanwhile, the held join has become part of it.
-      if (group.state !== "Stable" || member.awaitingJoin !== respond) return;
-      if (error !== "NONE") rename(oldId);
-      group.touch(member);
-      // Naming the old leader keeps a returning leader from making an assignment that would be ignored.
-      group.answerJoin(
-        member,
-        error === "NONE" ? { ...group.joinResponse(member), leader: oldLeader, members: [] } : joinRefusal(error),
-      );
-    },
-  );
+  const answer = (error: ErrorName): void => {
+    // If a rebalance has begun meanwhile, the held join has become part of it.
+    if (group.state === "PreparingRebalance" || member.awaitingJoin !== respond) return;
+    if (error !== "NONE") rename(oldId);
+    group.touch(member);
+    // Naming the old leader keeps a returning leader from making an assignment that would be ignored.
+    group.answerJoin(
+      member,
+      error === "NONE" ? { ...group.joinResponse(member), leader: oldLeader, members: [] } : joinRefusal(error),
+    );
+  };
+  if (staticRejoinIsStored)
+    group.store(
+      group.toStored(({ assignment }) => assignment),
+      answer,
+    );
+  else answer("NONE");
 }
 
 export function sync(group: Group, request: SyncGroupRequest, respond: (response: SyncGroupResponse) => void): void {

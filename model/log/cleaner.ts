@@ -2,11 +2,13 @@
 // replica does it by itself. Follows LogCleaner. Transaction markers are never removed.
 
 import { MS } from "../../sim/time.ts";
+import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
 import {
   type Bytes,
   type KafkaRecord,
   type Magic,
+  magicOf,
   offsetOf,
   type RecordBatch,
   sizeOfBatch,
@@ -15,23 +17,30 @@ import { AbortedFilter } from "./aborted-filter.ts";
 import type { Log } from "./log.ts";
 import type { Segment } from "./segment.ts";
 
-/** Compacts the log if enough of it is dirty, and says whether it did. */
-export function compactIfDue(log: Log, context: ModelContext, magic: Magic): boolean {
+/** Compacts the log if enough of it is dirty. The cleaner's thread dies if it meets a record with no key that an old broker let in. */
+export function compactIfDue(log: Log, context: ModelContext, switches: Switches): "not-due" | "compacted" | "died" {
+  const magic = magicOf(switches);
+  const stableOffset = log.producers.firstUnstableOffset(
+    log.highWatermark,
+    switches.cleanerStopsAtHw ? log.highWatermark : log.logEndOffset,
+  );
   const { config } = log;
   const nowMs = context.nowUs / MS;
   // The active segment, open transactions and records younger than the minimum lag are out of reach.
   const firstUncleanable = log.segments.findIndex((segment, index) => {
     const next = log.segments[index + 1];
     const isTooYoung = config.minCompactionLagMs > 0 && segment.maxTimestampMs > nowMs - config.minCompactionLagMs;
-    return next === undefined || isTooYoung || (magic === 2 && next.baseOffset > log.lastStableOffset);
+    return next === undefined || isTooYoung || next.baseOffset > stableOffset;
   });
   const cleanable = log.segments.slice(0, firstUncleanable);
   const clean = cleanable.filter(({ baseOffset }) => baseOffset < log.firstDirtyOffset);
   const dirty = cleanable.slice(clean.length);
   const oldestDirtyMs = dirty[0]?.batches[0]?.maxTimestampMs;
-  if (oldestDirtyMs === undefined) return false;
+  if (oldestDirtyMs === undefined) return "not-due";
   const isOverdue = nowMs - oldestDirtyMs > config.maxCompactionLagMs;
-  if (!isOverdue && bytesOf(dirty) <= config.minCleanableRatio * bytesOf(cleanable)) return false;
+  if (!isOverdue && bytesOf(dirty) <= config.minCleanableRatio * bytesOf(cleanable)) return "not-due";
+  const isKeyless = ({ records }: RecordBatch): boolean => records.some(({ key }) => key === null);
+  if (!switches.compactionNeedsKeys && dirty.some(({ batches }) => batches.some(isKeyless))) return "died";
 
   // A tombstone goes once its segment is this much older than the last clean one, so it always survives its first pass.
   const horizonUs = (clean.at(-1)?.file.modifiedUs ?? Number.NEGATIVE_INFINITY) - config.deleteRetentionMs * MS;
@@ -56,7 +65,7 @@ export function compactIfDue(log: Log, context: ModelContext, magic: Magic): boo
   }
   log.firstDirtyOffset = endOffset;
   context.emit({ kind: "compact", partition: log.partition, records: removed });
-  return true;
+  return "compacted";
 }
 
 function bytesOf(segments: readonly Segment[]): number {

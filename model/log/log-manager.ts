@@ -2,6 +2,7 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Directory } from "../../sim/disk.ts";
+import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import { logConfig, type TopicOverrides } from "../config/log-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
@@ -9,7 +10,6 @@ import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
-import { magicOf } from "../protocol/records.ts";
 import { compactIfDue } from "./cleaner.ts";
 import { type CheckpointedOffsets, Log } from "./log.ts";
 import { applyRetention } from "./retention.ts";
@@ -32,6 +32,7 @@ export class LogManager {
   readonly logs = new Map<TopicPartition, Log>();
   private readonly hosted = new Set<Log>();
   private readonly root: Directory;
+  private readonly cleaner: Timer | undefined;
 
   /** Loads every log on the disk. */
   constructor(
@@ -54,7 +55,8 @@ export class LogManager {
     this.schedule(config["log.retention.check.interval.ms"], () => this.applyRetention());
     this.schedule(config["log.flush.scheduler.interval.ms"], () => this.flushOverdueLogs());
     this.schedule(config["log.flush.offset.checkpoint.interval.ms"], () => this.checkpoint("recoveryPoint"));
-    if (config["log.cleaner.enable"]) context.every(msToUs(config["log.cleaner.backoff.ms"]), () => this.compact());
+    if (config["log.cleaner.enable"])
+      this.cleaner = context.every(msToUs(config["log.cleaner.backoff.ms"]), () => this.compact());
     if (switches.recordBatches) {
       context.every(PRODUCER_EXPIRY_CHECK_US, () => {
         for (const log of this.logs.values())
@@ -128,13 +130,23 @@ export class LogManager {
   }
 
   private applyRetention(): void {
-    for (const log of this.logs.values()) applyRetention(log, this.switches, this.context.nowUs);
+    for (const log of this.logs.values())
+      if (!log.config.compacts) applyRetention(log, this.switches, this.context.nowUs);
   }
 
+  /** The cleaner's thread also applies retention to a log that has both policies. */
   private compact(): void {
-    const due = [...this.logs.values()].filter((log) => log.segments.length > 1 && log.config.compacts);
-    const cleaned = due.filter((log) => compactIfDue(log, this.context, magicOf(this.switches)));
-    if (cleaned.length > 0) this.checkpoint("firstDirtyOffset");
+    const { context, switches } = this;
+    for (const log of this.logs.values()) {
+      if (!log.config.compacts) continue;
+      const outcome = log.segments.length > 1 ? compactIfDue(log, context, switches) : "not-due";
+      if (outcome === "compacted") this.checkpoint("firstDirtyOffset");
+      if (outcome === "died") {
+        this.cleaner?.cancel();
+        return;
+      }
+      if (log.config.deletes) applyRetention(log, switches, context.nowUs);
+    }
   }
 
   private flushOverdueLogs(): void {

@@ -67,12 +67,14 @@ export class Log {
     this.firstDirtyOffset = Math.min(checkpointed.firstDirtyOffset, this.activeSegment.baseOffset);
     this.epochs.truncateFromEnd(this.logEndOffset);
     this.epochs.truncateFromStart(this.logStartOffset);
+    // Recovery ends with a snapshot, and the state is then loaded from that.
+    this.producers.rebuild(this);
     this.producers.rebuild(this);
   }
 
   /** Below this offset, every transaction has ended and its marker is committed. */
   get lastStableOffset(): number {
-    return Math.max(this.logStartOffset, this.producers.firstUnstableOffset(this.highWatermark));
+    return Math.max(this.logStartOffset, this.producers.firstUnstableOffset(this.highWatermark, this.highWatermark));
   }
 
   /** Every batch that holds this offset or a later one. */
@@ -228,7 +230,9 @@ export class Log {
       : this.context.nowUs / MS - segment.options.createdMs;
     return (
       segment.sizeBytes + incomingBytes > config.segmentBytes ||
-      ageMs > config.segmentMs - segment.options.rollJitterMs ||
+      ageMs >
+        Math.min(config.segmentMs, config.compacts ? config.maxCompactionLagMs : config.segmentMs) -
+          segment.options.rollJitterMs ||
       (segment.index.entries.length + 1) * INDEX_ENTRY_BYTES > config.segmentIndexBytes
     );
   }

@@ -8,7 +8,7 @@ import type { Switches } from "../config/switches.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { AbortedTransaction } from "../protocol/messages.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
-import type { ProducerStamp, RecordBatch } from "../protocol/records.ts";
+import type { ProducerIdAndEpoch, ProducerStamp, RecordBatch } from "../protocol/records.ts";
 
 export interface KnownBatch {
   readonly firstSequence: number;
@@ -71,10 +71,11 @@ export class ProducerStates {
   validate(batch: RecordBatch, stamp: ProducerStamp): KnownBatch | ErrorName {
     const { producerEpoch, baseSequence, marker } = stamp;
     const entry = this.entries.get(stamp.producerId);
-    if (entry === undefined) {
-      if (baseSequence <= 0 || this.switches.unknownProducerAnySequence) return "NONE";
-      return this.switches.unknownProducerIdError ? "UNKNOWN_PRODUCER_ID" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
-    }
+    const { unknownProducerAnySequence, unknownProducerIdError } = this.switches;
+    const isUnknown = entry === undefined || (entry.epoch === producerEpoch && entry.batches.length === 0);
+    if (isUnknown && baseSequence > 0 && !unknownProducerAnySequence)
+      return unknownProducerIdError ? "UNKNOWN_PRODUCER_ID" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
+    if (entry === undefined) return "NONE";
     if (producerEpoch < entry.epoch) return "INVALID_PRODUCER_EPOCH";
     if (marker !== undefined)
       return marker.coordinatorEpoch < entry.coordinatorEpoch ? "TRANSACTION_COORDINATOR_FENCED" : "NONE";
@@ -118,9 +119,9 @@ export class ProducerStates {
     }
   }
 
-  /** The first offset of the earliest transaction that is open or whose marker is not committed; else the high watermark. */
-  firstUnstableOffset(highWatermark: number): number {
-    let offset = this.firstOpenOffset(highWatermark);
+  /** The first offset of the earliest transaction that is open or whose marker is not committed, or `atMost` if that is lower. */
+  firstUnstableOffset(highWatermark: number, atMost: number): number {
+    let offset = this.firstOpenOffset(atMost);
     while (this.unreplicated[0] !== undefined && this.unreplicated[0].markerOffset < highWatermark)
       this.unreplicated.shift();
     for (const { firstOffset } of this.unreplicated) offset = Math.min(offset, firstOffset);
@@ -142,7 +143,7 @@ export class ProducerStates {
     return found;
   }
 
-  hasOpenTransaction({ producerId, producerEpoch }: ProducerStamp): boolean {
+  hasOpenTransaction({ producerId, producerEpoch }: ProducerIdAndEpoch): boolean {
     const entry = this.entries.get(producerId);
     return entry !== undefined && entry.epoch === producerEpoch && entry.transactionOffset !== NO_OFFSET;
   }
@@ -160,7 +161,8 @@ export class ProducerStates {
   /** Forgets the producers whose last record is this old, unless they have a transaction open. */
   expire(timestampMs: number): void {
     for (const [producerId, entry] of this.entries) {
-      if (entry.lastTimestampMs <= timestampMs && !this.open.has(entry)) this.entries.delete(producerId);
+      const isUnheld = !this.switches.producerStateOutlivesRetention && this.lastHoldingOffset(entry) === NO_OFFSET;
+      if ((isUnheld || entry.lastTimestampMs <= timestampMs) && !this.open.has(entry)) this.entries.delete(producerId);
     }
   }
 
@@ -168,7 +170,7 @@ export class ProducerStates {
   forgetBefore(logStartOffset: number): void {
     if (this.switches.producerStateOutlivesRetention) return;
     for (const [producerId, entry] of this.entries) {
-      if ((entry.batches.at(-1)?.lastOffset ?? entry.lastOffset) >= logStartOffset) continue;
+      if (this.lastHoldingOffset(entry) >= logStartOffset) continue;
       this.entries.delete(producerId);
       this.open.delete(entry);
     }
@@ -214,6 +216,12 @@ export class ProducerStates {
     this.open.clear();
     this.unreplicated = [];
     this.aborted.length = floorIndex(this.aborted, (each) => each.markerOffset, offset - 1) + 1;
+  }
+
+  /** From 1.0 until KIP-360 only data keeps a producer known, so one fenced by a marker alone is soon forgotten. */
+  private lastHoldingOffset(entry: ProducerEntry): number {
+    if (!this.switches.fiveBatchWindow || this.open.has(entry)) return entry.lastOffset;
+    return entry.batches.at(-1)?.lastOffset ?? NO_OFFSET;
   }
 
   private snapshots(): readonly Snapshot[] {

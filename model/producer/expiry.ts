@@ -8,6 +8,8 @@ import type { Accumulator, PartitionQueue } from "./accumulator.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
 
 export class BatchExpiry {
+  isSuspended = false;
+  private isOverdue = false;
   private readonly timer: Timer;
   private readonly deliveryTimeoutUs: number;
   private readonly requestTimeoutUs: number;
@@ -19,10 +21,18 @@ export class BatchExpiry {
     private readonly onExpired: (queue: PartitionQueue, batch: ProducerBatch) => void,
   ) {
     const { context, config } = environment;
-    this.timer = context.timer(() => this.expireOverdue());
+    this.timer = context.timer(() => {
+      this.isOverdue = this.isSuspended;
+      if (!this.isSuspended) this.expireOverdue();
+    });
     this.deliveryTimeoutUs = msToUs(config["delivery.timeout.ms"]);
     this.requestTimeoutUs = msToUs(config["request.timeout.ms"]);
     this.lingerUs = msToUs(config["linger.ms"]);
+  }
+
+  resume(): void {
+    this.isSuspended = false;
+    if (this.isOverdue) this.timer.setIn(0);
   }
 
   /** Call this whenever the batch's deadline may have come nearer. */

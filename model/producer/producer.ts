@@ -187,7 +187,8 @@ export class Producer {
 
   private fail({ source, callback, routed }: PendingSend, error: SendError): true {
     const partition: TopicPartition | undefined = routed?.queue.partition.name;
-    this.transactions?.onSendFailed(error);
+    if (this.environment.switches.anyFailedSendAbortsTxn && this.transactions?.failure === undefined)
+      this.transactions?.onSendFailed(error);
     callback({ sendId: source.sendId, error, partition, offset: NO_OFFSET });
     return true;
   }

@@ -3,6 +3,7 @@
 
 import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
+import type { Task } from "../../sim/task.ts";
 import { msToUs, NEVER_US } from "../../sim/time.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
@@ -78,7 +79,7 @@ export class Sender {
 
   /** Sends all that can be sent now, and sets a timer for whatever can be sent later. */
   run(): void {
-    if (this.accumulator.waiting.length === 0) return;
+    if (this.accumulator.waiting.length === 0 || this.expiry.isSuspended) return;
     if (this.isRunning) {
       this.wakeUp.setIn(0);
       return;
@@ -86,6 +87,15 @@ export class Sender {
     this.isRunning = true;
     while (this.sendToReadyLeader());
     this.isRunning = false;
+  }
+
+  /** While the sender deals with a request to a coordinator, it neither sends nor expires any batch. */
+  *whileHeld<T>(task: Task<T>): Task<T> {
+    this.expiry.isSuspended = true;
+    const result = yield* task;
+    this.expiry.resume();
+    this.wakeUp.setIn(0);
+    return result;
   }
 
   private sendToReadyLeader(): boolean {
@@ -107,8 +117,11 @@ export class Sender {
     return false;
   }
 
-  /** Fails the batches that have never been sent or, with `all`, every one that is not in flight. */
+  /** Fails the batches that have never been sent or, with `all`, every one. */
   abortBatches(all: boolean): void {
+    for (const queue of all ? this.accumulator.queues.values() : []) {
+      for (const batch of queue.inFlight) this.finish(queue, batch, "TransactionAbortedException", NO_OFFSET);
+    }
     for (const queue of [...this.accumulator.waiting]) {
       for (const batch of this.accumulator.extract(queue, ({ stamp }) => all || stamp === undefined)) {
         this.finish(queue, batch, "TransactionAbortedException", NO_OFFSET);
@@ -190,11 +203,12 @@ export class Sender {
     const hasRetriesLeft = error !== "NONE" && batch.attempts < config.retries;
     remove(queue.inFlight, batch);
     queue.muted = false;
-    if (batch.isDone) {
-      // It expired in flight, and the application has been told that it failed.
-    } else if (error === "NONE") {
+    if (error === "NONE") {
       sequences?.onSuccess(queue, batch, result?.baseOffset ?? NO_OFFSET);
       this.finish(queue, batch, error, result?.baseOffset ?? NO_OFFSET);
+    } else if (batch.isDone) {
+      // It expired in flight. The application has been told, but the sequences are put right as for any failure.
+      this.fail(queue, batch, error, hasRetriesLeft);
     } else if (error === "MESSAGE_TOO_LARGE" && switches.splitOversizedBatch && batch.records.length > 1) {
       this.accumulator.splitAndRequeue(queue, batch, sequences);
     } else if (
@@ -214,14 +228,14 @@ export class Sender {
     if (invalidatesMetadata(error)) this.client.requestMetadataUpdate();
   }
 
-  /** A batch that ran out of retries or time may be in the log. One that `wasRefused` is not. */
-  private fail(queue: PartitionQueue, batch: ProducerBatch, error: SendError, wasRefused: boolean): void {
+  private fail(queue: PartitionQueue, batch: ProducerBatch, error: SendError, closesGap: boolean): void {
     this.session?.onSendFailed(error);
-    this.session?.sequences.onFailure(queue, batch, error, wasRefused);
+    this.session?.sequences.onFailure(queue, batch, error, closesGap);
     this.finish(queue, batch, error, NO_OFFSET);
   }
 
   private finish(queue: PartitionQueue, batch: ProducerBatch, error: SendError, baseOffset: number): void {
+    if (batch.isDone) return;
     batch.complete(queue.partition.name, error, baseOffset);
     this.accumulator.release(batch);
     this.onChange();

@@ -22,8 +22,8 @@ interface PartitionSequence {
   lastAckedOffset: number;
   /** Batches that have a sequence and no outcome, in order of sequence. */
   outstanding: ProducerBatch[];
-  /** A batch has expired after being sent, so nobody knows whether its sequences were used. */
-  isUnresolved: boolean;
+  /** A batch has expired after being sent, so nobody knows whether its sequences were used. This is the sequence after it. */
+  unresolvedEnd: number | undefined;
 }
 
 /** What the owner of the producer's id does when the numbering cannot go on. */
@@ -31,6 +31,10 @@ export interface SequenceOwner {
   readonly isTransactional: boolean;
   /** A plain idempotent producer must get another id. A transaction cannot commit. */
   onBrokenSequence(): void;
+}
+
+function isCurrent(stamp: ProducerIdAndEpoch, { identity }: PartitionSequence): boolean {
+  return stamp.producerId === identity.producerId && stamp.producerEpoch === identity.producerEpoch;
 }
 
 export class Sequences {
@@ -54,7 +58,7 @@ export class Sequences {
     const state = this.partitions.get(queue);
     if (state === undefined || state.outstanding.length === 0) return true;
     return batch.stamp === undefined
-      ? !state.isUnresolved && state.identity === this.identity
+      ? state.unresolvedEnd === undefined && state.identity === this.identity
       : batch === state.outstanding[0];
   }
 
@@ -81,7 +85,7 @@ export class Sequences {
 
   onSuccess(queue: PartitionQueue, batch: ProducerBatch, baseOffset: number): void {
     const state = this.stateOf(queue);
-    if (batch.stamp === undefined || !state.outstanding.includes(batch)) return;
+    if (batch.stamp === undefined || !isCurrent(batch.stamp, state)) return;
     state.nextUnacked = Math.max(state.nextUnacked, batch.stamp.baseSequence + batch.records.length);
     state.lastAckedOffset = Math.max(state.lastAckedOffset, baseOffset + batch.records.length - 1);
     this.retire(state, batch);
@@ -103,37 +107,54 @@ export class Sequences {
     }
     if (error !== "OUT_OF_ORDER_SEQUENCE_NUMBER" || !this.switches.fiveBatchWindow) return isRetriable(error);
     const isKnockOn = batch.isRenumbered || batch.stamp?.baseSequence !== state.nextUnacked;
-    if (isKnockOn && !state.isUnresolved) return true;
+    if (isKnockOn && state.unresolvedEnd === undefined) return true;
     // The broker has lost what it acknowledged, or an expired batch never arrived. With KIP-360 the application hears nothing.
-    if (mayBump) this.bumpEpoch(state);
+    const isAtGap = state.unresolvedEnd === undefined || state.unresolvedEnd === batch.stamp?.baseSequence;
+    if (mayBump && isAtGap) this.bumpEpoch(state);
     return mayBump;
   }
 
-  /** `wasRefused` says that the batch is surely not in the log, so later ones can close the gap. */
-  onFailure(queue: PartitionQueue, batch: ProducerBatch, error: SendError, wasRefused: boolean): void {
+  /**
+   * With `closesGap`, Kafka takes the batch not to be in the log, and later ones take its sequences.
+   * A batch that expires in flight comes here twice: then, and when its request fails.
+   */
+  onFailure(queue: PartitionQueue, batch: ProducerBatch, error: SendError, closesGap: boolean): void {
     const state = this.stateOf(queue);
     const { stamp } = batch;
-    if (stamp === undefined || !state.outstanding.includes(batch)) return;
-    const isSequenceError = error === "OUT_OF_ORDER_SEQUENCE_NUMBER" || error === "UNKNOWN_PRODUCER_ID";
-    const mayBump = this.switches.producerEpochBump && !this.owner.isTransactional;
-    state.isUnresolved ||= error === "TimeoutException" && batch.attempts > 0;
+    const { fiveBatchWindow, producerEpochBump } = this.switches;
+    const { isTransactional } = this.owner;
+    const mayBump = producerEpochBump && !isTransactional;
+    if (stamp === undefined || !(mayBump || isCurrent(stamp, state))) return;
     remove(state.outstanding, batch);
-    if (mayBump && (isSequenceError || wasRefused)) {
+    const isSequenceError = error === "OUT_OF_ORDER_SEQUENCE_NUMBER" || error === "UNKNOWN_PRODUCER_ID";
+    const isUnresolved = error === "TimeoutException" && batch.attempts > 0 && (fiveBatchWindow || !isTransactional);
+    if (isUnresolved)
+      state.unresolvedEnd = Math.max(state.unresolvedEnd ?? 0, stamp.baseSequence + batch.records.length);
+    if (mayBump && (isSequenceError || closesGap)) {
       this.bumpEpoch(state);
-    } else if (isSequenceError && !this.owner.isTransactional) {
+    } else if (isTransactional ? isUnresolved && !producerEpochBump : isSequenceError) {
       this.owner.onBrokenSequence();
-    } else if (wasRefused) {
-      state.next = stamp.baseSequence;
-      for (const later of state.outstanding)
-        if ((later.stamp?.baseSequence ?? 0) > stamp.baseSequence) this.number(state, later);
+      return;
+    } else if (closesGap || (!fiveBatchWindow && !isUnresolved)) {
+      // In 0.11.0 the sequence moves on only with a success.
+      this.giveBack(state, stamp.baseSequence, batch.records.length);
     }
     this.retire(state, batch);
   }
 
+  private giveBack(state: PartitionSequence, baseSequence: number, count: number): void {
+    state.next -= count;
+    for (const later of state.outstanding) {
+      const { stamp } = later;
+      if (stamp !== undefined && stamp.baseSequence > baseSequence)
+        later.restamp({ ...stamp, baseSequence: stamp.baseSequence - count });
+    }
+  }
+
   private retire(state: PartitionSequence, batch: ProducerBatch): void {
     remove(state.outstanding, batch);
-    if (!state.isUnresolved || state.outstanding.length > 0) return;
-    state.isUnresolved = false;
+    if (state.unresolvedEnd === undefined || state.outstanding.length > 0) return;
+    state.unresolvedEnd = undefined;
     if (state.next === state.nextUnacked) return;
     if (this.switches.producerEpochBump && !this.owner.isTransactional) this.bumpEpoch(state);
     else this.owner.onBrokenSequence();
@@ -145,7 +166,7 @@ export class Sequences {
   }
 
   private restart(state: PartitionSequence): void {
-    Object.assign(state, { identity: this.identity, next: 0, nextUnacked: 0, isUnresolved: false });
+    Object.assign(state, { identity: this.identity, next: 0, nextUnacked: 0, unresolvedEnd: undefined });
     for (const batch of state.outstanding) this.number(state, batch);
   }
 
@@ -171,6 +192,6 @@ export class Sequences {
     nextUnacked: 0,
     lastAckedOffset: NO_OFFSET,
     outstanding: [],
-    isUnresolved: false,
+    unresolvedEnd: undefined,
   });
 }

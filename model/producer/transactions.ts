@@ -40,6 +40,8 @@ export class TransactionalSession implements ProducerSession {
   private readonly partitions = new Map<TopicPartition, boolean>();
   private hasStarted = false;
   private needsEpochBump = false;
+  /** A send that fails while the transaction is ending brings no new epoch. A failure puts an end to a commit. */
+  private ending: "commit" | "abort" | undefined = undefined;
   /** The call that is still going on after its caller timed out. */
   private unfinished: { outcome: CallOutcome | undefined; resume: (outcome: CallOutcome) => void } | undefined =
     undefined;
@@ -51,7 +53,7 @@ export class TransactionalSession implements ProducerSession {
     private readonly flush: () => Task,
   ) {
     this.sequences = new Sequences(environment.switches, this);
-    this.coordinator = new CoordinatorLink(sender.client, "transaction", transactionalId, false);
+    this.coordinator = new CoordinatorLink(sender.client, "transaction", transactionalId);
   }
 
   /** Fences any earlier producer with this id, and waits for its transaction to be aborted. */
@@ -89,7 +91,8 @@ export class TransactionalSession implements ProducerSession {
 
   onSendFailed(error: SendError): void {
     const { producerEpochBump, staleEpochOnProduceIsAbortable } = this.environment.switches;
-    this.needsEpochBump = producerEpochBump;
+    this.needsEpochBump ||= producerEpochBump && this.ending === undefined;
+    if (this.ending === "commit") this.ending = undefined;
     this.fail(error === "INVALID_PRODUCER_EPOCH" && !staleEpochOnProduceIsAbortable ? "fatal" : "abortable", error);
   }
 
@@ -157,15 +160,18 @@ export class TransactionalSession implements ProducerSession {
     )
       return;
     this.hasStarted = true;
-    this.groupCoordinator ??= new CoordinatorLink(this.sender.client, "group", groupId, false);
+    this.groupCoordinator ??= new CoordinatorLink(this.sender.client, "group", groupId);
     yield* this.ask(this.groupCoordinator, { api: "TxnOffsetCommit", ...this.header, ...member, offsets });
   }
 
   /** A commit waits for every send, and fails if one does. An abort fails the unsent batches and waits for the others. */
   private *end(committed: boolean): Task {
+    if (this.failure?.severity === "fatal" || (committed && this.failure !== undefined)) return;
+    this.ending = committed ? "commit" : "abort";
     if (!committed) this.sender.abortBatches(false);
     yield* this.flush();
     yield* this.inTurn(() => this.sendEndTxn(committed));
+    this.ending = undefined;
   }
 
   private *sendEndTxn(committed: boolean): Task {
@@ -184,13 +190,21 @@ export class TransactionalSession implements ProducerSession {
   }
 
   /** Repeats the request until it succeeds. Returns undefined if it has failed the transaction or the producer. */
-  private *ask<R extends Request>(link: CoordinatorLink, request: R): Task<ResponseTo<R> | undefined> {
-    const { context, config } = this.environment;
+  private ask<R extends Request>(link: CoordinatorLink, request: R): Task<ResponseTo<R> | undefined> {
+    return this.sender.whileHeld(this.repeat(link, request));
+  }
+
+  private *repeat<R extends Request>(link: CoordinatorLink, request: R): Task<ResponseTo<R> | undefined> {
+    const { context, config, switches } = this.environment;
     while (this.failure?.severity !== "fatal") {
       const response = yield* link.call(request);
       const error = response !== undefined && "error" in response ? response.error : "NETWORK_EXCEPTION";
       if (error === "NONE") return response;
-      if (!isRetriable(error)) {
+      const isFatalLoad =
+        error === "COORDINATOR_LOAD_IN_PROGRESS" &&
+        request.api === "TxnOffsetCommit" &&
+        !switches.txnOffsetCommitRetriesLoad;
+      if (!isRetriable(error) || isFatalLoad) {
         if (error === "INVALID_PRODUCER_ID_MAPPING") this.failUnlessBumpHelps(error);
         else this.fail(STALE_MEMBER.includes(error) ? "abortable" : "fatal", error);
         return undefined;

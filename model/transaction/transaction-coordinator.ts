@@ -45,7 +45,6 @@ export class TransactionCoordinator {
       environment,
       internalTopic("transaction", config),
       (partition) => new TransactionShard(environment, writer, peers, partition),
-      true,
     );
     if (!switches.recordBatches) return;
     context.every(msToUs(config["transaction.abort.timed.out.transaction.cleanup.interval.ms"]), () =>

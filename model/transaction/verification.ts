@@ -2,28 +2,31 @@
 // coordinator whether the partition is in one. That stops a late batch from opening a transaction
 // that nobody will end. It does not stop one from joining the producer's next transaction.
 
-import { present } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
 import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { coordinatorPartition, internalTopic } from "../broker/internal-topics.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
-import type { ProduceRequest } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
+import type { ProducerIdAndEpoch } from "../protocol/records.ts";
 import type { Peers } from "./peers.ts";
 
-/** Returns the error for each partition of the request that must not be appended to. */
+export interface TransactionalWrite {
+  readonly partition: TopicPartition;
+  readonly stamp: ProducerIdAndEpoch | undefined;
+}
+
+/** Returns the error for each of these partitions that must not be appended to. */
 export function* verifyPartitions(
-  request: ProduceRequest,
+  transactionalId: string,
+  writes: readonly TransactionalWrite[],
   hosted: HostedPartitions,
   peers: Peers,
 ): Task<Map<TopicPartition, ErrorName>> {
-  const transactionalId = present(request.transactionalId ?? undefined, "the transactional id");
   const statePartition = coordinatorPartition(internalTopic("transaction", hosted.environment.config), transactionalId);
   const refusals = new Map<TopicPartition, ErrorName>();
   const guards: (() => void)[] = [];
-  for (const { partition, batch } of request.partitions) {
+  for (const { partition, stamp } of writes) {
     const replica = hosted.byName.get(partition);
-    const stamp = batch.producer;
     if (stamp === undefined || !replica?.isLeader) continue;
     const { producers } = replica.log;
     const { producerId, producerEpoch } = stamp;

@@ -40,6 +40,9 @@ export class Review {
           this.ignoredKeys.add(key);
           this.notes.add(`Kafka ${this.release} has no ${key}, so it is ignored.`);
         },
+        sideEffect: (key: string, effect: string): void => {
+          this.notes.add(`${key}=${raw[key]} ${effect}.`);
+        },
         unmodelled: (key: string): void => {
           const reason = unsupportedReason(key, raw[key] ?? "", this.release);
           if (reason === undefined) this.notes.add(`${key} has no effect in the simulation.`);

@@ -68,7 +68,7 @@ function summarize(witness: Violation, violations: readonly Violation[], history
     case "watermark-regression":
       return `the end offset of ${where} went backwards ${count === 1 ? "" : `${count} times, first `}from ${witness.before.event.offset} to ${witness.after.event.offset}`;
     case "duplicate-write":
-      return `${counted(count, "extra copy", "extra copies")} of records ${was} written to ${where}`;
+      return `${counted(count, "record")} ${was} written to ${where} again`;
     case "reordered-write":
       return `${counted(count, "record")} ${is} in ${where} after one that was sent later`;
     case "vanished-read":

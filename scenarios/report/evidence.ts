@@ -65,7 +65,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
       const { first, again } = violation;
       const { send } = again;
       const resend = {
-        timeUs: send.sentUs,
+        timeUs: send.sentUs + 1,
         text: `${send.sender.name} sends ${recordName(send)} again, having no word of it from before its restart`,
       };
       const deletion = history.milestones.find(

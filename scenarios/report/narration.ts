@@ -64,7 +64,8 @@ export function narrate(entry: Entry, history: History): Narration | undefined {
     }
     case "group-stable": {
       const shares = event.members.map(
-        ({ clientId, partitions }) => `${clientId} has ${listed(partitions) || "nothing"}`,
+        ({ clientId, partitions }) =>
+          `${clientId} has ${partitions.length > 1 ? `${partitions.length} partitions` : (partitions[0] ?? "nothing")}`,
       );
       const rank = event.generation === 1 ? Rank.Background : Rank.Consequence;
       return [rank, `group ${event.group} enters generation ${event.generation}: ${listed(shares)}`];
@@ -140,7 +141,11 @@ function stateChange(event: PartitionStateEvent, history: History): Narration | 
       ? `${writer}, a deposed controller, records in ZooKeeper that `
       : "";
   if (state.leader !== previous.leader) {
-    if (state.leader < 0) return [Rank.Consequence, `${deposed}${partition} has no leader; its ISR is ${isr}`];
+    if (state.leader < 0)
+      return [
+        isInternal(partition) ? Rank.Cause : Rank.Consequence,
+        `${deposed}${partition} has no leader; its ISR is ${isr}`,
+      ];
     const isUnclean = history.partition(partition).uncleanElections.some((entry) => entry.event === event);
     const how = isUnclean ? " from outside the ISR" : "";
     return [

@@ -80,7 +80,11 @@ const REPLICATION_FIXES: readonly SwitchName[] = [
   "brokerEpochs",
 ];
 
-const TRANSACTION_FIXES: readonly SwitchName[] = ["verifyTxnPartition", "epochBumpPerTransaction"];
+const TRANSACTION_FIXES: readonly SwitchName[] = [
+  "anyFailedSendAbortsTxn",
+  "verifyTxnPartition",
+  "epochBumpPerTransaction",
+];
 
 /** The fixes that were made for each kind of anomaly, oldest first. */
 const SWITCHES_TO_TRY: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
@@ -143,9 +147,13 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
   const isOn = resolveSwitches(release, scenario.switches);
   // A setting that the release lacks could seem to work only by what comes with it.
   const isKnown = (key: string): boolean => SCOPES.some((scope) => releaseHasKey(release, scope, key));
-  const settings = [...new Set(anomaly.excuses.flatMap((excuse) => SETTINGS_TO_TRY[excuse] ?? []))].filter((each) =>
-    isKnown(Object.keys(each)[0] ?? ""),
-  );
+  const settings = [
+    ...new Set(
+      [anomaly, ...result.anomalies.filter(({ kind }) => kind === "no-progress")]
+        .flatMap(({ excuses }) => excuses)
+        .flatMap((excuse) => SETTINGS_TO_TRY[excuse] ?? []),
+    ),
+  ].filter((each) => isKnown(Object.keys(each)[0] ?? ""));
   const releases = RELEASES.filter((other) => !isAtLeast(release, other));
   const switches = (anomaly.promised ? (SWITCHES_TO_TRY[kind] ?? []) : []).filter((name) => !isOn[name]);
   const found = [

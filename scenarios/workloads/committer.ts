@@ -1,5 +1,6 @@
 // When a consuming application commits its offsets by hand.
 
+import { POLL_TIMEOUT_US } from "../../model/consumer/broker-group.ts";
 import type { Consumer } from "../../model/consumer/consumer.ts";
 import type { ErrorName } from "../../model/protocol/errors.ts";
 import type { CommittedOffset } from "../../model/protocol/group-messages.ts";
@@ -7,13 +8,9 @@ import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import { present } from "../../sim/assert.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
-import { SECOND } from "../../sim/time.ts";
 import type { RunContext } from "../history/events.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { endStep } from "./environment.ts";
-
-/** A real loop commits after every poll, even an empty one. Only after a failure does that change anything. */
-const POLL_TIMEOUT_US = 1 * SECOND;
 
 export class Committer {
   /** A commit has failed, and the next poll should return at once so that it can be made again. */
@@ -67,6 +64,7 @@ export class Committer {
     return error;
   }
 
+  /** A real loop commits after every poll, even one that times out. Only after a failure does that change anything. */
   private noteResult(error: ErrorName): void {
     if (error !== "NONE") this.retry.setNoLaterThan(this.context.nowUs + POLL_TIMEOUT_US);
   }

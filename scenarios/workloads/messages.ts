@@ -4,6 +4,10 @@ import type { Message } from "./writer.ts";
 /** Values repeat, so that a long run shares them. The history tells records apart by their send ids. */
 const DISTINCT_VALUE_BYTES = 10_000;
 
+export function isNumeric(serializer: string): boolean {
+  return /^(Integer|Long)Serializer$/.test(serializer);
+}
+
 /** The key and the value of each of a producing application's numbered records. */
 export class Messages {
   private readonly isNumeric: boolean;
@@ -11,7 +15,7 @@ export class Messages {
   private readonly keys: string[] = [];
 
   constructor(private readonly plan: ProducerPlan) {
-    this.isNumeric = /^(Integer|Long)Serializer$/.test(plan.config["value.serializer"]);
+    this.isNumeric = isNumeric(plan.config["value.serializer"]);
   }
 
   at(slot: number): Message {

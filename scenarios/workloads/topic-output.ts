@@ -2,12 +2,14 @@
 
 import type { ConsumedRecord } from "../../model/consumer/fetcher.ts";
 import type { ConsumerGroup } from "../../model/consumer/group.ts";
+import { javaHashCode } from "../../model/protocol/hashes.ts";
 import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import type { KafkaRecord } from "../../model/protocol/records.ts";
 import type { Task } from "../../sim/task.ts";
 import type { OutputPlan } from "../plan/consumer-plan.ts";
 import type { Destination } from "./destination.ts";
 import { type ApplicationEnvironment, crash } from "./environment.ts";
+import { isNumeric } from "./messages.ts";
 import { Writer } from "./writer.ts";
 
 export class TopicOutput implements Destination {
@@ -29,7 +31,17 @@ export class TopicOutput implements Destination {
   }
 
   *write(_partition: TopicPartition, _offset: number, { sendId, key, value }: KafkaRecord): Task {
-    this.writer.send({ partition: undefined, key, value }, sendId);
+    const { config } = this.plan;
+    const encodable = (data: string | null, serializer: string): string | null =>
+      data !== null && isNumeric(serializer) ? String(javaHashCode(data)) : data;
+    this.writer.send(
+      {
+        partition: undefined,
+        key: encodable(key, config["key.serializer"]),
+        value: encodable(value, config["value.serializer"]),
+      },
+      sendId,
+    );
     yield* this.writer.producer.untilUnblocked();
   }
 

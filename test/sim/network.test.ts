@@ -71,7 +71,7 @@ describe("a connection", () => {
 
   test("holds a chosen message, and all that follows it", () => {
     const { sockets, heard, runFor, outbound } = connected();
-    outbound.add({ kind: "hold", matches: (message) => message === "b", forUs: 5 * SECOND });
+    outbound.add({ kind: "hold", matches: ({ message }) => message === "b", forUs: 5 * SECOND });
     for (const message of ["a", "b", "c"]) sockets.client.send(message, 1);
     runFor(4 * SECOND);
     expect(heard.server).toEqual(["a"]);

@@ -105,3 +105,152 @@ export function scenarios(...releases) {
     ),
   });
 }
+
+const client = one("p", "w", "w-1", "w-2", "c", "c-1");
+const pipelineEvent = one(
+  "ack",
+  "store",
+  "offset-commit",
+  "rebalance-start",
+  "group-stable",
+  "coordinator-loaded",
+  "txn-begin",
+  "txn-offsets-sent",
+  "txn-commit",
+  "txn-prepared",
+  "leader-elected",
+);
+const coordinatorApi = one(
+  "Produce",
+  "EndTxn",
+  "AddPartitionsToTxn",
+  "TxnOffsetCommit",
+  "WriteTxnMarkers",
+  "JoinGroup",
+  "SyncGroup",
+  "Heartbeat",
+  "OffsetCommit",
+);
+const pipelineNode = fc.oneof(client, broker, one("coordinator(w)", "coordinator(c)", "leader(u-0)", "database"));
+const pipelineAction = fc.oneof(
+  action,
+  fc.record({ do: one("stop", "kill", "pause", "partition"), target: pipelineNode, for: lasting }),
+  fc.record({ do: one("stop", "kill", "pause"), target: client, for: lasting }),
+  fc.record({ do: one("disconnect"), target: pipelineNode }),
+  fc.record({
+    do: one("delay"),
+    target: pipelineNode,
+    requests: fc.tuple(coordinatorApi),
+    count: one(1, 1000),
+    for: lasting,
+  }),
+  fc.record({
+    do: one("delay"),
+    target: pipelineNode,
+    responses: fc.tuple(coordinatorApi),
+    count: one(1, 1000),
+    for: lasting,
+  }),
+  fc.record({ do: one("pause-reading"), target: one("w-1", "c"), for: lasting }),
+);
+
+const topic = fc.record({
+  partitions: one(1, 3),
+  replicas: one(3),
+  config: one(
+    {},
+    {},
+    { "cleanup.policy": "compact", "segment.bytes": 5000 },
+    { "retention.bytes": 30_000, "segment.bytes": 10_000 },
+  ),
+});
+const member = (group) =>
+  fc.record(
+    {
+      "group.id": one(group),
+      "auto.offset.reset": one("earliest"),
+      "isolation.level": one("read_committed"),
+      "session.timeout.ms": one(6000, 10_000),
+      "partition.assignment.strategy": one(
+        "RangeAssignor",
+        "RoundRobinAssignor",
+        "StickyAssignor",
+        "CooperativeStickyAssignor",
+      ),
+      "group.instance.id": one(group),
+    },
+    { requiredKeys: ["group.id", "auto.offset.reset", "isolation.level"] },
+  );
+const writer = (id) =>
+  fc
+    .record({ "request.timeout.ms": one(5000, 30_000) })
+    .chain((base) =>
+      one(
+        { "transactional.id": id },
+        { "transactional.id": id, "transaction.timeout.ms": 10_000 },
+        { "enable.idempotence": true },
+      ).map((own) => ({ acks: "all", ...base, ...own })),
+    );
+
+/** p writes to t; the workers w copy that to u; and the consumers c store it in the database. */
+export function pipelines(...releases) {
+  return fc.record({
+    release: one(...releases),
+    seed: fc.nat(1_000_000),
+    duration: one("45s"),
+    brokers: one(4),
+    config: one({
+      "min.insync.replicas": 2,
+      "unclean.leader.election.enable": false,
+      "log.retention.check.interval.ms": 5000,
+      "log.cleaner.enable": true,
+      "log.cleaner.backoff.ms": 3000,
+      "replica.lag.time.max.ms": 10_000,
+      "zookeeper.session.timeout.ms": 6000,
+      "offsets.topic.num.partitions": 3,
+      "offsets.topic.segment.bytes": 5000,
+      "transaction.state.log.num.partitions": 3,
+      "transaction.state.log.segment.bytes": 5000,
+    }),
+    topics: fc.record({ t: topic, u: topic }),
+    producers: fc.record({
+      p: fc
+        .record({
+          topic: one("t"),
+          rate: one(5),
+          keys: one(7),
+          tombstoneEvery: one(5),
+          resend: fc.boolean(),
+          config: writer("p"),
+        })
+        .map((spec) =>
+          spec.config["transactional.id"] ? { ...spec, transaction: { records: 3, abortEvery: 4 } } : spec,
+        ),
+    }),
+    consumers: fc.record({
+      w: fc.record({
+        topic: one("t"),
+        instances: one(2),
+        processingTime: one("0ms", "20ms"),
+        config: member("w"),
+        output: fc.record({ topic: one("u"), config: writer("w") }),
+      }),
+      c: fc.record({
+        topic: one("u"),
+        instances: one(2),
+        sink: one("plain", "unique-key", "with-offsets"),
+        commit: one("auto", "sync", "async", "async-sync-on-close", "per-record", "before", "none"),
+        config: member("c"),
+      }),
+    }),
+    faults: fc.array(
+      fc
+        .tuple(
+          fc.record({ at: ms(0, 40_000), when: fc.option(pipelineEvent, { nil: undefined, freq: 2 }) }),
+          pipelineAction,
+        )
+        .map(([when, what]) => ({ ...when, ...what })),
+      { minLength: 4, maxLength: 10 },
+    ),
+  });
+}
