@@ -108,6 +108,7 @@ export const SWITCHES = {
   unsubscribedOffsetsExpire: from("2.4.0", "KIP-496", "a live group's offsets still expire for topics that it no longer reads", "offsetsKeptWhileGroupActive"),
   cooperativeRebalance: from("2.4.0", "KIP-429", "members can keep their partitions through a rebalance, and a member that has lost them does not commit"),
   pollReturnsWithoutCoordinator: from("2.5.0", "KAFKA-8421", "with no coordinator, poll still hands over records once it has timed out"),
+  staticRejoinRestartsRebalance: from("2.5.0", "KAFKA-9801", "a static member that returns while the group waits for its assignment starts a rebalance, instead of getting nothing"),
   staticRejoinIsStored: from("2.6.1", "KAFKA-10284", "a returning static member's new id is written to the log"),
   heartbeatOkWhileCompleting: from("2.6.1", "KAFKA-10134", "a heartbeat succeeds while the group waits for its assignment"),
   syncGroupTimeout: from("2.8.1", "KAFKA-12890", "a member that joins and never syncs is removed"),

@@ -99,8 +99,9 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
   group.answerSync(member, "FENCED_INSTANCE_ID");
   rename(request.memberId);
   hold(group, member, request, respond);
-  const { staticRejoinIsStored } = group.environment.switches;
-  const canSlipIn = group.state === "Stable" || (group.state === "CompletingRebalance" && !staticRejoinIsStored);
+  const { staticRejoinIsStored, staticRejoinRestartsRebalance } = group.environment.switches;
+  const canSlipIn =
+    group.state === "Stable" || (group.state === "CompletingRebalance" && !staticRejoinRestartsRebalance);
   if (!canSlipIn || electProtocol([...group.members.values()]) !== group.protocolName) {
     group.rebalance(`${request.clientId} came back`);
     return;

@@ -63,10 +63,25 @@ export function instantiatePlugins(
     plugins.partitioners?.[partitionerName] ?? PARTITIONERS[partitionerName],
     partitionerName,
   );
+  const partitioner = makePartitioner(context.random("partitioner"), switches);
   return {
-    partitioner: makePartitioner(context.random("partitioner"), switches),
+    partitioner: plugins.partitioners?.[partitionerName] ? blaming(partitionerName, partitioner) : partitioner,
     interceptors: config["interceptor.classes"].map((name) => present(plugins.interceptors?.[name], name)()),
     keySerializer: serializer(config["key.serializer"]),
     valueSerializer: serializer(config["value.serializer"]),
+  };
+}
+
+/** An exception from a user's partitioner ends the run, and must not pass for the simulator's own. */
+function blaming(name: string, partitioner: Partitioner): Partitioner {
+  return {
+    onNewBatch: (...args): void => partitioner.onNewBatch?.(...args),
+    partition: (...args): number => {
+      try {
+        return partitioner.partition(...args);
+      } catch (cause) {
+        throw new Error(`the partitioner ${name} threw ${cause}`, { cause });
+      }
+    },
   };
 }

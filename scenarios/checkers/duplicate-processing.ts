@@ -54,6 +54,7 @@ function explain(
   if (movesBack.some(({ event }) => event.reason === "seek")) return "seek";
   if (own.commits === "never") return "no-commits";
   if (own.commits === "after" || own.commits === "mixed") return "commit-after-processing";
+  if (own.isUnfenced) return "unfenced-commit";
 
   const coordinators = [first, again].map(({ consumer }) => terms.producers.get(consumer)?.coordinatorPartition);
   const involved = [

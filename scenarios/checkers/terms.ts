@@ -37,6 +37,8 @@ export interface ReaderTerms {
   /** When it commits, against when it processes. Members that differ make it `mixed`. */
   readonly commits: "never" | "before" | "after" | "mixed" | "in-transaction";
   readonly sendsGroupIdOnly: boolean;
+  /** The 0.8.2 consumer has no generations, by design, so nothing refuses a zombie's commit. */
+  readonly isUnfenced: boolean;
   /** The partition that holds its offsets, if a broker does. */
   readonly coordinatorPartition: TopicPartition | undefined;
   readonly isTimeoutTooShort: boolean;

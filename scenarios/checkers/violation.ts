@@ -46,6 +46,7 @@ export type Excuse =
   | "commit-after-processing"
   | "commit-before-processing"
   | "no-commits"
+  | "unfenced-commit"
   | "duplicate-input"
   | "seek"
   | "group-id-only"

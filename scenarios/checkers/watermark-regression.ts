@@ -21,11 +21,7 @@ export function watermarkRegressions(history: History, terms: Terms): WatermarkR
         const before = endOffsets[index - 1];
         if (before === undefined || after.event.offset >= before.event.offset || restartedBetween(before, after))
           continue;
-        const excuse = excuseForLoss(partition, terms, {
-          leaderEpoch: epochOfAnswer(partition, before),
-          timeUs: before.timeUs,
-          copies: 1,
-        });
+        const excuse = excuseForLoss(partition, terms, { ...lastTrueAt(partition, before), copies: 1 });
         found.push({
           kind: "watermark-regression",
           partition: partition.name,
@@ -40,10 +36,16 @@ export function watermarkRegressions(history: History, terms: Terms): WatermarkR
   return found;
 }
 
-/** The last epoch in which the broker that answered had been made leader. It may have been deposed without knowing. */
-function epochOfAnswer({ states }: PartitionHistory, answer: Entry<EndOffsetEvent>): number {
-  const term = states.findLast(
+/** The last epoch in which the broker that answered had been made leader, and the answer's time, or that broker's deposal if it came first. */
+function lastTrueAt(
+  { states }: PartitionHistory,
+  answer: Entry<EndOffsetEvent>,
+): { leaderEpoch: number; timeUs: number } {
+  const index = states.findLastIndex(
     ({ timeUs, event }) => timeUs <= answer.timeUs && event.state.leader === answer.event.brokerId,
   );
-  return term?.event.state.leaderEpoch ?? -1;
+  return {
+    leaderEpoch: states[index]?.event.state.leaderEpoch ?? -1,
+    timeUs: Math.min(answer.timeUs, states[index + 1]?.timeUs ?? answer.timeUs),
+  };
 }

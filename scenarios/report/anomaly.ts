@@ -40,6 +40,7 @@ export const EXCUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "application-resend": "the application's sending a record again after a restart, which idempotence cannot detect",
   "commit-after-processing": "committing offsets after processing and apart from it, which is at least once",
   "commit-before-processing": "committing offsets before processing has finished, which is at most once",
+  "unfenced-commit": "a group in ZooKeeper, where a consumer that has lost its partitions can still commit",
   "no-commits": "keeping no offsets",
   "duplicate-input": "a record that was in the input twice",
   seek: "the application's own seek",

@@ -9,6 +9,7 @@ import type { Terms } from "../checkers/terms.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReplicaHistory } from "../history/replica-history.ts";
+import { Backlog } from "./backlog.ts";
 import type { Cluster } from "./cluster.ts";
 import { defaultSettleUs } from "./timing.ts";
 
@@ -44,15 +45,14 @@ export function settle(cluster: Cluster, terms: Terms): void {
       )
     );
   };
-  // A slow consumer that is still getting through its backlog at the deadline gets more time.
   const isSlow = plan.consumers.some(
     ({ processingUs, sink, commit }) => processingUs > 0 || sink !== undefined || commit === "per-record",
   );
-  for (let before = -1; before < progressOf(history, terms); ) {
-    before = progressOf(history, terms);
+  const backlog = new Backlog(history, terms);
+  do {
     const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan));
-    if (cluster.runUntil(isSettled, STEP_US, deadlineUs) || plan.settleUs !== undefined || !isSlow) return;
-  }
+    if (cluster.runUntil(isSettled, STEP_US, deadlineUs)) return;
+  } while (plan.settleUs === undefined && isSlow && backlog.hasShrunk());
 }
 
 /** Every assigned replica is in the ISR, has taken up its role, and has all that the leader has. */
@@ -73,18 +73,6 @@ function isConsumed(partition: PartitionHistory, history: History, terms: Terms)
   return readersBehind(partition, partition.actingLeader?.highWatermark ?? 0, terms).every(({ reader }) =>
     terms.readers.get(reader)?.members.every((member) => history.consumerFailures.has(member)),
   );
-}
-
-/** How far the readers have got for good, leaving out probes, which never stop coming while a write is stuck. */
-function progressOf({ partitions, sends }: History, terms: Terms): number {
-  const offsets = [...partitions.values()].flatMap(({ readers }) =>
-    Array.from(
-      readers.values(),
-      ({ name, position, committedOffset }) =>
-        (terms.readers.get(name)?.commits === "never" ? position : committedOffset) + 1,
-    ),
-  );
-  return Math.max(0, offsets.reduce((sum, offset) => sum + offset, 0) - terms.readers.size * sends.probeIds.size);
 }
 
 /** It reads a leader's log again only when that has changed. */

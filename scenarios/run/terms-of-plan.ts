@@ -61,6 +61,7 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
     readsCommitted: members.every(({ config }) => config["isolation.level"] === "read_committed"),
     destination: first.output === undefined ? first.sink : "topic",
     commits: others.length > 0 ? "mixed" : commits,
+    isUnfenced: !plan.switches.brokerGroupCoordinator,
     sendsGroupIdOnly: members.some(({ output }) => output?.sendsGroupIdOnly),
     coordinatorPartition: group === undefined ? undefined : partitionOfKey("group", group, plan.brokers),
     isTimeoutTooShort: members.some(

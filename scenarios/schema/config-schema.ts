@@ -21,5 +21,9 @@ export function configOf(...scopes: Scope[]): z.ZodType<Config> {
 function complaint(key: string, scopes: readonly Scope[], keys: readonly string[]): string {
   const homes = SCOPES.filter((scope) => findWord(key, kafkaKeys(scope)));
   const unknown = unknownWord(scopes.length === 1 ? `${scopes[0]} key` : "Kafka key", key, keys);
-  return homes.length === 0 ? unknown : `${unknown} (${key} is a ${homes.join(" or ")} key)`;
+  const home = `${key} is a ${homes.join(" or ")} key`;
+  if (homes.length === 0) return unknown;
+  return scopes.includes("topic") && homes.includes("broker")
+    ? `${unknown} (${home})`
+    : `${home}, and belongs in that "config"`;
 }

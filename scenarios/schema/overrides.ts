@@ -6,6 +6,7 @@ import { kafkaKeys } from "../../model/config/resolve.ts";
 import { modelsKey } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
 import { configOf, SCOPES } from "./config-schema.ts";
+import { ScenarioError } from "./errors.ts";
 import type { Config, Scenario } from "./scenario.ts";
 import { releaseSchema, seedSchema, switchesSchema, validated } from "./schema.ts";
 
@@ -49,6 +50,21 @@ function withSettings(scenario: Scenario, settings: Config): Scenario {
   ): Record<string, Holder> =>
     Object.fromEntries(Object.entries(holders).map(([name, holder]) => [name, set(scope, holder)]));
   const { brokers, topics, producers, consumers, faults } = scenario;
+  const readers = Object.values(consumers ?? {});
+  const isAbsent = (scope: Scope): boolean =>
+    scope === "consumer"
+      ? readers.length === 0
+      : scope === "producer" && Object.keys(producers ?? {}).length === 0 && !readers.some(({ output }) => output);
+  const homeless = Object.keys(settings).filter((key) =>
+    SCOPES.filter((scope) => belongsIn(scope, key)).every(isAbsent),
+  );
+  if (homeless.length === Object.keys(settings).length && homeless.length > 0)
+    throw new ScenarioError(
+      homeless.map((key) => ({
+        path: ["--set", key],
+        message: "is a client's key, and the scenario has no such client",
+      })),
+    );
   return {
     ...set("broker", scenario),
     brokers:

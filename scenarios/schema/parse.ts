@@ -3,7 +3,7 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import { planOf } from "../plan/plan.ts";
-import { type Path, ScenarioError } from "./errors.ts";
+import { type Path, type Problem, ScenarioError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "./overrides.ts";
 import type { Scenario } from "./scenario.ts";
@@ -37,7 +37,9 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
       syntaxError.code === "MULTIPLE_DOCS"
         ? "a file holds one scenario, and a second starts here"
         : syntaxError.message;
-    throw refusal(`not valid YAML: ${message}`, lineCounter.linePos(syntaxError.pos[0]).line);
+    // The parser finds a quote unclosed only at the end of the file.
+    const offset = /closing.*quote/.test(message) ? startOfScalarAt(document, syntaxError.pos[0]) : syntaxError.pos[0];
+    throw refusal(`not valid ${/^\s*\{/.test(text) ? "JSON" : "YAML"}: ${message}`, lineCounter.linePos(offset).line);
   }
   if (document.contents === null) throw refusal('the scenario is empty; it needs at least "release" and "topics"', 1);
 
@@ -53,6 +55,14 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
     return scenario;
   } catch (error) {
     if (!(error instanceof ScenarioError)) throw error;
+    const isOverride = ({ path }: Problem): boolean =>
+      path.at(-2) === "config" && overrides.settings?.[String(path.at(-1))] !== undefined;
+    const fromFlags = new Map(
+      error.problems
+        .filter(isOverride)
+        .map(({ path, message }) => [message, { path: ["--set", String(path.at(-1))], message }]),
+    );
+    if (fromFlags.size > 0) throw new ScenarioError([...fromFlags.values()]);
     const problems = error.problems.map((problem) => ({
       ...problem,
       line: lineCounter.linePos(offsetOf(document, problem.path)).line,
@@ -70,6 +80,16 @@ function tidied(text: string): string {
     .replace(/\r\n?/g, "\n")
     .replaceAll("\u00a0", " ")
     .replace(/^```\w*$/gm, "");
+}
+
+function startOfScalarAt(document: Document, offset: number): number {
+  let start = offset;
+  visit(document, {
+    Scalar(_key, { range }): void {
+      if (range && range[0] < offset && offset <= range[1]) start = range[0];
+    },
+  });
+  return start;
 }
 
 /** Numbers stay as written, since YAML would read the release 3.10 as 3.1 and round a long seed. */

@@ -17,6 +17,16 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text);
 }
 
+/** Words that people reach for, and that are nowhere near ours in spelling. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ["crash", "kill"],
+  ["shutdown", "stop"],
+  ["restart", "stop"],
+  ["gc", "pause"],
+  ["isolate", "partition"],
+  ["workers", "consumers"],
+]);
+
 /** Says that the text is not one of the words, and names the nearest. */
 export function unknownWord(what: string, text: string, words: readonly string[]): string {
   const complaint = `unknown ${what} ${quoted(text)}`;
@@ -25,9 +35,14 @@ export function unknownWord(what: string, text: string, words: readonly string[]
     return `${complaint}; ${separator === "=" ? 'write ": " in place of "="' : "put a space after the colon"}`;
   }
   if (words.length === 0) return `${complaint}; there are none`;
+  // A broker's `log.` keys go by the rest of their names on a topic.
+  const meant = findWord(SYNONYMS.get(fold(text)) ?? text.replace(/^log\./i, ""), words);
+  if (meant !== undefined && meant !== text && fold(meant) !== fold(text))
+    return `${complaint}; did you mean "${meant}"?`;
   const probe = text.slice(0, MAX_TEXT_LENGTH);
   // Letters that were only left out count for little, so that part of a long word finds it.
-  const cost = (word: string): number => distance(probe, word) - 0.7 * Math.max(0, word.length - probe.length);
+  const cost = (word: string): number =>
+    distance(probe, word) - (word.startsWith(probe) ? 0.99 : 0.7) * Math.max(0, word.length - probe.length);
   const nearest = words.reduce((best, word) => (cost(word) < cost(best) ? word : best));
   const isClose = distance(probe, nearest) <= Math.ceil(nearest.length / 3);
   if (isClose || words.length > MAX_WORDS_LISTED) return `${complaint}; did you mean "${nearest}"?`;
