@@ -8,7 +8,7 @@ import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS }
 import { TRIGGER_NAMES } from "../scenarios/faults/triggers.ts";
 import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from "../scenarios/index.ts";
 import { EXCUSE_TEXT } from "../scenarios/report/anomaly.ts";
-import { NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
+import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => readFileSync(`${ROOT}${path}`, "utf8");
@@ -34,6 +34,7 @@ test("every fault, event and excuse is documented", () => {
     missingFrom("docs/scenario-files.md", [
       ...PROCESS_FAULTS,
       ...NETWORK_FAULTS,
+      ...CONSUMER_ACTIONS,
       ...OPERATOR_ACTIONS,
       ...TRIGGER_NAMES,
     ]),

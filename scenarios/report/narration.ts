@@ -149,7 +149,7 @@ function stateChange(event: PartitionStateEvent, history: History): Narration | 
     const isUnclean = history.partition(partition).uncleanElections.some((entry) => entry.event === event);
     const how = isUnclean ? " from outside the ISR" : "";
     return [
-      Rank.Election,
+      isInternal(partition) ? Rank.Background : Rank.Election,
       `${deposed}${brokerHost(state.leader)} is elected leader of ${partition}${how}, in epoch ${state.leaderEpoch} with ISR ${isr}`,
     ];
   }

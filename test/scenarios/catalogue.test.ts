@@ -3,6 +3,7 @@ import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from
 
 const SEEDS = Array.from({ length: 10 }, (_, index) => index + 1);
 const upTo = (release) => RELEASES.slice(0, RELEASES.indexOf(release) + 1);
+const from = (release) => RELEASES.slice(RELEASES.indexOf(release));
 
 /** For each failure: the releases that had it, as published, and whether it breaks a promise. */
 const PUBLISHED = {
@@ -24,11 +25,23 @@ const PUBLISHED = {
   "retry-reorders-batches": [RELEASES, false],
   "retry-duplicates-batch": [RELEASES, false],
   "unclean-election": [RELEASES, false],
+  "duplicate-across-producer-restart": [RELEASES, false],
+  "kip-360-producer-state-deleted": [["2.3"], true],
+  // Before 0.11.0 its workers have no transactions, and repeat work by design.
+  "kip-447-zombie-commits-after-rebalance": [upTo("2.3"), true],
+  "kip-890-hanging-transaction": [from("0.11.0"), true],
+  "kafka-17754-delayed-endtxn": [from("0.11.0"), true],
+  "kip-211-offsets-expire-in-live-group": [upTo("0.11.0"), true],
+  "kip-115-offsets-topic-single-replica": [upTo("0.10.2"), true],
+  "max-poll-interval-rebalance-storm": [from("0.10.2"), false],
+  "at-least-once-pipeline": [RELEASES, false],
 };
 
-test("the catalogue holds these failures and a healthy cluster, each explained and sourced", () => {
+test("the catalogue holds these failures and two runs with none, each explained and sourced", () => {
   const entries = listCatalogue();
-  expect(entries.map(({ id }) => id)).toEqual([...Object.keys(PUBLISHED), "healthy-cluster"].sort());
+  expect(entries.map(({ id }) => id)).toEqual(
+    [...Object.keys(PUBLISHED), "healthy-cluster", "exactly-once-pipeline"].sort(),
+  );
   for (const entry of entries)
     expect(entry).toMatchObject({
       description: expect.stringMatching(/\w{3}/),
@@ -40,6 +53,17 @@ test.each(RELEASES)("healthy-cluster on %s reads every record once", (release) =
   const { anomalies, records } = runScenario(loadScenario("healthy-cluster"), { release });
   expect(anomalies).toEqual([]);
   expect(records).toEqual({ sent: 3000, acked: 3000, failed: 0, read: 3000 });
+});
+
+test.each(SEEDS)("exactly-once-pipeline has every fault fire and no anomaly, on seed %i", (seed) => {
+  const { anomalies, unfiredFaults, delivery, records } = runScenario(loadScenario("exactly-once-pipeline"), { seed });
+  expect({ anomalies, unfiredFaults }).toEqual({ anomalies: [], unfiredFaults: [] });
+  expect([delivery.log.seen, delivery.processing.seen]).toEqual(["exactly-once", "exactly-once"]);
+  expect(records.read).toBeGreaterThanOrEqual(4800);
+});
+
+test("the two pipelines have the same faults", () => {
+  expect(loadScenario("at-least-once-pipeline").faults).toEqual(loadScenario("exactly-once-pipeline").faults);
 });
 
 describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
@@ -77,6 +101,7 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
     test(`${fixedBy} decides it`, () => {
       const unmasked = Object.fromEntries(maskedBy.map((name) => [name, false]));
       expect(showing(runs({ switches: { [fixedBy]: true } }))).toHaveLength(0);
+      if (fixedIn === undefined) return;
       expect(showing(runs({ release: fixedIn, switches: unmasked }))).toHaveLength(0);
       expect(
         showing(runs({ release: fixedIn, switches: { ...unmasked, [fixedBy]: false } })).length,

@@ -1,14 +1,16 @@
-import { describe, expect, test } from "vitest";
 import {
   ack,
   append,
+  cases,
   commit,
+  commitOffset,
   copy,
   emit,
   expire,
   fail,
   fault,
   finalLog,
+  join,
   lead,
   loseDisk,
   move,
@@ -18,18 +20,9 @@ import {
   send,
   told,
   truncate,
-  verdicts,
   wait,
   written,
 } from "../support/histories.ts";
-
-/** Each case is its name, the history, the verdict for each instance found, and any terms that differ. */
-function cases(kind, rows) {
-  describe(kind, () => {
-    for (const [name, steps, expected, terms] of rows)
-      test(name, () => expect(verdicts(kind, steps, terms)).toEqual(expected));
-  });
-}
 
 const unclean = { uncleanLeaderElectionEnable: true };
 const lostCleanly = [written(0), truncate(2, 0), lead(2, 1, [2]), finalLog(2, [])];
@@ -175,11 +168,13 @@ cases("skipped-record", [
 
 const limit = { maxOutageUs: 10_000_000, consumer: null };
 const stalled = (seconds, ...faults) => [written(0), ...faults, send(1), wait(seconds), append(1, 1, [1]), ack(1)];
+const blip = [fault("fault-start", 9, "disconnect", "c")].flat();
 cases("outage", [
   ["with no limit set", stalled(100), []],
   ["a stall within the limit", stalled(5), [], limit],
   ["a quiet spell", [written(0), wait(100), written(1)], [], limit],
-  ["a stall that the timeouts account for", stalled(30), ["faults-in-force"], limit],
+  ["a stall that the timeouts account for", stalled(30, blip), ["faults-in-force"], limit],
+  ["a stall with no fault at all", stalled(100), ["settings"], limit],
   [
     "a longer one, with one follower down",
     stalled(100, fault("fault-start", 0, "kill", "broker-2")),
@@ -206,28 +201,51 @@ cases("outage", [
   ],
   [
     "sends that keep failing",
-    [written(0), send(1), fail(1), wait(30), send(2), fail(2), written(3)],
+    [blip, written(0), send(1), fail(1), wait(30), send(2), fail(2), written(3)],
     ["faults-in-force"],
     limit,
   ],
-  ["a committed record left unread", [move("start", -1, 0), written(0), wait(100), read(0)], ["promised"], limit],
+  ["a committed record left unread", [blip, move("start", -1, 0), written(0), wait(100), read(0)], ["promised"], limit],
   ["a consumer with nothing to read", [move("start", -1, 0), wait(100), written(0), read(0)], [], limit],
 ]);
 
-const probed = [probe(0), append(1, 0, [0]), commit(1, 1), ack(0)];
-const unprobed = [probe(0), fail(0), finalLog(1, [])];
+const probed = [blip, probe(0), append(1, 0, [0]), commit(1, 1), ack(0)];
+const unprobed = [blip, probe(0), fail(0), finalLog(1, [])];
 cases("no-progress", [
   ["a probe gets through and is read", [...probed, read(0), finalLog(1, [0])], []],
   ["no probe gets through", unprobed, ["promised"], { consumer: null }],
   [
     "a probe is acknowledged but never committed",
-    [probe(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
+    [blip, probe(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
     ["promised"],
     { consumer: null },
   ],
   ["the consumer stays behind", [...probed, move("start", -1, 0), finalLog(1, [0])], ["promised"]],
   ["the partition cannot be read", probed, ["promised"]],
   ["min.insync.replicas cannot be met", unprobed, ["min-isr-above-replicas"], { consumer: null, minInsyncReplicas: 3 }],
-  ["the consumer threw", [...probed, emit("c", { kind: "consumer-failed" }), finalLog(1, [0])], ["no-reset-policy"]],
+  [
+    "the consumer threw",
+    [...probed, emit("c", { kind: "consumer-failed", partition: "t-0" }), finalLog(1, [0])],
+    ["no-reset-policy"],
+  ],
+  ["there was no fault", unprobed.slice(1), ["settings"], { consumer: null }],
+  [
+    "its requests cannot finish in time",
+    unprobed,
+    ["short-timeout"],
+    { consumer: null, producer: { isTimeoutTooShort: true } },
+  ],
+  [
+    "a group reads but never commits",
+    [join, ...probed, read(0), finalLog(1, [0])],
+    ["promised"],
+    { consumer: { commits: "after" } },
+  ],
+  [
+    "a group reads and commits",
+    [join, ...probed, read(0), commitOffset(1), finalLog(1, [0])],
+    [],
+    { consumer: { commits: "after" } },
+  ],
   ["the run did not wait long enough", unprobed, ["short-settle"], { consumer: null, isSettleShort: true }],
 ]);

@@ -6,8 +6,8 @@ import { parseScenario, parseTrace, runScenario } from "../../scenarios/index.ts
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8");
 
-test("a format 1 scenario that uses every field opens and runs", () => {
-  const { records, unfiredFaults } = runScenario(parseScenario(fixture("scenario.yaml")));
+test.each(["scenario.yaml", "applications.yaml"])("the format 1 file %s opens and runs", (name) => {
+  const { records, unfiredFaults } = runScenario(parseScenario(fixture(name)));
   expect(records.acked).toBeGreaterThan(0);
   expect(unfiredFaults).toEqual([]);
 });

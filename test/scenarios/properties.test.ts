@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
-import { scenarios } from "../support/arbitraries.ts";
+import { pipelines, scenarios } from "../support/arbitraries.ts";
 
 test("any scenario on any release runs to a verdict, and gives the same one again with tracing on", () => {
   fc.assert(
@@ -28,8 +28,33 @@ test("2.8 breaks no promise while no disk loses data", () => {
   );
 });
 
+test("any pipeline on any release runs to a verdict, and gives the same one again with tracing on", () => {
+  fc.assert(
+    fc.property(pipelines(...RELEASES), (scenario) => {
+      expect(runScenario(scenario, { tracer: () => {} })).toEqual(runScenario(scenario));
+    }),
+    { seed: 3, numRuns: 40 },
+  );
+});
+
+// 2.8 has no defence against a request that arrives late (KIP-890), so that fix is turned on.
+// It also has stalls that were fixed later, such as KAFKA-13435, so progress is not claimed.
+test("no pipeline on 2.8 with KIP-890 breaks a promise about its records while no disk loses data", () => {
+  const switches = { verifyTxnOffsetCommit: true, epochBumpPerTransaction: true };
+  fc.assert(
+    fc.property(pipelines("2.8"), (scenario) => {
+      const faults = scenario.faults.map((fault) =>
+        ["wipe", "power-loss"].includes(fault.do) ? { ...fault, do: "kill" } : fault,
+      );
+      const { anomalies } = runScenario({ ...scenario, faults }, { switches });
+      expect(anomalies.filter(({ promised, kind }) => promised && kind !== "no-progress")).toEqual([]);
+    }),
+    { seed: 4, numRuns: 100 },
+  );
+});
+
 test("the digest is the same in another process and in a worker, and differs with the seed", async () => {
-  const scenario = loadScenario("vanlightly-leader-isolated");
+  const scenario = loadScenario("exactly-once-pipeline");
   const { digest } = runScenario(scenario);
   const core = new URL("../../dist/scenarios/index.js", import.meta.url).href;
   const digestThere = `import(${JSON.stringify(core)}).then((core) => core.runScenario(${JSON.stringify(scenario)}).digest)`;

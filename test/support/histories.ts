@@ -1,16 +1,20 @@
 // Builds short literal histories of one partition, t-0, for testing the checkers without the model.
 
+import { describe, expect, test } from "vitest";
 import { check } from "../../scenarios/checkers/check.ts";
 import { History } from "../../scenarios/history/history.ts";
 
 const partition = "t-0";
 const SECOND = 1_000_000;
-const batch = (baseOffset, leaderEpoch, sendIds) => ({
-  baseOffset,
-  lastOffset: baseOffset + sendIds.length - 1,
-  leaderEpoch,
-  records: sendIds.map((sendId) => ({ sendId })),
-});
+/** One batch for each entry: a send id, a record, "commit" or "abort" for a marker, or null for a gap. */
+const batches = (baseOffset, leaderEpoch, entries) =>
+  entries.flatMap((entry, index) => {
+    const marker = typeof entry === "string" ? { isCommit: entry === "commit" } : undefined;
+    const record = typeof entry === "object" ? entry : { sendId: marker ? -1 : entry };
+    const offset = baseOffset + index;
+    const producer = { producerId: 7, isTransactional: true, marker };
+    return entry === null ? [] : { baseOffset: offset, lastOffset: offset, leaderEpoch, records: [record], producer };
+  });
 const broker = (id) => `broker-${id}`;
 
 // Each step is a list of [node, event] pairs. Steps are a second apart, unless a `wait` comes between.
@@ -27,9 +31,9 @@ export const lead = (leader, leaderEpoch, isr) => [
   [broker(leader), { kind: "become-leader", partition, leader, leaderEpoch }],
 ];
 export const append = (id, baseOffset, sendIds, leaderEpoch = 0) =>
-  emit(broker(id), { kind: "append", partition, asLeader: true, batches: [batch(baseOffset, leaderEpoch, sendIds)] });
+  emit(broker(id), { kind: "append", partition, asLeader: true, batches: batches(baseOffset, leaderEpoch, sendIds) });
 export const copy = (id, baseOffset, sendIds) =>
-  emit(broker(id), { kind: "append", partition, asLeader: false, batches: [batch(baseOffset, 0, sendIds)] });
+  emit(broker(id), { kind: "append", partition, asLeader: false, batches: batches(baseOffset, 0, sendIds) });
 export const commit = (id, offset) => emit(broker(id), { kind: "high-watermark", partition, offset });
 export const truncate = (id, offset) =>
   emit(broker(id), { kind: "truncate", partition, offset, logStartOffset: 0, logEndOffset: offset });
@@ -40,16 +44,26 @@ export const read = (offset, sendId = offset) => emit("c", { kind: "read", parti
 export const move = (reason, previousOffset, offset) =>
   emit("c", { kind: "position", partition, reason, previousOffset, offset });
 export const told = (offset, brokerId = 1) => emit("c", { kind: "end-offset", partition, offset, brokerId });
+export const resend = (sendId, sourceId) => emit("p", { kind: "send", sendId, topic: "t", sourceId });
+export const transaction = (...steps) => steps.map((step) => ["p", { kind: "transaction", step }]);
+export const compact = (...records) => emit("broker-1", { kind: "compact", partition, records });
+export const store = (offset, sendId = offset) =>
+  emit("database", { kind: "store", consumer: "c", partition, offset, sendId });
+export const join = emit("c", { kind: "subscribe", group: "g" });
+export const commitOffset = (offset) => emit("broker-1", { kind: "offset-commit", group: "g", partition, offset });
+export const expireOffsets = (wasAbandoned) =>
+  emit("broker-1", { kind: "offsets-expired", group: "g", partitions: [partition], wasAbandoned });
 export const fault = (kind, index, what, target) =>
   emit("operator", { kind, index, spec: { do: what }, targets: [target], others: [] });
-export const finalLog = (id, sendIds, logStartOffset = 0) =>
+export const finalLog = (id, sendIds, logStartOffset = 0, lastStableOffset = undefined) =>
   emit("operator", {
     kind: "final-log",
     partition,
     brokerId: id,
     logStartOffset,
+    lastStableOffset,
     highWatermark: logStartOffset + sendIds.length,
-    batches: [batch(logStartOffset, 0, sendIds)],
+    batches: batches(logStartOffset, 0, sendIds),
   });
 
 /** Record `sendId` is sent, copied to brokers 1 and 2, committed and acknowledged. */
@@ -57,7 +71,7 @@ export const written = (sendId) =>
   [send(sendId), append(1, sendId, [sendId]), copy(2, sendId, [sendId]), commit(1, sendId + 1), ack(sendId)].flat();
 
 /** The excuse for each instance of one anomaly: "promised" where there is none. Broker 1 starts as leader, with 2 in sync. */
-export function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) {
+function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) {
   const opening = emit("zookeeper", { kind: "assignment", topic: "t", replicas: [[1, 2]], config: {} });
   let timeUs = 0;
   const entries = [opening, lead(1, 0, [1, 2]), ...steps, emit("operator", { kind: "phase", phase: "end" })].flatMap(
@@ -74,7 +88,7 @@ export function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms }
         ? []
         : [
             [
-              "c",
+              steps.includes(join) ? "group g" : "c",
               { members: ["c"], topics: ["t"], commits: "never", maxFetchBytes: 1e6, processingUs: 0, ...consumer },
             ],
           ],
@@ -82,8 +96,17 @@ export function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms }
     minInsyncReplicas: 1,
     uncleanLeaderElectionEnable: false,
     recoveryUs: 60 * SECOND,
+    transactionLifetimeUs: 60 * SECOND,
     isSettleShort: false,
     ...terms,
   });
   return findings.find((finding) => finding.kind === kind)?.violations.map(({ excuse }) => excuse ?? "promised") ?? [];
+}
+
+/** Each case is its name, the history, the verdict for each instance found, and any terms that differ. */
+export function cases(kind, rows) {
+  describe(kind, () => {
+    for (const [name, steps, expected, terms] of rows)
+      test(name, () => expect(verdicts(kind, steps, terms)).toEqual(expected));
+  });
 }
