@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { RELEASES } from "../model/config/releases.ts";
 import { printable } from "../scenarios/report/text.ts";
@@ -7,6 +8,9 @@ import { VERSION } from "../scenarios/version.ts";
 import { listCommand } from "./list-command.ts";
 import { failureOutcome, type Outcome } from "./outcome.ts";
 import { type RunFlags, runCommand } from "./run-command.ts";
+
+// A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
+setFlagsFromString("--heap-growing-percent=40");
 
 // Read from the arguments themselves, so that it also holds when they cannot be parsed.
 const wantsJson = process.argv.includes("--json");

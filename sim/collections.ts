@@ -43,3 +43,12 @@ export function floorIndex<T>(items: readonly T[], keyOf: (item: T) => number, t
   }
   return low - 1;
 }
+
+/**
+ * A copy whose hidden class in V8 depends on its keys alone. That of a spread copy changes as the
+ * code warms up, and each change throws away the optimised code that reads it. `Array.from` does the
+ * same for a long-lived array, where `map` does not.
+ */
+export function uniform<T extends object>(object: T): T {
+  return Object.fromEntries(Object.entries(object)) as T;
+}

@@ -34,7 +34,7 @@ export function placeReplicas(placement: Placement): number[][] {
       const rackMustWait = hasRacks && usedRacks.has(candidate.rack) && usedRacks.size < rackCount;
       if (!rackMustWait && !chosen.includes(candidate)) chosen.push(candidate);
     }
-    return chosen.map(({ nodeId }) => nodeId);
+    return Array.from(chosen, ({ nodeId }) => nodeId);
   });
 }
 

@@ -91,14 +91,14 @@ export class FetchSession implements FetchClock {
   private serve(maxWaitMs: number): void {
     const { hosted } = this;
     const isFollower = this.replicaId !== NO_BROKER;
-    if (isFollower && hosted.locked.size > 0 && this.deferIfLocked(() => this.serve(maxWaitMs))) return;
+    if (isFollower && hosted.locked.size > 0 && this.deferIfLocked(this.serve.bind(this, maxWaitMs))) return;
     const results = this.read();
     const isReady = this.isReady || maxWaitMs === 0;
     if (isFollower) {
       this.lastFetchUs = hosted.environment.context.nowUs;
       this.recordProgress(results);
       // The thread that let this follower into an ISR is still waiting for ZooKeeper.
-      if (hosted.locked.size > 0 && this.deferIfLocked(() => this.answerOrPark(isReady, results, maxWaitMs, true)))
+      if (hosted.locked.size > 0 && this.deferIfLocked(this.answerOrPark.bind(this, isReady, results, maxWaitMs, true)))
         return;
     }
     this.answerOrPark(isReady, results, maxWaitMs, false);
@@ -119,6 +119,7 @@ export class FetchSession implements FetchClock {
     if (wasDeferred) this.answerIfReady();
   }
 
+  /** Callers pass a bound method, since a closure would cost an allocation on every fetch. */
   private deferIfLocked(retry: () => void): boolean {
     return this.hosted.deferIfLocked((name) => this.entries.has(name), retry);
   }

@@ -71,9 +71,10 @@ export class Partition {
     this.setIsr(state.isr, undefined);
     this.epochStartOffset = this.log.logEndOffset;
     if (switches.epochCachedOnElection) this.log.epochs.assign(this.leaderEpoch, this.epochStartOffset);
-    this.followers = state.replicas
-      .filter((id) => id !== brokerId)
-      .map((id) => this.follower(id) ?? new FollowerProgress(id));
+    this.followers = Array.from(
+      state.replicas.filter((id) => id !== brokerId),
+      (id) => this.follower(id) ?? new FollowerProgress(id),
+    );
     for (const follower of this.followers) {
       follower.restartClock(state.isr.includes(follower.brokerId), this.epochStartOffset, context.nowUs);
       if (!wasLeader || !switches.lagByTimeOnly) follower.forgetPosition();

@@ -56,7 +56,9 @@ export class Log {
     this.epochs = new LeaderEpochCache(this.directory, switches);
     this.producers = new ProducerStates(this.directory, switches);
     const baseOffsets = recoverSegmentFiles(this.directory);
-    this.segments = (baseOffsets.length > 0 ? baseOffsets : [0]).map((baseOffset) => this.openSegment(baseOffset));
+    this.segments = Array.from(baseOffsets.length > 0 ? baseOffsets : [0], (baseOffset) =>
+      this.openSegment(baseOffset),
+    );
     this.activeSegment = present(this.segments.at(-1), "the active segment");
     this.logEndOffset = this.activeSegment.nextOffset;
     this.logStartOffset = Math.max(checkpointed.logStartOffset, baseOffsets[0] ?? 0);

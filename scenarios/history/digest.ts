@@ -34,6 +34,16 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       digest.addText(event.state);
       digest.add(event.producerEpoch);
       return;
+    case "partition-state":
+      digest.addText(event.partition);
+      for (const number of [event.state.leader, event.state.leaderEpoch, ...event.state.isr]) digest.add(number);
+      return;
+    case "become-leader":
+    case "become-follower":
+      digest.addText(event.partition);
+      for (const number of [event.leader, event.leaderEpoch, event.logEndOffset, event.highWatermark])
+        digest.add(number);
+      return;
     case "compact":
       digest.add(event.records.length);
       return;

@@ -50,7 +50,7 @@ export class History {
   }
 
   partition(name: TopicPartition): PartitionHistory {
-    return getOrCreate(this.allPartitions, name, this.newPartition);
+    return this.allPartitions.get(name) ?? getOrCreate(this.allPartitions, name, this.newPartition);
   }
 
   /** The reader that a consumer is, or is a member of. */

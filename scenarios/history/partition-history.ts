@@ -80,7 +80,7 @@ export class PartitionHistory {
   }
 
   replica(node: string): ReplicaHistory {
-    return getOrCreate(this.replicas, node, newReplica);
+    return this.replicas.get(node) ?? getOrCreate(this.replicas, node, newReplica);
   }
 
   recordState(entry: Entry<PartitionStateEvent>): void {
@@ -89,7 +89,7 @@ export class PartitionHistory {
     if (isElection && this.lastNonEmptyIsr?.includes(state.leader) === false) this.uncleanElections.push(entry);
     if (state.isr.length > 0) this.lastNonEmptyIsr = state.isr;
     this.states.push(entry);
-    this.inSync = state.isr.map((brokerId) => this.replica(brokerHost(brokerId)));
+    this.inSync = Array.from(state.isr, (brokerId) => this.replica(brokerHost(brokerId)));
     this.findActingLeader(entry.timeUs);
   }
 

@@ -6,6 +6,7 @@ import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { ZkClient } from "../../model/zookeeper/client.ts";
 import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
 import { present } from "../../sim/assert.ts";
+import { uniform } from "../../sim/collections.ts";
 import type { Program } from "../../sim/context.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { spawn, type Task } from "../../sim/task.ts";
@@ -63,7 +64,7 @@ export class Cluster {
 
     this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, plan.zookeeperTickUs));
     for (const { id, name, config } of plan.brokers)
-      this.add(name, (context) => new Broker({ context, brokerId: id, config, switches }));
+      this.add(name, (context) => new Broker({ context, brokerId: id, config: uniform(config), switches }));
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
     const environment = (context: RunContext): ApplicationEnvironment => ({
       context,

@@ -14,7 +14,7 @@ import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { Committer } from "./committer.ts";
 import { DatabaseSink } from "./database-sink.ts";
 import type { Destination } from "./destination.ts";
-import { type ApplicationEnvironment, crash, endStep } from "./environment.ts";
+import { type ApplicationEnvironment, clientEnvironment, crash, endStep } from "./environment.ts";
 import { TopicOutput } from "./topic-output.ts";
 
 /** How long it has to close, after being asked to stop, before it is killed. */
@@ -43,7 +43,7 @@ export class ConsumingApplication implements RebalanceListener {
     const { config, sink, output } = plan;
     this.context = context;
     context.emit({ kind: "subscribe", group: config["group.id"] });
-    const consumer = new Consumer({ ...environment, config }, plan.topics, this);
+    const consumer = new Consumer(clientEnvironment(environment, config), plan.topics, this);
     this.consumer = consumer;
     this.committer = new Committer(context, consumer, plan.commit);
     this.destination =

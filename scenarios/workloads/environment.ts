@@ -1,5 +1,6 @@
 import type { ClientEnvironment } from "../../model/client/environment.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
+import { uniform } from "../../sim/collections.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import type { RunContext } from "../history/events.ts";
 
@@ -12,6 +13,14 @@ export interface ApplicationEnvironment extends Omit<ClientEnvironment<never>, "
   nextSendId(): number;
   /** Stands for the business id that a real record carries, which a resend or a worker passes on. */
   originOf(sendId: number): number;
+}
+
+/** Written out, not spread: see `uniform`. */
+export function clientEnvironment<Config extends object>(
+  { context, switches, bootstrapBrokers }: ApplicationEnvironment,
+  config: Config,
+): ClientEnvironment<Config> {
+  return { context, config: uniform(config), switches, bootstrapBrokers };
 }
 
 /** Ends the process, as an exception that nothing catches does. */

@@ -10,7 +10,7 @@ import { present } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
 import type { TransactionEvent } from "../history/events.ts";
-import { type ApplicationEnvironment, crash, endStep } from "./environment.ts";
+import { type ApplicationEnvironment, clientEnvironment, crash, endStep } from "./environment.ts";
 
 const RETRY_AFTER_TIMEOUT_US = 100 * MS;
 
@@ -31,7 +31,7 @@ export class Writer {
     private readonly topic: string,
     private readonly onResult: (result: SendResult) => void,
   ) {
-    this.producer = new Producer({ ...environment, config }, environment.plugins);
+    this.producer = new Producer(clientEnvironment(environment, config), environment.plugins);
     this.isTransactional = this.producer.transactions !== undefined;
   }
 

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 
-const ROUNDS = 5;
+const ROUNDS = 7;
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const run = (script, ...args) =>
@@ -16,7 +16,10 @@ const rounds = Array.from({ length: ROUNDS }, () => ({
   reference: run("measure.mjs", here("reference.yaml"), "60s", "10", "20"),
   longer: run("measure.mjs", here("reference.yaml"), "600s", "2", "4"),
 }));
-const large = run("measure.mjs", here("large.yaml"), "100s", "0", "1");
+const idle = run("command.mjs", here("idle.yaml"));
+const large = run("command.mjs", here("large.yaml"));
+const floor = median(rounds.map((round) => round.floor));
+const idleDays = idle.simulatedMs / 86_400_000;
 
 const timesRealTime = ({ reference }) => reference.simulatedMs / reference.wallMs;
 const rows = [
@@ -32,12 +35,14 @@ const rows = [
     "<=",
     12,
   ],
+  ["An idle day with a live group, million floor events", (idle.wallMs / 1000 / idleDays) * (floor / 1e6), "<=", 50],
   [`30 brokers, 1,000 partitions, ${large.sent} records: peak MB`, large.peakBytes / 1e6, "<=", 1000],
 ];
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model} (${process.arch})`);
-console.log(`Floor: ${(median(rounds.map(({ floor }) => floor)) / 1e6).toFixed(1)} million events a second`);
+console.log(`Floor: ${(floor / 1e6).toFixed(1)} million events a second`);
 console.log(`Reference run: ${Math.round(median(rounds.map(timesRealTime)))} times real time`);
+console.log(`Idle run: ${(idle.wallMs / 1000).toFixed(1)} s for ${idleDays.toFixed(1)} days`);
 console.log(`Large run: ${(large.wallMs / 1000).toFixed(1)} s\n`);
 for (const [name, value, relation, target] of rows) {
   const isMet = relation === ">=" ? value >= target : value <= target;

@@ -8,18 +8,13 @@ const scenario = { ...loadScenario(file), duration };
 for (let run = 0; run < Number(warmUpRuns); run++) runScenario(scenario, { seed: run });
 
 let simulatedMs = 0;
-let sent = 0;
 const startMs = performance.now();
 for (let run = 1; run <= Number(timedRuns); run++) {
   const result = runScenario(scenario, { seed: run });
   if (result.unexpected.length > 0) throw new Error(`seed ${run} shows ${result.unexpected}`);
   simulatedMs += result.simulatedMs;
-  sent += result.records.sent;
 }
 const wallMs = performance.now() - startMs;
 
 const perRun = (total) => total / Number(timedRuns);
-const peakBytes = process.resourceUsage().maxRSS * 1024;
-console.log(
-  JSON.stringify({ wallMs: perRun(wallMs), simulatedMs: perRun(simulatedMs), sent: perRun(sent), peakBytes }),
-);
+console.log(JSON.stringify({ wallMs: perRun(wallMs), simulatedMs: perRun(simulatedMs) }));
