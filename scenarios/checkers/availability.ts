@@ -10,7 +10,7 @@ import type { Excuse } from "./violation.ts";
 /** More than the header of a batch and of its one record, in any message format. */
 const RECORD_OVERHEAD_BYTES = 100;
 
-const REJECTIONS: readonly (SendError | undefined)[] = [
+const REJECTIONS: readonly SendError[] = [
   "MESSAGE_TOO_LARGE",
   "RECORD_LIST_TOO_LARGE",
   "RecordTooLargeException",
@@ -45,10 +45,7 @@ export function standingExcuse(
     if (event.kind === "exit" && /INVALID_TRANSACTION_TIMEOUT/.test(event.reason)) return "refused-by-coordinator";
   }
   if ([reader, ...producers].some((each) => each?.isTimeoutTooShort)) return "short-timeout";
-  if (
-    producers.length > 0 &&
-    history.sends.filter(({ result, sender }) => REJECTIONS.includes(result) && hosts.includes(sender.name)).length > 0
-  )
+  if (hosts.some((host) => REJECTIONS.some((error) => history.sendErrors.get(host)?.has(error))))
     return "rejected-records";
   if (reader !== undefined) {
     const writers = [...terms.producers.values()].filter(({ topic }) => reader.topics.includes(topic));

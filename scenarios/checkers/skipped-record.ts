@@ -7,7 +7,7 @@ import { groupBy } from "../../sim/collections.ts";
 import type { Entry } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import type { Handling, ReaderHistory } from "../history/reader-history.ts";
+import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import { excuseForLostWrite } from "./lost-write.ts";
@@ -19,51 +19,64 @@ interface Case extends Copy {
   readonly partition: PartitionHistory;
   readonly reader: ReaderHistory;
   readonly own: ReaderTerms;
-  readonly reads: readonly Handling[];
+  readonly wasRead: boolean;
+  /** The reader got another record at this offset, so the log has changed under it. */
+  readonly wasOtherRead: boolean;
   /** What a worker made of the record, and was told had been written. */
   readonly output: Send | undefined;
 }
 
 export function skippedRecords(tally: Tally, history: History, terms: Terms, fates: Fates): SkippedRecord[] {
   const { name, terms: own } = tally;
-  return own.topics
-    .flatMap((topic) => history.topics.get(topic) ?? [])
-    .flatMap((partition) => {
-      const reader = partition.readers.get(name);
-      const skipped = reader === undefined ? [] : passedOver(partition, reader, tally, history, fates);
-      if (reader === undefined || skipped.length === 0) return [];
-      const reads = reader.reads.of(new Set(skipped.map(({ send }) => send.id)));
-      const outputs = groupBy(
-        own.destination === "topic"
-          ? history.sends.filter((send) => send.isConfirmed && own.members.includes(send.sender.name))
-          : [],
-        ({ source }) => source?.id,
-      );
-      return skipped.map(({ send, offset }): SkippedRecord => {
-        const found = {
-          send,
-          offset,
-          partition,
-          reader,
-          own,
-          reads: reads.get(send.id) ?? [],
-          output: outputs.get(send.id)?.at(-1),
-        };
-        return {
-          kind: "skipped-record",
-          partition: partition.name,
-          ...explain(found, history, terms),
-          reader: name,
-          send,
-          offset,
-        };
-      });
+  const { sends } = history;
+  const partitions = own.topics.flatMap((topic) => history.topics.get(topic) ?? []);
+  const hasRetention = partitions.some(({ finalLog }) => finalLog?.logStartOffset);
+  const expired = groupBy(
+    hasRetention ? sends.filter((send) => send.expiredOffset >= 0 && send.committedUs >= 0) : [],
+    (send) => send.partition,
+  );
+  let outputs: Map<number | undefined, Send[]> | undefined;
+  return partitions.flatMap((partition) => {
+    const reader = partition.readers.get(name);
+    const skipped =
+      reader === undefined
+        ? []
+        : passedOver(partition, reader, expired.get(partition.name) ?? [], tally, history, fates);
+    if (reader === undefined || skipped.length === 0) return [];
+    const reads = reader.reads.of(new Set(skipped.map(({ send }) => send.id)));
+    const readOffsets = new Set(reader.reads.offsets.values);
+    outputs ??= groupBy(
+      sends.filter((send) => own.members.includes(send.sender.name) && send.isConfirmed),
+      ({ source }) => source?.id,
+    );
+    return skipped.map(({ send, offset }): SkippedRecord => {
+      const wasRead = (reads.get(send.id)?.length ?? 0) > 0;
+      const found = {
+        send,
+        offset,
+        partition,
+        reader,
+        own,
+        wasRead,
+        wasOtherRead: !wasRead && readOffsets.has(offset),
+        output: outputs?.get(send.id)?.at(-1),
+      };
+      return {
+        kind: "skipped-record",
+        partition: partition.name,
+        ...explain(found, history, terms),
+        reader: name,
+        send,
+        offset,
+      };
     });
+  });
 }
 
 function passedOver(
   partition: PartitionHistory,
   reader: ReaderHistory,
+  expired: readonly Send[],
   { isDone, terms }: Tally,
   { sends }: History,
   { bySend, logs }: Fates,
@@ -79,14 +92,7 @@ function passedOver(
     const isOwed = bySend[sendId] === Fate.Visible && !send.isProbe && !partition.compacted.has(sendId);
     if (isOwed && !skipped.has(sends.originOf(sendId))) skipped.set(sends.originOf(sendId), { send, offset });
   };
-  if (logStartOffset > startOffset) {
-    const isDeleted = (send: Send): boolean =>
-      send.expiredOffset >= 0 &&
-      send.expiredOffset < logStartOffset &&
-      send.committedUs >= 0 &&
-      send.partition === partition.name;
-    for (const { id, expiredOffset } of sends.filter(isDeleted)) consider(id, expiredOffset);
-  }
+  for (const { id, expiredOffset } of expired) if (expiredOffset < logStartOffset) consider(id, expiredOffset);
   for (let offset = logStartOffset; offset < endOffset; offset++) {
     if (log?.fates[offset] === Fate.Visible) consider(log.sendIds[offset] as number, offset);
   }
@@ -106,21 +112,19 @@ function pointOfNoReturn(
 }
 
 function explain(found: Case, history: History, terms: Terms): { timeUs: number; excuse: Excuse | undefined } {
-  const { partition, reader, send, offset, reads, output } = found;
+  const { partition, reader, send, offset, wasRead, wasOtherRead, output } = found;
   if (output !== undefined) return { timeUs: output.resultUs, excuse: excuseForLostWrite(output, history, terms) };
   const lastChance = reader.moves.findLastIndex(({ event }) => event.offset <= offset);
   const jump = reader.moves[lastChance + 1];
   const sinceUs = Math.max(reader.moves[lastChance]?.timeUs ?? 0, send.appends[0]?.timeUs ?? 0);
-  // Only this stretch can show that the reader's own position passed the offset, which means that the log changed under it.
-  const { timesUs, offsets } = reader.reads;
-  const isUnread = reads.length === 0 && offsets.values.includes(offset);
-  if (jump !== undefined && !isUnread)
+  if (jump !== undefined && !wasOtherRead)
     return { timeUs: jump.timeUs, excuse: excuseForJump(jump, found, history, terms) };
+  const { timesUs, offsets } = reader.reads;
   const next = timesUs.values.findIndex((timeUs, index) => timeUs >= sinceUs && (offsets.at(index) as number) > offset);
   const timeUs = timesUs.at(next) ?? sinceUs;
   const lostDisk = partition.diskLosses.some((loss) => loss.timeUs <= timeUs) ? "disk-loss" : undefined;
   // A stored offset has no epoch, and a worker's offsets can outlive its output.
-  const isBlind = found.own.destination === "with-offsets" || reads.length > 0 || jump !== undefined;
+  const isBlind = found.own.destination === "with-offsets" || wasRead || jump !== undefined;
   return {
     timeUs,
     excuse: lostDisk ?? (isBlind ? excuseForDamage(history, terms, involved(found, terms), 0) : undefined),

@@ -2,6 +2,7 @@
 // the checkers see, and it knows nothing of the model but the events that the model reports.
 
 import type { AssignmentEvent, LogsLoadedEvent, OffsetsExpiredEvent } from "../../model/events.ts";
+import type { SendError } from "../../model/producer/records.ts";
 import { brokerHost, isInternal, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
 import { assert, present } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
@@ -28,6 +29,8 @@ export class History {
   readonly milestones: Entry[] = [];
   /** The producers whose processes are running. */
   readonly senders = new Map<string, Sender>();
+  /** The errors with which each producer's sends have failed. */
+  readonly sendErrors = new Map<string, Set<SendError>>();
   /** The exception that has stopped each running consumer, if any. */
   readonly consumerFailures = new Map<string, Entry<ConsumerFailedEvent>>();
   /** The brokers whose running process has finished starting, and those that ZooKeeper lists. */
@@ -167,6 +170,7 @@ export class History {
     assert(send.result === undefined, "a send's callback ran twice");
     this.sends.recordResult(sendId, error, partition, offset, timeUs);
     send.sender.pendingCount--;
+    if (error !== "NONE") getOrCreate(this.sendErrors, send.sender.name, () => new Set<SendError>()).add(error);
   }
 
   private addMilestone(event: RunEvent, node: string, timeUs: number): void {
