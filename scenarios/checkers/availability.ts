@@ -39,6 +39,7 @@ export function standingExcuse(
   );
   const needAllReplicas = [...(producers.some(({ acks }) => acks === -1) ? written : []), ...coordinators];
   if (needAllReplicas.some((each) => minIsrOf(each, terms) > each.assignment.length)) return "min-isr-above-replicas";
+  if (hosts.some((host) => terms.rivals.includes(host))) return "shared-id";
   for (const event of own) {
     if (event.kind === "consumer-failed")
       return event.partition === undefined ? "refused-by-coordinator" : "no-reset-policy";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
-import { type Deliveries, type Delivery, deliveryOf, logDelivery } from "./delivery.ts";
+import { type Deliveries, type Delivery, deliveryOf, logDelivery, readerDelivery } from "./delivery.ts";
 import { divergedReplicas } from "./diverged-replicas.ts";
 import { duplicateProcessing } from "./duplicate-processing.ts";
 import { type Fates, fatesOf } from "./fates.ts";
@@ -50,10 +50,10 @@ export function check(history: History, terms: Terms): Judgement {
     const tally = tallyOf(name, own, history, fates);
     const skipped = skippedRecords(tally, history, terms, fates);
     found.push(skipped, duplicateProcessing(tally, history, terms));
-    readers.set(name, deliveryOf(skipped.length, tally.repeatCount));
+    readers.set(name, readerDelivery(tally, skipped.length, history, fates));
   }
   const byKind = groupBy(found.flat(), ({ kind }): AnomalyKind => kind);
-  const total = (field: "missing" | "repeated"): number =>
+  const total = (field: Exclude<keyof Delivery, "seen">): number =>
     [...readers.values()].reduce((sum, each) => sum + each[field], 0);
   return {
     findings: ANOMALY_KINDS.flatMap((kind) => {
@@ -63,7 +63,10 @@ export function check(history: History, terms: Terms): Judgement {
     }),
     delivery: {
       log: logDelivery(history, terms, fates, byKind.get("duplicate-write")?.length ?? 0),
-      processing: readers.size === 0 ? undefined : deliveryOf(total("missing"), total("repeated")),
+      processing:
+        readers.size === 0
+          ? undefined
+          : deliveryOf(total("missing"), total("repeated"), total("unreached"), total("aborted")),
       readers: Object.fromEntries(readers),
     },
   };

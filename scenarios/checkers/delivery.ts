@@ -2,6 +2,8 @@
 
 import type { History } from "../history/history.ts";
 import { Fate, type Fates } from "./fates.ts";
+import type { Tally } from "./processing.ts";
+import { pointOfNoReturn } from "./skipped-record.ts";
 import type { Terms } from "./terms.ts";
 
 export interface Delivery {
@@ -9,19 +11,49 @@ export interface Delivery {
   readonly seen: "exactly-once" | "at-least-once" | "at-most-once" | "neither";
   readonly missing: number;
   readonly repeated: number;
+  /** Records that a stuck reader never got to. They are not missing, since it has not passed them. */
+  readonly unreached: number;
+  /** Reads of records whose transaction was aborted. */
+  readonly aborted: number;
 }
 
 export interface Deliveries {
-  /** From the applications into the logs. Undefined if nothing was sent. */
+  /** From the applications into the logs. Undefined if nothing was sent, or only in transactions that did not commit. */
   readonly log: Delivery | undefined;
   /** From the logs to where records take effect, over all readers. Undefined if there are none. */
   readonly processing: Delivery | undefined;
   readonly readers: Readonly<Record<string, Delivery>>;
 }
 
-export function deliveryOf(missing: number, repeated: number): Delivery {
-  if (missing > 0) return { seen: repeated > 0 ? "neither" : "at-most-once", missing, repeated };
-  return { seen: repeated > 0 ? "at-least-once" : "exactly-once", missing, repeated };
+export function deliveryOf(missing: number, repeated: number, unreached = 0, aborted = 0): Delivery {
+  const withoutLoss = repeated > 0 ? "at-least-once" : "exactly-once";
+  const withLoss = repeated > 0 ? "neither" : "at-most-once";
+  return { seen: missing > 0 ? withLoss : withoutLoss, missing, repeated, unreached, aborted };
+}
+
+export function readerDelivery(
+  { name, terms, isDone, repeatCount }: Tally,
+  missing: number,
+  history: History,
+  { bySend, logs }: Fates,
+): Delivery {
+  const { sends } = history;
+  let unreached = 0;
+  let aborted = 0;
+  for (const partition of terms.topics.flatMap((topic) => history.topics.get(topic) ?? [])) {
+    const reader = partition.readers.get(name);
+    const startOffset = Math.max(
+      partition.finalLog?.logStartOffset ?? 0,
+      reader === undefined ? 0 : pointOfNoReturn(reader, terms),
+    );
+    for (const sendId of logs.get(partition.name)?.sendIds.subarray(startOffset) ?? []) {
+      const isOwed = bySend[sendId] === Fate.Visible && !sends.probeIds.has(sendId) && !partition.compacted.has(sendId);
+      if (isOwed && !isDone[sends.originOf(sendId)]) unreached++;
+    }
+    for (const sendId of sends.transactions.length > 0 ? (reader?.reads.sendIds.values ?? []) : [])
+      if (bySend[sendId] === Fate.Aborted && !sends.probeIds.has(sendId)) aborted++;
+  }
+  return deliveryOf(missing, repeatCount, unreached, aborted);
 }
 
 /**
@@ -43,5 +75,6 @@ export function logDelivery(
     else if (isOwed && !send.isProbe) owed.add(send.recordId);
   }
   const missing = [...owed].filter((recordId) => !isThere[recordId] && (bySend[recordId] as number) < Fate.Undecided);
-  return sends.count > sends.probeIds.size ? deliveryOf(missing.length, repeated) : undefined;
+  const hasAny = bySend.some((fate, sendId) => fate >= Fate.Undecided && !sends.probeIds.has(sendId));
+  return hasAny || missing.length > 0 ? deliveryOf(missing.length, repeated) : undefined;
 }

@@ -87,11 +87,13 @@ function excuseForDelay(
   client: Client,
 ): Excuse | undefined {
   const reader = client && "reader" in client ? terms.readers.get(client.reader) : undefined;
-  const isEvicted = history.milestones.some(
-    ({ event, node, timeUs }) =>
-      event.kind === "poll-timeout" && timeUs > history.healedUs + terms.recoveryUs && reader?.members.includes(node),
-  );
-  if (isEvicted && reader?.processingUs) return "max-poll-interval";
+  const ids = reader?.members.map((member) => terms.producers.get(member)?.transactionalId);
+  for (const { event, node, timeUs } of reader?.processingUs ? history.milestones : []) {
+    if (timeUs <= history.healedUs + terms.recoveryUs) continue;
+    if (event.kind === "poll-timeout" && reader?.members.includes(node)) return "max-poll-interval";
+    if (event.kind === "transaction-state" && event.fence === "timeout" && ids?.includes(event.transactionalId))
+      return "transaction-timeout";
+  }
   if (terms.isSettleShort) return "short-settle";
   return (
     (reader?.readsCommitted ? hangingIn(partition, history, terms)?.excuse : undefined) ?? excuseOfCalmRun(history)

@@ -1,8 +1,8 @@
 // skipped-record: a consumer or a group moved past a record that never took effect.
-// Its duty starts at the first position that it ever took, and covers records that retention has
-// since deleted, but not those that were aborted or compacted away.
+// Its duty covers records that retention has since deleted, but not those that were aborted or compacted away.
 
 import type { PositionEvent } from "../../model/events.ts";
+import { topicOf } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { Entry } from "../history/events.ts";
 import type { History } from "../history/history.ts";
@@ -78,12 +78,13 @@ function passedOver(
   reader: ReaderHistory,
   expired: readonly Send[],
   { isDone, terms }: Tally,
-  { sends }: History,
+  history: History,
   { bySend, logs }: Fates,
 ): Copy[] {
   const log = logs.get(partition.name);
   const logStartOffset = partition.finalLog?.logStartOffset ?? 0;
-  const startOffset = reader.moves[0]?.event.offset ?? 0;
+  const { sends } = history;
+  const startOffset = dutyStartOf(partition, reader, history);
   const endOffset = Math.min(pointOfNoReturn(reader, terms), log?.sendIds.length ?? 0);
   const skipped = new Map<number, Copy>();
   const consider = (sendId: number, offset: number): void => {
@@ -99,8 +100,17 @@ function passedOver(
   return [...skipped.values()];
 }
 
+/** Its first position; but all of a partition that was added while it was reading the topic. */
+export function dutyStartOf(partition: PartitionHistory, { name, moves }: ReaderHistory, { topics }: History): number {
+  const createdUs = partition.states[0]?.timeUs ?? 0;
+  const wasReading = topics
+    .get(topicOf(partition.name))
+    ?.some(({ readers }) => (readers.get(name)?.moves[0]?.timeUs ?? createdUs) < createdUs);
+  return wasReading ? 0 : (moves[0]?.event.offset ?? 0);
+}
+
 /** A record that has been read may still be on its way to a destination, or be read again. */
-function pointOfNoReturn(
+export function pointOfNoReturn(
   { position, committedOffset, moves, stores }: ReaderHistory,
   { destination }: ReaderTerms,
 ): number {

@@ -19,6 +19,7 @@ export interface ProducerTerms {
   readonly maxInFlight: number;
   readonly valueBytes: number;
   readonly isIdempotent: boolean;
+  readonly transactionalId: string | undefined;
   /** For a transactional producer, the partition that holds its state. */
   readonly coordinatorPartition: TopicPartition | undefined;
   /** Its requests time out even on a healthy network. */
@@ -47,6 +48,8 @@ export interface ReaderTerms {
 export interface Terms {
   readonly producers: ReadonlyMap<string, ProducerTerms>;
   readonly readers: ReadonlyMap<string, ReaderTerms>;
+  /** The clients whose `transactional.id` or `group.instance.id` another has too. They fence each other. */
+  readonly rivals: readonly string[];
   readonly offsetsReplicationFactor: number;
   /** How long a coordinator may rightly leave a transaction open. */
   readonly transactionLifetimeUs: number;

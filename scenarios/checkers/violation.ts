@@ -52,6 +52,8 @@ export type Excuse =
   | "group-id-only"
   | "offsets-expired"
   | "max-poll-interval"
+  | "transaction-timeout"
+  | "shared-id"
   | "refused-by-coordinator";
 
 interface Base<Kind extends AnomalyKind> {

@@ -79,6 +79,9 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   checkSize({ topics: allTopics, partitionCounts, ...clients }, review);
   if (producers.length + consumers.length > LIMITS.clients) throw new ScenarioError([...review.problems.values()]);
   checkPipelines(consumers, review);
+  for (const { application, startUs } of consumers)
+    if (startUs > loadUs)
+      review.notes.add(`${application} starts at healing, since its start is after the scenario's duration.`);
   const fittedBrokers = fitInternalTopics(scenario, brokers, clients, review);
   const names = namesOf(brokers, clients, partitionCounts, review);
   checkClients(clients, brokers, names, review);

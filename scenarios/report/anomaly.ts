@@ -42,11 +42,13 @@ export const EXCUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "commit-before-processing": "committing offsets before processing has finished, which is at most once",
   "unfenced-commit": "a group in ZooKeeper, where a consumer that has lost its partitions can still commit",
   "no-commits": "keeping no offsets",
-  "duplicate-input": "a record that was in the input twice",
+  "duplicate-input": "a record that was in the input twice, counting aborted copies under read_uncommitted",
   seek: "the application's own seek",
   "group-id-only": "passing only a group id to sendOffsetsToTransaction, which leaves a zombie unfenced",
   "offsets-expired": "offsets.retention.minutes, after which an empty group's offsets are dropped",
   "max-poll-interval": "taking longer than max.poll.interval.ms over the records of one poll",
+  "transaction-timeout": "taking longer than transaction.timeout.ms over the records of one poll",
+  "shared-id": "two clients with one transactional.id or group.instance.id, which fence each other",
   "refused-by-coordinator": "a timeout or an assignor that the coordinator refuses",
 };
 

@@ -7,7 +7,8 @@ import type { PartitionHistory } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
 import { appends, type Moment } from "./moment.ts";
 import { truncation } from "./narration.ts";
-import { counted, entryName, isrText, offsetRange, recordName, seconds } from "./phrases.ts";
+import { obstacle } from "./obstacle.ts";
+import { entryName, offsetRange, recordName, seconds } from "./phrases.ts";
 import { repeatEvidence, skipEvidence } from "./processing-evidence.ts";
 import { ending, nextMarker, transactionEvidence } from "./transaction-evidence.ts";
 
@@ -122,19 +123,7 @@ export function evidenceFor(violation: Violation, history: History): Moment[] {
         client === undefined
           ? `${name} still cannot be read`
           : `${client} still cannot ${{ writes: "write to", reads: "read", commits: "commit its offset for" }[activity]} ${name}`;
-      const reader = partition.readers.get(client ?? "");
-      const error = history.sends
-        .filter(({ sender, result }) => sender.name === client && result !== undefined)
-        .at(-1)?.result;
-      const detail =
-        activity === "commits" && reader
-          ? `it has read to offset ${reader.lastReadOffset}, and has committed ${reader.committedOffset < 0 ? "none" : reader.committedOffset}`
-          : standing(partition);
-      return [
-        atEnd(
-          `${subject}: ${detail}${activity === "writes" && error && error !== "NONE" ? `; its last send failed with ${error}` : ""}`,
-        ),
-      ];
+      return [atEnd(`${subject}: ${obstacle(violation, partition, history)}`)];
     }
   }
 }
@@ -175,19 +164,4 @@ function removals(send: Send, partition: PartitionHistory, onlyDisk = false): Mo
 
 function diskRemovals(send: Send, partition: PartitionHistory): Moment[] {
   return removals(send, partition, true);
-}
-
-/** How the state on record differs from what the brokers are doing. */
-function standing({ state, actingLeader, replicas }: PartitionHistory): string {
-  if (state === undefined || state.leader < 0) return "it has no leader";
-  const leader = brokerHost(state.leader);
-  if (actingLeader !== undefined) {
-    const uncommitted = actingLeader.sendIds.length - actingLeader.highWatermark;
-    return `${leader} leads with ISR ${isrText(state.isr)}${uncommitted > 0 ? `, and has ${counted(uncommitted, "uncommitted record")}` : ""}`;
-  }
-  const pretender = [...replicas.values()].find(({ role }) => role?.isLeader);
-  const reality = pretender
-    ? `${pretender.node} leads in epoch ${pretender.role?.leaderEpoch}`
-    : "it was never told so";
-  return `ZooKeeper has ${leader} as leader in epoch ${state.leaderEpoch}, but ${reality}`;
 }

@@ -104,7 +104,7 @@ export function narrate(entry: Entry, history: History): Narration | undefined {
 function move(node: string, event: PositionEvent, history: History): Narration | undefined {
   const { partition, reason, offset, previousOffset } = event;
   const isFirst = history.partition(partition).readers.get(history.readerOf(node))?.moves[0]?.event === event;
-  if (isFirst || reason === "seek") return undefined;
+  if ((isFirst && (offset === 0 || reason === "committed")) || reason === "seek") return undefined;
   if (reason === "start") return [Rank.Cause, `${node} has no offset for ${partition}, and starts at ${offset}`];
   if (reason === "committed")
     return [Rank.Consequence, `${node} takes up ${partition} at its committed offset, ${offset}`];

@@ -1,6 +1,7 @@
 // What a run's reader should know besides its verdict.
 
 import { groupBy } from "../../sim/collections.ts";
+import { dutyStartOf } from "../checkers/skipped-record.ts";
 import type { Cluster } from "../run/cluster.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { VERSION } from "../version.ts";
@@ -18,6 +19,16 @@ export function notesOn({ recorded, faults }: Scenario, { history, originUs }: C
       ([outcome, each]) => `${number(each.length)} ${outcome ?? "cut short"}`,
     );
     notes.push(`Transactions: ${outcomes.join(", ")}.`);
+  }
+  const starts = [...history.partitions.values()].flatMap((partition) =>
+    Array.from(partition.readers.values(), (reader) => ({
+      name: reader.name,
+      offset: dutyStartOf(partition, reader, history),
+    })),
+  );
+  for (const [name, own] of groupBy(starts, (start) => start.name)) {
+    const count = own.reduce((sum, { offset }) => sum + offset, 0);
+    if (count > 0) notes.push(`${name} started past the first ${counted(count, "offset")}, which it is not judged on.`);
   }
   const rebalances = history.milestones.flatMap(({ event }) => (event.kind === "group-stable" ? event.group : []));
   for (const [group, { length }] of groupBy(rebalances, (group) => group))

@@ -59,6 +59,7 @@ const SETTINGS_TO_TRY: Readonly<Partial<Record<Excuse, readonly Config[]>>> = {
   "duplicate-input": [IDEMPOTENCE, { "isolation.level": "read_committed" }],
   "offsets-expired": [{ "offsets.retention.minutes": 525_600 }],
   "max-poll-interval": [{ "max.poll.records": 10 }, { "max.poll.records": 1 }],
+  "transaction-timeout": [{ "max.poll.records": 10 }, { "transaction.timeout.ms": 900_000 }],
   "faults-in-force": [
     { "zookeeper.session.timeout.ms": 4000, "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 },
   ],

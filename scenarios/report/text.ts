@@ -67,10 +67,15 @@ function section(title: string, lines: readonly string[]): string[] {
 }
 
 function deliveryLines({ log, processing, readers }: Deliveries): string[] {
-  const describe = ({ seen, missing, repeated }: Delivery): string => {
-    const counts = [missing > 0 && `${number(missing)} missing`, repeated > 0 && `${number(repeated)} repeated`].filter(
-      Boolean,
-    );
+  const describe = ({ seen, missing, repeated, unreached, aborted }: Delivery): string => {
+    const counts = Object.entries({
+      missing,
+      repeated,
+      "never reached": unreached,
+      "read from aborted transactions": aborted,
+    })
+      .filter(([, count]) => count > 0)
+      .map(([what, count]) => `${number(count)} ${what}`);
     const words = seen === "neither" ? "neither at most nor at least once" : seen.replaceAll("-", " ");
     return counts.length === 0 ? words : `${words} (${counts.join(", ")})`;
   };
@@ -82,13 +87,13 @@ function deliveryLines({ log, processing, readers }: Deliveries): string[] {
   return log === undefined ? [] : [`Delivery seen: ${parts.join("; ")}.`, ...each];
 }
 
-function verdict({ anomalies, unexpected, scenario, records }: RunResult): string[] {
+function verdict({ anomalies, unexpected, scenario, records, delivery }: RunResult): string[] {
   const absent = (scenario.expect ?? []).filter((kind) => !anomalies.some((anomaly) => anomaly.kind === kind));
   const absence = absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`];
   if (anomalies.length === 0) {
     const meaning =
-      records.acked === 0
-        ? "But no record was acknowledged, so little was tested."
+      records.acked === 0 || delivery.log === undefined
+        ? "But no record was acknowledged and committed, so little was tested."
         : "Nothing acknowledged was lost, and the cluster recovered.";
     return [`Verdict: no anomaly. ${meaning}`, ...absence];
   }

@@ -15,6 +15,7 @@ export function termsOf(plan: Plan): Terms {
   return {
     producers: new Map(writersOf(plan).map((writer) => [writer.name, producerTerms(writer, plan)])),
     readers: new Map(Array.from(readers, ([name, members]) => [name, readerTerms(members, plan)])),
+    rivals: rivalsIn(plan),
     offsetsReplicationFactor: Math.min(...brokers.map(({ config }) => config["offsets.topic.replication.factor"])),
     transactionLifetimeUs: transactionLifetimeUs(plan),
     minInsyncReplicas: Math.min(...brokers.map(({ config }) => config["min.insync.replicas"])),
@@ -23,6 +24,19 @@ export function termsOf(plan: Plan): Terms {
     recoveryUs: recoveryUs(plan),
     isSettleShort: plan.settleUs !== undefined && plan.settleUs < defaultSettleUs(plan),
   };
+}
+
+function rivalsIn(plan: Plan): string[] {
+  const byId = [
+    groupBy(writersOf(plan), ({ config }) => config["transactional.id"]),
+    groupBy(
+      plan.consumers,
+      ({ config }) => config["group.instance.id"] && `${config["group.id"]} ${config["group.instance.id"]}`,
+    ),
+  ];
+  return byId.flatMap((holders) =>
+    [...holders].flatMap(([id, own]) => (id !== null && own.length > 1 ? own.map(({ name }) => name) : [])),
+  );
 }
 
 function roundTripUs({ network }: Plan): number {
@@ -43,6 +57,7 @@ function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTer
     retries: config.retries,
     maxInFlight: config["max.in.flight.requests.per.connection"],
     isIdempotent: config["enable.idempotence"],
+    transactionalId: transactionalId ?? undefined,
     coordinatorPartition:
       transactionalId === null ? undefined : partitionOfKey("transaction", transactionalId, plan.brokers),
     isTimeoutTooShort: msToUs(config["request.timeout.ms"]) <= roundTrips * roundTripUs(plan),

@@ -6,11 +6,14 @@ import { javaHashCode } from "../../model/protocol/hashes.ts";
 import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import type { KafkaRecord } from "../../model/protocol/records.ts";
 import type { Task } from "../../sim/task.ts";
+import { SECOND } from "../../sim/time.ts";
 import type { OutputPlan } from "../plan/consumer-plan.ts";
 import type { Destination } from "./destination.ts";
 import { type ApplicationEnvironment, crash } from "./environment.ts";
 import { isNumeric } from "./messages.ts";
 import { Writer } from "./writer.ts";
+
+const PAUSE_AFTER_ABORT_US = 1 * SECOND;
 
 export class TopicOutput implements Destination {
   private readonly writer: Writer;
@@ -55,9 +58,9 @@ export class TopicOutput implements Destination {
     if (!writer.isInTransaction) return true;
     const ends = new Map(records.map(({ partition, offset }) => [partition, offset + 1]));
     const offsets = Array.from(ends, ([partition, offset]) => ({ partition, offset, leaderEpoch: NO_EPOCH }));
-    return yield* writer.commitWithOffsets(
-      offsets,
-      this.plan.sendsGroupIdOnly ? group.metadata.groupId : group.metadata,
-    );
+    if (yield* writer.commitWithOffsets(offsets, this.plan.sendsGroupIdOnly ? group.metadata.groupId : group.metadata))
+      return true;
+    yield* this.environment.context.sleep(PAUSE_AFTER_ABORT_US);
+    return false;
   }
 }

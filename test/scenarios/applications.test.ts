@@ -188,3 +188,50 @@ test("a slow start does not come out of the duration", () => {
   expect(run.records.sent).toBe(50);
   expect(run.notes.join()).toContain(`count from ${run.on("fault-start")[0].at - 2} s`);
 });
+
+describe("a pipeline that its own settings keep stuck is not blamed on Kafka, even after a fault", () => {
+  const fault = [{ at: "1s", do: "disconnect", target: "p" }];
+
+  test("a poll's work outlasts the transaction", () => {
+    const output = { topic: "u", config: { "transactional.id": "w", "transaction.timeout.ms": 5000 } };
+    const run = backlog({ processingTime: "3s", output }, fault);
+    expect(run.anomalies).toMatchObject([{ kind: "no-progress", excuses: ["transaction-timeout"], promised: false }]);
+    expect(run.delivery.processing).toMatchObject({ missing: 0, unreached: 100 });
+  });
+
+  test("two applications share an instance id", () => {
+    const twin = { topic: "t", commit: "sync", processingTime: "5s", config: { ...member, "group.instance.id": "i" } };
+    expect(backlog({}, fault, { consumers: { a: twin, b: twin }, settle: "20m" }).anomalies).toMatchObject([
+      { kind: "no-progress", excuses: ["shared-id"] },
+    ]);
+  });
+});
+
+test("a running group that resets to latest skips the start of a new partition", () => {
+  const growing = (policy) =>
+    observe(
+      cluster("2.8", {
+        duration: "60s",
+        producer: { start: "5s", keys: 20, config: { "metadata.max.age.ms": 1000 } },
+        consumers: {
+          c: { topic: "t", config: { "group.id": "g", "auto.offset.reset": policy, "metadata.max.age.ms": 30_000 } },
+        },
+        faults: [{ at: "10s", do: "add-partitions", topic: "t", partitions: 2 }],
+      }),
+    ).anomalies;
+  expect(growing("latest")).toMatchObject([{ kind: "skipped-record", excuses: ["offset-reset"] }]);
+  expect(growing("earliest")).toEqual([]);
+});
+
+test("the delivery says when aborted records were read, and claims nothing when nothing was committed", () => {
+  const aborting = (abortEvery) =>
+    observe(
+      cluster("2.8", {
+        duration: "4s",
+        producer: { transaction: { abortEvery }, config: { "transactional.id": "x", retries: 9 } },
+        consumers: { c: { topic: "t", seek: "beginning" } },
+      }),
+    );
+  expect(formatReport(aborting(2))).toContain("processing, exactly once (20 read from aborted transactions)");
+  expect(formatReport(aborting(1))).toContain("so little was tested");
+});

@@ -93,6 +93,7 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
             ],
           ],
     ),
+    rivals: [],
     minInsyncReplicas: 1,
     uncleanLeaderElectionEnable: false,
     recoveryUs: 60 * SECOND,
