@@ -99,7 +99,7 @@ export const SWITCHES = {
   brokerGroupCoordinator: from("0.9.0", "KAFKA-1326", "a broker coordinates each group, where consumers used to rebalance through ZooKeeper"),
   offsetsTopicNeedsAllReplicas: from("0.11.0", "KIP-115", "the offsets topic is not created until there are brokers for all its replicas"),
   initialRebalanceDelay: from("0.11.0", "KIP-134", "an empty group waits for more members before its first rebalance"),
-  coordinatorLoadsToLogEnd: from("0.11.0", "KAFKA-5059", "a new group coordinator loads its whole log, not only up to its high watermark"),
+  coordinatorLoadsToLogEnd: from("0.11.0", "KAFKA-5059", "a new group coordinator loads its whole log, even a segment with nothing below its high watermark"),
   disconnectsDeadCoordinator: from("1.0.0", "KAFKA-5730", "a consumer that gives up on its coordinator fails the requests in flight to it"),
   boundedConsumerCalls: from("2.0.0", "KIP-266", "commitSync gives up after default.api.timeout.ms"),
   offsetsKeptWhileGroupActive: from("2.1.0", "KIP-211", "offsets expire only once their group is empty", "brokerGroupCoordinator"),

@@ -169,7 +169,11 @@ export class GroupShard implements Shard {
 
   private load(): void {
     const { log } = this.partition;
-    const endOffset = this.environment.switches.coordinatorLoadsToLogEnd ? log.logEndOffset : log.highWatermark;
+    // An old coordinator looks at the high watermark only between reads, and a read runs to the end of its segment.
+    const unread = log.segments.find(({ baseOffset }) => baseOffset >= log.highWatermark);
+    const endOffset = this.environment.switches.coordinatorLoadsToLogEnd
+      ? log.logEndOffset
+      : (unread?.baseOffset ?? log.logEndOffset);
     const stored = new Map<string, StoredGroup | null>();
     for (const batch of log.batchesFrom(log.logStartOffset)) {
       const { producer } = batch;

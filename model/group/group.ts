@@ -94,10 +94,17 @@ export class Group {
 
   add(stored: StoredMember): Member {
     const session = this.environment.context.timer(() => {
-      if (member.awaitingJoin === undefined && member.awaitingSync === undefined)
+      if (member.isNew || (member.awaitingJoin === undefined && member.awaitingSync === undefined))
         this.remove(member, "session-timeout");
     });
-    const member: Member = { ...stored, awaitingJoin: undefined, awaitingSync: undefined, hasSynced: true, session };
+    const member: Member = {
+      ...stored,
+      awaitingJoin: undefined,
+      awaitingSync: undefined,
+      isNew: false,
+      hasSynced: true,
+      session,
+    };
     this.members.set(member.memberId, member);
     this.leaderId ||= member.memberId;
     if (this.initialDelay !== undefined && this.generationId === 0) this.initialDelay.hasNewMember = true;
@@ -149,6 +156,7 @@ export class Group {
   answerJoin(member: Member, response: JoinGroupResponse): void {
     const respond = member.awaitingJoin;
     member.awaitingJoin = undefined;
+    member.isNew = false;
     respond?.(response);
   }
 

@@ -26,6 +26,8 @@ export type Member = { -readonly [Key in keyof StoredMember]: StoredMember[Key] 
   /** Set while its JoinGroup or SyncGroup is being held. Its session cannot expire meanwhile. */
   awaitingJoin: ((response: JoinGroupResponse) => void) | undefined;
   awaitingSync: ((response: SyncGroupResponse) => void) | undefined;
+  /** Its first JoinGroup is still held. That alone does not keep it in the group. */
+  isNew: boolean;
   /** Whether it has sent a SyncGroup in this generation. */
   hasSynced: boolean;
   readonly session: Timer;

@@ -1,6 +1,6 @@
 // What a coordinator does with JoinGroup, SyncGroup, Heartbeat and LeaveGroup, once it has found the group.
 
-import { msToUs } from "../../sim/time.ts";
+import { msToUs, SECOND } from "../../sim/time.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
   type GroupMetadata,
@@ -12,6 +12,8 @@ import {
 } from "../protocol/group-messages.ts";
 import { type Group, joinRefusal } from "./group.ts";
 import { commonProtocols, electProtocol, type Member } from "./member.ts";
+
+const NEW_MEMBER_TIMEOUT_US = 300 * SECOND;
 
 type RespondToJoin = (response: JoinGroupResponse) => void;
 
@@ -68,12 +70,18 @@ function joinWithoutId(group: Group, request: JoinGroupRequest, respond: Respond
 
 function admit(group: Group, request: JoinGroupRequest, memberId: string, respond: RespondToJoin): void {
   const { groupInstanceId, clientId, sessionTimeoutMs, rebalanceTimeoutMs, protocols } = request;
-  hold(
-    group,
-    group.add({ memberId, groupInstanceId, clientId, sessionTimeoutMs, rebalanceTimeoutMs, protocols, assignment: [] }),
-    request,
-    respond,
-  );
+  const member = group.add({
+    memberId,
+    groupInstanceId,
+    clientId,
+    sessionTimeoutMs,
+    rebalanceTimeoutMs,
+    protocols,
+    assignment: [],
+  });
+  hold(group, member, request, respond);
+  member.isNew = group.environment.switches.memberIdRequired;
+  if (member.isNew) member.session.setIn(NEW_MEMBER_TIMEOUT_US);
   group.rebalance(`${clientId} joined`);
 }
 
@@ -171,6 +179,11 @@ export function heartbeat(group: Group, request: GroupMetadata): ErrorName {
 }
 
 export function leave(group: Group, request: GroupMetadata): ErrorName {
+  group.pending.get(request.memberId)?.cancel();
+  if (group.pending.delete(request.memberId)) {
+    group.completeJoinIfAllIn();
+    return "NONE";
+  }
   const member = group.authenticate({ ...request, generationId: group.generationId });
   if (typeof member === "string") return member;
   group.remove(member, "left");

@@ -100,6 +100,10 @@ export class TransactionalSession implements ProducerSession {
     this.failUnlessBumpHelps("OUT_OF_ORDER_SEQUENCE_NUMBER");
   }
 
+  private get isAbortable(): boolean {
+    return this.failure?.severity === "abortable";
+  }
+
   private get header(): TransactionHeader {
     return { transactionalId: this.transactionalId, ...this.sequences.identity };
   }
@@ -187,6 +191,8 @@ export class TransactionalSession implements ProducerSession {
     this.partitions.clear();
     if (this.needsEpochBump) yield* this.initProducerId(true);
     this.needsEpochBump = false;
+    // A batch that had already expired can fail again meanwhile. Its transaction has ended all the same.
+    if (this.isAbortable) this.failure = undefined;
   }
 
   /** Repeats the request until it succeeds. Returns undefined if it has failed the transaction or the producer. */

@@ -121,6 +121,16 @@ describe("timeouts", () => {
     expect(slow(15_000).on("poll-timeout")[0].at).toBeCloseTo(18.2, 0);
   });
 
+  test("a new member is dropped after five minutes of waiting for a slow one", () => {
+    const config = { "group.id": "g", "auto.offset.reset": "earliest", "max.poll.interval.ms": 600_000 };
+    const consumers = {
+      slow: { topic: "t", processingTime: "400s", config },
+      late: { topic: "t", start: "10s", config },
+    };
+    const run = group("2.8", { consumers, producer: { records: 1 }, settle: "320s" });
+    expect(run.on("member-removed")).toMatchObject([{ clientId: "late", at: expect.closeTo(310, 0) }]);
+  });
+
   test("a member that wakes from a long pause cannot move the offsets back", () => {
     const faults = [{ at: "10s", when: { event: "read", node: "c-1" }, do: "pause", target: "c-1", for: "20s" }];
     const run = group("2.8", { consumer: { commit: "sync" }, faults });
