@@ -2,7 +2,7 @@
 //
 // After healing, each producer sends a probe record to each of its partitions. Writes have resumed
 // once one is confirmed and committed; reads, once each reader has reached the end; and commits,
-// once a group's offset covers what it has read.
+// once a group's offset has covered what it has read.
 
 import { topicOf } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
@@ -47,8 +47,8 @@ export function readersBehind(partition: PartitionHistory, endOffset: number, te
   const topic = topicOf(partition.name);
   return [...terms.readers].flatMap(([reader, { topics, commits }]): Laggard[] => {
     if (!topics.includes(topic)) return [];
-    const { position = -1, lastReadOffset = -1, committedOffset = -1 } = partition.readers.get(reader) ?? {};
-    if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && committedOffset <= lastReadOffset)
+    const { position = -1, lastReadOffset = -1, highestCommittedOffset = -1 } = partition.readers.get(reader) ?? {};
+    if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
       return [{ reader, activity: "commits" }];
     return position < endOffset ? [{ reader, activity: "reads" }] : [];
   });

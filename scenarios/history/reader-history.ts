@@ -66,6 +66,8 @@ export class ReaderHistory {
   lastReadOffset = -1;
   /** The group's offset, or -1. */
   committedOffset = -1;
+  /** The highest that it has been since the last move. A commit that arrives late can lower it again. */
+  highestCommittedOffset = -1;
 
   constructor(readonly name: string) {}
 
@@ -83,11 +85,13 @@ export class ReaderHistory {
     this.moves.push(entry);
     this.position = entry.event.offset;
     this.lastReadOffset = -1;
+    this.highestCommittedOffset = this.committedOffset;
   }
 
   recordCommit(offset: number, timeUs: number): void {
     if (offset === this.committedOffset) return;
     this.committedOffset = offset;
+    this.highestCommittedOffset = Math.max(this.highestCommittedOffset, offset);
     this.commits.offsets.push(offset);
     this.commits.timesUs.push(timeUs);
   }

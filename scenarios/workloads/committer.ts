@@ -64,7 +64,7 @@ export class Committer {
     return error;
   }
 
-  /** A real loop commits after every poll, even one that times out. Only after a failure does that change anything. */
+  /** It commits after a poll that times out only if the last commit failed. */
   private noteResult(error: ErrorName): void {
     if (error !== "NONE") this.retry.setNoLaterThan(this.context.nowUs + POLL_TIMEOUT_US);
   }

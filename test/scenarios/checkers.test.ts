@@ -247,5 +247,11 @@ cases("no-progress", [
     [],
     { consumer: { commits: "after" } },
   ],
+  [
+    "a stale commit arrives after that",
+    [join, ...probed, read(0), commitOffset(1), commitOffset(0), finalLog(1, [0])],
+    [],
+    { consumer: { commits: "after" } },
+  ],
   ["the run did not wait long enough", unprobed, ["short-settle"], { consumer: null, isSettleShort: true }],
 ]);
