@@ -41,7 +41,7 @@ export class CoordinatorLink {
 
   /** Makes one attempt. Returns undefined if the coordinator could not be found or did not answer. */
   *call<R extends Request>(request: R, timeoutUs?: number): Task<ResponseTo<R> | undefined> {
-    if (!this.isKnown && !(yield* this.find())) return undefined;
+    if (!(yield* this.find())) return undefined;
     const { brokerId } = this;
     const response = yield* this.client.call(this.connectionTo(brokerId), request, timeoutUs);
     const hasMoved = response === undefined || ("error" in response && MOVED.includes(response.error));

@@ -7,6 +7,7 @@ import { MS, msToUs } from "../../sim/time.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
 import type { MetadataResponse, Request, ResponseTo } from "../protocol/messages.ts";
+import { retryBackoffUs } from "./backoff.ts";
 import { ClientNode, type NodeOptions } from "./client-node.ts";
 import { ClusterMetadata } from "./cluster-metadata.ts";
 import type { ClientEnvironment } from "./environment.ts";
@@ -47,7 +48,7 @@ export class NetworkClient {
   ) {
     const { context, config, switches, bootstrapBrokers } = environment;
     this.metadata = new ClusterMetadata(bootstrapBrokers, switches.clientsIgnoreStaleEpochs);
-    this.backoffUs = Math.max(MS, msToUs(config["retry.backoff.ms"]));
+    this.backoffUs = retryBackoffUs(config);
     this.fixedStart = context.random("metadata").below(1 << 30);
     this.refresh = context.after(0, () => this.advance());
     this.reconnect = context.timer(() => this.advance());

@@ -4,10 +4,11 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, within } from "../../sim/task.ts";
 import { MS, msToUs, NEVER_US, SECOND } from "../../sim/time.ts";
+import { backOff, retryBackoffUs } from "../client/backoff.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { CommittedOffset, GroupMetadata } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import { backOff, commitToBroker, fetchFromBroker } from "./broker-offsets.ts";
+import { commitToBroker, fetchFromBroker } from "./broker-offsets.ts";
 import type { ConsumerGroup, GroupHost } from "./group.ts";
 import { Membership } from "./membership.ts";
 import { Rebalancer } from "./rebalancer.ts";
@@ -61,9 +62,7 @@ export class BrokerGroup implements ConsumerGroup {
       this.scheduleAutoCommit();
       spawn(this.commit(host.subscription.positions()), (error) => {
         if (isRetriable(error))
-          this.autoCommitTimer.setNoLaterThan(
-            host.environment.context.nowUs + Math.max(MS, msToUs(host.environment.config["retry.backoff.ms"])),
-          );
+          this.autoCommitTimer.setNoLaterThan(host.environment.context.nowUs + retryBackoffUs(host.environment.config));
       });
     }
     return true;
@@ -83,7 +82,7 @@ export class BrokerGroup implements ConsumerGroup {
   *commit(offsets: readonly CommittedOffset[]): Task<ErrorName> {
     const { membership } = this;
     if (offsets.length === 0) return "NONE";
-    if (!membership.link.isKnown && !(yield* membership.link.find())) return "COORDINATOR_NOT_AVAILABLE";
+    if (!(yield* membership.link.find())) return "COORDINATOR_NOT_AVAILABLE";
     if (!membership.isStable) return membership.hasGeneration ? "REBALANCE_IN_PROGRESS" : "UNKNOWN_MEMBER_ID";
     const member = membership.current;
     const error = yield* commitToBroker(membership.link, member, offsets);

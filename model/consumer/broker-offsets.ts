@@ -1,17 +1,13 @@
 // Committing offsets to a group's coordinator, and fetching them from it.
 
 import type { Task } from "../../sim/task.ts";
-import { MS, msToUs } from "../../sim/time.ts";
+import { backOff } from "../client/backoff.ts";
 import type { CoordinatorLink } from "../client/coordinator-link.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { CommittedOffset, GroupMetadata } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-
-export function* backOff({ context, config }: ClientEnvironment<ConsumerConfig>): Task {
-  yield* context.sleep(Math.max(MS, msToUs(config["retry.backoff.ms"])));
-}
 
 export function* commitToBroker(
   link: CoordinatorLink,

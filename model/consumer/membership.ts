@@ -110,7 +110,7 @@ export class Membership {
     const { config } = this.host.environment;
     const sessionUs = msToUs(config["session.timeout.ms"]);
     const member = this.current;
-    if (!this.link.isKnown) yield* this.link.find();
+    yield* this.link.find();
     const response =
       this.link.isKnown && member === this.current && this.isStable
         ? yield* this.link.call({ api: "Heartbeat", ...member })

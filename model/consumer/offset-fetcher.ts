@@ -2,7 +2,7 @@
 // change (KIP-320), and where the log ends.
 
 import { groupBy } from "../../sim/collections.ts";
-import { MS, msToUs } from "../../sim/time.ts";
+import { retryBackoffUs } from "../client/backoff.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
@@ -105,7 +105,7 @@ export class OffsetFetcher {
 
   backOff(partition: AssignedPartition): void {
     const { context, config } = this.environment;
-    partition.retryAtUs = context.nowUs + Math.max(MS, msToUs(config["retry.backoff.ms"]));
+    partition.retryAtUs = context.nowUs + retryBackoffUs(config);
     this.subscription.unsettle(partition);
     this.client.requestMetadataUpdate();
   }

@@ -4,6 +4,7 @@
 import { present } from "../../sim/assert.ts";
 import { atOnce, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
+import { backOff } from "../client/backoff.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
   type GroupMetadata,
@@ -14,7 +15,6 @@ import {
 } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { ASSIGNORS, COOPERATIVE_ASSIGNOR, orderMembers } from "./assignors.ts";
-import { backOff } from "./broker-offsets.ts";
 import type { GroupHost } from "./group.ts";
 import type { Membership } from "./membership.ts";
 import type { ConsumerError } from "./subscription.ts";

@@ -1,7 +1,7 @@
 // A plain idempotent producer's id. It gets one from any broker, and a restart gets another.
 
 import { spawn, type Task } from "../../sim/task.ts";
-import { MS, msToUs } from "../../sim/time.ts";
+import { backOff } from "../client/backoff.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -43,7 +43,6 @@ export class IdempotentSession implements ProducerSession {
   }
 
   private *obtainId(): Task {
-    const { context, config } = this.environment;
     for (;;) {
       const response = yield* this.sender.client.callAny({
         api: "InitProducerId",
@@ -56,7 +55,7 @@ export class IdempotentSession implements ProducerSession {
         this.sender.run();
         return;
       }
-      yield* context.sleep(Math.max(MS, msToUs(config["retry.backoff.ms"])));
+      yield* backOff(this.environment);
     }
   }
 }

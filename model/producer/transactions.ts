@@ -4,6 +4,7 @@
 import { atOnce, spawn, type Task, wait } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import { MS, msToUs } from "../../sim/time.ts";
+import { retryBackoffUs } from "../client/backoff.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
@@ -218,7 +219,7 @@ export class TransactionalSession implements ProducerSession {
       // The last transaction's markers are usually all that a first partition is waiting for.
       const isFirstAdd =
         error === "CONCURRENT_TRANSACTIONS" && request.api === "AddPartitionsToTxn" && !this.hasStarted;
-      yield* context.sleep(isFirstAdd ? FIRST_ADD_BACKOFF_US : Math.max(MS, msToUs(config["retry.backoff.ms"])));
+      yield* context.sleep(isFirstAdd ? FIRST_ADD_BACKOFF_US : retryBackoffUs(config));
     }
     return undefined;
   }

@@ -4,7 +4,7 @@ import type { SendError } from "../../model/producer/records.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import { minIsrOf, type Terms } from "./terms.ts";
+import { minIsrOf, type ProducerTerms, type ReaderTerms, type Terms } from "./terms.ts";
 import type { Excuse } from "./violation.ts";
 
 /** More than the header of a batch and of its one record, in any message format. */
@@ -20,6 +20,19 @@ const REJECTIONS: readonly SendError[] = [
 
 export type Client = { readonly producer: string } | { readonly reader: string } | undefined;
 
+export interface ClientTerms {
+  readonly reader: ReaderTerms | undefined;
+  readonly hosts: readonly string[];
+  /** A producing application's own, or those of a group of workers. */
+  readonly producers: readonly ProducerTerms[];
+}
+
+export function termsOfClient(client: Client, terms: Terms): ClientTerms {
+  const reader = client && "reader" in client ? terms.readers.get(client.reader) : undefined;
+  const hosts = client && "producer" in client ? [client.producer] : (reader?.members ?? []);
+  return { reader, hosts, producers: hosts.flatMap((host) => terms.producers.get(host) ?? []) };
+}
+
 /** A reason in the config, or in lost disks, why this client need never be served. */
 export function standingExcuse(
   history: History,
@@ -27,13 +40,9 @@ export function standingExcuse(
   partition: PartitionHistory,
   client: Client,
 ): Excuse | undefined {
-  const reader = client && "reader" in client ? terms.readers.get(client.reader) : undefined;
-  const hosts = client && "producer" in client ? [client.producer] : (reader?.members ?? []);
+  const { reader, hosts, producers } = termsOfClient(client, terms);
   const own = history.milestones.filter(({ node }) => hosts.includes(node)).map(({ event }) => event);
-  const producers = hosts.flatMap((host) => terms.producers.get(host) ?? []);
-  const written = producers.flatMap(({ topic, isWorker }) =>
-    isWorker ? (history.topics.get(topic) ?? []) : [partition],
-  );
+  const written = producers.flatMap(({ topic, isWorker }) => (isWorker ? history.partitionsOf(topic) : [partition]));
   const coordinators = [reader, ...producers].flatMap(
     (each) => history.allPartitions.get(each?.coordinatorPartition ?? "") ?? [],
   );

@@ -2,7 +2,7 @@
 
 import type { History } from "../history/history.ts";
 import { Fate, type Fates } from "./fates.ts";
-import type { Tally } from "./processing.ts";
+import { isOutstanding, type Tally } from "./processing.ts";
 import { pointOfNoReturn } from "./skipped-record.ts";
 import type { Terms } from "./terms.ts";
 
@@ -31,24 +31,20 @@ export function deliveryOf(missing: number, repeated: number, unreached = 0, abo
   return { seen: missing > 0 ? withLoss : withoutLoss, missing, repeated, unreached, aborted };
 }
 
-export function readerDelivery(
-  { name, terms, isDone, repeatCount }: Tally,
-  missing: number,
-  history: History,
-  { bySend, logs }: Fates,
-): Delivery {
+export function readerDelivery(tally: Tally, missing: number, history: History, fates: Fates): Delivery {
+  const { name, terms, repeatCount } = tally;
+  const { bySend, logs } = fates;
   const { sends } = history;
   let unreached = 0;
   let aborted = 0;
-  for (const partition of terms.topics.flatMap((topic) => history.topics.get(topic) ?? [])) {
+  for (const partition of history.partitionsOf(...terms.topics)) {
     const reader = partition.readers.get(name);
     const startOffset = Math.max(
       partition.finalLog?.logStartOffset ?? 0,
       reader === undefined ? 0 : pointOfNoReturn(reader, terms),
     );
     for (const sendId of logs.get(partition.name)?.sendIds.subarray(startOffset) ?? []) {
-      const isOwed = bySend[sendId] === Fate.Visible && !sends.probeIds.has(sendId) && !partition.compacted.has(sendId);
-      if (isOwed && !isDone[sends.originOf(sendId)]) unreached++;
+      if (isOutstanding(sendId, partition, tally, history, fates)) unreached++;
     }
     for (const sendId of sends.transactions.length > 0 ? (reader?.reads.sendIds.values ?? []) : [])
       if (bySend[sendId] === Fate.Aborted && !sends.probeIds.has(sendId)) aborted++;

@@ -8,7 +8,7 @@ import { topicOf } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import { type Client, excuseOfCalmRun, standingExcuse } from "./availability.ts";
+import { type Client, excuseOfCalmRun, standingExcuse, termsOfClient } from "./availability.ts";
 import type { Terms } from "./terms.ts";
 import { hangingIn } from "./transactions.ts";
 import type { Excuse, NoProgress } from "./violation.ts";
@@ -32,7 +32,7 @@ export function unwrittenPartitions(history: History, terms: Terms): Unwritten[]
     (probe) => `${probe.sender.name} ${probe.partition}`,
   );
   return [...terms.producers].flatMap(([producer, { topic, partition: only, isWorker }]) =>
-    (isWorker ? [] : (history.topics.get(topic) ?? [])).flatMap((partition, index) => {
+    (isWorker ? [] : history.partitionsOf(topic)).flatMap((partition, index) => {
       const own = probes.get(`${producer} ${partition.name}`) ?? [];
       if ((only ?? index) !== index || own.some((probe) => probe.isConfirmed && probe.committedUs >= 0)) return [];
       return [
@@ -86,12 +86,12 @@ function excuseForDelay(
   partition: PartitionHistory,
   client: Client,
 ): Excuse | undefined {
-  const reader = client && "reader" in client ? terms.readers.get(client.reader) : undefined;
-  const ids = reader?.members.map((member) => terms.producers.get(member)?.transactionalId);
+  const { reader, producers } = termsOfClient(client, terms);
+  const ids = producers.map(({ transactionalId }) => transactionalId);
   for (const { event, node, timeUs } of reader?.processingUs ? history.milestones : []) {
     if (timeUs <= history.healedUs + terms.recoveryUs) continue;
     if (event.kind === "poll-timeout" && reader?.members.includes(node)) return "max-poll-interval";
-    if (event.kind === "transaction-state" && event.fence === "timeout" && ids?.includes(event.transactionalId))
+    if (event.kind === "transaction-state" && event.fence === "timeout" && ids.includes(event.transactionalId))
       return "transaction-timeout";
   }
   if (terms.isSettleShort) return "short-settle";

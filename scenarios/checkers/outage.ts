@@ -8,7 +8,14 @@ import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
-import { type Client, excuseOfCalmRun, hadTimeToRecover, type Need, standingExcuse } from "./availability.ts";
+import {
+  type Client,
+  excuseOfCalmRun,
+  hadTimeToRecover,
+  type Need,
+  standingExcuse,
+  termsOfClient,
+} from "./availability.ts";
 import { Fate, type Fates } from "./fates.ts";
 import { minIsrOf, type Terms } from "./terms.ts";
 import type { Outage } from "./violation.ts";
@@ -60,9 +67,7 @@ function needsOf(
   history: History,
   terms: Terms,
 ): Need[] | undefined {
-  const reader = "reader" in client ? terms.readers.get(client.reader) : undefined;
-  const hosts = "producer" in client ? [client.producer] : (reader?.members ?? []);
-  const producers = hosts.flatMap((host) => terms.producers.get(host) ?? []);
+  const { reader, producers } = termsOfClient(client, terms);
   const forWrites = (each: PartitionHistory, acks = -1): Need => ({
     partition: each,
     replicas: acks === -1 ? minIsrOf(each, terms) : 1,
@@ -78,7 +83,7 @@ function needsOf(
     ...coordinators.filter((each) => !isShort(each)).map((each) => forWrites(each)),
     // A transaction, or a worker's batch, waits for every partition that it writes to.
     ...producers.flatMap(({ topic, acks, isWorker, coordinatorPartition }) =>
-      (isWorker || coordinatorPartition ? (history.topics.get(topic) ?? []) : [partition]).map((each) =>
+      (isWorker || coordinatorPartition ? history.partitionsOf(topic) : [partition]).map((each) =>
         forWrites(each, acks),
       ),
     ),

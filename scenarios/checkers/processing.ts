@@ -2,6 +2,7 @@
 // origin, so a copy that a resend or an upstream worker made is the same record.
 
 import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
 import { Fate, type Fates } from "./fates.ts";
 import type { ReaderTerms } from "./terms.ts";
@@ -57,8 +58,24 @@ export function tallyOf(name: string, terms: ReaderTerms, history: History, fate
   };
 }
 
-export function readerHistories(name: string, { topics }: ReaderTerms, history: History): ReaderHistory[] {
-  return topics.flatMap((topic) => history.topics.get(topic) ?? []).flatMap(({ readers }) => readers.get(name) ?? []);
+/** Whether the reader still has to make this record take effect. Probes, and what compaction removed, are not owed. */
+export function isOutstanding(
+  sendId: number,
+  { compacted }: PartitionHistory,
+  { isDone }: Tally,
+  { sends }: History,
+  { bySend }: Fates,
+): boolean {
+  return (
+    bySend[sendId] === Fate.Visible &&
+    !isDone[sends.originOf(sendId)] &&
+    !sends.probeIds.has(sendId) &&
+    !compacted.has(sendId)
+  );
+}
+
+function readerHistories(name: string, { topics }: ReaderTerms, history: History): ReaderHistory[] {
+  return history.partitionsOf(...topics).flatMap(({ readers }) => readers.get(name) ?? []);
 }
 
 function forEachHandling(name: string, terms: ReaderTerms, history: History, _fates: Fates, visit: Visitor): void {

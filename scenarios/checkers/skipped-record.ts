@@ -11,7 +11,7 @@ import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import { excuseForLostWrite } from "./lost-write.ts";
-import type { Tally } from "./processing.ts";
+import { isOutstanding, type Tally } from "./processing.ts";
 import { excuseForDamage, type ReaderTerms, type Terms } from "./terms.ts";
 import type { Copy, Excuse, SkippedRecord } from "./violation.ts";
 
@@ -29,7 +29,7 @@ interface Case extends Copy {
 export function skippedRecords(tally: Tally, history: History, terms: Terms, fates: Fates): SkippedRecord[] {
   const { name, terms: own } = tally;
   const { sends } = history;
-  const partitions = own.topics.flatMap((topic) => history.topics.get(topic) ?? []);
+  const partitions = history.partitionsOf(...own.topics);
   const hasRetention = partitions.some(({ finalLog }) => finalLog?.logStartOffset);
   const expired = groupBy(
     hasRetention ? sends.filter((send) => send.expiredOffset >= 0 && send.committedUs >= 0) : [],
@@ -77,21 +77,20 @@ function passedOver(
   partition: PartitionHistory,
   reader: ReaderHistory,
   expired: readonly Send[],
-  { isDone, terms }: Tally,
+  tally: Tally,
   history: History,
-  { bySend, logs }: Fates,
+  fates: Fates,
 ): Copy[] {
-  const log = logs.get(partition.name);
+  const log = fates.logs.get(partition.name);
   const logStartOffset = partition.finalLog?.logStartOffset ?? 0;
   const { sends } = history;
   const startOffset = dutyStartOf(partition, reader, history);
-  const endOffset = Math.min(pointOfNoReturn(reader, terms), log?.sendIds.length ?? 0);
+  const endOffset = Math.min(pointOfNoReturn(reader, tally.terms), log?.sendIds.length ?? 0);
   const skipped = new Map<number, Copy>();
   const consider = (sendId: number, offset: number): void => {
-    if (sendId < 0 || isDone[sends.originOf(sendId)] || offset < startOffset || offset >= endOffset) return;
-    const send = sends.get(sendId) as Send;
-    const isOwed = bySend[sendId] === Fate.Visible && !send.isProbe && !partition.compacted.has(sendId);
-    if (isOwed && !skipped.has(sends.originOf(sendId))) skipped.set(sends.originOf(sendId), { send, offset });
+    if (offset < startOffset || offset >= endOffset || !isOutstanding(sendId, partition, tally, history, fates)) return;
+    const origin = sends.originOf(sendId);
+    if (!skipped.has(origin)) skipped.set(origin, { send: history.send(sendId), offset });
   };
   for (const { id, expiredOffset } of expired) if (expiredOffset < logStartOffset) consider(id, expiredOffset);
   for (let offset = logStartOffset; offset < endOffset; offset++) {

@@ -56,6 +56,11 @@ export class History {
     return this.allPartitions.get(name) ?? getOrCreate(this.allPartitions, name, this.newPartition);
   }
 
+  /** A topic that was never created has none. */
+  partitionsOf(...topics: readonly string[]): PartitionHistory[] {
+    return topics.flatMap((topic) => this.topics.get(topic) ?? []);
+  }
+
   /** The reader that a consumer is, or is a member of. */
   readerOf(consumer: string): string {
     return this.readerNames.get(consumer) ?? consumer;

@@ -32,6 +32,10 @@ export interface ConsumerPlan extends Instance {
   readonly config: ConsumerConfig;
 }
 
+export function needsDatabase(consumers: readonly ConsumerPlan[]): boolean {
+  return consumers.some(({ sink }) => sink !== undefined);
+}
+
 export function resetTargetOf(end: "beginning" | "end"): ResetTarget {
   return end === "beginning" ? "earliest" : "latest";
 }

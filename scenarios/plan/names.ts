@@ -14,6 +14,7 @@ import type { Targets } from "../schema/scenario.ts";
 import { findWord, quoted, unknownWord } from "../schema/spelling.ts";
 import { DATABASE_HOST } from "../workloads/database.ts";
 import type { BrokerPlan } from "./cluster-plan.ts";
+import { needsDatabase } from "./consumer-plan.ts";
 import { type Clients, coordinatedKeys, partitionOfKey } from "./coordinator-plan.ts";
 import type { Review } from "./review.ts";
 
@@ -26,7 +27,7 @@ export function namesOf(
   const { producers, consumers } = clients;
   const instances = [...producers, ...consumers];
   const single = [...brokers, ...instances].map(({ name }) => name);
-  if (consumers.some(({ sink }) => sink !== undefined)) single.push(DATABASE_HOST);
+  if (needsDatabase(consumers)) single.push(DATABASE_HOST);
   const hosts = new Map(single.map((name) => [name, [name]]));
   for (const [name, own] of groupBy(instances, ({ application }) => application))
     hosts.set(

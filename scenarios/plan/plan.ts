@@ -17,7 +17,7 @@ import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
 import { DATABASE_HOST } from "../workloads/database.ts";
 import { type BrokerPlan, planBrokers, planTopic } from "./cluster-plan.ts";
-import { type ConsumerPlan, checkPipelines, planConsumers } from "./consumer-plan.ts";
+import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
 import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
 import { type Names, namesOf } from "./names.ts";
@@ -126,7 +126,7 @@ function checkClients(
   review: Review,
 ): void {
   const taken = [...brokers.map(({ name }) => name), ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
-  if (consumers.some(({ sink }) => sink !== undefined)) taken.push(DATABASE_HOST);
+  if (needsDatabase(consumers)) taken.push(DATABASE_HOST);
   for (const [path, instances] of groupBy([...producers, ...consumers], ({ path }) => path)) {
     for (const name of new Set(instances.flatMap(({ application, name }) => [application, name]))) {
       if (findWord(name, taken) !== undefined)

@@ -17,6 +17,7 @@ import { Cast } from "../faults/targets.ts";
 import { digestEvent } from "../history/digest.ts";
 import type { RunContext, RunEvent } from "../history/events.ts";
 import { History } from "../history/history.ts";
+import { needsDatabase } from "../plan/consumer-plan.ts";
 import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
 import { ConsumingApplication } from "../workloads/consuming.ts";
 import { DATABASE_HOST, runDatabase } from "../workloads/database.ts";
@@ -53,7 +54,7 @@ export class Cluster {
     };
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
     const nameOf = ({ name }: { readonly name: string }): string => name;
-    const hasDatabase = plan.consumers.some(({ sink }) => sink !== undefined);
+    const hasDatabase = needsDatabase(plan.consumers);
     this.services = hasDatabase ? [ZOOKEEPER_HOST, DATABASE_HOST] : [ZOOKEEPER_HOST];
     this.cast = new Cast(
       history,

@@ -2,6 +2,7 @@
 
 import { negotiatedTimeoutUs } from "../../model/zookeeper/server.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
+import { needsDatabase } from "../plan/consumer-plan.ts";
 import { writersOf } from "../plan/coordinator-plan.ts";
 import type { Plan } from "../plan/plan.ts";
 import { DAY } from "../schema/units.ts";
@@ -40,7 +41,7 @@ export function recoveryUs(plan: Plan): number {
   const requestUs = Math.max(
     longestUs(brokers, "replica.socket.timeout.ms", "controller.socket.timeout.ms"),
     longestUs([...writersOf(plan), ...consumers], "request.timeout.ms"),
-    consumers.some(({ sink }) => sink !== undefined) ? DATABASE_TIMEOUT_US : 0,
+    needsDatabase(consumers) ? DATABASE_TIMEOUT_US : 0,
   );
   const rebalanceUs =
     members.length === 0
