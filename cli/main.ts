@@ -5,9 +5,11 @@ import { RELEASES } from "../model/config/releases.ts";
 import { printable } from "../scenarios/report/text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { VERSION } from "../scenarios/version.ts";
+import { collect } from "./flags.ts";
 import { listCommand } from "./list-command.ts";
 import { failureOutcome, type Outcome } from "./outcome.ts";
 import { type RunFlags, runCommand } from "./run-command.ts";
+import { addSearchCommands } from "./search/commands.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
 setFlagsFromString("--heap-growing-percent=40");
@@ -20,10 +22,6 @@ function finish({ status, json, text }: Outcome): void {
   if (wantsJson) console.log(JSON.stringify(json, undefined, 2));
   else if (status < 2) console.log(`${text}\n`);
   process.exitCode = status;
-}
-
-function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
 }
 
 const program = new Command("highwater")
@@ -47,6 +45,8 @@ program
   .addHelpText("after", "\nExit status: 0, no anomaly beyond those expected; 1, some; 2, bad input; 3, no verdict.")
   .action((scenario: string, flags: RunFlags) => finish(runCommand(scenario, flags)));
 
+addSearchCommands(program, finish);
+
 program
   .command("list")
   .description("show the catalogue of published failures")
@@ -54,7 +54,7 @@ program
   .action(() => finish(listCommand()));
 
 try {
-  program.parse();
+  await program.parseAsync();
 } catch (error) {
   if (!(error instanceof CommanderError)) finish(failureOutcome(error));
   else if (error.code === "commander.help" && error.exitCode !== 0) process.exitCode = 2;
