@@ -29,7 +29,7 @@ export function overridesOf({ seed, release, ...flags }: OverrideFlags): Overrid
 export function replayCommand(idOrFile: string, flags: readonly string[] = []): string {
   // Under npm the command is not on the user's own PATH.
   const launcher = process.env.npm_command === undefined ? [] : ["npx"];
-  return join([...launcher, "highwater", "run", idOrFile.startsWith("-") ? `./${idOrFile}` : idOrFile, ...flags]);
+  return join([...launcher, "highwater", "run", /^-./.test(idOrFile) ? `./${idOrFile}` : idOrFile, ...flags]);
 }
 
 function pairs(flag: string, values: readonly string[] | undefined): Record<string, string> | undefined {

@@ -2,3 +2,4 @@
 
 export * from "../scenarios/index.ts";
 export { type CatalogueEntry, listCatalogue, loadScenario } from "./load.ts";
+export { type SearchOptions, type SearchResult, search } from "./search/search.ts";

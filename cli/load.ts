@@ -13,6 +13,8 @@ import { findWord, unknownWord } from "../scenarios/schema/spelling.ts";
 const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("highwater/package.json"));
 const CATALOGUE = join(PACKAGE_ROOT, "scenarios", "catalogue");
 
+export const STANDARD_INPUT = "-";
+
 export interface CatalogueEntry {
   readonly id: string;
   readonly title: string;
@@ -49,6 +51,7 @@ export function listCatalogue(): CatalogueEntry[] {
 
 /** A file of that name comes before a catalogue entry. */
 export function scenarioPath(idOrFile: string): string {
+  if (idOrFile === STANDARD_INPUT) return idOrFile;
   if (attemptFile(idOrFile, () => statSync(idOrFile, { throwIfNoEntry: false }))?.isDirectory() === false)
     return idOrFile;
   const ids = catalogueIds();
@@ -86,7 +89,7 @@ export function attemptFile<T>(file: string, operation: () => T): T {
 
 /** The file may be a pipe, whose size cannot be asked for. */
 function readAtMost(file: string, maxBytes: number): Uint8Array {
-  const descriptor = openSync(file, "r");
+  const descriptor = file === STANDARD_INPUT ? 0 : openSync(file, "r");
   try {
     const buffer = new Uint8Array(maxBytes);
     let length = 0;

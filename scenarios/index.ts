@@ -27,5 +27,9 @@ export type {
   Scenario,
   TopicSpec,
 } from "./schema/scenario.ts";
+export { type AnyScenarioOptions, anyScenario, withFaults } from "./search/arbitraries.ts";
+export type { FaultBudget } from "./search/budget.ts";
+export type { Finding } from "./search/finding.ts";
+export { PROBES, type Probe } from "./search/probes.ts";
 export { parseTrace, type Trace, TraceWriter } from "./trace-file.ts";
 export { VERSION } from "./version.ts";

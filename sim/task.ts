@@ -1,6 +1,9 @@
 // Blocking code, written as generators. A task stands for one thread of a real program: it runs
 // synchronously until it waits, and resumes inside the step that ends the wait. Nothing here
 // touches the JavaScript event loop.
+//
+// Declare a generator as a method or at the top of its module. V8 gives each closure of a `function*`
+// expression a hidden class of its own, which keeps the whole run alive until a major collection.
 
 import type { Context } from "./context.ts";
 import { NEVER_US } from "./time.ts";

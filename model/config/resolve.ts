@@ -1,10 +1,11 @@
 // Turns config as written into the values that one release would run with.
 
+import { getOrCreate } from "../../sim/collections.ts";
 import { KAFKA_KEYS, KEY_RELEASES, type Scope } from "./kafka-keys.ts";
 import { isAtLeast, type Release } from "./releases.ts";
 import type { Setting, ValuesOf } from "./setting.ts";
 
-export type RawConfig = Readonly<Record<string, string>>;
+export type RawConfig = ReadonlyMap<string, string>;
 
 /** Hears of each key that is refused or has no effect. */
 export interface ConfigReporter {
@@ -54,23 +55,46 @@ export function resolveSettings<Table extends Record<string, Setting<unknown>>>(
   raw: RawConfig,
   reporter: ConfigReporter,
 ): Resolved<ValuesOf<Table>> {
-  const unread = new Set(Object.keys(raw));
+  const { defaults, names } = layoutOf(table, scope, release);
+  const values = { ...defaults };
   const written = new Map<keyof Table, string>();
-  const entries = Object.entries(table).map(([name, setting]) => {
-    const key = [setting.formerly ?? name, name].find(
-      (candidate) => candidate in raw && releaseHasKey(release, scope, candidate),
-    );
-    const text = key === undefined ? undefined : raw[key];
-    if (key === undefined || text === undefined) return [name, defaultOf(setting, release)];
-    unread.delete(key);
+  for (const [key, text] of raw) {
+    const name = names.get(key);
+    const setting = name === undefined ? undefined : table[name];
+    const isOverruled =
+      setting?.formerly !== undefined &&
+      setting.formerly !== key &&
+      raw.has(setting.formerly) &&
+      names.has(setting.formerly);
+    if (name === undefined || setting === undefined || isOverruled) {
+      if (releaseHasKey(release, scope, key)) reporter.unmodelled(key);
+      else reporter.absent(key);
+      continue;
+    }
     written.set(name, key);
     const value = setting.parse(text.trim());
     if (value === undefined) reporter.refuse(key, `must be ${setting.expected}, not "${text}"`);
-    return [name, value ?? defaultOf(setting, release)];
-  });
-  for (const key of unread) {
-    if (releaseHasKey(release, scope, key)) reporter.unmodelled(key);
-    else reporter.absent(key);
+    values[name] = value ?? defaults[name];
   }
-  return { values: Object.fromEntries(entries) as ValuesOf<Table>, written };
+  return { values: values as ValuesOf<Table>, written };
+}
+
+/** One release's view of a scope's settings. */
+interface Layout {
+  readonly defaults: Readonly<Record<string, unknown>>;
+  /** The setting that each of the release's keys stands for. */
+  readonly names: ReadonlyMap<string, string>;
+}
+
+const LAYOUTS = new Map<string, Layout>();
+
+function layoutOf(table: Record<string, Setting<unknown>>, scope: Scope, release: Release): Layout {
+  return getOrCreate(LAYOUTS, `${scope} ${release}`, () => {
+    const settings = Object.entries(table);
+    const keys = settings.flatMap(([name, { formerly = name }]) => [[name, name] as const, [formerly, name] as const]);
+    return {
+      defaults: Object.fromEntries(settings.map(([name, setting]) => [name, defaultOf(setting, release)])),
+      names: new Map(keys.filter(([key]) => releaseHasKey(release, scope, key))),
+    };
+  });
 }

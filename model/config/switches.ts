@@ -1,6 +1,7 @@
 // A release is a row of behaviour switches, one for each KIP or fix. The model asks for a switch,
 // never for a version, and "off" always means that the older rule is in force.
 
+import { getOrCreate } from "../../sim/collections.ts";
 import { isAtLeast, type Release } from "./releases.ts";
 
 export interface SwitchInfo {
@@ -146,6 +147,15 @@ export function prerequisitesOf(name: SwitchName): SwitchName[] {
  * one off turns off what builds on it. Where two overrides conflict, off wins.
  */
 export function resolveSwitches(release: Release, overrides: Partial<Switches> = {}): Switches {
+  if (ROWS.size >= MAX_ROWS) ROWS.clear();
+  return getOrCreate(ROWS, release + JSON.stringify(overrides), () => Object.freeze(rowOf(release, overrides)));
+}
+
+/** A search asks for the same few rows in every run. */
+const ROWS = new Map<string, Switches>();
+const MAX_ROWS = 256;
+
+function rowOf(release: Release, overrides: Partial<Switches>): Switches {
   const needed = new Set(SWITCH_NAMES.filter((name) => overrides[name]).flatMap(prerequisitesOf));
   const isOn = (name: SwitchName): boolean =>
     prerequisitesOf(name).every((need) => overrides[need] !== false) &&

@@ -71,10 +71,7 @@ export class Controller {
 
   private serve<R>(start: () => Task<R> | undefined, refusal: R, respond: (response: R) => void): void {
     this.put(
-      function* (): Task {
-        const task = start();
-        respond(task === undefined ? refusal : yield* task);
-      },
+      () => answer(start(), refusal, respond),
       () => respond(refusal),
     );
   }
@@ -129,4 +126,8 @@ export class Controller {
     if (node === undefined) this.reelect();
     return node;
   }
+}
+
+function* answer<R>(task: Task<R> | undefined, refusal: R, respond: (response: R) => void): Task {
+  respond(task === undefined ? refusal : yield* task);
 }

@@ -28,20 +28,25 @@ export function scheduleAutoRebalance(
 ): void {
   const { context, config } = term.environment;
   if (!config["auto.leader.rebalance.enable"]) return;
-  const check = term.handler(function* (): Task {
-    for (const partitions of groupBy(term.view.partitions.values(), ({ replicas }) => replicas[0]).values()) {
-      const imbalanced = partitions.filter(isImbalanced);
-      const isPastThreshold =
-        100 * imbalanced.length > config["leader.imbalance.per.broker.percentage"] * partitions.length;
-      if (!isPastThreshold || isReassigning()) continue;
-      yield* electPreferred(
-        term,
-        imbalanced.filter(({ replicas }) => replicas.slice(0, 1).every(term.view.isLive)),
-      );
-    }
-    scheduleAutoRebalance(term, isReassigning, config["leader.imbalance.check.interval.seconds"] * SECOND);
-  });
-  context.after(delayUs, check);
+  context.after(
+    delayUs,
+    term.handler(() => rebalanceLeaders(term, isReassigning)),
+  );
+}
+
+function* rebalanceLeaders(term: Term, isReassigning: () => boolean): Task {
+  const { config } = term.environment;
+  for (const partitions of groupBy(term.view.partitions.values(), ({ replicas }) => replicas[0]).values()) {
+    const imbalanced = partitions.filter(isImbalanced);
+    const isPastThreshold =
+      100 * imbalanced.length > config["leader.imbalance.per.broker.percentage"] * partitions.length;
+    if (!isPastThreshold || isReassigning()) continue;
+    yield* electPreferred(
+      term,
+      imbalanced.filter(({ replicas }) => replicas.slice(0, 1).every(term.view.isLive)),
+    );
+  }
+  scheduleAutoRebalance(term, isReassigning, config["leader.imbalance.check.interval.seconds"] * SECOND);
 }
 
 function isImbalanced({ leadership, replicas }: PartitionView): boolean {

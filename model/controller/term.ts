@@ -28,15 +28,15 @@ export class Term {
 
   /** Makes a callback that queues the event, to be dropped if the term has ended when its turn comes. */
   handler(event: () => Task): Watcher {
-    const term = this;
-    return () =>
-      this.enqueue(function* (): Task {
-        if (!term.ended) yield* event();
-      });
+    return () => this.enqueue(() => this.unlessEnded(event));
   }
 
   end(): void {
     this.ended = true;
     this.messenger.closeAll();
+  }
+
+  private *unlessEnded(event: () => Task): Task {
+    if (!this.ended) yield* event();
   }
 }

@@ -40,10 +40,11 @@ export class Topics {
   }
 
   private afterChange(reload: () => Task): () => void {
-    const { changes } = this.term;
-    return this.term.handler(function* (): Task {
-      yield* reload();
-      yield* changes.initializeNew();
-    });
+    return this.term.handler(() => this.catchUp(reload));
+  }
+
+  private *catchUp(reload: () => Task): Task {
+    yield* reload();
+    yield* this.term.changes.initializeNew();
   }
 }

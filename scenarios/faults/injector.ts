@@ -11,6 +11,7 @@ import type { Cluster } from "../run/cluster.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
 import { afflictPath, afflictProcess, instructConsumer, type Undo } from "./effects.ts";
 import { operate } from "./operator.ts";
+import { hasRecovered } from "./recovery.ts";
 import { subjectsOf, type TriggerName } from "./triggers.ts";
 
 export interface UnfiredFault {
@@ -43,7 +44,9 @@ export class Injector {
   private readonly unfired = new Map<number, string>();
   private readonly waits: Wait[] = [];
   private readonly timers: Timer[] = [];
-  private readonly inForce = new Set<Undo>();
+  /** The undoing of each fault in force, with the hosts that it is aimed at. */
+  private readonly inForce = new Map<Undo, readonly string[]>();
+  private readonly recovering = new Set<string>();
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -85,7 +88,22 @@ export class Injector {
   heal(): void {
     this.waits.length = 0;
     for (const timer of this.timers) timer.cancel();
-    for (const end of this.inForce) end();
+    for (const end of this.inForce.keys()) end();
+  }
+
+  isUnderFault(host: string): boolean {
+    for (const targets of this.inForce.values()) if (targets.includes(host)) return true;
+    return false;
+  }
+
+  /** A broker counts from the start of a fault that is aimed at it until it has recovered. */
+  private wouldOverspend(targets: readonly string[]): boolean {
+    const { maxFaultyBrokers, brokers } = this.cluster.plan;
+    if (maxFaultyBrokers === undefined) return false;
+    for (const { id, name } of brokers)
+      if (this.recovering.has(name) && !this.isUnderFault(name) && hasRecovered(id, this.cluster))
+        this.recovering.delete(name);
+    return brokers.filter(({ name }) => this.recovering.has(name) || targets.includes(name)).length > maxFaultyBrokers;
   }
 
   private after(delayUs: number, callback: () => void): void {
@@ -108,6 +126,11 @@ export class Injector {
       this.unfired.set(index, `its ${targets.length === 0 ? "target" : '"from"'} named nobody when its time came`);
       return;
     }
+    if (this.wouldOverspend(targets)) {
+      this.unfired.set(index, "more brokers than maxFaultyBrokers would have been faulty or recovering");
+      return;
+    }
+    for (const target of targets) this.recovering.add(target);
     this.unfired.delete(index);
     simulation.emit({ kind: "fault-start", index, spec, targets, others }, OPERATOR_HOST);
 
@@ -137,7 +160,7 @@ export class Injector {
       simulation.emit({ kind: "fault-end", index, spec, targets, others }, OPERATOR_HOST);
       for (const undo of undos) undo();
     };
-    this.inForce.add(end);
+    this.inForce.set(end, targets);
     if (fault.forUs !== undefined) this.after(fault.forUs, end);
     if (fault.until !== undefined)
       this.waits.push({ trigger: fault.until, remaining: fault.until.nth, onMatch: () => this.after(0, end) });

@@ -58,6 +58,8 @@ export class PartitionHistory {
   readonly markerTimesUs = new Map<number, number>();
   readonly comparer = new ReplicaComparer(this);
   finalLog: FinalLog | undefined = undefined;
+  /** The highest high watermark that a leader has had. */
+  committedEndOffset = 0;
   /** The leader on record, once it has taken up that role. */
   actingLeader: ReplicaHistory | undefined = undefined;
   /** The ISR on record. */
@@ -132,6 +134,7 @@ export class PartitionHistory {
     const previous = replica.highWatermark;
     replica.highWatermark = offset;
     if (!replica.role?.isLeader) return;
+    this.committedEndOffset = Math.max(this.committedEndOffset, offset);
     for (let each = previous; each < offset; each++) {
       if (replica.at(each) >= 0) this.sends.recordCommit(replica.at(each), timeUs);
     }

@@ -42,7 +42,7 @@ const Field = {
   Count: 10,
 } as const;
 
-const ROWS_PER_PAGE = 1024;
+const ROWS_PER_PAGE = 128;
 
 /** Gives each distinct value a small number. */
 export class Interned<T> {

@@ -23,13 +23,15 @@ export function planBrokers(scenario: Scenario, review: Review): BrokerPlan[] {
   const specs =
     typeof listed === "number" ? Array.from({ length: listed }, (_, index): BrokerSpec => ({ id: index + 1 })) : listed;
   if (specs.length === 0) review.refuse(["brokers"], "there must be at least one broker");
+  let common: BrokerConfig | undefined;
   const brokers = specs.map(({ id, rack, config }, index): BrokerPlan => {
     if (specs.findIndex((other) => other.id === id) < index)
       review.refuse(["brokers", index, "id"], `two brokers have the id ${id}`);
-    const values = brokerConfig(
-      review.configSource([["config"], scenario.config], [["brokers", index, "config"], config]),
-    );
-    return { id, name: brokerHost(id), config: { ...values, "broker.rack": rack ?? values["broker.rack"] } };
+    const resolve = (): BrokerConfig =>
+      brokerConfig(review.configSource([["config"], scenario.config], [["brokers", index, "config"], config]));
+    if (config === undefined) common ??= resolve();
+    const values = config === undefined && common !== undefined ? common : resolve();
+    return { id, name: brokerHost(id), config: rack === undefined ? values : { ...values, "broker.rack": rack } };
   });
   if (scenario.controller === undefined) return brokers;
   const names = brokers.map(({ name }) => name);

@@ -81,5 +81,6 @@ export function fitInternalTopics(
       room = Math.min(room, most(key));
     }
   }
+  if (Object.keys(lowered).length === 0) return [...brokers];
   return brokers.map((broker) => ({ ...broker, config: { ...broker.config, ...lowered } }));
 }

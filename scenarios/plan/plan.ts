@@ -48,6 +48,7 @@ export interface Plan {
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
   readonly faults: readonly FaultPlan[];
+  readonly maxFaultyBrokers: number | undefined;
   readonly plugins: Plugins;
   readonly notes: readonly string[];
 }
@@ -114,6 +115,7 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
     producers,
     consumers,
     faults,
+    maxFaultyBrokers: scenario.maxFaultyBrokers,
     plugins,
     notes: [...review.notes],
   };
@@ -145,7 +147,8 @@ function checkClients(
   }
 }
 
-function reviewSwitches({ release, switches: overrides = {} }: Scenario, review: Review): void {
+function reviewSwitches({ release, switches: overrides }: Scenario, review: Review): void {
+  if (overrides === undefined) return;
   const usual = resolveSwitches(release);
   for (const name of SWITCH_NAMES) {
     const isOn = review.switches[name];

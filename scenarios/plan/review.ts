@@ -23,9 +23,8 @@ export class Review {
 
   /** Layers of config, of which the last to set a key wins. */
   configSource(...layers: readonly (readonly [path: Path, config: Config | undefined])[]): ConfigSource {
-    const raw = Object.fromEntries(
-      layers.flatMap(([, config]) => Object.entries(config ?? {})).map(([key, value]) => [key, String(value)]),
-    );
+    const raw = new Map<string, string>();
+    for (const [, config] of layers) for (const key in config) raw.set(key, String(config[key]));
     const pathOf = (key: string): Path => [
       ...(layers.findLast(([, config]) => config?.[key] !== undefined) ?? layers[0] ?? [[]])[0],
       key,
@@ -41,10 +40,10 @@ export class Review {
           this.notes.add(`Kafka ${this.release} has no ${key}, so it is ignored.`);
         },
         sideEffect: (key: string, effect: string): void => {
-          this.notes.add(`${key}=${raw[key]} ${effect}.`);
+          this.notes.add(`${key}=${raw.get(key)} ${effect}.`);
         },
         unmodelled: (key: string): void => {
-          const reason = unsupportedReason(key, raw[key] ?? "", this.release);
+          const reason = unsupportedReason(key, raw.get(key) ?? "", this.release);
           if (reason === undefined) this.notes.add(`${key} has no effect in the simulation.`);
           else this.refuse(pathOf(key), reason);
         },

@@ -3,7 +3,7 @@
 
 import { isAtLeast, RELEASES } from "../../model/config/releases.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
-import { prerequisitesOf, resolveSwitches, SWITCHES, type SwitchName } from "../../model/config/switches.ts";
+import { SWITCHES, type SwitchName } from "../../model/config/switches.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import type { AnomalyKind, Excuse } from "../checkers/violation.ts";
 import { type RunResult, runScenario, SimulationError } from "../run/run.ts";
@@ -11,6 +11,7 @@ import { SCOPES } from "../schema/config-schema.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import type { Overrides } from "../schema/overrides.ts";
 import type { Config } from "../schema/scenario.ts";
+import { missingFixes, turningOn } from "./fixes.ts";
 
 export interface Remedy {
   readonly description: string;
@@ -65,45 +66,6 @@ const SETTINGS_TO_TRY: Readonly<Partial<Record<Excuse, readonly Config[]>>> = {
   ],
 };
 
-const CONTROLLER_FIXES: readonly SwitchName[] = [
-  "controllerZkFencing",
-  "brokerEpochs",
-  "clientRequestTimeout",
-  "fetcherSurvivesPartitionFailure",
-];
-const REPLICATION_FIXES: readonly SwitchName[] = [
-  "truncateByLeaderEpoch",
-  "epochReplyNamesEpoch",
-  "epochCachedOnElection",
-  "isrJoinNeedsCurrentEpoch",
-  "followerReconcilesEveryEpoch",
-  "fetchEpochFencing",
-  "brokerEpochs",
-];
-
-const TRANSACTION_FIXES: readonly SwitchName[] = [
-  "anyFailedSendAbortsTxn",
-  "verifyTxnPartition",
-  "epochBumpPerTransaction",
-];
-
-/** The fixes that were made for each kind of anomaly, oldest first. */
-const SWITCHES_TO_TRY: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
-  "lost-write": [...REPLICATION_FIXES, ...TRANSACTION_FIXES],
-  "duplicate-write": ["producerStateOutlivesRetention"],
-  "duplicate-processing": ["txnCommitChecksGeneration", "stableOffsetFetch", ...TRANSACTION_FIXES],
-  "aborted-read": TRANSACTION_FIXES,
-  "torn-transaction": TRANSACTION_FIXES,
-  "hanging-transaction": TRANSACTION_FIXES,
-  "vanished-read": REPLICATION_FIXES,
-  "diverged-replicas": REPLICATION_FIXES,
-  "watermark-regression": ["monotonicListOffsets", "consumerDetectsTruncation"],
-  "reordered-write": ["mutePartitionWhenOneInFlight"],
-  "skipped-record": ["consumerDetectsTruncation", "offsetsKeptWhileGroupActive"],
-  outage: [...CONTROLLER_FIXES, "offsetsTopicNeedsAllReplicas"],
-  "no-progress": CONTROLLER_FIXES,
-};
-
 /** Returns undefined for a run with no anomaly. */
 export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | undefined {
   const anomaly = result.anomalies.find(({ kind }) => kind === result.storyOf);
@@ -145,7 +107,6 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
     return costly.slice(0, 1);
   };
 
-  const isOn = resolveSwitches(release, scenario.switches);
   // A setting that the release lacks could seem to work only by what comes with it.
   const isKnown = (key: string): boolean => SCOPES.some((scope) => releaseHasKey(release, scope, key));
   const settings = [
@@ -156,7 +117,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
     ),
   ].filter((each) => isKnown(Object.keys(each)[0] ?? ""));
   const releases = RELEASES.filter((other) => !isAtLeast(release, other));
-  const switches = (anomaly.promised ? (SWITCHES_TO_TRY[kind] ?? []) : []).filter((name) => !isOn[name]);
+  const switches = anomaly.promised ? missingFixes(kind, scenario) : [];
   const found = [
     ...first(
       settings.map((each) => [
@@ -167,7 +128,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
       ]),
     ),
     ...first(releases.map((other) => [`Kafka ${other}`, { release: other }])),
-    ...first(switches.map((name) => [describeSwitch(name), { switches: turningOn(name, scenario.switches) }])),
+    ...first(switches.map((name) => [describeSwitch(name), { switches: turningOn([name], scenario.switches) }])),
   ];
   return { kind, seeds, found, isComplete };
 }
@@ -175,11 +136,4 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
 function describeSwitch(name: SwitchName): string {
   const { origin, since, effect } = SWITCHES[name];
   return `${origin} alone (from ${since}): ${effect}`;
-}
-
-/** The switch, and any that it builds on which the scenario turns off. */
-function turningOn(name: SwitchName, current: Overrides["switches"]): Overrides["switches"] {
-  return Object.fromEntries(
-    [name, ...prerequisitesOf(name).filter((need) => current?.[need] === false)].map((each) => [each, true]),
-  );
 }

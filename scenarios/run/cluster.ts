@@ -27,6 +27,13 @@ import { Supervisor } from "./supervisor.ts";
 
 const OPERATOR_SESSION_US = 30 * SECOND;
 
+/** Neither changes the run. */
+export interface Onlookers {
+  readonly tracer?: Tracer<RunEvent> | undefined;
+  /** Sees each event once the history has taken it in. */
+  readonly watcher?: { observe(event: RunEvent, node: string, cluster: Cluster): void } | undefined;
+}
+
 export class Cluster {
   readonly history = new History();
   readonly simulation: Simulation<RunEvent>;
@@ -44,13 +51,14 @@ export class Cluster {
 
   constructor(
     readonly plan: Plan,
-    tracer: Tracer<RunEvent> | undefined,
+    { tracer, watcher }: Onlookers,
   ) {
     const { seed, maxEvents, network, disk, switches } = plan;
     const { history, injector } = this;
     const observer = (event: RunEvent, node: string, timeUs: number): void => {
       history.add(event, node, timeUs);
       injector.observe(event, node);
+      watcher?.observe(event, node, this);
     };
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
     const nameOf = ({ name }: { readonly name: string }): string => name;

@@ -1,5 +1,6 @@
 // The phases of a run: start-up, load and faults, healing, settling, and the final read.
 
+import type { Admin, NewTopic } from "../../model/admin/admin.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import type { Terms } from "../checkers/terms.ts";
@@ -54,11 +55,13 @@ function startUp(cluster: Cluster): void {
     if (index === 0) waitFor("a controller", () => history.controller !== undefined);
   }
   waitFor("its brokers", () => history.startedBrokers.size === plan.brokers.length);
-  cluster.administer(function* (admin): Task {
-    for (const topic of plan.topics) yield* admin.createTopic(topic);
-  });
+  cluster.administer((admin) => createTopics(admin, plan.topics));
   waitFor(
     "its topics",
     () => history.topics.size === plan.topics.length && [...history.partitions.values()].every(isReplicated),
   );
+}
+
+function* createTopics(admin: Admin, topics: readonly NewTopic[]): Task {
+  for (const topic of topics) yield* admin.createTopic(topic);
 }

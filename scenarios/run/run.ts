@@ -2,7 +2,6 @@
 
 import type { Release } from "../../model/config/releases.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
-import { EventLimitError } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import { check, type Finding } from "../checkers/check.ts";
@@ -19,9 +18,9 @@ import { type StoryStep, tellStory } from "../report/story.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../schema/overrides.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { canonicalScenario } from "../schema/schema.ts";
-import { Cluster } from "./cluster.ts";
-import { runPhases, StartUpError } from "./phases.ts";
-import { termsOf } from "./terms-of-plan.ts";
+import { simulate } from "./simulate.ts";
+
+export { SimulationError } from "./simulate.ts";
 
 export interface RunOptions extends Overrides {
   /** Partitioners, interceptors and serializers that the scenario's config names. */
@@ -60,38 +59,13 @@ export interface RunResult {
   readonly simulatedMs: number;
 }
 
-/** The run has no verdict: it hit a limit, or the simulator broke one of its own rules. */
-export class SimulationError extends Error {
-  override readonly name = "SimulationError";
-
-  constructor(
-    readonly reason: "event-limit" | "start-up" | "internal",
-    readonly simulatedMs: number,
-    cause: unknown,
-  ) {
-    const detail = cause instanceof Error ? cause.message : String(cause);
-    super(`${reason === "internal" ? "the simulator failed" : "no verdict"} at ${simulatedMs / 1000} s: ${detail}`, {
-      cause,
-    });
-  }
-}
-
 /** Throws ScenarioError for bad input, and SimulationError for a run that cannot be judged. */
 export function runScenario(input: Scenario, options: RunOptions = {}): RunResult {
   const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
   const plan = planOf(scenario, options.plugins ?? {});
-  const terms = termsOf(plan);
-  const cluster = new Cluster(plan, options.tracer);
+  const { cluster, terms } = simulate(plan, { tracer: options.tracer });
   const { history, injector } = cluster;
   const { scheduler } = cluster.simulation;
-  try {
-    runPhases(cluster, terms);
-  } catch (error) {
-    const reason =
-      error instanceof EventLimitError ? "event-limit" : error instanceof StartUpError ? "start-up" : "internal";
-    throw new SimulationError(reason, Math.round(scheduler.nowUs / MS), error);
-  }
-
   const { findings, delivery } = check(history, terms);
   const expected = scenario.expect ?? [];
   const isAllowed = ({ witness }: Finding): number => Number(witness.excuse !== undefined);

@@ -11,6 +11,8 @@ import type { RunEvent } from "../history/events.ts";
 const RESTART_DELAY_US = 1 * SECOND;
 
 export class Supervisor {
+  /** It has been asked to stop, and has not started since. */
+  isStopping = false;
   private isWanted = false;
   /** How many faults keep the process down, and how many of those keep the power off. */
   private holds = 0;
@@ -36,6 +38,7 @@ export class Supervisor {
   }
 
   stop(): () => void {
+    this.isStopping = true;
     this.host.process?.terminate();
     return this.hold();
   }
@@ -68,6 +71,7 @@ export class Supervisor {
   private startIfAllowed(): void {
     if (!this.isWanted || this.holds > 0 || this.host.process !== undefined) return;
     this.restart.cancel();
+    this.isStopping = false;
     this.simulation.emit({ kind: "process-start" }, this.host.name);
     this.host.start();
   }

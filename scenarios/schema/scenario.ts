@@ -164,6 +164,8 @@ export interface Scenario {
   readonly producers?: Readonly<Record<string, ProducerSpec>>;
   readonly consumers?: Readonly<Record<string, ConsumerSpec>>;
   readonly faults?: readonly FaultSpec[];
+  /** A fault does not fire if more brokers than this would then be faulty or still recovering. */
+  readonly maxFaultyBrokers?: number;
   /** The anomalies that are no surprise. In the catalogue, the first is the entry's own. */
   readonly expect?: readonly AnomalyKind[];
   /** For a bug: the first release here without it, and the switch that stands for its fix. */

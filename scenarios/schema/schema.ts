@@ -136,6 +136,7 @@ const scenarioSchema: z.ZodType<Scenario> = fields({
   producers: named(producer).optional(),
   consumers: named(consumer).optional(),
   faults: list(faultSchema, LIMITS.faults, "faults").optional(),
+  maxFaultyBrokers: wholeNumber(0, LIMITS.brokers).optional(),
   expect: words(word("anomaly", ANOMALY_KINDS)).optional(),
   fixedIn: releaseSchema.optional(),
   fixedBy: word("switch", SWITCH_NAMES).optional(),

@@ -36,6 +36,11 @@ export function durationUs(text: string): number {
   return text.trim() === "0" ? 0 : sum(text.toLowerCase(), TIME_UNITS);
 }
 
+/** The shortest way to write a time, as `durationUs` reads it. */
+export function durationText(timeUs: number): string {
+  return timeUs >= SECOND || timeUs === 0 ? `${timeUs / SECOND}s` : `${timeUs / MS}ms`;
+}
+
 export function bytesPerSecond(text: string): number {
   return sum(text, RATE_UNITS);
 }

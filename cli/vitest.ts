@@ -1,0 +1,48 @@
+// Importing `highwater/vitest` adds the matcher `toHaveNoAnomaly`.
+
+import { join } from "shlex";
+import { expect } from "vitest";
+import type { AnomalyKind } from "../scenarios/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../scenarios/checkers/violation.ts";
+import { formatReport } from "../scenarios/report/text.ts";
+import { type RunResult, runScenario } from "../scenarios/run/run.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { validated } from "../scenarios/schema/schema.ts";
+import { fields, onOrOff, word, words } from "../scenarios/schema/values.ts";
+import { replayCommand } from "./flags.ts";
+import { STANDARD_INPUT } from "./load.ts";
+
+export interface AnomalyFilter {
+  /** Only these kinds count. By default, all but those in the scenario's `expect`. */
+  readonly kinds?: readonly AnomalyKind[] | undefined;
+  /** Only broken promises count, and not what the config allows. */
+  readonly promisedOnly?: boolean | undefined;
+}
+
+declare module "vitest" {
+  // biome-ignore lint/suspicious/noExplicitAny: it must repeat vitest's own declaration
+  interface Matchers<T = any> {
+    /** Takes a scenario, which it runs, or the result of a run. */
+    toHaveNoAnomaly(filter?: AnomalyFilter): T;
+  }
+}
+
+const filterSchema = fields({
+  kinds: words(word("anomaly", ANOMALY_KINDS)).optional(),
+  promisedOnly: onOrOff.optional(),
+});
+
+expect.extend({
+  toHaveNoAnomaly(received: Scenario | RunResult, filter: AnomalyFilter = {}) {
+    const { kinds, promisedOnly } = validated(filterSchema, filter);
+    const result = "anomalies" in Object(received) ? (received as RunResult) : runScenario(received as Scenario);
+    const found = result.anomalies
+      .filter(({ kind, promised }) => (kinds ?? result.unexpected).includes(kind) && (promised || !promisedOnly))
+      .map(({ kind }) => kind);
+    // The scenario goes in the command itself, so that the runs tried while shrinking leave no files behind.
+    const replay = `${join(["printf", "%s", JSON.stringify(result.scenario)])} | ${replayCommand(STANDARD_INPUT)}`;
+    const complaint =
+      found.length > 0 ? `Expected no anomaly, but found ${found.join(", ")}.` : "Expected an anomaly, but found none.";
+    return { pass: found.length === 0, message: (): string => `${complaint}\n\n${formatReport(result, { replay })}\n` };
+  },
+});

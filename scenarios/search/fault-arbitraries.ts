@@ -1,0 +1,258 @@
+// One fault, without its timing: what it does, to whom, and for how long.
+
+import fc, { type Arbitrary } from "fast-check";
+import type { ApiName } from "../../model/protocol/messages.ts";
+import { brokerHost } from "../../model/protocol/names.ts";
+import { MS } from "../../sim/time.ts";
+import type { FaultSpec } from "../schema/scenario.ts";
+import { durationText } from "../schema/units.ts";
+import { DATABASE_HOST } from "../workloads/database.ts";
+import type { Allowance, GeneratedKind, TargetGroup } from "./budget.ts";
+import { between, fields, merged, oneOf, sometimes, time, weighted } from "./choices.ts";
+import type { Stage } from "./stage.ts";
+
+/** How often each kind comes up, among those that a run enables. */
+export const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
+  kill: 10,
+  stop: 8,
+  pause: 8,
+  partition: 7,
+  delay: 10,
+  "power-loss": 3,
+  wipe: 1,
+  disconnect: 3,
+  "slow-network": 2,
+  "slow-disk": 1,
+  "elect-preferred": 4,
+  reassign: 3,
+  "move-controller": 2,
+  "add-partitions": 1,
+  "pause-reading": 1,
+  seek: 1,
+};
+
+const EVERY_GROUP: readonly TargetGroup[] = ["brokers", "clients", "metadata", "database"];
+
+/** The hosts that each kind can be aimed at. An operator's action is aimed at none. */
+const GROUPS: Readonly<Partial<Record<GeneratedKind, readonly TargetGroup[]>>> = {
+  kill: EVERY_GROUP,
+  stop: ["brokers", "clients"],
+  pause: EVERY_GROUP,
+  partition: EVERY_GROUP,
+  delay: ["brokers", "clients"],
+  "power-loss": ["brokers", "clients"],
+  wipe: ["brokers"],
+  disconnect: EVERY_GROUP,
+  "slow-network": EVERY_GROUP,
+  "slow-disk": ["brokers"],
+  "pause-reading": ["clients"],
+  seek: ["clients"],
+};
+
+const BROKER_APIS: readonly (readonly ApiName[])[] = [
+  ["Fetch"],
+  ["Fetch"],
+  ["Fetch", "OffsetForLeaderEpoch"],
+  ["OffsetForLeaderEpoch"],
+  ["LeaderAndIsr"],
+  ["LeaderAndIsr"],
+  ["UpdateMetadata"],
+  ["StopReplica"],
+  ["AlterIsr"],
+  ["ControlledShutdown"],
+];
+
+/** What a fault should favour: the host and the partition that something has just happened to. */
+export interface Focus {
+  readonly host: string;
+  readonly partition: string | undefined;
+}
+
+type Part = Arbitrary<Partial<FaultSpec>>;
+
+export class FaultArbitraries {
+  /** The kinds that the budget allows and that have something to aim at. */
+  readonly kinds: readonly GeneratedKind[];
+  private readonly clients: readonly string[];
+  private readonly groupWeights: Readonly<Record<TargetGroup, number>>;
+  private readonly partition: Arbitrary<Stage["partitions"][number]>;
+  private readonly broker: Arbitrary<string>;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly allowance: Allowance,
+    private readonly focus?: Focus,
+  ) {
+    const { writers, consumers, coordinated, partitions, brokerIds } = stage;
+    this.clients = [...new Set([...writers, ...consumers])];
+    this.groupWeights = {
+      brokers: 20,
+      clients:
+        this.clients.length === 0 ? 0 : this.clients.includes(focus?.host ?? "") ? 30 : coordinated.length > 0 ? 20 : 4,
+      metadata: 1,
+      database: Number(stage.hasDatabase),
+    };
+    this.kinds = allowance.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
+    const own = partitions.find(({ name }) => name === focus?.partition);
+    this.partition =
+      own === undefined
+        ? fc.nat(partitions.length - 1).map((index) => partitions[index] as Stage["partitions"][number])
+        : oneOf(own);
+    const brokers = brokerIds.map(brokerHost);
+    const role = (name: string): Arbitrary<string> => this.partition.map((each) => `${name}(${each.name})`);
+    this.broker = weighted(
+      [5, oneOf(...brokers)],
+      [5, role("leader")],
+      [2, role("follower")],
+      [2, oneOf("controller")],
+      [
+        coordinated.length > 0 ? 3 : 0,
+        oneOf("", ...coordinated)
+          .filter(Boolean)
+          .map((key) => `coordinator(${key})`),
+      ],
+      [brokers.includes(focus?.host ?? "") ? 6 : 0, oneOf(focus?.host ?? "")],
+    );
+  }
+
+  of(kinds: readonly GeneratedKind[]): Arbitrary<FaultSpec> {
+    return oneOf(...kinds.flatMap((kind) => Array<GeneratedKind>(KIND_WEIGHTS[kind]).fill(kind))).chain((kind) => {
+      const groups = this.groupsFor(kind).map((group) => [this.groupWeights[group], oneOf(group)] as const);
+      const details =
+        groups.length === 0 ? this.action(kind) : weighted(...groups).chain((group) => this.affliction(kind, group));
+      return details.map((rest) => ({ do: kind, ...rest }));
+    });
+  }
+
+  /** A moment, a part of a timeout, a little over one, or several. */
+  spanUs(group: TargetGroup): Arbitrary<number> {
+    const { brokerTimeoutsUs, clientTimeoutsUs } = this.stage;
+    return oneOf(...(group === "clients" ? clientTimeoutsUs : brokerTimeoutsUs))
+      .chain((timeoutUs) =>
+        weighted(
+          [1, between(MS, timeoutUs / 20)],
+          [3, between(timeoutUs / 20, timeoutUs)],
+          [4, between(timeoutUs, 2 * timeoutUs)],
+          [2, between(2 * timeoutUs, 4 * timeoutUs)],
+        ),
+      )
+      .map((spanUs) => Math.min(spanUs, this.stage.loadUs));
+  }
+
+  /** Undefined means until healing. */
+  lasting(group: TargetGroup): Part {
+    const { rareEvents, routineEvents } = this.stage;
+    return weighted<Partial<FaultSpec>>(
+      [15, fields({ for: this.spanUs(group).map(durationText) })],
+      [2, fields({ until: oneOf(...rareEvents, ...routineEvents) })],
+      [3, oneOf({})],
+    );
+  }
+
+  private groupsFor(kind: GeneratedKind): TargetGroup[] {
+    if ((kind === "seek" || kind === "pause-reading") && this.stage.consumers.length === 0) return [];
+    return (GROUPS[kind] ?? []).filter(
+      (group) => this.allowance.targets.includes(group) && this.groupWeights[group] > 0,
+    );
+  }
+
+  private target(group: TargetGroup): Arbitrary<string | readonly string[]> {
+    if (group === "clients") return this.client(this.clients);
+    if (group !== "brokers") return oneOf(group === "metadata" ? group : DATABASE_HOST);
+    const several = (this.allowance.maxFaultyBrokers ?? 2) > 1 ? 1 : 0;
+    return weighted<string | readonly string[]>(
+      [20, this.broker],
+      [2 * several, fc.tuple(this.broker, this.broker).map((pair) => [...new Set(pair)])],
+      [2 * several, this.partition.map(({ name }) => `followers(${name})`)],
+      [several, oneOf("brokers")],
+    );
+  }
+
+  private client(names: readonly string[]): Arbitrary<string> {
+    const { host = "" } = this.focus ?? {};
+    return names.includes(host) ? oneOf(...names, ...names.map(() => host)) : oneOf(...names);
+  }
+
+  /** The other end of a network fault. Undefined means everything else. */
+  private peers(group: TargetGroup): Arbitrary<string | readonly string[] | undefined> {
+    if (group !== "brokers") return sometimes(group === "clients" ? 30 : 0, this.broker);
+    return sometimes<string | readonly string[]>(
+      75,
+      fc.oneof(
+        this.broker,
+        oneOf<string | readonly string[]>("brokers", "brokers", "metadata", ["brokers", "metadata"], "clients"),
+      ),
+    );
+  }
+
+  private affliction(kind: GeneratedKind, group: TargetGroup): Part {
+    const target = this.target(group);
+    const lasting = this.lasting(group);
+    const direction = sometimes(35, oneOf("inbound", "outbound"));
+    const slowness = time(MS, Math.min(...this.stage.brokerTimeoutsUs) / 4);
+    const consumer = (): Arbitrary<string> => this.client(this.stage.consumers);
+    switch (kind) {
+      case "power-loss":
+        return merged(fields({ target, loses: sometimes(50, oneOf("all")) }), lasting);
+      case "slow-disk":
+        return merged(fields({ target, by: slowness }), lasting);
+      case "partition":
+        return merged(fields({ target, from: this.peers(group), direction }), lasting);
+      case "slow-network":
+        return merged(fields({ target, from: this.peers(group), direction, by: slowness }), lasting);
+      case "disconnect":
+        return fields({ target, from: this.peers(group) });
+      case "delay":
+        return merged(this.delay(group), lasting);
+      case "pause-reading":
+        return merged(fields({ target: consumer() }), lasting);
+      case "seek":
+        return fields({ target: consumer(), to: oneOf("beginning", "end") });
+      default:
+        return merged(fields({ target }), lasting);
+    }
+  }
+
+  private delay(group: TargetGroup): Part {
+    const { writers, consumers, writerApis, consumerApis, hasTransactions } = this.stage;
+    const held = (apis: Arbitrary<readonly ApiName[]>): Part =>
+      weighted<Partial<FaultSpec>>([3, fields({ requests: apis })], [2, fields({ responses: apis })]);
+    if (group === "brokers") {
+      const apis = oneOf<readonly ApiName[]>(
+        ...BROKER_APIS,
+        ...(hasTransactions ? [["WriteTxnMarkers"] as const] : []),
+      );
+      const route = fields({
+        target: this.target(group),
+        from: oneOf("brokers"),
+        direction: sometimes(30, oneOf("inbound", "outbound")),
+      });
+      return merged(route, held(apis), fields({ count: sometimes(15, oneOf(1)) }));
+    }
+    return this.client(this.clients).chain((target) => {
+      const apis = [
+        ...(writers.includes(target) ? [...writerApis, ...writerApis] : []),
+        ...(consumers.includes(target) ? consumerApis : []),
+      ];
+      return merged(
+        oneOf({ target }),
+        held(oneOf(...apis).map((api) => [api])),
+        fields({ count: sometimes(60, oneOf(1)) }),
+      );
+    });
+  }
+
+  private action(kind: GeneratedKind): Part {
+    if (kind === "add-partitions")
+      return this.partition.map(({ topic, partitionCount }) => ({ topic, partitions: partitionCount + 1 }));
+    if (kind !== "reassign") return oneOf({});
+    return this.partition.chain(({ name, replicas, replicationFactor }) => {
+      const drawnFrom = (brokerIds: readonly number[]): Arbitrary<number[]> =>
+        fc.shuffledSubarray([...brokerIds], { minLength: replicationFactor, maxLength: replicationFactor });
+      return fields({
+        partition: oneOf(name),
+        replicas: fc.oneof(drawnFrom(replicas ?? this.stage.brokerIds), drawnFrom(this.stage.brokerIds)),
+      });
+    });
+  }
+}

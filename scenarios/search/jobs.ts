@@ -1,0 +1,12 @@
+// The work that a search sends to a thread or to another machine. A job and its result are plain JSON, and
+// the result depends on the job alone, so one that is lost can be done again.
+
+import { type Exploration, type ExploreJob, explore } from "./explore.ts";
+import { type InvestigateJob, type Investigation, investigate } from "./investigate.ts";
+
+export type Job = ExploreJob | InvestigateJob;
+export type JobResult = readonly Exploration[] | Investigation;
+
+export function perform(job: Job): JobResult {
+  return job.type === "explore" ? explore(job) : investigate(job);
+}

@@ -1,0 +1,64 @@
+// Variations on a run that reached somewhere worth reaching. Runs are deterministic, so a variation that
+// keeps the earlier faults gets there again, and goes on differently.
+
+import fc, { type Arbitrary } from "fast-check";
+import { MS } from "../../sim/time.ts";
+import type { FaultSpec, Scenario } from "../schema/scenario.ts";
+import { durationText, durationUs } from "../schema/units.ts";
+import type { Allowance } from "./budget.ts";
+import { between, oneOf, weighted } from "./choices.ts";
+import type { Landmark } from "./coverage.ts";
+import { FaultArbitraries } from "./fault-arbitraries.ts";
+import { episode } from "./schedule-arbitraries.ts";
+import type { Stage } from "./stage.ts";
+
+/** A run, and the instant in it to go on from. */
+export interface Lead {
+  readonly scenario: Scenario;
+  readonly landmark: Landmark;
+}
+
+export function variations({ scenario, landmark }: Lead, stage: Stage, allowance: Allowance): Arbitrary<Scenario> {
+  const { timeUs, trigger, host, fired } = landmark;
+  const arbitraries = new FaultArbitraries(stage, allowance, landmark);
+  const kept = (scenario.faults ?? []).filter((_, index) => fired.includes(index));
+  const room = allowance.maxFaults - kept.length;
+  const markUs = MS * Math.floor(timeUs / MS);
+  const isNamed = [...stage.writers, ...stage.consumers].includes(host) || /^broker-\d+$/.test(host);
+  const cue: Partial<FaultSpec> =
+    trigger === undefined
+      ? { at: durationText(markUs + MS) }
+      : { at: durationText(Math.max(0, markUs - MS)), when: isNamed ? { event: trigger, node: host } : trigger };
+  const count = oneOf(...[1, 1, 2].map((length) => Math.max(1, Math.min(length, room))));
+  const from = (startUs: Arbitrary<number>): Arbitrary<FaultSpec[]> => episode(stage, arbitraries, startUs, count);
+  const shifted = (sign: number): Arbitrary<number> =>
+    arbitraries.spanUs("brokers").map((spanUs) => Math.max(0, markUs + sign * MS * Math.floor(spanUs / 2 / MS)));
+  const onTheMark = from(oneOf(markUs)).map((added) =>
+    added.map(({ at, when, after, ...fault }, index) =>
+      index === 0 ? { ...cue, ...fault } : (added[index] as FaultSpec),
+    ),
+  );
+  const adding = (added: Arbitrary<readonly FaultSpec[]>): Arbitrary<FaultSpec[]> =>
+    added.map((faults) => [...kept, ...faults]);
+  const changing = (change: (fault: FaultSpec) => Arbitrary<FaultSpec>): Arbitrary<FaultSpec[]> =>
+    fc
+      .nat(Math.max(0, kept.length - 1))
+      .chain((index) => change(kept[index] as FaultSpec).map((fault) => kept.with(index, fault)));
+  const relasting = ({ for: span, until, ...fault }: FaultSpec): Arbitrary<FaultSpec> =>
+    span === undefined && until === undefined && !["kill", "stop", "pause", "partition", "delay"].includes(fault.do)
+      ? oneOf(fault)
+      : arbitraries.lasting("brokers").map((ending) => ({ ...fault, ...ending }));
+  const retiming = (fault: FaultSpec): Arbitrary<FaultSpec> => {
+    const atUs = durationUs(fault.at ?? "0");
+    const slackUs = Math.min(...stage.brokerTimeoutsUs) / 2;
+    return between(Math.max(0, atUs - slackUs), atUs + slackUs).map((newUs) => ({ ...fault, at: durationText(newUs) }));
+  };
+  const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
+  return weighted(
+    [8 * canAdd, adding(onTheMark)],
+    [4 * canAdd, adding(from(shifted(1)))],
+    [2 * canAdd, adding(from(shifted(-1)))],
+    [2 * canChange, changing(relasting)],
+    [canChange, changing(retiming)],
+  ).map((faults) => ({ ...scenario, faults }));
+}

@@ -1,0 +1,77 @@
+// The faults of one run. Each run enables its own few kinds, so that a frequent fault does not hide a
+// subtle one, and each fault follows closely on the last, since it takes overlapping faults to break Kafka.
+
+import fc, { type Arbitrary } from "fast-check";
+import { MS } from "../../sim/time.ts";
+import type { FaultSpec, Scenario } from "../schema/scenario.ts";
+import { durationText } from "../schema/units.ts";
+import type { Allowance } from "./budget.ts";
+import { between, fields, oneOf, sometimes, time, weighted } from "./choices.ts";
+import { FaultArbitraries } from "./fault-arbitraries.ts";
+import type { Stage } from "./stage.ts";
+
+const MAX_KINDS_IN_A_RUN = 6;
+
+/** Faults in a row from a given time. Those that would come after the load has ended come just before it does. */
+export function episode(
+  stage: Stage,
+  faults: FaultArbitraries,
+  startUs: Arbitrary<number>,
+  count: Arbitrary<number>,
+): Arbitrary<FaultSpec[]> {
+  const { routineEvents, rareEvents, loadUs } = stage;
+  if (faults.kinds.length === 0) return oneOf([]);
+  const after = sometimes(20, fc.oneof(time(MS, 5 * MS), time(MS, Math.min(...stage.brokerTimeoutsUs) / 2)));
+  const cue = weighted<{ readonly gapUs: number; readonly when?: FaultSpec["when"]; readonly after?: string }>(
+    [2, oneOf({ gapUs: 0 })],
+    [4, fields({ gapUs: faults.spanUs("brokers") })],
+    [
+      3,
+      fields({
+        gapUs: faults.spanUs("brokers").map((spanUs) => MS * Math.floor(spanUs / 2 / MS)),
+        when: oneOf(...routineEvents),
+        after,
+      }),
+    ],
+    [4, fields({ gapUs: oneOf(0), when: oneOf(...rareEvents), after })],
+  );
+  const kinds = fc.subarray([...faults.kinds], {
+    minLength: Math.min(2, faults.kinds.length),
+    maxLength: Math.min(MAX_KINDS_IN_A_RUN, faults.kinds.length),
+  });
+  return fc.tuple(kinds, count).chain(([enabled, length]) => {
+    const step = fc.tuple(cue, faults.of(enabled));
+    return fc
+      .tuple(startUs, fc.array(step, { minLength: length, maxLength: length }), oneOf(...routineEvents))
+      .map(([firstUs, steps, routine]) => {
+        let atUs = firstUs;
+        return steps.map(([{ gapUs, ...trigger }, fault], index) => {
+          if (index > 0) atUs = atUs + gapUs < loadUs ? atUs + gapUs : atUs;
+          // Nothing rare happens before the first fault.
+          if (index === 0 && trigger.when !== undefined && !routineEvents.includes(trigger.when as never))
+            trigger.when = routine;
+          return { at: durationText(atUs), ...trigger, ...fault };
+        });
+      });
+  });
+}
+
+/** The scenario with new faults and a new seed. */
+export function withGeneratedFaults(scenario: Scenario, stage: Stage, allowance: Allowance): Arbitrary<Scenario> {
+  const { maxFaults, maxFaultyBrokers } = allowance;
+  const { loadUs } = stage;
+  const startUs = weighted(
+    [1, between(0, loadUs / 50)],
+    [6, between(loadUs / 50, loadUs / 3)],
+    [1, between(loadUs / 3, 0.9 * loadUs)],
+  );
+  const count = weighted(
+    [3, fc.integer({ min: 1, max: Math.min(4, maxFaults) })],
+    [1, fc.integer({ min: 1, max: maxFaults })],
+  );
+  const budget = maxFaultyBrokers === undefined ? {} : { maxFaultyBrokers };
+  return fields({
+    seed: fc.integer({ min: 1, max: 9999 }),
+    faults: episode(stage, new FaultArbitraries(stage, allowance), startUs, count),
+  }).map((generated) => ({ ...scenario, ...budget, ...generated }));
+}

@@ -1,0 +1,36 @@
+import type { Plugins } from "../../model/producer/plugins.ts";
+import { planOf } from "../plan/plan.ts";
+import { ScenarioError } from "../schema/errors.ts";
+import type { Scenario } from "../schema/scenario.ts";
+import { simplerScenarios } from "./simplify.ts";
+
+/** Where the last step that worked was in the list of simpler scenarios, and how many from there on have failed since. */
+export interface Cursor {
+  readonly start: number;
+  readonly tried: number;
+}
+
+/** The valid scenarios that are one step simpler. The list wraps round, so the steps that failed before come last. */
+export function* shrinkSteps(
+  scenario: Scenario,
+  keepsSetUp: boolean,
+  { start, tried }: Cursor,
+  plugins: Plugins = {},
+): Generator<{ readonly step: Scenario; readonly index: number; readonly count: number }> {
+  const steps = simplerScenarios(scenario, keepsSetUp);
+  for (let count = tried; count < steps.length; count++) {
+    const index = (start + count) % steps.length;
+    const step = steps[index] as Scenario;
+    if (isValid(step, plugins)) yield { step, index, count };
+  }
+}
+
+export function isValid(scenario: Scenario, plugins: Plugins = {}): boolean {
+  try {
+    planOf(scenario, plugins);
+    return true;
+  } catch (error) {
+    if (error instanceof ScenarioError) return false;
+    throw error;
+  }
+}

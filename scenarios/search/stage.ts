@@ -1,0 +1,135 @@
+// What a scenario offers a fault to aim at, and the timeouts against which a fault is short or long.
+// Nothing here depends on a switch, so the faults that are generated cannot know which fix is missing.
+
+import type { Plugins } from "../../model/producer/plugins.ts";
+import type { ApiName } from "../../model/protocol/messages.ts";
+import { type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { TriggerName } from "../faults/triggers.ts";
+import { needsDatabase } from "../plan/consumer-plan.ts";
+import { coordinatedKeys, writersOf } from "../plan/coordinator-plan.ts";
+import { planOf } from "../plan/plan.ts";
+import type { Scenario } from "../schema/scenario.ts";
+
+export interface StagePartition {
+  readonly name: TopicPartition;
+  readonly topic: string;
+  readonly partitionCount: number;
+  readonly replicationFactor: number;
+  /** If the scenario lists them. */
+  readonly replicas: readonly number[] | undefined;
+}
+
+export interface Stage {
+  readonly brokerIds: readonly number[];
+  readonly partitions: readonly StagePartition[];
+  readonly writers: readonly string[];
+  readonly consumers: readonly string[];
+  /** The groups and transactional ids that can be named in `coordinator(…)`. */
+  readonly coordinated: readonly string[];
+  readonly hasDatabase: boolean;
+  readonly loadUs: number;
+  /** How long it takes to notice that a broker has gone, or that a client has. */
+  readonly brokerTimeoutsUs: readonly number[];
+  readonly clientTimeoutsUs: readonly number[];
+  /** The events that come with ordinary traffic, and those that follow from a fault. */
+  readonly routineEvents: readonly TriggerName[];
+  readonly rareEvents: readonly TriggerName[];
+  /** The requests that its writers and its consumers send. */
+  readonly writerApis: readonly ApiName[];
+  readonly consumerApis: readonly ApiName[];
+  readonly hasTransactions: boolean;
+}
+
+function provided<const T>(condition: boolean, ...items: T[]): T[] {
+  return condition ? items : [];
+}
+
+export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
+  const plan = planOf({ ...scenario, faults: undefined }, plugins);
+  const { brokers, consumers, loadUs } = plan;
+  const writers = writersOf(plan);
+  const groups = coordinatedKeys("group", plan, true);
+  const transactionalIds = coordinatedKeys("transaction", plan, true);
+  const [hasGroup, hasTransactions] = [groups.length > 0, transactionalIds.length > 0];
+  const sendsOffsets = consumers.some(({ commit }) => commit === "transaction");
+  const hasDatabase = needsDatabase(consumers);
+  const timeoutsUs = (timeoutsMs: readonly number[]): number[] =>
+    timeoutsMs.map((timeoutMs) => Math.min(msToUs(timeoutMs), loadUs));
+  return {
+    brokerIds: brokers.map(({ id }) => id).sort((left, right) => left - right),
+    partitions: plan.topics.flatMap(({ name: topic, partitions: partitionCount, replicas }) =>
+      Array.from({ length: partitionCount }, (_, index) => ({
+        name: topicPartition(topic, index),
+        topic,
+        partitionCount,
+        replicationFactor: typeof replicas === "number" ? replicas : (replicas[0]?.length ?? 1),
+        replicas: typeof replicas === "number" ? undefined : replicas[index],
+      })),
+    ),
+    writers: writers.map(({ name }) => name),
+    consumers: consumers.map(({ name }) => name),
+    // A list of targets is split at commas, and a role's argument ends at a bracket.
+    coordinated: [...new Set([...groups, ...transactionalIds])].filter((key) => !/[,;()]/.test(key)),
+    hasDatabase,
+    hasTransactions,
+    loadUs,
+    brokerTimeoutsUs: timeoutsUs(
+      brokers
+        .slice(0, 1)
+        .flatMap(({ config }) => [config["zookeeper.session.timeout.ms"], config["replica.lag.time.max.ms"]]),
+    ),
+    clientTimeoutsUs: timeoutsUs([
+      ...writers.map(({ config }) => config["request.timeout.ms"]),
+      ...consumers.map(
+        ({ config }) => config[config["group.id"] === null ? "request.timeout.ms" : "session.timeout.ms"],
+      ),
+    ]),
+    routineEvents: [
+      "send",
+      "append",
+      "replicate",
+      "commit",
+      "ack",
+      "ack",
+      ...provided(consumers.length > 0, "read"),
+      ...provided(hasGroup, "offset-commit"),
+      ...provided(hasDatabase, "store"),
+      ...provided(hasTransactions, "txn-begin", "txn-commit", "txn-prepared", "txn-committed"),
+      ...provided(sendsOffsets, "txn-offsets-sent"),
+    ],
+    rareEvents: [
+      "leader-elected",
+      "become-leader",
+      "become-follower",
+      "become-follower",
+      "truncate",
+      "isr-shrink",
+      "isr-expand",
+      "broker-failure",
+      "broker-startup",
+      "broker-registered",
+      "controller-elected",
+      "session-expired",
+      "retry",
+      ...provided(hasGroup, "rebalance-start", "group-stable", "member-removed"),
+      ...provided(hasGroup || hasTransactions, "coordinator-loaded"),
+      ...provided(hasTransactions, "txn-abort", "txn-aborted"),
+    ],
+    writerApis: [
+      "Produce",
+      "Produce",
+      "Produce",
+      "Metadata",
+      ...provided(hasTransactions, "InitProducerId", "AddPartitionsToTxn", "EndTxn", "EndTxn"),
+      ...provided(sendsOffsets, "AddOffsetsToTxn", "TxnOffsetCommit"),
+    ],
+    consumerApis: [
+      "Fetch",
+      "Metadata",
+      "ListOffsets",
+      "OffsetForLeaderEpoch",
+      ...provided(hasGroup, "JoinGroup", "SyncGroup", "Heartbeat", "OffsetCommit", "OffsetCommit", "OffsetFetch"),
+    ],
+  };
+}
