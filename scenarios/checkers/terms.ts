@@ -63,6 +63,10 @@ export interface Terms {
   readonly isSettleShort: boolean;
 }
 
+export function coordinatorPartitionsOf({ readers, producers }: Terms): TopicPartition[] {
+  return [...readers.values(), ...producers.values()].flatMap((each) => each.coordinatorPartition ?? []);
+}
+
 export function minIsrOf(partition: PartitionHistory, terms: Terms): number {
   return partition.config["min.insync.replicas"] ?? terms.minInsyncReplicas;
 }

@@ -105,7 +105,7 @@ function verdict({ anomalies, unexpected, scenario, records, delivery }: RunResu
   ];
 }
 
-function blame({ promised, promisedCount, count, excuses }: Anomaly): string {
+export function blame({ promised, promisedCount, count, excuses }: Anomaly): string {
   const price = excuses.map((excuse) => EXCUSE_TEXT[excuse]).join("; and of ");
   if (!promised) return `Kafka allows this. It is the price of ${price}.`;
   const broken = "A broken promise: Kafka's documentation rules";

@@ -6,6 +6,7 @@ import { MS } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import { check, type Finding } from "../checkers/check.ts";
 import type { Deliveries } from "../checkers/delivery.ts";
+import { coordinatorPartitionsOf } from "../checkers/terms.ts";
 import type { AnomalyKind } from "../checkers/violation.ts";
 import type { UnfiredFault } from "../faults/injector.ts";
 import type { RunEvent } from "../history/events.ts";
@@ -84,11 +85,7 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
     unexpected: unexpected.map(({ kind }) => kind),
     records: countRecords(history),
     delivery,
-    story: tellStory(
-      history,
-      main?.witness,
-      [...terms.readers.values(), ...terms.producers.values()].flatMap((each) => each.coordinatorPartition ?? []),
-    ),
+    story: tellStory(history, main?.witness, coordinatorPartitionsOf(terms)),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,
     notes: [...plan.notes, ...notesOn(scenario, cluster, digest)],

@@ -75,7 +75,7 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
 }
 
 /** Undoes what pasting from a page leaves, and the lone CR that YAML allows and its parser does not. Lines keep their numbers. */
-function tidied(text: string): string {
+export function tidied(text: string): string {
   return text
     .replace(/\r\n?/g, "\n")
     .replaceAll("\u00a0", " ")

@@ -46,7 +46,7 @@ const GENERATED_BATCH_RUNS = 16;
 const FIRST_WINDOW = 8;
 const MAX_WINDOW = 256;
 const BATCHES_PER_WIDENING = 8;
-const FRESH_PERCENT = Number(process.env.FRESH ?? 45);
+const FRESH_PERCENT = 45;
 /** Until this many runs are in, there is too little to go on from. */
 const FRESH_RUNS = 64;
 

@@ -9,7 +9,7 @@ import type { Lead } from "./mutation.ts";
 /** Keeps a long search's memory flat. */
 const MAX_PLACES = 20_000;
 /** Each pick is the best of this many places drawn at random. */
-const CONTENDERS = Number(process.env.CONT ?? 12);
+const CONTENDERS = 12;
 
 interface Place {
   lead: Lead;
