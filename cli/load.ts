@@ -65,6 +65,10 @@ export function scenarioPath(idOrFile: string): string {
 
 /** Reads a scenario by catalogue id or path, applies the options' overrides, and checks it. Throws ScenarioError. */
 export function loadScenario(idOrFile: string, options: Omit<ParseOptions, "file"> = {}): Scenario {
+  return parseScenario(loadText(idOrFile), { ...options, file: scenarioPath(idOrFile) });
+}
+
+export function loadText(idOrFile: string): string {
   const file = scenarioPath(idOrFile);
   const bytes = attemptFile(file, () => readAtMost(file, LIMITS.fileBytes + 1));
   if (bytes.length > LIMITS.fileBytes) {
@@ -73,7 +77,7 @@ export function loadScenario(idOrFile: string, options: Omit<ParseOptions, "file
       file,
     );
   }
-  return parseScenario(legacyHookDecode(bytes), { ...options, file });
+  return legacyHookDecode(bytes);
 }
 
 /** Turns the operating system's refusal into a complaint about the file. */
