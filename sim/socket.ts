@@ -162,7 +162,10 @@ export class Socket {
       this.wantsDrained = false;
       this.process?.after(0, () => this.handler?.drained?.());
     }
-    if (survived) this.peer.receive(packet);
+    if (!survived) return;
+    if (!this.open && packet.kind === "data" && this.peer.handler !== undefined)
+      this.host.world.network.onLateArrival?.(packet.message, this.host.name, packet.sentUs);
+    this.peer.receive(packet);
   }
 
   /** If the packet cannot be delivered now, arranges for another try and says so. */

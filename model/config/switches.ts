@@ -113,6 +113,7 @@ export const SWITCHES = {
   staticRejoinIsStored: from("2.6.1", "KAFKA-10284", "a returning static member's new id is written to the log"),
   heartbeatOkWhileCompleting: from("2.6.1", "KAFKA-10134", "a heartbeat succeeds while the group waits for its assignment"),
   syncGroupTimeout: from("2.8.1", "KAFKA-12890", "a member that joins and never syncs is removed"),
+  staticLeaderStaysLeader: from("3.2.0", "KIP-814", "a static leader that returns is told that it leads, so it goes on watching for new partitions"),
 
   // Idempotence and transactions
   fiveBatchWindow: from("1.0.0", "KAFKA-5494", "a broker knows a producer's last five batches, not one, so five may be in flight"),
@@ -127,6 +128,7 @@ export const SWITCHES = {
   staleEpochOnProduceIsAbortable: from("2.7.0", "KIP-588", "a produce refused for an old epoch lets the transaction abort, instead of being fatal"),
   idempotenceByDefault: from("3.0.1", "KIP-679", "a producer is idempotent with acks=all, unless a conflicting setting silently turns that off", "fiveBatchWindow"),
   anyFailedSendAbortsTxn: from("3.2.0", "KAFKA-9279", "a transaction cannot commit after a send that failed before it was queued"),
+  expiredBatchFailsOnce: from("3.6.0", "KAFKA-14884", "a batch that expired in flight is not failed again when its request ends, which renumbered the batches behind it"),
   verifyTxnPartition: from("3.6.0", "KIP-890 part 1", "before a transaction's first append, the leader asks its coordinator whether the partition is in it"),
   verifyTxnOffsetCommit: from("3.7.0", "KAFKA-15449", "the same check comes before offsets are written in a transaction", "verifyTxnPartition"),
   epochBumpPerTransaction: from("4.0.0", "KIP-890 part 2", "the producer's epoch rises at the end of every transaction, so a late request cannot join the next", "producerEpochBump"),

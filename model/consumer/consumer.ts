@@ -33,6 +33,7 @@ export class Consumer implements GroupHost {
   private polling: ((result: PollResult) => void) | undefined = undefined;
   private pollDeadlineUs = NEVER_US;
   private isInCallback = false;
+  private hasNewMetadata = false;
   /** Callbacks that wait for the application to poll. */
   private readonly callbacks: (() => void)[] = [];
 
@@ -95,6 +96,7 @@ export class Consumer implements GroupHost {
   private advance(): void {
     const { polling, subscription, fetcher, group } = this;
     if (polling === undefined || this.isInCallback) return;
+    if (this.hasNewMetadata) this.followLeaders();
     let mayRead = subscription.error === undefined && (group?.onPoll() ?? true);
     if (this.callbacks.length > 0) {
       this.isInCallback = true;
@@ -173,6 +175,13 @@ export class Consumer implements GroupHost {
       const added = subscription.add(topics.flatMap(({ partitions }) => partitions.map(({ name }) => name)));
       if (added.length > 0) spawn(this.insidePoll(() => this.listener.onAssigned(added)));
     }
+    this.hasNewMetadata = true;
+  }
+
+  /** Only `poll` acts on a new leader, so a commit after it still covers the records that it returned. */
+  private followLeaders(): void {
+    const { subscription, client } = this;
+    this.hasNewMetadata = false;
     for (const partition of subscription.partitions.values()) subscription.followLeader(partition);
     this.fetcher.abandonPreferredReplicas((brokerId) => client.metadata.brokerIds.includes(brokerId));
   }

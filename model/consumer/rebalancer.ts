@@ -153,6 +153,7 @@ export class Rebalancer {
     protocolName,
     leader,
     memberId,
+    skipAssignment,
   }: JoinGroupResponse): Task<SyncGroupRequest["assignments"]> {
     const { client, environment } = this.host;
     this.assignedFrom = new Map();
@@ -160,6 +161,7 @@ export class Rebalancer {
     const topics = [...new Set(members.flatMap(({ subscription }) => subscription.topics))].sort();
     if (topics.some((topic) => client.metadata.topic(topic).partitions.length === 0)) yield* client.refreshMetadata();
     this.assignedFrom = new Map(topics.map((topic) => [topic, client.metadata.topic(topic).partitions.length]));
+    if (skipAssignment) return [];
     const assignment = present(ASSIGNORS[protocolName], protocolName)(
       this.assignedFrom,
       orderMembers(members, environment.switches.staticMembersSortFirst),

@@ -107,7 +107,7 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
   group.answerSync(member, "FENCED_INSTANCE_ID");
   rename(request.memberId);
   hold(group, member, request, respond);
-  const { staticRejoinIsStored, staticRejoinRestartsRebalance } = group.environment.switches;
+  const { staticRejoinIsStored, staticRejoinRestartsRebalance, staticLeaderStaysLeader } = group.environment.switches;
   const canSlipIn =
     group.state === "Stable" || (group.state === "CompletingRebalance" && !staticRejoinRestartsRebalance);
   if (!canSlipIn || electProtocol([...group.members.values()]) !== group.protocolName) {
@@ -119,11 +119,9 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
     if (group.state === "PreparingRebalance" || member.awaitingJoin !== respond) return;
     if (error !== "NONE") rename(oldId);
     group.touch(member);
-    // Naming the old leader keeps a returning leader from making an assignment that would be ignored.
-    group.answerJoin(
-      member,
-      error === "NONE" ? { ...group.joinResponse(member), leader: oldLeader, members: [] } : joinRefusal(error),
-    );
+    // A returning leader must not make an assignment that would be ignored. Before KIP-814 it is told that it does not lead.
+    const quiet = staticLeaderStaysLeader ? { skipAssignment: true } : { leader: oldLeader, members: [] };
+    group.answerJoin(member, error === "NONE" ? { ...group.joinResponse(member), ...quiet } : joinRefusal(error));
   };
   if (staticRejoinIsStored)
     group.store(

@@ -208,7 +208,7 @@ export class Sender {
       this.finish(queue, batch, error, result?.baseOffset ?? NO_OFFSET);
     } else if (batch.isDone) {
       // It expired in flight. The application has been told, but the sequences are put right as for any failure.
-      this.fail(queue, batch, error, hasRetriesLeft);
+      if (!switches.expiredBatchFailsOnce) this.fail(queue, batch, error, hasRetriesLeft);
     } else if (error === "MESSAGE_TOO_LARGE" && switches.splitOversizedBatch && batch.records.length > 1) {
       this.accumulator.splitAndRequeue(queue, batch, sequences);
     } else if (

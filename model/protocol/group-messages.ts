@@ -67,6 +67,8 @@ export interface JoinGroupResponse extends StatusResponse<"JoinGroup"> {
   readonly memberId: string;
   /** Only the leader gets these. */
   readonly members: readonly JoinedMember[];
+  /** Tells a static leader that has returned to a stable group to make no assignment. */
+  readonly skipAssignment?: boolean;
 }
 
 export interface SyncGroupRequest extends GroupMetadata {

@@ -50,7 +50,12 @@ export function outages(history: History, terms: Terms, fates: Fates): Outage[] 
     const unrouted = byPartition.get(undefined) ?? [];
     for (const partition of history.topics.get(terms.producers.get(name)?.topic ?? "") ?? []) {
       const own = byPartition.get(partition.name);
-      if (own !== undefined) judge(partition, { producer: name }, writeStalls([...own, ...unrouted], history.endUs));
+      if (own !== undefined)
+        judge(
+          partition,
+          { producer: name },
+          writeStalls([...own, ...unrouted], history.endUs, Math.min(maxOutageUs, terms.recoveryUs)),
+        );
     }
   }
   for (const partition of history.partitions.values()) {
@@ -90,18 +95,23 @@ function needsOf(
   ];
 }
 
-function* writeStalls(sends: readonly Send[], endUs: number): Iterable<Interval> {
+/** Time with no send waiting counts only between two that failed, and only up to `maxIdleUs`: silence is no evidence. */
+function* writeStalls(sends: readonly Send[], endUs: number, maxIdleUs: number): Iterable<Interval> {
   const moments = sends.flatMap((send) => {
     const finishedUs = [send.resultUs, send.sender.endedUs, endUs].find((timeUs) => timeUs >= 0) ?? endUs;
     return [
-      { timeUs: send.sentUs, waiting: 1, isSuccess: false },
-      { timeUs: finishedUs, waiting: -1, isSuccess: send.isAcked },
+      { timeUs: send.sentUs, waiting: 1, isSuccess: false, willSucceed: send.isAcked },
+      { timeUs: finishedUs, waiting: -1, isSuccess: send.isAcked, willSucceed: false },
     ];
   });
   let waiting = 0;
   let startUs: number | undefined;
   let lastUs = 0;
   for (const moment of moments.sort((left, right) => left.timeUs - right.timeUs)) {
+    if (startUs !== undefined && waiting === 0 && (moment.willSucceed || moment.timeUs - lastUs > maxIdleUs)) {
+      yield [startUs, lastUs];
+      startUs = undefined;
+    }
     startUs ??= moment.timeUs;
     waiting += moment.waiting;
     if (moment.isSuccess) {

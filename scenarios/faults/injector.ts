@@ -1,7 +1,6 @@
 // Fires a scenario's faults at their times or on their events, and ends them. A fault that an event
 // triggers takes effect in the same instant, as soon as the step that emitted the event is over.
 
-import { isInternal, type TopicPartition } from "../../model/protocol/names.ts";
 import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import type { RunEvent } from "../history/events.ts";
@@ -12,7 +11,7 @@ import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/sc
 import { afflictPath, afflictProcess, instructConsumer, type Undo } from "./effects.ts";
 import { operate } from "./operator.ts";
 import { hasRecovered } from "./recovery.ts";
-import { subjectsOf, type TriggerName } from "./triggers.ts";
+import { isAbout, subjectsOf } from "./triggers.ts";
 
 export interface UnfiredFault {
   /** Its place in the scenario's list, from 0. */
@@ -28,15 +27,6 @@ interface Wait {
 
 function isOneOf<Word extends string>(word: string, words: readonly Word[]): word is Word {
   return (words as readonly string[]).includes(word);
-}
-
-/** What happens in the internal topics sets off no fault, but for a coordinator's loading. */
-function isAbout(
-  actual: TopicPartition | undefined,
-  wanted: TopicPartition | undefined,
-  trigger: TriggerName,
-): boolean {
-  return wanted === undefined ? trigger === "coordinator-loaded" || !isInternal(actual ?? "") : actual === wanted;
 }
 
 export class Injector {

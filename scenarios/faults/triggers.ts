@@ -1,7 +1,7 @@
 // The protocol events that a fault can wait for. Each says which nodes a run's event is about (its
 // subjects), or gives none if the event is not of its kind.
 
-import { brokerHost } from "../../model/protocol/names.ts";
+import { brokerHost, isInternal, type TopicPartition } from "../../model/protocol/names.ts";
 import type { TransactionState } from "../../model/protocol/transaction-messages.ts";
 import type { RunEvent, TransactionEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
@@ -95,4 +95,13 @@ export const TRIGGER_NAMES = Object.keys(TRIGGERS) as readonly TriggerName[];
 export function subjectsOf(trigger: TriggerName, event: RunEvent, node: string, history: History): readonly string[] {
   const matcher: Matcher = TRIGGERS[trigger];
   return matcher(event, node, history);
+}
+
+/** What happens in the internal topics sets off no fault, but for a coordinator's loading. */
+export function isAbout(
+  actual: TopicPartition | undefined,
+  wanted: TopicPartition | undefined,
+  trigger: TriggerName,
+): boolean {
+  return wanted === undefined ? trigger === "coordinator-loaded" || !isInternal(actual ?? "") : actual === wanted;
 }

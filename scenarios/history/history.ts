@@ -36,6 +36,8 @@ export class History {
   /** The brokers whose running process has finished starting, and those that ZooKeeper lists. */
   readonly startedBrokers = new Set<string>();
   readonly registeredBrokers = new Set<string>();
+  /** The most that have been registered at once. */
+  brokerCount = 0;
   /** The winner of the latest controller election. */
   controller: string | undefined = undefined;
   /** The time of the latest milestone. At the end of a run, that is the end. */
@@ -230,7 +232,7 @@ export class History {
         this.startedBrokers.add(node);
         return;
       case "broker-registered":
-        this.registeredBrokers.add(brokerHost(event.brokerId));
+        this.brokerCount = Math.max(this.brokerCount, this.registeredBrokers.add(brokerHost(event.brokerId)).size);
         return;
       case "broker-unregistered":
         this.registeredBrokers.delete(brokerHost(event.brokerId));
@@ -247,6 +249,7 @@ export class History {
     const partitions = replicas.map((assignment, index) =>
       Object.assign(this.partition(topicPartition(topic, index)), { assignment, config }),
     );
+    for (const each of partitions) each.replicationFactor = Math.min(each.replicationFactor, each.assignment.length);
     if (!isInternal(topic)) this.topics.set(topic, partitions);
   }
 

@@ -41,6 +41,8 @@ function newReplica(node: string): ReplicaHistory {
 
 export class PartitionHistory {
   assignment: readonly number[] = [];
+  /** The fewest replicas that it has been assigned. It has more during a reassignment. */
+  replicationFactor = Number.POSITIVE_INFINITY;
   config: TopicOverrides = {};
   readonly states: Entry<PartitionStateEvent>[] = [];
   /** Elections of a leader from outside the last ISR that had any member. */

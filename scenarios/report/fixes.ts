@@ -29,14 +29,20 @@ const REPLICATION_FIXES: readonly SwitchName[] = [
 const TRANSACTION_FIXES: readonly SwitchName[] = [
   "anyFailedSendAbortsTxn",
   "verifyTxnPartition",
+  "verifyTxnOffsetCommit",
   "epochBumpPerTransaction",
 ];
 
 /** The fixes that were made for each kind of anomaly, oldest first. */
 const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
   "lost-write": [...REPLICATION_FIXES, ...TRANSACTION_FIXES],
-  "duplicate-write": ["producerStateOutlivesRetention"],
-  "duplicate-processing": ["txnCommitChecksGeneration", "stableOffsetFetch", ...TRANSACTION_FIXES],
+  "duplicate-write": ["producerStateOutlivesRetention", "expiredBatchFailsOnce"],
+  "duplicate-processing": [
+    "txnCommitChecksGeneration",
+    "stableOffsetFetch",
+    "expiredBatchFailsOnce",
+    ...TRANSACTION_FIXES,
+  ],
   "aborted-read": TRANSACTION_FIXES,
   "torn-transaction": TRANSACTION_FIXES,
   "hanging-transaction": TRANSACTION_FIXES,
@@ -44,9 +50,9 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
   "diverged-replicas": REPLICATION_FIXES,
   "watermark-regression": ["monotonicListOffsets", "consumerDetectsTruncation"],
   "reordered-write": ["mutePartitionWhenOneInFlight"],
-  "skipped-record": ["consumerDetectsTruncation", "offsetsKeptWhileGroupActive"],
-  outage: [...CONTROLLER_FIXES, "offsetsTopicNeedsAllReplicas"],
-  "no-progress": CONTROLLER_FIXES,
+  "skipped-record": ["consumerDetectsTruncation", "offsetsKeptWhileGroupActive", ...TRANSACTION_FIXES],
+  outage: [...CONTROLLER_FIXES, "offsetsTopicNeedsAllReplicas", "staticLeaderStaysLeader", ...TRANSACTION_FIXES],
+  "no-progress": [...CONTROLLER_FIXES, "staticLeaderStaysLeader", ...TRANSACTION_FIXES],
 };
 
 /** Those made for this kind that the scenario runs without, and any other that it turns off itself. */

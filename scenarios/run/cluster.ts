@@ -27,11 +27,17 @@ import { Supervisor } from "./supervisor.ts";
 
 const OPERATOR_SESSION_US = 30 * SECOND;
 
+export interface Watcher {
+  /** Sees each event once the history has taken it in. */
+  observe(event: RunEvent, node: string, cluster: Cluster): void;
+  /** Sees each message that arrives after its sender has given up the connection. */
+  observeLate(api: string, sender: string, sentUs: number, cluster: Cluster): void;
+}
+
 /** Neither changes the run. */
 export interface Onlookers {
   readonly tracer?: Tracer<RunEvent> | undefined;
-  /** Sees each event once the history has taken it in. */
-  readonly watcher?: { observe(event: RunEvent, node: string, cluster: Cluster): void } | undefined;
+  readonly watcher?: Watcher | undefined;
 }
 
 export class Cluster {
@@ -61,6 +67,9 @@ export class Cluster {
       watcher?.observe(event, node, this);
     };
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
+    if (watcher !== undefined)
+      this.simulation.network.onLateArrival = (message, sender, sentUs): void =>
+        watcher.observeLate((message as { api: string }).api, sender, sentUs, this);
     const nameOf = ({ name }: { readonly name: string }): string => name;
     const hasDatabase = needsDatabase(plan.consumers);
     this.services = hasDatabase ? [ZOOKEEPER_HOST, DATABASE_HOST] : [ZOOKEEPER_HOST];

@@ -58,6 +58,11 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   "move-controller": [[], []],
 };
 
+/** Whether a fault of this kind stays in force until something ends it. */
+export function isLasting(kind: FaultKind): boolean {
+  return FIELDS[kind][1].includes("for");
+}
+
 export const faultSchema: z.ZodType<FaultSpec> = fields({
   do: word("fault", [...PROCESS_FAULTS, ...NETWORK_FAULTS, ...CONSUMER_ACTIONS, ...OPERATOR_ACTIONS]),
   at: duration(0).optional(),

@@ -13,7 +13,7 @@ import { canonicalScenario } from "../schema/schema.ts";
 import { type Allowance, allowanceOf, type FaultBudget } from "./budget.ts";
 import { setUps } from "./cluster-arbitraries.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
-import { withGeneratedFaults } from "./schedule-arbitraries.ts";
+import { sometimesLingering, withGeneratedFaults } from "./schedule-arbitraries.ts";
 import { shrinkSteps } from "./shrink-steps.ts";
 import { without } from "./simplify-fault.ts";
 import { stageOf } from "./stage.ts";
@@ -97,12 +97,18 @@ export function spaceAround(given: Scenario, budget: FaultBudget, plugins?: Plug
 }
 
 export function arbitraryOf(space: Space, plugins: Plugins = {}): Arbitrary<Scenario> {
-  const faulty = (scenario: Scenario): Arbitrary<Scenario> =>
-    withGeneratedFaults(scenario, stageOf(scenario, plugins), space.allowance);
-  if ("scenario" in space) return new ScenarioArbitrary(faulty(space.scenario), true, plugins);
+  const { allowance } = space;
+  if ("scenario" in space) {
+    const { scenario } = space;
+    return new ScenarioArbitrary(withGeneratedFaults(scenario, stageOf(scenario, plugins), allowance), true, plugins);
+  }
   const { release, switches } = space;
-  const setUp = setUps(release).map((scenario) => (switches === undefined ? scenario : { ...scenario, switches }));
-  return new ScenarioArbitrary(setUp.chain(faulty), false, plugins);
+  const generated = setUps(release).chain((setUp) => {
+    const scenario = switches === undefined ? setUp : { ...setUp, switches };
+    const stage = stageOf(scenario);
+    return withGeneratedFaults(scenario, stage, allowance).chain((faulty) => sometimesLingering(faulty, stage));
+  });
+  return new ScenarioArbitrary(generated, false, plugins);
 }
 
 class ScenarioArbitrary extends fc.Arbitrary<Scenario> {

@@ -46,7 +46,7 @@ const GENERATED_BATCH_RUNS = 16;
 const FIRST_WINDOW = 8;
 const MAX_WINDOW = 256;
 const BATCHES_PER_WIDENING = 8;
-const FRESH_PERCENT = 45;
+const FRESH_PERCENT = 30;
 /** Until this many runs are in, there is too little to go on from. */
 const FRESH_RUNS = 64;
 
@@ -155,7 +155,7 @@ export class Campaign {
       }
       // Going on from a broken promise would mostly find it again.
       if (symptoms.every((symptom) => "excuse" in symptom && symptom.excuse !== undefined))
-        for (const landmark of landmarks) this.corpus.add(scenario, landmark);
+        for (const landmark of landmarks) this.corpus.add({ scenario, landmark }, events);
     }
   }
 

@@ -19,11 +19,9 @@ const MAX_EVENTS = 2_000_000;
 
 // biome-ignore format: a table
 const PACES = [
-  [14, { pace: 1, durationsSeconds: [8, 10, 12], recordsPerSecond: [1, 2, 4] }],
-  // Long enough for a broker that stays down to be owed a recovery.
-  [3, { pace: 2, durationsSeconds: [50], recordsPerSecond: [0.5] }],
+  [8, { pace: 1, durationsSeconds: [6, 8, 10], recordsPerSecond: [1, 1, 2, 4] }],
   // Quiet for longer than offsets and records are retained.
-  [2, { pace: 10, durationsSeconds: [150, 200], recordsPerSecond: [0.01, 0.02, 0.1] }],
+  [1, { pace: 10, durationsSeconds: [150, 200], recordsPerSecond: [0.01, 0.02, 0.1] }],
 ] as const;
 const BROKER_COUNTS = [
   [1, 1],
@@ -57,7 +55,6 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
   const cluster = fields({
     release: oneOf(release),
     duration: oneOf(...durationsSeconds.map((seconds) => durationText(seconds * SECOND))),
-    maxOutage: oneOf(pace > 1 ? durationText(10 * pace * SECOND) : undefined),
     maxEvents: oneOf(MAX_EVENTS),
     brokers: oneOf(brokers),
     controller: oneOf(...brokerIds, brokers).map(brokerHost),
@@ -78,8 +75,8 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
 
 function brokerConfig({ config, ms, pace }: Setting): Arbitrary<Config> {
   const usual = config("broker", {
-    "zookeeper.session.timeout.ms": ms(1000, 2000),
-    "replica.lag.time.max.ms": ms(1500, 3000),
+    "zookeeper.session.timeout.ms": ms(1000, 1000, 2000),
+    "replica.lag.time.max.ms": ms(1500, 3000, 5000),
     "replica.socket.timeout.ms": ms(3000),
     "controller.socket.timeout.ms": ms(3000),
     "replica.fetch.wait.max.ms": pace > 1 ? ms(500) : sometimes(50, ms(1000)),

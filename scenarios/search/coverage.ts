@@ -1,36 +1,46 @@
-// Watches a run for the places that it reaches: each outline of a partition, and each pair of probes in
+// Watches a run for the places that it reaches: those of `places.ts`, and each pair of probes in
 // a row. For each it notes how to get there again, so that another run can add a fault at that very instant.
 
-import { isInternal } from "../../model/protocol/names.ts";
-import { subjectsOf, type TriggerName } from "../faults/triggers.ts";
+import { javaHashCode } from "../../model/protocol/hashes.ts";
+import { MS } from "../../sim/time.ts";
+import { isAbout, subjectsOf, type TriggerName } from "../faults/triggers.ts";
 import type { RunEvent } from "../history/events.ts";
-import type { Cluster } from "../run/cluster.ts";
+import type { Cluster, Watcher } from "../run/cluster.ts";
+import { placeOfLateMessage, placesOf, type Spot, type Visit } from "./places.ts";
 import { PROBE_NAMES, type Probe, probesOf } from "./probes.ts";
-import { outlineOf } from "./replica-states.ts";
 
-/** The instant at which a run first reached some place. */
-export interface Landmark {
-  readonly place: number;
-  readonly peril: number;
+interface Instant {
   /** As a scenario counts time. */
   readonly timeUs: number;
   /** The event, if a fault can wait for it. */
   readonly trigger: TriggerName | undefined;
   readonly host: string;
   readonly partition: string | undefined;
-  /** The faults that had fired by then, as a list of their places in the scenario. */
+}
+
+/** The instant at which a run first reached some place. */
+export interface Landmark extends Instant, Omit<Spot, "code"> {
+  readonly place: number;
+  /** The faults that had fired by then, by their indexes in the scenario. */
   readonly fired: readonly number[];
 }
+
+/** A message that was merely in flight as its sender died is not late. */
+const LATE_US = 100 * MS;
 
 /** The triggers that each kind of event can set off. */
 const TRIGGERS_BY_KIND = new Map<RunEvent["kind"], readonly TriggerName[]>([
   ["partition-state", ["leader-elected", "isr-expand", "isr-shrink"]],
+  ["transaction", ["txn-begin", "txn-offsets-sent", "txn-commit", "txn-abort", "txn-committed", "txn-aborted"]],
   ["log-start", ["retention"]],
   ["compact", ["compaction"]],
   ["send-result", ["send-failed"]],
   ["transaction-state", ["txn-prepared", "txn-completed"]],
   ...(
     [
+      "append",
+      "broker-failure",
+      "broker-startup",
       "become-leader",
       "become-follower",
       "truncate",
@@ -51,56 +61,59 @@ const TRIGGERS_BY_KIND = new Map<RunEvent["kind"], readonly TriggerName[]>([
 
 const PROBE_NUMBERS = new Map(PROBE_NAMES.map((probe, index) => [probe, index]));
 
-export class Coverage {
+export class Coverage implements Watcher {
   /** In the order of PROBE_NAMES. */
   readonly probeCounts: number[] = PROBE_NAMES.map(() => 0);
   readonly landmarks = new Map<number, Landmark>();
   private phase = "start-up";
   private fired: readonly number[] = [];
   private lastProbe = -1;
-  private readonly reached: Probe[] = [];
-  private readonly reach = (probe: Probe): number => this.reached.push(probe);
 
   observe(event: RunEvent, node: string, cluster: Cluster): void {
     const { kind } = event;
-    if (kind === "high-watermark" || kind === "send" || kind === "read") return;
     if (kind === "phase") this.phase = event.phase;
     if (kind === "fault-start") this.fired = [...this.fired, event.index];
-    if (this.phase === "start-up") return;
-    if (kind === "append") {
-      // Only while the replicas are at odds can an append change the outline.
-      if (event.asLeader && this.fired.length > 0 && this.phase === "faults" && !isInternal(event.partition))
-        this.outline(event, node, cluster);
-      return;
-    }
-    probesOf(event, node, cluster.history, this.reach);
-    for (let probe = this.reached.pop(); probe !== undefined; probe = this.reached.pop()) {
-      const number = PROBE_NUMBERS.get(probe) as number;
-      (this.probeCounts[number] as number)++;
-      this.mark(-1 - ((this.lastProbe + 1) * PROBE_NAMES.length + number), 0, event, node, cluster);
-      this.lastProbe = number;
-    }
-    if (kind === "partition-state" || kind === "become-leader" || kind === "become-follower" || kind === "truncate")
-      if (!isInternal(event.partition) && this.phase === "faults") this.outline(event, node, cluster);
+    if (this.phase === "start-up" || kind === "high-watermark" || kind === "send" || kind === "read") return;
+    const visit: Visit = (spot) => this.visit(spot, () => instantOf(event, node, cluster));
+    probesOf(event, node, cluster.history, (probe) => this.reach(probe, visit));
+    if (this.phase === "faults") placesOf(event, node, cluster.history, visit);
   }
 
-  private outline(event: RunEvent & { readonly partition: string }, node: string, cluster: Cluster): void {
-    const { code, peril } = outlineOf(cluster.history.partition(event.partition));
-    this.mark(code >>> 2, peril, event, node, cluster);
+  observeLate(api: string, sender: string, sentUs: number, { simulation, originUs, history }: Cluster): void {
+    const { nowUs } = simulation.scheduler;
+    if (nowUs - sentUs < LATE_US) return;
+    const visit: Visit = (spot) =>
+      this.visit(spot, () => ({ timeUs: nowUs - originUs, trigger: undefined, host: sender, partition: undefined }));
+    this.reach("late-message", visit);
+    placeOfLateMessage(api, sender, history, visit);
   }
 
-  private mark(place: number, peril: number, event: RunEvent, node: string, cluster: Cluster): void {
+  private reach(probe: Probe, visit: Visit): void {
+    const number = PROBE_NUMBERS.get(probe) as number;
+    (this.probeCounts[number] as number)++;
+    visit({
+      region: "probes in a row",
+      peril: 3,
+      concerns: "anyone",
+      code: (this.lastProbe + 1) * PROBE_NAMES.length + number,
+    });
+    this.lastProbe = number;
+  }
+
+  private visit({ region, peril, concerns, code }: Spot, instant: () => Instant): void {
+    const place = (Math.imul(code, 31) + javaHashCode(region)) | 0;
     if (this.phase !== "faults" || this.landmarks.has(place)) return;
-    const partition = "partition" in event ? event.partition : undefined;
-    const candidates =
-      event.kind === "append"
-        ? (["append"] as const)
-        : isInternal(partition ?? "") && event.kind !== "coordinator-loaded"
-          ? []
-          : (TRIGGERS_BY_KIND.get(event.kind) ?? []);
-    const trigger = candidates.find((name) => subjectsOf(name, event, node, cluster.history).length > 0);
-    const host = trigger === undefined ? node : (subjectsOf(trigger, event, node, cluster.history)[0] as string);
-    const timeUs = cluster.simulation.scheduler.nowUs - cluster.originUs;
-    this.landmarks.set(place, { place, peril, timeUs, trigger, host, partition, fired: this.fired });
+    const { timeUs, trigger, host, partition } = instant();
+    this.landmarks.set(place, { place, region, peril, concerns, timeUs, trigger, host, partition, fired: this.fired });
   }
+}
+
+function instantOf(event: RunEvent, node: string, cluster: Cluster): Instant {
+  const partition = "partition" in event ? event.partition : undefined;
+  const subjects = (name: TriggerName): readonly string[] => subjectsOf(name, event, node, cluster.history);
+  const trigger = TRIGGERS_BY_KIND.get(event.kind)?.find(
+    (name) => isAbout(partition, undefined, name) && subjects(name).length > 0,
+  );
+  const host = (trigger && subjects(trigger)[0]) ?? node;
+  return { timeUs: cluster.simulation.scheduler.nowUs - cluster.originUs, trigger, host, partition };
 }

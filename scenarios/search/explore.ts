@@ -5,7 +5,7 @@ import type { Scenario } from "../schema/scenario.ts";
 import { arbitraryOf, type Space } from "./arbitraries.ts";
 import { Coverage, type Landmark } from "./coverage.ts";
 import { type Lead, variations } from "./mutation.ts";
-import { stageOf } from "./stage.ts";
+
 import { attempt, type Trial } from "./trial.ts";
 
 export interface ExploreJob {
@@ -29,7 +29,7 @@ export function explore({ space, draws }: ExploreJob): Exploration[] {
   if (last?.key !== key) last = { key, arbitrary: arbitraryOf(space) };
   const fresh = last.arbitrary;
   return draws.map(({ seed, lead }) => {
-    const arbitrary = lead === undefined ? fresh : variations(lead, stageOf(lead.scenario), space.allowance);
+    const arbitrary = lead === undefined ? fresh : variations(lead, space);
     const [scenario] = fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true }) as [Scenario];
     const coverage = new Coverage();
     const trial = attempt(scenario, coverage);

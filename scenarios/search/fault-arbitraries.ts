@@ -9,10 +9,13 @@ import { durationText } from "../schema/units.ts";
 import { DATABASE_HOST } from "../workloads/database.ts";
 import type { Allowance, GeneratedKind, TargetGroup } from "./budget.ts";
 import { between, fields, merged, oneOf, sometimes, time, weighted } from "./choices.ts";
+import type { Spot } from "./places.ts";
 import type { Stage } from "./stage.ts";
 
-/** How often each kind comes up, among those that a run enables. */
-export const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
+const MAX_KINDS_IN_A_RUN = 7;
+
+/** How often a run enables each kind. */
+const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
   kill: 10,
   stop: 8,
   pause: 8,
@@ -66,6 +69,7 @@ const BROKER_APIS: readonly (readonly ApiName[])[] = [
 export interface Focus {
   readonly host: string;
   readonly partition: string | undefined;
+  readonly concerns: Spot["concerns"];
 }
 
 type Part = Arbitrary<Partial<FaultSpec>>;
@@ -87,8 +91,7 @@ export class FaultArbitraries {
     this.clients = [...new Set([...writers, ...consumers])];
     this.groupWeights = {
       brokers: 20,
-      clients:
-        this.clients.length === 0 ? 0 : this.clients.includes(focus?.host ?? "") ? 30 : coordinated.length > 0 ? 20 : 4,
+      clients: this.clients.length === 0 ? 0 : coordinated.length > 0 ? 15 : 6,
       metadata: 1,
       database: Number(stage.hasDatabase),
     };
@@ -115,13 +118,39 @@ export class FaultArbitraries {
     );
   }
 
-  of(kinds: readonly GeneratedKind[]): Arbitrary<FaultSpec> {
-    return oneOf(...kinds.flatMap((kind) => Array<GeneratedKind>(KIND_WEIGHTS[kind]).fill(kind))).chain((kind) => {
-      const groups = this.groupsFor(kind).map((group) => [this.groupWeights[group], oneOf(group)] as const);
-      const details =
-        groups.length === 0 ? this.action(kind) : weighted(...groups).chain((group) => this.affliction(kind, group));
-      return details.map((rest) => ({ do: kind, ...rest }));
+  /** The faults of one run: of a few kinds, and often aimed only at the brokers or only at the clients. */
+  swarm(): Arbitrary<Arbitrary<FaultSpec>> {
+    const { concerns = "anyone" } = this.focus ?? {};
+    const isBusy = this.stage.coordinated.length > 0;
+    const sides = weighted<TargetGroup | undefined>(
+      [2, oneOf(undefined)],
+      [concerns === "brokers" ? 10 : concerns === "anyone" ? 2 : 0, oneOf("brokers")],
+      [concerns === "clients" ? 10 : concerns === "anyone" && isBusy ? 3 : 0, oneOf("clients")],
+    );
+    return sides.chain((wanted) => {
+      const fitting = this.kinds.filter((kind) =>
+        GROUPS[kind] === undefined ? wanted === "brokers" : wanted && this.groupsFor(kind).includes(wanted),
+      );
+      const [side, kinds] = fitting.length > 0 ? [wanted, fitting] : [undefined, this.kinds];
+      const weightOf = (kind: GeneratedKind): number =>
+        KIND_WEIGHTS[kind] * (side === "clients" && kind === "delay" ? 3 : 1);
+      const kind = oneOf(...kinds.flatMap((each) => Array<GeneratedKind>(weightOf(each)).fill(each)));
+      // A kind that is drawn twice is used twice as often.
+      return fc
+        .array(kind, { minLength: 2, maxLength: MAX_KINDS_IN_A_RUN, size: "max" })
+        .map((enabled) => oneOf(...enabled).chain((each) => this.of(each, side)));
     });
+  }
+
+  private of(kind: GeneratedKind, side: TargetGroup | undefined): Arbitrary<FaultSpec> {
+    const groups = this.groupsFor(kind).filter((group) => group === (side ?? group));
+    const details =
+      groups.length === 0
+        ? this.action(kind)
+        : weighted(...groups.map((group) => [this.groupWeights[group], oneOf(group)] as const)).chain((group) =>
+            this.affliction(kind, group),
+          );
+    return details.map((rest) => ({ do: kind, ...rest }));
   }
 
   /** A moment, a part of a timeout, a little over one, or several. */
@@ -157,7 +186,7 @@ export class FaultArbitraries {
   }
 
   private target(group: TargetGroup): Arbitrary<string | readonly string[]> {
-    if (group === "clients") return this.client(this.clients);
+    if (group === "clients") return this.favouring(this.clients);
     if (group !== "brokers") return oneOf(group === "metadata" ? group : DATABASE_HOST);
     const several = (this.allowance.maxFaultyBrokers ?? 2) > 1 ? 1 : 0;
     return weighted<string | readonly string[]>(
@@ -165,10 +194,20 @@ export class FaultArbitraries {
       [2 * several, fc.tuple(this.broker, this.broker).map((pair) => [...new Set(pair)])],
       [2 * several, this.partition.map(({ name }) => `followers(${name})`)],
       [several, oneOf("brokers")],
+      [(this.focus === undefined ? 1 : 4) * several, this.allReplicasButOne()],
     );
   }
 
-  private client(names: readonly string[]): Arbitrary<string> {
+  private allReplicasButOne(): Arbitrary<readonly string[]> {
+    return this.partition.chain(({ replicas = this.stage.brokerIds }) => {
+      const hosts = replicas.map(brokerHost);
+      return this.favouring(hosts).map((spared) =>
+        hosts.length > 1 ? hosts.filter((host) => host !== spared) : hosts,
+      );
+    });
+  }
+
+  private favouring(names: readonly string[]): Arbitrary<string> {
     const { host = "" } = this.focus ?? {};
     return names.includes(host) ? oneOf(...names, ...names.map(() => host)) : oneOf(...names);
   }
@@ -190,7 +229,7 @@ export class FaultArbitraries {
     const lasting = this.lasting(group);
     const direction = sometimes(35, oneOf("inbound", "outbound"));
     const slowness = time(MS, Math.min(...this.stage.brokerTimeoutsUs) / 4);
-    const consumer = (): Arbitrary<string> => this.client(this.stage.consumers);
+    const consumer = (): Arbitrary<string> => this.favouring(this.stage.consumers);
     switch (kind) {
       case "power-loss":
         return merged(fields({ target, loses: sometimes(50, oneOf("all")) }), lasting);
@@ -229,16 +268,17 @@ export class FaultArbitraries {
       });
       return merged(route, held(apis), fields({ count: sometimes(15, oneOf(1)) }));
     }
-    return this.client(this.clients).chain((target) => {
+    return this.favouring(this.clients).chain((target) => {
       const apis = [
         ...(writers.includes(target) ? [...writerApis, ...writerApis] : []),
         ...(consumers.includes(target) ? consumerApis : []),
       ];
-      return merged(
-        oneOf({ target }),
+      const named = merged<Partial<FaultSpec>>(
         held(oneOf(...apis).map((api) => [api])),
         fields({ count: sometimes(60, oneOf(1)) }),
       );
+      // With no name, it holds whatever request comes next.
+      return merged(oneOf({ target }), weighted<Partial<FaultSpec>>([1, named], [1, oneOf({ count: 1 })]));
     });
   }
 

@@ -2,15 +2,17 @@
 // keeps the earlier faults gets there again, and goes on differently.
 
 import fc, { type Arbitrary } from "fast-check";
-import { MS } from "../../sim/time.ts";
+import { MS, SECOND } from "../../sim/time.ts";
+import { isLasting } from "../schema/fault-schema.ts";
 import type { FaultSpec, Scenario } from "../schema/scenario.ts";
 import { durationText, durationUs } from "../schema/units.ts";
-import type { Allowance } from "./budget.ts";
+import type { Space } from "./arbitraries.ts";
 import { between, oneOf, weighted } from "./choices.ts";
 import type { Landmark } from "./coverage.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
-import { episode } from "./schedule-arbitraries.ts";
-import type { Stage } from "./stage.ts";
+import { episode, sometimesLingering } from "./schedule-arbitraries.ts";
+import { without } from "./simplify-fault.ts";
+import { type Stage, stageOf } from "./stage.ts";
 
 /** A run, and the instant in it to go on from. */
 export interface Lead {
@@ -18,7 +20,11 @@ export interface Lead {
   readonly landmark: Landmark;
 }
 
-export function variations({ scenario, landmark }: Lead, stage: Stage, allowance: Allowance): Arbitrary<Scenario> {
+export function variations({ scenario: original, landmark }: Lead, space: Space): Arbitrary<Scenario> {
+  const { allowance } = space;
+  const given = stageOf(original);
+  const scenario = "scenario" in space ? original : withTimeAfter(original, landmark.timeUs, given);
+  const stage = { ...given, loadUs: durationUs(scenario.duration ?? "60s") };
   const { timeUs, trigger, host, fired } = landmark;
   const arbitraries = new FaultArbitraries(stage, allowance, landmark);
   const kept = (scenario.faults ?? []).filter((_, index) => fired.includes(index));
@@ -45,14 +51,18 @@ export function variations({ scenario, landmark }: Lead, stage: Stage, allowance
       .nat(Math.max(0, kept.length - 1))
       .chain((index) => change(kept[index] as FaultSpec).map((fault) => kept.with(index, fault)));
   const relasting = ({ for: span, until, ...fault }: FaultSpec): Arbitrary<FaultSpec> =>
-    span === undefined && until === undefined && !["kill", "stop", "pause", "partition", "delay"].includes(fault.do)
-      ? oneOf(fault)
-      : arbitraries.lasting("brokers").map((ending) => ({ ...fault, ...ending }));
+    isLasting(fault.do) ? arbitraries.lasting("brokers").map((ending) => ({ ...fault, ...ending })) : retiming(fault);
   const retiming = (fault: FaultSpec): Arbitrary<FaultSpec> => {
     const atUs = durationUs(fault.at ?? "0");
     const slackUs = Math.min(...stage.brokerTimeoutsUs) / 2;
     return between(Math.max(0, atUs - slackUs), atUs + slackUs).map((newUs) => ({ ...fault, at: durationText(newUs) }));
   };
+  const endingNow = (fault: FaultSpec): Arbitrary<FaultSpec> => {
+    const spanUs = markUs - durationUs(fault.at ?? "0");
+    if (!isLasting(fault.do) || spanUs <= 0) return retiming(fault);
+    return oneOf({ ...without(fault, "until"), for: durationText(spanUs) });
+  };
+  const dropping = fc.nat(Math.max(0, kept.length - 1)).map((index) => kept.toSpliced(index, 1));
   const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
   return weighted(
     [8 * canAdd, adding(onTheMark)],
@@ -60,5 +70,16 @@ export function variations({ scenario, landmark }: Lead, stage: Stage, allowance
     [2 * canAdd, adding(from(shifted(-1)))],
     [2 * canChange, changing(relasting)],
     [canChange, changing(retiming)],
-  ).map((faults) => ({ ...scenario, faults }));
+    [canChange, changing(endingNow)],
+    [Number(kept.length > 2), dropping],
+  ).chain((faults) =>
+    "scenario" in space ? oneOf({ ...scenario, faults }) : sometimesLingering({ ...scenario, faults }, stage),
+  );
+}
+
+/** A generated run goes on for a few timeouts after the landmark, and no longer. */
+function withTimeAfter(scenario: Scenario, timeUs: number, { brokerTimeoutsUs }: Stage): Scenario {
+  const endUs =
+    SECOND * Math.ceil((timeUs + 2 * Math.min(...brokerTimeoutsUs) + Math.max(...brokerTimeoutsUs)) / SECOND);
+  return { ...without(scenario, "maxOutage"), duration: durationText(endUs) };
 }

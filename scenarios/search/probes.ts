@@ -20,6 +20,7 @@ export const PROBES = {
   "controller-failover": "controller failovers",
   "control-refused": "stale controller requests",
   "session-expiry": "ZooKeeper session expiries",
+  "late-message": "messages that arrived after their sender gave up",
   retention: "retention deletions",
   compaction: "compactions",
   retry: "batches retried",

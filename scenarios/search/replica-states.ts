@@ -16,34 +16,38 @@ const Trait = {
   Strays: 32,
   /** Only for the leader: its high watermark is below one that a leader has had. */
   StaleWatermark: 64,
+  /** Only for one that lacks committed records: it has all that the leader knows to be committed. */
+  SeemsCaughtUp: 128,
+  /** It takes itself for a follower; and for one of the broker that does lead. */
+  Follows: 256,
+  FollowsLeader: 512,
 } as const;
 
-const TRAIT_BITS = 7;
+const TRAIT_COMBINATIONS = 1024;
+
+/** Traits that, in one replica, are a step towards losing a committed record or towards lasting divergence. */
+const DANGERS = [
+  Trait.InSync | Trait.LacksCommitted,
+  Trait.Strays,
+  Trait.Strays | Trait.StaleRole | Trait.Follows,
+  Trait.Strays | Trait.StaleRole | Trait.FollowsLeader,
+  Trait.StaleWatermark,
+  Trait.SeemsCaughtUp,
+];
 
 export interface Outline {
   /** The same for the same traits, whichever brokers have them. */
   readonly code: number;
-  /** How near the partition is to losing a committed record or to lasting divergence. 0 is no nearer than usual. */
-  readonly peril: number;
+  /** The dangers that are present. */
+  readonly dangers: readonly number[];
 }
 
 export function outlineOf(partition: PartitionHistory): Outline {
   const leader = partition.replicas.get(brokerHost(partition.state?.leader ?? -1));
   const traits = partition.assignment.map((id) => traitsOf(id, partition, leader)).sort((left, right) => left - right);
-  const any = (wanted: number): boolean => traits.some((each) => (each & wanted) === wanted);
-  const { InSync, LacksCommitted, Strays, StaleRole, StaleWatermark } = Trait;
-  // After these Kafka vouches for little, so the danger is no news.
-  const isDamaged = partition.uncleanElections.length > 0 || partition.diskLosses.length > 0;
-  const peril = isDamaged
-    ? 0
-    : 3 * Number(any(InSync | LacksCommitted)) +
-      Number(any(Strays)) +
-      Number(any(Strays | StaleRole)) +
-      Number(any(StaleWatermark)) +
-      Number(any(StaleWatermark) && any(LacksCommitted));
   return {
-    code: traits.reduce((code, each) => (Math.imul(code, 1 << TRAIT_BITS) + code + each) | 0, Number(isDamaged) + 1),
-    peril,
+    code: traits.reduce((code, each) => (Math.imul(code, TRAIT_COMBINATIONS + 1) + each) | 0, 1),
+    dangers: DANGERS.filter((danger) => traits.some((each) => (each & danger) === danger)),
   };
 }
 
@@ -53,12 +57,19 @@ function traitsOf(brokerId: number, partition: PartitionHistory, leader: Replica
   if (replica === undefined || state === undefined) return 0;
   const { role, sendIds, highWatermark } = replica;
   const last = sendIds.length - 1;
+  const believedLeader = partition.states.findLast(({ event }) => event.state.leaderEpoch === role?.leaderEpoch)?.event
+    .state.leader;
   return (
     (replica === leader ? Trait.Leads : 0) |
     (state.isr.includes(brokerId) ? Trait.InSync : 0) |
     (role === undefined ? 0 : Trait.HasRole) |
+    (role?.isLeader === false ? Trait.Follows : 0) |
+    (role?.isLeader === false && believedLeader === state.leader ? Trait.FollowsLeader : 0) |
     (role !== undefined && role.leaderEpoch < state.leaderEpoch ? Trait.StaleRole : 0) |
     (sendIds.length < committedEndOffset ? Trait.LacksCommitted : 0) |
+    (leader !== undefined && sendIds.length < committedEndOffset && sendIds.length >= leader.highWatermark
+      ? Trait.SeemsCaughtUp
+      : 0) |
     (leader !== undefined && last >= leader.logStartOffset && replica.at(last) !== leader.at(last) ? Trait.Strays : 0) |
     (replica === leader && highWatermark < committedEndOffset ? Trait.StaleWatermark : 0)
   );

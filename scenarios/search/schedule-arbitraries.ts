@@ -2,15 +2,14 @@
 // subtle one, and each fault follows closely on the last, since it takes overlapping faults to break Kafka.
 
 import fc, { type Arbitrary } from "fast-check";
-import { MS } from "../../sim/time.ts";
+import { MS, SECOND } from "../../sim/time.ts";
+import { isLasting } from "../schema/fault-schema.ts";
 import type { FaultSpec, Scenario } from "../schema/scenario.ts";
-import { durationText } from "../schema/units.ts";
+import { durationText, durationUs } from "../schema/units.ts";
 import type { Allowance } from "./budget.ts";
 import { between, fields, oneOf, sometimes, time, weighted } from "./choices.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
 import type { Stage } from "./stage.ts";
-
-const MAX_KINDS_IN_A_RUN = 6;
 
 /** Faults in a row from a given time. Those that would come after the load has ended come just before it does. */
 export function episode(
@@ -35,12 +34,8 @@ export function episode(
     ],
     [4, fields({ gapUs: oneOf(0), when: oneOf(...rareEvents), after })],
   );
-  const kinds = fc.subarray([...faults.kinds], {
-    minLength: Math.min(2, faults.kinds.length),
-    maxLength: Math.min(MAX_KINDS_IN_A_RUN, faults.kinds.length),
-  });
-  return fc.tuple(kinds, count).chain(([enabled, length]) => {
-    const step = fc.tuple(cue, faults.of(enabled));
+  return fc.tuple(faults.swarm(), count).chain(([enabled, length]) => {
+    const step = fc.tuple(cue, enabled);
     return fc
       .tuple(startUs, fc.array(step, { minLength: length, maxLength: length }), oneOf(...routineEvents))
       .map(([firstUs, steps, routine]) => {
@@ -74,4 +69,19 @@ export function withGeneratedFaults(scenario: Scenario, stage: Stage, allowance:
     seed: fc.integer({ min: 1, max: 9999 }),
     faults: episode(stage, new FaultArbitraries(stage, allowance), startUs, count),
   }).map((generated) => ({ ...scenario, ...budget, ...generated }));
+}
+
+/**
+ * Some of the time, where a broker stays down and every other fault ends, the run goes on for long
+ * enough that Kafka owes its clients a recovery without that broker.
+ */
+export function sometimesLingering(scenario: Scenario, { recoveryUs, loadUs }: Stage): Arbitrary<Scenario> {
+  const { faults = [] } = scenario;
+  const lasting = faults.filter((fault) => fault.for === undefined && fault.until === undefined && isLasting(fault.do));
+  if (lasting.length === 0 || !lasting.every((fault) => fault.do === "kill" || fault.do === "stop"))
+    return oneOf(scenario);
+  const calmUs = Math.max(...faults.map((fault) => durationUs(fault.at ?? "0") + durationUs(fault.for ?? "0")));
+  const endUs = SECOND * Math.ceil((calmUs + 1.2 * recoveryUs) / SECOND);
+  const longer = { ...scenario, duration: durationText(Math.max(loadUs, endUs)), maxOutage: durationText(recoveryUs) };
+  return oneOf(scenario, longer);
 }

@@ -9,6 +9,7 @@ import type { TriggerName } from "../faults/triggers.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
 import { coordinatedKeys, writersOf } from "../plan/coordinator-plan.ts";
 import { planOf } from "../plan/plan.ts";
+import { recoveryUs } from "../run/timing.ts";
 import type { Scenario } from "../schema/scenario.ts";
 
 export interface StagePartition {
@@ -29,6 +30,8 @@ export interface Stage {
   readonly coordinated: readonly string[];
   readonly hasDatabase: boolean;
   readonly loadUs: number;
+  /** How long Kafka may rightly take to get over one fault. */
+  readonly recoveryUs: number;
   /** How long it takes to notice that a broker has gone, or that a client has. */
   readonly brokerTimeoutsUs: readonly number[];
   readonly clientTimeoutsUs: readonly number[];
@@ -74,6 +77,7 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
     hasDatabase,
     hasTransactions,
     loadUs,
+    recoveryUs: recoveryUs(plan),
     brokerTimeoutsUs: timeoutsUs(
       brokers
         .slice(0, 1)

@@ -35,7 +35,7 @@ export function applications(setting: Setting): Arbitrary<Applications> {
   const member = (topic: string, group: string): Arbitrary<ConsumerSpec> => groupMember(topic, group, setting);
   const transactional = merged<ProducerSpec>(
     producer(transactionalWriting("shop", setting), setting),
-    fields({ transaction: fields({ records: oneOf(1, 2, 3), abortEvery: sometimes(50, oneOf(2, 3)) }) }),
+    fields({ transaction: fields({ records: oneOf(1, 2, 3, 4), abortEvery: sometimes(70, oneOf(2, 3)) }) }),
   );
   const pipeline = (writing: Arbitrary<Config>, coordinators: readonly CoordinatorType[]): Arbitrary<Applications> =>
     fields({
@@ -64,14 +64,14 @@ export function applications(setting: Setting): Arbitrary<Applications> {
   ): Arbitrary<Applications> =>
     fields({ topicNames: oneOf(["orders"]), coordinators: oneOf(coordinators), producers, consumers });
   return weighted(
-    [24, simple([], fields({ shop }), sometimes(45, fields({ billing: reader })))],
+    [24, simple([], fields({ shop }), sometimes(90, fields({ billing: reader })))],
     [7, simple(["group"], fields({ shop }), fields({ billing: member("orders", "billing") }))],
     [
-      hasTransactions ? 5 : 0,
+      hasTransactions ? 6 : 0,
       simple(
         ["transaction"],
         fields({ shop: transactional, kiosk: sometimes(20, shop) }) as Arbitrary<Applications["producers"]>,
-        sometimes(70, fields({ billing: reader })),
+        sometimes(90, fields({ billing: reader })),
       ),
     ],
     [hasTransactions ? 3 : 0, pipeline(transactionalWriting("invoicing", setting), ["group", "transaction"])],
@@ -148,12 +148,12 @@ function consumer(topic: string, config: Arbitrary<Config>, { ms }: Setting): Ar
   return fields({
     topic: oneOf(topic),
     start: sometimes(
-      25,
+      40,
       ms(500, 2000).map((timeMs) => durationText(timeMs * MS)),
     ),
     processingTime: sometimes(25, oneOf("5ms", "50ms")),
     endOffsetsEvery: sometimes(
-      40,
+      60,
       ms(300).map((timeMs) => durationText(timeMs * MS)),
     ),
     config,
@@ -164,7 +164,7 @@ function reading(setting: Setting): Arbitrary<Config> {
   const { config, ms } = setting;
   return merged<Config>(
     config("consumer", {
-      "auto.offset.reset": oneOf("earliest", "earliest", "latest"),
+      "auto.offset.reset": oneOf("earliest", "latest"),
       "isolation.level": sometimes(85, oneOf("read_committed")),
       "max.poll.records": sometimes(20, oneOf(1)),
       "fetch.max.wait.ms": ms(500, 1000),

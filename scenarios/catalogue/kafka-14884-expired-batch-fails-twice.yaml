@@ -1,0 +1,19 @@
+title: An idempotent producer renumbers batches that are already in the log
+description: >
+  Several batches are committed, and their answers are held up. The oldest expires in the producer, and is
+  failed a second time when its request times out. That makes the producer raise its epoch and renumber
+  those behind it, so the leader takes their retries for new ones.
+source: https://github.com/apache/kafka/pull/13787
+release: "2.8"
+duration: 15s
+topics:
+  orders: { replicas: 3 }
+producers:
+  shop:
+    topic: orders
+    rate: 2
+    config: { acks: all, enable.idempotence: true, request.timeout.ms: 2000, delivery.timeout.ms: 3000 }
+faults:
+  - { at: 4.8s, do: delay, target: shop, responses: [Produce], for: 4.5s }
+expect: [duplicate-write]
+fixedBy: expiredBatchFailsOnce

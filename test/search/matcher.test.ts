@@ -1,0 +1,55 @@
+import { execSync } from "node:child_process";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { loadScenario, runScenario } from "../../cli/library.ts";
+import "../../cli/vitest.ts";
+import { MAIN, ROOT, workspace } from "../support/command.ts";
+
+const { cwd, start } = workspace();
+const lossy = { ...loadScenario("vanlightly-leader-killed"), title: "It's $HOME \\n `id`", expect: [] };
+
+test("the matcher takes a scenario or a result, and passes over what is expected", () => {
+  expect(loadScenario("vanlightly-leader-killed")).toHaveNoAnomaly();
+  expect(runScenario(lossy)).not.toHaveNoAnomaly();
+});
+
+test("it can be held to some kinds, or to broken promises", () => {
+  expect(lossy).toHaveNoAnomaly({ kinds: ["duplicate-write"] });
+  expect(lossy).toHaveNoAnomaly({ promisedOnly: true });
+  expect(loadScenario("kafka-1211-double-failover")).not.toHaveNoAnomaly({ kinds: ["lost-write"], promisedOnly: true });
+  expect(() => expect(lossy).toHaveNoAnomaly({ kinds: ["lost-writes"] })).toThrow('did you mean "lost-write"');
+});
+
+test("a failure tells the story, and its command replays the run", () => {
+  let message;
+  try {
+    expect(lossy).toHaveNoAnomaly();
+  } catch (error) {
+    message = error.message;
+  }
+  expect(message).toMatch(/^Expected no anomaly, but found lost-write.*What happened:.*crashes/s);
+  const command = /printf .*/
+    .exec(message)[0]
+    .replace(/(npx )?highwater run -$/, `"${process.execPath}" "${MAIN}" run - --json || true`);
+  expect(JSON.parse(execSync(command, { encoding: "utf8" }))).toMatchObject({
+    digest: runScenario(lossy).digest,
+    title: lossy.title,
+  });
+});
+
+test("the README's example passes in a user's project, and fails with the story once the config is weakened", async () => {
+  const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
+  mkdirSync(join(cwd, "node_modules"));
+  symlinkSync(ROOT, join(cwd, "node_modules/highwater"));
+  for (const name of ["vitest", "fast-check"])
+    symlinkSync(join(ROOT, "node_modules", name), join(cwd, "node_modules", name));
+  const vitest = (code) => {
+    writeFileSync(join(cwd, "orders.test.ts"), code);
+    return start(process.execPath, ["node_modules/vitest/vitest.mjs", "run"]).ended;
+  };
+  expect(await vitest(example)).toMatchObject({ status: 0 });
+  const { status, stderr } = await vitest(example.replace('acks: "all"', "acks: 1"));
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/found lost-write.*What happened:.*highwater run -/s);
+});

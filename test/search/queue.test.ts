@@ -1,0 +1,113 @@
+// These need redis-server, and start their own on a loopback port.
+
+import { once } from "node:events";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { Redis } from "ioredis";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { VERSION } from "../../cli/library.ts";
+import { ROOT, workspace } from "../support/command.ts";
+import { requireProgram } from "../support/programs.ts";
+
+const { cwd, start, launch, highwater, json } = workspace();
+const SEARCH = ["search", "--switch", "brokerEpochs=off", "--without", "wipe,power-loss", "--runs", "400"];
+const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
+
+async function listen() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  return { server, port: server.address().port };
+}
+
+async function startRedis(context, ...flags) {
+  const program = requireProgram("redis-server", context);
+  const { server, port } = await listen();
+  await once(server.close(), "close");
+  const redis = start(program, ["--bind", "127.0.0.1", "--port", String(port), "--save", "", ...flags]);
+  onTestFinished(() => redis.child.kill());
+  await eventually(() => expect(redis.output.stdout).toContain("Ready to accept"));
+  return { ...redis, url: `redis://127.0.0.1:${port}` };
+}
+
+function startWorker(url) {
+  const worker = launch("worker", "--queue", url, "--workers", "1", "--json");
+  onTestFinished(() => worker.child.kill("SIGKILL"));
+  return worker;
+}
+
+test("killing a worker that holds jobs loses no run and changes no finding", async (context) => {
+  const { url } = await startRedis(context);
+  const client = new Redis(url);
+  onTestFinished(() => client.disconnect());
+  const held = () => client.lrange("bull:highwater:active", 0, -1);
+  const victim = startWorker(url);
+  const queued = json(...SEARCH, "--queue", url);
+  // Stopped first, so that what it holds cannot change before it dies.
+  await eventually(async () => {
+    victim.child.kill("SIGSTOP");
+    const isMidway = (await held()).some((id) => Number(id.split("-").at(-1)) > 8);
+    victim.child.kill(isMidway ? "SIGKILL" : "SIGCONT");
+    expect(isMidway).toBe(true);
+  });
+  await victim.ended;
+  expect(await held()).not.toEqual([]);
+  const survivor = startWorker(url);
+  const local = await json(...SEARCH);
+  expect(local.findings).not.toEqual([]);
+  expect({ ...(await queued), wallMs: 0 }).toEqual({ ...local, wallMs: 0 });
+  survivor.child.kill("SIGTERM");
+  const { status, stdout } = await survivor.ended;
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout).jobs).toBeGreaterThan(0);
+});
+
+test("a worker of another version is refused, and its job waits for one that fits", async (context) => {
+  const { url } = await startRedis(context);
+  for (const name of ["dist", "package.json"]) cpSync(join(ROOT, name), join(cwd, "other", name), { recursive: true });
+  symlinkSync(join(ROOT, "node_modules"), join(cwd, "other/node_modules"));
+  const versionFile = join(cwd, "other/dist/scenarios/version.js");
+  writeFileSync(versionFile, readFileSync(versionFile, "utf8").replace(VERSION, "9.9.9"));
+  const search = launch("search", "--runs", "20", "--queue", url, "--json");
+  const refusal = await start(process.execPath, ["other/dist/cli/main.js", "worker", "--queue", url, "--workers", "1"])
+    .ended;
+  expect(refusal).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/refused: this worker is highwater 9\.9\.9/),
+  });
+  startWorker(url);
+  const { stdout, stderr } = await search.ended;
+  expect(stderr).toContain("Refused a worker of highwater 9.9.9");
+  expect(JSON.parse(stdout)).toMatchObject({ runs: 20, digest: (await json("search", "--runs", "20")).digest });
+});
+
+test("a search says when it has no worker, and ends if the server goes", async (context) => {
+  const redis = await startRedis(context);
+  const search = launch("search", "--runs", "20", "--queue", redis.url);
+  await eventually(() => expect(search.output.stderr).toContain("No worker has answered yet"));
+  redis.child.kill("SIGKILL");
+  expect(await search.ended).toMatchObject({
+    status: 3,
+    stderr: expect.stringContaining(`it lost Redis at ${redis.url}`),
+  });
+});
+
+test("a wrong password is an error that does not repeat it", async (context) => {
+  const { url } = await startRedis(context, "--requirepass", "right");
+  const { status, stdout, stderr } = await highwater("search", "--json", "--queue", url.replace("//", "//:hunter2@"));
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining("WRONGPASS") });
+  expect(stdout + stderr).not.toContain("hunter2");
+});
+
+test.each(["search", "worker"])("%s gives one clear line for a server that is silent or not there", async (command) => {
+  const { server, port } = await listen();
+  const attempt = () => highwater(command, "--queue", `redis://127.0.0.1:${port}`);
+  const refusal = (cause) => ({
+    status: 2,
+    stdout: "",
+    stderr: `--queue: cannot use Redis at redis://127.0.0.1:${port}: ${cause}\n`,
+  });
+  expect(await attempt()).toEqual(refusal("no answer in 3 s"));
+  server.close();
+  expect(await attempt()).toEqual(refusal(`connect ECONNREFUSED 127.0.0.1:${port}`));
+});
