@@ -6,6 +6,6 @@ export interface ClientEnvironment<Config> {
   readonly context: ModelContext;
   readonly config: Config;
   readonly switches: Switches;
-  /** The brokers in `bootstrap.servers`. They are used only until the first metadata arrives. */
+  /** The brokers in `bootstrap.servers`. Without `rebootstrap`, they are used only until the first metadata arrives. */
   readonly bootstrapBrokers: readonly number[];
 }

@@ -132,10 +132,13 @@ export class NetworkClient {
   }
 
   private tryRefresh(): void {
+    const { switches, bootstrapBrokers } = this.environment;
+    if (switches.rebootstrap && this.metadata.brokerIds.every((brokerId) => this.node(brokerId).isBackingOff))
+      this.metadata.brokerIds = bootstrapBrokers;
     const node = this.leastLoadedNode();
     if (node === undefined || !node.canSend) {
       const isConnecting = [...this.nodes.values()].some(({ connection }) => connection.state === "connecting");
-      if (!(isConnecting && this.environment.switches.oneMetadataConnectAtATime)) node?.connectIfAllowed();
+      if (!(isConnecting && switches.oneMetadataConnectAtATime)) node?.connectIfAllowed();
       this.refresh.setIn(Math.max(10 * MS, msToUs(this.environment.config["reconnect.backoff.ms"])));
       return;
     }

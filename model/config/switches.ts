@@ -95,6 +95,7 @@ export const SWITCHES = {
   leastLoadedPrefersConnected: from("2.3.0", "KAFKA-8376", "a client asks for metadata on a connection that it has before it opens another"),
   consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
   stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
+  rebootstrap: from("4.0.0", "KIP-899", "a client that can reach none of the brokers in its metadata goes back to bootstrap.servers (an option from 3.8)"),
 
   // Groups
   brokerGroupCoordinator: from("0.9.0", "KAFKA-1326", "a broker coordinates each group, where consumers used to rebalance through ZooKeeper"),

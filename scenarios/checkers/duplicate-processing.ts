@@ -70,7 +70,17 @@ function explain(
     ({ event }) => event.reason === "out-of-range" || (event.reason === "start" && hasExpired(history, reader, again)),
   );
   if (isReset) return "offset-reset";
-  return own.sendsGroupIdOnly && first.consumer !== again.consumer ? "group-id-only" : undefined;
+  const isZombiesWork = first.consumer !== again.consumer || wasCommitLowered(reader, first.timeUs, again.timeUs);
+  return own.sendsGroupIdOnly && isZombiesWork ? "group-id-only" : undefined;
+}
+
+/** A zombie's late commit can also send a partition's rightful owner back over its own work. */
+function wasCommitLowered(reader: ReaderHistory | undefined, fromUs: number, untilUs: number): boolean {
+  const { offsets, timesUs } = reader?.commits ?? {};
+  return (timesUs?.values ?? []).some(
+    (timeUs, index) =>
+      index > 0 && timeUs >= fromUs && timeUs <= untilUs && (offsets?.at(index) ?? 0) < (offsets?.at(index - 1) ?? 0),
+  );
 }
 
 function hasExpired(history: History, reader: ReaderHistory | undefined, { timeUs }: Effect): boolean {

@@ -51,7 +51,13 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
   "watermark-regression": ["monotonicListOffsets", "consumerDetectsTruncation"],
   "reordered-write": ["mutePartitionWhenOneInFlight"],
   "skipped-record": ["consumerDetectsTruncation", "offsetsKeptWhileGroupActive", ...TRANSACTION_FIXES],
-  outage: [...CONTROLLER_FIXES, "offsetsTopicNeedsAllReplicas", "staticLeaderStaysLeader", ...TRANSACTION_FIXES],
+  outage: [
+    ...CONTROLLER_FIXES,
+    "offsetsTopicNeedsAllReplicas",
+    "rebootstrap",
+    "staticLeaderStaysLeader",
+    ...TRANSACTION_FIXES,
+  ],
   "no-progress": [...CONTROLLER_FIXES, "staticLeaderStaysLeader", ...TRANSACTION_FIXES],
 };
 

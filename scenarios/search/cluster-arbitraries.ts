@@ -106,7 +106,7 @@ function coordinatorConfig(
       "offsets.topic.replication.factor": oneOf(Math.min(3, brokers)),
       "offsets.topic.segment.bytes": sometimes(20, oneOf(2000)),
       "offsets.commit.timeout.ms": ms(1000),
-      "offsets.retention.minutes": sometimes(60, oneOf(1)),
+      "offsets.retention.minutes": sometimes(80, oneOf(1)),
       "offsets.retention.check.interval.ms": ms(1000),
       "group.min.session.timeout.ms": oneOf(1000),
       "group.initial.rebalance.delay.ms": oneOf(0, 300),

@@ -41,6 +41,17 @@ const REGIONS = {
   "offsets of a live group expired": [3, "clients"],
 } as const;
 
+/** From a client these change nothing, however late they come. */
+const HARMLESS_APIS = [
+  "ApiVersions",
+  "Metadata",
+  "FindCoordinator",
+  "Fetch",
+  "ListOffsets",
+  "OffsetForLeaderEpoch",
+  "OffsetFetch",
+];
+
 function spotIn(region: keyof typeof REGIONS, ...traits: unknown[]): Spot {
   const [peril, concerns] = REGIONS[region];
   return { region, peril, concerns, code: javaHashCode(String(traits)) };
@@ -52,6 +63,7 @@ export function placeOfLateMessage(
   { senders, startedBrokers }: History,
   visit: Visit,
 ): void {
+  if (HARMLESS_APIS.includes(api) && !startedBrokers.has(sender)) return;
   const transaction = senders.get(sender)?.transaction;
   if (transaction !== undefined) visit(spotIn("late message in a transaction", api, transaction.intent));
   else visit(spotIn(startedBrokers.has(sender) ? "late message from a broker" : "late message from a client", api));

@@ -65,7 +65,8 @@ export function applications(setting: Setting): Arbitrary<Applications> {
     fields({ topicNames: oneOf(["orders"]), coordinators: oneOf(coordinators), producers, consumers });
   return weighted(
     [24, simple([], fields({ shop }), sometimes(90, fields({ billing: reader })))],
-    [7, simple(["group"], fields({ shop }), fields({ billing: member("orders", "billing") }))],
+    // What takes minutes to happen mostly happens to a group.
+    [setting.pace > 1 ? 30 : 7, simple(["group"], fields({ shop }), fields({ billing: member("orders", "billing") }))],
     [
       hasTransactions ? 6 : 0,
       simple(
@@ -79,10 +80,14 @@ export function applications(setting: Setting): Arbitrary<Applications> {
   );
 }
 
-function producer(config: Arbitrary<Config>, { rate }: Setting): Arbitrary<ProducerSpec> {
+function producer(config: Arbitrary<Config>, { rate, ms }: Setting): Arbitrary<ProducerSpec> {
   return fields({
     topic: oneOf("orders"),
     rate,
+    start: sometimes(
+      40,
+      ms(500, 1000).map((timeMs) => durationText(timeMs * MS)),
+    ),
     records: sometimes(15, oneOf(3, 6, 12)),
     // With keys, since a compacted topic demands them.
     keys: oneOf(2, 5),

@@ -1,6 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
 
+import { missingFixes } from "../../scenarios/report/fixes.ts";
+import { OPEN_FLAWS, openFlawsIn } from "../support/open-flaws.mjs";
+
 const SEEDS = Array.from({ length: 10 }, (_, index) => index + 1);
 const upTo = (release) => RELEASES.slice(0, RELEASES.indexOf(release) + 1);
 const from = (release) => RELEASES.slice(RELEASES.indexOf(release));
@@ -35,6 +38,17 @@ const PUBLISHED = {
   "kip-115-offsets-topic-single-replica": [upTo("0.10.2"), true],
   "max-poll-interval-rebalance-storm": [from("0.10.2"), false],
   "at-least-once-pipeline": [RELEASES, false],
+  "kip-903-rebooted-replica-joins-isr": [["2.8"], true],
+  "kip-966-last-replica-standing": [RELEASES, true],
+  "restart-unseen-by-new-controller": [RELEASES, true],
+  "reassignment-commits-without-old-replicas": [RELEASES, true],
+  "retried-isr-write-freezes-isr": [["2.8"], true],
+  "restarted-leader-knows-one-batch": [["2.8"], true],
+  "kafka-14884-expired-batch-fails-twice": [["2.8"], true],
+  "kafka-13435-static-leader-stops-watching": [from("2.3"), true],
+  "static-leader-away-as-partitions-are-added": [from("2.3"), true],
+  "consumer-misses-divergence-in-older-epoch": [RELEASES, true],
+  "kip-899-client-knows-only-dead-brokers": [RELEASES, true],
 };
 
 test("the catalogue holds these failures and two runs with none, each explained and sourced", () => {
@@ -91,8 +105,16 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
 
   test("names its cure", () => {
     expect(fixedIn).toBe(RELEASES[RELEASES.indexOf(affected.at(-1)) + 1]);
-    expect(promised ? fixedBy : safeConfig).toBeDefined();
+    if (!Object.hasOwn(OPEN_FLAWS, id)) expect(promised ? fixedBy : safeConfig).toBeDefined();
+    if (fixedBy) expect(missingFixes(kind, scenario)).toContain(fixedBy);
   });
+
+  if (promised)
+    test("is known by its marks if no switch cures it, and is not taken for such a flaw otherwise", () => {
+      const flaws = openFlawsIn(scenario, kind);
+      if (fixedBy === undefined) expect(flaws).toContain(id);
+      else if (id !== "kip-101-power-loss-divergence") expect(flaws).toEqual([]);
+    });
 
   if (safeConfig)
     test("never shows it with the safe config", () => expect(showing(runs({ settings: safeConfig }))).toHaveLength(0));

@@ -1,60 +1,24 @@
 // Published failures that are not in the catalogue. They have to come out of the same rules.
 
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import { loadScenario } from "../../cli/library.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 const SEEDS = [1, 2, 3, 4, 5];
 const overSeeds = (scenario, options) => SEEDS.map((seed) => observe(scenario, { ...options, seed }));
 
-describe("the last replica standing (KIP-966)", () => {
-  const scenario = (release) =>
-    cluster(release, {
-      duration: "100s",
-      topic: { config: { "min.insync.replicas": 2, "unclean.leader.election.enable": false } },
-      faults: [
-        { at: "5s", do: "stop", target: "broker-3", for: "60s" },
-        { at: "15s", do: "stop", target: "broker-2", for: "50s" },
-        { at: "20s", do: "power-loss", target: "broker-1", loses: "all", for: "30s" },
-      ],
-    });
-
-  test.each(["0.11.0", "2.3", "2.8"])(
-    "on %s, one power cut loses records that another replica still had",
-    (release) => {
-      for (const { anomalies } of overSeeds(scenario(release)))
-        expect(anomalies[0]).toMatchObject({ kind: "lost-write", promised: true });
-    },
-  );
-
-  test.each(["0.8.2", "0.10.2"])("on %s, the followers halt instead of truncating", (release) => {
-    for (const run of overSeeds({ ...scenario(release), settle: "20s" })) {
+test.each(["0.8.2", "0.10.2"])(
+  "on %s, the last replica standing makes its followers halt instead of truncating",
+  (release) => {
+    for (const run of overSeeds(loadScenario("kip-966-last-replica-standing"), { release }))
       expect(
         run
           .on("exit", { node: "broker-2" })
           .map(({ reason }) => reason)
           .join(),
       ).toContain("may not truncate");
-    }
-  });
-});
-
-test("a held AlterIsr lets a wiped broker into the ISR on 2.8 (KIP-903)", () => {
-  const scenario = cluster("2.8", {
-    duration: "90s",
-    topic: { replicas: [[1, 2]] },
-    faults: [
-      { at: "5s", do: "stop", target: "broker-2", for: "2s" },
-      { at: "6s", do: "delay", target: "broker-1", requests: ["AlterIsr"], for: "29s" },
-      { at: "9s", do: "wipe", target: "broker-2", for: "22s" },
-      { at: "10s", do: "partition", target: "broker-2", from: "broker-1" },
-      { at: "34s", when: "isr-expand", do: "kill", target: "broker-1" },
-    ],
-  });
-  for (const run of overSeeds(scenario)) {
-    expect(run.on("become-leader", { node: "broker-2" })).toMatchObject([{ logEndOffset: 0 }]);
-    expect(run.anomalies).toMatchObject([{ kind: "lost-write" }]);
-  }
-});
+  },
+);
 
 test("a follower that misses an epoch under the same leader does not truncate (KAFKA-7164)", () => {
   const scenario = cluster("0.11.0", {

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { PROBES, VERSION } from "../../cli/library.ts";
+import { loadScenario, PROBES, VERSION } from "../../cli/library.ts";
 import { workspace } from "../support/command.ts";
+import { EVERY_FIX, openFlawsIn } from "../support/open-flaws.mjs";
 
 const { cwd, launch, highwater, json } = workspace();
 const write = (name, text) => {
@@ -109,7 +110,6 @@ describe("without a scenario", () => {
   });
 
   test("with every fix on, a seeded slice reaches every probe, breaks no new promise, and repeats itself", async () => {
-    const { EVERY_FIX, OPEN_FLAWS } = await import("../bench/open-flaws.mjs");
     const flags = [
       "--runs",
       "3000",
@@ -123,7 +123,8 @@ describe("without a scenario", () => {
     ]);
     expect(first.failures).toEqual([]);
     expect(Object.keys(PROBES).filter((probe) => first.probes[probe] === 0)).toEqual([]);
-    expect(first.findings.filter(({ file }) => OPEN_FLAWS(join(cwd, file)) === undefined)).toEqual([]);
+    const isNew = ({ file, kind }) => openFlawsIn(loadScenario(join(cwd, file)), kind).length === 0;
+    expect(first.findings.filter(isNew)).toEqual([]);
     expect({ ...second, wallMs: 0 }).toEqual({ ...first, wallMs: 0 });
   }, 400_000);
 });

@@ -1,0 +1,123 @@
+// The flaws of Kafka 2.8 that no switch cures, each with the marks that its mechanism leaves in a trace.
+// The tests of the model use them to tell a known flaw from a new finding. `search` knows nothing of them.
+import { resolveSwitches, runScenario, SWITCHES } from "../../dist/cli/library.js";
+import { History } from "../../dist/scenarios/history/history.js";
+
+/** The fixes made since 2.8. Making idempotence the default is no fix, and would narrow the configs tried. */
+export const EVERY_FIX = Object.fromEntries(
+  Object.keys(SWITCHES)
+    .filter((name) => !resolveSwitches("2.8")[name] && name !== "idempotenceByDefault")
+    .map((name) => [name, true]),
+);
+
+const STALLS = ["no-progress", "outage"];
+
+/** For each catalogue entry: its mark, and the anomalies that can follow from it. A lost log can lead to any. */
+export const OPEN_FLAWS = {
+  "kip-966-last-replica-standing": ["leads after losing records, as the last in the ISR"],
+  "kip-903-rebooted-replica-joins-isr": ["joins the ISR after losing records"],
+  "restart-unseen-by-new-controller": ["is still in the ISR after losing records"],
+  "reassignment-commits-without-old-replicas": ["commits without an old replica"],
+  "retried-isr-write-freezes-isr": ["write clashes with itself", STALLS],
+  "restarted-leader-knows-one-batch": [
+    "retry of a written batch is out of order",
+    ["duplicate-write", "duplicate-processing", "reordered-write"],
+  ],
+  "static-leader-away-as-partitions-are-added": ["static leader skips a new partition", STALLS],
+  "consumer-misses-divergence-in-older-epoch": ["consumer is answered with an older epoch", ["skipped-record"]],
+};
+
+/** The open flaws that are at work in a run, and can account for this kind of anomaly. */
+export function openFlawsIn(scenario, kind) {
+  const marks = marksOf(scenario);
+  return Object.keys(OPEN_FLAWS).filter((id) => {
+    const [mark, kinds = [kind]] = OPEN_FLAWS[id];
+    return marks.has(mark) && kinds.includes(kind);
+  });
+}
+
+function marksOf(scenario) {
+  const marks = new Set();
+  const history = new History();
+  const askedEpochs = new Map();
+  const note = (mark, isThere) => isThere && marks.add(mark);
+  const idOf = (node) => Number(node.slice("broker-".length));
+  /** It has come back with less than it had, and has not copied it since. */
+  const isShort = (partition, node) =>
+    partition.diskLosses.some(
+      (loss) => loss.node === node && partition.replica(node).sendIds.length < loss.previousEndOffset,
+    );
+  let hasSkipped = false;
+  const onEvent = (event, node) => {
+    const partition = event.partition && history.partition(event.partition);
+    const { isr = [] } = partition?.state ?? {};
+    if (
+      (event.kind === "become-leader" || event.kind === "become-follower") &&
+      isShort(partition, node) &&
+      isr.includes(idOf(node))
+    )
+      note(
+        isr.length === 1
+          ? "leads after losing records, as the last in the ISR"
+          : "is still in the ISR after losing records",
+        true,
+      );
+    if (event.kind === "partition-state")
+      note(
+        "joins the ISR after losing records",
+        isr.some(
+          (id) => event.previous?.isr.includes(id) === false && isr.length > 1 && isShort(partition, `broker-${id}`),
+        ),
+      );
+    if (
+      event.kind === "high-watermark" &&
+      partition.replica(node) === partition.actingLeader &&
+      partition.assignment.length > partition.replicationFactor
+    ) {
+      const last = event.offset - 1;
+      note(
+        "commits without an old replica",
+        partition.inSync.some((other) => other.at(last) !== partition.actingLeader.at(last)),
+      );
+    }
+    if (event.kind === "isr-update-failed")
+      note(
+        "write clashes with itself",
+        event.error === "INVALID_UPDATE_VERSION" &&
+          partition.states.some(
+            (each) =>
+              each.event.partitionEpoch === event.partitionEpoch + 1 &&
+              each.event.writer === history.controller &&
+              `${each.event.state.isr}` === `${event.isr}`,
+          ),
+      );
+    if (event.kind === "retry" && event.error === "OUT_OF_ORDER_SEQUENCE_NUMBER")
+      note("retry of a written batch is out of order", history.send(event.records[0].sendId).appends.length > 0);
+  };
+  const onMessage = ({ message, connection, direction, node }) => {
+    hasSkipped ||= message.skipAssignment === true;
+    if (message.api !== "OffsetForLeaderEpoch") return;
+    if (direction === "request") askedEpochs.set(connection, message.partitions);
+    else if (!node.startsWith("broker-"))
+      note(
+        "consumer is answered with an older epoch",
+        message.partitions.some(
+          ({ error, leaderEpoch }, index) =>
+            error === "NONE" && leaderEpoch < askedEpochs.get(connection)[index]?.leaderEpoch,
+        ),
+      );
+  };
+  runScenario(scenario, {
+    tracer: (entry) => {
+      if (entry.type === "message") onMessage(entry);
+      if (entry.type !== "event") return;
+      history.add(entry.event, entry.node, entry.timeUs);
+      onEvent(entry.event, entry.node);
+    },
+  });
+  note(
+    "static leader skips a new partition",
+    hasSkipped && scenario.faults.some((fault) => fault.do === "add-partitions"),
+  );
+  return marks;
+}
