@@ -7,6 +7,7 @@ import { Process } from "./process.ts";
 import { Random } from "./random.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Tracer } from "./trace.ts";
+import { young } from "./young.ts";
 
 /** What hosts share. */
 export interface World {
@@ -26,7 +27,7 @@ export class Host {
   /** How many times the power has been cut. */
   bootCount = 0;
   /** Called when the process ends of its own accord; not when it is killed. */
-  onExit: (reason: string) => void = () => undefined;
+  onExit: (reason: string) => void = young(() => undefined);
   private incarnations = 0;
   private readonly streams = new Map<string, Random>();
 

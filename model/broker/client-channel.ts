@@ -3,6 +3,7 @@
 
 import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket, SocketHandler } from "../../sim/socket.ts";
+import { young } from "../../sim/young.ts";
 import type { Controller } from "../controller/controller.ts";
 import {
   fetchResponseBytes,
@@ -136,14 +137,14 @@ export class ClientChannel implements SocketHandler {
     else this.finish();
   }
 
-  private readonly respond = (response: Response): void => {
+  private readonly respond = young((response: Response): void => {
     if (this.peerHasClosed) {
       this.close();
       return;
     }
     this.socket.send(response, response.api === "Fetch" ? fetchResponseBytes(response) : MESSAGE_BYTES);
     this.finish();
-  };
+  });
 
   private finish(): void {
     if (this.queue.length > 0) this.next.setIn(0);

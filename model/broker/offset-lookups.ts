@@ -1,7 +1,9 @@
 // The two requests that ask a leader about offsets, without reading records.
 
+import type { ErrorName } from "../protocol/errors.ts";
 import {
   EARLIEST_TIMESTAMP,
+  type ListOffsetsPartitionResponse,
   type ListOffsetsRequest,
   type ListOffsetsResponse,
   type OffsetForLeaderEpochRequest,
@@ -13,19 +15,26 @@ import type { HostedPartitions } from "./hosted-partitions.ts";
 export function listOffsets(hosted: HostedPartitions, request: ListOffsetsRequest): ListOffsetsResponse {
   const partitions = request.partitions.map(({ partition, currentLeaderEpoch, timestamp }) => {
     const led = hosted.led(partition, currentLeaderEpoch);
-    const failure = { partition, offset: NO_OFFSET, leaderEpoch: NO_EPOCH };
-    if (typeof led === "string") return { ...failure, error: led };
-    const { log, leaderEpoch } = led;
-    const success = { partition, error: "NONE" } as const;
-    if (timestamp === EARLIEST_TIMESTAMP) {
-      return { ...success, offset: log.logStartOffset, leaderEpoch: log.epochs.epochAt(log.logStartOffset) };
-    }
-    if (request.replicaId !== NO_BROKER) return { ...success, offset: log.logEndOffset, leaderEpoch };
+    const failure = (error: ErrorName): ListOffsetsPartitionResponse => ({
+      partition,
+      error,
+      offset: NO_OFFSET,
+      leaderEpoch: NO_EPOCH,
+    });
+    if (typeof led === "string") return failure(led);
+    const { log } = led;
+    const success = (offset: number, leaderEpoch = led.leaderEpoch): ListOffsetsPartitionResponse => ({
+      partition,
+      error: "NONE",
+      offset,
+      leaderEpoch,
+    });
+    if (timestamp === EARLIEST_TIMESTAMP) return success(log.logStartOffset, log.epochs.epochAt(log.logStartOffset));
+    if (request.replicaId !== NO_BROKER) return success(log.logEndOffset);
     // A new leader's high watermark can be below one that the old leader has shown.
-    if (hosted.environment.switches.monotonicListOffsets && log.highWatermark < led.epochStartOffset) {
-      return { ...failure, error: "OFFSET_NOT_AVAILABLE" } as const;
-    }
-    return { ...success, offset: request.readCommitted ? log.lastStableOffset : log.highWatermark, leaderEpoch };
+    if (hosted.environment.switches.monotonicListOffsets && log.highWatermark < led.epochStartOffset)
+      return failure("OFFSET_NOT_AVAILABLE");
+    return success(request.readCommitted ? log.lastStableOffset : log.highWatermark);
   });
   return { api: "ListOffsets", partitions };
 }

@@ -5,6 +5,7 @@
 
 import { type Task, wait } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { Log } from "../log/log.ts";
 import type { PartitionState } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
@@ -59,7 +60,7 @@ export class Partition {
     readonly log: Log,
   ) {
     this.name = log.partition;
-    log.onStartRaised = (): void => this.markChanged();
+    log.onStartRaised = young((): void => this.markChanged());
     this.lagMaxUs = msToUs(environment.config["replica.lag.time.max.ms"]);
   }
 

@@ -4,6 +4,7 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import { UNDEFINED_EPOCH_END } from "../log/epoch-cache.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
 import type { ErrorName } from "../protocol/errors.ts";
@@ -128,7 +129,7 @@ export class ReplicaFetcher {
     for (const { delayedUntilUs } of this.unready) this.wakeUp.setNoLaterThan(delayedUntilUs ?? 0);
   }
 
-  private readonly onFetchResponse = (response: FetchResponse | undefined): void => {
+  private readonly onFetchResponse = young((response: FetchResponse | undefined): void => {
     const { context, switches } = this.environment;
     let resumeAtUs = context.nowUs;
     if (response === undefined) {
@@ -144,7 +145,7 @@ export class ReplicaFetcher {
     }
     if (response !== undefined && resumeAtUs === context.nowUs) this.finishTurn();
     else context.timer(() => this.finishTurn()).setAt(resumeAtUs);
-  };
+  });
 
   private finishTurn(): void {
     this.busy = false;

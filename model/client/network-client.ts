@@ -4,6 +4,7 @@ import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
 import type { MetadataResponse, Request, ResponseTo } from "../protocol/messages.ts";
@@ -118,8 +119,10 @@ export class NetworkClient {
     return getOrCreate(this.nodes, brokerId, this.newNode);
   }
 
-  private readonly newNode = (id: number): ClientNode =>
-    new ClientNode(this.environment, id < 0 ? dedicatedConnection(id) : id, this.nodeOptions);
+  private readonly newNode = young(
+    (id: number): ClientNode =>
+      new ClientNode(this.environment, id < 0 ? dedicatedConnection(id) : id, this.nodeOptions),
+  );
 
   private *anyProgress(): Task {
     yield* wait((resume) => this.waiters.push(resume));

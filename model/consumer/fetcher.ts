@@ -3,6 +3,7 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
@@ -102,7 +103,7 @@ export class Fetcher {
     return getOrCreate(this.sources, brokerId, this.newSource);
   }
 
-  private readonly newSource = (brokerId: number): Source => {
+  private readonly newSource = young((brokerId: number): Source => {
     const { config } = this.environment;
     const fetchSet = new FetchSet({
       replicaId: NO_BROKER,
@@ -113,7 +114,7 @@ export class Fetcher {
       maxBytes: config["fetch.max.bytes"],
     });
     return { brokerId, fetchSet, isFetching: false };
-  };
+  });
 
   private receive(source: Source, response: FetchResponse | undefined): void {
     source.isFetching = false;

@@ -9,6 +9,7 @@ import { present } from "../../sim/assert.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import { MS, msToUs } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { type CommittedOffset, type GroupMetadata, NO_GENERATION } from "../protocol/group-messages.ts";
@@ -139,11 +140,11 @@ export class ZooKeeperGroup implements ConsumerGroup {
     host.wake();
   }
 
-  private readonly onChange = (): void => {
+  private readonly onChange = young((): void => {
     if (this.isRebalanceQueued) return;
     this.isRebalanceQueued = true;
     this.rebalances.put(() => this.rebalanceAgain());
-  };
+  });
 
   private *rebalanceAgain(): Task {
     this.isRebalanceQueued = false;

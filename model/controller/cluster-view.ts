@@ -1,5 +1,6 @@
 // What one controller believes about the cluster. It is a cache: ZooKeeper may have moved on.
 
+import { young } from "../../sim/young.ts";
 import type { LogConfig } from "../config/log-config.ts";
 import type { VersionedLeaderAndIsr } from "../protocol/control-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -22,7 +23,9 @@ export class ClusterView {
   readonly topics = new Map<string, PartitionView[]>();
   readonly partitions = new Map<TopicPartition, PartitionView>();
 
-  readonly isLive = (brokerId: number): boolean => this.brokers.has(brokerId) && !this.shuttingDown.has(brokerId);
+  readonly isLive = young(
+    (brokerId: number): boolean => this.brokers.has(brokerId) && !this.shuttingDown.has(brokerId),
+  );
 
   where(predicate: (partition: PartitionView) => boolean): PartitionView[] {
     return [...this.partitions.values()].filter(predicate);

@@ -6,6 +6,7 @@
 
 import { atOnce, type Task, wait } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
+import { young } from "../../sim/young.ts";
 import type { BrokerEnvironment } from "../broker/environment.ts";
 import type {
   AlterIsrRequest,
@@ -34,7 +35,7 @@ export class Controller {
   ) {}
 
   /** Queues a look at who the controller is: this broker resigns if it is not, and stands if nobody is. */
-  readonly reelect = (): void => this.put(() => this.checkOffice());
+  readonly reelect = young((): void => this.put(() => this.checkOffice()));
 
   *standAndWait(): Task {
     this.reelect();

@@ -85,7 +85,11 @@ export class Messenger {
 }
 
 function statesOf(partitions: readonly PartitionView[]): PartitionState[] {
-  return partitions.flatMap(({ name, replicas, leadership }) =>
-    leadership === undefined ? [] : [{ partition: name, replicas, ...leadership }],
-  );
+  const states: PartitionState[] = [];
+  for (const { name: partition, replicas, leadership } of partitions) {
+    if (leadership === undefined) continue;
+    const { leader, leaderEpoch, isr, controllerEpoch, partitionEpoch } = leadership;
+    states.push({ partition, replicas, leader, leaderEpoch, isr, controllerEpoch, partitionEpoch });
+  }
+  return states;
 }

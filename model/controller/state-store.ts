@@ -53,7 +53,7 @@ export class StateStore {
     const states: (VersionedLeaderAndIsr | undefined)[] = [];
     for (const group of this.inGroups(partitions)) {
       const nodes = yield* this.zk.getAll<LeaderAndIsr>(group.map(({ name }) => statePath(name)));
-      for (const node of nodes) states.push(node && { ...node.data, partitionEpoch: node.version });
+      for (const node of nodes) states.push(node && versioned(node.data, node.version));
     }
     return states;
   }
@@ -86,7 +86,7 @@ export class StateStore {
       if (!this.switches.pipelinedControllerWrites)
         partitionEpoch ??= yield* versionIfAlreadyWritten(this.zk, partition.name, state);
       if (partitionEpoch === undefined) clashed.add(partition);
-      else partition.leadership = { ...state, partitionEpoch };
+      else partition.leadership = versioned(state, partitionEpoch);
     }
     return clashed;
   }
@@ -111,7 +111,7 @@ export class StateStore {
           if (decision === undefined) {
             outcomes.push({ partition, changed: false, current });
           } else {
-            const next = { ...decision, leaderEpoch: current.leaderEpoch + 1 };
+            const next = { leader: decision.leader, leaderEpoch: current.leaderEpoch + 1, isr: decision.isr };
             writes.push({ partition, next, expectedVersion: current.partitionEpoch });
           }
         }
@@ -125,4 +125,11 @@ export class StateStore {
     }
     return outcomes;
   }
+}
+
+function versioned(
+  { leader, leaderEpoch, isr, controllerEpoch }: LeaderAndIsr,
+  partitionEpoch: number,
+): VersionedLeaderAndIsr {
+  return { leader, leaderEpoch, isr, controllerEpoch, partitionEpoch };
 }

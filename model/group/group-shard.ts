@@ -190,7 +190,7 @@ export class GroupShard implements Shard {
           continue;
         }
         const { offsets } = this.entry(groupId);
-        const offset = { ...value, partition, logOffset: offsetOf(batch, index) } as StoredOffset;
+        const offset = { partition, ...value, logOffset: offsetOf(batch, index) } as StoredOffset;
         if (value === null) offsets.committed.delete(partition);
         else if (producer === undefined) offsets.commit(offset);
         else offsets.stage(producer.producerId, offset);

@@ -98,12 +98,12 @@ export class Group {
         this.remove(member, "session-timeout");
     });
     const member: Member = {
-      ...stored,
       awaitingJoin: undefined,
       awaitingSync: undefined,
       isNew: false,
       hasSynced: true,
       session,
+      ...stored,
     };
     this.members.set(member.memberId, member);
     this.leaderId ||= member.memberId;

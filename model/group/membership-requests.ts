@@ -29,7 +29,7 @@ export function join(group: Group, request: JoinGroupRequest, respond: RespondTo
     group.pending.delete(memberId);
     admit(group, request, memberId, respond);
   } else {
-    const member = group.authenticate({ ...request, generationId: group.generationId });
+    const member = group.authenticate({ generationId: group.generationId, ...request });
     if (typeof member === "string") {
       respond(joinRefusal(member, memberId));
       return;

@@ -5,6 +5,7 @@ import { assert, present } from "../../sim/assert.ts";
 import { floorIndex } from "../../sim/collections.ts";
 import type { Directory } from "../../sim/disk.ts";
 import { MS } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { LogConfig } from "../config/log-config.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext, TruncationRule } from "../events.ts";
@@ -40,7 +41,7 @@ export class Log {
   firstDirtyOffset: number;
   /** When the latest append returns to its caller. It is in the future while the disk is slow or flushing. */
   appendReturnsAtUs = 0;
-  onStartRaised: () => void = () => undefined;
+  onStartRaised: () => void = young(() => undefined);
   private activeSegment: Segment;
   private readonly directory: Directory;
 

@@ -244,7 +244,7 @@ export class ProducerStates {
   private end(transaction: EndedTransaction, isCommit: boolean): void {
     this.unreplicated.push(transaction);
     if (!isCommit)
-      this.aborted.push({ ...transaction, stableOffset: this.firstOpenOffset(transaction.markerOffset + 1) });
+      this.aborted.push({ stableOffset: this.firstOpenOffset(transaction.markerOffset + 1), ...transaction });
   }
 
   private firstOpenOffset(atMost: number): number {

@@ -4,6 +4,7 @@
 // A batch gets its sequence when it is first drained, and keeps it on every retry.
 
 import { getOrCreate, remove } from "../../sim/collections.ts";
+import { young } from "../../sim/young.ts";
 import type { Switches } from "../config/switches.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
@@ -186,12 +187,14 @@ export class Sequences {
     return getOrCreate(this.partitions, queue, this.newState);
   }
 
-  private readonly newState = (): PartitionSequence => ({
-    identity: this.identity,
-    next: 0,
-    nextUnacked: 0,
-    lastAckedOffset: NO_OFFSET,
-    outstanding: [],
-    unresolvedEnd: undefined,
-  });
+  private readonly newState = young(
+    (): PartitionSequence => ({
+      identity: this.identity,
+      next: 0,
+      nextUnacked: 0,
+      lastAckedOffset: NO_OFFSET,
+      outstanding: [],
+      unresolvedEnd: undefined,
+    }),
+  );
 }

@@ -115,7 +115,7 @@ export class ZkClient {
   }
 
   private *read<T>(watch: Watch, watcher: Watcher | undefined): Task<ZkResult<T>> {
-    const result = yield* this.call<T>({ ...watch, watch: watcher !== undefined });
+    const result = yield* this.call<T>({ op: watch.op, path: watch.path, watch: watcher !== undefined });
     if (watcher !== undefined) {
       getOrCreate(this.watches, watchKey(watch), () => ({ watch, watchers: new Set<Watcher>() })).watchers.add(watcher);
     }

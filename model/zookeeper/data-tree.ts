@@ -73,7 +73,13 @@ export class DataTree {
       const ephemeralOwner = write.mode === "ephemeral" ? sessionId : 0;
       after = { data: write.data, version: 0, czxid: zxid, mzxid: zxid, ephemeralOwner };
     } else if (write.op === "set" && before !== undefined) {
-      after = { ...before, data: write.data, version: before.version + 1, mzxid: zxid };
+      after = {
+        data: write.data,
+        version: before.version + 1,
+        czxid: before.czxid,
+        mzxid: zxid,
+        ephemeralOwner: before.ephemeralOwner,
+      };
     }
     if (after === undefined) this.nodes.delete(path);
     else this.nodes.set(path, after);

@@ -21,6 +21,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
     case "high-watermark":
     case "pass":
     case "offset-commit":
+    case "end-offset":
       digest.add(event.offset);
       return;
     case "append":
@@ -43,6 +44,9 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       digest.addText(event.partition);
       for (const number of [event.leader, event.leaderEpoch, event.logEndOffset, event.highWatermark])
         digest.add(number);
+      return;
+    case "assignment":
+      digest.addText(`${event.topic} ${event.replicas}`);
       return;
     case "compact":
       digest.add(event.records.length);

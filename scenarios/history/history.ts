@@ -6,6 +6,7 @@ import type { SendError } from "../../model/producer/records.ts";
 import { brokerHost, isInternal, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
 import { assert, present } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
+import { young } from "../../sim/young.ts";
 import type { ConsumerFailedEvent, Entry, RunEvent, SendEvent, SendResultEvent, TransactionEvent } from "./events.ts";
 import { PartitionHistory } from "./partition-history.ts";
 import { ReaderHistory, readerName } from "./reader-history.ts";
@@ -134,11 +135,11 @@ export class History {
     return present(this.sends.get(sendId), "a record's send");
   }
 
-  private readonly newPartition = (name: TopicPartition): PartitionHistory => {
+  private readonly newPartition = young((name: TopicPartition): PartitionHistory => {
     const partition = new PartitionHistory(name, this.sends);
     if (!isInternal(name)) this.partitions.set(name, partition);
     return partition;
-  };
+  });
 
   private addSend(event: SendEvent, node: string, timeUs: number): void {
     assert(event.sendId === this.sends.count, "send ids must count up from 0");

@@ -5,6 +5,7 @@ import type { RetryEvent } from "../../model/events.ts";
 import type { SendError } from "../../model/producer/records.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { getOrCreate } from "../../sim/collections.ts";
+import { young } from "../../sim/young.ts";
 import type { Entry, SendEvent } from "./events.ts";
 import type { Transaction } from "./transaction.ts";
 
@@ -53,7 +54,7 @@ export class Interned<T> {
     return getOrCreate(this.numbers, value, this.append);
   }
 
-  private readonly append = (value: T): number => this.values.push(value) - 1;
+  private readonly append = young((value: T): number => this.values.push(value) - 1);
 }
 
 /** Every number in a row starts as -1, which means that it has not happened. */

@@ -2,16 +2,18 @@
 
 import { Admin } from "../../model/admin/admin.ts";
 import { Broker } from "../../model/broker/broker.ts";
+import type { BrokerConfig } from "../../model/config/settings.ts";
 import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { ZkClient } from "../../model/zookeeper/client.ts";
 import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
 import { present } from "../../sim/assert.ts";
-import { uniform } from "../../sim/collections.ts";
+import { getOrCreate, uniform } from "../../sim/collections.ts";
 import type { Program } from "../../sim/context.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
+import { young } from "../../sim/young.ts";
 import { Injector } from "../faults/injector.ts";
 import { Cast } from "../faults/targets.ts";
 import { digestEvent } from "../history/digest.ts";
@@ -68,8 +70,9 @@ export class Cluster {
     };
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
     if (watcher !== undefined)
-      this.simulation.network.onLateArrival = (message, sender, sentUs): void =>
-        watcher.observeLate((message as { api: string }).api, sender, sentUs, this);
+      this.simulation.network.onLateArrival = young((message, sender, sentUs): void =>
+        watcher.observeLate((message as { api: string }).api, sender, sentUs, this),
+      );
     const nameOf = ({ name }: { readonly name: string }): string => name;
     const hasDatabase = needsDatabase(plan.consumers);
     this.services = hasDatabase ? [ZOOKEEPER_HOST, DATABASE_HOST] : [ZOOKEEPER_HOST];
@@ -81,8 +84,11 @@ export class Cluster {
     );
 
     this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, plan.zookeeperTickUs));
-    for (const { id, name, config } of plan.brokers)
-      this.add(name, (context) => new Broker({ context, brokerId: id, config: uniform(config), switches }));
+    const configs = new Map<BrokerConfig, BrokerConfig>();
+    for (const { id, name, config: planned } of plan.brokers) {
+      const config = getOrCreate(configs, planned, uniform);
+      this.add(name, (context) => new Broker({ context, brokerId: id, config, switches }));
+    }
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
     const environment = (context: RunContext): ApplicationEnvironment => ({
       context,

@@ -5,6 +5,7 @@ import type { Host } from "../../sim/host.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { SECOND } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { RunEvent } from "../history/events.ts";
 
 /** The wait before restarting a process that exited by itself. */
@@ -24,11 +25,11 @@ export class Supervisor {
     readonly host: Host,
   ) {
     this.restart = simulation.scheduler.timer(() => this.startIfAllowed());
-    host.onExit = (reason): void => {
+    host.onExit = young((reason): void => {
       simulation.emit({ kind: "exit", reason }, host.name);
       simulation.emit({ kind: "process-down" }, host.name);
       this.restart.setIn(RESTART_DELAY_US);
-    };
+    });
   }
 
   /** Starts the process for the first time, unless a fault got there first. */

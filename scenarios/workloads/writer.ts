@@ -9,6 +9,7 @@ import type { TopicPartition } from "../../model/protocol/names.ts";
 import { present } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { TransactionEvent } from "../history/events.ts";
 import { type ApplicationEnvironment, clientEnvironment, crash, endStep } from "./environment.ts";
 
@@ -105,9 +106,9 @@ export class Writer {
     this.environment.context.emit({ kind: "transaction", step });
   }
 
-  private readonly reportResult = (result: SendResult): void => {
+  private readonly reportResult = young((result: SendResult): void => {
     const { sendId, error, partition, offset } = result;
     this.environment.context.emit({ kind: "send-result", sendId, error, partition, offset });
     this.onResult(result);
-  };
+  });
 }
