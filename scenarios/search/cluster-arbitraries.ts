@@ -145,5 +145,5 @@ function topics(brokerIds: readonly number[], { config, ms }: Setting): Arbitrar
       config: merged<Config>(durability, cleanup),
     });
   };
-  return weighted([1, withReplicas(1)], [12, withReplicas(2)], [26, withReplicas(3)], [1, withReplicas(4)]);
+  return weighted([1, withReplicas(1)], [12, withReplicas(2)], [26, withReplicas(3)], [5, withReplicas(4)]);
 }

@@ -26,8 +26,8 @@ const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
   disconnect: 3,
   "slow-network": 2,
   "slow-disk": 1,
-  "elect-preferred": 4,
-  reassign: 3,
+  "elect-preferred": 2,
+  reassign: 5,
   "move-controller": 2,
   "add-partitions": 1,
   "pause-reading": 1,
@@ -53,6 +53,9 @@ const GROUPS: Readonly<Partial<Record<GeneratedKind, readonly TargetGroup[]>>> =
 };
 
 const BROKER_APIS: readonly (readonly ApiName[])[] = [
+  ["Fetch"],
+  ["Fetch"],
+  ["Fetch"],
   ["Fetch"],
   ["Fetch"],
   ["Fetch", "OffsetForLeaderEpoch"],
@@ -114,7 +117,7 @@ export class FaultArbitraries {
           .filter(Boolean)
           .map((key) => `coordinator(${key})`),
       ],
-      [brokers.includes(focus?.host ?? "") ? 6 : 0, oneOf(focus?.host ?? "")],
+      [brokers.includes(focus?.host ?? "") ? 9 : 0, oneOf(focus?.host ?? "")],
     );
   }
 
@@ -255,7 +258,7 @@ export class FaultArbitraries {
   private delay(group: TargetGroup): Part {
     const { writers, consumers, writerApis, consumerApis, hasTransactions } = this.stage;
     const held = (apis: Arbitrary<readonly ApiName[]>): Part =>
-      weighted<Partial<FaultSpec>>([3, fields({ requests: apis })], [2, fields({ responses: apis })]);
+      weighted<Partial<FaultSpec>>([1, fields({ requests: apis })], [1, fields({ responses: apis })]);
     if (group === "brokers") {
       const apis = oneOf<readonly ApiName[]>(
         ...BROKER_APIS,

@@ -45,7 +45,7 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
     ),
   );
   const adding = (added: Arbitrary<readonly FaultSpec[]>): Arbitrary<FaultSpec[]> =>
-    added.map((faults) => [...kept, ...faults]);
+    added.map((faults) => [...kept, ...faults.slice(0, room)]);
   const changing = (change: (fault: FaultSpec) => Arbitrary<FaultSpec>): Arbitrary<FaultSpec[]> =>
     fc
       .nat(Math.max(0, kept.length - 1))

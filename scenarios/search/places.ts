@@ -10,7 +10,7 @@ import { outlineOf } from "./replica-states.ts";
 
 export interface Spot {
   readonly region: string;
-  /** From 0 to 3. Each step doubles the region's share of the search. */
+  /** From 0 to 4. Each step doubles the region's share of the search. */
   readonly peril: number;
   /** Whom the next fault had best be aimed at. */
   readonly concerns: "brokers" | "clients" | "anyone";
@@ -170,5 +170,5 @@ function spotOfReplicas(partition: PartitionHistory, isLasting: boolean): Spot {
   // After a loss that Kafka allows, or while replicas are being moved, the dangers are usual.
   if (partition.uncleanElections.length > 0 || partition.diskLosses.length > 0) return spot("damaged replicas", 0);
   if (partition.assignment.length > partition.replicationFactor) return spot("moving replicas", 1);
-  return spot(`replicas ${outline.dangers}`, Math.min(3, 1 + outline.dangers.length));
+  return spot(outline.danger, outline.peril);
 }

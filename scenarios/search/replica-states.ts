@@ -8,69 +8,84 @@ import type { ReplicaHistory } from "../history/replica-history.ts";
 const Trait = {
   Leads: 1,
   InSync: 2,
-  HasRole: 4,
-  /** It has not heard of the epoch on record. */
-  StaleRole: 8,
-  LacksCommitted: 16,
+  /** It has the role that is on record; or it is still following as it was told to in an earlier epoch; or still leading. */
+  FollowsNow: 4,
+  LeadsNow: 8,
+  FollowsStill: 16,
+  LeadsStill: 32,
+  /** The broker that it is still following leads again. */
+  FollowsSameLeader: 64,
+  LacksCommitted: 128,
   /** It holds a record that the leader on record does not. */
-  Strays: 32,
-  /** Only for the leader: its high watermark is below one that a leader has had. */
-  StaleWatermark: 64,
-  /** Only for one that lacks committed records: it has all that the leader knows to be committed. */
-  SeemsCaughtUp: 128,
-  /** It takes itself for a follower; and for one of the broker that does lead. */
-  Follows: 256,
-  FollowsLeader: 512,
+  Strays: 256,
+  /** It leads, with a high watermark below one that a leader has had. */
+  StaleWatermark: 512,
+  /** It lacks committed records, but none that the leader knows to be committed. */
+  SeemsCaughtUp: 1024,
 } as const;
 
-const TRAIT_COMBINATIONS = 1024;
+const TRAIT_COMBINATIONS = 2048;
 
-/** Traits that, in one replica, are a step towards losing a committed record or towards lasting divergence. */
+/** Steps towards losing a committed record or towards lasting divergence, the nearest first: the traits of one replica, and their peril. */
+// biome-ignore format: a table
 const DANGERS = [
-  Trait.InSync | Trait.LacksCommitted,
-  Trait.Strays,
-  Trait.Strays | Trait.StaleRole | Trait.Follows,
-  Trait.Strays | Trait.StaleRole | Trait.FollowsLeader,
-  Trait.StaleWatermark,
-  Trait.SeemsCaughtUp,
-];
+  ["in sync without committed records", Trait.InSync | Trait.LacksCommitted, 4],
+  ["following, and seeming to have caught up", Trait.FollowsNow | Trait.SeemsCaughtUp, 4],
+  ["following the leader in an old epoch, with stray records", Trait.FollowsSameLeader | Trait.Strays, 3],
+  ["following in an old epoch, with stray records", Trait.FollowsStill | Trait.Strays, 2],
+  ["seeming to have caught up", Trait.SeemsCaughtUp, 3],
+  ["in sync with stray records", Trait.InSync | Trait.Strays, 3],
+  ["following from behind", Trait.FollowsNow | Trait.LacksCommitted, 3],
+  ["with stray records", Trait.Strays, 2],
+  ["leading with a stale high watermark", Trait.StaleWatermark, 2],
+] as const;
 
 export interface Outline {
   /** The same for the same traits, whichever brokers have them. */
   readonly code: number;
-  /** The dangers that are present. */
-  readonly dangers: readonly number[];
+  /** The nearest danger that some replica is in. */
+  readonly danger: string;
+  readonly peril: number;
 }
 
 export function outlineOf(partition: PartitionHistory): Outline {
   const leader = partition.replicas.get(brokerHost(partition.state?.leader ?? -1));
   const traits = partition.assignment.map((id) => traitsOf(id, partition, leader)).sort((left, right) => left - right);
+  const [danger, , peril] = DANGERS.find(([, marks]) => traits.some((each) => (each & marks) === marks)) ?? [
+    "in no danger",
+    0,
+    2,
+  ];
   return {
     code: traits.reduce((code, each) => (Math.imul(code, TRAIT_COMBINATIONS + 1) + each) | 0, 1),
-    dangers: DANGERS.filter((danger) => traits.some((each) => (each & danger) === danger)),
+    danger,
+    peril,
   };
 }
 
 function traitsOf(brokerId: number, partition: PartitionHistory, leader: ReplicaHistory | undefined): number {
-  const { state, committedEndOffset } = partition;
+  const { state, committedEndOffset, actingLeader } = partition;
   const replica = partition.replicas.get(brokerHost(brokerId));
   if (replica === undefined || state === undefined) return 0;
-  const { role, sendIds, highWatermark } = replica;
-  const last = sendIds.length - 1;
-  const believedLeader = partition.states.findLast(({ event }) => event.state.leaderEpoch === role?.leaderEpoch)?.event
-    .state.leader;
+  const { length } = replica.sendIds;
+  const isBehind = length < committedEndOffset;
   return (
+    roleTraits(replica, partition) |
     (replica === leader ? Trait.Leads : 0) |
     (state.isr.includes(brokerId) ? Trait.InSync : 0) |
-    (role === undefined ? 0 : Trait.HasRole) |
-    (role?.isLeader === false ? Trait.Follows : 0) |
-    (role?.isLeader === false && believedLeader === state.leader ? Trait.FollowsLeader : 0) |
-    (role !== undefined && role.leaderEpoch < state.leaderEpoch ? Trait.StaleRole : 0) |
-    (sendIds.length < committedEndOffset ? Trait.LacksCommitted : 0) |
-    (leader !== undefined && sendIds.length < committedEndOffset && sendIds.length >= leader.highWatermark
-      ? Trait.SeemsCaughtUp
+    (isBehind ? Trait.LacksCommitted : 0) |
+    (isBehind && actingLeader !== undefined && length >= actingLeader.highWatermark ? Trait.SeemsCaughtUp : 0) |
+    (leader !== undefined && length > leader.logStartOffset && replica.at(length - 1) !== leader.at(length - 1)
+      ? Trait.Strays
       : 0) |
-    (leader !== undefined && last >= leader.logStartOffset && replica.at(last) !== leader.at(last) ? Trait.Strays : 0) |
-    (replica === leader && highWatermark < committedEndOffset ? Trait.StaleWatermark : 0)
+    (replica === actingLeader && replica.highWatermark < committedEndOffset ? Trait.StaleWatermark : 0)
   );
+}
+
+function roleTraits({ role }: ReplicaHistory, { state, states }: PartitionHistory): number {
+  if (role === undefined) return 0;
+  if (role.leaderEpoch === state?.leaderEpoch) return role.isLeader ? Trait.LeadsNow : Trait.FollowsNow;
+  if (role.isLeader) return Trait.LeadsStill;
+  const followed = states.findLast(({ event }) => event.state.leaderEpoch === role.leaderEpoch)?.event.state.leader;
+  return Trait.FollowsStill | (followed === state?.leader ? Trait.FollowsSameLeader : 0);
 }

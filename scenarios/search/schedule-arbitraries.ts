@@ -3,6 +3,7 @@
 
 import fc, { type Arbitrary } from "fast-check";
 import { MS, SECOND } from "../../sim/time.ts";
+import type { TriggerName } from "../faults/triggers.ts";
 import { isLasting } from "../schema/fault-schema.ts";
 import type { FaultSpec, Scenario } from "../schema/scenario.ts";
 import { durationText, durationUs } from "../schema/units.ts";
@@ -10,6 +11,9 @@ import type { Allowance } from "./budget.ts";
 import { between, fields, oneOf, sometimes, time, weighted } from "./choices.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
 import type { Stage } from "./stage.ts";
+
+/** Long enough for the controller to have put a new order of replicas on record. */
+const REASSIGNMENT_US = 50 * MS;
 
 /** Faults in a row from a given time. Those that would come after the load has ended come just before it does. */
 export function episode(
@@ -21,7 +25,7 @@ export function episode(
   const { routineEvents, rareEvents, loadUs } = stage;
   if (faults.kinds.length === 0) return oneOf([]);
   const after = sometimes(20, fc.oneof(time(MS, 5 * MS), time(MS, Math.min(...stage.brokerTimeoutsUs) / 2)));
-  const cue = weighted<{ readonly gapUs: number; readonly when?: FaultSpec["when"]; readonly after?: string }>(
+  const cue = weighted<{ readonly gapUs: number; readonly when?: TriggerName; readonly after?: string }>(
     [2, oneOf({ gapUs: 0 })],
     [4, fields({ gapUs: faults.spanUs("brokers") })],
     [
@@ -34,21 +38,26 @@ export function episode(
     ],
     [4, fields({ gapUs: oneOf(0), when: oneOf(...rareEvents), after })],
   );
-  return fc.tuple(faults.swarm(), count).chain(([enabled, length]) => {
-    const step = fc.tuple(cue, enabled);
-    return fc
-      .tuple(startUs, fc.array(step, { minLength: length, maxLength: length }), oneOf(...routineEvents))
-      .map(([firstUs, steps, routine]) => {
-        let atUs = firstUs;
-        return steps.map(([{ gapUs, ...trigger }, fault], index) => {
-          if (index > 0) atUs = atUs + gapUs < loadUs ? atUs + gapUs : atUs;
-          // Nothing rare happens before the first fault.
-          if (index === 0 && trigger.when !== undefined && !routineEvents.includes(trigger.when as never))
-            trigger.when = routine;
-          return { at: durationText(atUs), ...trigger, ...fault };
-        });
+  return fc.tuple(faults.swarm(), count).chain(([fault, length]) => {
+    const steps = fc.array(fc.tuple(cue, fault, fc.boolean()), { minLength: length, maxLength: length });
+    return fc.tuple(startUs, steps, oneOf(...routineEvents)).map(([firstUs, drawn, routine]) => {
+      let atUs = firstUs;
+      return drawn.flatMap(([{ gapUs, ...trigger }, spec, movesLeader], index): FaultSpec[] => {
+        if (index > 0 && atUs + gapUs < loadUs) atUs += gapUs;
+        // Nothing rare happens before the first fault.
+        if (index === 0 && trigger.when !== undefined && !routineEvents.includes(trigger.when)) trigger.when = routine;
+        const timed = { at: durationText(atUs), ...trigger, ...spec };
+        return spec.do === "reassign" && movesLeader && faults.kinds.includes("elect-preferred")
+          ? [timed, electionAfter(timed)]
+          : [timed];
       });
+    });
   });
+}
+
+/** An operator moves a leadership by putting another replica first, and then asking for an election. */
+function electionAfter({ at, when, after = "0" }: FaultSpec): FaultSpec {
+  return { at, ...(when && { when }), after: durationText(durationUs(after) + REASSIGNMENT_US), do: "elect-preferred" };
 }
 
 /** The scenario with new faults and a new seed. */
@@ -68,7 +77,7 @@ export function withGeneratedFaults(scenario: Scenario, stage: Stage, allowance:
   return fields({
     seed: fc.integer({ min: 1, max: 9999 }),
     faults: episode(stage, new FaultArbitraries(stage, allowance), startUs, count),
-  }).map((generated) => ({ ...scenario, ...budget, ...generated }));
+  }).map(({ seed, faults }) => ({ ...scenario, ...budget, seed, faults: faults.slice(0, maxFaults) }));
 }
 
 /**
