@@ -115,7 +115,9 @@ export class FetchEntry implements PartitionWatcher {
     if (this.refusal(partition) !== "NONE") return false;
     if (session.replicaId !== NO_BROKER) {
       const follower = partition.follower(session.replicaId);
-      const isSettled = follower?.logEndOffset === log.highWatermark && partition.isr.includes(session.replicaId);
+      const isRecorded = follower?.logEndOffset === request.fetchOffset;
+      const isSettled =
+        isRecorded && request.fetchOffset === log.highWatermark && partition.isr.includes(session.replicaId);
       // A late fetch on an abandoned connection can give a follower two sessions. Only one may stand for its clock.
       if (!isSettled || follower.isIdle) return false;
       follower.idle(session);

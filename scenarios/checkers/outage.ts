@@ -3,6 +3,7 @@
 // Writes have stopped while a producer has sends to a partition waiting or failing, and none
 // succeeds. Reads have stopped while a consumer's next record is committed, and it gets nothing.
 
+import { topicOf } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
@@ -51,11 +52,7 @@ export function outages(history: History, terms: Terms, fates: Fates): Outage[] 
     for (const partition of history.topics.get(terms.producers.get(name)?.topic ?? "") ?? []) {
       const own = byPartition.get(partition.name);
       if (own !== undefined)
-        judge(
-          partition,
-          { producer: name },
-          writeStalls([...own, ...unrouted], history.endUs, Math.min(maxOutageUs, terms.recoveryUs)),
-        );
+        judge(partition, { producer: name }, writeStalls([...own, ...unrouted], history.endUs, terms.recoveryUs));
     }
   }
   for (const partition of history.partitions.values()) {
@@ -77,7 +74,11 @@ function needsOf(
     partition: each,
     replicas: acks === -1 ? minIsrOf(each, terms) : 1,
   });
-  const names = [reader, ...producers].flatMap((each) => each?.coordinatorPartition ?? []);
+  // A read_committed consumer waits for the coordinator of any transaction that is open ahead of it.
+  const upstream = reader?.readsCommitted
+    ? [...terms.producers.values()].filter(({ topic }) => topic === topicOf(partition.name))
+    : [];
+  const names = [reader, ...producers, ...upstream].flatMap((each) => each?.coordinatorPartition ?? []);
   const coordinators = names.flatMap((name) => history.allPartitions.get(name) ?? []);
   if (coordinators.length < names.length) return undefined;
   // An offsets topic with fewer replicas than were asked for is no reason to be down.
@@ -129,16 +130,21 @@ function* readStalls(
   { reads, moves, position }: ReaderHistory,
   { logs }: Fates,
 ): Iterable<Interval> {
-  const readableUs = ({ committedUs, transaction }: Send): number => Math.max(committedUs, transaction?.intentUs ?? 0);
+  // A retry can put a second copy in the log long after the first was committed.
+  const readableUs = (sendId: number, offset: number): number => {
+    const send = history.send(sendId);
+    return Math.max(send.committedUs, send.appendAt(offset)?.timeUs ?? 0, send.transaction?.intentUs ?? 0);
+  };
   let lastUs = moves[0]?.timeUs ?? 0;
   for (const [index, readUs] of reads.timesUs.values.entries()) {
-    yield [Math.max(lastUs, readableUs(history.send(reads.sendIds.at(index) as number))), readUs];
+    yield [Math.max(lastUs, readableUs(reads.sendIds.at(index) as number, reads.offsets.at(index) as number)), readUs];
     lastUs = readUs;
   }
   const log = logs.get(name);
-  const unreadId = log?.sendIds.find(
-    (sendId, offset) => offset >= position && sendId >= 0 && log.fates[offset] === Fate.Visible,
-  );
-  if (unreadId !== undefined && position >= 0)
-    yield [Math.max(lastUs, readableUs(history.send(unreadId))), history.endUs];
+  const unread =
+    log?.sendIds.findIndex(
+      (sendId, offset) => offset >= position && sendId >= 0 && log.fates[offset] === Fate.Visible,
+    ) ?? -1;
+  if (unread >= 0 && position >= 0)
+    yield [Math.max(lastUs, readableUs(log?.sendIds[unread] as number, unread)), history.endUs];
 }

@@ -8,7 +8,8 @@ import { readersBehind, unwrittenPartitions } from "../checkers/no-progress.ts";
 import type { Terms } from "../checkers/terms.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import type { ReplicaHistory } from "../history/replica-history.ts";
+import type { ReaderHistory } from "../history/reader-history.ts";
+import { NO_RECORD, type ReplicaHistory } from "../history/replica-history.ts";
 import { Backlog } from "./backlog.ts";
 import type { Cluster } from "./cluster.ts";
 import { defaultSettleUs } from "./timing.ts";
@@ -70,9 +71,23 @@ export function isReplicated(partition: PartitionHistory): boolean {
 }
 
 function isConsumed(partition: PartitionHistory, history: History, terms: Terms): boolean {
-  return readersBehind(partition, partition.actingLeader?.highWatermark ?? 0, terms).every(({ reader }) =>
+  const behind = readersBehind(partition, partition.actingLeader?.highWatermark ?? 0, terms).map(
+    ({ reader }) => reader,
+  );
+  const astray = [...partition.readers.values()]
+    .filter((reader) => isAstray(reader, partition))
+    .map(({ name }) => name);
+  return [...behind, ...astray].every((reader) =>
     terms.readers.get(reader)?.members.every((member) => history.consumerFailures.has(member)),
   );
+}
+
+/** The record that it read last has been cut off or replaced. It may yet notice, and go back. */
+function isAstray({ reads, lastReadOffset }: ReaderHistory, { actingLeader }: PartitionHistory): boolean {
+  const isLatest = lastReadOffset >= 0 && reads.offsets.at(reads.length - 1) === lastReadOffset;
+  const held = actingLeader?.at(lastReadOffset) ?? NO_RECORD;
+  const isGone = held !== NO_RECORD || lastReadOffset >= (actingLeader?.sendIds.length ?? 0);
+  return isLatest && isGone && held !== reads.sendIds.at(reads.length - 1);
 }
 
 /** It reads a leader's log again only when that has changed. */

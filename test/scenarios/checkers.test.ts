@@ -205,6 +205,13 @@ cases("outage", [
     ["faults-in-force"],
     limit,
   ],
+  ["one failure and then silence", [blip, written(0), send(1), fail(1), wait(100), written(2)], [], limit],
+  [
+    "two failures further apart than recovery takes",
+    [blip, written(0), send(1), fail(1), wait(100), send(2), fail(2)],
+    [],
+    limit,
+  ],
   ["a committed record left unread", [blip, move("start", -1, 0), written(0), wait(100), read(0)], ["promised"], limit],
   ["a consumer with nothing to read", [move("start", -1, 0), wait(100), written(0), read(0)], [], limit],
 ]);
