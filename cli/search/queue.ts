@@ -9,6 +9,8 @@ import type { Runners } from "./runners.ts";
 
 /** The campaign's own window is what limits the jobs that are out. */
 const SLOTS = 1024;
+/** Results come back in a stream, which Redis trims to this length. Each job adds four entries. */
+const KEPT_EVENTS = 3000;
 const HEARTBEAT_MS = 1000;
 /** After this long, workers take the search for dead. */
 const LIVE_MS = 30_000;
@@ -25,7 +27,10 @@ export async function joinQueue(url: string, onNotice: (message: string) => void
   const { bullmq, connection, address } = await connect(url);
   const build = buildName();
   const searchId = randomUUID();
-  const queue = new bullmq.Queue<Envelope>(QUEUE_NAME, { connection }).on("error", () => undefined);
+  const queue = new bullmq.Queue<Envelope>(QUEUE_NAME, { connection, streams: { events: { maxLen: KEPT_EVENTS } } }).on(
+    "error",
+    () => undefined,
+  );
   const waiters = new Map<string, Waiter>();
   const failAll = (message: string): void => {
     for (const { reject } of waiters.values()) reject(new Error(message));
@@ -75,7 +80,8 @@ export async function joinQueue(url: string, onNotice: (message: string) => void
       for (const timer of [silence, heartbeat, idle]) clearTimeout(timer);
       if (connection.status === "ready")
         await Promise.race([connection.del(liveKey(searchId)), delay(HEARTBEAT_MS, undefined, { ref: false })]);
-      void events.disconnect();
+      // With the server gone this never ends, though it does let go of its connection.
+      events.close().catch(() => undefined);
       connection.disconnect();
     },
   };

@@ -81,6 +81,12 @@ export function scenarioText(scenario: Scenario): string {
   const ordered = Object.entries(scenario).sort(([left], [right]) => rank(left) - rank(right));
   const document = new Document(Object.fromEntries(ordered), { aliasDuplicateObjects: false });
   visit(document, {
+    // A checked scenario holds Kafka's settings as text, which would all be quoted.
+    Pair(_key, { key, value }): void {
+      const isSetting = isScalar(key) && /\.|^(acks|retries)$/.test(String(key.value));
+      if (isSetting && isScalar(value) && /^(0|-?[1-9]\d{0,14}|true|false)$/.test(String(value.value)))
+        value.value = JSON.parse(String(value.value));
+    },
     Collection(_key, node, path): void {
       const [parent] = path.slice(-1) as { key?: unknown }[];
       const field = path.length === 3 && isScalar(parent?.key) ? parent.key.value : undefined;

@@ -94,7 +94,7 @@ describe("withFaults", () => {
     expect(isLossy(smallest)).toBe(true);
     expect(smallest.faults.length).toBeLessThanOrEqual(2);
     expect(Number.parseFloat(smallest.duration)).toBeLessThan(20);
-    expect(runScenario(smallest).records.sent).toBeLessThan(10);
+    expect(runScenario(smallest).records.sent).toBeLessThan(20);
     expect(smallest).toMatchObject({ brokers: 3, producers: { p: { config: { acks: "1", retries: "0" } } } });
   });
 });

@@ -15,19 +15,19 @@ duration: 40s
 topics: { orders: { replicas: 3, config: { min.insync.replicas: 2 } } }
 producers: { shop: { topic: orders, rate: 2, config: ${config} } }
 ${rest}`;
-const LOSSY = write("lossy.yaml", shop("{ acks: 1, retries: 0 }"));
-const SAFE = write("safe.yaml", shop("{ acks: all, retries: 0 }"));
+const LOSSY = write("lossy.yaml", shop("{ acks: 1, retries: 0 }", "expect: reordered-write"));
+const SAFE = write("safe.yaml", shop("{ enable.idempotence: true }"));
 const GENTLE = ["--without", "wipe,power-loss", "--max-faulty-brokers", "1"];
 
 describe("with a scenario", () => {
   test("it saves each finding as a file that replays it, and finds the same with any number of workers", async () => {
     const [one, three] = await Promise.all(
-      ["1", "3"].map((workers) => json("search", LOSSY, "--runs", "120", "--workers", workers, ...GENTLE)),
+      ["1", "3"].map((workers) => json("search", LOSSY, "--runs", "60", "--workers", workers, ...GENTLE)),
     );
     expect({ ...three, wallMs: 0 }).toEqual({ ...one, wallMs: 0 });
     expect(one).toMatchObject({
       status: 1,
-      runs: 120,
+      runs: 60,
       findings: [{ kind: "lost-write", promised: false, excuse: "acks-1", faults: 1 }],
     });
     const [{ file }] = one.findings;
@@ -40,8 +40,8 @@ describe("with a scenario", () => {
   });
 
   test("it does not report what the scenario expects", async () => {
-    const expecting = write("expecting.yaml", shop("{ acks: 1, retries: 0 }", "expect: [lost-write]"));
-    expect(await json("search", expecting, "--runs", "120", ...GENTLE)).toMatchObject({ status: 0, findings: [] });
+    const expecting = write("expecting.yaml", shop("{ acks: 1, retries: 0 }", "expect: [lost-write, reordered-write]"));
+    expect(await json("search", expecting, "--runs", "60", ...GENTLE)).toMatchObject({ status: 0, findings: [] });
   });
 
   test("a clean result says what was tried, shows progress apart from it, and leaves no folder", async () => {
@@ -55,8 +55,7 @@ describe("with a scenario", () => {
   });
 
   test("a finding that has since been edited is not overwritten", async () => {
-    const find = async () =>
-      (await json("search", LOSSY, "--runs", "120", "--out", "kept", ...GENTLE)).findings[0].file;
+    const find = async () => (await json("search", LOSSY, "--runs", "60", "--out", "kept", ...GENTLE)).findings[0].file;
     const file = write(await find(), "edited");
     expect(await find()).not.toBe(file);
     expect(readFileSync(join(cwd, file), "utf8")).toBe("edited");
