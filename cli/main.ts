@@ -10,6 +10,7 @@ import { listCommand } from "./list-command.ts";
 import { failureOutcome, type Outcome } from "./outcome.ts";
 import { type RunFlags, runCommand } from "./run-command.ts";
 import { addSearchCommands } from "./search/commands.ts";
+import type { ViewFlags } from "./view-command.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
 setFlagsFromString("--heap-growing-percent=40");
@@ -39,11 +40,25 @@ program
   .option("--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect)
   .option("--set <key=value>", "set a Kafka key wherever it applies (repeatable)", collect)
   .option("--trace <file>", "write every message, timer and event to a JSON file")
+  .option("--html <file>", "write the run's timeline as one page that works offline")
   .option("--remedies", "look for what prevents the anomaly (the default without --json)")
   .option("--no-remedies", "do not look")
   .option("--json", "print the result as JSON")
   .addHelpText("after", "\nExit status: 0, no anomaly beyond those expected; 1, some; 2, bad input; 3, no verdict.")
-  .action((scenario: string, flags: RunFlags) => finish(runCommand(scenario, flags)));
+  .action(async (scenario: string, flags: RunFlags) => finish(await runCommand(scenario, flags)));
+
+program
+  .command("view")
+  .description("open the playground and the lessons in a browser")
+  .argument("[scenario]", "a catalogue id, or a YAML or JSON file, to start with")
+  .option("--port <n>", "the port to serve on, on this machine only; 0 takes any that is free", "0")
+  .option("--no-open", "print the address, and open no browser")
+  .option("--out <folder>", "write the playground there as a static site, and serve nothing")
+  .option("--json", "print the address as JSON, and open no browser")
+  .action(async (scenario: string | undefined, flags: ViewFlags) => {
+    const { viewCommand } = await import("./view-command.ts");
+    finish(await viewCommand(scenario, flags));
+  });
 
 addSearchCommands(program, finish);
 

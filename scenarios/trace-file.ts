@@ -15,6 +15,8 @@ export interface Trace {
   readonly format: typeof TRACE_FORMAT;
   /** The simulator that made it. */
   readonly version: string;
+  /** Absent if the simulator that made it wrote no `flush` entries. */
+  readonly hasFlushes?: boolean;
   readonly scenario: Scenario;
   /** A record in them has its send id only. */
   readonly entries: readonly TraceEntry<RunEvent>[];
@@ -30,7 +32,7 @@ export class TraceWriter {
     private readonly write: (text: string) => void,
   ) {
     write(
-      `{"highwater":"trace","format":${TRACE_FORMAT},"version":"${VERSION}","scenario":${JSON.stringify(scenario)},"entries":[\n`,
+      `{"highwater":"trace","format":${TRACE_FORMAT},"version":"${VERSION}","hasFlushes":true,"scenario":${JSON.stringify(scenario)},"entries":[\n`,
     );
   }
 
@@ -53,6 +55,7 @@ const envelope = z.object({
   highwater: z.literal("trace"),
   format: z.literal(TRACE_FORMAT),
   version: z.string(),
+  hasFlushes: z.boolean().optional(),
   scenario: z.unknown(),
   entries: z.array(z.looseObject({ type: z.string(), step: z.number(), timeUs: z.number(), node: z.string() })),
   result: z.looseObject({ digest: z.string() }).nullable(),

@@ -30,7 +30,11 @@ export class AppendFile<T> {
   private writebackAtUs = -1;
   private readonly syncs: { count: number; readonly doneAtUs: number }[] = [];
 
-  constructor(private readonly disk: Disk) {
+  constructor(
+    private readonly disk: Disk,
+    readonly directory: string,
+    readonly name: string,
+  ) {
     this.modifiedUs = disk.clock.nowUs;
   }
 
@@ -44,13 +48,16 @@ export class AppendFile<T> {
     this.catchUp();
     this.items.push(item);
     this.modifiedUs = this.disk.clock.nowUs;
-    if (this.writebackAtUs < 0) this.writebackAtUs = this.disk.nextWritebackUs();
+    if (this.writebackAtUs >= 0) return;
+    this.writebackAtUs = this.disk.nextWritebackUs();
+    this.disk.onFlushDue?.(this, this.writebackAtUs, Number.MAX_SAFE_INTEGER);
   }
 
   /** Starts an fsync of everything appended so far, and returns the time at which it ends. */
   sync(): number {
     const doneAtUs = this.disk.occupy(this.disk.options.fsyncUs);
     this.syncs.push({ count: this.items.length, doneAtUs });
+    this.disk.onFlushDue?.(this, doneAtUs, this.items.length);
     return doneAtUs;
   }
 
@@ -77,6 +84,7 @@ export class AppendFile<T> {
     this.durable = this.items.length;
     this.writebackAtUs = -1;
     this.syncs.length = 0;
+    this.disk.onFlushDue?.(this, this.disk.clock.nowUs, this.durable);
   }
 
   private catchUp(): void {
@@ -98,11 +106,14 @@ export class Directory {
   readonly files = new Map<string, AppendFile<unknown>>();
   private readonly values = new Map<string, unknown>();
 
-  constructor(private readonly disk: Disk) {}
+  constructor(
+    private readonly disk: Disk,
+    private readonly name: string,
+  ) {}
 
   /** Opens the file, creating it if need be. */
   open<T>(name: string): AppendFile<T> {
-    return getOrCreate(this.files, name, () => new AppendFile(this.disk)) as AppendFile<T>;
+    return getOrCreate(this.files, name, () => new AppendFile(this.disk, this.name, name)) as AppendFile<T>;
   }
 
   /** Writes a whole small file atomically and durably, as a temporary file, fsync and rename do. */
@@ -124,6 +135,8 @@ export class Disk {
   readonly directories = new Map<string, Directory>();
   /** What a slow disk adds to each write and fsync. */
   extraLatencyUs = 0;
+  /** Hears that up to `count` leading items of a file may become durable at that time. Set only in a traced run. */
+  onFlushDue: ((file: AppendFile<unknown>, dueUs: number, count: number) => void) | undefined = undefined;
   private busyUntilUs = 0;
 
   constructor(
@@ -134,7 +147,7 @@ export class Disk {
 
   /** Opens the directory, creating it if need be. */
   directory(name: string): Directory {
-    return getOrCreate(this.directories, name, () => new Directory(this));
+    return getOrCreate(this.directories, name, () => new Directory(this, name));
   }
 
   /** When a write call made now returns: at once, unless the disk is slow. */

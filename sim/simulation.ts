@@ -2,6 +2,7 @@ import { assert, present } from "./assert.ts";
 import type { Program } from "./context.ts";
 import type { Digest } from "./digest.ts";
 import type { DiskOptions } from "./disk.ts";
+import { FlushTrace } from "./flush-trace.ts";
 import { Host, type World } from "./host.ts";
 import type { NetworkOptions } from "./link.ts";
 import { Network } from "./network.ts";
@@ -25,13 +26,15 @@ export class Simulation<E> implements World {
   readonly scheduler: Scheduler;
   readonly network: Network;
   readonly tracer: Tracer<E> | undefined;
+  private readonly flushes: FlushTrace<E> | undefined;
   private readonly hosts = new Map<string, Host>();
 
   constructor(private readonly options: SimulationOptions<E>) {
     this.seed = options.seed;
     this.scheduler = new Scheduler(options.maxEvents);
     this.network = new Network(this.scheduler, options.seed, options.network);
-    this.tracer = options.tracer;
+    this.flushes = options.tracer && new FlushTrace(this.scheduler, options.tracer);
+    this.tracer = this.flushes?.tracer;
   }
 
   /** Adds a host, powered but not yet running its program. */
@@ -39,6 +42,7 @@ export class Simulation<E> implements World {
     assert(!this.hosts.has(name), `there are two hosts named ${name}`);
     const host = new Host(this, name, program, this.options.disk);
     this.hosts.set(name, host);
+    this.flushes?.watch(name, host.disk);
     return host;
   }
 

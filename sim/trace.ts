@@ -1,5 +1,5 @@
 // The two tiers of tracing. Events that actors emit always reach the observer and the digest.
-// The full trace adds every message and timer, and is built only when a tracer is given.
+// The full trace adds every message, timer and flush, and is built only when a tracer is given.
 
 /** Receives every event that an actor emits, as it happens. */
 export type Observer<E> = (event: E, node: string, timeUs: number) => void;
@@ -35,12 +35,23 @@ export interface TimerEntry extends Stamp {
   readonly cause: number;
 }
 
+/** More of a file would now survive a power cut. It falls between steps, and has the number of the one before. */
+export interface FlushEntry extends Stamp {
+  readonly type: "flush";
+  /** The step that asked for the fsync, or that made the file dirty. */
+  readonly cause: number;
+  readonly directory: string;
+  readonly file: string;
+  /** The last item that is durable. */
+  readonly last: unknown;
+}
+
 export interface EventEntry<E> extends Stamp {
   readonly type: "event";
   readonly cause: number;
   readonly event: E;
 }
 
-export type KernelEntry = MessageEntry | ConnectionEntry | TimerEntry;
+export type KernelEntry = MessageEntry | ConnectionEntry | TimerEntry | FlushEntry;
 export type TraceEntry<E> = KernelEntry | EventEntry<E>;
 export type Tracer<E> = (entry: TraceEntry<E>) => void;

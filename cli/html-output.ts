@@ -1,0 +1,32 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import type { RunEvent } from "../scenarios/history/events.ts";
+import { type RunResult, SimulationError } from "../scenarios/run/run.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import type { Tracer } from "../sim/trace.ts";
+import { encodeRecording } from "../viz/recording/codec.ts";
+import { recordScenario } from "../viz/recording/record.ts";
+import type { Recording } from "../viz/recording/recording.ts";
+import { attemptFile } from "./load.ts";
+
+const TEMPLATE = new URL("../viz/report.html", import.meta.url);
+
+/** Makes a run, and then the page that shows it. */
+export class HtmlOutput {
+  private recording: Recording | undefined = undefined;
+
+  constructor(private readonly file: string) {}
+
+  run(scenario: Scenario, tracer: Tracer<RunEvent> | undefined): RunResult {
+    const { recording, outcome } = recordScenario(scenario, tracer);
+    this.recording = recording;
+    if (outcome instanceof SimulationError) throw outcome;
+    return outcome;
+  }
+
+  /** A run with no verdict has a page too, up to where it stopped. One that was refused has none. */
+  async write(): Promise<void> {
+    if (this.recording === undefined) return;
+    const page = readFileSync(TEMPLATE, "utf8").replace(">RECORDING<", `>${await encodeRecording(this.recording)}<`);
+    attemptFile(this.file, () => writeFileSync(this.file, page));
+  }
+}

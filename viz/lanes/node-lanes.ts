@@ -1,0 +1,162 @@
+// The lanes of ZooKeeper, the controller, the brokers and the clients, as they bear on one partition.
+
+import { brokerHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { isrText, listed } from "../../scenarios/report/phrases.ts";
+import { NONE } from "../recording/rows.ts";
+import { type Fault, faultsOf, isLasting } from "../run/causes.ts";
+import type { Life } from "../run/life.ts";
+import type { Partition } from "../run/partition.ts";
+import { isBroker, naturally, type Run } from "../run/run.ts";
+import { activityTracks } from "./activity.ts";
+import { type Appearance, type Band, bandsOf, type Lane, stacked, type Track } from "./lane.ts";
+
+export const CONTROLLER_LANE = "controller";
+
+const DOWN_WORDS: Readonly<Record<string, string>> = {
+  stop: "stopped",
+  kill: "crashed",
+  wipe: "crashed, disk lost",
+  "power-loss": "no power",
+};
+
+/** In the order of their lanes. */
+export function nodesOf(run: Run): string[] {
+  const rank = (node: string): number =>
+    node === ZOOKEEPER_HOST ? 0 : isBroker(node) ? 1 : node === "database" ? 3 : 2;
+  return [...run.isUp.keys()].sort((left, right) => rank(left) - rank(right) || naturally(left, right));
+}
+
+export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly string[]): Lane[] {
+  const faults = faultsOf(run).filter(isLasting);
+  const activity = activityTracks(run, partition);
+  return nodesOf(run).flatMap((node) => {
+    const own = faults.filter(({ event }) => event.targets.includes(node));
+    const changes = [...(run.isUp.get(node)?.rows ?? [])];
+    if (node === ZOOKEEPER_HOST || isBroker(node))
+      changes.push(...partition.state.rows, ...(partition.replicas.get(node)?.role.rows ?? []));
+    const bands = bandsOf(run, changes, (row) => appearanceOf(run, partition, node, own, row));
+    const lane: Lane = {
+      name: node,
+      detail: node === ZOOKEEPER_HOST ? "on record" : run.groupOf.has(node) ? `in ${run.groupOf.get(node)}` : undefined,
+      tracks: [
+        { isThin: !isBroker(node) && node !== ZOOKEEPER_HOST, bands },
+        ...(activity.get(node) ?? []),
+        ...stacked(own.flatMap((fault) => faultBand(run, fault, node))),
+      ],
+    };
+    const lanes = node === ZOOKEEPER_HOST ? [lane, { name: CONTROLLER_LANE, tracks: controllerTracks(run) }] : [lane];
+    return lanes.filter(({ name }) => !hiddenNodes.includes(name));
+  });
+}
+
+/** Adds a track to each broker that ever had the record. */
+export function withCopies(run: Run, lanes: readonly Lane[], life: Life | undefined): readonly Lane[] {
+  if (life === undefined) return lanes;
+  return lanes.map((lane) => {
+    const bands = life.copies
+      .filter(({ node }) => node === lane.name)
+      .map(
+        ({ offset, appendRow, removalRow }): Band => ({
+          look: "copy",
+          labels: [`has record #${life.recordId} at offset ${offset}`, `has #${life.recordId}`],
+          row: appendRow,
+          startUs: run.timeOf(appendRow),
+          endUs: removalRow === NONE ? run.endUs : run.timeOf(removalRow),
+          crossRow: removalRow === NONE ? undefined : removalRow,
+        }),
+      );
+    return { ...lane, tracks: [...lane.tracks, ...stacked(bands)] };
+  });
+}
+
+function appearanceOf(
+  run: Run,
+  partition: Partition,
+  node: string,
+  faults: readonly Fault[],
+  row: number,
+): Appearance | undefined {
+  const isUp = run.isUp.get(node)?.at(row);
+  if (isUp === undefined) return undefined;
+  const state = partition.state.at(row);
+  const isInIsr = state?.isr.some((id) => brokerHost(id) === node) ?? false;
+  if (!isUp) {
+    const cause = faults.findLast(({ event, startRow, endRow }) => {
+      return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);
+    });
+    const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
+    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, word] : [word] };
+  }
+  if (node === ZOOKEEPER_HOST && state !== undefined) {
+    const { leader, leaderEpoch: epoch } = state;
+    const isr = isrText(state.isr);
+    if (leader < 0) return { look: "failed", labels: [`no leader, epoch ${epoch}, ISR ${isr}`, "no leader"] };
+    const labels = [`leader ${leader}, epoch ${epoch}, ISR ${isr}`, `leader ${leader}, ISR ${isr}`, `ISR ${isr}`, isr];
+    return { look: "in-sync", hue: epoch, labels };
+  }
+  const role = partition.replicas.get(node)?.role.at(row);
+  if (role === undefined) {
+    const isReplica = partition.replicas.has(node);
+    return {
+      look: "idle",
+      labels: isBroker(node)
+        ? [`up, ${isReplica ? "no role in" : "no replica of"} ${partition.name}`, "up"]
+        : ["running"],
+    };
+  }
+  const hue = role.leaderEpoch;
+  if (role.isLeader) {
+    return brokerHost(state?.leader ?? NONE) === node
+      ? { look: "leader", hue, labels: [`LEADER, epoch ${hue}`, `LEADER e${hue}`, `L e${hue}`] }
+      : {
+          look: "deposed",
+          hue,
+          labels: [`deposed, but still acts as leader of epoch ${hue}`, "deposed leader", "deposed"],
+        };
+  }
+  return isInIsr
+    ? { look: "in-sync", hue, labels: [`follower in ISR, epoch ${hue}`, "follower in ISR", "in ISR"] }
+    : { look: "out-of-sync", hue, labels: [`follower out of ISR, epoch ${hue}`, "out of ISR", "out"] };
+}
+
+function faultBand(run: Run, { event: { spec, others }, startRow, endRow }: Fault, node: string): Band[] {
+  if (spec.do in DOWN_WORDS) return [];
+  const peers = spec.from === undefined ? "everything" : listed(others.filter((other) => other !== node));
+  const way = spec.direction === undefined || spec.direction === "both" ? "" : ` (${spec.direction})`;
+  const held = listed([...new Set([...(spec.requests ?? []), ...(spec.responses ?? [])])]) || "requests";
+  const labels: Readonly<Record<string, string[]>> = {
+    pause: ["paused"],
+    partition: [`cut off from ${peers}${way}`, "cut off"],
+    delay: [`${held} held up, with ${peers}${way}`, `${held} held up`, "held"],
+    "slow-network": [`slow network to ${peers}${way}`, "slow network", "slow"],
+  };
+  const endUs = endRow === NONE ? run.endUs : run.timeOf(endRow);
+  const own = labels[spec.do] ?? [spec.do.replace("-", " ")];
+  return [{ look: "fault", labels: own, row: startRow, startUs: run.timeOf(startRow), endUs }];
+}
+
+/** The controller on record and, under it, any that has been replaced and has not yet found out. */
+function controllerTracks(run: Run): Track[] {
+  const terms: { node: string; epoch: number; row: number; endRow: number; quitRow: number }[] = [];
+  const last = run.count - 1;
+  for (const { row, event } of run.recording.milestones) {
+    if (event.kind === "controller-elected") {
+      const previous = terms.at(-1);
+      if (previous !== undefined) previous.endRow = row;
+      const node = brokerHost(event.brokerId);
+      terms.push({ node, epoch: event.controllerEpoch, row, endRow: last, quitRow: last });
+    } else if (event.kind === "controller-resigned" || event.kind === "process-down") {
+      for (const term of terms) if (term.node === run.text("node", row) && term.quitRow === last) term.quitRow = row;
+    }
+  }
+  const band = (row: number, endRow: number, appearance: Appearance): Band[] =>
+    row < endRow ? [{ ...appearance, row, startUs: run.timeOf(row), endUs: run.timeOf(endRow) }] : [];
+  const onRecord = terms.flatMap(({ node, epoch, row, endRow, quitRow }) => [
+    ...band(row, Math.min(endRow, quitRow), { look: "busy", labels: [`${node}, controller epoch ${epoch}`, node] }),
+    ...band(quitRow, endRow, { look: "down", labels: ["no controller", "none"] }),
+  ]);
+  const deposed = terms.flatMap(({ node, endRow, quitRow }) =>
+    band(endRow, quitRow, { look: "deposed", labels: [`${node} still acts as controller`, node] }),
+  );
+  return [{ isThin: true, bands: onRecord }, ...stacked(deposed)];
+}

@@ -1,0 +1,44 @@
+// The few fields of a message that its arrow and its sentence show.
+
+import type { ErrorName } from "../../model/protocol/errors.ts";
+import { isInternal } from "../../model/protocol/names.ts";
+import type { RecordBatch } from "../../model/protocol/records.ts";
+import type { MessageEntry } from "../../sim/trace.ts";
+import type { Cells } from "./row-writer.ts";
+
+/** What any API may say of one partition. */
+interface PartitionFields {
+  readonly partition?: string;
+  readonly error?: ErrorName;
+  readonly batch?: RecordBatch;
+  readonly batches?: readonly RecordBatch[];
+  readonly fetchOffset?: number;
+  readonly baseOffset?: number;
+  readonly endOffset?: number;
+  readonly offset?: number;
+  readonly highWatermark?: number;
+  readonly leaderEpoch?: number;
+}
+
+interface MessageFields {
+  readonly api: string;
+  readonly error?: ErrorName;
+  readonly partitions?: readonly PartitionFields[];
+  readonly partitionStates?: readonly PartitionFields[];
+}
+
+export function messageCells({ message, from, timeUs, sentUs }: MessageEntry): Cells {
+  const { api, error, partitions, partitionStates } = message as MessageFields;
+  const parts = partitions ?? partitionStates;
+  const part = parts?.find(({ partition }) => partition !== undefined && !isInternal(partition)) ?? parts?.[0];
+  return {
+    peer: from,
+    partition: part?.partition,
+    name: api,
+    error: error === undefined || error === "NONE" ? part?.error : error,
+    offset: part?.fetchOffset ?? part?.baseOffset ?? part?.endOffset ?? part?.offset ?? part?.highWatermark,
+    value: part?.batch?.records.length ?? part?.batches?.reduce((total, { records }) => total + records.length, 0),
+    epoch: part?.leaderEpoch,
+    spanUs: timeUs - sentUs,
+  };
+}

@@ -1,0 +1,69 @@
+// A sentence for the milestones that no story tells of, since a reader can step onto any of them.
+
+import { brokerHost } from "../../model/protocol/names.ts";
+import type { Entry } from "../../scenarios/history/events.ts";
+import { counted, isrText, listed } from "../../scenarios/report/phrases.ts";
+
+const PHASE_TEXT = {
+  faults: "the cluster is up, and the clients start",
+  heal: "the load stops, and every fault is ended",
+  "final-read": "each partition's log is read for the last time",
+  end: "the run ends",
+} as const;
+
+export function plainText({ node, event }: Entry): string {
+  switch (event.kind) {
+    case "process-start":
+      return `the process of ${node} starts`;
+    case "process-down":
+      return `the process of ${node} is gone`;
+    case "exit":
+      return `${node} finishes shutting down`;
+    case "phase":
+      return PHASE_TEXT[event.phase];
+    case "logs-loaded":
+      return `${node} finds ${counted(event.logs.length, "log")} on its disk${event.cleanShutdown ? ", after a clean shutdown" : ""}`;
+    case "broker-started":
+      return `${node} is ready for requests`;
+    case "broker-registered":
+      return `${brokerHost(event.brokerId)} registers in ZooKeeper`;
+    case "broker-unregistered":
+      return `${brokerHost(event.brokerId)} drops out of ZooKeeper's list of brokers`;
+    case "broker-failure":
+    case "broker-startup":
+      return `the controller, ${node}, sees ${listed(event.brokerIds.map(brokerHost))} ${event.kind === "broker-failure" ? "go" : "arrive"}`;
+    case "controller-resigned":
+      return `${node} stops acting as the controller`;
+    case "become-leader":
+      return `${node} starts to lead ${event.partition} in epoch ${event.leaderEpoch}, with LEO ${event.logEndOffset} and HW ${event.highWatermark}`;
+    case "become-follower":
+      return `${node} follows ${event.leader < 0 ? "nobody" : brokerHost(event.leader)} for ${event.partition} in epoch ${event.leaderEpoch}, with LEO ${event.logEndOffset} and HW ${event.highWatermark}`;
+    case "partition-state":
+      return `ZooKeeper has ${event.partition} in epoch ${event.state.leaderEpoch}, with leader ${event.state.leader} and ISR ${isrText(event.state.isr)}`;
+    case "assignment":
+      return `the replicas of ${event.topic} are assigned, for ${counted(event.replicas.length, "partition")}`;
+    case "log-start":
+      return `retention moves the start of ${event.partition} on ${node} to offset ${event.offset}`;
+    case "replica-deleted":
+      return `${node} deletes its replica of ${event.partition}`;
+    case "control-refused":
+      return `${node} refuses ${event.api} from ${brokerHost(event.controllerId)} with ${event.error}`;
+    case "subscribe":
+      return `${node} subscribes, ${event.group === null ? "with no group" : `in group ${event.group}`}`;
+    case "position":
+      return `${node} sets its position in ${event.partition} to offset ${event.offset}`;
+    case "rebalance-start":
+      return `group ${event.group} starts to rebalance: ${event.reason}`;
+    case "member-removed":
+      return `${event.clientId} leaves group ${event.group}`;
+    case "coordinator-loaded":
+      return `${node} loads ${event.partition}, which is empty`;
+    case "action-failed":
+      return `the operator's action fails with ${event.error}`;
+    case "fault-start":
+    case "fault-end":
+      return `the ${event.spec.do} of ${listed(event.targets)} ${event.kind === "fault-start" ? "starts" : "ends"}, and changes nothing`;
+    default:
+      return `${node}: ${event.kind}`;
+  }
+}

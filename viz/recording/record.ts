@@ -1,0 +1,87 @@
+// The two sources of a recording: a run made now, and a saved trace.
+
+import { stringify } from "yaml";
+import type { RunEvent } from "../../scenarios/history/events.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
+import { type RunResult, runScenario, SimulationError } from "../../scenarios/run/run.ts";
+import { ScenarioError } from "../../scenarios/schema/errors.ts";
+import type { Scenario } from "../../scenarios/schema/scenario.ts";
+import type { Trace } from "../../scenarios/trace-file.ts";
+import type { Tracer } from "../../sim/trace.ts";
+import { Recorder } from "./recorder.ts";
+import type { Recording } from "./recording.ts";
+import { MAX_ROWS, tooLargeToDraw } from "./row-writer.ts";
+import { verdictOf } from "./verdict.ts";
+
+export interface RecordedRun {
+  readonly recording: Recording;
+  /** A run with no verdict still has a recording, up to where it stopped. */
+  readonly outcome: RunResult | SimulationError;
+}
+
+/** Throws ScenarioError if the run is too large to draw. `tracer` gets the trace as well. */
+export function recordScenario(scenario: Scenario, tracer?: Tracer<RunEvent>): RecordedRun {
+  if (fewestRows(scenario) > MAX_ROWS) throw tooLargeToDraw();
+  const recorder = new Recorder();
+  try {
+    const result = runScenario(scenario, {
+      tracer: (entry) => {
+        recorder.add(entry);
+        tracer?.(entry);
+      },
+    });
+    return { outcome: result, recording: recordingOf(recorder, { scenario, result, hasFlushes: true }) };
+  } catch (error) {
+    if (!(error instanceof SimulationError)) throw error;
+    if (error.cause instanceof ScenarioError) throw error.cause;
+    const recording = recordingOf(recorder, { scenario, result: null, hasFlushes: true });
+    return { outcome: error, recording: { ...recording, failure: error.message } };
+  }
+}
+
+/** Throws ScenarioError if an entry makes no sense. */
+export function recordTrace(trace: Trace, file: string): Recording {
+  const recorder = new Recorder();
+  let previous = { step: 0, timeUs: 0 };
+  for (const [index, entry] of trace.entries.entries()) {
+    const damage = (): ScenarioError =>
+      new ScenarioError([{ path: ["entries", index], line: index + 2, message: "this entry is damaged" }], file);
+    if (entry.timeUs < previous.timeUs || entry.step < previous.step || entry.step > previous.step + MAX_ROWS)
+      throw damage();
+    previous = entry;
+    try {
+      recorder.add(entry);
+    } catch (error) {
+      throw error instanceof ScenarioError ? error : damage();
+    }
+  }
+  if (trace.entries.length === 0) throw new ScenarioError([{ path: ["entries"], message: "the trace is empty" }], file);
+  return recordingOf(recorder, trace);
+}
+
+/** Each record is sent, answered, and appended by each replica. */
+function fewestRows(scenario: Scenario): number {
+  const { producers, topics } = planOf(scenario, {});
+  const copiesIn = (topic: string): number => {
+    const replicas = topics.find(({ name }) => name === topic)?.replicas ?? 1;
+    return typeof replicas === "number" ? replicas : (replicas[0]?.length ?? 1);
+  };
+  return producers.reduce((total, { topic, recordCount }) => total + recordCount * (2 + copiesIn(topic)), 0);
+}
+
+function recordingOf(
+  recorder: Recorder,
+  { scenario, result, hasFlushes = false }: Pick<Trace, "scenario" | "result" | "hasFlushes">,
+): Recording {
+  return {
+    ...recorder.finish(),
+    title: scenario.title,
+    description: scenario.description,
+    release: scenario.release,
+    seed: result?.seed ?? scenario.seed ?? 1,
+    source: stringify(scenario, { lineWidth: 120, aliasDuplicateObjects: false }),
+    hasFlushes,
+    verdict: result === null ? undefined : verdictOf(scenario, result, recorder.history),
+    failure: result === null ? "the run ended with no verdict" : undefined,
+  };
+}

@@ -1,0 +1,171 @@
+// Turns a trace, entry by entry, into a recording.
+//
+// Timers get no rows. A row's cause is the last thing that happened in the step that sent its message
+// or set its timer, looking back through any steps in which nothing did.
+
+import type { AppendEvent } from "../../model/events.ts";
+import { brokerHost, isInternal } from "../../model/protocol/names.ts";
+import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
+import type { Entry, RunEvent } from "../../scenarios/history/events.ts";
+import { History } from "../../scenarios/history/history.ts";
+import { NumberList } from "../../scenarios/history/number-list.ts";
+import { narrate } from "../../scenarios/report/narration.ts";
+import type { EventEntry, TraceEntry } from "../../sim/trace.ts";
+import { BeliefWriter } from "./belief-writer.ts";
+import { messageCells } from "./message-cells.ts";
+import { plainText } from "./milestone-text.ts";
+import type { Milestone, Recording } from "./recording.ts";
+import { type Cells, RowWriter } from "./row-writer.ts";
+import { Kind, Marker, NONE } from "./rows.ts";
+
+export class Recorder {
+  readonly history = new History();
+  private readonly rows = new RowWriter();
+  private readonly beliefs = new BeliefWriter(this.rows);
+  private readonly milestones: { readonly row: number; readonly entry: Entry }[] = [];
+  private readonly faultRows = new Map<number, number>();
+  /** For each step that is over, the row that stands for it as a cause. */
+  private readonly stepRows = new NumberList(Int32Array);
+  private step = NONE;
+  /** The row that caused the step under way, the one that opened it, and the one that stands for it so far. */
+  private causeRow = NONE;
+  private headRow = NONE;
+  private lastRow = NONE;
+
+  readonly add = (entry: TraceEntry<RunEvent>): void => {
+    if (entry.step !== this.step || entry.type === "flush") this.beliefs.endStep();
+    if (entry.step !== this.step) this.startStep(entry);
+    switch (entry.type) {
+      case "message":
+        this.put(entry.direction === "request" ? Kind.Request : Kind.Response, entry, messageCells(entry));
+        this.beliefs.addMessage(entry);
+        return;
+      case "disconnected":
+        this.put(Kind.Disconnect, entry, { peer: entry.from });
+        return;
+      case "flush": {
+        const offset = (entry.last as RecordBatch).lastOffset + 1;
+        this.rows.add(Kind.Flush, entry, this.stepRows.at(entry.cause) ?? this.lastRow, {
+          partition: entry.directory,
+          offset,
+        });
+        return;
+      }
+      case "event":
+        this.history.add(entry.event, entry.node, entry.timeUs);
+        this.addEvent(entry);
+        this.beliefs.addEvent(entry);
+        return;
+      default:
+        return;
+    }
+  };
+
+  finish(): Pick<Recording, "rows" | "words" | "milestones"> {
+    this.beliefs.endStep();
+    // Narration finds an entry in the history by its identity.
+    const known = new Map(this.history.milestones.map((entry) => [entry.event, entry]));
+    const milestones = this.milestones.map(({ row, entry }): Milestone => {
+      const text = narrate(known.get(entry.event) ?? entry, this.history)?.[1];
+      return { row, event: entry.event, text: text ?? plainText(entry), isNarrated: text !== undefined };
+    });
+    return { rows: this.rows.finish(), words: this.rows.words.values, milestones };
+  }
+
+  private startStep({ step, cause }: TraceEntry<RunEvent>): void {
+    while (this.stepRows.length < step) this.stepRows.push(this.stepRows.length === this.step ? this.lastRow : NONE);
+    this.step = step;
+    this.causeRow = this.stepRows.at(cause) ?? NONE;
+    this.headRow = NONE;
+    this.lastRow = this.causeRow;
+  }
+
+  private put(kind: Kind, entry: TraceEntry<RunEvent>, cells: Cells): number {
+    const row = this.rows.add(kind, entry, this.headRow === NONE ? this.causeRow : this.headRow, cells);
+    if (this.headRow === NONE) this.headRow = row;
+    if (row === this.headRow || !isInternal(cells.partition ?? "")) this.lastRow = row;
+    return row;
+  }
+
+  private addEvent(entry: EventEntry<RunEvent>): void {
+    const { event } = entry;
+    const put = (kind: Kind, cells: Cells): void => void this.put(kind, entry, cells);
+    const { partition, offset, sendId: value } = event as { partition?: string; offset?: number; sendId?: number };
+    switch (event.kind) {
+      case "append":
+        for (const cells of appendCells(event)) put(event.asLeader ? Kind.Append : Kind.Replicate, cells);
+        break;
+      case "high-watermark":
+        put(Kind.HighWatermark, { partition, offset });
+        break;
+      case "send":
+        put(Kind.Send, { value, name: event.topic, offset: event.sourceId, partition: event.probeOf });
+        break;
+      case "send-result":
+        put(Kind.Result, { value, partition, offset, error: event.error });
+        break;
+      case "retry":
+        for (const { sendId } of event.records) put(Kind.Retry, { value: sendId, partition, error: event.error });
+        break;
+      case "compact":
+        for (const { sendId } of event.records) put(Kind.Compact, { value: sendId, partition });
+        break;
+      case "read":
+        put(Kind.Read, { value, partition, offset });
+        break;
+      case "store":
+        put(Kind.Store, { value, partition, offset, peer: event.consumer });
+        break;
+      case "offset-commit":
+        put(Kind.Commit, { partition, offset, peer: event.group });
+        break;
+      case "end-offset":
+        put(Kind.EndOffset, { partition, offset, peer: brokerHost(event.brokerId) });
+        break;
+      case "transaction":
+        put(Kind.Transaction, { name: event.step });
+        break;
+      case "transaction-state": {
+        const { state: name, transactionalId: peer, producerEpoch: epoch, fence: error } = event;
+        put(Kind.TransactionState, { name, peer, epoch, error });
+        if (error !== undefined) this.addMilestone(entry, undefined);
+        break;
+      }
+      case "hw-checkpoint":
+      case "segment-roll":
+        put(Kind.Chore, { name: event.kind, partition });
+        break;
+      case "pass":
+      case "final-log":
+        break;
+      default:
+        this.addMilestone(entry, partition);
+    }
+  }
+
+  private addMilestone(entry: EventEntry<RunEvent>, partition: string | undefined): void {
+    const { event } = entry;
+    // The runner acts between steps and by the clock, so the step before is no cause of what it does.
+    const isScheduled = event.kind === "phase" || (event.kind === "fault-start" && event.spec.when === undefined);
+    if (isScheduled || event.kind === "fault-end") {
+      this.headRow = NONE;
+      this.causeRow = event.kind === "fault-end" ? (this.faultRows.get(event.index) ?? NONE) : NONE;
+    }
+    if (event.kind === "process-start" && this.headRow === NONE) this.causeRow = NONE;
+    const row = this.put(Kind.Milestone, entry, { partition, value: this.milestones.length });
+    if (event.kind === "fault-start") this.faultRows.set(event.index, row);
+    this.milestones.push({ row, entry });
+  }
+}
+
+function appendCells({ partition, batches }: AppendEvent): Cells[] {
+  const cells: Cells[] = [];
+  for (const batch of batches) {
+    const { producer, leaderEpoch: epoch } = batch;
+    const marker = producer?.marker && (producer.marker.isCommit ? Marker.Commit : Marker.Abort);
+    const peer = producer?.isTransactional ? `producer ${producer.producerId}` : undefined;
+    for (const [index, { sendId }] of batch.records.entries())
+      cells.push({ partition, offset: offsetOf(batch, index), epoch, value: marker ?? sendId, peer });
+  }
+  return cells;
+}

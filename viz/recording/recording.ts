@@ -1,0 +1,56 @@
+// All that the pictures need of one run. It is plain data, so it can leave a worker or sit in a page.
+
+import type { AnomalyKind } from "../../scenarios/checkers/violation.ts";
+import type { RunEvent } from "../../scenarios/history/events.ts";
+import type { StoryStep } from "../../scenarios/report/story.ts";
+import type { RecordCounts } from "../../scenarios/run/run.ts";
+import type { Rows } from "./rows.ts";
+
+/** An event that is rare enough to be kept whole. */
+export interface Milestone {
+  readonly row: number;
+  readonly event: RunEvent;
+  readonly text: string;
+  /** Whether a story could tell of it. */
+  readonly isNarrated: boolean;
+}
+
+/** One kind of anomaly, with the instance that its story is about. */
+export interface Finding {
+  readonly kind: AnomalyKind;
+  readonly summary: string;
+  readonly blame: string;
+  readonly timeUs: number;
+  readonly partition: string | undefined;
+  readonly sendId: number | undefined;
+  /** The records in all its instances. */
+  readonly sendIds: readonly number[];
+  readonly story: readonly StoryStep[];
+}
+
+export interface Verdict {
+  readonly digest: string;
+  readonly records: RecordCounts;
+  readonly events: number;
+  /** The main anomaly comes first. */
+  readonly findings: readonly Finding[];
+  readonly story: readonly StoryStep[];
+  readonly notes: readonly string[];
+}
+
+export interface Recording {
+  readonly title: string | undefined;
+  readonly description: string | undefined;
+  readonly release: string;
+  readonly seed: number;
+  /** The scenario, as a file. */
+  readonly source: string;
+  readonly hasFlushes: boolean;
+  readonly words: readonly string[];
+  readonly rows: Rows;
+  readonly milestones: readonly Milestone[];
+  /** Undefined for a run that was cut short. */
+  readonly verdict: Verdict | undefined;
+  /** Why it has no verdict. */
+  readonly failure: string | undefined;
+}

@@ -1,0 +1,68 @@
+// A run's result names its anomalies. The checkers, run again on the trace, say which records they concern.
+
+import { check, type Finding as Instances } from "../../scenarios/checkers/check.ts";
+import { coordinatorPartitionsOf } from "../../scenarios/checkers/terms.ts";
+import type { Violation } from "../../scenarios/checkers/violation.ts";
+import type { History } from "../../scenarios/history/history.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
+import { tellStory } from "../../scenarios/report/story.ts";
+import { blame } from "../../scenarios/report/text.ts";
+import type { RunResult } from "../../scenarios/run/run.ts";
+import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
+import { ScenarioError } from "../../scenarios/schema/errors.ts";
+import type { Scenario } from "../../scenarios/schema/scenario.ts";
+import { MS } from "../../sim/time.ts";
+import type { Finding, Verdict } from "./recording.ts";
+
+export function verdictOf(scenario: Scenario, result: Omit<RunResult, "scenario">, history: History): Verdict {
+  const { digest, records, events, story, anomalies, unfiredFaults } = result;
+  const { instances, coordinators } = anomalies.length === 0 ? NO_INSTANCES : instancesIn(scenario, history);
+  const findings = anomalies.map((anomaly, index): Finding => {
+    const { witness, violations = [] } = instances.find(({ kind }) => kind === anomaly.kind) ?? {};
+    return {
+      kind: anomaly.kind,
+      summary: anomaly.summary,
+      blame: blame(anomaly),
+      timeUs: witness?.timeUs ?? Math.round((story.at(-1)?.timeMs ?? 0) * MS),
+      partition: witness?.partition,
+      sendId: witness && sendIdOf(witness),
+      sendIds: violations.flatMap((violation) => sendIdOf(violation) ?? []),
+      story: index === 0 || witness === undefined ? story : tellStory(history, witness, coordinators),
+    };
+  });
+  const unfired = unfiredFaults.map(({ index, reason }) => `Fault ${index + 1} never fired: ${reason}.`);
+  return { digest, records, events, findings, story, notes: [...unfired, ...result.notes] };
+}
+
+interface Checked {
+  readonly instances: readonly Instances[];
+  readonly coordinators: readonly string[];
+}
+
+const NO_INSTANCES: Checked = { instances: [], coordinators: [] };
+
+function instancesIn(scenario: Scenario, history: History): Checked {
+  try {
+    const terms = termsOf(planOf(scenario, {}));
+    return { instances: check(history, terms).findings, coordinators: coordinatorPartitionsOf(terms) };
+  } catch (error) {
+    // A saved trace may come from a scenario that names its owner's plugins, which cannot be planned here.
+    if (error instanceof ScenarioError) return NO_INSTANCES;
+    throw error;
+  }
+}
+
+function sendIdOf(violation: Violation): number | undefined {
+  switch (violation.kind) {
+    case "diverged-replicas":
+      return [violation.follower.sendId, violation.leader.sendId].find((sendId) => sendId >= 0);
+    case "duplicate-write":
+      return violation.again.send.id;
+    case "duplicate-processing":
+      return violation.again.input.id;
+    case "torn-transaction":
+      return violation.visible.id;
+    default:
+      return "send" in violation ? violation.send.id : undefined;
+  }
+}

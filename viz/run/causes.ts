@@ -1,0 +1,50 @@
+// What led to a row: the chain of messages and timers behind it, and the faults that were in force.
+
+import type { FaultEvent } from "../../scenarios/history/events.ts";
+import { Kind, NONE } from "../recording/rows.ts";
+import type { Run } from "./run.ts";
+
+export interface Cause {
+  readonly row: number;
+  /** How long a timer ran between this and its effect. */
+  readonly timerUs: number;
+}
+
+export interface Fault {
+  readonly event: FaultEvent;
+  readonly startRow: number;
+  /** NONE for one that takes no time, or that is still in force when the recording ends. */
+  readonly endRow: number;
+}
+
+/** The nearest comes first. */
+export function causesOf(run: Run, row: number, limit: number): Cause[] {
+  const causes: Cause[] = [];
+  for (let effect = row; causes.length < limit && run.cell("cause", effect) !== NONE; ) {
+    const cause = run.cell("cause", effect);
+    const isFlush = run.cell("kind", effect) === Kind.Flush;
+    const timerUs = isFlush ? 0 : run.timeOf(effect) - run.cell("spanUs", effect) - run.timeOf(cause);
+    causes.push({ row: cause, timerUs: run.cell("kind", effect) === Kind.Disconnect ? 0 : timerUs });
+    effect = cause;
+  }
+  return causes;
+}
+
+export function faultsOf({ recording: { milestones } }: Run): Fault[] {
+  const endRows = new Map(
+    milestones.flatMap(({ row, event }) => (event.kind === "fault-end" ? [[event.index, row] as const] : [])),
+  );
+  return milestones.flatMap(({ row, event }) =>
+    event.kind === "fault-start" ? [{ event, startRow: row, endRow: endRows.get(event.index) ?? NONE }] : [],
+  );
+}
+
+export function isLasting({ event: { spec, targets } }: Fault): boolean {
+  return targets.length > 0 && spec.do !== "disconnect" && spec.do !== "seek";
+}
+
+export function faultsInForce(run: Run, row: number): Fault[] {
+  return faultsOf(run).filter(
+    (fault) => isLasting(fault) && fault.startRow < row && (fault.endRow === NONE || fault.endRow > row),
+  );
+}

@@ -1,0 +1,59 @@
+// The rows at which stepping stops, from the coarsest grain to the finest.
+
+import { isInternal } from "../../model/protocol/names.ts";
+import { Kind, NONE } from "../recording/rows.ts";
+import type { Life } from "./life.ts";
+import type { Run } from "./run.ts";
+import type { Pin } from "./story.ts";
+import type { Traffic } from "./traffic.ts";
+
+export const GRAINS = {
+  story: "story",
+  protocol: "protocol event",
+  record: "record",
+  message: "message",
+} as const;
+
+export type Grain = keyof typeof GRAINS;
+
+export interface StepFilter {
+  readonly grain: Grain;
+  readonly partition: string;
+  readonly traffic: readonly Traffic[];
+  readonly hiddenNodes: readonly string[];
+}
+
+/** Milestones that only repeat the one before, or the housekeeping of a start. */
+const MINOR = new Set(["process-start", "process-down", "broker-started", "broker-unregistered", "assignment"]);
+
+/** Ascending. Each grain has the stops of those before it. */
+export function stepsOf(run: Run, filter: StepFilter, pins: readonly Pin[], life: Life | undefined): Int32Array {
+  const { grain, partition, traffic, hiddenNodes } = filter;
+  const isStop = new Uint8Array(run.count);
+  const { words, milestones } = run.recording;
+  const own = words.indexOf(partition);
+  const isHidden = words.map((word) => hiddenNodes.includes(word));
+  const { kind, node, peer, partition: partitions } = run.rows;
+  const stopAt = (row: number): void => {
+    if (!isHidden[node[row] as number] && !isHidden[peer[row] as number]) isStop[row] = 1;
+  };
+  for (const { row } of pins) isStop[row] = 1;
+  if (grain !== "story" || pins.length === 0) {
+    for (const { row } of life?.stages ?? []) isStop[row] = 1;
+    for (const { row, event, isNarrated } of milestones) {
+      const isLoad = event.kind === "coordinator-loaded" && isNarrated && !isInternal(partition);
+      if ((partitions[row] === NONE || partitions[row] === own || isLoad) && !MINOR.has(event.kind)) stopAt(row);
+    }
+    for (const rows of run.transactionStateRows.values()) rows.forEach(stopAt);
+  }
+  if (grain === "record" || grain === "message") {
+    for (let row = 0; row < run.count; row++) {
+      const isEvent = (kind[row] as number) > Kind.Response && kind[row] !== Kind.Told && kind[row] !== Kind.OwnIsr;
+      if (isEvent && (partitions[row] === NONE || partitions[row] === own)) stopAt(row);
+    }
+  }
+  if (grain === "message") for (const each of traffic) run.flows.get(each)?.rows.forEach(stopAt);
+  const steps: number[] = [];
+  for (let row = isStop.indexOf(1); row >= 0; row = isStop.indexOf(1, row + 1)) steps.push(row);
+  return Int32Array.from(steps);
+}

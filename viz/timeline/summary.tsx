@@ -1,0 +1,53 @@
+import type { JSX } from "preact";
+import { number } from "../../scenarios/report/phrases.ts";
+import type { Run } from "../run/run.ts";
+import { findingOf } from "./view.ts";
+
+interface Props {
+  readonly run: Run;
+  readonly name: string | undefined;
+  readonly anomaly: string | undefined;
+  readonly onAnomaly: (kind: string) => void;
+}
+
+/** Which run this is, and its verdict. */
+export function Summary({ run, name, anomaly, onAnomaly }: Props): JSX.Element {
+  const { release, seed, verdict, failure } = run.recording;
+  const finding = findingOf(run, anomaly);
+  const { sent = 0, acked = 0, failed = 0, read = 0 } = verdict?.records ?? {};
+  const counts = `${number(sent)} sent, ${number(acked)} acknowledged, ${number(failed)} failed, ${number(read)} read`;
+  return (
+    <div class="summary">
+      {name && <h2 data-line>{name}</h2>}
+      <p class="verdict" data-line>
+        {verdict?.findings.map(({ kind }) => (
+          <>
+            <button
+              type="button"
+              class="chip bad"
+              aria-pressed={kind === finding?.kind}
+              onClick={() => onAnomaly(kind)}
+            >
+              {kind}
+            </button>{" "}
+          </>
+        ))}
+        {finding && (
+          <>
+            <strong>{finding.summary}.</strong> {finding.blame}
+          </>
+        )}
+        {verdict?.findings.length === 0 && <strong class="chip good">no anomaly</strong>}
+        {failure && <strong>Cut short: {failure}.</strong>}
+      </p>
+      <p class="quiet" data-line>
+        Kafka {release}, seed {seed}.{" "}
+        {verdict && (
+          <>
+            Records: {counts}. Digest <span class="digest">{verdict.digest}</span>.
+          </>
+        )}
+      </p>
+    </div>
+  );
+}
