@@ -39,7 +39,10 @@ export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly 
       name: node,
       detail: node === ZOOKEEPER_HOST ? "on record" : run.groupOf.has(node) ? `in ${run.groupOf.get(node)}` : undefined,
       tracks: [
-        { isThin: !isBroker(node) && node !== ZOOKEEPER_HOST, bands },
+        // A client that runs throughout has nothing to show but its work.
+        ...(activity.has(node) && bands.length === 1
+          ? []
+          : [{ isThin: !isBroker(node) && node !== ZOOKEEPER_HOST, bands }]),
         ...(activity.get(node) ?? []),
         ...stacked(own.flatMap((fault) => faultBand(run, fault, node))),
       ],
@@ -85,7 +88,7 @@ function appearanceOf(
       return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);
     });
     const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
-    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, word] : [word] };
+    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "still in ISR", word] : [word] };
   }
   if (node === ZOOKEEPER_HOST && state !== undefined) {
     const { leader, leaderEpoch: epoch } = state;
@@ -107,7 +110,7 @@ function appearanceOf(
   const hue = role.leaderEpoch;
   if (role.isLeader) {
     return brokerHost(state?.leader ?? NONE) === node
-      ? { look: "leader", hue, labels: [`LEADER, epoch ${hue}`, `LEADER e${hue}`, `L e${hue}`] }
+      ? { look: "leader", hue, labels: [`LEADER, epoch ${hue}`, `LEADER e${hue}`, "LEADER", "L"] }
       : {
           look: "deposed",
           hue,

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { parse } from "yaml";
 import { parseScenario } from "../../scenarios/schema/parse.ts";
+import { CONTROLLER_LANE } from "../lanes/node-lanes.ts";
 import { namesOf } from "../playground/comparisons.ts";
 import { fragmentOf } from "../playground/link.ts";
 import { useSimulation } from "../playground/simulate.ts";
@@ -103,10 +104,13 @@ function LessonPage({ lesson, text, labels, nextAddress }: PageProps): JSX.Eleme
       ...opening,
       partition: PARTITION,
       grain: "story",
+      hiddenNodes: Object.values(lesson.stops).some(({ event }) => event === "controller-elected")
+        ? []
+        : [CONTROLLER_LANE],
       sendId: followed && run.cell("value", followed.row),
     };
     const placed = atRow(view, runs, 0, pins.find(({ row }) => row > askRow)?.row ?? askRow);
-    return around(placed, runs, [run.timeOf(askRow) * 0.8, ...pins.map(({ timeUs }) => timeUs)]);
+    return around(placed, runs, [isAnswered ? run.timeOf(askRow) : 0, ...pins.map(({ timeUs }) => timeUs)]);
   };
   const onSubmit = (event: SubmitEvent): void => {
     event.preventDefault();

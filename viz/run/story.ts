@@ -67,6 +67,6 @@ export function withMissingRecord(run: Run, pins: readonly Pin[], life: Life | u
     const hasIt = made.some(
       ({ node, removalRow }) => node === pin.node && (removalRow === NONE || removalRow > pin.row),
     );
-    return isElection && made.length > 0 && !hasIt ? { ...pin, tag: `elected, without #${life.recordId}` } : pin;
+    return isElection && made.length > 0 && !hasIt ? { ...pin, tag: `elected without #${life.recordId}` } : pin;
   });
 }

@@ -14,6 +14,7 @@ import { textWidth } from "./measure.ts";
 const UNITS_PER_ARROW = 9;
 const MAX_SLOW_ARROWS = 12;
 const MAX_LABELLED = 40;
+const CLOSE_UP_US = 300;
 const BAR_WIDTH = 4;
 export const HISTOGRAM_HEIGHT = 7;
 
@@ -29,6 +30,11 @@ interface Props {
   readonly traffic: readonly Traffic[];
   readonly places: ReadonlyMap<string, LanePlace>;
   readonly x: TimeScale;
+}
+
+/** Whether messages take a visible time to arrive. They are then the subject, and are drawn over the bands. */
+export function isCloseUp(x: TimeScale): boolean {
+  return x(CLOSE_UP_US) - x(0) >= 1;
 }
 
 export function Arrows({ run, traffic, places, x }: Props): JSX.Element {
@@ -68,7 +74,7 @@ export function Arrows({ run, traffic, places, x }: Props): JSX.Element {
     const height = Math.max(1, HISTOGRAM_HEIGHT * Math.sqrt(count / most)).toFixed(1);
     return count === 0 ? "" : `M${left + index * BAR_WIDTH},${bottom}v-${height}h${BAR_WIDTH - 1}v${height}z`;
   };
-  const isLabelled = rows.size <= MAX_LABELLED && summarised.length === 0;
+  const isLabelled = isCloseUp(x) && rows.size <= MAX_LABELLED;
   const taken: Box[] = [];
   return (
     <g>
@@ -76,7 +82,7 @@ export function Arrows({ run, traffic, places, x }: Props): JSX.Element {
         histograms.map(({ bottom, counts }) => (
           <path class="histogram" d={counts.map((count, index) => bar(count, index, bottom)).join("")} />
         ))}
-      <g class={summarised.length > 0 ? "arrows faint" : "arrows"}>
+      <g class={isCloseUp(x) ? "arrows" : "arrows faint"}>
         {[...rows].map((row) => arrow({ run, places, x }, row, isLabelled ? taken : undefined))}
       </g>
     </g>

@@ -10,6 +10,7 @@ import type { View } from "./view.ts";
 
 const [LEFT, TOP, BOTTOM, HEIGHT] = [42, 42, 108, 126];
 const UNITS_PER_SAMPLE = 1.5;
+const RECENT_UNITS = 12;
 const figure = format(",.1~f");
 
 interface Props {
@@ -65,7 +66,8 @@ export function Chart({ run, figures, view: { fromUs, toUs, timeUs }, row, navig
     );
   }, [run, figures, x, width]);
   const keys = figures.metrics.map(({ name, over }) => {
-    const value = over(rowBefore(x(timeUs)), row);
+    // A figure that has values only now and then gives its latest.
+    const value = over(rowBefore(x(timeUs)), row) ?? over(rowBefore(x(timeUs) - RECENT_UNITS), row);
     return `${name} ${value === undefined ? "–" : figure(value)}`;
   });
   const keyLeft = (index: number): number => 4 + (index === 0 ? 0 : textWidth(keys[0] ?? "") + 28);

@@ -38,7 +38,7 @@ export function DifferenceNote({ runs, difference, change }: Props): JSX.Element
           return (
             <p>
               <b>{"AB"[side]}</b>{" "}
-              {row === NONE ? "this does not happen" : `${clock(run.timeOf(row))}: ${sentenceOf(run, row)}`}
+              {row === NONE ? "nothing like it happens" : `${clock(run.timeOf(row))}: ${sentenceOf(run, row)}`}
             </p>
           );
         })}

@@ -8,7 +8,7 @@ import { Kind } from "../recording/rows.ts";
 import type { Run } from "../run/run.ts";
 import { clock } from "../run/sentences.ts";
 import type { Pin } from "../run/story.ts";
-import { Arrows, arrow, HISTOGRAM_HEIGHT, type LanePlace } from "./arrows.tsx";
+import { Arrows, arrow, HISTOGRAM_HEIGHT, isCloseUp, type LanePlace } from "./arrows.tsx";
 import { Bands } from "./bands.tsx";
 import { type Navigation, useGestures } from "./gestures.ts";
 import { Picture, timeTicks } from "./marks.tsx";
@@ -40,7 +40,7 @@ export function Lanes({ name, heading, lanes, view, navigation, pins = NO_PINS, 
   const x = useMemo(() => scaleLinear([fromUs, toUs], [gutter, width - 12]), [fromUs, toUs, gutter, width]);
   useGestures(frame, x, navigation);
 
-  const { body, places, height } = useMemo(() => {
+  const { body, flags, places, height } = useMemo(() => {
     const places = new Map<string, LanePlace>();
     const [grounds, tracks, flags]: [JSX.Element[], JSX.Element[], JSX.Element[]] = [[], [], []];
     let y = AXIS_HEIGHT;
@@ -69,16 +69,15 @@ export function Lanes({ name, heading, lanes, view, navigation, pins = NO_PINS, 
       );
     }
     const grid = timeTicks(x, 100).map(({ at }) => `M${at},${AXIS_HEIGHT}V${y}`);
+    const arrows = run && width > 0 && <Arrows run={run} traffic={traffic} places={places} x={x} />;
     const body = (
       <g>
         {grounds}
         <path class="grid" d={grid.join("")} />
-        {run && width > 0 && <Arrows run={run} traffic={traffic} places={places} x={x} />}
-        {tracks}
-        {flags}
+        {isCloseUp(x) ? [tracks, arrows] : [arrows, tracks]}
       </g>
     );
-    return { body, places, height: y + 2 };
+    return { body, flags: <g>{flags}</g>, places, height: y + 2 };
   }, [lanes, pins, run, traffic, x, gutter, width]);
 
   const at = x(timeUs);
@@ -118,6 +117,7 @@ export function Lanes({ name, heading, lanes, view, navigation, pins = NO_PINS, 
               {place && <circle cx={at} cy={place.top + place.height / 2} r="5" />}
             </g>
           )}
+          {flags}
           {isMessage && <g class="current">{arrow({ run, places, x }, current.row, [])}</g>}
         </Picture>
       )}

@@ -63,7 +63,7 @@ export function Logs({ run, partition, row, life, offset, heading, onRecord, onR
   ];
   const gutter = width < 560 ? 70 : 92;
   const cellWidth = Math.max(40, textWidth(`#${Math.max(run.sendRows.length, end)}`) + 8);
-  const room = Math.max(3, Math.floor((width - gutter - 4) / cellWidth));
+  const room = Math.max(3, Math.floor((width - gutter - (width < 560 ? 4 : 44)) / cellWidth));
   const columns = columnsAround(offset === undefined ? anchors : [offset], end, room);
   const shown = columns.filter((column) => column !== GAP);
   const lefts = [gutter];

@@ -1,10 +1,24 @@
-import { sum } from "d3";
+import { greatest, least } from "d3";
 import type { JSX } from "preact";
 import type { Pin } from "../run/story.ts";
 import type { TimeScale } from "./marks.tsx";
-import { type Extent, spread, textWidth } from "./measure.ts";
+import { spread, textWidth } from "./measure.ts";
 
 const SIZE = 20;
+/** How far a pin may be pushed from its time to make room for words. */
+const MAX_DRIFT = 64;
+/** The words that explain most are the last to be dropped. */
+const TAG_WEIGHTS = [/^(session|heals|restarts|resumes|ISR change)/, /^(?!truncates|elected|#)/, /^#/, /^/];
+
+interface Placed {
+  readonly pin: Pin;
+  readonly number: number;
+  readonly at: number;
+  readonly tag: string;
+  readonly center: number;
+  /** Whether its words are on its left. */
+  readonly isFlipped: boolean;
+}
 
 interface Props {
   /** The whole story, so that each pin has its number. */
@@ -19,41 +33,83 @@ interface Props {
 export function Pins({ pins, lane, x, base }: Props): JSX.Element {
   const [min = 0, max = 0] = x.range();
   const own = pins
-    .map((pin, index) => ({ pin, number: index + 1, at: x(pin.timeUs) }))
+    .map(
+      (pin, index): Placed => ({
+        pin,
+        number: index + 1,
+        at: x(pin.timeUs),
+        tag: pin.tag,
+        center: 0,
+        isFlipped: false,
+      }),
+    )
     .filter(({ pin, at }) => pin.node === lane && at >= min - 1 && at <= max + 1);
-  const fits = (tags: readonly string[]): boolean => sum(tags, (tag) => SIZE + textWidth(tag) + 8) < 0.9 * max;
-  const tags = [own.map(({ pin }) => pin.tag), own.map(({ pin }) => pin.tag.replace(/,.*/, ""))].find(fits) ?? [];
-  // Pins sit above the lane's name, so their words may reach into its margin.
-  let edge = 0;
-  const wanted = own.map(({ at }, index): Extent & { isFlipped: boolean } => {
-    const tagWidth = tags[index] ? textWidth(tags[index]) + 8 : 0;
-    const room = (own[index + 1]?.at ?? max + SIZE / 2) - at - SIZE;
-    const isFlipped = tagWidth > room && (at - SIZE / 2 - tagWidth >= edge || index === own.length - 1);
-    const left = at - SIZE / 2 - (isFlipped ? tagWidth : 0);
-    edge = Math.max(left, edge) + SIZE + tagWidth;
-    return { left, width: SIZE + tagWidth, isFlipped };
-  });
-  const lefts = spread(wanted, 0, max + SIZE / 2);
   const y = base - 14;
   return (
     <g>
-      {own.map(({ pin, number, at }, index) => {
-        const { width, isFlipped } = wanted[index] as (typeof wanted)[number];
-        const center = (lefts[index] as number) + (isFlipped ? width - SIZE / 2 : SIZE / 2);
-        return (
-          <g class={pin.isVerdict ? "pin verdict-pin" : "pin"} data-row={pin.row}>
-            <title>{pin.text}</title>
-            <path d={`M${center},${y}V${y + 10}L${at},${base}v5`} />
-            <circle cx={center} cy={y} r="9" />
-            <text class="number" x={center} y={y + 4}>
-              {number}
-            </text>
-            <text class="tag" x={center + (isFlipped ? -12 : 12)} y={y + 4} text-anchor={isFlipped ? "end" : "start"}>
-              {tags[index]}
-            </text>
-          </g>
-        );
-      })}
+      {fitted(own, max + SIZE / 2).map(({ pin, number, at, tag, center, isFlipped }) => (
+        <g class={pin.isVerdict ? "pin verdict-pin" : "pin"} data-row={pin.row}>
+          <title>{pin.text}</title>
+          <path d={`M${center},${y}V${y + 9}L${at},${base}v5`} />
+          <circle cx={center} cy={y} r="9" />
+          <text class="number" x={center} y={y + 4}>
+            {number}
+          </text>
+          <text class="tag" x={center + (isFlipped ? -12 : 12)} y={y + 4} text-anchor={isFlipped ? "end" : "start"}>
+            {tag}
+          </text>
+        </g>
+      ))}
     </g>
   );
+}
+
+function widthOf({ tag }: Placed): number {
+  return SIZE + (tag ? textWidth(tag) + 8 : 0);
+}
+
+/** Shortens, and then drops, the words around the worst-placed pin until all are near their times. */
+function fitted(pins: readonly Placed[], right: number): Placed[] {
+  const placed = inLine(pins, right);
+  const drift = (each: Placed): number =>
+    (each.isFlipped && each.center + SIZE / 2 < widthOf(each)) || each.center < 0
+      ? right
+      : Math.abs(each.center - each.at);
+  const worst = greatest(placed, drift);
+  if (worst === undefined || drift(worst) <= MAX_DRIFT) return placed;
+  const cost = ({ pin, tag, at }: Placed): number =>
+    (pin.isVerdict
+      ? TAG_WEIGHTS.length
+      : tag.includes(", drops")
+        ? 0.5
+        : TAG_WEIGHTS.findIndex((words) => words.test(tag))) +
+    Math.abs(at - worst.at) / MAX_DRIFT;
+  const victim = least(
+    placed.filter(({ tag }) => tag !== ""),
+    cost,
+  );
+  if (victim === undefined) return placed;
+  const tag = victim.tag.includes(", drops") ? victim.tag.replace(/, drops.*/, "") : "";
+  return fitted(
+    placed.map((each) => (each === victim ? { ...each, tag } : each)),
+    right,
+  );
+}
+
+/** Pins sit above the lane's name, so their words may reach into its margin. */
+function inLine(pins: readonly Placed[], right: number): Placed[] {
+  let edge = 0;
+  const wanted = pins.map((each, index) => {
+    const width = widthOf(each);
+    const next = pins[index + 1];
+    const isCrowded = Math.max(each.at - SIZE / 2, edge) + width > (next === undefined ? right : next.at - SIZE / 2);
+    const isFlipped = isCrowded && (each.at + SIZE / 2 - width >= edge - SIZE || next === undefined);
+    const left = isFlipped ? each.at + SIZE / 2 - width : each.at - SIZE / 2;
+    edge = Math.max(left, edge) + width;
+    return { left, width, isFlipped };
+  });
+  return spread(wanted, 0, right).map((left, index) => {
+    const { width, isFlipped } = wanted[index] as (typeof wanted)[number];
+    return { ...(pins[index] as Placed), isFlipped, center: left + (isFlipped ? width - SIZE / 2 : SIZE / 2) };
+  });
 }

@@ -79,66 +79,62 @@ export function Transport({ runs, view, change, steps, storySteps, onReset, onEx
   const percent = (timeUs: number): string => `${(100 * timeUs) / endUs}%`;
   return (
     <div class="transport">
-      <div class="controls">
-        <span class="joined">
-          {button(commands.back, "‹ Back")}
-          {button(commands.play)}
-          {button(commands.forward, "Step ›")}
-        </span>
-        <Choice
-          label="Step by"
-          value={view.grain}
-          options={Object.entries(GRAINS) as [Grain, string][]}
-          onChoice={(grain) => change((old) => ({ ...old, grain }))}
-        />
-        <span class="joined">
-          {button(commands.zoomOut, "−")}
-          {button(commands.zoomIn, "+")}
-          {button(commands.all)}
-          {button(commands.reset)}
-        </span>
-        {partitionChoice}
-        {filters}
-        <details class="menu">
-          <summary>Keys</summary>
-          <div>
-            <dl>
-              {Object.values(commands).map((each) => (
-                <>
-                  <dt>
-                    <kbd>{keyName(each)}</kbd>
-                  </dt>
-                  <dd>{each.label}</dd>
-                </>
-              ))}
-            </dl>
-            <p class="quiet">Drag the lanes to pan, and the axis to scrub. Pinch, or hold Ctrl and scroll, to zoom.</p>
-          </div>
-        </details>
-        <button type="button" onClick={onExport}>
-          Export SVG
-        </button>
-      </div>
-      <div class="controls">
-        <div class="scrubber">
-          <span style={{ left: percent(view.fromUs), width: percent(view.toUs - view.fromUs) }} />
-          <input
-            type="range"
-            aria-label="Time"
-            aria-valuetext={clock(view.timeUs)}
-            min="0"
-            max={endUs}
-            value={view.timeUs}
-            onInput={({ currentTarget: { valueAsNumber } }) => change((old) => atTime(old, runs, valueAsNumber))}
-          />
+      <span class="joined">
+        {button(commands.back, "‹ Back")}
+        {button(commands.play)}
+        {button(commands.forward, "Step ›")}
+      </span>
+      <Choice
+        label="Step by"
+        value={view.grain}
+        options={Object.entries(GRAINS) as [Grain, string][]}
+        onChoice={(grain) => change((old) => ({ ...old, grain }))}
+      />
+      <span class="joined">
+        {button(commands.zoomOut, "−")}
+        {button(commands.zoomIn, "+")}
+        {button(commands.all)}
+        {button(commands.reset)}
+      </span>
+      {partitionChoice}
+      {filters}
+      <details class="menu">
+        <summary>Keys</summary>
+        <div>
+          <dl>
+            {Object.values(commands).map((each) => (
+              <>
+                <dt>
+                  <kbd>{keyName(each)}</kbd>
+                </dt>
+                <dd>{each.label}</dd>
+              </>
+            ))}
+          </dl>
+          <p class="quiet">Drag the lanes to pan, and the axis to scrub. Pinch, or hold Ctrl and scroll, to zoom.</p>
         </div>
-        <Choice
-          label="Speed"
-          value={String(playback.speed)}
-          options={SPEEDS.map((speed) => [speed, `${speed}×`])}
-          onChoice={(speed) => playback.setSpeed(Number(speed))}
+      </details>
+      <button type="button" onClick={onExport}>
+        Export SVG{" "}
+      </button>
+      <div class="scrubber">
+        <span style={{ left: percent(view.fromUs), width: percent(view.toUs - view.fromUs) }} />
+        <input
+          type="range"
+          aria-label="Time"
+          aria-valuetext={clock(view.timeUs)}
+          min="0"
+          max={endUs}
+          value={view.timeUs}
+          onInput={({ currentTarget: { valueAsNumber } }) => change((old) => atTime(old, runs, valueAsNumber))}
         />
       </div>
+      <Choice
+        label="Speed"
+        value={String(playback.speed)}
+        options={SPEEDS.map((speed) => [speed, `${speed}×`])}
+        onChoice={(speed) => playback.setSpeed(Number(speed))}
+      />{" "}
     </div>
   );
 }
@@ -157,7 +153,7 @@ function Filters({
   );
   return (
     <details class="menu">
-      <summary>{hiddenNodes.length === 0 ? "Filters" : `Filters (${hiddenNodes.length} lanes hidden)`}</summary>
+      <summary>{hiddenNodes.length === 0 ? "Filters" : `Filters (${hiddenNodes.length}  hidden)`}</summary>
       <div>
         <fieldset>
           <legend>Messages</legend>
