@@ -2,11 +2,11 @@
 
 import type { Release } from "../../model/config/releases.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
-import { EventLimitError } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import { check, type Finding } from "../checkers/check.ts";
 import type { Deliveries } from "../checkers/delivery.ts";
+import { coordinatorPartitionsOf } from "../checkers/terms.ts";
 import type { AnomalyKind } from "../checkers/violation.ts";
 import type { UnfiredFault } from "../faults/injector.ts";
 import type { RunEvent } from "../history/events.ts";
@@ -19,9 +19,9 @@ import { type StoryStep, tellStory } from "../report/story.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../schema/overrides.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { canonicalScenario } from "../schema/schema.ts";
-import { Cluster } from "./cluster.ts";
-import { runPhases, StartUpError } from "./phases.ts";
-import { termsOf } from "./terms-of-plan.ts";
+import { simulate } from "./simulate.ts";
+
+export { SimulationError } from "./simulate.ts";
 
 export interface RunOptions extends Overrides {
   /** Partitioners, interceptors and serializers that the scenario's config names. */
@@ -60,38 +60,13 @@ export interface RunResult {
   readonly simulatedMs: number;
 }
 
-/** The run has no verdict: it hit a limit, or the simulator broke one of its own rules. */
-export class SimulationError extends Error {
-  override readonly name = "SimulationError";
-
-  constructor(
-    readonly reason: "event-limit" | "start-up" | "internal",
-    readonly simulatedMs: number,
-    cause: unknown,
-  ) {
-    const detail = cause instanceof Error ? cause.message : String(cause);
-    super(`${reason === "internal" ? "the simulator failed" : "no verdict"} at ${simulatedMs / 1000} s: ${detail}`, {
-      cause,
-    });
-  }
-}
-
 /** Throws ScenarioError for bad input, and SimulationError for a run that cannot be judged. */
 export function runScenario(input: Scenario, options: RunOptions = {}): RunResult {
   const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
   const plan = planOf(scenario, options.plugins ?? {});
-  const terms = termsOf(plan);
-  const cluster = new Cluster(plan, options.tracer);
+  const { cluster, terms } = simulate(plan, { tracer: options.tracer });
   const { history, injector } = cluster;
   const { scheduler } = cluster.simulation;
-  try {
-    runPhases(cluster, terms);
-  } catch (error) {
-    const reason =
-      error instanceof EventLimitError ? "event-limit" : error instanceof StartUpError ? "start-up" : "internal";
-    throw new SimulationError(reason, Math.round(scheduler.nowUs / MS), error);
-  }
-
   const { findings, delivery } = check(history, terms);
   const expected = scenario.expect ?? [];
   const isAllowed = ({ witness }: Finding): number => Number(witness.excuse !== undefined);
@@ -110,11 +85,7 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
     unexpected: unexpected.map(({ kind }) => kind),
     records: countRecords(history),
     delivery,
-    story: tellStory(
-      history,
-      main?.witness,
-      [...terms.readers.values(), ...terms.producers.values()].flatMap((each) => each.coordinatorPartition ?? []),
-    ),
+    story: tellStory(history, main?.witness, coordinatorPartitionsOf(terms)),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,
     notes: [...plan.notes, ...notesOn(scenario, cluster, digest)],
