@@ -23,6 +23,8 @@
 
 - id: isr
   entry: healthy-cluster
+  # In 2.8 a shrink does not move the high watermark by itself (KAFKA-13091), which would hide the point.
+  release: "2.3"
   fields:
     title: A follower is cut off, and leaves the ISR
     description: Writes with acks=all wait until the leader gives up on the follower.
@@ -48,7 +50,7 @@
     ask: { event: fault-start }
     acknowledged: { event: Result, isWitness: true }
     expiry: { event: session-expired }
-    election: { event: partition-state }
+    election: { event: become-leader }
     heal: { event: fault-end }
     truncation: { event: truncate }
   answer: lost

@@ -8,6 +8,17 @@ import { fragmentOf, textsOf } from "./link.ts";
 const FIRST_ENTRY = "kafka-1211-double-failover";
 const TYPING_PAUSE_MS = 400;
 
+/** The address that leads back to whatever the playground last held. */
+export const RETURN = "#playground";
+
+// These outlast the playground, for a visit to the lessons. Saves are made in turn, since each takes a moment.
+let saving = Promise.resolve();
+let lastFragment = "";
+
+export function isLesson(): boolean {
+  return location.hash.startsWith("#lesson");
+}
+
 export interface Draft {
   readonly text: string;
   /** The run of a trace file, which is shown until the text is changed. */
@@ -29,18 +40,25 @@ export function useDrafts(onProblem: (message: string) => void): Drafts {
   const [drafts, setDrafts] = useState<readonly Draft[]>([]);
   const [settled, setSettled] = useState(drafts);
   const pause = useRef<number>();
+  const unsaved = useRef<readonly Draft[]>();
   const adopt = (next: readonly Draft[]): void => {
+    unsaved.current = undefined;
     clearTimeout(pause.current);
     setDrafts(next);
     setSettled(next);
   };
-  const save = async (next: readonly Draft[], how: "pushState" | "replaceState"): Promise<void> => {
-    const fragment = await fragmentOf(next.map(({ text }) => text));
-    if (!location.hash.startsWith("#lesson")) history[how](null, "", fragment);
+  const save = (next: readonly Draft[], how: "pushState" | "replaceState"): void => {
+    saving = saving.then(async () => {
+      lastFragment = await fragmentOf(next.map(({ text }) => text));
+      if (!isLesson()) history[how](null, "", lastFragment);
+    });
   };
   useEffect(() => {
     const read = async (): Promise<void> => {
-      if (location.hash.startsWith("#lesson")) return;
+      await saving;
+      if (isLesson()) return;
+      if (location.hash === RETURN) history.replaceState(null, "", lastFragment || "#");
+      lastFragment = location.hash;
       const first = [{ text: CATALOGUE[FIRST_ENTRY] as string }];
       try {
         adopt(location.hash === "" ? first : (await textsOf(location.hash)).map((text) => ({ text })));
@@ -52,23 +70,29 @@ export function useDrafts(onProblem: (message: string) => void): Drafts {
     };
     void read();
     addEventListener("hashchange", read);
-    return () => removeEventListener("hashchange", read);
+    return () => {
+      removeEventListener("hashchange", read);
+      clearTimeout(pause.current);
+      if (unsaved.current) save(unsaved.current, "replaceState");
+    };
   }, []);
   return {
     drafts,
     settled,
     replace: (next) => {
       // What was typed in the last moment has its own place in the history.
-      const before = drafts === settled ? undefined : save(drafts, "replaceState");
+      if (drafts !== settled) save(drafts, "replaceState");
       adopt(next);
-      void Promise.resolve(before).then(() => save(next, "pushState"));
+      save(next, "pushState");
     },
     type: (next) => {
       setDrafts(next);
       clearTimeout(pause.current);
+      unsaved.current = next;
       pause.current = window.setTimeout(() => {
+        unsaved.current = undefined;
         setSettled(next);
-        void save(next, "replaceState");
+        save(next, "replaceState");
       }, TYPING_PAUSE_MS);
     },
   };

@@ -42,8 +42,8 @@ export function Transport({ runs, view, change, steps, storySteps, onReset, onEx
   });
   const commands = {
     play: { label: playback.isPlaying ? "Pause" : "Play", keys: [" "], act: playback.toggle },
-    back: step("Previous step", ["ArrowLeft"], steps, -1),
-    forward: step("Next step", ["ArrowRight"], steps, 1),
+    back: step("Back", ["ArrowLeft"], steps, -1),
+    forward: step("Step", ["ArrowRight"], steps, 1),
     storyBack: step("Previous step of the story", ["Shift+ArrowLeft", "p"], storySteps, -1),
     storyForward: step("Next step of the story", ["Shift+ArrowRight", "n"], storySteps, 1),
     start: command("To the start", ["Home"], (old) => atTime(old, runs, 0)),

@@ -1,0 +1,73 @@
+// Pages in real Chromium. Every page is watched, and a test fails if one logs an error or asks the network for anything.
+
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import axe from "axe-core";
+import { afterAll, test as base, expect } from "vitest";
+import { requireProgram } from "../support/programs.ts";
+import { launchChromium } from "./chromium.mjs";
+
+export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+export const SITE = new URL("../../dist/viz/site/index.html", import.meta.url).href;
+export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true };
+export const folder = mkdtempSync(join(tmpdir(), "highwater-"));
+
+let browser;
+afterAll(async () => {
+  await browser?.close();
+  rmSync(folder, { recursive: true });
+});
+
+export const highwater = (...args) => spawnSync(process.execPath, [MAIN, ...args], { cwd: folder, encoding: "utf8" });
+
+/** The address of a scenario's page, and what the command said of the run. */
+export function report(name, ...args) {
+  const { stdout } = highwater("run", ...args, "--json", "--html", name);
+  return { url: pathToFileURL(join(folder, name)).href, result: JSON.parse(stdout) };
+}
+
+export const test = base.extend({
+  open: async ({ skip }, use) => {
+    browser ??= await launchChromium(requireProgram("chromium", { skip }));
+    const [complaints, contexts] = [[], []];
+    await use(async (url, options = {}) => {
+      const context = await browser.newContext({ viewport: { width: 1440, height: 1000 }, ...options });
+      contexts.push(context);
+      const own = (address) => address.startsWith("blob:") || address.split("#")[0] === url.split("#")[0];
+      context.on("request", (request) => own(request.url()) || complaints.push(request.url()));
+      context.on("console", (message) => complaints.push(message.text()));
+      context.on("weberror", (error) => complaints.push(error.error().stack));
+      const page = await context.newPage();
+      await page.goto(url);
+      await page.locator("svg.lanes, [role=alert]").first().waitFor();
+      return page;
+    });
+    for (const context of contexts) await context.close();
+    expect(complaints).toEqual([]);
+  },
+});
+
+/** Waits for the text of the elements, joined by new lines, to meet the expectation. */
+export const textOf = (page, selector) =>
+  expect.poll(async () => (await page.locator(selector).allTextContents()).join("\n"), { timeout: 30_000 });
+
+export async function downloaded(page, buttonName) {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: buttonName }).click(),
+  ]);
+  return { name: download.suggestedFilename(), text: readFileSync(await download.path(), "utf8") };
+}
+
+/** Also requires that nothing makes the page scroll sideways. */
+export async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate("axe.run()");
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`)).toEqual(
+    [],
+  );
+  expect(await page.evaluate("document.documentElement.scrollWidth - innerWidth")).toBeLessThanOrEqual(0);
+}
