@@ -101,7 +101,9 @@ describe.each(course.map((lesson) => [lesson.id, lesson]))("the lesson on %s", (
       ...tourOf(main.run, rows, text).map((pin) => pin.text),
       ...[text.question, text.explanation].map((each) => filled(each, main.run, rows.get("ask"))),
     ];
-    expect(sentences.filter((each) => /\{[a-z]|-1\b(?<!broker-1|billing-1)|undefined/.test(each))).toEqual([]);
+    expect(sentences.filter((each) => /\{[a-z]|-1\b(?<!broker-1|billing-1)|undefined|^controller/.test(each))).toEqual(
+      [],
+    );
   });
 });
 

@@ -99,6 +99,25 @@ test("it zooms from a summary down to single requests, pans, and filters", async
   await textOf(page, ".lane .name, .arrows title").not.toContain("shop");
 });
 
+test("on a phone, two fingers zoom and one scrolls the page", async ({ open }) => {
+  const page = await open(url, PHONE);
+  const session = await page.context().newCDPSession(page);
+  const { y } = await page.locator("[data-lane=broker-1]").boundingBox();
+  const swipe = async (pointsAt) => {
+    for (let step = 0; step <= 8; step++)
+      await session.send("Input.dispatchTouchEvent", {
+        type: step ? "touchMove" : "touchStart",
+        touchPoints: pointsAt(step),
+      });
+    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  };
+  const [from, to] = await spanOf(page);
+  await swipe((step) => [-1, 1].map((side) => ({ x: 220 + side * (20 + 8 * step), y })));
+  await expect.poll(async () => (await spanOf(page)).reduce((start, end) => end - start)).toBeLessThan((to - from) / 2);
+  await swipe((step) => [{ x: 220, y: y - 25 * step }]);
+  await expect.poll(() => page.evaluate("scrollY")).toBeGreaterThan(50);
+});
+
 test("a click on a record shows its life, and one on an event its causes", async ({ open }) => {
   const page = await open(url);
   await page.locator(".cell.cut.chosen").click();

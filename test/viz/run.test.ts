@@ -223,6 +223,21 @@ test("a partition passes between the members of a group, around a rebalance", ()
   expect(labelsOf(lanes, "billing").join("; ")).toMatch(/generation 1; rebalancing: .*; generation 2/);
 });
 
+test("a deposed coordinator that wakes and expels the members takes no partition from them", () => {
+  const { run, rowsOf } = record(`release: 2.8
+duration: 70s
+topics: { t: { replicas: 3 } }
+consumers: { c: { topic: t, config: { group.id: g, session.timeout.ms: 30000 } } }
+faults: [{ at: 10s, do: partition, target: coordinator(g), for: 55s }]`);
+  const [deposed] = rowsOf("fault-start")[0].event.targets;
+  const expulsion = rowsOf("member-removed").find(({ row }) => run.text("node", row) === deposed);
+  const { bands } = groupLanes(run, "t-0")[1].tracks[0];
+  expect(rowsOf("coordinator-loaded").some(({ row, event }) => row < expulsion.row && event.keys.includes("g"))).toBe(
+    true,
+  );
+  expect(bands.map(({ endUs }) => endUs)).not.toContain(run.timeOf(expulsion.row));
+});
+
 test("a group in ZooKeeper has owners too", () => {
   const { run } = record("kip-211-offsets-expire-in-live-group", { release: "0.8.2" });
   expect(labelsOf(groupLanes(run, "orders-0"), "orders-0")).toEqual(["billing", "billing"]);

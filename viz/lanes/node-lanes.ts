@@ -88,7 +88,7 @@ function appearanceOf(
       return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);
     });
     const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
-    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "still in ISR", word] : [word] };
+    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "down, in ISR", word] : [word] };
   }
   if (node === ZOOKEEPER_HOST && state !== undefined) {
     const { leader, leaderEpoch: epoch } = state;
@@ -130,7 +130,7 @@ function faultBand(run: Run, { event: { spec, others }, startRow, endRow }: Faul
   const labels: Readonly<Record<string, string[]>> = {
     pause: ["paused"],
     partition: [`cut off from ${peers}${way}`, "cut off"],
-    delay: [`${held} held up, with ${peers}${way}`, `${held} held up`, "held"],
+    delay: [`${held} held up${spec.from === undefined ? "" : `, with ${peers}`}${way}`, `${held} held up`, "held"],
     "slow-network": [`slow network to ${peers}${way}`, "slow network", "slow"],
   };
   const endUs = endRow === NONE ? run.endUs : run.timeOf(endRow);

@@ -45,7 +45,20 @@ export function namesOf(scenarios: readonly (Scenario | undefined)[]): string[] 
   });
 }
 
-function factsOf({ faults = [], title, description, source, ...rest }: Scenario): string[] {
+/** What only describes a scenario is left out. */
+function factsOf({
+  faults = [],
+  title,
+  description,
+  source,
+  expect,
+  safeConfig,
+  fixedIn,
+  fixedBy,
+  maskedBy,
+  recorded,
+  ...rest
+}: Scenario): string[] {
   const leaves = (value: unknown, key: string): string[] =>
     typeof value === "object" && value !== null && !Array.isArray(value)
       ? Object.entries(value).flatMap(([name, each]) => (each === undefined ? [] : leaves(each, name)))

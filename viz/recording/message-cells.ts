@@ -3,6 +3,7 @@
 import type { ErrorName } from "../../model/protocol/errors.ts";
 import { isInternal } from "../../model/protocol/names.ts";
 import type { RecordBatch } from "../../model/protocol/records.ts";
+import type { Watch, ZkOp } from "../../model/zookeeper/messages.ts";
 import type { MessageEntry } from "../../sim/trace.ts";
 import type { Cells } from "./row-writer.ts";
 
@@ -25,20 +26,28 @@ interface MessageFields {
   readonly error?: ErrorName;
   readonly partitions?: readonly PartitionFields[];
   readonly partitionStates?: readonly PartitionFields[];
+  readonly ops?: readonly ZkOp[];
+  readonly watch?: Watch;
 }
 
 export function messageCells({ message, from, timeUs, sentUs }: MessageEntry): Cells {
-  const { api, error, partitions, partitionStates } = message as MessageFields;
+  const { api, error, partitions, partitionStates, ops, watch } = message as MessageFields;
   const parts = partitions ?? partitionStates;
   const part = parts?.find(({ partition }) => partition !== undefined && !isInternal(partition)) ?? parts?.[0];
   return {
     peer: from,
     partition: part?.partition,
-    name: api,
+    name: ops?.[0] ? `${api} ${opText(ops[0])}` : watch ? `${api} ${watch.path}` : api,
     error: error === undefined || error === "NONE" ? part?.error : error,
     offset: part?.fetchOffset ?? part?.baseOffset ?? part?.endOffset ?? part?.offset ?? part?.highWatermark,
     value: part?.batch?.records.length ?? part?.batches?.reduce((total, { records }) => total + records.length, 0),
     epoch: part?.leaderEpoch,
     spanUs: timeUs - sentUs,
   };
+}
+
+/** The last write of a multi is its purpose. Those before it are checks. */
+function opText(op: ZkOp): string {
+  const main = op.op === "multi" ? op.writes.at(-1) : op;
+  return `${main?.op} ${main?.path}`;
 }

@@ -3,7 +3,7 @@
 
 /** What a row is, and the columns that it uses besides `timeUs`, `node` and `cause`. */
 export const Kind = {
-  /** `peer` sent it `spanUs` earlier. `name` is the API and `error` its first; `partition`, `offset` and `value` (a count of records) are of its first partition. */
+  /** `peer` sent it `spanUs` earlier. `name` is the API (for ZooKeeper, with its first operation) and `error` its first; `partition`, `offset` and `value` (a count of records) are of its first partition. */
   Request: 0,
   Response: 1,
   /** The connection to `peer` has closed. */

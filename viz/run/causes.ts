@@ -6,8 +6,8 @@ import type { Run } from "./run.ts";
 
 export interface Cause {
   readonly row: number;
-  /** How long a timer ran between this and its effect. */
-  readonly timerUs: number;
+  /** How long a timer, or the disk, took between this and its effect. */
+  readonly waitUs: number;
 }
 
 export interface Fault {
@@ -17,15 +17,20 @@ export interface Fault {
   readonly endRow: number;
 }
 
-/** The nearest comes first. */
-export function causesOf(run: Run, row: number, limit: number): Cause[] {
+/** The nearest comes first. A controller makes many calls to ZooKeeper for each thing that it does, so they can be passed over. */
+export function causesOf(run: Run, row: number, limit: number, withZooKeeperCalls = true): Cause[] {
   const causes: Cause[] = [];
-  for (let effect = row; causes.length < limit && run.cell("cause", effect) !== NONE; ) {
+  for (
+    let effect = row;
+    causes.length < limit && run.cell("cause", effect) !== NONE;
+    effect = run.cell("cause", effect)
+  ) {
     const cause = run.cell("cause", effect);
-    const isFlush = run.cell("kind", effect) === Kind.Flush;
-    const timerUs = isFlush ? 0 : run.timeOf(effect) - run.cell("spanUs", effect) - run.timeOf(cause);
-    causes.push({ row: cause, timerUs: run.cell("kind", effect) === Kind.Disconnect ? 0 : timerUs });
-    effect = cause;
+    if (!withZooKeeperCalls && run.text("name", cause).startsWith("ZkRequest")) continue;
+    const gapUs = run.timeOf(effect) - run.cell("spanUs", effect) - run.timeOf(cause);
+    causes.push({ row: cause, waitUs: run.cell("kind", effect) === Kind.Disconnect ? 0 : gapUs });
+    // A timeout follows from the last heartbeat. What came before that had no part in it.
+    if (run.cell("kind", cause) === Kind.Request && run.trafficAt(cause) === "heartbeat") break;
   }
   return causes;
 }

@@ -29,7 +29,9 @@ export function chartsOf(run: Run, partition: Partition): Chart[] {
   const replicas = [...partition.replicas.values()];
   const readers = (row: number): (number | undefined)[] => [
     ...[...partition.commits.values()].map((commits) => commits.at(row)),
-    ...[...partition.positions].map(([name, position]) => (run.groupOf.has(name) ? undefined : position.at(row))),
+    ...[...partition.positions].map(([name, position]) =>
+      partition.commits.has(run.groupOf.get(name) ?? "") ? undefined : position.at(row),
+    ),
   ];
   const lags: Metric[] = [
     {

@@ -106,7 +106,8 @@ function leaderText(leader: number): string {
 
 function messageSentence(run: Run, row: number): string {
   const isRequest = run.cell("kind", row) === Kind.Request;
-  const [api, partition, error] = [run.text("name", row), run.text("partition", row), run.text("error", row)];
+  const [api, ...operation] = run.text("name", row).split(" ");
+  const [partition, error] = [run.text("partition", row), run.text("error", row)];
   const [offset, count, epoch] = [run.cell("offset", row), run.cell("value", row), run.cell("epoch", row)];
   const offsetName = api === "Fetch" ? (isRequest ? "from offset" : "high watermark") : "offset";
   const details = error
@@ -119,7 +120,7 @@ function messageSentence(run: Run, row: number): string {
       ];
   const what = api === "ZkWatch" ? "a watch's notice" : `the ${api} ${isRequest ? "request" : "response"}`;
   const spanUs = run.cell("spanUs", row);
-  const content = details.filter(Boolean).join(", ");
+  const content = [operation.join(" "), ...details].filter(Boolean).join(", ");
   const delay = spanUs > 50 * MS ? `, sent ${duration(spanUs)} ago` : "";
   return `${run.text("node", row)} gets ${what} from ${run.text("peer", row)}${content && ` (${content})`}${delay}`;
 }

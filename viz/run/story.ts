@@ -1,6 +1,7 @@
 // Ties each step of a story, which is a time and a sentence, to the row and the node that it is about.
 
 import { greatest, range } from "d3";
+import { brokerHost } from "../../model/protocol/names.ts";
 import type { StoryStep } from "../../scenarios/report/story.ts";
 import { MS } from "../../sim/time.ts";
 import type { Finding } from "../recording/recording.ts";
@@ -23,7 +24,7 @@ const NOT_EVENTS: readonly number[] = [Kind.Request, Kind.Response, Kind.Told, K
 
 export function pinAt(run: Run, row: number, text: string = sentenceOf(run, row)): Pin {
   const node = subjectOf(run, row, sentenceOf(run, row));
-  return { row, timeUs: run.timeOf(row), node, text, tag: tagOf(run, row), isVerdict: false };
+  return { row, timeUs: run.timeOf(row), node, text, tag: tagFor(run, row, node), isVerdict: false };
 }
 
 export function pinsOf(run: Run, story: readonly StoryStep[], finding: Finding | undefined): Pin[] {
@@ -32,8 +33,10 @@ export function pinsOf(run: Run, story: readonly StoryStep[], finding: Finding |
     const row = rowOf(run, timeUs, text);
     const isVerdict = finding !== undefined && index === story.length - 1;
     const isAtRow = timeUs - run.timeOf(row) <= 1;
-    const tag = isVerdict ? finding.kind : isAtRow ? tagOf(run, row) : "";
-    return { row, timeUs: isAtRow ? run.timeOf(row) : timeUs, node: subjectOf(run, row, text), text, tag, isVerdict };
+    const loss = /back without offsets? \S+/.exec(text)?.[0];
+    const node = subjectOf(run, row, text);
+    const tag = isVerdict ? finding.kind : (loss ?? (isAtRow ? tagFor(run, row, node) : ""));
+    return { row, timeUs: isAtRow ? run.timeOf(row) : timeUs, node, text, tag, isVerdict };
   });
 }
 
@@ -49,6 +52,13 @@ function rowOf(run: Run, timeUs: number, text: string): number {
   const candidates = range(run.firstRowFrom(timeUs - 1), run.rowAt(timeUs) + 1);
   const events = candidates.filter((row) => !NOT_EVENTS.includes(run.cell("kind", row)));
   return greatest(events, likeness) ?? run.rowAt(timeUs);
+}
+
+/** A deposed controller's election is pinned on the controller. */
+function tagFor(run: Run, row: number, node: string): string {
+  const [tag, event] = [tagOf(run, row), run.milestoneAt(row)?.event];
+  const leader = event?.kind === "partition-state" ? brokerHost(event.state.leader) : node;
+  return tag === "elected" && leader !== node ? `elects ${leader}` : tag;
 }
 
 function subjectOf(run: Run, row: number, text: string): string {

@@ -98,7 +98,7 @@ type Box = readonly [left: number, right: number, y: number];
 /** It gets a label if that would be clear of those `taken`. */
 export function arrow({ run, places, x }: Omit<Props, "traffic">, row: number, taken?: Box[]): JSX.Element | undefined {
   const isRequest = run.cell("kind", row) === Kind.Request;
-  const api = run.text("name", row);
+  const [api = ""] = run.text("name", row).split(" ");
   const isControl = CONTROLLER_APIS.includes(api) && places.has(CONTROLLER_LANE);
   const from = places.get(isControl && isRequest ? CONTROLLER_LANE : run.text("peer", row));
   const to = places.get(isControl && !isRequest ? CONTROLLER_LANE : run.text("node", row));
@@ -113,7 +113,10 @@ export function arrow({ run, places, x }: Omit<Props, "traffic">, row: number, t
   const degrees = (Math.atan2(y2 - y1, end - start) * 180) / Math.PI;
   const error = run.text("error", row);
   const label = error || (isRequest ? api : "");
-  const box: Box = [(x1 + x2) / 2 + 4, (x1 + x2) / 2 + 4 + textWidth(label), yAt((x1 + x2) / 2, (y1 + y2) / 2) + 4];
+  // The label goes in the space under the upper of the two lanes.
+  const labelY = Math.min(from.bottom, to.bottom) - 4;
+  const labelX = Math.max(min, start + ((end - start) * (labelY - 4 - y1)) / (y2 - y1)) + 5;
+  const box: Box = [labelX, labelX + textWidth(label), labelY];
   const isClear = taken?.every(([left, right, y]) => box[0] > right || box[1] < left || Math.abs(y - box[2]) > 12);
   const hasLabel = label !== "" && isClear && box[1] < limit;
   if (hasLabel) taken?.push(box);

@@ -13,7 +13,7 @@ const PAINT = [
 type Group = Selection<SVGGElement, undefined, null, undefined>;
 
 export function exportSvg(viewer: Element, title: string): string {
-  const { backgroundColor, color, fontFamily } = getComputedStyle(document.body);
+  const { backgroundColor, color, fontFamily } = getComputedStyle(viewer.querySelector(".card") as Element);
   const svg = create("svg").attr("font-family", fontFamily).attr("fill", color);
   svg.append("title").text(title);
   svg.append("rect").attr("width", "100%").attr("height", "100%").attr("fill", backgroundColor);

@@ -23,7 +23,14 @@ export function useGestures(frame: RefObject<HTMLDivElement>, x: TimeScale, navi
     if (!picture) return undefined;
     let previous = zoomIdentity;
     const zooming = zoom<SVGSVGElement, unknown>()
-      .filter((event: MouseEvent) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button))
+      // The bare wheel and a single finger are left to scroll the page.
+      .filter((event: MouseEvent | TouchEvent) =>
+        "touches" in event
+          ? event.touches.length > 1
+          : event.type === "wheel"
+            ? event.ctrlKey || event.metaKey
+            : !event.button,
+      )
       .wheelDelta(({ deltaY }: WheelEvent) => -Math.max(-0.7, Math.min(0.7, deltaY * 0.02)))
       .clickDistance(4)
       .on("zoom", ({ transform }: D3ZoomEvent<SVGSVGElement, unknown>) => {

@@ -20,6 +20,7 @@ interface Props {
   readonly life: Life | undefined;
   /** The event at the cursor. */
   readonly row: number;
+  readonly showsZooKeeper: boolean;
   readonly onTab: (tab: Tab) => void;
   readonly onRow: (row: number) => void;
   readonly onRecord: (sendId: number | undefined) => void;
@@ -121,7 +122,7 @@ function RecordLife(props: Props): JSX.Element {
 function Causes(props: Props): JSX.Element {
   const { run, row } = props;
   const [limit, setLimit] = useState(CAUSES_AT_A_TIME);
-  const causes = causesOf(run, row, limit + 1);
+  const causes = causesOf(run, row, limit + 1, props.showsZooKeeper);
   const faults = useMemo(() => faultsInForce(run, row), [run, row]);
   return (
     <>
@@ -129,13 +130,13 @@ function Causes(props: Props): JSX.Element {
         <Moment {...props} at={row}>
           {sentenceOf(run, row)}
         </Moment>
-        {causes.slice(0, limit).map(({ row: at, timerUs }) => (
-          <Moment {...props} at={at} label={timerUs > 0 ? `↑ ${duration(timerUs)} after` : "↑ because"}>
+        {causes.slice(0, limit).map(({ row: at, waitUs }) => (
+          <Moment {...props} at={at} label={waitUs > 0 ? `↑ ${duration(waitUs)} after` : "↑ because"}>
             {sentenceOf(run, at)}
           </Moment>
         ))}
       </ol>
-      {causes.length === 0 && <p class="quiet">Nothing in the run caused this: the scenario did.</p>}
+      {causes.length === 0 && <p class="quiet">The trace has no earlier cause for this.</p>}
       {causes.length > limit && (
         <button type="button" onClick={() => setLimit(limit + CAUSES_AT_A_TIME)}>
           Earlier causes

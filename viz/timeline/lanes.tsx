@@ -17,6 +17,7 @@ import { Pins } from "./pins.tsx";
 import type { View } from "./view.ts";
 
 const AXIS_HEIGHT = 26;
+const LABEL_ROOM = 18;
 const PIN_ROOM = 26;
 const NO_PINS: readonly Pin[] = [];
 
@@ -52,7 +53,10 @@ export function Lanes({ name, heading, lanes, view, navigation, pins = NO_PINS, 
         tracks.push(<Bands bands={bands} x={x} top={y} height={isThin ? 16 : 21} />);
         y += isThin ? 18 : 23;
       }
-      y = Math.max(y + (run ? HISTOGRAM_HEIGHT : 2), top + (lane.detail ? 30 : 0));
+      y = Math.max(
+        y + (run === undefined ? 2 : isCloseUp(x) ? LABEL_ROOM : HISTOGRAM_HEIGHT),
+        top + (lane.detail ? 30 : 0),
+      );
       places.set(lane.name, { top, height: lane.tracks[0]?.isThin ? 16 : 21, bottom: y });
       flags.push(<Pins pins={pins} lane={lane.name} x={x} base={top} />);
       grounds.push(

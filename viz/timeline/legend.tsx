@@ -22,11 +22,11 @@ export const LANE_KEY: readonly Entry[] = [
   ["out of it", swatch("band out-of-sync")],
   ["down", swatch("band down")],
   ["paused, cut off", swatch("band fault")],
-  ["has the followed record", swatch("band copy")],
+  ["has the record", swatch("band copy")],
   ["drops it", <Cross x={12} y={8} />],
   ["request", line("request")],
   ["response", line("response")],
-  ["more messages: zoom in", <path class="histogram" d="M0,14v-4h3v4zm5,0v-8h3v8zm5,0v-6h3v6zm5,0v-8h3v8z" />],
+  ["many: zoom in", <path class="histogram" d="M0,14v-4h3v4zm5,0v-8h3v8zm5,0v-6h3v6zm5,0v-8h3v8z" />],
 ];
 
 export const LOG_KEY: readonly Entry[] = [

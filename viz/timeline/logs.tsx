@@ -82,6 +82,11 @@ export function Logs({ run, partition, row, life, offset, heading, onRecord, onR
       const labelWidth = textWidth(label) + 8;
       return { left: xOf(at) - (isBefore ? labelWidth : 0), width: labelWidth };
     });
+    // A label that lies before its boundary gives way to the left.
+    for (let index = wanted.length - 2; index >= 0; index--) {
+      const [own, next] = wanted.slice(index) as [{ left: number; width: number }, { left: number }];
+      if (sorted[index]?.isBefore) own.left = Math.min(own.left, next.left - own.width);
+    }
     return spread(wanted, 0, width).map((left, index) => (
       <text class={`mark ${sorted[index]?.kind}`} x={left + 4} y={y}>
         {sorted[index]?.label}

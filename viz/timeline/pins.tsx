@@ -1,4 +1,4 @@
-import { greatest, least } from "d3";
+import { sort, sum } from "d3";
 import type { JSX } from "preact";
 import type { Pin } from "../run/story.ts";
 import type { TimeScale } from "./marks.tsx";
@@ -6,9 +6,13 @@ import { spread, textWidth } from "./measure.ts";
 
 const SIZE = 20;
 /** How far a pin may be pushed from its time to make room for words. */
-const MAX_DRIFT = 64;
-/** The words that explain most are the last to be dropped. */
-const TAG_WEIGHTS = [/^(session|heals|restarts|resumes|ISR change)/, /^(?!truncates|elected|#)/, /^#/, /^/];
+const MAX_DRIFT = 72;
+const TAG_PRIORITIES = [
+  /^(truncates|back without)/,
+  /^elected without/,
+  /^(?!session|heals|restarts|resumes|ISR change)/,
+  /^/,
+];
 
 interface Placed {
   readonly pin: Pin;
@@ -38,7 +42,7 @@ export function Pins({ pins, lane, x, base }: Props): JSX.Element {
         pin,
         number: index + 1,
         at: x(pin.timeUs),
-        tag: pin.tag,
+        tag: "",
         center: 0,
         isFlipped: false,
       }),
@@ -68,32 +72,27 @@ function widthOf({ tag }: Placed): number {
   return SIZE + (tag ? textWidth(tag) + 8 : 0);
 }
 
-/** Shortens, and then drops, the words around the worst-placed pin until all are near their times. */
+/** Gives each pin as many of its words as leave all the pins near their times, starting with those that explain most. */
 function fitted(pins: readonly Placed[], right: number): Placed[] {
-  const placed = inLine(pins, right);
-  const drift = (each: Placed): number =>
-    (each.isFlipped && each.center + SIZE / 2 < widthOf(each)) || each.center < 0
-      ? right
-      : Math.abs(each.center - each.at);
-  const worst = greatest(placed, drift);
-  if (worst === undefined || drift(worst) <= MAX_DRIFT) return placed;
-  const cost = ({ pin, tag, at }: Placed): number =>
-    (pin.isVerdict
-      ? TAG_WEIGHTS.length
-      : tag.includes(", drops")
-        ? 0.5
-        : TAG_WEIGHTS.findIndex((words) => words.test(tag))) +
-    Math.abs(at - worst.at) / MAX_DRIFT;
-  const victim = least(
-    placed.filter(({ tag }) => tag !== ""),
-    cost,
-  );
-  if (victim === undefined) return placed;
-  const tag = victim.tag.includes(", drops") ? victim.tag.replace(/, drops.*/, "") : "";
-  return fitted(
-    placed.map((each) => (each === victim ? { ...each, tag } : each)),
-    right,
-  );
+  const worstDrift = (placed: readonly Placed[]): number =>
+    sum(placed, widthOf) > right
+      ? Number.POSITIVE_INFINITY
+      : Math.max(...placed.map(({ center, at }) => Math.abs(center - at)));
+  const priority = ({ pin }: Placed): number =>
+    pin.isVerdict ? -1 : TAG_PRIORITIES.findIndex((words) => words.test(pin.tag));
+  let best = inLine(pins, right);
+  const allowance = Math.min(right, Math.max(MAX_DRIFT, worstDrift(best)));
+  for (const { pin } of sort(pins, priority)) {
+    const wordings = [pin.tag, pin.tag.replace(/, drops.*/, ""), pin.tag.replace(/^(truncates|elected).*/, "$1")];
+    const layouts = wordings.map((tag) =>
+      inLine(
+        best.map((each) => (each.pin === pin ? { ...each, tag } : each)),
+        right,
+      ),
+    );
+    best = layouts.find((layout) => worstDrift(layout) <= allowance) ?? best;
+  }
+  return best;
 }
 
 /** Pins sit above the lane's name, so their words may reach into its margin. */
@@ -108,8 +107,10 @@ function inLine(pins: readonly Placed[], right: number): Placed[] {
     edge = Math.max(left, edge) + width;
     return { left, width, isFlipped };
   });
+
   return spread(wanted, 0, right).map((left, index) => {
     const { width, isFlipped } = wanted[index] as (typeof wanted)[number];
+
     return { ...(pins[index] as Placed), isFlipped, center: left + (isFlipped ? width - SIZE / 2 : SIZE / 2) };
   });
 }

@@ -55,8 +55,8 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
   const onOffset = ({ currentTarget: { valueAsNumber } }: JSX.TargetedEvent<HTMLInputElement>): void =>
     change((old) => ({ ...old, offset: valueAsNumber >= 0 ? Math.floor(valueAsNumber) : undefined }));
 
-  const own = pins.find((pin) => pin.row === eventRow);
-  const current = own ?? pinAt(run, eventRow);
+  const told = pins.filter((pin) => pin.row === eventRow);
+  const current = told[0] ?? pinAt(run, eventRow);
   const logsHeading = `Logs of ${partition.name} at ${clock(timeUs)}`;
   const extras = [["Consumer groups", groups] as const, ["Transactions", transactions] as const];
   return (
@@ -66,9 +66,11 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
     >
       <div class="timeline card">
         <p class="caption" aria-live="polite">
-          {own && <span class="badge">{pins.indexOf(own) + 1}</span>}
+          {told.map((pin) => (
+            <span class="badge">{pins.indexOf(pin) + 1}</span>
+          ))}
           <span>
-            <time>{clock(current.timeUs)}</time> {current.text}
+            <time>{clock(current.timeUs)}</time> {told.map(({ text }) => text).join("; ") || current.text}
           </span>
         </p>
         <Lanes name={`Lanes for ${partition.name}`} {...{ lanes, view, navigation, run, current }} pins={tagged} />
@@ -77,11 +79,13 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
       <Inspector
         {...{ run, pins, life, onRow, onRecord }}
         tab={view.tab}
+        showsZooKeeper={view.traffic.includes("zookeeper")}
         row={eventRow}
         onTab={(tab) => change((old) => ({ ...old, tab }))}
       />
-      <div class="state">
-        <div class="card">
+      <div class="state card">
+        {" "}
+        <div>
           <div class="heading">
             <h2>{logsHeading}</h2>
             <label>
@@ -95,13 +99,13 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
             offset={view.offset}
             heading={logsHeading}
           />
-          <Legend entries={LOG_KEY} />
-          {!run.recording.hasFlushes && <p class="quiet">This trace was saved without flushes.</p>}
-        </div>
-        <div class="card">
+          {!run.recording.hasFlushes && <p class="quiet">This trace was saved without flushes.</p>}{" "}
+        </div>{" "}
+        <div class="belief-panel">
           <h2>What each node believes</h2>
-          <BeliefTable {...{ run, partition, row, hiddenNodes }} heading="What each node believes" />
-        </div>
+          <BeliefTable {...{ run, partition, row, hiddenNodes }} heading="What each node believes" />{" "}
+        </div>{" "}
+        <Legend entries={LOG_KEY} />
       </div>
       <div class="extras">
         {extras.map(

@@ -32,6 +32,7 @@ export function Summary({ run, name, anomaly, onAnomaly }: Props): JSX.Element {
             </button>{" "}
           </>
         ))}
+        {finding && "· "}
         {finding && (
           <>
             <strong>{finding.summary}.</strong> {finding.blame}

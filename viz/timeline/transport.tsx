@@ -117,24 +117,26 @@ export function Transport({ runs, view, change, steps, storySteps, onReset, onEx
       <button type="button" onClick={onExport}>
         Export SVG{" "}
       </button>
-      <div class="scrubber">
-        <span style={{ left: percent(view.fromUs), width: percent(view.toUs - view.fromUs) }} />
-        <input
-          type="range"
-          aria-label="Time"
-          aria-valuetext={clock(view.timeUs)}
-          min="0"
-          max={endUs}
-          value={view.timeUs}
-          onInput={({ currentTarget: { valueAsNumber } }) => change((old) => atTime(old, runs, valueAsNumber))}
-        />
+      <div class="controls progress">
+        <div class="scrubber">
+          <span style={{ left: percent(view.fromUs), width: percent(view.toUs - view.fromUs) }} />
+          <input
+            type="range"
+            aria-label="Time"
+            aria-valuetext={clock(view.timeUs)}
+            min="0"
+            max={endUs}
+            value={view.timeUs}
+            onInput={({ currentTarget: { valueAsNumber } }) => change((old) => atTime(old, runs, valueAsNumber))}
+          />
+        </div>
+        <Choice
+          label="Speed"
+          value={String(playback.speed)}
+          options={SPEEDS.map((speed) => [speed, `${speed}×`])}
+          onChoice={(speed) => playback.setSpeed(Number(speed))}
+        />{" "}
       </div>
-      <Choice
-        label="Speed"
-        value={String(playback.speed)}
-        options={SPEEDS.map((speed) => [speed, `${speed}×`])}
-        onChoice={(speed) => playback.setSpeed(Number(speed))}
-      />{" "}
     </div>
   );
 }

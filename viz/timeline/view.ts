@@ -2,11 +2,11 @@
 // One view serves one run, or two side by side.
 
 import { bisectLeft, bisectRight } from "d3";
-import { isInternal } from "../../model/protocol/names.ts";
+import { isInternal, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { MS, SECOND } from "../../sim/time.ts";
-import { CONTROLLER_LANE, nodesOf } from "../lanes/node-lanes.ts";
+import { nodesOf } from "../lanes/node-lanes.ts";
 import type { Finding } from "../recording/recording.ts";
-import { isBroker, type Run } from "../run/run.ts";
+import type { Run } from "../run/run.ts";
 import type { StepFilter } from "../run/steps.ts";
 import { type Pin, pinsOf } from "../run/story.ts";
 import { TRAFFIC_KINDS } from "../run/traffic.ts";
@@ -62,7 +62,10 @@ export function openingView(runs: readonly Run[], anomaly?: string): View {
   const run = runs[side] as Run;
   const finding = findingOf(run, anomaly);
   const pins = storyPins(run, anomaly);
-  const partition = finding?.partition ?? mostEventfulPartition(run);
+  const partition =
+    finding?.partition ??
+    pins.map(({ row }) => run.text("partition", row)).find((name) => name !== "" && !isInternal(name)) ??
+    mostEventfulPartition(run);
   const view: View = {
     timeUs: 0,
     cursors: [],
@@ -78,10 +81,20 @@ export function openingView(runs: readonly Run[], anomaly?: string): View {
     tab: "story",
   };
   const heal = run.recording.milestones.find(({ event }) => event.kind === "phase" && event.phase === "heal");
-  const timeUs = finding?.timeUs ?? pins[0]?.timeUs ?? run.timeOf(heal?.row ?? run.count - 1);
+  const near = withoutLongWait(run, pins);
+  const anomalyUs =
+    finding && Math.min(finding.timeUs, near.length < pins.length ? (near.at(-1) as Pin).timeUs : run.endUs);
+  const timeUs = anomalyUs ?? pins[0]?.timeUs ?? run.timeOf(heal?.row ?? run.count - 1);
   const pin = finding === undefined ? pins[0] : pins.findLast((each) => each.timeUs === timeUs);
   const placed = pin === undefined ? atTime(view, runs, timeUs) : atRow(view, runs, side, pin.row);
-  return pins.length === 0 ? placed : around(placed, runs, [timeUs, ...pins.map((each) => each.timeUs)]);
+  return pins.length === 0 ? placed : around(placed, runs, [timeUs, ...near.map((each) => each.timeUs)]);
+}
+
+/** A verdict that is reached only at the end of the run, long after its causes, would squeeze them into a corner. */
+function withoutLongWait(run: Run, pins: readonly Pin[]): readonly Pin[] {
+  const [cause, verdict] = [pins.at(-2), pins.at(-1)];
+  const isLate = cause && verdict?.isVerdict && verdict.timeUs === run.endUs && verdict.timeUs > 3 * cause.timeUs;
+  return isLate ? pins.slice(0, -1) : pins;
 }
 
 function mostEventfulPartition(run: Run): string {
@@ -92,11 +105,13 @@ function mostEventfulPartition(run: Run): string {
 function distantNodes(run: Run, partition: string, pins: readonly Pin[]): string[] {
   const nodes = nodesOf(run);
   if (nodes.length <= MAX_LANES) return [];
+  const { replicas, resultRows, readRows } = run.partition(partition);
+  const clients = new Set([...resultRows, ...readRows].map((row) => run.text("node", row)));
   const near = new Set([
-    CONTROLLER_LANE,
-    ...run.partition(partition).replicas.keys(),
+    ZOOKEEPER_HOST,
+    ...replicas.keys(),
     ...pins.map(({ node }) => node),
-    ...nodes.filter((node) => !isBroker(node)).slice(0, MAX_LANES / 2),
+    ...[...clients].slice(0, MAX_LANES / 2),
   ]);
   return nodes.filter((node) => !near.has(node));
 }
