@@ -113,7 +113,7 @@ test("on a phone, two fingers zoom and one scrolls the page", async ({ open }) =
   };
   const [from, to] = await spanOf(page);
   await swipe((step) => [-1, 1].map((side) => ({ x: 220 + side * (20 + 8 * step), y })));
-  await expect.poll(async () => (await spanOf(page)).reduce((start, end) => end - start)).toBeLessThan((to - from) / 2);
+  await expect.poll(async () => (await spanOf(page)).reduce((start, end) => end - start)).toBeLessThan((to - from) / 4);
   await swipe((step) => [{ x: 220, y: y - 25 * step }]);
   await expect.poll(() => page.evaluate("scrollY")).toBeGreaterThan(50);
 });

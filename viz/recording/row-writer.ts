@@ -3,7 +3,7 @@ import { number } from "../../scenarios/report/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { blankRows, COLUMNS, type Kind, mapColumns, NONE, type Rows } from "./rows.ts";
 
-/** A page with this many rows takes about 400 MB of memory. */
+/** The table alone then takes 318 MB, which a browser's tab can hold. */
 export const MAX_ROWS = 6_000_000;
 
 export function tooLargeToDraw(): ScenarioError {

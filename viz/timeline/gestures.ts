@@ -61,6 +61,17 @@ export function useGestures(frame: RefObject<HTMLDivElement>, x: TimeScale, navi
       if (row !== undefined) own.toRow(Number(row));
       else if (at >= (scale.range()[0] ?? 0)) own.toTime(scale.invert(at));
     });
+    picture.addEventListener("touchstart", keepTouch, { capture: true, passive: true });
     return () => void selection.on(".zoom click", null);
   }, [frame, isReady]);
+}
+
+/** A touch stays with the shape that it began on, even once zooming has taken that shape out of the picture. */
+function keepTouch({ target, currentTarget: picture }: TouchEvent): void {
+  select(target as Element).on("touchmove.kept touchend.kept touchcancel.kept", (event: TouchEvent) => {
+    if ((target as Element).isConnected) return;
+    picture?.dispatchEvent(
+      new TouchEvent(event.type, { touches: [...event.touches], changedTouches: [...event.changedTouches] }),
+    );
+  });
 }

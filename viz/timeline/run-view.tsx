@@ -84,7 +84,6 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
         onTab={(tab) => change((old) => ({ ...old, tab }))}
       />
       <div class="state card">
-        {" "}
         <div>
           <div class="heading">
             <h2>{logsHeading}</h2>
@@ -99,12 +98,12 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
             offset={view.offset}
             heading={logsHeading}
           />
-          {!run.recording.hasFlushes && <p class="quiet">This trace was saved without flushes.</p>}{" "}
-        </div>{" "}
+          {!run.recording.hasFlushes && <p class="quiet">This trace was saved without flushes.</p>}
+        </div>
         <div class="belief-panel">
           <h2>What each node believes</h2>
-          <BeliefTable {...{ run, partition, row, hiddenNodes }} heading="What each node believes" />{" "}
-        </div>{" "}
+          <BeliefTable {...{ run, partition, row, hiddenNodes }} heading="What each node believes" />
+        </div>
         <Legend entries={LOG_KEY} />
       </div>
       <div class="extras">

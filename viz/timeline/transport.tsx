@@ -98,7 +98,8 @@ export function Transport({ runs, view, change, steps, storySteps, onReset, onEx
       </span>
       {partitionChoice}
       {filters}
-      <details class="menu">
+      <details class="menu keys">
+        {" "}
         <summary>Keys</summary>
         <div>
           <dl>
@@ -115,7 +116,7 @@ export function Transport({ runs, view, change, steps, storySteps, onReset, onEx
         </div>
       </details>
       <button type="button" onClick={onExport}>
-        Export SVG{" "}
+        Export SVG
       </button>
       <div class="controls progress">
         <div class="scrubber">
