@@ -4,12 +4,12 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import open from "open";
 import sirv from "sirv";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
+import { parseScenario } from "../scenarios/schema/parse.ts";
 import { fragmentOf } from "../viz/playground/link.ts";
-import { attemptFile, loadScenario, scenarioPath } from "./load.ts";
+import { attemptFile, loadText, scenarioPath } from "./load.ts";
 import type { Outcome } from "./outcome.ts";
 
 const SITE = fileURLToPath(new URL("../viz/site", import.meta.url));
@@ -36,8 +36,9 @@ export async function viewCommand(idOrFile: string | undefined, flags: ViewFlags
 }
 
 function checkedText(idOrFile: string): string {
-  loadScenario(idOrFile);
-  return legacyHookDecode(readFileSync(scenarioPath(idOrFile)));
+  const text = loadText(idOrFile);
+  parseScenario(text, { file: scenarioPath(idOrFile) });
+  return text;
 }
 
 function writeSite(folder: string): string {

@@ -85,6 +85,23 @@ faults: [{ at: 50.55s, do: power-loss, target: brokers, loses: ${loses}, for: 20
   }
 });
 
+test("a replica is drawn from its assignment until it is deleted", () => {
+  const { run } = record(`release: 2.8
+duration: 10s
+topics: { t: { replicas: [[1, 2]] } }
+producers: { p: { topic: t } }
+faults: [{ at: 5s, do: reassign, partition: t-0, replicas: [2, 3] }]`);
+  const nodesAt = (timeUs) =>
+    run
+      .partition("t-0")
+      .replicasAt(run.rowAt(timeUs))
+      .map(({ node }) => node);
+  expect([nodesAt(4e6), nodesAt(9e6)]).toEqual([
+    ["broker-1", "broker-2"],
+    ["broker-2", "broker-3"],
+  ]);
+});
+
 test("the last stable offset stays where the broker says that a transaction hangs", () => {
   const { run, on } = record("kip-890-hanging-transaction");
   const [{ partition, brokerId, lastStableOffset, highWatermark }] = on("final-log");

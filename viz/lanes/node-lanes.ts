@@ -33,7 +33,11 @@ export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly 
     const own = faults.filter(({ event }) => event.targets.includes(node));
     const changes = [...(run.isUp.get(node)?.rows ?? [])];
     if (node === ZOOKEEPER_HOST || isBroker(node))
-      changes.push(...partition.state.rows, ...(partition.replicas.get(node)?.role.rows ?? []));
+      changes.push(
+        ...partition.state.rows,
+        ...(partition.replicas.get(node)?.role.rows ?? []),
+        ...(partition.replicas.get(node)?.exists.rows ?? []),
+      );
     const bands = bandsOf(run, changes, (row) => appearanceOf(run, partition, node, own, row));
     const lane: Lane = {
       name: node,
@@ -88,7 +92,7 @@ function appearanceOf(
       return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);
     });
     const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
-    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "down, in ISR", word] : [word] };
+    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "down, in ISR", word, "down"] : [word, "down"] };
   }
   if (node === ZOOKEEPER_HOST && state !== undefined) {
     const { leader, leaderEpoch: epoch } = state;
@@ -99,7 +103,7 @@ function appearanceOf(
   }
   const role = partition.replicas.get(node)?.role.at(row);
   if (role === undefined) {
-    const isReplica = partition.replicas.has(node);
+    const isReplica = partition.replicas.get(node)?.exists.at(row);
     return {
       look: "idle",
       labels: isBroker(node)

@@ -32,7 +32,7 @@ export function Settings({ scenario, onOverrides }: SettingsProps): JSX.Element 
       <Choice
         label="Release"
         value={scenario?.release ?? RELEASES[0]}
-        options={named(RELEASES)}
+        options={scenario ? named(RELEASES) : [[RELEASES[0], "–"]]}
         onChoice={(release) => onOverrides({ release })}
       />
       <label>
@@ -41,7 +41,7 @@ export function Settings({ scenario, onOverrides }: SettingsProps): JSX.Element 
           type="number"
           min="0"
           required
-          value={scenario?.seed ?? 1}
+          value={scenario ? (scenario.seed ?? 1) : ""}
           onChange={({ currentTarget }) => onOverrides({ seed: currentTarget.valueAsNumber })}
         />
       </label>

@@ -26,7 +26,7 @@ export function chartsOf(run: Run, partition: Partition): Chart[] {
     const known = offsets.filter((offset) => offset !== undefined);
     return end === undefined || known.length === 0 ? undefined : Math.max(0, end - Math.min(...known));
   };
-  const replicas = [...partition.replicas.values()];
+
   const readers = (row: number): (number | undefined)[] => [
     ...[...partition.commits.values()].map((commits) => commits.at(row)),
     ...[...partition.positions].map(([name, position]) =>
@@ -39,7 +39,7 @@ export function chartsOf(run: Run, partition: Partition): Chart[] {
       over: (_, row) =>
         lag(
           ofLeader(row, "logEnd"),
-          replicas.map(({ logEnd }) => logEnd.at(row) ?? 0),
+          partition.replicasAt(row).map(({ logEnd }) => logEnd.at(row) ?? 0),
         ),
     },
     { name: "consumer", over: (_, row) => lag(ofLeader(row, "highWatermark"), readers(row)) },

@@ -28,6 +28,10 @@ export class Partition {
     return this.replicas.get(node) ?? getOrCreate(this.replicas, node, () => new Replica(node, this.rows));
   }
 
+  replicasAt(row: number): Replica[] {
+    return [...this.replicas.values()].filter(({ exists }) => exists.at(row));
+  }
+
   /** The replica of the leader on record. */
   leaderAt(row: number): Replica | undefined {
     const state = this.state.at(row);

@@ -43,6 +43,8 @@ export class Replica {
   readonly flushed = new Series<number>();
   /** Undefined while its process has none. */
   readonly role = new Series<Role | undefined>();
+  /** True from its assignment until it is deleted. */
+  readonly exists = new Series<boolean>();
   readonly ownIsr = new Series<string>();
   /** The row at which the cleaner removed each send. */
   readonly compactions = new Map<number, number>();

@@ -201,7 +201,8 @@ export class Run {
         break;
       case "assignment":
         for (const [index, brokerIds] of event.replicas.entries())
-          for (const id of brokerIds) this.partition(topicPartition(event.topic, index)).replica(brokerHost(id));
+          for (const id of brokerIds)
+            this.partition(topicPartition(event.topic, index)).replica(brokerHost(id)).exists.set(row, true);
         break;
       case "partition-state":
         this.partitionOf(row).state.set(row, event.state);
@@ -210,6 +211,7 @@ export class Run {
       case "become-follower": {
         const { kind, leader, leaderEpoch } = event;
         this.replicaOf(row).role.set(row, { isLeader: kind === "become-leader", leader, leaderEpoch });
+        this.replicaOf(row).exists.set(row, true);
         break;
       }
       case "truncate":
@@ -221,6 +223,7 @@ export class Run {
       case "replica-deleted":
         this.replicaOf(row).addCut(row, 0, 0, 0);
         this.replicaOf(row).role.set(row, undefined);
+        this.replicaOf(row).exists.set(row, false);
         break;
       case "logs-loaded":
         this.addLoadedLogs(row, node, event.logs);

@@ -24,11 +24,12 @@ const NAMES: Readonly<Record<number, string>> = { [Marker.Commit]: "commit", [Ma
 /** What a log has at one offset; or, struck out, what it last had there. */
 export function LogCell({ run, replica, row, offset, left, width, life, isDivergent }: Props): JSX.Element | null {
   const present = replica.appendAt(offset, row);
-  const cut = present === NONE ? replica.lastCut(row, offset) : undefined;
+  const isExpired = offset < (replica.logStart.at(row) ?? 0);
+  const cut = present === NONE && !isExpired ? replica.lastCut(row, offset) : undefined;
   const appendRow = cut === undefined ? present : replica.appendAt(offset, cut.cutRow - 1);
   if (appendRow === NONE) return null;
   const [value, epoch] = [run.cell("value", appendRow), run.cell("epoch", appendRow)];
-  const isCleaned = offset < (replica.logStart.at(row) ?? 0) || (replica.compactions.get(value) ?? run.count) <= row;
+  const isCleaned = isExpired || (replica.compactions.get(value) ?? run.count) <= row;
   const fate = cut
     ? `, removed at ${clock(run.timeOf(cut.cutRow))}`
     : isCleaned

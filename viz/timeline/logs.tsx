@@ -43,11 +43,14 @@ interface Mark {
 export function Logs({ run, partition, row, life, offset, heading, onRecord, onRow }: Props): JSX.Element {
   const [frame, width] = useWidth();
   const leader = partition.leaderAt(row);
-  const logs = [...partition.replicas.values()]
+  const logs = partition
+    .replicasAt(row)
     .sort((left, right) => naturally(left.node, right.node))
     .map((replica) => {
       const partsAt = leader && leader !== replica ? divergence(run, replica, leader, row) : undefined;
-      return { replica, partsAt, cut: replica.lastCut(row), ...replica.offsetsAt(row) };
+      const [cut, offsets] = [replica.lastCut(row), replica.offsetsAt(row)];
+      // A cut is no longer of interest once retention has passed its start.
+      return { replica, partsAt, cut: cut && cut.cutOffset >= offsets.logStartOffset ? cut : undefined, ...offsets };
     });
   const readers = readersAt(run, partition, row);
   const end = Math.max(0, ...logs.map(({ logEndOffset, cut }) => Math.max(logEndOffset, cut?.previousEndOffset ?? 0)));

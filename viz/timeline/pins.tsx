@@ -81,7 +81,7 @@ function fitted(pins: readonly Placed[], right: number): Placed[] {
   const priority = ({ pin }: Placed): number =>
     pin.isVerdict ? -1 : TAG_PRIORITIES.findIndex((words) => words.test(pin.tag));
   let best = inLine(pins, right);
-  const allowance = Math.min(right, Math.max(MAX_DRIFT, worstDrift(best)));
+  const allowance = Math.min(right, Math.max(Math.min(MAX_DRIFT, right / 9), worstDrift(best)));
   for (const { pin } of sort(pins, priority)) {
     const wordings = [pin.tag, pin.tag.replace(/, drops.*/, ""), pin.tag.replace(/^(truncates|elected).*/, "$1")];
     const layouts = wordings.map((tag) =>
