@@ -3,6 +3,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { offsetOf } from "../../model/protocol/records.ts";
+import { anyScenario } from "../../scenarios/index.ts";
 import { groupLanes } from "../../viz/lanes/group-lanes.ts";
 import { nodeLanes, nodesOf } from "../../viz/lanes/node-lanes.ts";
 import { transactionLanes } from "../../viz/lanes/transaction-lanes.ts";
@@ -20,8 +21,17 @@ import { CATALOGUE, record } from "./support.ts";
 const labelsOf = (lanes, name) =>
   lanes.find((lane) => lane.name === name).tracks.flatMap(({ bands }) => bands.map(({ labels }) => labels[0]));
 
-test.each(Object.keys(CATALOGUE))("%s is drawn as it ran", (id) => {
-  const { run, recording, result, on, rowsOf } = record(id);
+test.each(Object.keys(CATALOGUE))("%s is drawn as it ran", expectDrawnAsItRan);
+
+test("generated scenarios are drawn as they ran", () => {
+  fc.assert(
+    fc.property(anyScenario(), (scenario) => expectDrawnAsItRan(JSON.stringify(scenario))),
+    { seed: 5, numRuns: 25, endOnFailure: true },
+  );
+});
+
+function expectDrawnAsItRan(source) {
+  const { run, recording, result, on, rowsOf } = record(source);
 
   const roles = [...rowsOf("become-leader"), ...rowsOf("become-follower")];
   const drawn = roles.map(({ row, event }) => {
@@ -63,7 +73,7 @@ test.each(Object.keys(CATALOGUE))("%s is drawn as it ran", (id) => {
   }
   expect(wrong).toEqual([]);
   expect(recording.verdict.findings.map(({ kind }) => kind)).toEqual(result.anomalies.map(({ kind }) => kind));
-});
+}
 
 test.each(["all", "some"])("a power cut that loses %s of the page cache keeps what is drawn as flushed", (loses) => {
   const { run, rowsOf } = record(`release: 2.8
