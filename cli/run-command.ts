@@ -20,13 +20,14 @@ export interface RunFlags extends OverrideFlags {
 export async function runCommand(idOrFile: string, flags: RunFlags): Promise<Outcome> {
   const { trace, html } = flags;
   const overrides = overridesOf(flags);
-  const scenario = loadScenario(idOrFile, overrides);
+
   if (trace !== undefined) refuseToOverwrite("--trace", trace, scenarioPath(idOrFile), "the scenario itself");
   if (html !== undefined) refuseToOverwrite("--html", html, scenarioPath(idOrFile), "the scenario itself");
   const guardTrace = (): void => {
     if (html !== undefined && trace !== undefined) refuseToOverwrite("--html", html, trace, "the trace file");
   };
   guardTrace();
+  const scenario = loadScenario(idOrFile, overrides);
   const page = html === undefined ? undefined : new (await import("./html-output.ts")).HtmlOutput(html);
   const run = (tracer?: Tracer<RunEvent>): RunResult => {
     // Again, since a new trace file can be recognised under another name only now that it exists.

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join, resolve } from "node:path";
@@ -49,7 +49,8 @@ function writeSite(folder: string): string {
         [{ path: ["--out"], message: "this is not highwater's, and would be overwritten" }],
         file,
       );
-    cpSync(SITE, folder, { recursive: true });
+    mkdirSync(folder, { recursive: true });
+    copyFileSync(join(SITE, "index.html"), file);
   });
   return resolve(file);
 }

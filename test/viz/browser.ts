@@ -1,25 +1,21 @@
 // Pages in real Chromium. Every page is watched, and a test fails if one logs an error or asks the network for anything.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, test as base, expect } from "vitest";
+import { MAIN, workspace } from "../support/command.ts";
 import { requireProgram } from "../support/programs.ts";
 import { launchChromium } from "./chromium.mjs";
 
-export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const SITE = new URL("../../dist/viz/site/index.html", import.meta.url).href;
 export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true };
-export const folder = mkdtempSync(join(tmpdir(), "highwater-"));
+export const { cwd: folder, launch } = workspace();
 
 let browser;
-afterAll(async () => {
-  await browser?.close();
-  rmSync(folder, { recursive: true });
-});
+afterAll(() => browser?.close());
 
 export const highwater = (...args) => spawnSync(process.execPath, [MAIN, ...args], { cwd: folder, encoding: "utf8" });
 

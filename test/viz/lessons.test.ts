@@ -1,11 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
-import { filled, rowsOfStops, scenarioTexts, tourOf } from "../../viz/lessons/course.ts";
-import { CATALOGUE, record, yamlFiles } from "./support.ts";
 
-const { course, ...translations } = Object.fromEntries(
-  Object.entries(yamlFiles("viz/lessons")).map(([name, text]) => [name, parse(text)]),
-);
+import { filled, rowsOfStops, scenarioTexts, tourOf } from "../../viz/lessons/course.ts";
+import { CATALOGUE, course, record, translations } from "./support.ts";
 
 const kinds = ({ result }) => result.anomalies.map(({ kind }) => kind);
 const faultSpan = ({ on }) => [on("fault-start")[0].timeUs, on("fault-end")[0]?.timeUs];

@@ -1,16 +1,15 @@
 // The playground and the lessons, with the simulator in a worker.
 
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, onTestFinished } from "vitest";
-import { parse } from "yaml";
+import { expect } from "vitest";
+
 import { parseScenario, runScenario } from "../../scenarios/index.ts";
 import { fragmentOf } from "../../viz/playground/link.ts";
-import { downloaded, expectAccessible, folder, highwater, MAIN, PHONE, SITE, test, textOf } from "./browser.ts";
-import { CATALOGUE, yamlFiles } from "./support.ts";
+import { downloaded, expectAccessible, folder, highwater, launch, PHONE, SITE, test, textOf } from "./browser.ts";
+import { CATALOGUE, course, translations } from "./support.ts";
 
 const SMALL = CATALOGUE["retry-duplicates-batch"];
 const OLD_TRACE = readFileSync(new URL("../fixtures/format-1/trace.json", import.meta.url));
@@ -175,10 +174,6 @@ test("the playground fits a phone", async ({ open }) => {
   await expectAccessible(await open(SITE, PHONE));
 });
 
-const { course, ...translations } = Object.fromEntries(
-  Object.entries(yamlFiles("viz/lessons")).map(([name, text]) => [name, parse(text)]),
-);
-
 test.for([
   ["en", { locale: "en-GB" }],
   ["zh-Hans", { locale: "zh-CN", colorScheme: "dark", ...PHONE }],
@@ -208,8 +203,7 @@ test.for([
 });
 
 test("view serves the playground on loopback, at the scenario that it is given", async ({ open }) => {
-  const server = spawn(process.execPath, [MAIN, "view", "retry-duplicates-batch", "--json"], { cwd: folder });
-  onTestFinished(() => server.kill());
+  const { child: server } = launch("view", "retry-duplicates-batch", "--json");
   const { url } = JSON.parse(await once(server.stdout, "data"));
   const { hostname, port } = new URL(url);
   expect(hostname).toBe("127.0.0.1");

@@ -1,9 +1,11 @@
 // The page that `run --html` writes.
 
-import { existsSync, linkSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, linkSync, openSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect } from "vitest";
+import { MAIN } from "../support/command.ts";
 import { downloaded, expectAccessible, folder, highwater, PHONE, report, test, textOf } from "./browser.ts";
 import { CATALOGUE } from "./support.ts";
 
@@ -238,6 +240,16 @@ describe("--html", () => {
       "an earlier trace",
     ]);
     expect(existsSync(join(folder, "unmade.json"))).toBe(false);
+  });
+
+  test("takes a scenario from standard input, and does not overwrite the file behind that", () => {
+    const statusWith = (target) =>
+      spawnSync(process.execPath, [MAIN, "run", "-", "--json", "--html", target], {
+        cwd: folder,
+        stdio: [openSync(join(folder, "mine.yaml")), "pipe", "pipe"],
+      }).status;
+    expect([statusWith("piped.html"), statusWith("mine.yaml")]).toEqual([0, 2]);
+    expect(readFileSync(join(folder, "mine.yaml"), "utf8")).toBe(text);
   });
 
   test("goes with --trace, changes no result, and says where the page is", () => {

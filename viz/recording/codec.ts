@@ -26,7 +26,11 @@ export async function decodeRecording(text: string): Promise<Recording> {
   if (kinds === undefined || columns.length !== NUMBER_COLUMNS.length) throw new Error("part of it is missing");
   const rows = blankRows(kinds.length);
   rows.kind.set(kinds);
-  for (const [index, column] of NUMBER_COLUMNS.entries()) unpackColumn(columns[index] as Uint8Array, rows, column);
+  const values = new Float64Array(kinds.length);
+  for (const [index, column] of NUMBER_COLUMNS.entries()) {
+    unpackColumn(columns[index] as Uint8Array, groupsOf(rows, column), values);
+    rows[column].set(values);
+  }
   return { ...JSON.parse(new TextDecoder().decode(head)), rows };
 }
 
@@ -52,21 +56,21 @@ function packColumn(rows: Rows, column: Column): Uint8Array {
   return bytes.slice(0, length);
 }
 
-function unpackColumn(bytes: Uint8Array, rows: Rows, column: Column): void {
-  const values = rows[column];
-  const groups = groupsOf(rows, column);
+/** It always writes to a Float64Array, since a loop that meets several kinds of array is slower. */
+function unpackColumn(bytes: Uint8Array, groups: Uint8Array, values: Float64Array): void {
   const latest = new Float64Array(KIND_COUNT);
   for (let row = 0, at = 0; row < values.length; row++) {
-    let byte = bytes[at++] as number;
-    const isNegative = byte & 1;
-    let size = (byte & 127) >> 1;
-    for (let scale = 64; byte >= 128; scale *= 128) {
-      byte = bytes[at++] as number;
-      size += (byte & 127) * scale;
-    }
     const group = groups[row] as number;
-    const value = (latest[group] as number) + (isNegative ? -size - 1 : size);
-    latest[group] = value;
-    values[row] = value;
+    let byte = bytes[at++] as number;
+    if (byte !== 0) {
+      const isNegative = byte & 1;
+      let size = (byte & 127) >> 1;
+      for (let scale = 64; byte >= 128; scale *= 128) {
+        byte = bytes[at++] as number;
+        size += (byte & 127) * scale;
+      }
+      latest[group] = (latest[group] as number) + (isNegative ? -size - 1 : size);
+    }
+    values[row] = latest[group] as number;
   }
 }
