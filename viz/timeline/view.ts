@@ -84,8 +84,9 @@ export function openingView(runs: readonly Run[], anomaly?: string): View {
   const near = withoutLongWait(run, pins);
   const anomalyUs =
     finding && Math.min(finding.timeUs, near.length < pins.length ? (near.at(-1) as Pin).timeUs : run.endUs);
-  const timeUs = anomalyUs ?? pins[0]?.timeUs ?? run.timeOf(heal?.row ?? run.count - 1);
-  const pin = finding === undefined ? pins[0] : pins.findLast((each) => each.timeUs === timeUs);
+  const createdUs = run.timeOf(run.partition(partition).state.rows[0] ?? 0);
+  const timeUs = Math.max(createdUs, anomalyUs ?? pins[0]?.timeUs ?? run.timeOf(heal?.row ?? run.count - 1));
+  const pin = pins.filter((each) => each.timeUs === timeUs).at(finding === undefined ? 0 : -1);
   const placed = pin === undefined ? atTime(view, runs, timeUs) : atRow(view, runs, side, pin.row);
   return pins.length === 0 ? placed : around(placed, runs, [timeUs, ...near.map((each) => each.timeUs)]);
 }
