@@ -9,6 +9,7 @@ import { quantile } from "d3";
 import { launchChromium } from "../viz/chromium.mjs";
 
 const OPENINGS = 5;
+const SETTLE_MS = 2500;
 const FRAMES = 120;
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -28,6 +29,8 @@ export async function measureTimeline() {
     for (let round = 0; round < OPENINGS; round++) {
       await page?.close();
       page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+      // A new window keeps Chromium busy for about a second, which is no part of opening the page.
+      await page.waitForTimeout(SETTLE_MS);
       await page.goto(pathToFileURL(file).href, { waitUntil: "commit" });
       openingsMs.push(await page.evaluate(untilDrawn));
     }
