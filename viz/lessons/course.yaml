@@ -86,7 +86,7 @@
     pause: { event: fault-start, fault: pause }
     ask: { event: controller-elected, nth: 2 }
     write: { event: partition-state }
-    refusal: { event: control-refused }
+    refusal: { event: control-refused, node: broker-2 }
     crash: { event: fault-start, fault: kill }
     leaderless: { event: partition-state, leader: -1 }
   answer: split
