@@ -9,6 +9,7 @@ import { type Scheduler, Timer, type TimerOwner } from "./scheduler.ts";
 import { Socket, type SocketHandler } from "./socket.ts";
 import { type Task, wait } from "./task.ts";
 import { MS } from "./time.ts";
+import { young } from "./young.ts";
 
 /** After a pause, all that queued up runs in a random order within this long. */
 const RESUME_RACE_US = 1 * MS;
@@ -23,7 +24,7 @@ export class Process implements Context<unknown>, TimerOwner {
   private pauses = 0;
   private readonly held = new Set<Timer>();
   private readonly scheduler: Scheduler;
-  private terminateHandler: () => void = () => this.exit("stopped");
+  private terminateHandler: () => void = young(() => this.exit("stopped"));
 
   constructor(
     readonly host: Host,
@@ -105,7 +106,7 @@ export class Process implements Context<unknown>, TimerOwner {
   terminate(): void {
     this.after(0, () => {
       const handler = this.terminateHandler;
-      this.terminateHandler = (): void => undefined;
+      this.terminateHandler = young(() => undefined);
       handler();
     });
   }
