@@ -12,7 +12,12 @@ import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } fr
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => readFileSync(`${ROOT}${path}`, "utf8");
-const PAGES = ["README.md", ...readdirSync(`${ROOT}docs`).map((name) => `docs/${name}`)];
+const PAGES = [
+  "README.md",
+  ...readdirSync(`${ROOT}docs`)
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 const examples = (language) =>
   PAGES.flatMap((page) =>
     [...read(page).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, code]) => [page, code]),

@@ -114,9 +114,13 @@ export function excuseForDamage(
 }
 
 /** Only an acks=all success vouches for `min.insync.replicas` copies. Anything else may have been committed with one. */
-export function excuseForLostRecord(send: Send, partition: PartitionHistory, terms: Terms): Excuse | undefined {
+export function excuseForLostRecord(
+  send: Send,
+  partition: PartitionHistory,
+  terms: Terms,
+  leaderEpoch: number = send.appends[0]?.leaderEpoch ?? -1,
+): Excuse | undefined {
   const isConfirmed = send.isAcked && terms.producers.get(send.sender.name)?.acks === -1;
-  const leaderEpoch = send.appends[0]?.leaderEpoch ?? -1;
   return excuseForLoss(partition, terms, {
     leaderEpoch,
     timeUs: send.sentUs,

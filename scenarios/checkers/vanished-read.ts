@@ -16,7 +16,8 @@ export function vanishedReads(history: History, terms: Terms): VanishedRead[] {
         const { timeUs: readUs, consumer, offset, sendId } = reads.at(index);
         const send = history.send(sendId);
         if (send.isProbe) continue;
-        const excuse = excuseForLostRecord(send, partition, terms);
+        // A deposed leader can append a late copy, in an earlier epoch than the first.
+        const excuse = excuseForLostRecord(send, partition, terms, send.appendAt(offset)?.leaderEpoch);
         found.push({
           kind: "vanished-read",
           partition: partition.name,

@@ -1,53 +1,96 @@
 // Speed and memory, on built code. Speeds are ratios to the floor measured in the same round, and
 // each figure is the median of interleaved rounds, so that the machine and its load cancel out.
+// Usage: node bench.mjs [runs] [search] [rediscovery] [timeline]   (all of them by default)
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
+import { listCatalogue } from "../../dist/cli/library.js";
+import { groupBy } from "../../dist/sim/collections.js";
+import { measureTimeline } from "./timeline.mjs";
 
 const ROUNDS = 7;
+const SEARCH_SEEDS = [1, 2, 3];
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const run = (script, ...args) =>
-  JSON.parse(execFileSync(process.execPath, [here(script), ...args], { encoding: "utf8" }));
+  JSON.parse(execFileSync(process.execPath, [here(script), ...args.map(String)], { encoding: "utf8" }));
 const median = (values) => values.toSorted((left, right) => left - right)[values.length >> 1];
+const millionFloorEvents = () => run("floor.mjs").eventsPerSecond / 1e6;
 
-const rounds = Array.from({ length: ROUNDS }, () => ({
-  floor: run("floor.mjs").eventsPerSecond,
-  reference: run("measure.mjs", here("reference.yaml"), "60s", "10", "20"),
-  longer: run("measure.mjs", here("reference.yaml"), "600s", "2", "4"),
-}));
-const idle = run("command.mjs", here("idle.yaml"));
-const large = run("command.mjs", here("large.yaml"));
-const floor = median(rounds.map((round) => round.floor));
-const idleDays = idle.simulatedMs / 86_400_000;
+function measureRuns() {
+  const reference = (release, ...rest) => run("measure.mjs", here("reference.yaml"), release, ...rest);
+  const rounds = Array.from({ length: ROUNDS }, () => ({
+    floor: millionFloorEvents(),
+    zookeeper: reference("2.8", "60s", 10, 20),
+    longer: reference("2.8", "600s", 2, 4),
+    kernel: run("kernel.mjs", "kernel").eventsPerSecond / run("kernel.mjs", "fake-timers").eventsPerSecond,
+  }));
+  const over = (figure) => median(rounds.map(figure));
+  const idle = run("command.mjs", here("idle.yaml"));
+  const large = run("command.mjs", here("large.yaml"));
+  const floor = over((round) => round.floor);
+  const idleDaySeconds = idle.wallMs / 1000 / (idle.simulatedMs / 86_400_000);
+  const timesRealTime = ({ simulatedMs, wallMs }) => simulatedMs / wallMs;
+  console.log(`Floor: ${floor.toFixed(1)} million events a second`);
+  console.log(`Reference run: ${Math.round(over(({ zookeeper }) => timesRealTime(zookeeper)))} times real time`);
+  console.log(`An idle day: ${idleDaySeconds.toFixed(1)} s. The large run: ${(large.wallMs / 1000).toFixed(1)} s`);
+  // biome-ignore format: a table
+  return [
+    ["Reference run on 2.8, simulated s per million floor events", over((round) => timesRealTime(round.zookeeper) / round.floor), ">=", 150],
+    ["Ten times the duration, times the cost", over(({ zookeeper, longer }) => longer.wallMs / zookeeper.wallMs), "<=", 12],
+    ["An idle day with a live group, million floor events", idleDaySeconds * floor, "<=", 50],
+    [`30 brokers, 1,000 partitions, ${large.sent} records: peak MB`, large.peakBytes / 1e6, "<=", 1000],
+    ["The kernel, times the rate of fake-timers", over(({ kernel }) => kernel), ">=", 5],
+  ];
+}
 
-const timesRealTime = ({ reference }) => reference.simulatedMs / reference.wallMs;
-const rows = [
-  [
-    "Reference run, simulated s per million floor events",
-    median(rounds.map((round) => timesRealTime(round) / (round.floor / 1e6))),
-    ">=",
-    100,
-  ],
-  [
-    "Ten times the duration, times the cost",
-    median(rounds.map(({ reference, longer }) => longer.wallMs / reference.wallMs)),
-    "<=",
-    12,
-  ],
-  ["An idle day with a live group, million floor events", (idle.wallMs / 1000 / idleDays) * (floor / 1e6), "<=", 50],
-  [`30 brokers, 1,000 partitions, ${large.sent} records: peak MB`, large.peakBytes / 1e6, "<=", 1000],
-];
+function measureSearch() {
+  const floors = [millionFloorEvents()];
+  const [one, two] = [1, 2].map((workers) => {
+    const rate = run("search-rate.mjs", workers);
+    floors.push(millionFloorEvents());
+    const [warm, cold] = [rate.runsPerSecond, rate.coldRunsPerSecond].map(Math.round);
+    console.log(`Search on ${workers} worker(s): ${warm} runs a second once warm, and ${cold} from the start`);
+    return rate.runsPerSecond;
+  });
+  return [
+    ["Search on one worker, runs per million floor events", one / median(floors), ">=", 20],
+    ["Search on two workers, times the rate of one", two / one, ">=", 1.7],
+  ];
+}
+
+/** Entries with the same fix and the same anomaly are one bug to a search. */
+function measureRediscovery() {
+  const bugs = groupBy(
+    listCatalogue().filter(({ fixedBy }) => fixedBy !== undefined),
+    ({ fixedBy, expect }) => `${fixedBy} ${expect[0]}`,
+  );
+  const medians = Array.from(bugs.values(), ([{ id }]) => {
+    const finds = SEARCH_SEEDS.map((seed) => run("rediscover.mjs", id, seed));
+    const [runs, wallMs, faults] = ["run", "wallMs", "faults"].map((field) =>
+      median(finds.map((find) => find?.[field] ?? Number.POSITIVE_INFINITY)),
+    );
+    const found = `found on ${finds.filter(Boolean).length} of ${finds.length} seeds`;
+    console.log(`${id.padEnd(44)} ${found}; medians: ${runs} runs, ${Math.round(wallMs / 1000)} s, ${faults} faults`);
+    return { wallMs, faults };
+  });
+  // biome-ignore format: a table
+  return [
+    [`Of ${bugs.size} bugs, those missed in 60 s on most seeds`, medians.filter(({ wallMs }) => !Number.isFinite(wallMs)).length, "<=", 0],
+    ["Most faults left in a shrunk finding", Math.max(...medians.map(({ faults }) => faults).filter(Number.isFinite)), "<=", 5],
+  ];
+}
+
+const PARTS = { runs: measureRuns, search: measureSearch, rediscovery: measureRediscovery, timeline: measureTimeline };
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model} (${process.arch})`);
-console.log(`Floor: ${(floor / 1e6).toFixed(1)} million events a second`);
-console.log(`Reference run: ${Math.round(median(rounds.map(timesRealTime)))} times real time`);
-console.log(`Idle run: ${(idle.wallMs / 1000).toFixed(1)} s for ${idleDays.toFixed(1)} days`);
-console.log(`Large run: ${(large.wallMs / 1000).toFixed(1)} s\n`);
-for (const [name, value, relation, target] of rows) {
-  const isMet = relation === ">=" ? value >= target : value <= target;
-  console.log(
-    `${name.padEnd(58)} ${value.toFixed(1).padStart(7)}   target ${relation} ${target}   ${isMet ? "met" : "MISSED"}`,
-  );
-  if (!isMet) process.exitCode = 1;
+for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
+  console.log();
+  for (const [name, value, relation, target] of await PARTS[part]()) {
+    const isMet = relation === ">=" ? value >= target : value <= target;
+    console.log(
+      `${name.padEnd(60)} ${value.toFixed(1).padStart(7)}   target ${relation} ${target}   ${isMet ? "met" : "MISSED"}`,
+    );
+    if (!isMet) process.exitCode = 1;
+  }
 }

@@ -1,9 +1,9 @@
 // Runs one scenario on the built code, in a process of its own, and prints its figures as JSON.
-// Usage: node measure.mjs <file> <duration> <warm-up runs> <timed runs>
+// Usage: node measure.mjs <file> <release> <duration> <warm-up runs> <timed runs>
 import { loadScenario, runScenario } from "../../dist/cli/library.js";
 
-const [file, duration, warmUpRuns, timedRuns] = process.argv.slice(2);
-const scenario = { ...loadScenario(file), duration };
+const [file, release, duration, warmUpRuns, timedRuns] = process.argv.slice(2);
+const scenario = { ...loadScenario(file, { release }), duration };
 
 for (let run = 0; run < Number(warmUpRuns); run++) runScenario(scenario, { seed: run });
 

@@ -14,7 +14,7 @@ function setUp(release, overrides = {}) {
   const { start, runFor } = world();
   const host = start("broker");
   const switches = resolveSwitches(release);
-  const config = logConfig(resolveSettings(BROKER_SETTINGS, "broker", release, {}, {}).values, overrides);
+  const config = logConfig(resolveSettings(BROKER_SETTINGS, "broker", release, new Map(), {}).values, overrides);
   const open = (highWatermark = 0) =>
     new Log(host.process, "t-0", config, switches, {
       recoveryPoint: 0,

@@ -48,6 +48,7 @@ const PUBLISHED = {
   "kafka-13435-static-leader-stops-watching": [from("2.3"), true],
   "static-leader-away-as-partitions-are-added": [from("2.3"), true],
   "consumer-misses-divergence-in-older-epoch": [RELEASES, true],
+  "compaction-hides-start-of-epoch": [from("0.11.0"), true],
   "kip-899-client-knows-only-dead-brokers": [RELEASES, true],
 };
 

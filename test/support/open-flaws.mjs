@@ -2,6 +2,7 @@
 // The tests of the model use them to tell a known flaw from a new finding. `search` knows nothing of them.
 import { resolveSwitches, runScenario, SWITCHES } from "../../dist/cli/library.js";
 import { History } from "../../dist/scenarios/history/history.js";
+import { NO_RECORD } from "../../dist/scenarios/history/replica-history.js";
 
 /** The fixes made since 2.8. Making idempotence the default is no fix, and would narrow the configs tried. */
 export const EVERY_FIX = Object.fromEntries(
@@ -24,6 +25,10 @@ export const OPEN_FLAWS = {
     ["duplicate-write", "duplicate-processing", "reordered-write"],
   ],
   "static-leader-away-as-partitions-are-added": ["static leader skips a new partition", STALLS],
+  "compaction-hides-start-of-epoch": [
+    "copies a log whose epoch starts in a gap",
+    ["diverged-replicas", "vanished-read"],
+  ],
   "consumer-misses-divergence-in-older-epoch": ["consumer is answered with an older epoch", ["skipped-record"]],
 };
 
@@ -40,6 +45,7 @@ function marksOf(scenario) {
   const marks = new Set();
   const history = new History();
   const askedEpochs = new Map();
+  const lastEpochs = new Map();
   const note = (mark, isThere) => isThere && marks.add(mark);
   const idOf = (node) => Number(node.slice("broker-".length));
   /** It has come back with less than it had, and has not copied it since. */
@@ -80,6 +86,18 @@ function marksOf(scenario) {
         partition.inSync.some((other) => other.at(last) !== partition.actingLeader.at(last)),
       );
     }
+    if (event.kind === "append" && !event.asLeader)
+      for (const { leaderEpoch, baseOffset } of event.batches) {
+        const isFirst = lastEpochs.get(`${node} ${event.partition}`) !== leaderEpoch;
+        lastEpochs.set(`${node} ${event.partition}`, leaderEpoch);
+        note(
+          "copies a log whose epoch starts in a gap",
+          isFirst &&
+            baseOffset > 0 &&
+            partition.replica(node).at(baseOffset - 1) === NO_RECORD &&
+            partition.compacted.size > 0,
+        );
+      }
     if (event.kind === "isr-update-failed")
       note(
         "write clashes with itself",
