@@ -2,7 +2,8 @@
 
 import type { Context } from "../sim/context.ts";
 import type { TopicOverrides } from "./config/log-config.ts";
-import type { LeaderAndIsr } from "./protocol/control-messages.ts";
+import type { QuorumRole } from "./kraft/quorum-state.ts";
+import type { LeaderAndIsr, PartitionState } from "./protocol/control-messages.ts";
 import type { ErrorName } from "./protocol/errors.ts";
 import type { TopicPartition } from "./protocol/names.ts";
 import type { KafkaRecord, RecordBatch } from "./protocol/records.ts";
@@ -117,6 +118,7 @@ export interface AssignmentEvent extends Event<"assignment"> {
   readonly config: TopicOverrides;
 }
 
+/** On KRaft, a broker has been unfenced or fenced. */
 export interface RegistrationEvent extends Event<"broker-registered" | "broker-unregistered"> {
   readonly brokerId: number;
 }
@@ -135,7 +137,35 @@ export interface BrokerChangeEvent extends Event<"broker-failure" | "broker-star
   readonly brokerIds: readonly number[];
 }
 
+/** A voter of the KRaft quorum has changed its role or its epoch. */
+export interface QuorumRoleEvent extends Event<"quorum-role"> {
+  readonly role: QuorumRole;
+  readonly epoch: number;
+  readonly leaderId: number;
+}
+
+/** A node has cut uncommitted records from its copy of the metadata log. */
+export interface QuorumTruncateEvent extends Event<"quorum-truncate"> {
+  readonly offset: number;
+  readonly previousEndOffset: number;
+}
+
+/** A broker has read the metadata log up to this offset, and acted on these states. */
+export interface MetadataAppliedEvent extends Event<"metadata-applied"> {
+  readonly offset: number;
+  readonly states: readonly PartitionState[];
+}
+
+/** The controller has registered a broker's new process, which found no mark of a clean shutdown. */
+export interface UncleanShutdownEvent extends Event<"unclean-shutdown"> {
+  readonly brokerId: number;
+}
+
 export type ClusterEvent =
+  | QuorumRoleEvent
+  | QuorumTruncateEvent
+  | MetadataAppliedEvent
+  | UncleanShutdownEvent
   | PartitionStateEvent
   | AssignmentEvent
   | RegistrationEvent

@@ -20,9 +20,10 @@ export interface Context<E> {
   every(periodUs: number, callback: () => void, firstDelayUs?: number): Timer;
   sleep(durationUs: number): Task;
 
-  connect(hostName: string, handler: SocketHandler): Socket;
+  /** The default port is 0. */
+  connect(hostName: string, handler: SocketHandler, port?: number): Socket;
   /** Starts accepting connections; until then, and after `undefined`, they are refused. */
-  listen(listener: ((socket: Socket) => SocketHandler) | undefined): void;
+  listen(listener: ((socket: Socket) => SocketHandler) | undefined, port?: number): void;
 
   /** The host's stream for this purpose. It carries on across restarts. */
   random(purpose: string): Random;

@@ -173,7 +173,7 @@ export class Disk {
     this.busyUntilUs = 0;
   }
 
-  wipe(): void {
-    this.directories.clear();
+  wipe(spared?: string): void {
+    for (const name of this.directories.keys()) if (name !== spared) this.directories.delete(name);
   }
 }

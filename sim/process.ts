@@ -18,7 +18,8 @@ export class Process implements Context<unknown>, TimerOwner {
   readonly name: string;
   readonly disk: Disk;
   readonly sockets = new Set<Socket>();
-  listener: ((socket: Socket) => SocketHandler) | undefined = undefined;
+  /** By port. */
+  readonly listeners: (((socket: Socket) => SocketHandler) | undefined)[] = [];
   alive = true;
   paused = false;
   private pauses = 0;
@@ -65,14 +66,14 @@ export class Process implements Context<unknown>, TimerOwner {
     yield* wait((resume) => this.after(durationUs, resume));
   }
 
-  connect(hostName: string, handler: SocketHandler): Socket {
-    const socket = Socket.connect(this, this.host.world.host(hostName), handler);
+  connect(hostName: string, handler: SocketHandler, port = 0): Socket {
+    const socket = Socket.connect(this, this.host.world.host(hostName), port, handler);
     if (!this.alive) socket.close();
     return socket;
   }
 
-  listen(listener: ((socket: Socket) => SocketHandler) | undefined): void {
-    this.listener = listener;
+  listen(listener: ((socket: Socket) => SocketHandler) | undefined, port = 0): void {
+    this.listeners[port] = listener;
   }
 
   random(purpose: string): Random {

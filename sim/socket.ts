@@ -58,7 +58,7 @@ export class Socket {
     this.delivery = this.scheduler.timer(() => this.deliverHead());
   }
 
-  static connect(process: Process, server: Host, handler: SocketHandler): Socket {
+  static connect(process: Process, server: Host, port: number, handler: SocketHandler): Socket {
     const { network } = server.world;
     const connectionId = network.nextConnectionId++;
     const near = new Socket(process.host, network.link(process.host, server), connectionId, true);
@@ -67,7 +67,7 @@ export class Socket {
     far.peer = near;
     near.bind(process);
     near.handler = handler;
-    near.enqueue("connect", undefined, 0);
+    near.enqueue("connect", port, 0);
     return near;
   }
 
@@ -202,7 +202,7 @@ export class Socket {
 
   private receive(packet: Packet): void {
     if (packet.kind === "connect") {
-      this.accept();
+      this.accept(packet.message as number);
     } else if (this.handler === undefined) {
       // A rebooted host answers traffic for a connection that it no longer knows with a reset.
       if (packet.kind !== "close") this.sendClose();
@@ -215,15 +215,16 @@ export class Socket {
     }
   }
 
-  private accept(): void {
+  private accept(port: number): void {
     const process = this.host.process;
-    if (process?.listener === undefined) {
+    const listener = process?.listeners[port];
+    if (process === undefined || listener === undefined) {
       this.close();
       return;
     }
     this.bind(process);
     this.enqueue("accept", undefined, 0);
-    this.handler = process.listener(this);
+    this.handler = listener(this);
   }
 
   private trace({ kind, message, sentUs, causeStep }: Packet): void {

@@ -1,25 +1,10 @@
-// What Kafka's command-line tools do to a ZooKeeper cluster: they write znodes, and the controller acts on them.
+// What Kafka's command-line tools can do to a cluster, on ZooKeeper or on KRaft.
 
-import type { Random } from "../../sim/random.ts";
-import { type Task, wait } from "../../sim/task.ts";
+import type { Task } from "../../sim/task.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { Switches } from "../config/switches.ts";
 import type { ErrorName } from "../protocol/errors.ts";
-import type { BrokerInfo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import type { ZkClient } from "../zookeeper/client.ts";
-import { readBrokers } from "../zookeeper/cluster-state.ts";
-import { ANY_VERSION } from "../zookeeper/messages.ts";
-import {
-  CONTROLLER,
-  PREFERRED_ELECTION,
-  REASSIGN_PARTITIONS,
-  type Reassignments,
-  type TopicAssignment,
-  topicConfigPath,
-  topicPath,
-} from "../zookeeper/paths.ts";
-import { placeReplicas } from "./placement.ts";
+import type { Reassignments, TopicAssignment } from "../zookeeper/paths.ts";
 
 export interface NewTopic {
   readonly name: string;
@@ -29,92 +14,15 @@ export interface NewTopic {
   readonly config: TopicOverrides;
 }
 
-export class Admin {
-  constructor(
-    private readonly zk: ZkClient,
-    private readonly switches: Switches,
-    private readonly randomFor: (purpose: string) => Random,
-  ) {}
-
-  *createTopic({ name, partitions, replicas, config }: NewTopic): Task<ErrorName> {
-    let assignment = replicas;
-    if (typeof assignment === "number") {
-      const brokers = yield* this.liveBrokers();
-      if (assignment > brokers.length) return "INVALID_REPLICATION_FACTOR";
-      const random = this.randomFor(`placement of ${name}`);
-      assignment = placeReplicas({
-        brokers,
-        firstPartition: 0,
-        partitionCount: partitions,
-        replicationFactor: assignment,
-        startIndex: random.below(brokers.length),
-        shift: random.below(brokers.length),
-      });
-    }
-    const { code } = yield* this.zk.call({
-      op: "multi",
-      writes: [
-        { op: "create", path: topicConfigPath(name), data: config, mode: "persistent" },
-        { op: "create", path: topicPath(name), data: assignment, mode: "persistent" },
-      ],
-    });
-    return code === "OK" ? "NONE" : "TOPIC_ALREADY_EXISTS";
-  }
-
+export interface Admin {
+  createTopic(topic: NewTopic): Task<ErrorName>;
   /** Raises the topic's partition count to the total given. */
-  *addPartitions(topic: string, total: number): Task<ErrorName> {
-    const node = yield* this.zk.get<TopicAssignment>(topicPath(topic));
-    const firstReplicas = node?.data[0];
-    if (node === undefined || firstReplicas === undefined) return "UNKNOWN_TOPIC_OR_PARTITION";
-    if (total <= node.data.length) return "INVALID_PARTITIONS";
-    const brokers = yield* this.liveBrokers();
-    if (firstReplicas.length > brokers.length) return "INVALID_REPLICATION_FACTOR";
-    const startIndex = Math.max(
-      0,
-      brokers.findIndex(({ nodeId }) => nodeId >= (firstReplicas[0] ?? 0)),
-    );
-    const added = placeReplicas({
-      brokers,
-      firstPartition: node.data.length,
-      partitionCount: total - node.data.length,
-      replicationFactor: firstReplicas.length,
-      startIndex,
-      shift: startIndex,
-    });
-    const data = [...node.data, ...added];
-    const { code } = yield* this.zk.call({ op: "set", path: topicPath(topic), data, version: node.version });
-    return code === "OK" ? "NONE" : yield* this.addPartitions(topic, total);
-  }
-
-  *electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName> {
-    return yield* this.request(PREFERRED_ELECTION, partitions);
-  }
-
-  *reassign(reassignments: Reassignments): Task<ErrorName> {
-    return yield* this.request(REASSIGN_PARTITIONS, reassignments);
-  }
-
-  /** Deletes the controller's znode, which is how operators force a controller election. */
-  *moveController(): Task<ErrorName> {
-    yield* this.zk.call({ op: "delete", path: CONTROLLER, version: ANY_VERSION });
-    return "NONE";
-  }
-
-  /** Only one request of each kind can be under way, so this waits for the controller to clear the last. */
-  private *request(path: string, data: unknown): Task<ErrorName> {
-    while ((yield* this.zk.call({ op: "create", path, data, mode: "persistent" })).code !== "OK") {
-      let cleared = (): void => undefined;
-      if (yield* this.zk.get(path, () => cleared())) {
-        yield* wait((resume) => {
-          cleared = resume;
-        });
-      }
-    }
-    return "NONE";
-  }
-
-  private *liveBrokers(): Task<BrokerInfo[]> {
-    const brokers = yield* readBrokers(this.zk);
-    return brokers.map(({ nodeId, rack }) => ({ nodeId, rack: this.switches.rackAwarePlacement ? rack : null }));
-  }
+  addPartitions(topic: string, total: number): Task<ErrorName>;
+  electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName>;
+  reassign(reassignments: Reassignments): Task<ErrorName>;
+  /** Forces a controller election. KRaft has no tool for that. */
+  moveController?(): Task<ErrorName>;
+  /** Writes a record that changes nothing. On KRaft, that tells parked fetches of what has been committed. */
+  touch?(): Task<ErrorName>;
+  close(): void;
 }

@@ -1,12 +1,13 @@
 // With KIP-497, a leader asks the controller to change the ISR, one change per partition at a time.
 // An addition holds the high watermark back as soon as it is asked for; a removal frees it only
-// once it is confirmed. Follows AlterIsrManager.
+// once it is confirmed. Follows AlterIsrManager, later AlterPartitionManager.
 
 import type { Timer } from "../../sim/scheduler.ts";
-import { MS, msToUs } from "../../sim/time.ts";
-import { BrokerConnection } from "../protocol/connection.ts";
+import { spawn } from "../../sim/task.ts";
+import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
 import type { AlterIsrPartitionResponse, AlterIsrResponse, IsrProposal } from "../protocol/control-messages.ts";
-import { NO_BROKER } from "../protocol/names.ts";
+import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
+import { ControllerLink } from "./controller-link.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { IsrWriter, Partition } from "./partition.ts";
 
@@ -14,50 +15,52 @@ const RETRY_US = 50 * MS;
 
 export class AlterIsrWriter implements IsrWriter {
   private readonly pending = new Map<Partition, IsrProposal>();
-  private connection: BrokerConnection | undefined = undefined;
+  private readonly link: ControllerLink;
   private readonly retry: Timer;
+  private isInFlight = false;
 
   constructor(
     private readonly hosted: HostedPartitions,
-    private readonly brokerEpoch: () => number,
+    findController: () => number,
   ) {
-    this.retry = hosted.environment.context.timer(() => this.send());
+    const { context, config, switches } = hosted.environment;
+    this.retry = context.timer(() => this.send());
+    this.link = new ControllerLink(context, findController, {
+      requestTimeoutUs: msToUs(config["controller.socket.timeout.ms"]),
+      port: switches.kraft ? CONTROLLER_PORT : undefined,
+    });
   }
 
   propose(partition: Partition, isr: readonly number[]): void {
+    const { context, switches, brokerId } = this.hosted.environment;
     const { name, leaderEpoch, partitionEpoch } = partition;
+    const epochOf = (id: number): number =>
+      id === brokerId ? this.hosted.brokerEpoch() : (partition.follower(id)?.brokerEpoch ?? NO_EPOCH);
+    const brokerEpochs = switches.brokerEpochInIsrChange ? isr.map(epochOf) : undefined;
     partition.setIsr(partition.isr, isr);
-    this.pending.set(partition, { partition: name, leaderEpoch, newIsr: isr, partitionEpoch });
-    this.retry.setNoLaterThan(this.hosted.environment.context.nowUs);
+    this.pending.set(partition, { partition: name, leaderEpoch, newIsr: isr, brokerEpochs, partitionEpoch });
+    this.retry.setNoLaterThan(context.nowUs);
   }
 
   private send(): void {
-    const { context, config, brokerId } = this.hosted.environment;
+    const { hosted } = this;
     // New state from the controller voids a proposal.
     for (const [partition, { newIsr }] of this.pending)
       if (partition.proposedIsr !== newIsr) this.pending.delete(partition);
-    if (this.pending.size === 0 || this.hosted.isShuttingDown || this.connection?.inFlightCount) return;
-    const { controllerId } = this.hosted.metadata;
-    if (controllerId === NO_BROKER) {
-      this.retry.setIn(RETRY_US);
-      return;
-    }
-    if (this.connection?.brokerId !== controllerId) {
-      this.connection?.close();
-      const requestTimeoutUs = msToUs(config["controller.socket.timeout.ms"]);
-      this.connection = new BrokerConnection(context, controllerId, { requestTimeoutUs });
-    }
+    if (this.pending.size === 0 || hosted.isShuttingDown || this.isInFlight) return;
     const sent = new Map(this.pending);
     const request = {
       api: "AlterIsr",
-      brokerId,
-      brokerEpoch: this.brokerEpoch(),
+      brokerId: hosted.environment.brokerId,
+      brokerEpoch: hosted.brokerEpoch(),
       partitions: [...sent.values()],
     } as const;
-    this.connection.send(request, (response) => this.receive(sent, response));
+    this.isInFlight = true;
+    spawn(this.link.call(request, NEVER_US), (response) => this.receive(sent, response));
   }
 
   private receive(sent: ReadonlyMap<Partition, IsrProposal>, response: AlterIsrResponse | undefined): void {
+    this.isInFlight = false;
     const answers = new Map(response?.partitions.map((answer) => [answer.partition, answer]));
     for (const [partition, proposal] of sent) {
       const answer = answers.get(partition.name);
@@ -68,11 +71,7 @@ export class AlterIsrWriter implements IsrWriter {
     this.retry.setIn(response?.error === "NONE" ? 0 : RETRY_US);
   }
 
-  /**
-   * A refused change stays proposed until the controller sends new state, since it may have been
-   * made after all. A confirmed shrink does not move the high watermark: the next append or
-   * follower progress does (KAFKA-13091, fixed in 3.1).
-   */
+  /** A refused change stays proposed until the controller sends new state, since it may have been made after all. */
   private apply(partition: Partition, proposal: IsrProposal, { error, state }: AlterIsrPartitionResponse): void {
     if (state === undefined) {
       const { newIsr: isr, partitionEpoch } = proposal;
@@ -83,9 +82,11 @@ export class AlterIsrWriter implements IsrWriter {
         partitionEpoch,
         error,
       });
+      if (error === "INELIGIBLE_REPLICA") partition.setIsr(partition.isr, undefined);
     } else if (state.leaderEpoch === partition.leaderEpoch && state.partitionEpoch >= partition.partitionEpoch) {
       partition.partitionEpoch = state.partitionEpoch;
       partition.setIsr(state.isr, undefined);
+      if (this.hosted.environment.switches.hwRecheckOnIsrCommit) partition.raiseHighWatermark();
     }
   }
 }

@@ -27,7 +27,6 @@ export class ControlPlane {
     private readonly replicas: ReplicaManager,
     private readonly logs: LogManager,
     private readonly zk: ZkClient,
-    private readonly brokerEpoch: () => number,
   ) {}
 
   handle(request: ControlRequest, respond: (response: ControlResponse) => void): void {
@@ -47,7 +46,8 @@ export class ControlPlane {
   }
 
   private refusal({ brokerEpoch, controllerEpoch }: ControlRequest): ErrorName {
-    if (this.hosted.environment.switches.brokerEpochs && brokerEpoch < this.brokerEpoch()) return "STALE_BROKER_EPOCH";
+    if (this.hosted.environment.switches.brokerEpochs && brokerEpoch < this.hosted.brokerEpoch())
+      return "STALE_BROKER_EPOCH";
     return controllerEpoch < this.controllerEpoch ? "STALE_CONTROLLER_EPOCH" : "NONE";
   }
 

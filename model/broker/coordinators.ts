@@ -18,7 +18,7 @@ import { LocalWriter } from "./local-writer.ts";
 import type { Partition } from "./partition.ts";
 import type { ProduceHandler } from "./produce.ts";
 
-type CoordinatorRequest =
+export type CoordinatorRequest =
   | Omit<GroupApis, "FindCoordinator">[Exclude<keyof GroupApis, "FindCoordinator">][0]
   | TransactionApis[keyof TransactionApis][0];
 
@@ -30,13 +30,12 @@ export class Coordinators {
   private readonly transactions: TransactionCoordinator;
   private readonly verifiers: Peers;
 
-  /** `idBlock` is a number that no other process in the run has had. Producer ids are made from it. */
   constructor(
     private readonly hosted: HostedPartitions,
-    idBlock: number,
+    idBlock: () => number,
   ) {
     this.writer = new LocalWriter(hosted);
-    this.groups = new GroupCoordinator(hosted.environment, this.writer);
+    this.groups = new GroupCoordinator(hosted, this.writer);
     this.transactions = new TransactionCoordinator(hosted, this.writer, idBlock);
     this.verifiers = new Peers(hosted);
   }

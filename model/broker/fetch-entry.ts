@@ -60,6 +60,11 @@ export class FetchEntry implements PartitionWatcher {
     const error = this.refusal(partition);
     if (error !== "NONE") return this.failure(error);
 
+    const isStranger = session.replicaId !== NO_BROKER && partition.follower(session.replicaId) === undefined;
+    if (isStranger && session.hosted.environment.switches.strangerFetchRefused)
+      return this.failure("UNKNOWN_LEADER_EPOCH");
+    if (session.isFromPastLife) return this.failure("NOT_LEADER_OR_FOLLOWER");
+
     const { log } = partition;
     if (request.fetchOffset < log.logStartOffset) return this.failure("OFFSET_OUT_OF_RANGE");
     if (request.lastFetchedEpoch !== NO_EPOCH && request.lastFetchedEpoch !== log.epochs.latestEpoch) {
@@ -79,7 +84,6 @@ export class FetchEntry implements PartitionWatcher {
       );
     }
     const preferred = session.rackId === null ? NO_BROKER : this.preferredReadReplica(partition, session.rackId);
-    const isStranger = session.replicaId !== NO_BROKER && partition.follower(session.replicaId) === undefined;
     if (preferred !== NO_BROKER || isStranger) return this.success(partition, NO_BATCHES, undefined, preferred);
     const limitBytes = Math.min(maxBytes, request.partitionMaxBytes);
     const batches = log.read(request.fetchOffset, this.readableEnd(partition), limitBytes, atLeastOne);
@@ -179,6 +183,7 @@ export class FetchEntry implements PartitionWatcher {
       abortedTransactions,
       divergingEpoch,
       preferredReadReplica,
+      currentLeader: undefined,
       batches,
     };
   }
@@ -192,6 +197,7 @@ export class FetchEntry implements PartitionWatcher {
       abortedTransactions: undefined,
       divergingEpoch: undefined,
       preferredReadReplica: NO_BROKER,
+      currentLeader: this.session.hosted.leaderHint(this.request.partition, error),
       batches: NO_BATCHES,
     };
   }

@@ -8,7 +8,7 @@ import { remove, shorten } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { FetchPartitionResponse, FetchRequest, FetchResponse } from "../protocol/messages.ts";
-import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
+import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { totalBytes } from "../protocol/records.ts";
 import { FetchEntry, needsAction } from "./fetch-entry.ts";
 import type { FetchClock } from "./follower-progress.ts";
@@ -17,11 +17,14 @@ import type { IsrWriter } from "./partition.ts";
 
 export class FetchSession implements FetchClock {
   replicaId = NO_BROKER;
+  /** The fetch is from a follower's earlier process: its broker has registered again since. */
+  isFromPastLife = false;
   rackId: string | null = null;
   needsLeader = true;
   readCommitted = false;
   lastFetchUs = 0;
   isParked = false;
+  private replicaEpoch = NO_EPOCH;
   private minBytes = 0;
   private maxBytes = 0;
   /** Whether the last read found enough to answer with. */
@@ -41,6 +44,7 @@ export class FetchSession implements FetchClock {
 
   handle(request: FetchRequest): void {
     if (request.sessionEpoch === 0) this.open(request);
+    if (request.replicaEpoch !== NO_EPOCH) this.takeReplicaEpoch(request);
     for (const name of request.forgottenPartitions) this.forget(name);
     for (const wanted of request.partitions) {
       let entry = this.entries.get(wanted.partition);
@@ -77,6 +81,17 @@ export class FetchSession implements FetchClock {
     this.minBytes = minBytes;
     this.maxBytes = maxBytes;
     this.needsLeader = replicaId !== NO_BROKER || !this.hosted.environment.switches.fetchFromFollower;
+  }
+
+  private takeReplicaEpoch({ replicaId, replicaEpoch }: FetchRequest): void {
+    const { metadata, environment } = this.hosted;
+    const isFromPastLife =
+      environment.switches.staleFetchRefused &&
+      replicaEpoch < (metadata.unfenced.get(replicaId)?.brokerEpoch ?? NO_EPOCH);
+    if (replicaEpoch === this.replicaEpoch && isFromPastLife === this.isFromPastLife) return;
+    this.replicaEpoch = replicaEpoch;
+    this.isFromPastLife = isFromPastLife;
+    for (const entry of this.entries.values()) entry.changed();
   }
 
   private forget(name: TopicPartition): void {
@@ -150,7 +165,9 @@ export class FetchSession implements FetchClock {
       if (partition === undefined || follower === undefined) continue;
       const { error, divergingEpoch } = results[index] as FetchPartitionResponse;
       if (error !== "NONE") partition.recordFailedFetch(follower);
-      else if (divergingEpoch === undefined) partition.recordFetch(follower, request.fetchOffset, this.isrWriter);
+      if (error !== "NONE" || divergingEpoch !== undefined) continue;
+      follower.brokerEpoch = this.replicaEpoch;
+      partition.recordFetch(follower, request.fetchOffset, this.isrWriter);
     }
   }
 

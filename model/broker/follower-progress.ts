@@ -14,6 +14,8 @@ export interface FetchClock {
 export class FollowerProgress {
   /** NO_OFFSET until the follower has fetched from this leader. That holds the high watermark where it is. */
   logEndOffset = NO_OFFSET;
+  /** That of its last fetch from this leader, if it has made one. */
+  brokerEpoch: number | undefined = undefined;
   private caughtUpUs = LONG_AGO_US;
   private fetchUs = LONG_AGO_US;
   private leaderEndAtFetch = 0;
@@ -57,6 +59,7 @@ export class FollowerProgress {
 
   forgetPosition(): void {
     this.logEndOffset = NO_OFFSET;
+    this.brokerEpoch = undefined;
     this.leaderEndAtFetch = Number.MAX_SAFE_INTEGER;
   }
 

@@ -1,11 +1,13 @@
 import type { ErrorName } from "../protocol/errors.ts";
-import type { TopicPartition } from "../protocol/names.ts";
+import type { LeaderAndEpoch } from "../protocol/messages.ts";
+import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
-import type { MetadataCache } from "./metadata-cache.ts";
+import { MetadataCache } from "./metadata-cache.ts";
 import type { Partition } from "./partition.ts";
 
 /** The partitions that the controller has told this process about. A log on disk is not enough to be one. */
 export class HostedPartitions {
+  readonly metadata = new MetadataCache();
   readonly byName = new Map<TopicPartition, Partition>();
   /** Those whose lock is held. Usually there are none. */
   readonly locked = new Set<Partition>();
@@ -15,13 +17,22 @@ export class HostedPartitions {
 
   constructor(
     readonly environment: BrokerEnvironment,
-    readonly metadata: MetadataCache,
+    /** That of the broker's registration, or NO_EPOCH before it has one. */
+    readonly brokerEpoch: () => number,
   ) {}
 
   /** The answer to a request for a partition that is not hosted here. */
   missingError(name: TopicPartition): ErrorName {
     const isKnown = this.environment.switches.notLeaderForUnhostedPartition && this.metadata.state(name) !== undefined;
     return isKnown ? "NOT_LEADER_OR_FOLLOWER" : "UNKNOWN_TOPIC_OR_PARTITION";
+  }
+
+  /** KIP-951: where to send a client that got this error, if this broker knows. */
+  leaderHint(name: TopicPartition, error: ErrorName): LeaderAndEpoch | undefined {
+    if (error !== "NOT_LEADER_OR_FOLLOWER" && error !== "FENCED_LEADER_EPOCH") return undefined;
+    const { leader = NO_BROKER, leaderEpoch = 0 } = this.metadata.state(name) ?? {};
+    const isUseful = this.environment.switches.leaderHintInResponse && this.metadata.broker(leader) !== undefined;
+    return isUseful ? { leaderId: leader, leaderEpoch } : undefined;
   }
 
   /** The partition, if this broker leads it in the given epoch (or NO_EPOCH, for any); else the error. */

@@ -5,14 +5,25 @@ import type { PartitionState, UpdateMetadataRequest } from "../protocol/control-
 import type { BrokerInfo, PartitionMetadata } from "../protocol/messages.ts";
 import { indexOf, NO_BROKER, type TopicPartition, topicOf } from "../protocol/names.ts";
 
+/** What KRaft tells a broker of another that is not fenced. */
+export interface Registration {
+  readonly brokerEpoch: number;
+  readonly inControlledShutdown: boolean;
+}
+
 export class MetadataCache {
+  unfenced: ReadonlyMap<number, Registration> = new Map();
   controllerId = NO_BROKER;
   brokers: readonly BrokerInfo[] = [];
   private readonly topics = new Map<string, PartitionState[]>();
   /** Answers already built, which stand until the next update. */
   private readonly descriptions = new Map<string, readonly PartitionMetadata[]>();
 
-  update({ controllerId, liveBrokers, partitionStates }: UpdateMetadataRequest): void {
+  update({
+    controllerId,
+    liveBrokers,
+    partitionStates,
+  }: Pick<UpdateMetadataRequest, "controllerId" | "liveBrokers" | "partitionStates">): void {
     this.controllerId = controllerId;
     this.brokers = liveBrokers;
     this.descriptions.clear();

@@ -1,20 +1,22 @@
 import { spawn, type Task } from "../../sim/task.ts";
-import type { Admin } from "../admin/admin.ts";
+import type { NewTopic } from "../admin/admin.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { FindCoordinatorRequest, FindCoordinatorResponse } from "../protocol/group-messages.ts";
 import type { MetadataRequest, MetadataResponse, TopicMetadata } from "../protocol/messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
-import { unlessExpired } from "../zookeeper/client.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { coordinatorPartition, internalTopic } from "./internal-topics.ts";
 import type { MetadataCache } from "./metadata-cache.ts";
+
+/** Returns undefined if the outcome is not known. */
+export type TopicCreator = (topic: NewTopic) => Task<ErrorName | undefined>;
 
 /** Answers from the broker's cache, and creates a topic that is asked for and missing, if it may. */
 export class MetadataHandler {
   constructor(
     private readonly environment: BrokerEnvironment,
     private readonly cache: MetadataCache,
-    private readonly admin: Admin,
+    private readonly createTopic: TopicCreator,
   ) {}
 
   handle(request: MetadataRequest, respond: (response: MetadataResponse) => void): void {
@@ -39,8 +41,9 @@ export class MetadataHandler {
     const liveCount = this.cache.brokers.length;
     const replicas =
       switches.offsetsTopicNeedsAllReplicas || liveCount === 0 ? topic.replicas : Math.min(topic.replicas, liveCount);
-    if (partitions !== undefined || replicas > liveCount) respond(response);
-    else spawn(unlessExpired(this.admin.createTopic({ ...topic, replicas })), () => respond(response));
+    // A KRaft controller counts fenced brokers too, so it is left to judge whether there are enough.
+    if (partitions !== undefined || (replicas > liveCount && !switches.kraft)) respond(response);
+    else spawn(this.createTopic({ ...topic, replicas }), () => respond(response));
   }
 
   private *describe({ topics: names, allowAutoTopicCreation }: MetadataRequest): Task<MetadataResponse> {
@@ -62,7 +65,9 @@ export class MetadataHandler {
       replicas: config["default.replication.factor"],
       config: {},
     };
-    const error = yield* unlessExpired(this.admin.createTopic(topic));
-    return error === "INVALID_REPLICATION_FACTOR" ? error : "LEADER_NOT_AVAILABLE";
+    const error = yield* this.createTopic(topic);
+    return error === "INVALID_REPLICATION_FACTOR" || error === "UNKNOWN_TOPIC_OR_PARTITION"
+      ? error
+      : "LEADER_NOT_AVAILABLE";
   }
 }

@@ -12,6 +12,7 @@ import type { ErrorName } from "../protocol/errors.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { FollowerProgress } from "./follower-progress.ts";
+import type { MetadataCache } from "./metadata-cache.ts";
 
 /** A fetch session's interest in the partition. */
 export interface PartitionWatcher {
@@ -57,6 +58,7 @@ export class Partition {
 
   constructor(
     private readonly environment: BrokerEnvironment,
+    private readonly metadata: MetadataCache,
     readonly log: Log,
   ) {
     this.name = log.partition;
@@ -64,23 +66,27 @@ export class Partition {
     this.lagMaxUs = msToUs(environment.config["replica.lag.time.max.ms"]);
   }
 
-  /** A new leader keeps its whole log and the high watermark that it had as a follower, and serves at once. */
+  /** How many in-sync replicas an acks=all write needs. */
+  get minIsr(): number {
+    const { minInsyncReplicas } = this.log.config;
+    return this.environment.switches.strictMinIsrHw
+      ? Math.min(minInsyncReplicas, this.followers.length + 1)
+      : minInsyncReplicas;
+  }
+
+  /**
+   * A new leader keeps its whole log and the high watermark that it had as a follower, and serves at once.
+   * On KRaft a leader also gets new state within its epoch.
+   */
   makeLeader(state: PartitionState): void {
-    const { context, brokerId, switches } = this.environment;
-    const wasLeader = this.isLeader;
+    const { isLeader: wasLeader, leaderEpoch } = this;
     this.adopt(state);
     this.setIsr(state.isr, undefined);
-    this.epochStartOffset = this.log.logEndOffset;
-    if (switches.epochCachedOnElection) this.log.epochs.assign(this.leaderEpoch, this.epochStartOffset);
     this.followers = Array.from(
-      state.replicas.filter((id) => id !== brokerId),
+      state.replicas.filter((id) => id !== this.environment.brokerId),
       (id) => this.follower(id) ?? new FollowerProgress(id),
     );
-    for (const follower of this.followers) {
-      follower.restartClock(state.isr.includes(follower.brokerId), this.epochStartOffset, context.nowUs);
-      if (!wasLeader || !switches.lagByTimeOnly) follower.forgetPosition();
-    }
-    this.emitRole("become-leader");
+    if (state.leaderEpoch > leaderEpoch) this.beginEpoch(wasLeader);
     this.raiseHighWatermark();
   }
 
@@ -121,7 +127,8 @@ export class Partition {
       this.proposedIsr === undefined &&
       !this.isr.includes(follower.brokerId) &&
       fetchOffset >= this.log.highWatermark &&
-      (!switches.isrJoinNeedsCurrentEpoch || fetchOffset >= this.epochStartOffset);
+      (!switches.isrJoinNeedsCurrentEpoch || fetchOffset >= this.epochStartOffset) &&
+      this.isEligibleForIsr(follower);
     if (mayJoin) isrWriter.propose(this, [...this.isr, follower.brokerId]);
     if (advanced || !switches.hwRecheckOnlyOnProgress) this.raiseHighWatermark();
   }
@@ -163,12 +170,15 @@ export class Partition {
   raiseHighWatermark(): void {
     if (!this.isLeader || this.isLocked) return;
     const { context, switches } = this.environment;
+    if (switches.strictMinIsrHw && this.isr.length < this.minIsr) return;
     let lowest = this.log.logEndOffset;
     for (const follower of this.followers) {
       if (follower.logEndOffset >= lowest) continue;
       const counts =
         this.maximalIsr.includes(follower.brokerId) ||
-        (switches.caughtUpByPreviousFetch && context.nowUs - follower.lastCaughtUpUs <= this.lagMaxUs);
+        (switches.caughtUpByPreviousFetch &&
+          context.nowUs - follower.lastCaughtUpUs <= this.lagMaxUs &&
+          this.isEligibleForIsr(follower));
       if (counts) lowest = follower.logEndOffset;
     }
     if (lowest <= this.log.highWatermark) return;
@@ -217,6 +227,27 @@ export class Partition {
     yield* wait((resume) => this.whenUnlocked(resume));
   }
 
+  private beginEpoch(wasLeader: boolean): void {
+    const { context, switches } = this.environment;
+    this.epochStartOffset = this.log.logEndOffset;
+    if (switches.epochCachedOnElection) this.log.epochs.assign(this.leaderEpoch, this.epochStartOffset);
+    for (const follower of this.followers) {
+      follower.restartClock(this.isr.includes(follower.brokerId), this.epochStartOffset, context.nowUs);
+      if (!wasLeader || !switches.lagByTimeOnly) follower.forgetPosition();
+    }
+    this.emitRole("become-leader");
+  }
+
+  /** It is neither fenced nor stopping, and its fetch came from the process that is registered, as far as this broker knows. */
+  private isEligibleForIsr({ brokerId, brokerEpoch }: FollowerProgress): boolean {
+    if (!this.environment.switches.isrEligibilityCheck) return true;
+    const registration = this.metadata.unfenced.get(brokerId);
+    return (
+      registration?.inControlledShutdown === false &&
+      (brokerEpoch === NO_EPOCH || brokerEpoch === registration.brokerEpoch)
+    );
+  }
+
   private adopt({ leader, leaderEpoch, partitionEpoch, controllerEpoch }: PartitionState): void {
     this.leaderId = leader;
     this.isLeader = leader === this.environment.brokerId;
@@ -234,7 +265,7 @@ export class Partition {
   private commitOutcome(requiredOffset: number): ErrorName | undefined {
     if (!this.isLeader) return "NOT_LEADER_OR_FOLLOWER";
     if (this.log.highWatermark < requiredOffset) return undefined;
-    return this.maximalIsr.length >= this.log.config.minInsyncReplicas ? "NONE" : "NOT_ENOUGH_REPLICAS_AFTER_APPEND";
+    return this.maximalIsr.length >= this.minIsr ? "NONE" : "NOT_ENOUGH_REPLICAS_AFTER_APPEND";
   }
 
   private completeParkedRequests(): void {

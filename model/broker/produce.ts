@@ -80,6 +80,7 @@ export class ProduceHandler {
       error,
       baseOffset,
       logStartOffset,
+      currentLeader: this.hosted.leaderHint(partition, error),
     }));
     shorten(this.appends, 0);
     this.respond(partitions, this.acks);
@@ -89,7 +90,7 @@ export class ProduceHandler {
     const partition = this.hosted.led(append.partition, NO_EPOCH);
     if (typeof partition === "string") return partition;
     const { log } = partition;
-    if (this.acks === -1 && partition.isr.length < log.config.minInsyncReplicas) return "NOT_ENOUGH_REPLICAS";
+    if (this.acks === -1 && partition.isr.length < partition.minIsr) return "NOT_ENOUGH_REPLICAS";
     const entries = logEntriesOf(this.magic, batch);
     for (const { sizeBytes } of entries) if (sizeBytes > log.config.maxMessageBytes) return "MESSAGE_TOO_LARGE";
     if (batch.sizeBytes > log.config.segmentBytes) return "RECORD_LIST_TOO_LARGE";

@@ -49,6 +49,7 @@ export class ReplicaFetcher {
   constructor(
     private readonly environment: BrokerEnvironment,
     leaderId: number,
+    private readonly brokerEpoch: () => number,
   ) {
     const { context, config, switches, brokerId } = environment;
     this.fetchSet = new FetchSet({
@@ -122,7 +123,8 @@ export class ReplicaFetcher {
     if (this.fetchSet.size > 0) {
       if (this.connection.state === "disconnected")
         this.connection.connect(msToUs(this.environment.config["replica.socket.timeout.ms"]));
-      this.connection.send(this.fetchSet.nextRequest(this.connection.generation), this.onFetchResponse);
+      const replicaEpoch = this.environment.switches.brokerEpochInIsrChange ? this.brokerEpoch() : NO_EPOCH;
+      this.connection.send(this.fetchSet.nextRequest(this.connection.generation, replicaEpoch), this.onFetchResponse);
       return;
     }
     this.busy = false;
@@ -172,8 +174,8 @@ export class ReplicaFetcher {
       if (this.environment.switches.recordBatches)
         log.raiseLogStartOffset(Math.min(result.logStartOffset, log.highWatermark));
       if (result.divergingEpoch !== undefined) this.truncate(followed, result.divergingEpoch);
-      // A consumer's fetch parked here is not woken: it sees the change when its wait ends (KAFKA-14334, fixed in 3.4).
       partition.markChanged();
+      if (this.environment.switches.followerWakesConsumers) partition.retestFetches();
     }
   }
 

@@ -7,7 +7,7 @@ import { msToUs } from "../../sim/time.ts";
 import type { LogManager } from "../log/log-manager.ts";
 import type { PartitionState, StopReplicaPartition } from "../protocol/control-messages.ts";
 import { absInt32, javaHashCode } from "../protocol/hashes.ts";
-import { indexOf, isInternal, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
+import { indexOf, isInternal, NO_BROKER, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import { Partition } from "./partition.ts";
@@ -27,31 +27,37 @@ export class ReplicaManager {
     this.environment = hosted.environment;
   }
 
-  /** A state counts only if its leader epoch is strictly higher than the one held. */
+  /** From a controller on ZooKeeper. A state counts only if its leader epoch is strictly higher than the one held. */
   applyStates(states: readonly PartitionState[]): void {
-    const { brokerId, context, config } = this.environment;
+    const { brokerId } = this.environment;
     if (this.hosted.isShuttingDown) return;
     for (const state of states) {
       if (!state.replicas.includes(brokerId)) continue;
-      const partition = getOrCreate(
-        this.hosted.byName,
-        state.partition,
-        (name) => new Partition(this.environment, this.logs.host(name)),
-      );
+      const partition = this.host(state.partition);
       if (state.leaderEpoch <= partition.leaderEpoch) continue;
-      if (state.leader === brokerId) {
-        this.stopFetching(partition.name);
-        partition.makeLeader(state);
-      } else if (this.hosted.metadata.broker(state.leader) !== undefined) {
-        this.follow(partition, state);
-      }
-      if (isInternal(partition.name) && partition.leaderEpoch === state.leaderEpoch) this.onInternalRole(partition);
+      if (state.leader === brokerId || this.hosted.metadata.broker(state.leader) !== undefined)
+        this.takeRole(partition, state);
     }
-    this.closeIdleFetchers();
-    this.checkpointer ??= context.every(msToUs(config["replica.high.watermark.checkpoint.interval.ms"]), () => {
-      this.logs.checkpoint("highWatermark");
-      context.emit({ kind: "hw-checkpoint" });
-    });
+    this.finishChanges();
+  }
+
+  /** From the metadata log. A broker in controlled shutdown stops copying each partition whose ISR it has left. */
+  applyDelta(states: readonly PartitionState[], isStopping: boolean): void {
+    const { brokerId } = this.environment;
+    if (this.hosted.isShuttingDown) return;
+    for (const state of states) {
+      if (!state.replicas.includes(brokerId)) {
+        this.delete(state.partition);
+        continue;
+      }
+      const partition = this.host(state.partition);
+      // The answer to its own change of the ISR can come before the record of an earlier one.
+      if (state.partitionEpoch < partition.partitionEpoch) continue;
+      if (state.leaderEpoch > partition.leaderEpoch) this.takeRole(partition, state);
+      else if (partition.isLeader) partition.makeLeader(state);
+      if (isStopping && !state.isr.includes(brokerId)) this.stopFetching(partition.name);
+    }
+    this.finishChanges();
   }
 
   /** Without deletion, this only stops the fetcher: the replica keeps its role. */
@@ -61,11 +67,7 @@ export class ReplicaManager {
       const isStale = partition !== undefined && leaderEpoch !== NO_EPOCH && leaderEpoch <= partition.leaderEpoch;
       if (isStale && this.environment.switches.stopReplicaEpochFencing) continue;
       this.stopFetching(name);
-      if (!deletePartition) continue;
-      this.hosted.byName.delete(name);
-      partition?.delete();
-      if (partition !== undefined && isInternal(name)) this.onInternalRole(partition);
-      this.logs.deleteLog(name);
+      if (deletePartition) this.delete(name);
     }
     this.closeIdleFetchers();
   }
@@ -75,15 +77,53 @@ export class ReplicaManager {
     for (const fetcher of this.fetchers.values()) fetcher.close();
   }
 
+  private host(name: TopicPartition): Partition {
+    const { byName, metadata } = this.hosted;
+    return getOrCreate(byName, name, () => new Partition(this.environment, metadata, this.logs.host(name)));
+  }
+
+  private takeRole(partition: Partition, state: PartitionState): void {
+    if (state.leader === this.environment.brokerId) {
+      this.stopFetching(partition.name);
+      partition.makeLeader(state);
+    } else {
+      this.follow(partition, state);
+    }
+    if (isInternal(partition.name)) this.onInternalRole(partition);
+  }
+
+  private delete(name: TopicPartition): void {
+    const partition = this.hosted.byName.get(name);
+    this.stopFetching(name);
+    this.hosted.byName.delete(name);
+    partition?.delete();
+    if (partition !== undefined && isInternal(name)) this.onInternalRole(partition);
+    this.logs.deleteLog(name);
+  }
+
+  private finishChanges(): void {
+    const { context, config } = this.environment;
+    this.closeIdleFetchers();
+    this.checkpointer ??= context.every(msToUs(config["replica.high.watermark.checkpoint.interval.ms"]), () => {
+      this.logs.checkpoint("highWatermark");
+      context.emit({ kind: "hw-checkpoint" });
+    });
+  }
+
   private follow(partition: Partition, state: PartitionState): void {
     const { config, switches } = this.environment;
     const hasSameLeader = partition.leaderId === state.leader;
     partition.makeFollower(state);
     if (hasSameLeader && !switches.followerReconcilesEveryEpoch) return;
     this.stopFetching(partition.name);
+    if (state.leader === NO_BROKER) return;
     const hash = (Math.imul(31, javaHashCode(topicOf(partition.name))) + indexOf(partition.name)) | 0;
     const thread = `${state.leader}/${absInt32(hash) % config["num.replica.fetchers"]}`;
-    getOrCreate(this.fetchers, thread, () => new ReplicaFetcher(this.environment, state.leader)).add(partition);
+    getOrCreate(
+      this.fetchers,
+      thread,
+      () => new ReplicaFetcher(this.environment, state.leader, this.hosted.brokerEpoch),
+    ).add(partition);
   }
 
   private stopFetching(name: TopicPartition): void {

@@ -1,8 +1,9 @@
 // A client's connection to one broker, with the backoff between attempts. Follows ClusterConnectionStates.
 
-import { msToUs, NEVER_US } from "../../sim/time.ts";
+import { NEVER_US } from "../../sim/time.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
+import { exponentialUs } from "./backoff.ts";
 import type { ClientEnvironment } from "./environment.ts";
 
 export interface NodeOptions {
@@ -40,7 +41,8 @@ export class ClientNode {
       onDisconnect: (wasConnecting: boolean) => {
         const fromUs = switches.backoffFromDisconnect ? context.nowUs : this.lastAttemptUs;
         this.retryAtUs =
-          fromUs + this.backoffUs(config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"], this.failures++);
+          fromUs +
+          exponentialUs(context, config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"], this.failures++);
         this.disconnections++;
         this.connectFailures = wasConnecting ? this.connectFailures + 1 : 0;
         options.onDisconnect();
@@ -71,14 +73,7 @@ export class ClientNode {
     this.connection.connect(
       setupMs === null
         ? NEVER_US
-        : this.backoffUs(setupMs, config["socket.connection.setup.timeout.max.ms"], this.connectFailures),
+        : exponentialUs(context, setupMs, config["socket.connection.setup.timeout.max.ms"], this.connectFailures),
     );
-  }
-
-  /** Doubles with each failure up to the maximum, give or take a fifth. With no room to grow, it is exact. */
-  private backoffUs(initialMs: number, maxMs: number | null, failures: number): number {
-    if (maxMs === null || maxMs <= initialMs) return msToUs(initialMs);
-    const grownMs = Math.min(initialMs * (1 << Math.min(failures, 30)), maxMs);
-    return Math.floor(grownMs * (800 + this.environment.context.random("reconnect").below(400)));
   }
 }

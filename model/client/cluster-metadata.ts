@@ -1,7 +1,7 @@
 // What a client believes about its topics. It comes from whichever broker was asked, however stale.
 
 import { getOrCreate } from "../../sim/collections.ts";
-import type { MetadataResponse } from "../protocol/messages.ts";
+import type { LeaderAndEpoch, MetadataResponse } from "../protocol/messages.ts";
 import { indexOf, NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 
 /** One object for each partition, kept up to date in place. */
@@ -40,12 +40,25 @@ export class ClusterMetadata {
     return getOrCreate(this.partitions, name, () => ({ name, leaderId: NO_BROKER, leaderEpoch: NO_EPOCH }));
   }
 
-  update({ brokers, topics }: MetadataResponse): void {
+  /** KIP-951. Returns whether it was news. */
+  learnLeader(name: TopicPartition, { leaderId, leaderEpoch }: LeaderAndEpoch): boolean {
+    const info = this.partition(name);
+    if (leaderEpoch <= info.leaderEpoch) return false;
+    info.leaderId = leaderId;
+    info.leaderEpoch = leaderEpoch;
+    if (!this.brokerIds.includes(leaderId)) this.brokerIds = [...this.brokerIds, leaderId];
+    return true;
+  }
+
+  /** Returns whether any partition has a later leader epoch than before. */
+  update({ brokers, topics }: MetadataResponse): boolean {
+    let isNews = false;
     this.brokerIds = brokers.map(({ nodeId }) => nodeId);
     for (const topic of topics) {
       if (topic.error !== "NONE") for (const info of this.topic(topic.name).partitions) info.leaderId = NO_BROKER;
       const partitions = topic.partitions.map(({ partition, leaderId, leaderEpoch }) => {
         const info = this.partition(partition);
+        isNews ||= leaderEpoch > info.leaderEpoch;
         if (leaderEpoch >= info.leaderEpoch) {
           info.leaderId = leaderId;
           info.leaderEpoch = this.tracksEpochs ? leaderEpoch : NO_EPOCH;
@@ -57,5 +70,6 @@ export class ClusterMetadata {
       const available = partitions.filter(({ leaderId }) => leaderId !== NO_BROKER).map(({ name }) => indexOf(name));
       this.topics.set(topic.name, { partitions, available });
     }
+    return isNews;
   }
 }

@@ -7,8 +7,9 @@ import { MS, msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
-import type { MetadataResponse, Request, ResponseTo } from "../protocol/messages.ts";
-import { retryBackoffUs } from "./backoff.ts";
+import type { LeaderAndEpoch, MetadataResponse, Request, ResponseTo } from "../protocol/messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import { growingBackoffUs, retryBackoffUs } from "./backoff.ts";
 import { ClientNode, type NodeOptions } from "./client-node.ts";
 import { ClusterMetadata } from "./cluster-metadata.ts";
 import type { ClientEnvironment } from "./environment.ts";
@@ -40,7 +41,9 @@ export class NetworkClient {
   private isBootstrapping = true;
   private readonly refresh: Timer;
   private readonly reconnect: Timer;
-  private readonly backoffUs: number;
+  /** The least time between two refreshes. It grows while they fail or bring no news. */
+  private backoffUs: number;
+  private fruitlessRefreshes = 0;
   private readonly fixedStart: number;
 
   constructor(
@@ -104,6 +107,11 @@ export class NetworkClient {
     for (const { refreshCount } = this; refreshCount === this.refreshCount; ) yield* this.anyProgress();
   }
 
+  /** Takes up the leader that a broker named when it refused a request. */
+  learnLeader(partition: TopicPartition, leader: LeaderAndEpoch | undefined): void {
+    if (leader !== undefined && this.metadata.learnLeader(partition, leader)) this.options.onMetadata();
+  }
+
   requestMetadataUpdate(): void {
     const earliestUs = this.lastRefreshUs + this.backoffUs;
     if (this.isRefreshing || this.isRefreshDue || earliestUs >= this.refreshAtUs) return;
@@ -135,8 +143,11 @@ export class NetworkClient {
   }
 
   private tryRefresh(): void {
-    const { switches, bootstrapBrokers } = this.environment;
-    if (switches.rebootstrap && this.metadata.brokerIds.every((brokerId) => this.node(brokerId).isBackingOff))
+    const { config, switches, bootstrapBrokers } = this.environment;
+    if (
+      config["metadata.recovery.strategy"] === "rebootstrap" &&
+      this.metadata.brokerIds.every((brokerId) => this.node(brokerId).isBackingOff)
+    )
       this.metadata.brokerIds = bootstrapBrokers;
     const node = this.leastLoadedNode();
     if (node === undefined || !node.canSend) {
@@ -155,10 +166,13 @@ export class NetworkClient {
   private accept(response: MetadataResponse | undefined, topicCount: number): void {
     const { context, config } = this.environment;
     this.isRefreshing = false;
+    if (context.nowUs - this.lastRefreshUs >= msToUs(config["metadata.max.age.ms"])) this.fruitlessRefreshes = 0;
     this.lastRefreshUs = context.nowUs;
     // A broker that has yet to hear from the controller knows of no brokers, not even itself.
     const isUsable = response !== undefined && response.brokers.length > 0;
     const isComplete = isUsable && topicCount === this.metadata.topics.size && !this.mustAskAgain(response);
+    if (isUsable && this.metadata.update(response)) this.fruitlessRefreshes = 0;
+    this.backoffUs = Math.max(MS, growingBackoffUs(this.environment, Math.max(0, this.fruitlessRefreshes++ - 1)));
     this.refreshAtUs = context.nowUs + Math.max(this.backoffUs, isComplete ? msToUs(config["metadata.max.age.ms"]) : 0);
     this.refresh.setAt(this.refreshAtUs);
     if (!isUsable) return;
@@ -168,7 +182,6 @@ export class NetworkClient {
       this.isBootstrapping = false;
     }
     this.refreshCount++;
-    this.metadata.update(response);
     this.options.onMetadata();
   }
 

@@ -6,6 +6,7 @@ import { MAX_INT } from "./setting.ts";
 import {
   BROKER_SETTINGS,
   type BrokerConfig,
+  type ClientConfig,
   CONSUMER_SETTINGS,
   type ConsumerConfig,
   PRODUCER_SETTINGS,
@@ -69,7 +70,7 @@ export function producerConfig({ release, switches, raw, reporter }: ConfigSourc
   requireAtMost(config, reporter, "batch.size", "buffer.memory");
   return {
     ...values,
-    ...reconnectBackoff(config),
+    ...connectionSettings(config, switches),
     ...idempotenceSettings(config, switches, reporter),
     "delivery.timeout.ms": Math.max(values["delivery.timeout.ms"], leastDeliveryMs),
   };
@@ -84,8 +85,8 @@ function idempotenceSettings(
   const isTransactional = values["transactional.id"] !== null;
   const inFlightKey = "max.in.flight.requests.per.connection";
   const maxInFlight = switches.fiveBatchWindow ? 5 : 1;
-  if (!isTransactional && !values["enable.idempotence"]) {
-    if (!switches.idempotenceByDefault) return {};
+  if (!isTransactional && !(written.has("enable.idempotence") && values["enable.idempotence"])) {
+    if (!switches.idempotenceByDefault) return { "enable.idempotence": false };
     const acks = written.has("acks") ? values.acks : -1;
     const retries = written.has("retries") ? values.retries : MAX_INT;
     const conflicts = Object.entries({
@@ -95,7 +96,9 @@ function idempotenceSettings(
     });
     const conflict = conflicts.find(([, isConflict]) => isConflict)?.[0];
     const isWanted = !written.has("enable.idempotence");
-    if (isWanted && conflict !== undefined) reporter.sideEffect(conflict, "silently turns idempotence off");
+    if (isWanted && switches.inFlightConflictRefused && values[inFlightKey] > maxInFlight)
+      reporter.refuse(inFlightKey, `must be at most ${maxInFlight}, unless enable.idempotence is false`);
+    else if (isWanted && conflict !== undefined) reporter.sideEffect(conflict, "silently turns idempotence off");
     return { acks, retries, "enable.idempotence": isWanted && conflict === undefined };
   }
   const demand = (key: keyof ProducerConfig, isMet: boolean, rule: string): void => {
@@ -119,7 +122,8 @@ export function consumerConfig({ release, switches, raw, reporter }: ConfigSourc
   requireAtMost(config, reporter, "fetch.max.wait.ms", "request.timeout.ms");
   const { values, written } = config;
   const hasGroup = values["group.id"] !== null;
-  if (hasGroup && switches.brokerGroupCoordinator) {
+  const protocol = groupProtocol(config, switches, reporter);
+  if (hasGroup && switches.brokerGroupCoordinator && protocol === "classic") {
     requireAtMost(config, reporter, "heartbeat.interval.ms", "session.timeout.ms", true);
     if (!switches.boundedConsumerCalls)
       requireAtMost(config, reporter, "session.timeout.ms", "request.timeout.ms", true);
@@ -127,13 +131,42 @@ export function consumerConfig({ release, switches, raw, reporter }: ConfigSourc
   const autoCommitKey = written.get("enable.auto.commit");
   if (!hasGroup && autoCommitKey !== undefined && values["enable.auto.commit"])
     reporter.refuse(autoCommitKey, "needs a group.id");
-  return { ...values, ...reconnectBackoff(config), "enable.auto.commit": hasGroup && values["enable.auto.commit"] };
+  return {
+    ...values,
+    ...connectionSettings(config, switches),
+    "group.protocol": protocol,
+    "enable.auto.commit": hasGroup && values["enable.auto.commit"],
+  };
 }
 
-/** Setting `reconnect.backoff.ms` alone turns the exponential growth off. */
-function reconnectBackoff({ written }: { written: ReadonlyMap<string, string> }): {
-  "reconnect.backoff.max.ms"?: null;
-} {
-  const fixed = written.has("reconnect.backoff.ms") && !written.has("reconnect.backoff.max.ms");
-  return fixed ? { "reconnect.backoff.max.ms": null } : {};
+/** Each protocol refuses the other's keys. */
+function groupProtocol(
+  { values, written }: Resolved<ConsumerConfig>,
+  switches: Switches,
+  reporter: ConfigReporter,
+): ConsumerConfig["group.protocol"] {
+  const protocol = values["group.protocol"];
+  const foreign =
+    protocol === "classic"
+      ? (["group.remote.assignor"] as const)
+      : (["session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy"] as const);
+  for (const key of foreign)
+    if (written.has(key)) reporter.refuse(key, `cannot be set with group.protocol=${protocol}`);
+  if (protocol === "classic" || switches.consumerGroupProtocol) return protocol;
+  reporter.sideEffect("group.protocol", "is taken as classic, since these brokers do not offer that protocol");
+  return "classic";
+}
+
+/** Setting `reconnect.backoff.ms` alone turns the exponential growth off. A switch decides the recovery strategy, unless it is written. */
+function connectionSettings(
+  { written }: { written: ReadonlyMap<string, string> },
+  switches: Switches,
+): Partial<Pick<ClientConfig, "reconnect.backoff.max.ms" | "metadata.recovery.strategy">> {
+  const isFixed = written.has("reconnect.backoff.ms") && !written.has("reconnect.backoff.max.ms");
+  return {
+    ...(isFixed && { "reconnect.backoff.max.ms": null }),
+    ...(!written.has("metadata.recovery.strategy") && {
+      "metadata.recovery.strategy": switches.rebootstrap ? "rebootstrap" : "none",
+    }),
+  };
 }

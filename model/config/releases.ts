@@ -1,5 +1,5 @@
 /** The release lines that can be simulated, oldest first. Each stands for its last patch. */
-export const RELEASES = ["0.8.2", "0.10.2", "0.11.0", "2.3", "2.8"] as const;
+export const RELEASES = ["0.8.2", "0.10.2", "0.11.0", "2.3", "2.8", "3.9", "4.1"] as const;
 
 export type Release = (typeof RELEASES)[number];
 

@@ -94,9 +94,9 @@ export function text(): Setting<string | null> {
 }
 
 /** Java classes, separated by commas. Each is known by its simple name, so its package may be left out. */
-export function classNames(...defaultNames: string[]): Setting<readonly string[]> {
+export function classNames(...defaults: Defaults<readonly string[]>): Setting<readonly string[]> {
   return {
-    defaults: [defaultNames],
+    defaults,
     expected: "a list of class names",
     parse: (value: string): string[] =>
       value
@@ -112,6 +112,10 @@ export function className(defaultName: string): Setting<string> {
     expected: "a class name",
     parse: (value: string): string | undefined => simpleName(value) || undefined,
   };
+}
+
+export function optionalClassName(...defaults: Defaults<string | null>): Setting<string | null> {
+  return { ...className(""), defaults };
 }
 
 export function formerly<T>(oldKey: string, setting: Setting<T>): Setting<T> {

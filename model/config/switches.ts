@@ -56,6 +56,10 @@ export const SWITCHES = {
   isrViaController: from("2.7.0", "KIP-497", "a leader asks the controller to change the ISR, instead of writing to ZooKeeper", "isrChangePropagation"),
   truncateOnFetch: from("2.8.0", "KAFKA-10554", "divergence is found in the fetch itself, with no separate request", "epochReplyNamesEpoch"),
   truncationTrimsEpochCache: from("2.7.0", "KAFKA-10706", "a truncation that removes no records still drops epochs that have none"),
+  hwRecheckOnIsrCommit: from("3.1.0", "KAFKA-13091", "a confirmed ISR change moves the high watermark at once, not at the next append", "isrViaController"),
+  strangerFetchRefused: from("3.3.0", "KAFKA-13837", "a follower that the leader has yet to hear of gets an error, not an empty answer", "fetchEpochFencing"),
+  followerWakesConsumers: from("3.4.0", "KAFKA-14334", "a consumer parked at a follower is answered as soon as there are records", "fetchFromFollower"),
+  strictMinIsrHw: from("3.7.0", "KAFKA-15583", "the high watermark stands still while the ISR is below min.insync.replicas, which is capped at the replica count"),
 
   // ZooKeeper and the controller
   registrationConflictAborts: from("0.9.0", "KAFKA-1387", "a broker exits if its last registration is still there, instead of waiting"),
@@ -76,6 +80,18 @@ export const SWITCHES = {
   takeoverRemovesDeadReplicas: from("2.3.0", "KAFKA-3143", "a new controller takes dead brokers out of every ISR"),
   stopReplicaEpochFencing: from("2.6.0", "KIP-570", "a broker obeys StopReplica only for a newer leader epoch"),
 
+  // KRaft
+  kraft: from("3.3.0", "KIP-500", "a Raft quorum of controllers takes the place of ZooKeeper, and brokers read its log", "isrViaController"),
+  isrEligibilityCheck: from("3.3.0", "KIP-841", "a fenced or stopping broker cannot join an ISR", "kraft"),
+  brokerEpochInIsrChange: from("3.5.0", "KIP-903", "a follower cannot join the ISR on a fetch that its earlier process made", "isrEligibilityCheck"),
+  noEpochBumpOnShrink: from("3.6.0", "KAFKA-15021", "an ISR that loses a follower keeps its leader epoch", "kraft"),
+  staleFetchRefused: from("3.7.0", "KAFKA-15221", "a leader refuses a fetch from a follower's earlier process", "brokerEpochInIsrChange"),
+  raftCheckQuorum: from("3.7.0", "KAFKA-15489", "a quorum leader that no majority fetches from resigns", "kraft"),
+  raftPreVote: from("4.0.0", "KIP-996", "a voter asks whether it could win before it raises the epoch", "raftCheckQuorum"),
+  heartbeatTracker: from("4.0.0", "KAFKA-17793", "broker sessions are checked eight times a timeout, and outlast a clean shutdown, so a quick restart waits", "kraft"),
+  raftAnnouncesCommits: from("4.1.0", "KIP-1166", "a fetch of the metadata log is answered as soon as there is a new high watermark to tell of", "kraft"),
+  eligibleLeaderReplicas: from("4.1.0", "KIP-966", "a replica that leaves a short ISR can still be elected, and one that stopped uncleanly cannot (an option in 4.0)", "kraft", "strictMinIsrHw"),
+
   // Clients
   clientRequestTimeout: from("0.9.0", "KIP-19", "the producer gives up on a silent broker, and expires queued batches"),
   drainHonoursBackoff: from("0.9.0", "KAFKA-2138", "a batch that is backing off does not ride along with another partition's request"),
@@ -95,6 +111,8 @@ export const SWITCHES = {
   leastLoadedPrefersConnected: from("2.3.0", "KAFKA-8376", "a client asks for metadata on a connection that it has before it opens another"),
   consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
   stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
+  leaderHintInResponse: from("3.7.0", "KIP-951", "a broker that is not the leader names the one that is, and a batch goes there without backing off", "clientsIgnoreStaleEpochs"),
+  partitionerAskedOnce: from("4.0.0", "KAFKA-9965", "a partitioner is not asked a second time for a record that opens a batch, which made round robin skip partitions"),
   rebootstrap: from("4.0.0", "KIP-899", "a client that can reach none of the brokers in its metadata goes back to bootstrap.servers (an option from 3.8)"),
 
   // Groups
@@ -115,6 +133,8 @@ export const SWITCHES = {
   heartbeatOkWhileCompleting: from("2.6.1", "KAFKA-10134", "a heartbeat succeeds while the group waits for its assignment"),
   syncGroupTimeout: from("2.8.1", "KAFKA-12890", "a member that joins and never syncs is removed"),
   staticLeaderStaysLeader: from("3.2.0", "KIP-814", "a static leader that returns is told that it leads, so it goes on watching for new partitions"),
+  coordinatorRuntime: from("4.0.0", "KIP-848", "a group coordinator acts on a write as it is appended, and holds its answers until that is committed", "brokerGroupCoordinator", "isrViaController"),
+  consumerGroupProtocol: from("4.0.0", "KIP-848", "brokers offer group.protocol=consumer, in which they assign partitions and no rebalance stops the whole group", "coordinatorRuntime"),
 
   // Idempotence and transactions
   fiveBatchWindow: from("1.0.0", "KAFKA-5494", "a broker knows a producer's last five batches, not one, so five may be in flight"),
@@ -132,7 +152,9 @@ export const SWITCHES = {
   expiredBatchFailsOnce: from("3.6.0", "KAFKA-14884", "a batch that expired in flight is not failed again when its request ends, which renumbered the batches behind it"),
   verifyTxnPartition: from("3.6.0", "KIP-890 part 1", "before a transaction's first append, the leader asks its coordinator whether the partition is in it"),
   verifyTxnOffsetCommit: from("3.7.0", "KAFKA-15449", "the same check comes before offsets are written in a transaction", "verifyTxnPartition"),
-  epochBumpPerTransaction: from("4.0.0", "KIP-890 part 2", "the producer's epoch rises at the end of every transaction, so a late request cannot join the next", "producerEpochBump"),
+  inFlightConflictRefused: from("4.0.0", "KAFKA-13673", "more than five requests in flight is an error, unless idempotence has been turned off", "idempotenceByDefault"),
+  epochBumpPerTransaction: from("4.0.0", "KIP-890 part 2", "the producer's epoch rises at the end of every transaction, so a late request cannot join the next, and leaders add the partitions", "producerEpochBump", "verifyTxnOffsetCommit"),
+  markerNeedsHigherEpoch: from("4.2.0", "KIP-1228", "a marker ends only a transaction of a lower epoch than its own, so a late copy cannot end the next", "epochBumpPerTransaction"),
 } as const satisfies Record<string, SwitchInfo>;
 
 export type SwitchName = keyof typeof SWITCHES;

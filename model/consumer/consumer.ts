@@ -9,9 +9,10 @@ import { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
-import { BrokerGroup } from "./broker-group.ts";
+import { ClassicGroup } from "./classic-group.ts";
 import { type ConsumedRecord, Fetcher } from "./fetcher.ts";
 import type { ConsumerGroup, GroupHost, RebalanceListener } from "./group.ts";
+import { IncrementalGroup } from "./incremental-group.ts";
 import { OffsetFetcher } from "./offset-fetcher.ts";
 import { type ConsumerError, Subscription } from "./subscription.ts";
 import { ZooKeeperGroup } from "./zookeeper-group.ts";
@@ -60,7 +61,8 @@ export class Consumer implements GroupHost {
     );
     for (const topic of topics) this.client.metadata.topic(topic);
     const groupId = config["group.id"];
-    const Group = switches.brokerGroupCoordinator ? BrokerGroup : ZooKeeperGroup;
+    const Coordinated = config["group.protocol"] === "consumer" ? IncrementalGroup : ClassicGroup;
+    const Group = switches.brokerGroupCoordinator ? Coordinated : ZooKeeperGroup;
     this.group = groupId === null ? undefined : new Group(this, groupId);
   }
 

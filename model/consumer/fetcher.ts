@@ -130,7 +130,7 @@ export class Fetcher {
 
   private accept(
     partition: AssignedPartition,
-    { error, batches, abortedTransactions, preferredReadReplica }: FetchPartitionResponse,
+    { error, batches, abortedTransactions, preferredReadReplica, currentLeader }: FetchPartitionResponse,
   ): void {
     const { context, config } = this.environment;
     if (error !== "NONE") {
@@ -139,6 +139,7 @@ export class Fetcher {
       if (error === "OFFSET_OUT_OF_RANGE" && wasLeader)
         this.subscription.resetByPolicy(partition, "OffsetOutOfRangeException");
       else this.backOff(partition);
+      this.client.learnLeader(partition.name, currentLeader);
     } else if (batches.length > 0) {
       this.exclude(partition);
       partition.buffered = batches;

@@ -45,3 +45,12 @@ export interface ConsumerGroup {
   committed(partitions: readonly TopicPartition[]): Task<readonly CommittedOffset[]>;
   close(): Task;
 }
+
+export function* revoke(
+  { listener, subscription }: GroupHost,
+  partitions: readonly TopicPartition[],
+  areLost: boolean,
+): Task {
+  if (partitions.length > 0) yield* listener.onRevoked(partitions, areLost);
+  subscription.remove(partitions);
+}

@@ -15,7 +15,7 @@ import {
 } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { ASSIGNORS, COOPERATIVE_ASSIGNOR, orderMembers } from "./assignors.ts";
-import type { GroupHost } from "./group.ts";
+import { type GroupHost, revoke } from "./group.ts";
 import type { Membership } from "./membership.ts";
 import type { ConsumerError } from "./subscription.ts";
 
@@ -71,17 +71,12 @@ export class Rebalancer {
 
   *revokeAll(): Task {
     const areLost = !this.membership.hasGeneration && this.host.environment.switches.cooperativeRebalance;
-    yield* this.revoke([...this.host.subscription.partitions.keys()], areLost);
+    yield* revoke(this.host, [...this.host.subscription.partitions.keys()], areLost);
   }
 
   private *prepare(): Task {
     yield* this.autoCommit();
     if (!this.isCooperative) yield* this.revokeAll();
-  }
-
-  private *revoke(partitions: readonly TopicPartition[], areLost: boolean): Task {
-    if (partitions.length > 0) yield* this.host.listener.onRevoked(partitions, areLost);
-    this.host.subscription.remove(partitions);
   }
 
   private *takeUp(assigned: readonly TopicPartition[]): Task {
@@ -91,7 +86,7 @@ export class Rebalancer {
     this.metadata = this.membership.current;
     this.lastAssignment = assigned;
     const revoked = [...subscription.partitions.keys()].filter((partition) => !assigned.includes(partition));
-    yield* this.revoke(revoked, false);
+    yield* revoke(this.host, revoked, false);
     this.membership.needsRejoin ||= revoked.length > 0;
     yield* listener.onAssigned(subscription.add(assigned));
   }

@@ -15,6 +15,8 @@ export interface ConsumerError {
     | "OffsetOutOfRangeException"
     | "LogTruncationException"
     | "FencedInstanceIdException"
+    | "UnreleasedInstanceIdException"
+    | "GroupIdNotFoundException"
     | "InconsistentGroupProtocolException"
     | "InvalidSessionTimeoutException"
     | "ConsumerRebalanceFailedException";

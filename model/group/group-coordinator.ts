@@ -2,12 +2,15 @@
 
 import { msToUs } from "../../sim/time.ts";
 import type { BrokerEnvironment } from "../broker/environment.ts";
+import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { internalTopic } from "../broker/internal-topics.ts";
 import type { LocalWriter } from "../broker/local-writer.ts";
-import { Shards } from "../broker/shards.ts";
+import { coordinatorError, Shards } from "../broker/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
+  type ConsumerGroupHeartbeatRequest,
   type GroupApis,
+  JOIN_EPOCH,
   type JoinGroupRequest,
   type OffsetCommitRequest,
   type OffsetFetchRequest,
@@ -24,16 +27,16 @@ type GroupRequest = GroupApis[Exclude<keyof GroupApis, "FindCoordinator">][0] | 
 
 export class GroupCoordinator {
   readonly shards: Shards<GroupShard>;
+  private readonly environment: BrokerEnvironment;
 
-  constructor(
-    private readonly environment: BrokerEnvironment,
-    writer: LocalWriter,
-  ) {
+  constructor(hosted: HostedPartitions, writer: LocalWriter) {
+    const { environment } = hosted;
+    this.environment = environment;
     const { context, config } = environment;
     this.shards = new Shards(
       environment,
       internalTopic("group", config),
-      (partition) => new GroupShard(environment, writer, partition),
+      (partition) => new GroupShard(hosted, writer, partition),
     );
     context.every(msToUs(config["offsets.retention.check.interval.ms"]), () => {
       for (const shard of this.shards.loaded.values()) shard.expire();
@@ -60,24 +63,35 @@ export class GroupCoordinator {
       case "LeaveGroup":
         respond({ api: "LeaveGroup", error: group ? leave(group, request) : absence });
         return;
-      case "OffsetFetch":
-        respond(fetchOffsets(shard, request));
+      case "ConsumerGroupHeartbeat":
+        this.consumerGroupHeartbeat(shard, request, respond);
         return;
-      default: {
-        const done = (error: ErrorName): void => respond({ api: request.api, error });
-        const error =
-          refusal ??
-          (request.api === "OffsetCommit" ? commitRefusal(group, request) : txnCommitRefusal(group, request));
-        if (typeof shard === "string" || error !== "NONE") done(error);
-        else
-          shard.storeOffsets(
-            request.groupId,
-            request.offsets,
-            request.api === "OffsetCommit" ? undefined : request,
-            done,
-          );
-      }
+      case "OffsetFetch":
+        onceCommitted(shard, (error) => respond(fetchOffsets(error === "NONE" ? shard : error, request)));
+        return;
+      default:
+        commit(shard, request, (error) => respond({ api: request.api, error }));
     }
+  }
+
+  private consumerGroupHeartbeat(
+    shard: GroupShard | ErrorName,
+    request: ConsumerGroupHeartbeatRequest,
+    respond: (response: Response) => void,
+  ): void {
+    const { api, groupId } = request;
+    const isKnown =
+      typeof shard !== "string" && (request.memberEpoch === JOIN_EPOCH || shard.entries.get(groupId)?.consumerGroup);
+    const outcome = isKnown
+      ? shard.consumerGroup(groupId).heartbeat(request)
+      : typeof shard === "string"
+        ? shard
+        : "GROUP_ID_NOT_FOUND";
+    const { memberEpoch, assigned } = typeof outcome === "string" ? { memberEpoch: JOIN_EPOCH, assigned: [] } : outcome;
+    const heartbeatIntervalMs = this.environment.config["group.consumer.heartbeat.interval.ms"];
+    onceCommitted(typeof outcome === "string" ? outcome : shard, (error) =>
+      respond({ api, error, memberEpoch, heartbeatIntervalMs, assignment: assigned }),
+    );
   }
 
   private join(shard: GroupShard | ErrorName, request: JoinGroupRequest, respond: (response: Response) => void): void {
@@ -92,6 +106,26 @@ export class GroupCoordinator {
       respond(joinRefusal("UNKNOWN_MEMBER_ID", memberId));
     else join(shard.entry(groupId).group, request, respond);
   }
+}
+
+function onceCommitted(shard: GroupShard | ErrorName, done: (error: ErrorName) => void): void {
+  if (typeof shard === "string") done(shard);
+  else shard.writer.whenCommitted(shard.writer.inTime((error) => done(coordinatorError(error))));
+}
+
+function commit(
+  shard: GroupShard | ErrorName,
+  request: OffsetCommitRequest | TxnOffsetCommitRequest,
+  done: (error: ErrorName) => void,
+): void {
+  const { group, consumerGroup } = (typeof shard === "string" ? undefined : shard.entries.get(request.groupId)) ?? {};
+  const transaction = request.api === "OffsetCommit" ? undefined : request;
+  const error =
+    consumerGroup?.commitRefusal(request, transaction !== undefined) ??
+    (request.api === "OffsetCommit" ? commitRefusal(group, request) : txnCommitRefusal(group, request));
+  if (typeof shard === "string") done(shard);
+  else if (error !== "NONE") done(error);
+  else shard.storeOffsets(request.groupId, request.offsets, transaction, shard.writer.inTime(done));
 }
 
 /** A commit is accepted while a rebalance is being prepared, and counts as a heartbeat. */

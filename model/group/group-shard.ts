@@ -3,17 +3,19 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
+import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { decodeStateRecord, type LocalWriter, type StateRecord } from "../broker/local-writer.ts";
 import type { Partition } from "../broker/partition.ts";
 import { coordinatorError, type Shard } from "../broker/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
-import { offsetOf, type ProducerIdAndEpoch, type ProducerStamp } from "../protocol/records.ts";
+import { offsetOf, type ProducerIdAndEpoch } from "../protocol/records.ts";
+import { ConsumerGroup, NEW_CONSUMER_GROUP, type StoredConsumerGroup } from "./consumer-group.ts";
 import { Group } from "./group.ts";
 import { GroupOffsets, type StoredOffset } from "./group-offsets.ts";
 import type { StoredGroup } from "./member.ts";
+import { ShardWriter } from "./shard-writer.ts";
 
 /** A group's own record has no partition in its key. */
 type Key = readonly [groupId: string, partition?: TopicPartition];
@@ -21,16 +23,20 @@ type Key = readonly [groupId: string, partition?: TopicPartition];
 export interface GroupEntry {
   readonly group: Group;
   readonly offsets: GroupOffsets;
+  /** Set if the group uses KIP-848's protocol. Its classic self then stays empty. */
+  consumerGroup?: ConsumerGroup;
 }
 
 export class GroupShard implements Shard {
   readonly entries = new Map<string, GroupEntry>();
+  readonly writer: ShardWriter;
 
   constructor(
-    private readonly environment: BrokerEnvironment,
-    private readonly writer: LocalWriter,
+    private readonly hosted: HostedPartitions,
+    writer: LocalWriter,
     private readonly partition: Partition,
   ) {
+    this.writer = new ShardWriter(hosted.environment, writer, partition);
     this.load();
   }
 
@@ -39,18 +45,27 @@ export class GroupShard implements Shard {
   }
 
   unload(): void {
-    for (const { group } of this.entries.values()) group.unload();
+    for (const { group, consumerGroup } of this.entries.values()) (consumerGroup ?? group).unload();
   }
 
   entry(groupId: string): GroupEntry {
     return getOrCreate(this.entries, groupId, () => ({
       offsets: new GroupOffsets(),
-      group: new Group(this.environment, groupId, (stored, done) =>
-        this.write([[[groupId], stored]], undefined, (error) =>
-          done(error === "REQUEST_TIMED_OUT" ? "REBALANCE_IN_PROGRESS" : coordinatorError(error)),
-        ),
-      ),
+      group: new Group(this.hosted.environment, groupId, (stored, done) => {
+        const answer = this.writer.inTime(done);
+        this.writer.write([[[groupId], stored]], undefined, (error) =>
+          answer(error === "REQUEST_TIMED_OUT" ? "REBALANCE_IN_PROGRESS" : coordinatorError(error)),
+        );
+      }),
     }));
+  }
+
+  consumerGroup(groupId: string, stored: StoredConsumerGroup = NEW_CONSUMER_GROUP): ConsumerGroup {
+    const entry = this.entry(groupId);
+    entry.consumerGroup ??= new ConsumerGroup(this.hosted, groupId, stored, (state) =>
+      this.writer.write([[[groupId], state]], undefined, () => undefined),
+    );
+    return entry.consumerGroup;
   }
 
   /** Nothing checks that the member owns the partitions, or that the offsets are in their logs. */
@@ -61,7 +76,7 @@ export class GroupShard implements Shard {
     done: (error: ErrorName) => void,
   ): void {
     const { offsets } = this.entry(groupId);
-    const commitMs = Math.floor(this.environment.context.nowUs / MS);
+    const commitMs = Math.floor(this.hosted.environment.context.nowUs / MS);
     const unplaced = commits.map(
       ({ partition, offset, leaderEpoch }): StoredOffset => ({
         partition,
@@ -83,7 +98,7 @@ export class GroupShard implements Shard {
     };
     if (producer !== undefined) for (const offset of unplaced) offsets.stage(producer.producerId, offset);
     offsets.writesInFlight++;
-    this.write(records, producer, (error, baseOffset) => {
+    this.writer.write(records, producer, (error, baseOffset) => {
       offsets.writesInFlight--;
       for (const [index, offset] of unplaced.entries()) {
         const placed = { ...offset, logOffset: baseOffset + index };
@@ -106,16 +121,18 @@ export class GroupShard implements Shard {
 
   /** Deletes offsets past their retention, and then any empty group that has none left. */
   expire(): void {
-    const { context, config } = this.environment;
+    const { context, config } = this.hosted.environment;
     const cutoffMs = context.nowUs / MS - config["offsets.retention.minutes"] * 60_000;
-    for (const [groupId, { group, offsets }] of this.entries) {
-      const wasAbandoned = group.state === "Empty" && group.generationId > 0;
+    for (const [groupId, entry] of this.entries) {
+      const { group, offsets, consumerGroup } = entry;
+      const isEmpty = consumerGroup ? consumerGroup.state.members.length === 0 : group.state === "Empty";
+      const wasAbandoned = isEmpty && (consumerGroup !== undefined || group.generationId > 0);
       const partitions = [...offsets.committed.values()]
-        .filter((offset) => this.retainedSinceMs(group, offset) <= cutoffMs)
+        .filter((offset) => this.retainedSinceMs(entry, offset) <= cutoffMs)
         .map(({ partition }) => partition);
       for (const partition of partitions) offsets.committed.delete(partition);
       if (partitions.length > 0) context.emit({ kind: "offsets-expired", group: groupId, partitions, wasAbandoned });
-      const isDead = group.state === "Empty" && offsets.isEmpty;
+      const isDead = isEmpty && offsets.isEmpty;
       if (isDead) {
         group.unload();
         this.entries.delete(groupId);
@@ -125,7 +142,7 @@ export class GroupShard implements Shard {
         ...(isDead && wasAbandoned ? [[groupId] as const] : []),
       ];
       if (keys.length > 0)
-        this.write(
+        this.writer.write(
           keys.map((key) => [key, null]),
           undefined,
           () => undefined,
@@ -134,47 +151,35 @@ export class GroupShard implements Shard {
   }
 
   /** When the offset's retention began. Before KIP-211 that is its commit, whatever its group is doing. */
-  private retainedSinceMs(group: Group, { partition, commitMs }: StoredOffset): number {
-    if (!this.environment.switches.offsetsKeptWhileGroupActive) return commitMs;
+  private retainedSinceMs({ group, consumerGroup }: GroupEntry, { partition, commitMs }: StoredOffset): number {
+    if (consumerGroup !== undefined)
+      return consumerGroup.state.members.some(({ topics }) => topics.includes(topicOf(partition)))
+        ? Number.POSITIVE_INFINITY
+        : commitMs;
+    if (!this.hosted.environment.switches.offsetsKeptWhileGroupActive) return commitMs;
     if (group.state === "Empty") return group.generationId > 0 ? group.stateChangedMs : commitMs;
     const topics = [...group.members.values()].flatMap(({ protocols }) =>
       protocols.flatMap(({ subscription }) => subscription.topics),
     );
     const isUnwanted =
       group.state === "Stable" &&
-      this.environment.switches.unsubscribedOffsetsExpire &&
+      this.hosted.environment.switches.unsubscribedOffsetsExpire &&
       !topics.includes(topicOf(partition));
     return isUnwanted ? commitMs : Number.POSITIVE_INFINITY;
   }
 
   private announce(group: string, { partition, offset }: StoredOffset): void {
-    this.environment.context.emit({ kind: "offset-commit", group, partition, offset });
-  }
-
-  private write(
-    records: readonly StateRecord[],
-    producer: ProducerStamp | undefined,
-    done: (error: ErrorName, baseOffset: number) => void,
-  ): void {
-    const { config } = this.environment;
-    const write = {
-      partitions: [this.partition.name],
-      records,
-      producer,
-      acks: config["offsets.commit.required.acks"],
-      timeoutMs: config["offsets.commit.timeout.ms"],
-    };
-    this.writer.write(write, ([result]) => done(result?.error ?? "NOT_LEADER_OR_FOLLOWER", result?.baseOffset ?? -1));
+    this.hosted.environment.context.emit({ kind: "offset-commit", group, partition, offset });
   }
 
   private load(): void {
     const { log } = this.partition;
     // An old coordinator looks at the high watermark only between reads, and a read runs to the end of its segment.
     const unread = log.segments.find(({ baseOffset }) => baseOffset >= log.highWatermark);
-    const endOffset = this.environment.switches.coordinatorLoadsToLogEnd
+    const endOffset = this.hosted.environment.switches.coordinatorLoadsToLogEnd
       ? log.logEndOffset
       : (unread?.baseOffset ?? log.logEndOffset);
-    const stored = new Map<string, StoredGroup | null>();
+    const stored = new Map<string, StoredGroup | StoredConsumerGroup | null>();
     for (const batch of log.batchesFrom(log.logStartOffset)) {
       const { producer } = batch;
       if (batch.lastOffset >= endOffset) break;
@@ -186,7 +191,7 @@ export class GroupShard implements Shard {
       for (const [index, record] of batch.records.entries()) {
         const [[groupId, partition], value] = decodeStateRecord(record) as [Key, object | null];
         if (partition === undefined) {
-          stored.set(groupId, value as StoredGroup | null);
+          stored.set(groupId, value as StoredGroup | StoredConsumerGroup | null);
           continue;
         }
         const { offsets } = this.entry(groupId);
@@ -196,7 +201,10 @@ export class GroupShard implements Shard {
         else offsets.stage(producer.producerId, offset);
       }
     }
-    for (const [groupId, group] of stored) if (group !== null) this.entry(groupId).group.restore(group);
+    for (const [groupId, group] of stored) {
+      if (group !== null && "groupEpoch" in group) this.consumerGroup(groupId, group);
+      else if (group !== null) this.entry(groupId).group.restore(group);
+    }
     for (const [groupId, { offsets }] of this.entries)
       for (const offset of offsets.committed.values()) this.announce(groupId, offset);
   }

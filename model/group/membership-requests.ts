@@ -6,6 +6,7 @@ import {
   type GroupMetadata,
   type JoinGroupRequest,
   type JoinGroupResponse,
+  newMemberId,
   type SyncGroupRequest,
   type SyncGroupResponse,
   UNKNOWN_MEMBER,
@@ -48,11 +49,7 @@ export function join(group: Group, request: JoinGroupRequest, respond: RespondTo
 function joinWithoutId(group: Group, request: JoinGroupRequest, respond: RespondToJoin): void {
   const { context, switches } = group.environment;
   const { groupInstanceId, clientId, sessionTimeoutMs } = request;
-  const memberId = `${groupInstanceId ?? clientId}-${context
-    .random("member ids")
-    .below(2 ** 32)
-    .toString(16)
-    .padStart(8, "0")}`;
+  const memberId = newMemberId(groupInstanceId ?? clientId, context.random("member ids"));
   const predecessor = group.staticMember(groupInstanceId);
   if (predecessor !== undefined) {
     replaceStaticMember(group, predecessor, { ...request, memberId }, respond);

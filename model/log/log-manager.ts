@@ -1,7 +1,7 @@
 // All of a broker's logs, with their checkpoint files and background tasks. Follows LogManager.
 
 import { getOrCreate } from "../../sim/collections.ts";
-import type { Directory } from "../../sim/disk.ts";
+import type { Directory, Disk } from "../../sim/disk.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import { logConfig, type TopicOverrides } from "../config/log-config.ts";
@@ -9,7 +9,7 @@ import { MAX_LONG } from "../config/setting.ts";
 import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
-import { type TopicPartition, topicOf } from "../protocol/names.ts";
+import { METADATA_PARTITION, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
 import { compactIfDue } from "./cleaner.ts";
 import { type CheckpointedOffsets, Log } from "./log.ts";
 import { applyRetention } from "./retention.ts";
@@ -28,6 +28,11 @@ const CHECKPOINT_FILES: Readonly<Record<keyof CheckpointedOffsets, string>> = {
 
 type Checkpoint = ReadonlyMap<TopicPartition, number>;
 
+/** The broker epoch in which the last process shut down cleanly, or NO_EPOCH. Loading the logs erases it. */
+export function cleanShutdownEpoch(disk: Disk): number {
+  return disk.directory(ROOT_DIRECTORY).read<number>(CLEAN_SHUTDOWN_FILE) ?? NO_EPOCH;
+}
+
 export class LogManager {
   readonly logs = new Map<TopicPartition, Log>();
   private readonly hosted = new Set<Log>();
@@ -45,7 +50,7 @@ export class LogManager {
     const cleanShutdown = this.root.read(CLEAN_SHUTDOWN_FILE) !== undefined;
     this.root.delete(CLEAN_SHUTDOWN_FILE);
     const logs = [...context.disk.directories.keys()]
-      .filter((name) => name !== ROOT_DIRECTORY)
+      .filter((name) => name !== ROOT_DIRECTORY && name !== METADATA_PARTITION)
       .map((partition) => {
         const { logStartOffset, logEndOffset, highWatermark } = this.open(partition, true);
         return { partition, logStartOffset, logEndOffset, highWatermark };
@@ -60,7 +65,9 @@ export class LogManager {
     if (switches.recordBatches) {
       context.every(PRODUCER_EXPIRY_CHECK_US, () => {
         for (const log of this.logs.values())
-          log.producers.expire(context.nowUs / MS - config["transactional.id.expiration.ms"]);
+          log.producers.expire(
+            context.nowUs / MS - (config["producer.id.expiration.ms"] ?? config["transactional.id.expiration.ms"]),
+          );
       });
       this.schedule(config["log.flush.start.offset.checkpoint.interval.ms"], () => this.checkpoint("logStartOffset"));
     }
@@ -99,11 +106,11 @@ export class LogManager {
     return doneAtUs;
   }
 
-  markCleanShutdown(): void {
+  markCleanShutdown(brokerEpoch: number): void {
     for (const log of this.logs.values()) log.producers.takeSnapshot(log.logEndOffset);
     this.checkpoint("highWatermark");
     this.checkpointLogOffsets();
-    this.root.replace(CLEAN_SHUTDOWN_FILE, true);
+    this.root.replace(CLEAN_SHUTDOWN_FILE, brokerEpoch);
   }
 
   private checkpointLogOffsets(): void {

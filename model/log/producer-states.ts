@@ -9,6 +9,7 @@ import type { ErrorName } from "../protocol/errors.ts";
 import type { AbortedTransaction } from "../protocol/messages.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch, ProducerStamp, RecordBatch } from "../protocol/records.ts";
+import { Verifications } from "./verifications.ts";
 
 export interface KnownBatch {
   readonly firstSequence: number;
@@ -51,6 +52,7 @@ const SNAPSHOTS_FILE = "producer.snapshots";
 const ABORTED_FILE = "aborted.txnindex";
 
 export class ProducerStates {
+  readonly verifications: Verifications;
   private readonly entries = new Map<number, ProducerEntry>();
   /** The entries with an open transaction, in the order in which those began. */
   private readonly open = new Set<ProducerEntry>();
@@ -63,6 +65,7 @@ export class ProducerStates {
     private readonly directory: Directory,
     private readonly switches: Switches,
   ) {
+    this.verifications = new Verifications(switches.epochBumpPerTransaction);
     this.aborted = directory.read<IndexedAbort[]>(ABORTED_FILE) ?? [];
     directory.replace(ABORTED_FILE, this.aborted);
   }
@@ -75,8 +78,10 @@ export class ProducerStates {
     const isUnknown = entry === undefined || (entry.epoch === producerEpoch && entry.batches.length === 0);
     if (isUnknown && baseSequence > 0 && !unknownProducerAnySequence)
       return unknownProducerIdError ? "UNKNOWN_PRODUCER_ID" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
-    if (entry === undefined) return "NONE";
-    if (producerEpoch < entry.epoch) return "INVALID_PRODUCER_EPOCH";
+    const isOutOfTurn = stamp.isTransactional && this.verifications.isOutOfTurn(stamp, !isUnknown);
+    if (entry === undefined) return isOutOfTurn ? "OUT_OF_ORDER_SEQUENCE_NUMBER" : "NONE";
+    const isLateMarker = marker !== undefined && this.switches.markerNeedsHigherEpoch && this.hasOpenTransaction(stamp);
+    if (producerEpoch < entry.epoch || isLateMarker) return "INVALID_PRODUCER_EPOCH";
     if (marker !== undefined)
       return marker.coordinatorEpoch < entry.coordinatorEpoch ? "TRANSACTION_COORDINATOR_FENCED" : "NONE";
     if (baseSequence >= 0) {
@@ -87,17 +92,19 @@ export class ProducerStates {
       );
       if (repeat !== undefined) return repeat;
       const last = known.at(-1);
-      if (baseSequence !== (last === undefined ? 0 : last.firstSequence + last.lastOffset - last.firstOffset + 1))
+      if (
+        isOutOfTurn ||
+        baseSequence !== (last === undefined ? 0 : last.firstSequence + last.lastOffset - last.firstOffset + 1)
+      )
         return "OUT_OF_ORDER_SEQUENCE_NUMBER";
     }
     return entry.transactionOffset !== NO_OFFSET && !stamp.isTransactional ? "INVALID_TXN_STATE" : "NONE";
   }
 
   /** Takes a batch into account. A follower does this with no check. */
-  append(
-    batch: RecordBatch,
-    { producerId, producerEpoch, baseSequence, isTransactional, marker }: ProducerStamp,
-  ): void {
+  append(batch: RecordBatch, stamp: ProducerStamp): void {
+    const { producerId, producerEpoch, baseSequence, isTransactional, marker } = stamp;
+    if (isTransactional) this.verifications.onAppend(stamp);
     const { baseOffset, lastOffset } = batch;
     const entry = this.entries.get(producerId) ?? this.addEntry(producerId);
     if (producerEpoch !== entry.epoch) entry.batches = [];
@@ -146,11 +153,6 @@ export class ProducerStates {
   hasOpenTransaction({ producerId, producerEpoch }: ProducerIdAndEpoch): boolean {
     const entry = this.entries.get(producerId);
     return entry !== undefined && entry.epoch === producerEpoch && entry.transactionOffset !== NO_OFFSET;
-  }
-
-  /** The offset of the producer's last batch or marker here, which changes whenever it appends. */
-  lastOffsetOf(producerId: number): number {
-    return this.entries.get(producerId)?.lastOffset ?? NO_OFFSET;
   }
 
   /** The cleaner must keep this batch, even empty, or the producer's sequence would be lost with it. */

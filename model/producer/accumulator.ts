@@ -31,6 +31,7 @@ export class Accumulator {
   incompleteCount = 0;
   /** While a `send` waits for memory, every batch is ready to go. */
   isExhausted = false;
+  readonly headerBytes: number;
   private freeBytes: number;
   private readonly batchSizeBytes: number;
 
@@ -38,6 +39,7 @@ export class Accumulator {
     config: ProducerConfig,
     private readonly magic: Magic,
   ) {
+    this.headerBytes = batchHeaderBytes(magic);
     this.freeBytes = config["buffer.memory"];
     this.batchSizeBytes = config["batch.size"];
   }
@@ -48,7 +50,7 @@ export class Accumulator {
 
   /** The size of a batch that holds this record alone. */
   sizeAlone(record: KafkaRecord): number {
-    return batchHeaderBytes(this.magic) + recordBytes(this.magic, record, NO_RECORDS);
+    return this.headerBytes + recordBytes(this.magic, record, NO_RECORDS);
   }
 
   /** Returns undefined if there is no memory for it. */

@@ -22,7 +22,8 @@ export interface Plugins {
 }
 
 export interface ProducerPlugins {
-  readonly partitioner: Partitioner;
+  /** Undefined leaves the choice to the producer itself. */
+  readonly partitioner: Partitioner | undefined;
   readonly interceptors: readonly Interceptor[];
   readonly keySerializer: Serializer;
   readonly valueSerializer: Serializer;
@@ -47,7 +48,7 @@ export function missingClasses(
       name,
       known: Object.keys(plugins.interceptors ?? {}),
     })),
-  ].filter(({ name, known }) => !known.includes(name));
+  ].flatMap(({ key, name, known }) => (name === null || known.includes(name) ? [] : [{ key, name, known }]));
 }
 
 export function instantiatePlugins(
@@ -58,14 +59,13 @@ export function instantiatePlugins(
     const custom = plugins.serializers?.[name];
     return custom ? (data, topic): string => bytesOf(custom(data, topic)) : present(SERIALIZERS[name], name);
   };
-  const partitionerName = config["partitioner.class"];
-  const makePartitioner = present(
-    plugins.partitioners?.[partitionerName] ?? PARTITIONERS[partitionerName],
-    partitionerName,
-  );
-  const partitioner = makePartitioner(context.random("partitioner"), switches);
+  const partitioner = (name: string): Partitioner => {
+    const custom = plugins.partitioners?.[name];
+    const random = context.random("partitioner");
+    return custom ? blaming(name, custom(random)) : present(PARTITIONERS[name], name)(random, switches);
+  };
   return {
-    partitioner: plugins.partitioners?.[partitionerName] ? blaming(partitionerName, partitioner) : partitioner,
+    partitioner: config["partitioner.class"] === null ? undefined : partitioner(config["partitioner.class"]),
     interceptors: config["interceptor.classes"].map((name) => present(plugins.interceptors?.[name], name)()),
     keySerializer: serializer(config["key.serializer"]),
     valueSerializer: serializer(config["value.serializer"]),
@@ -75,7 +75,7 @@ export function instantiatePlugins(
 /** An exception from a user's partitioner ends the run, and must not pass for the simulator's own. */
 function blaming(name: string, partitioner: Partitioner): Partitioner {
   return {
-    onNewBatch: (...args): void => partitioner.onNewBatch?.(...args),
+    onNewBatch: partitioner.onNewBatch?.bind(partitioner),
     partition: (...args): number => {
       try {
         return partitioner.partition(...args);

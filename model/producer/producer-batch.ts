@@ -1,4 +1,4 @@
-import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import { NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import {
   batchHeaderBytes,
   type KafkaRecord,
@@ -19,6 +19,8 @@ export class ProducerBatch {
   /** How many times it has been sent again. */
   attempts = 0;
   retryAtUs = 0;
+  /** That of the leader to which it was last sent. */
+  leaderEpoch = NO_EPOCH;
   /** Whether its records' callbacks have run. A response that comes after that is ignored. */
   isDone = false;
   /** Its producer id and sequence, once it has been drained by an idempotent producer. */

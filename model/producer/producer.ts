@@ -10,6 +10,7 @@ import type { ProducerConfig } from "../config/settings.ts";
 import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import { type KafkaRecord, magicOf } from "../protocol/records.ts";
 import { Accumulator, type PartitionQueue } from "./accumulator.ts";
+import { BuiltInPartitioner } from "./built-in-partitioner.ts";
 import { IdempotentSession } from "./idempotence.ts";
 import { instantiatePlugins, type Plugins, type ProducerPlugins } from "./plugins.ts";
 import type { ProducerRecord, SendCallback, SendError } from "./records.ts";
@@ -29,6 +30,7 @@ export class Producer {
   readonly transactions: TransactionalSession | undefined;
   private readonly plugins: ProducerPlugins;
   private readonly accumulator: Accumulator;
+  private readonly builtIn: BuiltInPartitioner;
   private readonly sender: Sender;
   private readonly blocked: PendingSend[] = [];
   private readonly blockTimeout: Timer;
@@ -43,6 +45,7 @@ export class Producer {
     const { context, config, switches } = environment;
     this.plugins = instantiatePlugins(environment, plugins);
     this.accumulator = new Accumulator(config, magicOf(switches));
+    this.builtIn = new BuiltInPartitioner(config, this.accumulator, context.random("partitioner"));
     this.maxRecordBytes = Math.min(config["max.request.size"], config["buffer.memory"]);
     this.retryBlocked = context.timer(() => this.resumeBlocked());
     this.sender = new Sender(environment, this.accumulator, () => {
@@ -135,7 +138,8 @@ export class Producer {
   }
 
   /** Serializes the record and chooses its partition. Returns true if that settles it: it failed, or joined an open batch. */
-  private routeAndJoin(send: PendingSend, { partitions, available }: TopicInfo): boolean {
+  private routeAndJoin(send: PendingSend, topic: TopicInfo): boolean {
+    const { partitions, available } = topic;
     const { context, switches } = this.environment;
     const { source } = send;
     const { partitioner } = this.plugins;
@@ -143,8 +147,16 @@ export class Producer {
     if (record === undefined) return this.fail(send, "SerializationException");
     if (this.accumulator.sizeAlone(record) > this.maxRecordBytes) return this.fail(send, "RecordTooLargeException");
     const layout = { partitionCount: partitions.length, available };
-    for (let isFirstChoice = switches.stickyPartitioner; ; isFirstChoice = false) {
-      const index = source.partition ?? partitioner.partition(source, record.key, layout);
+    const isAskedTwice =
+      partitioner !== undefined &&
+      switches.stickyPartitioner &&
+      (!switches.partitionerAskedOnce || partitioner.onNewBatch !== undefined);
+    for (let isFirstChoice = isAskedTwice; ; isFirstChoice = false) {
+      const index =
+        source.partition ??
+        (partitioner
+          ? partitioner.partition(source, record.key, layout)
+          : this.builtIn.partition(source.topic, topic, record));
       const partition = partitions[index];
       if (partition === undefined) return this.fail(send, "InvalidPartitionException");
       const queue = this.accumulator.queueOf(partition);
@@ -153,7 +165,7 @@ export class Producer {
         return false;
       }
       if (this.join(queue, record, send.callback)) return true;
-      partitioner.onNewBatch?.(source.topic, index, layout);
+      partitioner?.onNewBatch?.(source.topic, index, layout);
     }
   }
 

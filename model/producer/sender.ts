@@ -5,6 +5,7 @@ import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import type { Task } from "../../sim/task.ts";
 import { msToUs, NEVER_US } from "../../sim/time.ts";
+import { growingBackoffUs } from "../client/backoff.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
 import type { ProducerConfig } from "../config/settings.ts";
@@ -138,10 +139,16 @@ export class Sender {
     );
   }
 
-  private readyAtUs({ batches }: PartitionQueue): number {
+  private readyAtUs(queue: PartitionQueue): number {
+    const { batches } = queue;
     const head = batches[0] as ProducerBatch;
     const mayLinger = !head.isFull && batches.length === 1 && !this.accumulator.isExhausted && this.flushes === 0;
-    return mayLinger ? Math.min(head.createdUs + this.lingerUs, NEVER_US) : head.retryAtUs;
+    return mayLinger ? Math.min(head.createdUs + this.lingerUs, NEVER_US) : this.retryAtUs(queue, head);
+  }
+
+  private retryAtUs({ partition }: PartitionQueue, batch: ProducerBatch): number {
+    const hasNewLeader = this.environment.switches.leaderHintInResponse && partition.leaderEpoch > batch.leaderEpoch;
+    return hasNewLeader ? 0 : batch.retryAtUs;
   }
 
   /** One batch from each of the leader's partitions, lingering or not, so batches grow under load even with no linger. */
@@ -152,7 +159,11 @@ export class Sender {
     for (const queue of accumulator.waiting) {
       const batch = queue.batches[0] as ProducerBatch;
       if (queue.partition.leaderId !== leaderId || !this.mayDrain(queue)) continue;
-      if (batch.retryAtUs > this.environment.context.nowUs && this.environment.switches.drainHonoursBackoff) continue;
+      if (
+        this.retryAtUs(queue, batch) > this.environment.context.nowUs &&
+        this.environment.switches.drainHonoursBackoff
+      )
+        continue;
       sizeBytes += batch.sizeBytes;
       if (sizeBytes > this.maxRequestBytes && drained.length > 0) break;
       drained.push({ queue, batch });
@@ -161,6 +172,7 @@ export class Sender {
       accumulator.removeFirst(queue);
       this.session?.sequences.assign(queue, batch);
       batch.isRenumbered = false;
+      batch.leaderEpoch = queue.partition.leaderEpoch;
       queue.inFlight.push(batch);
       queue.muted = this.mutesPartitions;
       // Going to the back lets the partitions that did not fit lead the next request.
@@ -216,8 +228,7 @@ export class Sender {
       (sequences?.shouldRetry(queue, batch, error, result?.logStartOffset ?? NO_OFFSET) ?? isRetriable(error))
     ) {
       context.emit({ kind: "retry", partition: queue.partition.name, error, records: batch.close().records });
-      batch.attempts++;
-      batch.retryAtUs = context.nowUs + msToUs(config["retry.backoff.ms"]);
+      batch.retryAtUs = context.nowUs + growingBackoffUs(this.environment, batch.attempts++);
       this.accumulator.requeue(queue, batch);
     } else {
       this.fail(queue, batch, error, hasRetriesLeft);
@@ -225,6 +236,7 @@ export class Sender {
     if (queue.batches[0] !== undefined) this.expiry.watch(queue, queue.batches[0]);
     if (error === "NONE" || (error === "UNKNOWN_TOPIC_OR_PARTITION" && !switches.unknownPartitionRefreshesMetadata))
       return;
+    this.client.learnLeader(queue.partition.name, result?.currentLeader);
     if (invalidatesMetadata(error)) this.client.requestMetadataUpdate();
   }
 

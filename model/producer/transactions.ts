@@ -27,8 +27,13 @@ export type CallOutcome = "ok" | "abortable" | "fatal" | "timeout";
 
 const FIRST_ADD_BACKOFF_US = 20 * MS;
 
-/** Errors from the group coordinator that mean the consumer has lost its partitions. */
-const STALE_MEMBER: readonly ErrorName[] = ["UNKNOWN_MEMBER_ID", "ILLEGAL_GENERATION", "FENCED_INSTANCE_ID"];
+/** All but the first come from the group coordinator, and mean that the consumer has lost its partitions. */
+const ABORTABLE: readonly ErrorName[] = [
+  "TRANSACTION_ABORTABLE",
+  "UNKNOWN_MEMBER_ID",
+  "ILLEGAL_GENERATION",
+  "FENCED_INSTANCE_ID",
+];
 
 export class TransactionalSession implements ProducerSession {
   readonly isTransactional = true;
@@ -79,11 +84,12 @@ export class TransactionalSession implements ProducerSession {
     return this.bounded(() => this.end(false));
   }
 
-  /** A partition's batches wait until the coordinator has been told of it. */
+  /** A partition's batches wait until the coordinator has been told of it, unless its leader is to do that. */
   noteWrite(partition: TopicPartition): void {
     if (this.partitions.has(partition)) return;
-    this.partitions.set(partition, false);
-    this.requests.put(() => this.addPartitions());
+    this.partitions.set(partition, this.isVersion2);
+    if (this.isVersion2) this.hasStarted = true;
+    else this.requests.put(() => this.addPartitions());
   }
 
   mayWriteTo(partition: TopicPartition): boolean {
@@ -92,13 +98,22 @@ export class TransactionalSession implements ProducerSession {
 
   onSendFailed(error: SendError): void {
     const { producerEpochBump, staleEpochOnProduceIsAbortable } = this.environment.switches;
-    this.needsEpochBump ||= producerEpochBump && this.ending === undefined;
+    this.needsEpochBump ||= producerEpochBump && !this.isVersion2 && this.ending === undefined;
     if (this.ending === "commit") this.ending = undefined;
-    this.fail(error === "INVALID_PRODUCER_EPOCH" && !staleEpochOnProduceIsAbortable ? "fatal" : "abortable", error);
+    const isFatal =
+      error === "INVALID_PRODUCER_EPOCH"
+        ? !staleEpochOnProduceIsAbortable
+        : error === "INVALID_PRODUCER_ID_MAPPING" && this.isVersion2;
+    this.fail(isFatal ? "fatal" : "abortable", error);
   }
 
   onBrokenSequence(): void {
     this.failUnlessBumpHelps("OUT_OF_ORDER_SEQUENCE_NUMBER");
+  }
+
+  /** KIP-890 part 2: leaders add the partitions, and every transaction ends with a new epoch. */
+  private get isVersion2(): boolean {
+    return this.environment.switches.epochBumpPerTransaction;
   }
 
   private get isAbortable(): boolean {
@@ -159,10 +174,8 @@ export class TransactionalSession implements ProducerSession {
 
   private *commitOffsets(offsets: readonly CommittedOffset[], member: GroupMetadata): Task {
     const { groupId } = member;
-    if (
-      this.failure !== undefined ||
-      !(yield* this.ask(this.coordinator, { api: "AddOffsetsToTxn", ...this.header, groupId }))
-    )
+    if (this.failure !== undefined) return;
+    if (!this.isVersion2 && !(yield* this.ask(this.coordinator, { api: "AddOffsetsToTxn", ...this.header, groupId })))
       return;
     this.hasStarted = true;
     this.groupCoordinator ??= new CoordinatorLink(this.sender.client, "group", groupId);
@@ -186,7 +199,7 @@ export class TransactionalSession implements ProducerSession {
     if (this.hasStarted && failure?.error !== "INVALID_PRODUCER_ID_MAPPING") {
       const response = yield* this.ask(this.coordinator, { api: "EndTxn", ...this.header, committed });
       if (response === undefined) return;
-      if (this.environment.switches.epochBumpPerTransaction) this.sequences.adopt(response);
+      if (this.isVersion2) this.sequences.adopt(response);
     }
     this.hasStarted = false;
     this.partitions.clear();
@@ -212,8 +225,8 @@ export class TransactionalSession implements ProducerSession {
         request.api === "TxnOffsetCommit" &&
         !switches.txnOffsetCommitRetriesLoad;
       if (!isRetriable(error) || isFatalLoad) {
-        if (error === "INVALID_PRODUCER_ID_MAPPING") this.failUnlessBumpHelps(error);
-        else this.fail(STALE_MEMBER.includes(error) ? "abortable" : "fatal", error);
+        if (error === "INVALID_PRODUCER_ID_MAPPING" && !this.isVersion2) this.failUnlessBumpHelps(error);
+        else this.fail(ABORTABLE.includes(error) ? "abortable" : "fatal", error);
         return undefined;
       }
       // The last transaction's markers are usually all that a first partition is waiting for.
@@ -225,8 +238,9 @@ export class TransactionalSession implements ProducerSession {
   }
 
   private failUnlessBumpHelps(error: SendError): void {
-    this.needsEpochBump = this.environment.switches.producerEpochBump;
-    this.fail(this.needsEpochBump ? "abortable" : "fatal", error);
+    const { producerEpochBump } = this.environment.switches;
+    this.needsEpochBump = producerEpochBump && !this.isVersion2;
+    this.fail(producerEpochBump ? "abortable" : "fatal", error);
   }
 
   private fail(severity: "abortable" | "fatal", error: SendError): void {

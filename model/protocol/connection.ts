@@ -9,13 +9,14 @@ import { type Task, wait } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
 import type { ModelContext } from "../events.ts";
 import { MESSAGE_BYTES, type ProduceRequest, produceRequestBytes, type Request, type ResponseTo } from "./messages.ts";
-import { brokerHost } from "./names.ts";
+import { nodeHost } from "./names.ts";
 
 /** When Linux stops retrying a connection that nobody answers. */
 export const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
 
 export interface ConnectionOptions {
   readonly requestTimeoutUs: number;
+  readonly port?: number | undefined;
   /** Whether to wait for the broker's answer to ApiVersions before the connection counts as ready. */
   readonly handshake?: boolean;
   readonly failsNewestFirst?: boolean;
@@ -60,12 +61,16 @@ export class BrokerConnection {
     this.state = "connecting";
     this.generation++;
     this.deadline.setIn(Math.min(timeoutUs, OS_CONNECT_TIMEOUT_US));
-    this.socket = this.context.connect(brokerHost(this.brokerId), {
-      opened: () => this.opened(),
-      received: (response) => this.received(response),
-      closed: () => this.disconnect(),
-      drained: () => this.drained(),
-    });
+    this.socket = this.context.connect(
+      nodeHost(this.brokerId),
+      {
+        opened: () => this.opened(),
+        received: (response) => this.received(response),
+        closed: () => this.disconnect(),
+        drained: () => this.drained(),
+      },
+      this.options.port,
+    );
   }
 
   /** Connects first if need be. The callback gets undefined if no response comes. */

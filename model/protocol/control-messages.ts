@@ -4,13 +4,15 @@ import type { ErrorName } from "./errors.ts";
 import type { BrokerInfo } from "./messages.ts";
 import type { TopicPartition } from "./names.ts";
 
-/** The part of a partition's state that its znode holds. */
+/** Who leads a partition and who is in sync, as a znode or the metadata log has it. */
 export interface LeaderAndIsr {
   readonly leader: number;
   readonly leaderEpoch: number;
   readonly isr: readonly number[];
   /** The epoch of the controller that last decided on the partition. */
   readonly controllerEpoch: number;
+  /** With KIP-966: the replicas outside the ISR that still hold every committed record. */
+  readonly elr?: readonly number[] | undefined;
 }
 
 export interface VersionedLeaderAndIsr extends LeaderAndIsr {
@@ -75,6 +77,8 @@ export interface IsrProposal {
   readonly partition: TopicPartition;
   readonly leaderEpoch: number;
   readonly newIsr: readonly number[];
+  /** With KIP-903: the broker epoch of each member, as its last fetch gave it, or NO_EPOCH. */
+  readonly brokerEpochs: readonly number[] | undefined;
   readonly partitionEpoch: number;
 }
 

@@ -28,7 +28,9 @@ export const ERRORS = {
   TOPIC_ALREADY_EXISTS: [36, "none"],
   INVALID_PARTITIONS: [37, "none"],
   INVALID_REPLICATION_FACTOR: [38, "none"],
+  INVALID_REPLICA_ASSIGNMENT: [39, "none"],
   NOT_CONTROLLER: [41, "retry"],
+  INVALID_REQUEST: [42, "none"],
   OUT_OF_ORDER_SEQUENCE_NUMBER: [45, "none"],
   INVALID_PRODUCER_EPOCH: [47, "none"],
   INVALID_TXN_STATE: [48, "none"],
@@ -37,6 +39,7 @@ export const ERRORS = {
   CONCURRENT_TRANSACTIONS: [51, "retry"],
   TRANSACTION_COORDINATOR_FENCED: [52, "none"],
   UNKNOWN_PRODUCER_ID: [59, "none"],
+  GROUP_ID_NOT_FOUND: [69, "none"],
   FENCED_LEADER_EPOCH: [74, "refresh"],
   UNKNOWN_LEADER_EPOCH: [75, "retry"],
   STALE_BROKER_EPOCH: [77, "none"],
@@ -47,6 +50,13 @@ export const ERRORS = {
   UNSTABLE_OFFSET_COMMIT: [88, "retry"],
   PRODUCER_FENCED: [90, "none"],
   INVALID_UPDATE_VERSION: [95, "none"],
+  DUPLICATE_BROKER_REGISTRATION: [101, "none"],
+  INELIGIBLE_REPLICA: [107, "none"],
+  NEW_LEADER_ELECTED: [108, "none"],
+  FENCED_MEMBER_EPOCH: [110, "none"],
+  UNRELEASED_INSTANCE_ID: [111, "none"],
+  STALE_MEMBER_EPOCH: [113, "none"],
+  TRANSACTION_ABORTABLE: [120, "none"],
 } as const satisfies Record<string, readonly [code: number, recovery: Recovery]>;
 
 export type ErrorName = keyof typeof ERRORS;

@@ -1,6 +1,6 @@
 import { shorten } from "../../sim/collections.ts";
 import type { FetchPartition, FetchRequest } from "./messages.ts";
-import type { TopicPartition } from "./names.ts";
+import { NO_EPOCH, type TopicPartition } from "./names.ts";
 
 export type FetchOptions = Pick<
   FetchRequest,
@@ -53,7 +53,7 @@ export class FetchSet {
   }
 
   /** A session goes with its connection, so the first request on a new one lists everything. */
-  nextRequest(connectionGeneration: number): FetchRequest {
+  nextRequest(connectionGeneration: number, replicaEpoch: number = NO_EPOCH): FetchRequest {
     if (connectionGeneration !== this.connectionGeneration) this.restart();
     this.connectionGeneration = connectionGeneration;
     const partitions = new Array<FetchPartition>(this.changed.length);
@@ -72,6 +72,7 @@ export class FetchSet {
     return {
       api: "Fetch",
       replicaId,
+      replicaEpoch,
       readCommitted,
       rackId,
       maxWaitMs,

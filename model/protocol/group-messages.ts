@@ -1,10 +1,18 @@
 // The requests that members of a consumer group send to its coordinator.
 
+import type { Random } from "../../sim/random.ts";
 import type { ErrorName } from "./errors.ts";
 import type { TopicPartition } from "./names.ts";
 
 export const NO_GENERATION = -1;
 export const UNKNOWN_MEMBER = "";
+
+export function newMemberId(prefix: string, random: Random): string {
+  return `${prefix}-${random
+    .below(2 ** 32)
+    .toString(16)
+    .padStart(8, "0")}`;
+}
 
 export type CoordinatorType = "group" | "transaction";
 
@@ -89,6 +97,29 @@ export interface LeaveGroupRequest extends GroupMetadata {
   readonly api: "LeaveGroup";
 }
 
+/** In place of a member epoch: the member is joining, is leaving, or is static and leaving for a while. */
+export const JOIN_EPOCH = 0;
+export const LEAVE_EPOCH = -1;
+export const STATIC_LEAVE_EPOCH = -2;
+
+/** KIP-848's one request. The member chooses its own id. */
+export interface ConsumerGroupHeartbeatRequest extends Omit<GroupMetadata, "generationId"> {
+  readonly api: "ConsumerGroupHeartbeat";
+  readonly memberEpoch: number;
+  readonly clientId: string;
+  readonly rebalanceTimeoutMs: number;
+  readonly topics: readonly string[];
+  readonly serverAssignor: "uniform" | "range" | null;
+  /** Null if they are as in its last heartbeat. */
+  readonly ownedPartitions: readonly TopicPartition[] | null;
+}
+
+export interface ConsumerGroupHeartbeatResponse extends StatusResponse<"ConsumerGroupHeartbeat"> {
+  readonly memberEpoch: number;
+  readonly heartbeatIntervalMs: number;
+  readonly assignment: readonly TopicPartition[];
+}
+
 export interface CommittedOffset {
   readonly partition: TopicPartition;
   /** The next offset to read. */
@@ -119,6 +150,7 @@ export interface GroupApis {
   SyncGroup: [SyncGroupRequest, SyncGroupResponse];
   Heartbeat: [HeartbeatRequest, StatusResponse<"Heartbeat">];
   LeaveGroup: [LeaveGroupRequest, StatusResponse<"LeaveGroup">];
+  ConsumerGroupHeartbeat: [ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse];
   OffsetCommit: [OffsetCommitRequest, StatusResponse<"OffsetCommit">];
   OffsetFetch: [OffsetFetchRequest, OffsetFetchResponse];
 }

@@ -5,6 +5,7 @@
 import type { ControlApis } from "./control-messages.ts";
 import type { ErrorName } from "./errors.ts";
 import type { GroupApis } from "./group-messages.ts";
+import type { ControllerApis, QuorumApis } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import { type RecordBatch, totalBytes } from "./records.ts";
 import type { TransactionApis } from "./transaction-messages.ts";
@@ -17,11 +18,18 @@ export interface ProduceRequest {
   readonly partitions: readonly { readonly partition: TopicPartition; readonly batch: RecordBatch }[];
 }
 
+export interface LeaderAndEpoch {
+  readonly leaderId: number;
+  readonly leaderEpoch: number;
+}
+
 export interface ProducePartitionResponse {
   readonly partition: TopicPartition;
   readonly error: ErrorName;
   readonly baseOffset: number;
   readonly logStartOffset: number;
+  /** With KIP-951, a broker that is not the leader says who it thinks is. */
+  readonly currentLeader: LeaderAndEpoch | undefined;
 }
 
 export interface ProduceResponse {
@@ -43,6 +51,8 @@ export interface FetchPartition {
 export interface FetchRequest {
   readonly api: "Fetch";
   readonly replicaId: number;
+  /** A follower's broker epoch, with KIP-903. Otherwise NO_EPOCH, as it is until that broker has registered. */
+  readonly replicaEpoch: number;
   readonly readCommitted: boolean;
   readonly rackId: string | null;
   readonly maxWaitMs: number;
@@ -73,6 +83,7 @@ export interface FetchPartitionResponse {
   readonly abortedTransactions: readonly AbortedTransaction[] | undefined;
   readonly divergingEpoch: EpochEndOffset | undefined;
   readonly preferredReadReplica: number;
+  readonly currentLeader: LeaderAndEpoch | undefined;
   readonly batches: readonly RecordBatch[];
 }
 
@@ -169,7 +180,7 @@ export interface ApiVersionsMessage {
 }
 
 /** Each API's request and response. */
-export interface Apis extends ControlApis, GroupApis, TransactionApis {
+export interface Apis extends ControlApis, QuorumApis, ControllerApis, GroupApis, TransactionApis {
   Produce: [ProduceRequest, ProduceResponse];
   Fetch: [FetchRequest, FetchResponse];
   ListOffsets: [ListOffsetsRequest, ListOffsetsResponse];
@@ -195,11 +206,19 @@ export const API_NAMES = [
   "StopReplica",
   "ControlledShutdown",
   "AlterIsr",
+  "Vote",
+  "BeginQuorumEpoch",
+  "EndQuorumEpoch",
+  "QuorumFetch",
+  "BrokerRegistration",
+  "BrokerHeartbeat",
+  "CreateTopics",
   "FindCoordinator",
   "JoinGroup",
   "SyncGroup",
   "Heartbeat",
   "LeaveGroup",
+  "ConsumerGroupHeartbeat",
   "OffsetCommit",
   "OffsetFetch",
   "InitProducerId",

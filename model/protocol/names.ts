@@ -31,3 +31,17 @@ export function indexOf(partition: TopicPartition): number {
 export function brokerHost(brokerId: number): string {
   return `broker-${brokerId}`;
 }
+
+/** A dedicated controller's node id is above this, and a broker's never is. */
+export const MAX_BROKER_ID = 1_000_000;
+
+/** The host of a broker, or of a dedicated controller. */
+export function nodeHost(nodeId: number): string {
+  return nodeId > MAX_BROKER_ID ? `controller-${nodeId - MAX_BROKER_ID}` : brokerHost(nodeId);
+}
+
+/** Where a KRaft controller listens. A combined node's broker listens on the default port. */
+export const CONTROLLER_PORT = 1;
+
+/** The folder of KRaft's own log. */
+export const METADATA_PARTITION = "__cluster_metadata-0";

@@ -26,7 +26,7 @@ export interface TransactionHeader extends ProducerIdAndEpoch {
 export interface AddPartitionsToTxnRequest extends TransactionHeader {
   readonly api: "AddPartitionsToTxn";
   readonly partitions: readonly TopicPartition[];
-  /** Sent by a partition's leader, which only asks whether they are in the transaction. */
+  /** Set by a partition's leader that only asks whether they are in the transaction. */
   readonly verifyOnly: boolean;
 }
 

@@ -35,7 +35,7 @@ export class TransactionCoordinator {
   constructor(
     hosted: HostedPartitions,
     writer: LocalWriter,
-    private readonly idBlock: number,
+    private readonly idBlock: () => number,
   ) {
     const { environment } = hosted;
     const { context, config, switches } = environment;
@@ -85,7 +85,7 @@ export class TransactionCoordinator {
   }
 
   private newProducerId(): number {
-    return this.idBlock * IDS_PER_BLOCK + this.idsIssued++;
+    return this.idBlock() * IDS_PER_BLOCK + this.idsIssued++;
   }
 
   /** A new process never resumes its predecessor's transaction: that is aborted, and it must ask again. */
@@ -139,10 +139,10 @@ export class TransactionCoordinator {
     const [shard, transaction] = found;
     const { record } = transaction;
     if (header.producerEpoch !== record.producerEpoch) return "PRODUCER_FENCED";
-    if (transaction.isChanging || transaction.isEnding) return "CONCURRENT_TRANSACTIONS";
+    if ((transaction.isChanging && !verifyOnly) || transaction.isEnding) return "CONCURRENT_TRANSACTIONS";
     const isOngoing = record.state === "Ongoing";
     if (isOngoing && partitions.every((partition) => record.partitions.includes(partition))) return "NONE";
-    if (verifyOnly) return "INVALID_TXN_STATE";
+    if (verifyOnly) return "TRANSACTION_ABORTABLE";
     const all = [...new Set([...record.partitions, ...partitions])];
     return yield* shard.change(transaction, {
       state: "Ongoing",

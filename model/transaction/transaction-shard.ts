@@ -33,7 +33,7 @@ export class Transaction {
   isChanging = false;
   /** The epoch that a producer had when it last had its own raised, by which its retry is known. It is not stored. */
   lastProducerEpoch = -1;
-  /** A fence raises the epoch in memory before it is written, and must not raise it again if that fails. */
+  /** Before KIP-890 part 2, a fence raises the epoch in memory before it is written, and must not raise it again if that fails. */
   hasFailedFence = false;
 
   constructor(
@@ -106,6 +106,12 @@ export class TransactionShard implements Shard {
   /** Aborts under a higher epoch, so that the producer that had the transaction can do no more. */
   *fence(transaction: Transaction, reason: TransactionStateEvent["fence"]): Task<ErrorName> {
     const { record } = transaction;
+    if (this.environment.switches.epochBumpPerTransaction)
+      return yield* this.change(
+        transaction,
+        { state: "PrepareAbort", producerEpoch: record.producerEpoch + 1 },
+        reason,
+      );
     if (!transaction.hasFailedFence) transaction.record = { ...record, producerEpoch: record.producerEpoch + 1 };
     transaction.lastProducerEpoch = -1;
     const error = yield* this.change(transaction, { state: "PrepareAbort" }, reason);

@@ -1,18 +1,24 @@
-// KIP-890, part 1: before the batch that would open a transaction on a partition, its leader asks the
-// coordinator whether the partition is in one. That stops a late batch from opening a transaction
-// that nobody will end. It does not stop one from joining the producer's next transaction.
+// KIP-890: before the batch that would open a transaction on a partition, its leader goes to the coordinator.
+// In part 1 it asks whether the partition is in a transaction. That stops a late batch from opening one that nobody
+// will end, but not from joining the producer's next. In part 2 it adds the partition itself, under the batch's epoch.
 
 import type { Task } from "../../sim/task.ts";
+import { MS } from "../../sim/time.ts";
 import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { coordinatorPartition, internalTopic } from "../broker/internal-topics.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
+import type { AddPartitionsToTxnRequest } from "../protocol/transaction-messages.ts";
 import type { Peers } from "./peers.ts";
+
+/** How often, and for how long, a leader asks again while the last transaction is still ending. */
+const ADD_BACKOFF_US = 20 * MS;
+const ADD_PATIENCE_US = 100 * MS;
 
 export interface TransactionalWrite {
   readonly partition: TopicPartition;
-  readonly stamp: ProducerIdAndEpoch | undefined;
+  readonly stamp: (ProducerIdAndEpoch & { readonly baseSequence?: number }) | undefined;
 }
 
 /** Returns the error for each of these partitions that must not be appended to. */
@@ -22,37 +28,46 @@ export function* verifyPartitions(
   hosted: HostedPartitions,
   peers: Peers,
 ): Task<Map<TopicPartition, ErrorName>> {
-  const statePartition = coordinatorPartition(internalTopic("transaction", hosted.environment.config), transactionalId);
+  const { config, switches } = hosted.environment;
   const refusals = new Map<TopicPartition, ErrorName>();
-  const guards: (() => void)[] = [];
-  for (const { partition, stamp } of writes) {
-    const replica = hosted.byName.get(partition);
-    if (stamp === undefined || !replica?.isLeader) continue;
-    const { producers } = replica.log;
-    const { producerId, producerEpoch } = stamp;
-    const lastOffset = producers.lastOffsetOf(producerId);
+  const verifyOnly = !switches.epochBumpPerTransaction;
+  if (verifyOnly && !config["transaction.partition.verification.enable"]) return refusals;
+  const checks = writes.flatMap(({ partition, stamp }) => {
+    const producers = hosted.byName.get(partition)?.log.producers;
+    if (stamp === undefined || producers === undefined || !hosted.byName.get(partition)?.isLeader) return [];
+    const guard = producers.hasOpenTransaction(stamp)
+      ? undefined
+      : producers.verifications.begin(stamp, stamp.baseSequence ?? -1);
+    return [{ partition, stamp, producers, guard }];
+  });
+  const unverified = checks.filter(({ guard }) => guard !== undefined);
+  if (unverified[0] === undefined) return refusals;
+  const { producerId, producerEpoch } = unverified[0].stamp;
+  const partitions = unverified.map(({ partition }) => partition);
+  const error = yield* ask(
+    { api: "AddPartitionsToTxn", transactionalId, producerId, producerEpoch, partitions, verifyOnly },
+    hosted,
+    peers,
+  );
+  for (const { partition, stamp, producers, guard } of checks) {
     // A marker that lands between the check and the append voids the check.
-    guards.push(() => {
-      const isVoid = producers.lastOffsetOf(producerId) !== lastOffset && !producers.hasOpenTransaction(stamp);
-      if (isVoid && !refusals.has(partition)) refusals.set(partition, "INVALID_TXN_STATE");
-    });
-    if (producers.hasOpenTransaction(stamp)) continue;
-    const coordinator = peers.leaderOf(statePartition);
-    const query = {
-      api: "AddPartitionsToTxn",
-      transactionalId,
-      producerId,
-      producerEpoch,
-      partitions: [partition],
-      verifyOnly: true,
-    } as const;
-    const error = (coordinator && (yield* coordinator.call(query)))?.error ?? "COORDINATOR_NOT_AVAILABLE";
-    if (error !== "NONE")
-      refusals.set(
-        partition,
-        isRetriable(error) ? "NOT_ENOUGH_REPLICAS" : error === "PRODUCER_FENCED" ? "INVALID_PRODUCER_EPOCH" : error,
-      );
+    const isVoid = !producers.hasOpenTransaction(stamp) && !producers.verifications.isCurrent(producerId, guard);
+    if (guard !== undefined && error !== "NONE") refusals.set(partition, error);
+    else if (isVoid) refusals.set(partition, "INVALID_TXN_STATE");
   }
-  for (const guard of guards) guard();
   return refusals;
+}
+
+/** Returns the coordinator's answer, as the producer is to hear it. */
+function* ask(request: AddPartitionsToTxnRequest, hosted: HostedPartitions, peers: Peers): Task<ErrorName> {
+  const { context, config } = hosted.environment;
+  const statePartition = coordinatorPartition(internalTopic("transaction", config), request.transactionalId);
+  for (const deadlineUs = context.nowUs + ADD_PATIENCE_US; ; yield* context.sleep(ADD_BACKOFF_US)) {
+    const coordinator = peers.leaderOf(statePartition);
+    const error = (coordinator && (yield* coordinator.call(request)))?.error ?? "COORDINATOR_NOT_AVAILABLE";
+    if (error === "PRODUCER_FENCED") return "INVALID_PRODUCER_EPOCH";
+    if (error !== "CONCURRENT_TRANSACTIONS" || request.verifyOnly)
+      return isRetriable(error) ? "NOT_ENOUGH_REPLICAS" : error;
+    if (context.nowUs >= deadlineUs) return error;
+  }
 }

@@ -3,7 +3,7 @@
 import type { SendError } from "../../model/producer/records.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { History } from "../history/history.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
+import { electable, type PartitionHistory } from "../history/partition-history.ts";
 import { minIsrOf, type ProducerTerms, type ReaderTerms, type Terms } from "./terms.ts";
 import type { Excuse } from "./violation.ts";
 
@@ -74,7 +74,7 @@ function hasLostDisks(partition: PartitionHistory, terms: Terms): boolean {
   return new Set(partition.diskLosses.map(({ node }) => node)).size >= minIsrOf(partition, terms);
 }
 
-/** So many replicas of a partition must be running, one of them from the ISR, for a client to be served. */
+/** So many replicas of a partition must be running, one of them electable, for a client to be served. */
 export interface Need {
   readonly partition: PartitionHistory;
   readonly replicas: number;
@@ -82,7 +82,7 @@ export interface Need {
 
 /**
  * Whether the interval holds a stretch, longer than recovery may take, in which no fault began or
- * ended, the only faults in force were brokers that had stopped or crashed, and the needs were met.
+ * ended, the only faults in force were brokers or a minority of controllers that had stopped or crashed, and the needs were met.
  */
 export function hadTimeToRecover(
   history: History,
@@ -95,11 +95,18 @@ export function hadTimeToRecover(
   let sinceUs = startUs;
   const isCalmUntil = (untilUs: number): boolean => {
     if (untilUs - sinceUs <= terms.recoveryUs || [...inForce.values()].some(({ isCrash }) => !isCrash)) return false;
-    const isUp = (brokerId: number): boolean =>
-      ![...inForce.values()].some(({ targets }) => targets.includes(brokerHost(brokerId)));
+    const down = [...inForce.values()].flatMap(({ targets }) => targets);
+    const isUp = (brokerId: number): boolean => !down.includes(brokerHost(brokerId));
+    if (
+      terms.voters.length > 0 &&
+      2 * terms.voters.filter((voter) => down.includes(voter)).length >= terms.voters.length
+    )
+      return false;
     return needs.every(({ partition, replicas }) => {
-      const state = partition.states.findLast(({ timeUs, event }) => timeUs <= untilUs && event.state.isr.length > 0);
-      return state?.event.state.isr.some(isUp) && partition.assignment.filter(isUp).length >= replicas;
+      const state = partition.states.findLast(
+        ({ timeUs, event }) => timeUs <= untilUs && electable(event.state).length > 0,
+      );
+      return state && electable(state.event.state).some(isUp) && partition.assignment.filter(isUp).length >= replicas;
     });
   };
   for (const { event, timeUs } of history.milestones) {
@@ -109,7 +116,8 @@ export function hadTimeToRecover(
     sinceUs = Math.max(sinceUs, timeUs);
     const { index, spec, targets } = event;
     const isCrash =
-      ["stop", "kill", "wipe"].includes(spec.do) && targets.every((target) => target.startsWith("broker-"));
+      ["stop", "kill", "wipe"].includes(spec.do) &&
+      targets.every((target) => target.startsWith("broker-") || terms.voters.includes(target));
     if (event.kind === "fault-end") inForce.delete(index);
     else if (targets.length > 0 && spec.do !== "disconnect" && spec.do !== "seek")
       inForce.set(index, { isCrash, targets });

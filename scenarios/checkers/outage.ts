@@ -85,7 +85,7 @@ function needsOf(
   const isShort = ({ name, assignment }: PartitionHistory): boolean =>
     name === reader?.coordinatorPartition && assignment.length < terms.offsetsReplicationFactor;
   return [
-    { partition, replicas: 1 },
+    forWrites(partition, reader !== undefined && terms.hasStrictMinIsr ? -1 : 1),
     ...coordinators.filter((each) => !isShort(each)).map((each) => forWrites(each)),
     // A transaction, or a worker's batch, waits for every partition that it writes to.
     ...producers.flatMap(({ topic, acks, isWorker, coordinatorPartition }) =>

@@ -56,6 +56,10 @@ export interface Terms {
   /** The weakest of the brokers' own settings. A topic's override takes their place. */
   readonly minInsyncReplicas: number;
   readonly uncleanLeaderElectionEnable: boolean;
+  /** As Kafka documents it from 3.7: min ISR is capped at the replica count, and below it no new record can be read. */
+  readonly hasStrictMinIsr: boolean;
+  /** The hosts of KRaft's voters. No leader changes without a majority of them. */
+  readonly voters: readonly string[];
   readonly maxOutageUs: number | undefined;
   /** How long the configured timeouts may take, one after another, to get over a single fault. */
   readonly recoveryUs: number;
@@ -68,7 +72,8 @@ export function coordinatorPartitionsOf({ readers, producers }: Terms): TopicPar
 }
 
 export function minIsrOf(partition: PartitionHistory, terms: Terms): number {
-  return partition.config["min.insync.replicas"] ?? terms.minInsyncReplicas;
+  const minIsr = partition.config["min.insync.replicas"] ?? terms.minInsyncReplicas;
+  return terms.hasStrictMinIsr ? Math.min(minIsr, partition.replicationFactor) : minIsr;
 }
 
 /**

@@ -26,7 +26,7 @@ export function afflictProcess(kind: ProcessFault, spec: FaultSpec, node: Superv
       return node.cutPower(spec.loses ?? "some");
     case "wipe": {
       const undo = node.kill();
-      host.disk.wipe();
+      host.disk.wipe(node.sparedDirectory);
       return undo;
     }
     case "pause":

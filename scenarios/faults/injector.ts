@@ -3,14 +3,17 @@
 
 import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
+import { spawn } from "../../sim/task.ts";
 import type { RunEvent } from "../history/events.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
 import type { Cluster } from "../run/cluster.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
+import { durationUs } from "../schema/units.ts";
 import { afflictPath, afflictProcess, instructConsumer, type Undo } from "./effects.ts";
 import { operate } from "./operator.ts";
 import { hasRecovered } from "./recovery.ts";
+import { restartInTurn } from "./rolling-restart.ts";
 import { isAbout, subjectsOf } from "./triggers.ts";
 
 export interface UnfiredFault {
@@ -37,6 +40,7 @@ export class Injector {
   /** The undoing of each fault in force, with the hosts that it is aimed at. */
   private readonly inForce = new Map<Undo, readonly string[]>();
   private readonly recovering = new Set<string>();
+  private isHealed = false;
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -76,6 +80,7 @@ export class Injector {
 
   /** Ends every fault in force, and makes sure that no other fires. */
   heal(): void {
+    this.isHealed = true;
     this.waits.length = 0;
     for (const timer of this.timers) timer.cancel();
     for (const end of this.inForce.keys()) end();
@@ -100,12 +105,34 @@ export class Injector {
     this.timers.push(this.cluster.simulation.scheduler.timer(callback).setIn(delayUs));
   }
 
-  private fire(fault: FaultPlan, subjects: readonly string[]): void {
+  /** Each stop shows in the history as a fault of its own. */
+  private roll(fault: FaultPlan, targets: readonly string[]): void {
+    const { index, spec } = fault;
+    const stop = (name: string): Undo | undefined => {
+      const end = this.fire({ ...fault, spec: { do: "stop", target: name }, targets: [{ role: "node", name }] }, []);
+      if (name !== targets.at(-1))
+        this.unfired.set(index, "the scenario's duration ended before it had restarted every node");
+      return end;
+    };
+    spawn(
+      restartInTurn(this.cluster, {
+        targets,
+        downtimeUs: durationUs(spec.downtime ?? "1s"),
+        stop,
+        isOver: () => this.isHealed,
+      }),
+    );
+  }
+
+  /** Returns how to end the fault, if it is now in force. */
+  private fire(fault: FaultPlan, subjects: readonly string[]): Undo | undefined {
     const { cluster } = this;
     const { cast, simulation } = cluster;
     const { index, spec } = fault;
     const kind = spec.do;
-    const targets = cast.resolve(fault.targets, subjects);
+    // On KRaft, the way to move the controller is to restart it.
+    const isBounce = kind === "move-controller" && cluster.plan.switches.kraft;
+    const targets = cast.resolve(isBounce ? [{ role: "controller" }] : fault.targets, subjects);
     const isNetwork = isOneOf(kind, NETWORK_FAULTS);
     const from = fault.from
       ? cast.resolve(fault.from, subjects)
@@ -114,6 +141,10 @@ export class Injector {
     const others = isNetwork ? from.filter((other) => targets.some((target) => target !== other)) : [];
     if (!isOneOf(kind, OPERATOR_ACTIONS) && (targets.length === 0 || (isNetwork && others.length === 0))) {
       this.unfired.set(index, `its ${targets.length === 0 ? "target" : '"from"'} named nobody when its time came`);
+      return;
+    }
+    if (kind === "rolling-restart" || isBounce) {
+      this.roll(fault, targets);
       return;
     }
     if (this.wouldOverspend(targets)) {
@@ -154,5 +185,6 @@ export class Injector {
     if (fault.forUs !== undefined) this.after(fault.forUs, end);
     if (fault.until !== undefined)
       this.waits.push({ trigger: fault.until, remaining: fault.until.nth, onMatch: () => this.after(0, end) });
+    return end;
   }
 }

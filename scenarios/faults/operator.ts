@@ -22,7 +22,7 @@ export function operate(
     case "reassign":
       return admin.reassign({ [present(partition, "the partition")]: spec.replicas as readonly number[] });
     case "move-controller":
-      return admin.moveController();
+      return present(admin.moveController?.(), "a way to move the controller");
     case "elect-preferred": {
       const all = [...history.partitions.keys()].filter((name) => topicOf(name) === (spec.topic ?? topicOf(name)));
       return admin.electPreferred(partition === undefined ? all : [partition]);

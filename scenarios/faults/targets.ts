@@ -1,6 +1,6 @@
 // Who a fault is aimed at. A role is resolved when the fault fires, from the state on record then.
 
-import { brokerHost, type TopicPartition, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { brokerHost, type TopicPartition } from "../../model/protocol/names.ts";
 import type { History } from "../history/history.ts";
 
 export const ROLES = ["controller", "brokers", "clients", "metadata", "subject"] as const;
@@ -17,6 +17,8 @@ export class Cast {
     private readonly brokers: readonly string[],
     private readonly clients: readonly string[],
     private readonly services: readonly string[],
+    /** ZooKeeper, or KRaft's voters. */
+    private readonly metadata: readonly string[],
   ) {}
 
   /** Every host that a fault can touch. */
@@ -40,7 +42,7 @@ export class Cast {
       case "clients":
         return this.clients;
       case "metadata":
-        return [ZOOKEEPER_HOST];
+        return this.metadata;
       case "subject":
         return subjects.filter((name) => this.everyone.includes(name));
       default:

@@ -1,7 +1,7 @@
 // The protocol events that a fault can wait for. Each says which nodes a run's event is about (its
 // subjects), or gives none if the event is not of its kind.
 
-import { brokerHost, isInternal, type TopicPartition } from "../../model/protocol/names.ts";
+import { brokerHost, isInternal, nodeHost, type TopicPartition } from "../../model/protocol/names.ts";
 import type { TransactionState } from "../../model/protocol/transaction-messages.ts";
 import type { RunEvent, TransactionEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
@@ -82,7 +82,10 @@ export const TRIGGERS = {
   "preferred-election": on("preferred-election"),
   "broker-failure": on("broker-failure"),
   "broker-startup": on("broker-startup"),
-  "controller-elected": (event) => (event.kind === "controller-elected" ? [brokerHost(event.brokerId)] : NOBODY),
+  "controller-elected": (event) => (event.kind === "controller-elected" ? [nodeHost(event.brokerId)] : NOBODY),
+  "quorum-election": (event, node) => (event.kind === "quorum-role" && event.role === "candidate" ? [node] : NOBODY),
+  "metadata-applied": on("metadata-applied"),
+  "unclean-shutdown": (event) => (event.kind === "unclean-shutdown" ? [brokerHost(event.brokerId)] : NOBODY),
   "session-expired": (event) => (event.kind === "session-expired" ? [event.host] : NOBODY),
   "broker-registered": (event) => (event.kind === "broker-registered" ? [brokerHost(event.brokerId)] : NOBODY),
   exit: on("exit"),

@@ -19,6 +19,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       digest.add(event.sendId);
       return;
     case "high-watermark":
+    case "metadata-applied":
     case "pass":
     case "offset-commit":
     case "end-offset":

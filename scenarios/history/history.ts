@@ -3,7 +3,7 @@
 
 import type { AssignmentEvent, LogsLoadedEvent, OffsetsExpiredEvent } from "../../model/events.ts";
 import type { SendError } from "../../model/producer/records.ts";
-import { brokerHost, isInternal, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
+import { brokerHost, isInternal, nodeHost, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
 import { assert, present } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { young } from "../../sim/young.ts";
@@ -34,13 +34,15 @@ export class History {
   readonly sendErrors = new Map<string, Set<SendError>>();
   /** The exception that has stopped each running consumer, if any. */
   readonly consumerFailures = new Map<string, Entry<ConsumerFailedEvent>>();
-  /** The brokers whose running process has finished starting, and those that ZooKeeper lists. */
+  /** The brokers whose running process has finished starting, and those that ZooKeeper lists or KRaft has unfenced. */
   readonly startedBrokers = new Set<string>();
   readonly registeredBrokers = new Set<string>();
   /** The most that have been registered at once. */
   brokerCount = 0;
   /** The winner of the latest controller election. */
   controller: string | undefined = undefined;
+  /** The voters that last said that they neither lead nor follow. */
+  readonly votersAstray = new Set<string>();
   /** The time of the latest milestone. At the end of a run, that is the end. */
   endUs = 0;
   /** When the faults were ended, or -1. */
@@ -118,6 +120,7 @@ export class History {
       case "final-log":
         this.partition(event.partition).recordFinalLog(event, timeUs);
         return;
+      case "metadata-applied":
       case "hw-checkpoint":
       case "segment-roll":
         return;
@@ -227,7 +230,11 @@ export class History {
         this.consumerFailures.set(node, { timeUs, node, event });
         return;
       case "controller-elected":
-        this.controller = brokerHost(event.brokerId);
+        this.controller = nodeHost(event.brokerId);
+        return;
+      case "quorum-role":
+        if (event.role === "leader" || event.role === "follower") this.votersAstray.delete(node);
+        else this.votersAstray.add(node);
         return;
       case "broker-started":
         this.startedBrokers.add(node);

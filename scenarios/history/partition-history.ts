@@ -35,6 +35,11 @@ export interface FinalLog {
   readonly batches: readonly RecordBatch[];
 }
 
+/** The replicas that are known to hold every committed record: the ISR, and KIP-966's eligible leader replicas. */
+export function electable({ isr, elr }: LeaderAndIsr): readonly number[] {
+  return elr === undefined ? isr : [...isr, ...elr];
+}
+
 function newReplica(node: string): ReplicaHistory {
   return new ReplicaHistory(node);
 }
@@ -45,7 +50,7 @@ export class PartitionHistory {
   replicationFactor = Number.POSITIVE_INFINITY;
   config: TopicOverrides = {};
   readonly states: Entry<PartitionStateEvent>[] = [];
-  /** Elections of a leader from outside the last ISR that had any member. */
+  /** Elections of a leader from outside the last ISR that had any member, and not eligible. */
   readonly uncleanElections: Entry<PartitionStateEvent>[] = [];
   readonly replicas = new Map<string, ReplicaHistory>();
   readonly readers = new Map<string, ReaderHistory>();
@@ -66,7 +71,7 @@ export class PartitionHistory {
   actingLeader: ReplicaHistory | undefined = undefined;
   /** The ISR on record. */
   inSync: readonly ReplicaHistory[] = [];
-  private lastNonEmptyIsr: readonly number[] | undefined = undefined;
+  private lastElectable: readonly number[] | undefined = undefined;
 
   constructor(
     readonly name: TopicPartition,
@@ -90,8 +95,8 @@ export class PartitionHistory {
   recordState(entry: Entry<PartitionStateEvent>): void {
     const { state, previous } = entry.event;
     const isElection = state.leader >= 0 && state.leader !== previous?.leader;
-    if (isElection && this.lastNonEmptyIsr?.includes(state.leader) === false) this.uncleanElections.push(entry);
-    if (state.isr.length > 0) this.lastNonEmptyIsr = state.isr;
+    if (isElection && this.lastElectable?.includes(state.leader) === false) this.uncleanElections.push(entry);
+    if (state.isr.length > 0 || state.elr !== undefined) this.lastElectable = electable(state);
     this.states.push(entry);
     this.inSync = Array.from(state.isr, (brokerId) => this.replica(brokerHost(brokerId)));
     this.findActingLeader(entry.timeUs);

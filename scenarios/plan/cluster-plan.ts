@@ -3,13 +3,14 @@
 import type { NewTopic } from "../../model/admin/admin.ts";
 import { brokerConfig, topicConfig } from "../../model/config/configs.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
-import { brokerHost } from "../../model/protocol/names.ts";
+import { brokerHost, MAX_BROKER_ID } from "../../model/protocol/names.ts";
 import type { Path } from "../schema/errors.ts";
 import type { BrokerSpec, Scenario, TopicSpec } from "../schema/scenario.ts";
 import { findWord, unknownWord } from "../schema/spelling.ts";
 import type { Review } from "./review.ts";
 
 const DEFAULT_BROKER_COUNT = 3;
+const DEFAULT_VOTER_COUNT = 3;
 
 export interface BrokerPlan {
   readonly id: number;
@@ -43,6 +44,25 @@ export function planBrokers(scenario: Scenario, review: Review): BrokerPlan[] {
   return [...brokers.filter(({ name }) => name === first), ...brokers.filter(({ name }) => name !== first)];
 }
 
+/** The node ids of KRaft's voters, the first leader first. A ZooKeeper cluster has none. */
+export function planVoters(
+  { controllers, controller }: Scenario,
+  brokers: readonly BrokerPlan[],
+  review: Review,
+): number[] {
+  if (!review.switches.kraft) {
+    if (controllers !== undefined) review.notes.add('The cluster runs on ZooKeeper, so "controllers" is ignored.');
+    return [];
+  }
+  if (typeof controllers !== "object")
+    return Array.from({ length: controllers ?? DEFAULT_VOTER_COUNT }, (_, index) => MAX_BROKER_ID + index + 1);
+  if (controllers.length === 0) review.refuse(["controllers"], "there must be at least one controller");
+  else checkReplicaList(controllers, ["controllers"], brokers, review);
+  if (controller !== undefined && !controllers.includes(brokers[0]?.id ?? -1))
+    review.refuse(["controller"], 'must be one of "controllers"');
+  return brokers.map(({ id }) => id).filter((id) => controllers.includes(id));
+}
+
 export function planTopic(
   name: string,
   spec: TopicSpec,
@@ -62,7 +82,7 @@ export function planTopic(
         `${replicas} replicas need ${replicas} brokers, and there are ${brokers.length}`,
       );
     const racks = brokers.map(({ config }) => config["broker.rack"]);
-    if (review.switches.rackAwarePlacement && racks.includes(null) && racks.some(Boolean)) {
+    if (review.switches.rackAwarePlacement && !review.switches.kraft && racks.includes(null) && racks.some(Boolean)) {
       review.refuse(["brokers"], "to place replicas, Kafka needs a rack for every broker or for none");
     }
     return { name, partitions: spec.partitions ?? defaults?.["num.partitions"] ?? 1, replicas, config };

@@ -131,7 +131,12 @@ function assignors(config: ConsumerConfig, path: Path, review: Review): string[]
 /** A group is judged as one reader, and a record must not come back to the worker that wrote it. */
 export function checkPipelines(consumers: readonly ConsumerPlan[], review: Review): void {
   for (const [group, [first, ...others]] of groupBy(consumers, ({ config }) => config["group.id"])) {
-    for (const { path, sink, output } of group === null ? [] : others) {
+    for (const { path, sink, output, config } of group === null ? [] : others) {
+      if (config["group.protocol"] !== first?.config["group.protocol"])
+        review.refuse(
+          path,
+          `shares its group with ${first?.application}, and a group with both protocols in it is not simulated`,
+        );
       if (sink !== first?.sink || output?.topic !== first?.output?.topic)
         review.refuse(
           path,

@@ -49,7 +49,8 @@ export function planFault(
   { review, names, brokers, newTopics }: FaultScope,
 ): FaultPlan {
   const at = (field: keyof FaultSpec): Path => ["faults", index, field];
-  const targets = spec.target === undefined ? [] : names.targets(spec.target, at("target"));
+  const target = spec.target ?? (spec.do === "rolling-restart" ? "brokers" : undefined);
+  const targets = target === undefined ? [] : names.targets(target, at("target"));
   const from = spec.from === undefined ? undefined : names.targets(spec.from, at("from"));
   if (spec.when === undefined && [...targets, ...(from ?? [])].some(({ role }) => role === "subject")) {
     review.refuse(at("target"), '"subject" is the node that an event is about, so it needs "when"');
@@ -57,11 +58,11 @@ export function planFault(
   if (spec.do === "wipe" && targets.some(({ role }) => role === "metadata")) {
     review.refuse(
       at("target"),
-      "ZooKeeper is simulated as a whole ensemble that never loses data, so it cannot be wiped",
+      `${review.switches.kraft ? "the controller quorum" : "ZooKeeper"} is simulated as never losing data, so it cannot be wiped`,
     );
   }
-  for (const target of targets) {
-    const name = target.role === "node" ? target.name : target.role;
+  for (const each of targets) {
+    const name = each.role === "node" ? each.name : each.role;
     if (spec.do === "wipe" && name === DATABASE_HOST && !names.consumers.has(name))
       review.refuse(at("target"), "the database is simulated as one that never loses data, so it cannot be wiped");
     const isConsumer = names.consumers.has(name) || name === "subject" || name === "clients";

@@ -20,13 +20,14 @@ import type { Review } from "./review.ts";
 
 export function namesOf(
   brokers: readonly BrokerPlan[],
+  servers: readonly string[],
   clients: Clients,
   partitionCounts: ReadonlyMap<string, number>,
   review: Review,
 ): Names {
   const { producers, consumers } = clients;
   const instances = [...producers, ...consumers];
-  const single = [...brokers, ...instances].map(({ name }) => name);
+  const single = [...servers, ...instances.map(({ name }) => name)];
   if (needsDatabase(consumers)) single.push(DATABASE_HOST);
   const hosts = new Map(single.map((name) => [name, [name]]));
   for (const [name, own] of groupBy(instances, ({ application }) => application))
@@ -114,7 +115,7 @@ export class Names {
     const nodes = [...this.hosts.keys()];
     const hosts = this.hosts.get(findWord(text, nodes) ?? "");
     if (hosts !== undefined) return hosts.map((name) => ({ role: "node", name }));
-    const role = findWord(text, ROLES) ?? (findWord(text, ["zookeeper"]) && "metadata");
+    const role = findWord(text, ROLES) ?? (findWord(text, ["zookeeper", "controllers"]) && "metadata");
     if (role !== undefined) return [{ role }];
     const isBroker = /^(broker\W*)?\d+$/i.test(text);
     const candidates = isBroker

@@ -1,10 +1,12 @@
 // Turns a scenario into all that a run needs, with every default filled in and every name checked.
 
 import type { NewTopic } from "../../model/admin/admin.ts";
+import { brokerConfig } from "../../model/config/configs.ts";
 import type { Release } from "../../model/config/releases.ts";
+import type { BrokerConfig } from "../../model/config/settings.ts";
 import { resolveSwitches, SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
-import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { DiskOptions } from "../../sim/disk.ts";
 import type { NetworkOptions } from "../../sim/link.ts";
@@ -16,7 +18,7 @@ import { findWord } from "../schema/spelling.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
 import { DATABASE_HOST } from "../workloads/database.ts";
-import { type BrokerPlan, planBrokers, planTopic } from "./cluster-plan.ts";
+import { type BrokerPlan, planBrokers, planTopic, planVoters } from "./cluster-plan.ts";
 import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
 import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
@@ -44,6 +46,9 @@ export interface Plan {
   readonly disk: DiskOptions;
   readonly zookeeperTickUs: number;
   readonly brokers: readonly BrokerPlan[];
+  /** The node ids of KRaft's voters, the first leader first; and the config of those that are not brokers. */
+  readonly voterIds: readonly number[];
+  readonly controllerConfig: BrokerConfig;
   readonly topics: readonly NewTopic[];
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
@@ -62,6 +67,11 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   const loadUs = durationUs(scenario.duration ?? "60s");
 
   const brokers = planBrokers(scenario, review);
+  const voterIds = planVoters(scenario, brokers, review);
+  const servers = [...new Set([...brokers.map(({ name }) => name), ...voterIds.map(nodeHost)])];
+  const isCommon = typeof scenario.brokers !== "object" || !switches.kraft;
+  const controllerConfig =
+    (isCommon && brokers[0]?.config) || brokerConfig(review.configSource([["config"], scenario.config]));
   const topics = Object.entries(scenario.topics).map(([name, spec]) =>
     planTopic(name, spec, ["topics", name], brokers, review),
   );
@@ -84,8 +94,8 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
     if (startUs > loadUs)
       review.notes.add(`${application} starts at healing, since its start is after the scenario's duration.`);
   const fittedBrokers = fitInternalTopics(scenario, brokers, clients, review);
-  const names = namesOf(brokers, clients, partitionCounts, review);
-  checkClients(clients, brokers, names, review);
+  const names = namesOf(brokers, servers, clients, partitionCounts, review);
+  checkClients(clients, servers, names, review);
   const faults = (scenario.faults ?? []).map((spec, index) =>
     planFault(spec, index, { review, names, brokers, newTopics }),
   );
@@ -111,6 +121,8 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
     },
     zookeeperTickUs: durationUs(scenario.zookeeper?.tickTime ?? "2s"),
     brokers: fittedBrokers,
+    voterIds,
+    controllerConfig,
     topics,
     producers,
     consumers,
@@ -123,11 +135,11 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
 
 function checkClients(
   { producers, consumers }: Clients,
-  brokers: readonly BrokerPlan[],
+  servers: readonly string[],
   names: Names,
   review: Review,
 ): void {
-  const taken = [...brokers.map(({ name }) => name), ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
+  const taken = [...servers, ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
   if (needsDatabase(consumers)) taken.push(DATABASE_HOST);
   for (const [path, instances] of groupBy([...producers, ...consumers], ({ path }) => path)) {
     for (const name of new Set(instances.flatMap(({ application, name }) => [application, name]))) {

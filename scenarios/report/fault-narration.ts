@@ -43,6 +43,7 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
     inbound: `from ${peers} to ${who}`,
   }[spec.direction ?? "both"];
   switch (spec.do) {
+    case "rolling-restart":
     case "stop":
       return `${verb("is", "are")} shut down`;
     case "kill":

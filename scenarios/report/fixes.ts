@@ -24,6 +24,8 @@ const REPLICATION_FIXES: readonly SwitchName[] = [
   "followerReconcilesEveryEpoch",
   "fetchEpochFencing",
   "brokerEpochs",
+  "brokerEpochInIsrChange",
+  "eligibleLeaderReplicas",
 ];
 
 const TRANSACTION_FIXES: readonly SwitchName[] = [
@@ -31,6 +33,7 @@ const TRANSACTION_FIXES: readonly SwitchName[] = [
   "verifyTxnPartition",
   "verifyTxnOffsetCommit",
   "epochBumpPerTransaction",
+  "markerNeedsHigherEpoch",
 ];
 
 /** The fixes that were made for each kind of anomaly, oldest first. */

@@ -1,7 +1,7 @@
 // One sentence for each milestone that a story may tell of, and how much it matters.
 
 import type { PartitionStateEvent, PositionEvent, TruncateEvent } from "../../model/events.ts";
-import { brokerHost, isInternal } from "../../model/protocol/names.ts";
+import { brokerHost, isInternal, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import type { Entry } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import { faultText } from "./fault-narration.ts";
@@ -28,12 +28,26 @@ export function narrate(entry: Entry, history: History): Narration | undefined {
     case "controller-elected":
       return [
         Rank.Consequence,
-        `${brokerHost(event.brokerId)} becomes the controller, in controller epoch ${event.controllerEpoch}`,
+        `${nodeHost(event.brokerId)} becomes the controller, in controller epoch ${event.controllerEpoch}`,
       ];
     case "preferred-election":
       return [Rank.Background, `the controller, ${node}, takes up a preferred election for ${event.partition}`];
     case "session-expired":
-      return [Rank.Background, `the ZooKeeper session of ${event.host} expires`];
+      return [
+        Rank.Background,
+        node === ZOOKEEPER_HOST
+          ? `the ZooKeeper session of ${event.host} expires`
+          : `${node} has had no heartbeat from ${event.host}, and fences it`,
+      ];
+    case "unclean-shutdown":
+      return [
+        Rank.Consequence,
+        `${brokerHost(event.brokerId)} registers after an unclean shutdown, so it is no eligible leader`,
+      ];
+    case "quorum-role":
+      return event.role === "resigned"
+        ? [Rank.Background, `${node} resigns as leader of the controller quorum`]
+        : undefined;
     case "control-refused":
       return event.api === "LeaderAndIsr"
         ? [Rank.Consequence, `${node} refuses new state from ${brokerHost(event.controllerId)} with ${event.error}`]
@@ -129,7 +143,7 @@ export function truncation(
 function stateChange(event: PartitionStateEvent, history: History): Narration | undefined {
   const { partition, state, previous, writer } = event;
   if (previous === undefined) return undefined;
-  const isr = isrText(state.isr);
+  const isr = isrText(state.isr) + (state.elr?.length ? ` and ELR ${isrText(state.elr)}` : "");
   const writerIsDeposed = history.milestones.some(
     (entry) =>
       entry.event.kind === "controller-elected" &&
@@ -147,7 +161,11 @@ function stateChange(event: PartitionStateEvent, history: History): Narration | 
         `${deposed}${partition} has no leader; its ISR is ${isr}`,
       ];
     const isUnclean = history.partition(partition).uncleanElections.some((entry) => entry.event === event);
-    const how = isUnclean ? " from outside the ISR" : "";
+    const how = isUnclean
+      ? " from outside the ISR"
+      : previous.elr?.includes(state.leader)
+        ? " from its eligible leader replicas"
+        : "";
     return [
       isInternal(partition) ? Rank.Background : Rank.Election,
       `${deposed}${brokerHost(state.leader)} is elected leader of ${partition}${how}, in epoch ${state.leaderEpoch} with ISR ${isr}`,

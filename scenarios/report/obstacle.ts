@@ -38,5 +38,5 @@ function standing({ state, actingLeader, replicas }: PartitionHistory): string {
   const reality = pretender
     ? `${pretender.node} leads in epoch ${pretender.role?.leaderEpoch}`
     : "it was never told so";
-  return `ZooKeeper has ${leader} as leader in epoch ${state.leaderEpoch}, but ${reality}`;
+  return `${leader} is on record as leader in epoch ${state.leaderEpoch}, but ${reality}`;
 }

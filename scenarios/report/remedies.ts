@@ -63,6 +63,12 @@ const SETTINGS_TO_TRY: Readonly<Partial<Record<Excuse, readonly Config[]>>> = {
   "transaction-timeout": [{ "max.poll.records": 10 }, { "transaction.timeout.ms": 900_000 }],
   "faults-in-force": [
     { "zookeeper.session.timeout.ms": 4000, "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 },
+    {
+      "broker.session.timeout.ms": 4000,
+      "broker.heartbeat.interval.ms": 1000,
+      "replica.lag.time.max.ms": 3000,
+      "request.timeout.ms": 15_000,
+    },
   ],
 };
 

@@ -1,9 +1,15 @@
-// The hosts of one run: ZooKeeper, the brokers, the applications and the operator's machine.
+// The hosts of one run: ZooKeeper or the controllers, the brokers, the applications and the operator's machine.
 
-import { Admin } from "../../model/admin/admin.ts";
-import { Broker } from "../../model/broker/broker.ts";
+import type { Admin } from "../../model/admin/admin.ts";
+import { KRaftAdmin } from "../../model/admin/kraft-admin.ts";
+import { ZkAdmin } from "../../model/admin/zk-admin.ts";
+import { ZkBroker } from "../../model/broker/zk-broker.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
-import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { Announcer } from "../../model/kraft/announcer.ts";
+import { RaftInvariants } from "../../model/kraft/invariants.ts";
+import { KRaftNode } from "../../model/kraft/node.ts";
+import { standAtFirstStart } from "../../model/kraft/quorum-state.ts";
+import { MAX_BROKER_ID, METADATA_PARTITION, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { ZkClient } from "../../model/zookeeper/client.ts";
 import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
 import { present } from "../../sim/assert.ts";
@@ -75,20 +81,12 @@ export class Cluster {
       );
     const nameOf = ({ name }: { readonly name: string }): string => name;
     const hasDatabase = needsDatabase(plan.consumers);
-    this.services = hasDatabase ? [ZOOKEEPER_HOST, DATABASE_HOST] : [ZOOKEEPER_HOST];
-    this.cast = new Cast(
-      history,
-      plan.brokers.map(nameOf).sort(),
-      [...plan.producers, ...plan.consumers].map(nameOf),
-      this.services,
-    );
+    const brokers = plan.brokers.map(nameOf).sort();
+    const metadata = switches.kraft ? plan.voterIds.map(nodeHost) : [ZOOKEEPER_HOST];
+    this.services = [...metadata.filter((name) => !brokers.includes(name)), ...(hasDatabase ? [DATABASE_HOST] : [])];
+    this.cast = new Cast(history, brokers, [...plan.producers, ...plan.consumers].map(nameOf), this.services, metadata);
 
-    this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, plan.zookeeperTickUs));
-    const configs = new Map<BrokerConfig, BrokerConfig>();
-    for (const { id, name, config: planned } of plan.brokers) {
-      const config = getOrCreate(configs, planned, uniform);
-      this.add(name, (context) => new Broker({ context, brokerId: id, config, switches }));
-    }
+    this.addServers();
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
     const environment = (context: RunContext): ApplicationEnvironment => ({
       context,
@@ -117,12 +115,16 @@ export class Cluster {
     return present(this.nodes.get(name), name);
   }
 
-  /** Runs one of Kafka's command-line tools, with a ZooKeeper session of its own. */
+  /** Runs one of Kafka's command-line tools, with connections of its own. */
   administer<T>(command: (admin: Admin) => Task<T>, done?: (result: T) => void): void {
     const { operator, plan } = this;
-    const zk = new ZkClient(operator, { sessionTimeoutUs: OPERATOR_SESSION_US });
-    spawn(command(new Admin(zk, plan.switches, (purpose) => operator.random(purpose))), (result) => {
-      spawn(zk.close());
+    const admin = plan.switches.kraft
+      ? new KRaftAdmin(operator, plan.voterIds)
+      : new ZkAdmin(new ZkClient(operator, { sessionTimeoutUs: OPERATOR_SESSION_US }), plan.switches, (purpose) =>
+          operator.random(purpose),
+        );
+    spawn(command(admin), (result) => {
+      admin.close();
       done?.(result);
     });
   }
@@ -137,7 +139,27 @@ export class Cluster {
     return true;
   }
 
-  private add(name: string, program: Program<RunEvent>): void {
-    this.nodes.set(name, new Supervisor(this.simulation, this.simulation.addHost(name, program)));
+  private addServers(): void {
+    const { brokers, voterIds, controllerConfig, switches, zookeeperTickUs } = this.plan;
+    const controllers = voterIds
+      .filter((id) => id > MAX_BROKER_ID)
+      .map((id) => ({ id, name: nodeHost(id), config: controllerConfig }));
+    const configs = new Map<BrokerConfig, BrokerConfig>();
+    const [invariants, announcer] = [new RaftInvariants(voterIds), new Announcer()];
+    if (!switches.kraft) this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, zookeeperTickUs));
+    for (const { id: brokerId, name, config: planned } of [...controllers, ...brokers]) {
+      const config = getOrCreate(configs, planned, uniform);
+      const program: Program<RunEvent> = (context) =>
+        switches.kraft
+          ? new KRaftNode({ context, brokerId, config, switches, voterIds, invariants, announcer })
+          : new ZkBroker({ context, brokerId, config, switches });
+      this.add(name, program, voterIds.includes(brokerId) ? METADATA_PARTITION : undefined);
+      if (brokerId === voterIds[0])
+        standAtFirstStart(this.node(name).host.disk.directory(METADATA_PARTITION), brokerId);
+    }
+  }
+
+  private add(name: string, program: Program<RunEvent>, sparedDirectory?: string): void {
+    this.nodes.set(name, new Supervisor(this.simulation, this.simulation.addHost(name, program), sparedDirectory));
   }
 }

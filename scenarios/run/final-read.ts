@@ -81,6 +81,7 @@ function* readPartition(
     const response = yield* connection.call({
       api: "Fetch",
       replicaId: NO_BROKER,
+      replicaEpoch: NO_EPOCH,
       readCommitted: false,
       rackId: null,
       maxWaitMs: 0,

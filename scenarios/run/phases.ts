@@ -46,20 +46,29 @@ function startUp(cluster: Cluster): void {
   const waitFor = (what: string, condition: () => boolean): void => {
     if (cluster.runUntil(condition, 2 * MS, START_UP_LIMIT_US)) return;
     throw new StartUpError(
-      `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as zookeeper.session.timeout.ms, long enough for the network?`,
+      `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
     );
   };
   for (const name of cluster.services) cluster.node(name).launch();
   for (const [index, { name }] of plan.brokers.entries()) {
     cluster.node(name).launch();
-    if (index === 0) waitFor("a controller", () => history.controller !== undefined);
+    if (index === 0 && !plan.switches.kraft) waitFor("a controller", () => history.controller !== undefined);
   }
+  let isUp = false;
+  if (plan.switches.kraft && !plan.switches.raftAnnouncesCommits)
+    cluster.administer((admin) => hurry(admin, () => isUp));
   waitFor("its brokers", () => history.startedBrokers.size === plan.brokers.length);
   cluster.administer((admin) => createTopics(admin, plan.topics));
   waitFor(
     "its topics",
     () => history.topics.size === plan.topics.length && [...history.partitions.values()].every(isReplicated),
   );
+  isUp = true;
+}
+
+/** Before KIP-1166 a broker hears of a commit only with the next record, so each step of the start-up could take half a second. */
+function* hurry(admin: Admin, isDone: () => boolean): Task {
+  while (admin.touch !== undefined && !isDone()) yield* admin.touch();
 }
 
 function* createTopics(admin: Admin, topics: readonly NewTopic[]): Task {

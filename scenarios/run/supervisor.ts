@@ -23,6 +23,8 @@ export class Supervisor {
   constructor(
     private readonly simulation: Simulation<RunEvent>,
     readonly host: Host,
+    /** What a wipe leaves: Raft is not safe if a voter forgets its log or its vote. */
+    readonly sparedDirectory: string | undefined,
   ) {
     this.restart = simulation.scheduler.timer(() => this.startIfAllowed());
     host.onExit = young((reason): void => {

@@ -1,5 +1,6 @@
 // Picks out of a plan what the checkers may know.
 
+import { nodeHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { ProducerTerms, ReaderTerms, Terms } from "../checkers/terms.ts";
@@ -19,7 +20,11 @@ export function termsOf(plan: Plan): Terms {
     offsetsReplicationFactor: Math.min(...brokers.map(({ config }) => config["offsets.topic.replication.factor"])),
     transactionLifetimeUs: transactionLifetimeUs(plan),
     minInsyncReplicas: Math.min(...brokers.map(({ config }) => config["min.insync.replicas"])),
-    uncleanLeaderElectionEnable: brokers.some(({ config }) => config["unclean.leader.election.enable"]),
+    hasStrictMinIsr: plan.switches.strictMinIsrHw,
+    uncleanLeaderElectionEnable: [...brokers, { config: plan.controllerConfig }].some(
+      ({ config }) => config["unclean.leader.election.enable"],
+    ),
+    voters: plan.voterIds.map(nodeHost),
     maxOutageUs: plan.maxOutageUs,
     recoveryUs: recoveryUs(plan),
     isSettleShort: plan.settleUs !== undefined && plan.settleUs < defaultSettleUs(plan),

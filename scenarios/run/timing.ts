@@ -28,10 +28,23 @@ export function transactionLifetimeUs(plan: Plan): number {
 }
 
 /** A session expires, a restart waits out another, the ISR shrinks, and a stuck request times out. */
-function brokerRecoveryUs({ brokers, zookeeperTickUs }: Plan): number {
-  const sessionUs =
-    negotiatedTimeoutUs(longestUs(brokers, "zookeeper.session.timeout.ms"), zookeeperTickUs) + zookeeperTickUs;
+function brokerRecoveryUs(plan: Plan): number {
+  const { brokers, zookeeperTickUs, switches } = plan;
+  const sessionUs = switches.kraft
+    ? kraftSessionUs(plan)
+    : negotiatedTimeoutUs(longestUs(brokers, "zookeeper.session.timeout.ms"), zookeeperTickUs) + zookeeperTickUs;
   return 2 * sessionUs + 2 * longestUs(brokers, "replica.lag.time.max.ms") + SLACK_US;
+}
+
+/** The quorum finds its leader gone and elects another, after a split vote, and that one gives every broker a full session. */
+function kraftSessionUs({ brokers, controllerConfig }: Plan): number {
+  const nodes = [...brokers, { config: controllerConfig }];
+  const electionUs =
+    2 * longestUs(nodes, "controller.quorum.fetch.timeout.ms", "controller.quorum.request.timeout.ms") +
+    4 * longestUs(nodes, "controller.quorum.election.timeout.ms", "controller.quorum.election.backoff.max.ms");
+  return (
+    electionUs + longestUs(nodes, "broker.session.timeout.ms") + 2 * longestUs(nodes, "broker.heartbeat.interval.ms")
+  );
 }
 
 /** After the brokers, a stuck request times out, and a group drops a dead member and rebalances. */
@@ -43,10 +56,14 @@ export function recoveryUs(plan: Plan): number {
     longestUs([...writersOf(plan), ...consumers], "request.timeout.ms"),
     needsDatabase(consumers) ? DATABASE_TIMEOUT_US : 0,
   );
+  const sessionUs = members.some(({ config }) => config["group.protocol"] === "consumer")
+    ? longestUs(brokers, "group.consumer.session.timeout.ms")
+    : 0;
   const rebalanceUs =
     members.length === 0
       ? 0
-      : 2 * longestUs(members, "session.timeout.ms") + longestUs(brokers, "group.initial.rebalance.delay.ms");
+      : 2 * Math.max(sessionUs, longestUs(members, "session.timeout.ms")) +
+        longestUs(brokers, "group.initial.rebalance.delay.ms");
   return Math.max(brokerRecoveryUs(plan), transactionLifetimeUs(plan)) + requestUs + rebalanceUs;
 }
 

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { API_NAMES, type ApiName } from "../../model/protocol/messages.ts";
+import { MAX_BROKER_ID } from "../../model/protocol/names.ts";
 import { TRIGGER_NAMES } from "../faults/triggers.ts";
 import { configOf } from "./config-schema.ts";
 import { LIMITS } from "./limits.ts";
@@ -14,7 +15,7 @@ import {
 } from "./scenario.ts";
 import { bandwidth, byShape, duration, fields, list, text, wholeNumber, word, words } from "./values.ts";
 
-export const brokerId: z.ZodType<number> = wholeNumber(0, 1_000_000);
+export const brokerId: z.ZodType<number> = wholeNumber(0, MAX_BROKER_ID);
 export const brokerIds: z.ZodType<number[]> = list(brokerId, LIMITS.brokers, "replicas");
 export const replicationFactor: z.ZodType<number> = wholeNumber(1, LIMITS.brokers);
 export const partitionCount: z.ZodType<number> = wholeNumber(1, LIMITS.partitions);
@@ -27,7 +28,12 @@ const triggerFields = fields({
   nth: wholeNumber(1, LIMITS.records).optional(),
 });
 const trigger = byShape<Trigger>((value) => (typeof value === "object" ? triggerFields : eventName));
-const apiNames: z.ZodType<ApiName[]> = words(word("request", API_NAMES));
+/** Kafka renamed AlterIsr in 3.2. */
+const apiNames: z.ZodType<ApiName[]> = words(
+  word("request", [...API_NAMES, "AlterPartition"]).transform((name) =>
+    name === "AlterPartition" ? "AlterIsr" : name,
+  ),
+);
 
 const offset = wholeNumber(0, Number.MAX_SAFE_INTEGER);
 export const logEnd: z.ZodType<"beginning" | "end"> = word("place to seek to", ["beginning", "end"]);
@@ -56,6 +62,7 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   reassign: [["partition", "replicas"], []],
   "elect-preferred": [[], ["topic", "partition"]],
   "move-controller": [[], []],
+  "rolling-restart": [[], ["target", "downtime"]],
 };
 
 /** Whether a fault of this kind stays in force until something ends it. */
@@ -64,7 +71,13 @@ export function isLasting(kind: FaultKind): boolean {
 }
 
 export const faultSchema: z.ZodType<FaultSpec> = fields({
-  do: word("fault", [...PROCESS_FAULTS, ...NETWORK_FAULTS, ...CONSUMER_ACTIONS, ...OPERATOR_ACTIONS]),
+  do: word("fault", [
+    ...PROCESS_FAULTS,
+    ...NETWORK_FAULTS,
+    ...CONSUMER_ACTIONS,
+    ...OPERATOR_ACTIONS,
+    "rolling-restart",
+  ]),
   at: duration(0).optional(),
   when: trigger.optional(),
   after: duration(0).optional(),
@@ -79,6 +92,7 @@ export const faultSchema: z.ZodType<FaultSpec> = fields({
   responses: apiNames.optional(),
   count: wholeNumber(1, LIMITS.records).optional(),
   to: byShape<FaultSpec["to"]>((value) => (/\d/.test(String(value)) ? offset : logEnd)).optional(),
+  downtime: duration(0).optional(),
   loses: word("amount of unflushed data", ["some", "all"]).optional(),
   topic: text.optional(),
   partition: text.optional(),

@@ -4,6 +4,7 @@ import { DAY } from "./units.ts";
 export const LIMITS = {
   fileBytes: 1_000_000,
   brokers: 100,
+  controllers: 15,
   partitions: 10_000,
   clients: 200,
   faults: 1000,

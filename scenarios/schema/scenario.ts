@@ -112,7 +112,7 @@ export type ProcessFault = (typeof PROCESS_FAULTS)[number];
 export type NetworkFault = (typeof NETWORK_FAULTS)[number];
 export type OperatorAction = (typeof OPERATOR_ACTIONS)[number];
 export type ConsumerAction = (typeof CONSUMER_ACTIONS)[number];
-export type FaultKind = ProcessFault | NetworkFault | ConsumerAction | OperatorAction;
+export type FaultKind = ProcessFault | NetworkFault | ConsumerAction | OperatorAction | "rolling-restart";
 
 export interface FaultSpec {
   readonly do: FaultKind;
@@ -132,6 +132,8 @@ export interface FaultSpec {
   readonly responses?: readonly ApiName[];
   /** A delay holds only this many messages on each path. */
   readonly count?: number;
+  /** How long a rolling restart keeps each node down. */
+  readonly downtime?: Duration;
   readonly loses?: PowerLossDamage;
   readonly to?: "beginning" | "end" | number;
   readonly topic?: string;
@@ -156,6 +158,8 @@ export interface Scenario {
   readonly brokers?: number | readonly BrokerSpec[];
   /** The broker that starts first, and so becomes the first controller. */
   readonly controller?: string;
+  /** KRaft's voters: so many dedicated controllers, or the ids of the brokers that are controllers too. */
+  readonly controllers?: number | readonly number[];
   readonly config?: Config;
   readonly zookeeper?: { readonly tickTime?: Duration };
   readonly network?: { readonly latency?: Duration; readonly jitter?: Duration; readonly bandwidth?: Bandwidth };

@@ -55,6 +55,8 @@ const brokerList = list(
   LIMITS.brokers,
   "brokers",
 );
+const voterCount = wholeNumber(1, LIMITS.controllers);
+const voterList = list(brokerId, LIMITS.controllers, "controllers");
 const assignment = list(brokerIds, LIMITS.partitions, "partitions");
 
 const topic = fields({
@@ -120,6 +122,7 @@ const scenarioSchema: z.ZodType<Scenario> = fields({
   maxEvents: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional(),
   brokers: byShape<number | BrokerSpec[]>((value) => (Array.isArray(value) ? brokerList : brokerCount)).optional(),
   controller: text.optional(),
+  controllers: byShape<number | number[]>((value) => (Array.isArray(value) ? voterList : voterCount)).optional(),
   config: brokerConfig.optional(),
   zookeeper: fields({ tickTime: duration(1).optional() }).optional(),
   network: fields({

@@ -16,6 +16,7 @@ const MAX_KINDS_IN_A_RUN = 7;
 
 /** How often a run enables each kind. */
 const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
+  "rolling-restart": 1,
   kill: 10,
   stop: 8,
   pause: 8,

@@ -23,6 +23,8 @@ const GRACE_US = 30 * SECOND;
 /** A restart can get past these. After any other exception it would only fail again, so the application stays stopped. */
 const CURED_BY_RESTART: readonly ConsumerError["exception"][] = [
   "FencedInstanceIdException",
+  "UnreleasedInstanceIdException",
+  "GroupIdNotFoundException",
   "ConsumerRebalanceFailedException",
 ];
 

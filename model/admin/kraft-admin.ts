@@ -1,0 +1,51 @@
+// What Kafka's command-line tools do to a KRaft cluster, given its controllers' addresses: they try each until the active one answers.
+
+import type { Task } from "../../sim/task.ts";
+import { NEVER_US, SECOND } from "../../sim/time.ts";
+import { ControllerLink } from "../broker/controller-link.ts";
+import type { ModelContext } from "../events.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { AdminRequest } from "../protocol/kraft-messages.ts";
+import { CONTROLLER_PORT, type TopicPartition } from "../protocol/names.ts";
+import type { Reassignments } from "../zookeeper/paths.ts";
+import type { Admin, NewTopic } from "./admin.ts";
+
+const REQUEST_TIMEOUT_US = 30 * SECOND;
+
+export class KRaftAdmin implements Admin {
+  private readonly link: ControllerLink;
+
+  constructor(context: ModelContext, voterIds: readonly number[]) {
+    let attempts = 0;
+    const options = { requestTimeoutUs: REQUEST_TIMEOUT_US, port: CONTROLLER_PORT };
+    this.link = new ControllerLink(context, () => voterIds[attempts++ % voterIds.length] as number, options);
+  }
+
+  createTopic(topic: NewTopic): Task<ErrorName> {
+    return this.call({ api: "CreateTopics", topic });
+  }
+
+  addPartitions(topic: string, count: number): Task<ErrorName> {
+    return this.call({ api: "CreatePartitions", topic, count });
+  }
+
+  electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName> {
+    return this.call({ api: "ElectLeaders", partitions });
+  }
+
+  reassign(targets: Reassignments): Task<ErrorName> {
+    return this.call({ api: "AlterPartitionReassignments", targets });
+  }
+
+  touch(): Task<ErrorName> {
+    return this.call({ api: "AlterConfigs" });
+  }
+
+  close(): void {
+    this.link.close();
+  }
+
+  private *call(request: AdminRequest): Task<ErrorName> {
+    return (yield* this.link.call(request, NEVER_US))?.error ?? "REQUEST_TIMED_OUT";
+  }
+}

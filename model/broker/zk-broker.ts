@@ -1,0 +1,128 @@
+// One broker process on ZooKeeper, from start to stop. Follows KafkaServer.
+
+import { spawn, type Task } from "../../sim/task.ts";
+import { msToUs } from "../../sim/time.ts";
+import { ZkAdmin } from "../admin/zk-admin.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
+import { Controller } from "../controller/controller.ts";
+import { NO_EPOCH } from "../protocol/names.ts";
+import { unlessExpired, ZkClient } from "../zookeeper/client.ts";
+import { type BrokerRegistration, brokerPath, TOPIC_CONFIGS } from "../zookeeper/paths.ts";
+import { AlterIsrWriter } from "./alter-isr-writer.ts";
+import { Broker } from "./broker.ts";
+import { ControlPlane, readTopicOverrides } from "./control-plane.ts";
+import { requestControlledShutdown } from "./controlled-shutdown.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+import { ZkIsrWriter } from "./zk-isr-writer.ts";
+
+export class ZkBroker {
+  private brokerEpoch = NO_EPOCH;
+  private isRunning = false;
+  private readonly zk: ZkClient;
+  private readonly controller: Controller;
+
+  constructor(private readonly environment: BrokerEnvironment) {
+    const { context, config, switches } = environment;
+    this.zk = new ZkClient(context, {
+      sessionTimeoutUs: msToUs(config["zookeeper.session.timeout.ms"]),
+      onExpiry: switches.resignBeforeNewSession ? (renew) => this.controller.expire(renew) : undefined,
+      onNewSession: () => this.rejoin(),
+    });
+    this.controller = new Controller(environment, this.zk);
+    spawn(unlessExpired(this.start()), (started) => {
+      if (started === undefined) context.exit("its ZooKeeper session expired while it was starting");
+    });
+  }
+
+  private *start(): Task<boolean> {
+    const { environment, zk, controller } = this;
+    const { context, config, switches } = environment;
+    const connectTimeoutMs = config["zookeeper.connection.timeout.ms"] ?? config["zookeeper.session.timeout.ms"];
+    const giveUp = context.after(msToUs(connectTimeoutMs), () => context.exit("it could not reach ZooKeeper"));
+    yield* zk.untilConnected();
+    giveUp.cancel();
+
+    const overrides = yield* readTopicOverrides(zk, yield* zk.children(TOPIC_CONFIGS));
+    const broker = this.serve(new Map(overrides));
+    if (!switches.controllerEventQueue) yield* controller.standAndWait();
+    else if (!switches.registerBeforeController) controller.reelect();
+    while (!(yield* this.register())) {
+      if (switches.registrationConflictAborts) {
+        yield* this.shutDown(broker, "its last registration is still in ZooKeeper");
+        return false;
+      }
+      yield* context.sleep(msToUs(config["zookeeper.session.timeout.ms"]));
+    }
+    controller.reelect();
+    this.isRunning = true;
+    broker.release();
+    context.onTerminate(() => spawn(this.stop(broker)));
+    context.emit({ kind: "broker-started" });
+    return true;
+  }
+
+  private serve(topicOverrides: Map<string, TopicOverrides>): Broker {
+    const { environment, zk, controller } = this;
+    const { context, switches } = environment;
+    const { sessionId } = zk;
+    const admin = new ZkAdmin(zk, switches, (purpose) => context.random(purpose));
+    const broker = new Broker(environment, {
+      topicOverrides,
+      createTopic: (topic) => unlessExpired(admin.createTopic(topic)),
+      brokerEpoch: () => this.brokerEpoch,
+      idBlock: () => sessionId,
+      isrWriter: (hosted) =>
+        switches.isrViaController
+          ? new AlterIsrWriter(hosted, () => hosted.metadata.controllerId)
+          : new ZkIsrWriter(hosted, zk),
+    });
+    const controlPlane = new ControlPlane(broker.hosted, broker.replicas, broker.logs, zk);
+    broker.listen((request, respond) => {
+      if (request.api === "ControlledShutdown") controller.controlledShutdown(request, respond);
+      else if (request.api === "AlterIsr") controller.alterIsr(request, respond);
+      else controlPlane.handle(request, respond);
+    }, switches.serveAfterRegistration);
+    return broker;
+  }
+
+  /** Returns false if another session, such as this broker's before a crash, holds the registration. */
+  private *register(): Task<boolean> {
+    const { zk, environment } = this;
+    const path = brokerPath(environment.brokerId);
+    const data: BrokerRegistration = { rack: environment.config["broker.rack"] };
+    const node = (yield* zk.call({ op: "create", path, data, mode: "ephemeral" })).node ?? (yield* zk.get(path));
+    if (node === undefined) return yield* this.register();
+    if (node.ephemeralOwner !== zk.sessionId) return false;
+    this.brokerEpoch = node.czxid;
+    return true;
+  }
+
+  /** After its session has expired, a broker registers again and looks at who the controller is. Its roles stay. */
+  private rejoin(): void {
+    if (!this.isRunning) return;
+    const { controller } = this;
+    const { controllerEventQueue, resignBeforeNewSession } = this.environment.switches;
+    const register = this.register();
+    // With one thread for both, a broker that wins the election takes over while it is itself unregistered.
+    if (!controllerEventQueue) controller.reelect();
+    if (controllerEventQueue && !resignBeforeNewSession) spawn(register);
+    else controller.put(() => register);
+    controller.reelect();
+  }
+
+  private *stop(broker: Broker): Task {
+    if (this.environment.config["controlled.shutdown.enable"]) {
+      yield* unlessExpired(requestControlledShutdown(this.environment, this.zk, () => this.brokerEpoch));
+    }
+    yield* this.shutDown(broker, "stopped");
+  }
+
+  private *shutDown(broker: Broker, reason: string): Task {
+    const { context } = this.environment;
+    this.isRunning = false;
+    yield* broker.shutDown();
+    this.controller.stop();
+    yield* this.zk.close();
+    context.exit(reason);
+  }
+}

@@ -1,0 +1,209 @@
+// A consumer's side of KIP-848. Heartbeats bring it a target, and it gives up or takes up the difference while it goes on
+// reading the rest. Follows ConsumerMembershipManager and ConsumerHeartbeatRequestManager.
+
+import { sameItems } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { atOnce, spawn, type Task, within } from "../../sim/task.ts";
+import { msToUs } from "../../sim/time.ts";
+import { backOff, retryBackoffUs } from "../client/backoff.ts";
+import { CoordinatorLink } from "../client/coordinator-link.ts";
+import { type ErrorName, isRetriable } from "../protocol/errors.ts";
+import {
+  type CommittedOffset,
+  type ConsumerGroupHeartbeatResponse,
+  type GroupMetadata,
+  JOIN_EPOCH,
+  LEAVE_EPOCH,
+  NO_GENERATION,
+  newMemberId,
+  STATIC_LEAVE_EPOCH,
+} from "../protocol/group-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+import { BrokerGroup } from "./broker-group.ts";
+import { commitToBroker } from "./broker-offsets.ts";
+import { type ConsumerGroup, type GroupHost, revoke } from "./group.ts";
+import type { ConsumerError } from "./subscription.ts";
+
+const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = {
+  UNRELEASED_INSTANCE_ID: "UnreleasedInstanceIdException",
+  FENCED_INSTANCE_ID: "FencedInstanceIdException",
+  GROUP_ID_NOT_FOUND: "GroupIdNotFoundException",
+};
+
+/** One stay in the group, from a join until the member is fenced or leaves. */
+interface Stay {
+  memberEpoch: number;
+  target: readonly TopicPartition[];
+  /** The last target that it has reached; and the one that it has reported, unless a failure has put that in doubt. */
+  owned: readonly TopicPartition[];
+  reported: readonly TopicPartition[] | undefined;
+  isReconciling: boolean;
+}
+
+export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
+  /** With the latest epoch that it has had. */
+  metadata: GroupMetadata;
+  protected readonly link: CoordinatorLink;
+  private stay: Stay | undefined = undefined;
+  private readonly heartbeat: Timer;
+  private readonly pollTimeout: Timer;
+  private readonly maxPollUs: number;
+
+  constructor(host: GroupHost, groupId: string) {
+    super(host, groupId);
+    const { context, config } = host.environment;
+    const memberId = newMemberId(context.name, context.random("member ids"));
+    this.metadata = { groupId, memberId, generationId: NO_GENERATION, groupInstanceId: config["group.instance.id"] };
+    this.link = new CoordinatorLink(host.client, "group", groupId, { disconnects: false });
+    this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
+    this.heartbeat = context.timer(() => this.stay && spawn(this.beat(this.stay)));
+    this.pollTimeout = context.timer(() => {
+      if (this.stay === undefined) return;
+      context.emit({ kind: "poll-timeout", group: groupId });
+      spawn(this.leave());
+      spawn(this.join());
+    });
+    this.scheduleAutoCommit();
+    context.after(0, () => spawn(this.join()));
+  }
+
+  onPoll(): boolean {
+    this.pollTimeout.cancel();
+    if (this.stay !== undefined) this.autoCommitIfDue();
+    return true;
+  }
+
+  onLeavePoll(): void {
+    this.pollTimeout.setIn(this.maxPollUs);
+  }
+
+  onMetadata(): void {
+    // The coordinator watches for new partitions.
+  }
+
+  *commit(offsets: readonly CommittedOffset[]): Task<ErrorName> {
+    if (offsets.length === 0) return "NONE";
+    if (!(yield* this.link.find())) return "COORDINATOR_NOT_AVAILABLE";
+    return yield* commitToBroker(
+      this.link,
+      { ...this.metadata, generationId: this.stay?.memberEpoch || NO_GENERATION },
+      offsets,
+    );
+  }
+
+  *close(): Task {
+    const { host } = this;
+    yield* this.autoCommitSync();
+    yield* revoke(host, [...host.subscription.partitions.keys()], this.stay === undefined);
+    if (this.stay !== undefined) yield* this.leave();
+  }
+
+  /** Whatever it still holds is lost first. */
+  private *join(): Task {
+    const { host } = this;
+    yield* host.insidePoll(() => revoke(host, [...host.subscription.partitions.keys()], true));
+    this.stay = { memberEpoch: JOIN_EPOCH, target: [], owned: [], reported: undefined, isReconciling: false };
+    this.heartbeat.setIn(0);
+  }
+
+  /** A static member keeps its partitions until its session ends. */
+  private *leave(): Task {
+    this.stay = undefined;
+    yield* this.send(this.metadata.groupInstanceId === null ? LEAVE_EPOCH : STATIC_LEAVE_EPOCH, null);
+  }
+
+  private send(
+    memberEpoch: number,
+    ownedPartitions: readonly TopicPartition[] | null,
+  ): Task<ConsumerGroupHeartbeatResponse | undefined> {
+    const { environment, topics } = this.host;
+    const { groupId, memberId, groupInstanceId } = this.metadata;
+    return this.link.call({
+      api: "ConsumerGroupHeartbeat",
+      groupId,
+      memberId,
+      groupInstanceId,
+      memberEpoch,
+      clientId: environment.context.name,
+      rebalanceTimeoutMs: environment.config["max.poll.interval.ms"],
+      topics,
+      serverAssignor: environment.config["group.remote.assignor"],
+      ownedPartitions,
+    });
+  }
+
+  /** The member has no session timer of its own: cut off from its coordinator, it goes on reading. */
+  private *beat(stay: Stay): Task {
+    const { host } = this;
+    const { owned, reported } = stay;
+    const response = yield* this.send(stay.memberEpoch, owned === reported ? null : owned);
+    if (stay !== this.stay) return;
+    if (response?.error === "NONE") {
+      stay.reported = owned;
+      stay.memberEpoch = response.memberEpoch;
+      this.metadata = { ...this.metadata, generationId: response.memberEpoch };
+      if (!sameItems(response.assignment, stay.target)) stay.target = response.assignment;
+      this.heartbeat.setIn(stay.owned === owned ? msToUs(response.heartbeatIntervalMs) : 0);
+      if (!stay.isReconciling) spawn(this.reconcile(stay));
+      return;
+    }
+    const error = response?.error ?? "NETWORK_EXCEPTION";
+    const exception = FATAL[error];
+    stay.reported = undefined;
+    if (isRetriable(error) || (exception === undefined && stay.memberEpoch === JOIN_EPOCH)) {
+      this.heartbeat.setIn(retryBackoffUs(host.environment.config));
+      return;
+    }
+    this.stay = undefined;
+    if (exception === undefined) return yield* this.join();
+    host.subscription.error ??= { exception };
+    host.wake();
+  }
+
+  private *reconcile(stay: Stay): Task {
+    const { host } = this;
+    const { context } = host.environment;
+    stay.isReconciling = true;
+    while (stay === this.stay && stay.target !== stay.owned && stay.target.length + stay.owned.length > 0) {
+      const { target } = stay;
+      if (this.commitsAutomatically)
+        yield* within(context, context.nowUs + this.maxPollUs, this.commitBeforeRevoking(stay, target));
+      yield* host.insidePoll(() => this.takeUp(stay, target));
+      if (this.heartbeat.armed) this.heartbeat.setIn(0);
+    }
+    stay.isReconciling = false;
+  }
+
+  /** The first attempt starts inside `poll`. Each later one takes the positions as they are then. */
+  private *commitBeforeRevoking(stay: Stay, target: readonly TopicPartition[]): Task {
+    const { subscription, environment } = this.host;
+    let offsets: readonly CommittedOffset[] = [];
+    yield* this.host.insidePoll(
+      atOnce(() => {
+        subscription.setPaused(
+          stay.owned.filter((each) => !target.includes(each)),
+          true,
+        );
+        offsets = subscription.positions();
+      }),
+    );
+    while (stay === this.stay && stay.owned !== target) {
+      const error = yield* this.commit(offsets);
+      if (!isRetriable(error) && error !== "STALE_MEMBER_EPOCH") return;
+      offsets = subscription.positions();
+      yield* backOff(environment);
+    }
+  }
+
+  private *takeUp(stay: Stay, target: readonly TopicPartition[]): Task {
+    const { host } = this;
+    if (stay === this.stay)
+      yield* revoke(
+        host,
+        stay.owned.filter((each) => !target.includes(each)),
+        false,
+      );
+    if (stay === this.stay) yield* host.listener.onAssigned(host.subscription.add(target));
+    stay.owned = target;
+  }
+}

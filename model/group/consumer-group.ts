@@ -1,0 +1,203 @@
+// A group under KIP-848. The coordinator makes the assignment, and each member moves to it by its own heartbeats.
+// Follows ConsumerGroup and GroupMetadataManager. Where Kafka writes a record for each change, this writes the whole group.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { msToUs } from "../../sim/time.ts";
+import type { HostedPartitions } from "../broker/hosted-partitions.ts";
+import { ASSIGNORS, type Assignor, orderMembers } from "../consumer/assignors.ts";
+import type { MemberRemovedEvent } from "../events.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import {
+  type ConsumerGroupHeartbeatRequest,
+  type GroupMetadata,
+  JOIN_EPOCH,
+  LEAVE_EPOCH,
+  STATIC_LEAVE_EPOCH,
+} from "../protocol/group-messages.ts";
+import { type ConsumerGroupMember, reconcile } from "./reconciliation.ts";
+
+export interface StoredConsumerGroup {
+  readonly groupEpoch: number;
+  /** The group epoch for which the members' targets were worked out. */
+  readonly assignmentEpoch: number;
+  readonly partitionCounts: readonly (readonly [topic: string, count: number])[];
+  readonly members: readonly ConsumerGroupMember[];
+}
+
+export const NEW_CONSUMER_GROUP: StoredConsumerGroup = {
+  groupEpoch: 0,
+  assignmentEpoch: 0,
+  partitionCounts: [],
+  members: [],
+};
+
+const NEW_MEMBER = {
+  memberEpoch: 0,
+  previousEpoch: -1,
+  state: "stable",
+  target: [],
+  assigned: [],
+  revoking: [],
+} as const;
+
+export class ConsumerGroup {
+  private readonly timers = new Map<string, { readonly session: Timer; readonly revocation: Timer }>();
+
+  constructor(
+    private readonly hosted: HostedPartitions,
+    private readonly id: string,
+    public state: StoredConsumerGroup,
+    private readonly store: (state: StoredConsumerGroup) => void,
+  ) {
+    for (const member of state.members) this.restartTimers(member, undefined);
+  }
+
+  unload(): void {
+    for (const memberId of this.timers.keys()) this.stopTimers(memberId);
+  }
+
+  /** Returns the member as it now is. */
+  heartbeat(request: ConsumerGroupHeartbeatRequest): ConsumerGroupMember | ErrorName {
+    const {
+      memberId,
+      groupInstanceId,
+      clientId,
+      rebalanceTimeoutMs,
+      topics,
+      serverAssignor,
+      memberEpoch,
+      ownedPartitions,
+    } = request;
+    const known = this.state.members.find((each) =>
+      groupInstanceId === null ? each.memberId === memberId : each.groupInstanceId === groupInstanceId,
+    );
+    const refusal = refusalOf(request, known);
+    if (refusal !== undefined) return refusal;
+    if (known !== undefined && memberEpoch < JOIN_EPOCH) {
+      const gone = { ...known, memberEpoch, revoking: [] };
+      if (memberEpoch === LEAVE_EPOCH) this.remove(memberId, "left");
+      else this.update({ ...this.state, members: this.state.members.map((each) => (each === known ? gone : each)) });
+      return gone;
+    }
+    const isReturning = known?.memberEpoch === STATIC_LEAVE_EPOCH;
+    if (isReturning) this.stopTimers(known.memberId);
+    const member = {
+      ...NEW_MEMBER,
+      ...known,
+      ...(isReturning && { memberEpoch: 0, previousEpoch: 0 }),
+      memberId,
+      groupInstanceId,
+      clientId,
+      rebalanceTimeoutMs,
+      topics,
+      serverAssignor,
+    };
+    const group = this.withTargets(
+      known ? this.state.members.map((each) => (each === known ? member : each)) : [...this.state.members, member],
+      known ? undefined : `${clientId} joined`,
+    );
+    const before = group.members.find((each) => each.memberId === memberId) as ConsumerGroupMember;
+    const after = reconcile(before, group.assignmentEpoch, ownedPartitions, (partition) =>
+      group.members.some(
+        (other) => other !== before && (other.assigned.includes(partition) || other.revoking.includes(partition)),
+      ),
+    );
+    this.update({ ...group, members: group.members.map((each) => (each === before ? after : each)) });
+    this.restartTimers(after, before);
+    return after;
+  }
+
+  /** The epoch must be the member's latest, even if it has kept the partition throughout. */
+  commitRefusal({ memberId, generationId }: GroupMetadata, isTransactional: boolean): ErrorName {
+    const { members } = this.state;
+    const member = members.find((each) => each.memberId === memberId);
+    if (generationId < 0 && (isTransactional || members.length === 0)) return "NONE";
+    if (member === undefined) return "UNKNOWN_MEMBER_ID";
+    if (member.memberEpoch === generationId) return "NONE";
+    return isTransactional ? "ILLEGAL_GENERATION" : "STALE_MEMBER_EPOCH";
+  }
+
+  /** A new member or a new partition starts an epoch, and any new epoch brings new targets. */
+  private withTargets(members: readonly ConsumerGroupMember[], joining: string | undefined): StoredConsumerGroup {
+    const { state, hosted } = this;
+    const topics = [...new Set(members.flatMap((each) => each.topics))].sort();
+    const partitionCounts = topics.map((topic) => [topic, hosted.metadata.describe(topic)?.length ?? 0] as const);
+    const reason = joining ?? (`${partitionCounts}` === `${state.partitionCounts}` ? undefined : "its topics changed");
+    if (reason !== undefined) hosted.environment.context.emit({ kind: "rebalance-start", group: this.id, reason });
+    const groupEpoch = state.groupEpoch + Number(reason !== undefined);
+    if (groupEpoch === state.assignmentEpoch) return { ...state, members };
+    const votes = (name: string): number => members.filter(({ serverAssignor }) => serverAssignor === name).length;
+    const assign = ASSIGNORS[votes("range") > votes("uniform") ? "RangeAssignor" : "StickyAssignor"] as Assignor;
+    const subscribed = members.map(({ memberId, groupInstanceId, topics, target }) => ({
+      memberId,
+      groupInstanceId,
+      subscription: { topics, ownedPartitions: target, generationId: 0 },
+    }));
+    const targets = assign(new Map(partitionCounts), orderMembers(subscribed, true));
+    return {
+      groupEpoch,
+      assignmentEpoch: groupEpoch,
+      partitionCounts,
+      members: members.map((each) => ({ ...each, target: targets.get(each.memberId) ?? [] })),
+    };
+  }
+
+  private remove(memberId: string, reason: MemberRemovedEvent["reason"]): void {
+    const { state, id: group } = this;
+    const { context } = this.hosted.environment;
+    const { clientId } = state.members.find((each) => each.memberId === memberId) as ConsumerGroupMember;
+    this.stopTimers(memberId);
+    context.emit({ kind: "member-removed", group, clientId, reason });
+    context.emit({ kind: "rebalance-start", group, reason: `${clientId} ${reason === "left" ? "left" : "timed out"}` });
+    this.update({
+      ...state,
+      groupEpoch: state.groupEpoch + 1,
+      members: state.members.filter((each) => each.memberId !== memberId),
+    });
+  }
+
+  private update(state: StoredConsumerGroup): void {
+    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
+    const { groupEpoch: generation, members } = state;
+    this.state = state;
+    this.store(state);
+    if (members.length === 0 || members.some((each) => each.state !== "stable" || each.memberEpoch !== generation))
+      return;
+    const shares = members.map(({ clientId, assigned }) => ({ clientId, partitions: assigned }));
+    this.hosted.environment.context.emit({ kind: "group-stable", group: this.id, generation, members: shares });
+  }
+
+  private restartTimers(member: ConsumerGroupMember, before: ConsumerGroupMember | undefined): void {
+    const { context, config } = this.hosted.environment;
+    const { session, revocation } = getOrCreate(this.timers, member.memberId, (memberId) => ({
+      session: context.timer(() => this.remove(memberId, "session-timeout")),
+      revocation: context.timer(() => this.remove(memberId, "rebalance-timeout")),
+    }));
+    session.setIn(msToUs(config["group.consumer.session.timeout.ms"]));
+    if (member.state !== "unrevoked") revocation.cancel();
+    else if (member !== before) revocation.setIn(msToUs(member.rebalanceTimeoutMs));
+  }
+
+  private stopTimers(memberId: string): void {
+    for (const timer of Object.values(this.timers.get(memberId) ?? {})) timer.cancel();
+    this.timers.delete(memberId);
+  }
+}
+
+/** A member that missed one response may still use its previous epoch, if it holds nothing that it should not. */
+function refusalOf(
+  { memberId, groupInstanceId, memberEpoch, ownedPartitions }: ConsumerGroupHeartbeatRequest,
+  known: ConsumerGroupMember | undefined,
+): ErrorName | undefined {
+  if (known === undefined) return memberEpoch === JOIN_EPOCH ? undefined : "UNKNOWN_MEMBER_ID";
+  if (groupInstanceId !== null && memberEpoch === JOIN_EPOCH)
+    return known.memberEpoch === STATIC_LEAVE_EPOCH ? undefined : "UNRELEASED_INSTANCE_ID";
+  if (known.memberId !== memberId) return "FENCED_INSTANCE_ID";
+  if (memberEpoch < JOIN_EPOCH || memberEpoch === known.memberEpoch) return undefined;
+  const isOneBehind =
+    memberEpoch === known.previousEpoch &&
+    memberEpoch < known.memberEpoch &&
+    ownedPartitions?.every((each) => known.assigned.includes(each));
+  return isOneBehind ? undefined : "FENCED_MEMBER_EPOCH";
+}

@@ -1,0 +1,50 @@
+// KIP-848: one member's next step towards its target. It gives up what it must before it moves to the target's epoch,
+// and gets a partition only once nobody else holds it. Follows CurrentAssignmentBuilder.
+
+import type { ConsumerGroupHeartbeatRequest } from "../protocol/group-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
+
+export interface ConsumerGroupMember
+  extends Pick<
+    ConsumerGroupHeartbeatRequest,
+    "memberId" | "groupInstanceId" | "clientId" | "rebalanceTimeoutMs" | "topics" | "serverAssignor" | "memberEpoch"
+  > {
+  readonly previousEpoch: number;
+  /** It has its whole target, has yet to give some partitions up, or waits for another member to. */
+  readonly state: "stable" | "unrevoked" | "unreleased";
+  readonly target: readonly TopicPartition[];
+  readonly assigned: readonly TopicPartition[];
+  readonly revoking: readonly TopicPartition[];
+}
+
+/** `owned` is what the member says that it holds. If it does not say, it is taken to hold everything. */
+export function reconcile(
+  member: ConsumerGroupMember,
+  targetEpoch: number,
+  owned: readonly TopicPartition[] | null,
+  isHeld: (partition: TopicPartition) => boolean,
+): ConsumerGroupMember {
+  const { state, memberEpoch, target, assigned } = member;
+  const ownsAny = (partitions: readonly TopicPartition[]): boolean =>
+    partitions.some((each) => owned?.includes(each) ?? true);
+  if (state === "stable" ? memberEpoch === targetEpoch : ownsAny(member.revoking)) return member;
+  const kept = assigned.filter((each) => target.includes(each));
+  const revoking = assigned.filter((each) => !target.includes(each));
+  const moved = { ...member, previousEpoch: memberEpoch };
+  if (ownsAny(revoking))
+    return {
+      ...moved,
+      state: "unrevoked",
+      memberEpoch: memberEpoch + Number(state === "unrevoked"),
+      assigned: kept,
+      revoking,
+    };
+  const next = target.filter((each) => kept.includes(each) || !isHeld(each));
+  return {
+    ...moved,
+    state: next.length < target.length ? "unreleased" : "stable",
+    memberEpoch: targetEpoch,
+    assigned: next,
+    revoking: [],
+  };
+}

@@ -1,0 +1,40 @@
+// Reports each change in the metadata log as an event, once, when it is first committed. The controller
+// that wrote it may have gone by then, and the one that commits it cannot know what has been reported.
+
+import { sameItems } from "../../sim/collections.ts";
+import type { ModelContext } from "../events.ts";
+import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import { topicOf } from "../protocol/names.ts";
+import { MetadataImage } from "./image.ts";
+import type { MetadataBatch, PartitionRecord } from "./records.ts";
+
+export class Announcer {
+  private readonly image = new MetadataImage();
+
+  announce(context: ModelContext, controllerEpoch: number, { records }: MetadataBatch): void {
+    const { image } = this;
+    const reassigned = new Set<string>();
+    const events: Parameters<ModelContext["emit"]>[0][] = [];
+    for (const record of records) {
+      if (record.type === "Broker" && record.fenced !== (image.brokers.get(record.brokerId)?.fenced ?? true))
+        events.push({ kind: record.fenced ? "broker-unregistered" : "broker-registered", brokerId: record.brokerId });
+      if (record.type === "Partition") {
+        const { partition, partitionEpoch } = record;
+        const before = image.partitions.get(partition);
+        if (!sameItems(record.replicas, before?.replicas ?? [])) reassigned.add(topicOf(partition));
+        const [state, previous] = [stateOf(record, controllerEpoch), before && stateOf(before, before.controllerEpoch)];
+        events.push({ kind: "partition-state", partition, state, previous, partitionEpoch, writer: context.name });
+      }
+      image.replay(record);
+    }
+    for (const [topic, { config, partitions }] of reassigned.size > 0 ? image.topics : []) {
+      if (reassigned.has(topic))
+        context.emit({ kind: "assignment", topic, replicas: partitions.map(({ replicas }) => replicas), config });
+    }
+    for (const event of events) context.emit(event);
+  }
+}
+
+function stateOf({ leader, leaderEpoch, isr, elr }: PartitionRecord, controllerEpoch: number): LeaderAndIsr {
+  return { leader, leaderEpoch, isr, controllerEpoch, elr };
+}

@@ -1,0 +1,166 @@
+// The active controller's dealings with brokers: registration, heartbeats, fencing and controlled shutdown.
+// Follows ClusterControlManager and BrokerHeartbeatManager. Heartbeats are not in the log, so a new controller
+// gives every broker a full session.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import type {
+  BrokerHeartbeatRequest,
+  BrokerHeartbeatResponse,
+  BrokerRegistrationRequest,
+  BrokerRegistrationResponse,
+} from "../protocol/kraft-messages.ts";
+import { brokerHost, NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
+import type { BrokerRecord } from "./records.ts";
+import type { ReplicationControl } from "./replication-control.ts";
+import type { ControllerTerm } from "./term.ts";
+
+const NEXT_FENCING_US = 10 * MS;
+
+interface Session {
+  contactUs: number;
+  metadataOffset: number;
+  /** In a controlled shutdown: the offset that the other brokers must have applied before this one may go. */
+  shutdownOffset: number | undefined;
+}
+
+export class ClusterControl {
+  private readonly sessions = new Map<number, Session>();
+  private readonly timeoutUs: number;
+  private readonly check: Timer;
+
+  constructor(
+    private readonly term: ControllerTerm,
+    private readonly replication: ReplicationControl,
+  ) {
+    const { context, config } = term.environment;
+    this.timeoutUs = msToUs(config["broker.session.timeout.ms"]);
+    for (const { brokerId, fenced } of term.image.brokers.values()) if (!fenced) this.touch(brokerId, NO_OFFSET);
+    this.check = term.own(context.timer(() => this.fenceOneStaleBroker()));
+    this.scheduleCheck();
+  }
+
+  /** A broker that has crashed waits out its old session. */
+  register({
+    brokerId,
+    incarnationId,
+    rack,
+    previousBrokerEpoch,
+  }: BrokerRegistrationRequest): BrokerRegistrationResponse {
+    const { term } = this;
+    const { context, switches } = term.environment;
+    const existing = term.image.brokers.get(brokerId);
+    if (existing?.incarnationId === incarnationId)
+      return { api: "BrokerRegistration", error: "NONE", brokerEpoch: existing.brokerEpoch };
+    if (this.sessions.has(brokerId) && !this.hasExpired(brokerId))
+      return { api: "BrokerRegistration", error: "DUPLICATE_BROKER_REGISTRATION", brokerEpoch: NO_EPOCH };
+    const brokerEpoch = term.leader.nextOffset;
+    const isUnclean =
+      switches.eligibleLeaderReplicas && existing !== undefined && existing.brokerEpoch !== previousBrokerEpoch;
+    if (isUnclean) context.emit({ kind: "unclean-shutdown", brokerId });
+    this.sessions.delete(brokerId);
+    this.replication.remove(brokerId, isUnclean);
+    const registeredAtOffset = term.leader.nextOffset;
+    term.write({
+      type: "Broker",
+      brokerId,
+      brokerEpoch,
+      incarnationId,
+      rack,
+      registeredAtOffset,
+      fenced: true,
+      inControlledShutdown: false,
+    });
+    return { api: "BrokerRegistration", error: "NONE", brokerEpoch };
+  }
+
+  heartbeat({
+    brokerId,
+    brokerEpoch,
+    currentMetadataOffset,
+    wantFence,
+    wantShutDown,
+  }: BrokerHeartbeatRequest): BrokerHeartbeatResponse {
+    const { image, environment } = this.term;
+    const broker = image.brokers.get(brokerId);
+    if (broker?.brokerEpoch !== brokerEpoch) return heartbeatRefusal("STALE_BROKER_EPOCH");
+    const session = this.touch(brokerId, currentMetadataOffset);
+    const isCaughtUp = currentMetadataOffset >= broker.registeredAtOffset;
+    const shouldShutDown = wantShutDown && this.stepTowardsShutdown(broker, session);
+    if (broker.fenced && isCaughtUp && !wantFence && !wantShutDown) {
+      environment.context.emit({ kind: "broker-startup", brokerIds: [brokerId] });
+      this.term.write({ ...broker, fenced: false });
+      this.replication.electForLeaderless();
+    }
+    const isFenced = image.brokers.get(brokerId)?.fenced ?? true;
+    if (!environment.switches.heartbeatTracker) {
+      if (isFenced) this.sessions.delete(brokerId);
+      this.scheduleCheck();
+    }
+    return { api: "BrokerHeartbeat", error: "NONE", isCaughtUp, isFenced, shouldShutDown };
+  }
+
+  /** A broker that leads something hands that over first, and stays until the others have heard. Returns whether it may go. */
+  private stepTowardsShutdown(broker: BrokerRecord, session: Session): boolean {
+    const { term } = this;
+    const { brokerId } = broker;
+    if (broker.fenced) return true;
+    if (term.image.where(({ leader }) => leader === brokerId).length > 0) {
+      term.write({ ...broker, inControlledShutdown: true });
+      this.replication.remove(brokerId, false);
+      session.shutdownOffset ??= term.leader.nextOffset - 1;
+      return false;
+    }
+    const isBehind = ([id, other]: [number, Session]): boolean =>
+      other.shutdownOffset === undefined &&
+      !term.image.brokers.get(id)?.fenced &&
+      other.metadataOffset < (session.shutdownOffset ?? NO_OFFSET);
+    if ([...this.sessions].some(isBehind)) return false;
+    this.fence(broker);
+    return true;
+  }
+
+  private touch(brokerId: number, metadataOffset: number): Session {
+    const shutdownOffset = this.sessions.get(brokerId)?.shutdownOffset;
+    const session = { contactUs: this.term.environment.context.nowUs, metadataOffset, shutdownOffset };
+    this.sessions.set(brokerId, session);
+    return session;
+  }
+
+  private hasExpired(brokerId: number): boolean {
+    return (this.sessions.get(brokerId) as Session).contactUs + this.timeoutUs < this.term.environment.context.nowUs;
+  }
+
+  private fence(broker: BrokerRecord): void {
+    this.term.environment.context.emit({ kind: "broker-failure", brokerIds: [broker.brokerId] });
+    this.replication.remove(broker.brokerId, false);
+    this.term.write({ ...broker, fenced: true });
+  }
+
+  /** One at a time, so a partition can pass through a leader whose session has expired too. */
+  private fenceOneStaleBroker(): void {
+    const { image, environment } = this.term;
+    const [brokerId] = [...this.sessions]
+      .filter(([id]) => this.hasExpired(id))
+      .sort(([, left], [, right]) => left.contactUs - right.contactUs)
+      .map(([id]) => id);
+    const broker = image.brokers.get(brokerId ?? NO_BROKER);
+    if (broker !== undefined) this.sessions.delete(broker.brokerId);
+    if (broker?.fenced === false) {
+      environment.context.emit({ kind: "session-expired", host: brokerHost(broker.brokerId) });
+      this.fence(broker);
+    }
+    if (broker !== undefined && environment.switches.heartbeatTracker) this.check.setIn(NEXT_FENCING_US);
+    else this.scheduleCheck();
+  }
+
+  private scheduleCheck(): void {
+    const contactsUs = Array.from(this.sessions.values(), ({ contactUs }) => contactUs);
+    if (this.term.environment.switches.heartbeatTracker) this.check.setIn(Math.max(MS, this.timeoutUs / 8));
+    else if (contactsUs.length > 0) this.check.setAt(Math.min(...contactsUs) + this.timeoutUs + 1);
+  }
+}
+
+export function heartbeatRefusal(error: BrokerHeartbeatResponse["error"]): BrokerHeartbeatResponse {
+  return { api: "BrokerHeartbeat", error, isCaughtUp: false, isFenced: true, shouldShutDown: false };
+}

@@ -1,0 +1,124 @@
+// A voter's controller: it serves the controller's port, and is active while its node leads the quorum and
+// has committed a record of its own. Follows ControllerApis and QuorumController.
+
+import type { Socket } from "../../sim/socket.ts";
+import { msToUs, SECOND } from "../../sim/time.ts";
+import type { AlterIsrRequest } from "../protocol/control-messages.ts";
+import type { ControllerApis } from "../protocol/kraft-messages.ts";
+import type { Request, Response } from "../protocol/messages.ts";
+import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
+import { RequestChannel } from "../protocol/request-channel.ts";
+import { ClusterControl, heartbeatRefusal } from "./cluster-control.ts";
+import type { NodeEnvironment } from "./environment.ts";
+import type { RaftClient } from "./raft-client.ts";
+import type { RaftLeader } from "./raft-leader.ts";
+import { ReplicationControl } from "./replication-control.ts";
+import { ControllerTerm } from "./term.ts";
+import { TopicControl } from "./topic-control.ts";
+
+type ControllerRequest = ControllerApis[keyof ControllerApis][0] | AlterIsrRequest;
+
+interface Office {
+  readonly term: ControllerTerm;
+  readonly replication: ReplicationControl;
+  readonly cluster: ClusterControl;
+  readonly topics: TopicControl;
+}
+
+export class QuorumController {
+  private office: Office | undefined = undefined;
+
+  constructor(
+    private readonly environment: NodeEnvironment,
+    private readonly raft: RaftClient,
+  ) {
+    environment.context.listen((socket) => new ControllerChannel(environment, socket, this), CONTROLLER_PORT);
+  }
+
+  onCommit(): void {
+    const { leader } = this.raft;
+    if (leader !== undefined) this.office ??= this.claim(leader);
+    this.office?.term.onCommit();
+  }
+
+  onRoleChange(): void {
+    const { office } = this;
+    if (office === undefined) return;
+    this.office = undefined;
+    office.term.end();
+    this.environment.context.emit({ kind: "controller-resigned" });
+  }
+
+  handle(request: Request, respond: (response: Response) => void): void {
+    const { office } = this;
+    const { api } = request;
+    if (api === "QuorumFetch" || api === "Vote" || api === "BeginQuorumEpoch" || api === "EndQuorumEpoch") {
+      this.raft.handle(request, respond);
+      return;
+    }
+    const own = request as ControllerRequest;
+    if (office === undefined) {
+      respond(notController(own));
+      return;
+    }
+    const response = decide(office, own);
+    office.term.whenCommitted((isCommitted) => respond(isCommitted ? response : notController(own)));
+  }
+
+  private claim(leader: RaftLeader): Office {
+    const { context, config, brokerId } = this.environment;
+    const term = new ControllerTerm(this.environment, this.raft.log, leader);
+    const replication = new ReplicationControl(term);
+    const every = (periodUs: number, task: () => void): unknown =>
+      periodUs > 0 && term.own(context.every(periodUs, task));
+    context.emit({ kind: "controller-elected", brokerId, controllerEpoch: leader.epoch });
+    every(msToUs(config["metadata.max.idle.interval.ms"]), () => term.write(NO_OP));
+    every(msToUs(config["unclean.leader.election.interval.ms"]), () => replication.electForLeaderless());
+    if (config["auto.leader.rebalance.enable"])
+      every(config["leader.imbalance.check.interval.seconds"] * SECOND, () =>
+        replication.electPreferred([...term.image.partitions.values()]),
+      );
+    return {
+      term,
+      replication,
+      cluster: new ClusterControl(term, replication),
+      topics: new TopicControl(term, replication),
+    };
+  }
+}
+
+const NO_OP = { type: "NoOp" } as const;
+
+class ControllerChannel extends RequestChannel {
+  constructor(
+    { context }: NodeEnvironment,
+    socket: Socket,
+    private readonly controller: QuorumController,
+  ) {
+    super(context, socket);
+  }
+
+  protected dispatch(request: Request): void {
+    this.controller.handle(request, this.respond);
+  }
+}
+
+function decide({ cluster, replication, topics }: Office, request: ControllerRequest): Response {
+  switch (request.api) {
+    case "BrokerHeartbeat":
+      return cluster.heartbeat(request);
+    case "BrokerRegistration":
+      return cluster.register(request);
+    case "AlterIsr":
+      return replication.alterIsr(request);
+    default:
+      return { api: request.api, error: topics.handle(request) };
+  }
+}
+
+function notController({ api }: ControllerRequest): Response {
+  const error = "NOT_CONTROLLER";
+  if (api === "BrokerHeartbeat") return heartbeatRefusal(error);
+  if (api === "BrokerRegistration") return { api, error, brokerEpoch: NO_EPOCH };
+  return api === "AlterIsr" ? { api, error, partitions: [] } : { api, error };
+}

@@ -1,0 +1,39 @@
+// The cluster as the metadata log has it, up to some offset. Follows MetadataImage.
+
+import { present } from "../../sim/assert.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
+import { indexOf, type TopicPartition, topicOf } from "../protocol/names.ts";
+import type { BrokerRecord, MetadataRecord, PartitionRecord } from "./records.ts";
+
+export interface TopicImage {
+  readonly config: TopicOverrides;
+  readonly partitions: PartitionRecord[];
+}
+
+export class MetadataImage {
+  readonly brokers = new Map<number, BrokerRecord>();
+  readonly topics = new Map<string, TopicImage>();
+  readonly partitions = new Map<TopicPartition, PartitionRecord>();
+
+  replay(record: MetadataRecord): void {
+    if (record.type === "Broker") this.brokers.set(record.brokerId, record);
+    if (record.type === "Topic") this.topics.set(record.name, { config: record.config, partitions: [] });
+    if (record.type !== "Partition") return;
+    this.partitions.set(record.partition, record);
+    this.topicOf(record.partition).partitions[indexOf(record.partition)] = record;
+  }
+
+  topicOf(partition: TopicPartition): TopicImage {
+    return present(this.topics.get(topicOf(partition)), "a partition's topic");
+  }
+
+  /** Whether the broker may lead, or be in an ISR. */
+  isActive(brokerId: number): boolean {
+    const broker = this.brokers.get(brokerId);
+    return broker !== undefined && !broker.fenced && !broker.inControlledShutdown;
+  }
+
+  where(predicate: (partition: PartitionRecord) => boolean): PartitionRecord[] {
+    return [...this.partitions.values()].filter(predicate);
+  }
+}

@@ -1,0 +1,118 @@
+// A broker on KRaft. Nobody tells it its roles: it reads them from the metadata log, at its own pace, and keeps
+// the last that it read for as long as it can read no more. Follows BrokerServer and BrokerMetadataPublisher.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { spawn, type Task, wait, within } from "../../sim/task.ts";
+import { msToUs, SECOND } from "../../sim/time.ts";
+import type { NewTopic } from "../admin/admin.ts";
+import { AlterIsrWriter } from "../broker/alter-isr-writer.ts";
+import { Broker } from "../broker/broker.ts";
+import { ControllerLink } from "../broker/controller-link.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import { CONTROLLER_PORT, NO_BROKER, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import type { NodeEnvironment } from "./environment.ts";
+import { Lifecycle, type LifecycleHost } from "./lifecycle.ts";
+import type { RaftClient } from "./raft-client.ts";
+import type { BrokerRecord, PartitionRecord } from "./records.ts";
+
+const SHUTDOWN_TIMEOUT_US = 300 * SECOND;
+const FORWARDING_TIMEOUT_US = 60 * SECOND;
+
+export class KRaftBroker implements LifecycleHost {
+  appliedOffset = NO_OFFSET;
+  private readonly lifecycle: Lifecycle;
+  private readonly loader: Timer;
+  private readonly brokers = new Map<number, BrokerRecord>();
+  private readonly topicOverrides = new Map<string, TopicOverrides>();
+  /** The topics that it has asked the controller to create, and has yet to hear about. */
+  private readonly creating = new Set<string>();
+  /** It loads its logs with the first metadata, which can be before it has registered. It serves nobody until it is unfenced. */
+  private broker: Broker | undefined = undefined;
+  private isRunning = false;
+
+  constructor(
+    private readonly environment: NodeEnvironment,
+    private readonly raft: RaftClient,
+  ) {
+    this.lifecycle = new Lifecycle(environment, this);
+    this.loader = environment.context.timer(() => this.load());
+  }
+
+  findController(): number {
+    return this.raft.state.leaderId;
+  }
+
+  onRunning(): void {
+    this.isRunning = true;
+    this.broker?.listen(undefined, false);
+    this.environment.context.emit({ kind: "broker-started" });
+  }
+
+  noticeCommit(): void {
+    this.loader.setNoLaterThan(this.environment.context.nowUs);
+  }
+
+  /** Of several changes to a partition that come together, it acts only on the last. */
+  private load(): void {
+    const { log } = this.raft;
+    let changed: Map<TopicPartition, PartitionRecord> | undefined;
+    for (const { records } of log.read(this.appliedOffset + 1, log.highWatermark)) {
+      for (const record of records) {
+        if (record.type === "NoOp" && this.broker !== undefined) continue;
+        changed ??= new Map();
+        if (record.type === "Broker") this.brokers.set(record.brokerId, record);
+        if (record.type === "Topic") this.topicOverrides.set(record.name, record.config);
+        if (record.type === "Partition") changed.set(record.partition, record);
+      }
+    }
+    this.appliedOffset = log.highWatermark - 1;
+    if (changed !== undefined) this.publish([...changed.values()]);
+  }
+
+  /** A broker that has not finished starting just ends, and leaves no mark of a clean shutdown. */
+  *shutDown(): Task {
+    const { context, config } = this.environment;
+    if (!this.isRunning || this.broker === undefined) return;
+    if (config["controlled.shutdown.enable"])
+      yield* within(context, context.nowUs + SHUTDOWN_TIMEOUT_US, this.lifecycle.controlledShutdown());
+    this.lifecycle.stop();
+    yield* this.broker.shutDown();
+  }
+
+  private publish(states: readonly PartitionRecord[]): void {
+    const { environment, lifecycle } = this;
+    this.broker ??= new Broker(environment, {
+      topicOverrides: this.topicOverrides,
+      createTopic: (topic) => this.forwardCreation(topic),
+      brokerEpoch: () => lifecycle.brokerEpoch,
+      idBlock: () => lifecycle.brokerEpoch,
+      isrWriter: (hosted) => new AlterIsrWriter(hosted, () => this.findController()),
+    });
+    const { hosted, replicas } = this.broker;
+    const unfenced = [...this.brokers.values()]
+      .filter(({ fenced }) => !fenced)
+      .sort((left, right) => left.brokerId - right.brokerId);
+    hosted.metadata.unfenced = new Map(unfenced.map((each) => [each.brokerId, each]));
+    const liveBrokers = unfenced.map(({ brokerId: nodeId, rack }) => ({ nodeId, rack }));
+    hosted.metadata.update({ controllerId: NO_BROKER, liveBrokers, partitionStates: states });
+    if (states.length === 0) return;
+    environment.context.emit({ kind: "metadata-applied", offset: this.appliedOffset, states });
+    replicas.applyDelta(states, lifecycle.isStopping);
+  }
+
+  /** The client is answered at once, and finds the topic when it next asks. */
+  private forwardCreation(topic: NewTopic): Task<ErrorName> {
+    const { context, config } = this.environment;
+    if (!this.creating.has(topic.name)) {
+      const options = { requestTimeoutUs: msToUs(config["controller.socket.timeout.ms"]), port: CONTROLLER_PORT };
+      const link = new ControllerLink(context, () => this.findController(), options);
+      this.creating.add(topic.name);
+      spawn(link.call({ api: "CreateTopics", topic }, context.nowUs + FORWARDING_TIMEOUT_US), () => {
+        this.creating.delete(topic.name);
+        link.close();
+      });
+    }
+    return wait((resume) => resume("UNKNOWN_TOPIC_OR_PARTITION"));
+  }
+}

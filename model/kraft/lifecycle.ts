@@ -1,0 +1,117 @@
+// A broker's standing with the controller: it registers, catches up, is unfenced, keeps its session
+// by heartbeats, and at last asks to shut down. Follows BrokerLifecycleManager.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import { spawn, type Task, wait } from "../../sim/task.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import { ControllerLink } from "../broker/controller-link.ts";
+import type { BrokerEnvironment } from "../broker/environment.ts";
+import { cleanShutdownEpoch } from "../log/log-manager.ts";
+import type { BrokerHeartbeatResponse } from "../protocol/kraft-messages.ts";
+import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
+
+const CATCH_UP_POLL_US = 10 * MS;
+const FIRST_SHUTDOWN_POLL_US = 50 * MS;
+
+export interface LifecycleHost {
+  readonly appliedOffset: number;
+  findController(): number;
+  /** The broker has been unfenced for the first time, and may serve. */
+  onRunning(): void;
+}
+
+export class Lifecycle {
+  brokerEpoch = NO_EPOCH;
+  private state: "starting" | "recovering" | "running" | "stopping" = "starting";
+  private readonly previousBrokerEpoch: number;
+  private readonly link: ControllerLink;
+  private readonly intervalUs: number;
+  private readonly next: Timer;
+  private readonly giveUp: Timer;
+  private hasAskedToStop = false;
+  private onReleased: (() => void) | undefined = undefined;
+
+  constructor(
+    private readonly environment: BrokerEnvironment,
+    private readonly host: LifecycleHost,
+  ) {
+    const { context, config } = environment;
+    this.previousBrokerEpoch = cleanShutdownEpoch(context.disk);
+    this.intervalUs = msToUs(config["broker.heartbeat.interval.ms"]);
+    this.link = new ControllerLink(context, () => host.findController(), {
+      requestTimeoutUs: Math.min(this.intervalUs, msToUs(config["controller.socket.timeout.ms"])),
+      port: CONTROLLER_PORT,
+    });
+    this.next = context.after(0, () => spawn(this.brokerEpoch === NO_EPOCH ? this.register() : this.heartbeat()));
+    this.giveUp = context.after(msToUs(config["initial.broker.registration.timeout.ms"]), () =>
+      context.exit("it could not register with the controller"),
+    );
+  }
+
+  get isStopping(): boolean {
+    return this.state === "stopping";
+  }
+
+  /** Waits until the controller lets the broker go. */
+  *controlledShutdown(): Task {
+    this.state = "stopping";
+    if (this.next.armed) this.next.setIn(0);
+    yield* wait((resume) => Object.assign(this, { onReleased: resume }));
+  }
+
+  /** No more heartbeats. */
+  stop(): void {
+    this.next.cancel();
+    this.link.close();
+  }
+
+  private *register(): Task {
+    const { context, config, brokerId } = this.environment;
+    const { previousBrokerEpoch } = this;
+    const request = {
+      api: "BrokerRegistration",
+      brokerId,
+      incarnationId: context.incarnation,
+      rack: config["broker.rack"],
+      previousBrokerEpoch,
+    } as const;
+    const response = yield* this.link.call(request, context.nowUs + this.intervalUs);
+    if (response?.error === "NONE") {
+      this.brokerEpoch = response.brokerEpoch;
+      this.giveUp.cancel();
+    }
+    this.next.setIn(response?.error === "NONE" ? 0 : this.intervalUs);
+  }
+
+  private *heartbeat(): Task {
+    const { context, brokerId } = this.environment;
+    const request = {
+      api: "BrokerHeartbeat",
+      brokerId,
+      brokerEpoch: this.brokerEpoch,
+      currentMetadataOffset: this.host.appliedOffset,
+      wantFence: this.state === "starting",
+      wantShutDown: this.isStopping,
+    } as const;
+    const response = yield* this.link.call(request, context.nowUs + this.intervalUs);
+    if (response?.error !== "NONE") this.next.setIn(this.intervalUs);
+    else if (response.shouldShutDown) this.onReleased?.();
+    else this.next.setIn(request.wantShutDown === this.isStopping ? this.advance(response) : 0);
+  }
+
+  /** Returns the wait before the next heartbeat. */
+  private advance({ isCaughtUp, isFenced }: BrokerHeartbeatResponse): number {
+    if (this.state === "starting") {
+      if (!isCaughtUp) return CATCH_UP_POLL_US;
+      this.state = "recovering";
+      return 0;
+    }
+    if (this.state === "recovering" && !isFenced) {
+      this.state = "running";
+      this.host.onRunning();
+    }
+    if (!this.isStopping || this.hasAskedToStop) return this.intervalUs;
+    this.hasAskedToStop = true;
+    return FIRST_SHUTDOWN_POLL_US;
+  }
+}

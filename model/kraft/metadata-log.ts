@@ -1,0 +1,53 @@
+// One node's copy of the metadata log. Follows KafkaMetadataLog, with one segment and no snapshots.
+
+import { floorIndex } from "../../sim/collections.ts";
+import type { AppendFile, Directory } from "../../sim/disk.ts";
+import type { EpochEndOffset } from "../protocol/messages.ts";
+import { endOffsetOf, type MetadataBatch } from "./records.ts";
+
+export const NO_METADATA: readonly MetadataBatch[] = [];
+
+export class MetadataLog {
+  readonly file: AppendFile<MetadataBatch>;
+  /** It is not stored, so after a restart a node learns it anew. */
+  highWatermark = 0;
+
+  constructor(directory: Directory) {
+    this.file = directory.open("metadata.log");
+    this.file.truncate(this.file.items.length);
+  }
+
+  get logEndOffset(): number {
+    const last = this.file.items.at(-1);
+    return last === undefined ? 0 : endOffsetOf(last);
+  }
+
+  /** 0 for an empty log. */
+  get lastEpoch(): number {
+    return this.file.items.at(-1)?.epoch ?? 0;
+  }
+
+  /** The latest epoch here that is no later than the one asked for, and the offset at which it ends. */
+  endOffsetFor(epoch: number): EpochEndOffset {
+    const { items } = this.file;
+    const last = epoch >= this.lastEpoch ? items.at(-1) : items[floorIndex(items, (batch) => batch.epoch, epoch)];
+    return last === undefined
+      ? { leaderEpoch: 0, endOffset: 0 }
+      : { leaderEpoch: last.epoch, endOffset: endOffsetOf(last) };
+  }
+
+  /** How many batches end at this offset or before it. */
+  countBelow(offset: number): number {
+    const { items } = this.file;
+    return offset >= this.logEndOffset ? items.length : floorIndex(items, endOffsetOf, offset) + 1;
+  }
+
+  read(startOffset: number, endOffset: number = this.logEndOffset): readonly MetadataBatch[] {
+    if (startOffset >= endOffset) return NO_METADATA;
+    return this.file.items.slice(this.countBelow(startOffset), this.countBelow(endOffset));
+  }
+
+  truncateTo(offset: number): void {
+    this.file.truncate(this.countBelow(offset));
+  }
+}

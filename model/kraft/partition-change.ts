@@ -1,0 +1,86 @@
+// The controller's decision about one partition, as a pure function of its state. Follows PartitionChangeBuilder.
+// It never compares the lengths of the replicas' logs.
+
+import { sameItems } from "../../sim/collections.ts";
+import type { Switches } from "../config/switches.ts";
+import { NO_BROKER } from "../protocol/names.ts";
+import type { PartitionRecord } from "./records.ts";
+
+export interface Change
+  extends Partial<Pick<PartitionRecord, "isr" | "replicas" | "removingReplicas" | "addingReplicas">> {
+  readonly election: "preferred" | "online" | "unclean";
+  /** A broker that may have lost records, and so is not to be an eligible leader. */
+  readonly uncleanBrokerId?: number;
+}
+
+export interface Rules {
+  readonly switches: Pick<Switches, "eligibleLeaderReplicas" | "noEpochBumpOnShrink">;
+  readonly minIsr: number;
+  isAcceptableLeader(brokerId: number): boolean;
+}
+
+/** Returns undefined if nothing would change. */
+export function changePartition(before: PartitionRecord, change: Change, rules: Rules): PartitionRecord | undefined {
+  const { eligibleLeaderReplicas: hasElr, noEpochBumpOnShrink } = rules.switches;
+  const target = completeReassignment({ ...before, ...change });
+  const { replicas, removingReplicas, addingReplicas } = target;
+  // The high watermark stands still below min ISR, so whoever leaves such an ISR has every committed record.
+  const candidates = hasElr && target.isr.length < rules.minIsr ? new Set([...(before.elr ?? []), ...before.isr]) : [];
+  const eligible = [...candidates]
+    .filter((id) => !target.isr.includes(id) && id !== change.uncleanBrokerId)
+    .sort((left, right) => left - right);
+  const { leader, isUnclean } = elect({ ...target, elr: eligible }, change.election, rules);
+
+  const isNewLeader = leader !== before.leader;
+  const isOutsider = isNewLeader && leader !== NO_BROKER && (isUnclean || !target.isr.includes(leader));
+  const isr = isOutsider ? [leader] : target.isr.length > 0 || hasElr ? target.isr : before.isr;
+  const elr = isNewLeader && isUnclean ? [] : eligible.filter((id) => id !== leader);
+  const isUnchanged =
+    !isNewLeader &&
+    sameItems(isr, before.isr) &&
+    sameItems(elr, before.elr ?? []) &&
+    sameItems(replicas, before.replicas) &&
+    sameItems(removingReplicas, before.removingReplicas) &&
+    sameItems(addingReplicas, before.addingReplicas);
+  if (isUnchanged) return undefined;
+
+  const loses = (old: readonly number[], now: readonly number[]): boolean => old.some((id) => !now.includes(id));
+  const isNewEpoch =
+    isNewLeader || loses(before.replicas, replicas) || (!noEpochBumpOnShrink && loses(before.isr, isr));
+  return {
+    ...before,
+    replicas,
+    removingReplicas,
+    addingReplicas,
+    leader,
+    isr,
+    elr: hasElr ? elr : undefined,
+    lastKnownLeader: !hasElr || leader !== NO_BROKER ? NO_BROKER : isNewLeader ? before.leader : before.lastKnownLeader,
+    leaderEpoch: before.leaderEpoch + Number(isNewEpoch),
+    partitionEpoch: before.partitionEpoch + 1,
+  };
+}
+
+/** The old replicas go in the same record that brings the last new one into the ISR. */
+function completeReassignment(partition: PartitionRecord): PartitionRecord {
+  const { removingReplicas, addingReplicas } = partition;
+  const staying = (ids: readonly number[]): number[] => ids.filter((id) => !removingReplicas.includes(id));
+  const [replicas, isr] = [staying(partition.replicas), staying(partition.isr)];
+  const isDone = removingReplicas.length + addingReplicas.length > 0 && replicas.every((id) => isr.includes(id));
+  return isDone ? { ...partition, replicas, isr, removingReplicas: [], addingReplicas: [] } : partition;
+}
+
+function elect(
+  { replicas, isr, elr = [], leader, lastKnownLeader }: PartitionRecord,
+  election: Change["election"],
+  { isAcceptableLeader }: Rules,
+): { readonly leader: number; readonly isUnclean: boolean } {
+  const electable = isr.length > 0 ? isr : elr;
+  const inOrder = [...(election === "preferred" ? replicas.slice(0, 1) : []), leader, ...replicas];
+  const clean = inOrder.find((id) => electable.includes(id) && isAcceptableLeader(id));
+  if (clean !== undefined) return { leader: clean, isUnclean: false };
+  // With nobody left who is sure to have everything, the last leader is the best guess, even with unclean election off.
+  const guesses = [...(electable.length === 0 ? [lastKnownLeader] : []), ...(election === "unclean" ? replicas : [])];
+  const guess = guesses.find(isAcceptableLeader);
+  return { leader: guess ?? NO_BROKER, isUnclean: guess !== undefined };
+}

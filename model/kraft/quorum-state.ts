@@ -1,0 +1,64 @@
+// Who a node is in the quorum. The epoch, the vote and the leader are on disk before anyone hears of them. Follows QuorumState.
+
+import type { Directory } from "../../sim/disk.ts";
+import { NO_BROKER } from "../protocol/names.ts";
+
+/** An observer, which is a broker with no vote, is only ever unattached or a follower. */
+export type QuorumRole = "unattached" | "prospective" | "candidate" | "leader" | "follower" | "resigned";
+
+interface Election {
+  readonly epoch: number;
+  readonly leaderId: number;
+  readonly votedId: number;
+}
+
+const STATE_FILE = "quorum-state";
+
+/** Makes a new node's disk say that it stands in the first epoch, so that a new cluster need not wait out an election timeout. */
+export function standAtFirstStart(directory: Directory, nodeId: number): void {
+  directory.replace(STATE_FILE, { epoch: 1, leaderId: NO_BROKER, votedId: nodeId } satisfies Election);
+}
+
+export class QuorumState implements Election {
+  role: QuorumRole;
+  epoch: number;
+  leaderId: number;
+  votedId: number;
+  /** Since it became this leader's follower. Until then it will still grant a pre-vote. */
+  hasFetchedFromLeader = false;
+
+  /** A leader that restarts cannot know that its log is whole, so it never leads that epoch again. */
+  constructor(
+    private readonly directory: Directory,
+    nodeId: number,
+  ) {
+    const { epoch = 0, leaderId = NO_BROKER, votedId = NO_BROKER } = directory.read<Election>(STATE_FILE) ?? {};
+    this.epoch = epoch;
+    this.leaderId = leaderId;
+    this.votedId = votedId;
+    if (leaderId === nodeId) this.role = "resigned";
+    else if (votedId === nodeId) this.role = "candidate";
+    else this.role = leaderId === NO_BROKER ? "unattached" : "follower";
+  }
+
+  /** A vote lasts for its epoch. */
+  enter(
+    role: QuorumRole,
+    epoch: number,
+    leaderId: number,
+    votedId: number = epoch === this.epoch ? this.votedId : NO_BROKER,
+  ): void {
+    this.role = role;
+    this.epoch = epoch;
+    this.leaderId = leaderId;
+    this.votedId = votedId;
+    this.hasFetchedFromLeader = false;
+    this.directory.replace(STATE_FILE, { epoch, leaderId, votedId } satisfies Election);
+  }
+
+  canGrantVote(candidateId: number, isLogUpToDate: boolean, isPreVote: boolean): boolean {
+    if (isPreVote) return isLogUpToDate && this.role !== "leader" && !this.hasFetchedFromLeader;
+    if (this.role !== "unattached" && this.role !== "prospective") return false;
+    return this.votedId === NO_BROKER ? this.leaderId === NO_BROKER && isLogUpToDate : this.votedId === candidateId;
+  }
+}

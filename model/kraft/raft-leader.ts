@@ -1,0 +1,160 @@
+// One node's time as the quorum's leader: its appends, the fetches that it serves, and the high watermark. Follows LeaderState.
+
+import { remove } from "../../sim/collections.ts";
+import type { Timer } from "../../sim/scheduler.ts";
+import { MS, msToUs } from "../../sim/time.ts";
+import type { QuorumFetchRequest, QuorumFetchResponse } from "../protocol/kraft-messages.ts";
+import { NO_OFFSET } from "../protocol/names.ts";
+import type { NodeEnvironment } from "./environment.ts";
+import { type MetadataLog, NO_METADATA } from "./metadata-log.ts";
+import type { MetadataRecord } from "./records.ts";
+
+const MAX_FETCH_WAIT_US = 500 * MS;
+
+interface ParkedFetch {
+  readonly request: QuorumFetchRequest;
+  readonly respond: (response: QuorumFetchResponse) => void;
+  /** What it gets if nothing happens in its time, however stale that is by then. */
+  readonly emptyResponse: QuorumFetchResponse;
+  readonly dueUs: number;
+}
+
+export interface LeaderHost {
+  raiseHighWatermark(offset: number): void;
+  resign(): void;
+}
+
+export class RaftLeader {
+  /** The offset that the next record will have. */
+  nextOffset: number;
+  /** Unknown until a record of this epoch is committed. Counting copies of an older one would not be safe. */
+  private highWatermark = NO_OFFSET;
+  private readonly epochStartOffset: number;
+  /** How much each voter has on disk. */
+  private readonly endOffsets = new Map<number, number>();
+  /** The voters that have fetched since a majority last had. */
+  private readonly heardFrom = new Set<number>();
+  private accumulated: MetadataRecord[] = [];
+  /** Oldest first. */
+  private readonly parked: ParkedFetch[] = [];
+  private readonly linger: Timer;
+  private readonly fetchWait: Timer;
+  private readonly checkQuorum: Timer;
+  private hasEnded = false;
+
+  constructor(
+    private readonly environment: NodeEnvironment,
+    private readonly log: MetadataLog,
+    readonly epoch: number,
+    private readonly host: LeaderHost,
+  ) {
+    const { context, voterIds } = environment;
+    this.epochStartOffset = log.logEndOffset;
+    this.nextOffset = log.logEndOffset;
+    for (const voterId of voterIds) this.endOffsets.set(voterId, NO_OFFSET);
+    this.linger = context.timer(() => this.drain());
+    this.fetchWait = context.timer(() => this.expireFetches());
+    this.checkQuorum = context.timer(() => host.resign());
+    this.restartCheckQuorum();
+    this.append({ type: "LeaderChange" });
+    this.linger.setIn(0);
+  }
+
+  /** The other voters, the longest log first. */
+  get successors(): number[] {
+    const others = [...this.endOffsets].filter(([id]) => id !== this.environment.brokerId);
+    return others.sort(([, left], [, right]) => right - left).map(([id]) => id);
+  }
+
+  append(record: MetadataRecord): void {
+    this.nextOffset++;
+    if (this.accumulated.push(record) === 1)
+      this.linger.setIn(msToUs(this.environment.config["controller.quorum.append.linger.ms"]));
+  }
+
+  fetch(request: QuorumFetchRequest, respond: (response: QuorumFetchResponse) => void): void {
+    const { context, switches } = this.environment;
+    const response = this.read(request);
+    const isNews = switches.raftAnnouncesCommits && response.highWatermark > request.highWatermark;
+    if (response.batches.length > 0 || response.divergingEpoch !== undefined || isNews) {
+      respond(response);
+      return;
+    }
+    const dueUs = context.nowUs + MAX_FETCH_WAIT_US;
+    if (this.parked.push({ request, respond, emptyResponse: response, dueUs }) === 1) this.fetchWait.setAt(dueUs);
+  }
+
+  /** What has not been appended is lost. Returns how to answer the fetches that were parked. */
+  end(): ((response: QuorumFetchResponse) => void)[] {
+    this.hasEnded = true;
+    for (const timer of [this.linger, this.fetchWait, this.checkQuorum]) timer.cancel();
+    return this.parked.splice(0).map(({ respond }) => respond);
+  }
+
+  /** Followers get the batch while this node is still flushing it. */
+  private drain(): void {
+    const { log, environment } = this;
+    log.file.append({ baseOffset: log.logEndOffset, epoch: this.epoch, records: this.accumulated });
+    this.accumulated = [];
+    const { logEndOffset } = log;
+    environment.context
+      .timer(() => this.hasEnded || this.recordProgress(environment.brokerId, logEndOffset))
+      .setAt(log.file.sync());
+    this.answerParked();
+  }
+
+  private read({ replicaId, fetchOffset, lastFetchedEpoch }: QuorumFetchRequest): QuorumFetchResponse {
+    const end = this.log.endOffsetFor(lastFetchedEpoch);
+    const hasDiverged = end.leaderEpoch !== lastFetchedEpoch || end.endOffset < fetchOffset;
+    if (!hasDiverged && this.endOffsets.has(replicaId)) {
+      if (2 * (this.heardFrom.add(replicaId).size + 1) > this.endOffsets.size) this.restartCheckQuorum();
+      this.recordProgress(replicaId, fetchOffset);
+    }
+    return {
+      api: "QuorumFetch",
+      error: "NONE",
+      leaderId: this.environment.brokerId,
+      leaderEpoch: this.epoch,
+      highWatermark: this.highWatermark,
+      divergingEpoch: hasDiverged ? end : undefined,
+      batches: hasDiverged ? NO_METADATA : this.log.read(fetchOffset),
+    };
+  }
+
+  /** The leader's one thread is in its fsync until that ends, so nothing commits before its own copy is safe. */
+  private recordProgress(voterId: number, endOffset: number): void {
+    const { endOffsets, environment } = this;
+    if (endOffsets.get(voterId) === endOffset) return;
+    endOffsets.set(voterId, endOffset);
+    const ofMajority = [...endOffsets.values()].sort((left, right) => right - left)[endOffsets.size >> 1] as number;
+    const offset = Math.min(ofMajority, endOffsets.get(environment.brokerId) as number);
+    if (offset <= Math.max(this.epochStartOffset, this.highWatermark)) return;
+    this.highWatermark = offset;
+    this.host.raiseHighWatermark(offset);
+    if (environment.switches.raftAnnouncesCommits) this.answerParked();
+  }
+
+  private restartCheckQuorum(): void {
+    const { config, switches, voterIds } = this.environment;
+    this.heardFrom.clear();
+    if (switches.raftCheckQuorum && voterIds.length > 1)
+      this.checkQuorum.setIn(1.5 * msToUs(config["controller.quorum.fetch.timeout.ms"]));
+  }
+
+  private answerParked(): void {
+    this.fetchWait.cancel();
+    for (const { request, respond } of this.parked.splice(0)) respond(this.read(request));
+  }
+
+  private expireFetches(): void {
+    const { parked } = this;
+    for (let first = parked[0]; first !== undefined; first = parked[0]) {
+      if (first.dueUs > this.environment.context.nowUs) {
+        this.fetchWait.setAt(first.dueUs);
+        return;
+      }
+      remove(parked, first);
+      first.respond(first.emptyResponse);
+    }
+  }
+}

@@ -1,0 +1,49 @@
+// One node's time as the active controller. It acts on each record as it writes it, and answers nobody until
+// all that it has written is committed, so no answer rests on a record that could be lost. Follows QuorumController.
+
+import type { Timer } from "../../sim/scheduler.ts";
+import type { NodeEnvironment } from "./environment.ts";
+import { MetadataImage } from "./image.ts";
+import type { MetadataLog } from "./metadata-log.ts";
+import type { RaftLeader } from "./raft-leader.ts";
+import type { MetadataRecord } from "./records.ts";
+
+export class ControllerTerm {
+  readonly image = new MetadataImage();
+  private readonly deferred: { readonly offset: number; readonly done: (isCommitted: boolean) => void }[] = [];
+  private readonly timers: Timer[] = [];
+
+  constructor(
+    readonly environment: NodeEnvironment,
+    private readonly log: MetadataLog,
+    readonly leader: RaftLeader,
+  ) {
+    for (const { records } of log.read(0)) for (const record of records) this.image.replay(record);
+  }
+
+  write(record: MetadataRecord): void {
+    this.leader.append(record);
+    this.image.replay(record);
+  }
+
+  whenCommitted(done: (isCommitted: boolean) => void): void {
+    this.deferred.push({ offset: this.leader.nextOffset, done });
+    this.onCommit();
+  }
+
+  onCommit(): void {
+    const { deferred, log } = this;
+    while (deferred[0] !== undefined && deferred[0].offset <= log.highWatermark) deferred.shift()?.done(true);
+  }
+
+  /** Ties a timer to the term. */
+  own(timer: Timer): Timer {
+    this.timers.push(timer);
+    return timer;
+  }
+
+  end(): void {
+    for (const timer of this.timers) timer.cancel();
+    for (const { done } of this.deferred.splice(0)) done(false);
+  }
+}

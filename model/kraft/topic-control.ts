@@ -1,0 +1,116 @@
+// What the active controller does for an operator: new topics and partitions, reassignments and preferred elections.
+
+import type { NewTopic } from "../admin/admin.ts";
+import { placeStriped } from "../admin/striped-placement.ts";
+import type { ErrorName } from "../protocol/errors.ts";
+import type { AdminRequest } from "../protocol/kraft-messages.ts";
+import { NO_BROKER, type TopicPartition, topicPartition } from "../protocol/names.ts";
+import type { ReplicationControl } from "./replication-control.ts";
+import type { ControllerTerm } from "./term.ts";
+
+type Assignment = readonly (readonly number[])[];
+
+export class TopicControl {
+  constructor(
+    private readonly term: ControllerTerm,
+    private readonly replication: ReplicationControl,
+  ) {}
+
+  handle(request: AdminRequest): ErrorName {
+    switch (request.api) {
+      case "CreateTopics":
+        return this.createTopic(request.topic);
+      case "CreatePartitions":
+        return this.addPartitions(request.topic, request.count);
+      case "AlterPartitionReassignments":
+        return (
+          Object.entries(request.targets)
+            .map(([name, target]) => this.reassign(name, target))
+            .find((error) => error !== "NONE") ?? "NONE"
+        );
+      case "ElectLeaders":
+        this.replication.electPreferred(
+          request.partitions.flatMap((name) => this.term.image.partitions.get(name) ?? []),
+        );
+        return "NONE";
+      case "AlterConfigs":
+        this.term.write({ type: "NoOp" });
+        return "NONE";
+    }
+  }
+
+  private createTopic({ name, partitions, replicas, config }: NewTopic): ErrorName {
+    const { term } = this;
+    if (term.image.topics.has(name)) return "TOPIC_ALREADY_EXISTS";
+    const assignment = typeof replicas === "number" ? this.place(name, partitions, replicas) : replicas;
+    if (assignment === undefined) return "INVALID_REPLICATION_FACTOR";
+    if (!this.canLead(assignment)) return "INVALID_REPLICA_ASSIGNMENT";
+    term.write({ type: "Topic", name, config });
+    this.writePartitions(name, 0, assignment);
+    return "NONE";
+  }
+
+  private addPartitions(topic: string, total: number): ErrorName {
+    const { partitions = [] } = this.term.image.topics.get(topic) ?? {};
+    if (partitions[0] === undefined) return "UNKNOWN_TOPIC_OR_PARTITION";
+    if (total <= partitions.length) return "INVALID_PARTITIONS";
+    const assignment = this.place(topic, total - partitions.length, partitions[0].replicas.length);
+    if (assignment === undefined) return "INVALID_REPLICATION_FACTOR";
+    this.writePartitions(topic, partitions.length, assignment);
+    return "NONE";
+  }
+
+  /** A move replaces one that is under way. As in Kafka, it keeps that one's lists where its own would be empty. */
+  private reassign(name: TopicPartition, target: readonly number[]): ErrorName {
+    const partition = this.term.image.partitions.get(name);
+    if (partition === undefined) return "UNKNOWN_TOPIC_OR_PARTITION";
+    const lacking = (ids: readonly number[], other: readonly number[]): number[] =>
+      ids.filter((id) => !other.includes(id)).sort((left, right) => left - right);
+    const [removingReplicas, addingReplicas] = [
+      lacking(partition.replicas, target),
+      lacking(target, partition.replicas),
+    ];
+    this.replication.change(partition, {
+      election: "online",
+      replicas: [...target, ...removingReplicas],
+      ...(removingReplicas.length > 0 && { removingReplicas }),
+      ...(addingReplicas.length > 0 && { addingReplicas }),
+    });
+    return "NONE";
+  }
+
+  /** Fenced brokers count, though they lead nothing. Those that are stopping do not. */
+  private place(topic: string, partitionCount: number, replicationFactor: number): Assignment | undefined {
+    const { image, environment } = this.term;
+    const usable = [...image.brokers.values()].filter(
+      ({ fenced, inControlledShutdown }) => fenced || !inControlledShutdown,
+    );
+    if (replicationFactor > usable.length || usable.every(({ fenced }) => fenced)) return undefined;
+    return placeStriped(usable, partitionCount, replicationFactor, environment.context.random(`placement of ${topic}`));
+  }
+
+  private canLead(assignment: Assignment): boolean {
+    return assignment.every((replicas) => replicas.some((id) => this.term.image.isActive(id)));
+  }
+
+  private writePartitions(topic: string, firstIndex: number, assignment: Assignment): void {
+    const { term } = this;
+    for (const [index, replicas] of assignment.entries()) {
+      const isr = replicas.filter((id) => term.image.isActive(id));
+      term.write({
+        type: "Partition",
+        partition: topicPartition(topic, firstIndex + index),
+        replicas,
+        removingReplicas: [],
+        addingReplicas: [],
+        leader: isr[0] as number,
+        isr,
+        elr: term.environment.switches.eligibleLeaderReplicas ? [] : undefined,
+        lastKnownLeader: NO_BROKER,
+        leaderEpoch: 0,
+        partitionEpoch: 0,
+        controllerEpoch: term.leader.epoch,
+      });
+    }
+  }
+}

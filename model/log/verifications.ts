@@ -1,0 +1,48 @@
+// What a leader remembers of a producer while its coordinator is being asked about it (KIP-890). Follows VerificationStateEntry.
+
+import type { ProducerIdAndEpoch, ProducerStamp } from "../protocol/records.ts";
+
+/** It is also the guard: an answer counts only if the same entry is still there. */
+export interface Verification {
+  producerEpoch: number;
+  lowestSequence: number;
+}
+
+export class Verifications {
+  private readonly entries = new Map<number, Verification>();
+
+  constructor(private readonly bumpsEveryTransaction: boolean) {}
+
+  begin({ producerId, producerEpoch }: ProducerIdAndEpoch, sequence: number): Verification {
+    const entry = this.entries.get(producerId) ?? { producerEpoch, lowestSequence: sequence };
+    if (
+      producerEpoch > entry.producerEpoch ||
+      (producerEpoch === entry.producerEpoch && sequence < entry.lowestSequence)
+    )
+      Object.assign(entry, { producerEpoch, lowestSequence: sequence });
+    this.entries.set(producerId, entry);
+    return entry;
+  }
+
+  isCurrent(producerId: number, guard: Verification | undefined): boolean {
+    return guard !== undefined && this.entries.get(producerId) === guard;
+  }
+
+  /** An earlier batch, whose check failed, must not be overtaken. With an epoch for each transaction, the first is always 0. */
+  isOutOfTurn({ producerId, baseSequence }: ProducerStamp, hasBatches: boolean): boolean {
+    const entry = this.entries.get(producerId);
+    return (
+      entry !== undefined &&
+      (baseSequence > entry.lowestSequence || (this.bumpsEveryTransaction && !hasBatches && baseSequence > 0))
+    );
+  }
+
+  /** A marker carries the next transaction's epoch, so it leaves that one's check standing. */
+  onAppend({ producerId, producerEpoch, marker }: ProducerStamp): void {
+    const isForNext =
+      this.bumpsEveryTransaction &&
+      marker !== undefined &&
+      this.entries.get(producerId)?.producerEpoch === producerEpoch;
+    if (!isForNext) this.entries.delete(producerId);
+  }
+}

@@ -1,0 +1,106 @@
+// The requests that go to a KRaft controller's port: Raft's own, and those for the active controller.
+
+import type { NewTopic } from "../admin/admin.ts";
+import type { MetadataBatch } from "../kraft/records.ts";
+import type { StatusResponse } from "./group-messages.ts";
+import type { EpochEndOffset, LeaderAndEpoch } from "./messages.ts";
+import type { TopicPartition } from "./names.ts";
+
+/** Each of Raft's responses says who its sender takes the leader to be. */
+export interface QuorumResponse<Api extends string = string> extends StatusResponse<Api>, LeaderAndEpoch {}
+
+export interface VoteRequest {
+  readonly api: "Vote";
+  readonly replicaId: number;
+  readonly replicaEpoch: number;
+  readonly lastOffsetEpoch: number;
+  readonly lastOffset: number;
+  /** It only asks whether it would win, and binds nobody. */
+  readonly preVote: boolean;
+}
+
+export interface VoteResponse extends QuorumResponse<"Vote"> {
+  readonly voteGranted: boolean;
+}
+
+export interface BeginQuorumEpochRequest extends LeaderAndEpoch {
+  readonly api: "BeginQuorumEpoch";
+}
+
+export interface EndQuorumEpochRequest extends LeaderAndEpoch {
+  readonly api: "EndQuorumEpoch";
+  /** The longest log first. */
+  readonly preferredSuccessors: readonly number[];
+}
+
+/** Kafka's Fetch of `__cluster_metadata`. It has a name of its own here, so that a fault can tell it from a replica's. */
+export interface QuorumFetchRequest {
+  readonly api: "QuorumFetch";
+  readonly replicaId: number;
+  readonly currentLeaderEpoch: number;
+  readonly fetchOffset: number;
+  readonly lastFetchedEpoch: number;
+  readonly highWatermark: number;
+}
+
+export interface QuorumFetchResponse extends QuorumResponse<"QuorumFetch"> {
+  /** NO_OFFSET until the leader has committed a record of its own epoch. */
+  readonly highWatermark: number;
+  readonly divergingEpoch: EpochEndOffset | undefined;
+  readonly batches: readonly MetadataBatch[];
+}
+
+export interface QuorumApis {
+  Vote: [VoteRequest, VoteResponse];
+  BeginQuorumEpoch: [BeginQuorumEpochRequest, QuorumResponse<"BeginQuorumEpoch">];
+  EndQuorumEpoch: [EndQuorumEpochRequest, QuorumResponse<"EndQuorumEpoch">];
+  QuorumFetch: [QuorumFetchRequest, QuorumFetchResponse];
+}
+
+export interface BrokerRegistrationRequest {
+  readonly api: "BrokerRegistration";
+  readonly brokerId: number;
+  /** New for each process. */
+  readonly incarnationId: number;
+  readonly rack: string | null;
+  /** What its last clean shutdown left on the disk, or NO_EPOCH. */
+  readonly previousBrokerEpoch: number;
+}
+
+export interface BrokerRegistrationResponse extends StatusResponse<"BrokerRegistration"> {
+  readonly brokerEpoch: number;
+}
+
+export interface BrokerHeartbeatRequest {
+  readonly api: "BrokerHeartbeat";
+  readonly brokerId: number;
+  readonly brokerEpoch: number;
+  /** The last offset that it has applied. */
+  readonly currentMetadataOffset: number;
+  readonly wantFence: boolean;
+  readonly wantShutDown: boolean;
+}
+
+export interface BrokerHeartbeatResponse extends StatusResponse<"BrokerHeartbeat"> {
+  readonly isCaughtUp: boolean;
+  readonly isFenced: boolean;
+  readonly shouldShutDown: boolean;
+}
+
+export type AdminRequest =
+  | { readonly api: "CreateTopics"; readonly topic: NewTopic }
+  | { readonly api: "CreatePartitions"; readonly topic: string; readonly count: number }
+  | {
+      readonly api: "AlterPartitionReassignments";
+      readonly targets: Readonly<Record<TopicPartition, readonly number[]>>;
+    }
+  | { readonly api: "ElectLeaders"; readonly partitions: readonly TopicPartition[] }
+  /** It changes no setting, and only writes a record. */
+  | { readonly api: "AlterConfigs" };
+
+type AdminApis = { [R in AdminRequest as R["api"]]: [R, StatusResponse<R["api"]>] };
+
+export interface ControllerApis extends AdminApis {
+  BrokerRegistration: [BrokerRegistrationRequest, BrokerRegistrationResponse];
+  BrokerHeartbeat: [BrokerHeartbeatRequest, BrokerHeartbeatResponse];
+}
