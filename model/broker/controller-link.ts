@@ -1,13 +1,14 @@
 // A way to the controller, wherever it is now, for one request at a time. Follows NodeToControllerChannelManager.
 
 import type { Task } from "../../sim/task.ts";
-import { MS } from "../../sim/time.ts";
+import { MS, SECOND } from "../../sim/time.ts";
 import type { ModelContext } from "../events.ts";
 import { BrokerConnection, type ConnectionOptions } from "../protocol/connection.ts";
 import type { Request, Response, ResponseTo } from "../protocol/messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 
 const NO_CONTROLLER_BACKOFF_US = 100 * MS;
+const SETUP_TIMEOUT_US = 10 * SECOND;
 const RECONNECT_BACKOFF_US = 50 * MS;
 
 export class ControllerLink {
@@ -30,6 +31,8 @@ export class ControllerLink {
         continue;
       }
       this.connection ??= new BrokerConnection(context, controllerId, this.options);
+      if (this.connection.state === "disconnected")
+        this.connection.connect(Math.min(this.options.requestTimeoutUs, SETUP_TIMEOUT_US));
       const response = yield* this.connection.call(request);
       if (response !== undefined && !isFromWrongNode(response)) return response;
       this.close();

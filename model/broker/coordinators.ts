@@ -93,14 +93,21 @@ export class Coordinators {
       isTransactional: true,
       marker: { isCommit, coordinatorEpoch },
     };
+    const { coordinatorRuntime } = this.hosted.environment.switches;
+    const { loaded } = this.groups.shards;
+    const endOffsets = partitions
+      .flatMap((name) => loaded.get(name) ?? [])
+      .map((shard) => [shard, shard.logEndOffset] as const);
     this.writer.write(
       { partitions, records: [["marker", isCommit]], producer, acks: -1, timeoutMs: MARKER_TIMEOUT_MS },
       (results) => {
         for (const { partition, error } of results) {
-          if (error === "NONE") this.groups.shards.loaded.get(partition)?.completeTransaction(producerId, isCommit);
+          if (error === "NONE" && !coordinatorRuntime) loaded.get(partition)?.completeTransaction(producerId, isCommit);
         }
         respond({ api: "WriteTxnMarkers", partitions: results.map(({ partition, error }) => ({ partition, error })) });
       },
     );
+    for (const [shard, endOffset] of endOffsets)
+      if (coordinatorRuntime && shard.logEndOffset > endOffset) shard.onMarkerAppended(producerId, isCommit);
   }
 }

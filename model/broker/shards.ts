@@ -20,6 +20,7 @@ export interface Shard {
 
 export class Shards<S extends Shard> {
   readonly loaded = new Map<TopicPartition, S>();
+  private readonly loadedEpochs = new Map<TopicPartition, number>();
   /** The leader epoch for which each partition is being loaded. */
   private readonly loading = new Map<TopicPartition, number>();
 
@@ -27,6 +28,8 @@ export class Shards<S extends Shard> {
     private readonly environment: BrokerEnvironment,
     private readonly topic: InternalTopic,
     private readonly load: (partition: Partition) => S,
+    /** Whether a new epoch under the same leader loads the shard anew. */
+    private readonly reloads = false,
   ) {}
 
   partitionOf(key: string): TopicPartition {
@@ -41,7 +44,7 @@ export class Shards<S extends Shard> {
   onRole(partition: Partition): void {
     const { name, isLeader, leaderEpoch, log } = partition;
     const shard = this.loaded.get(name);
-    if (isLeader && shard !== undefined) return;
+    if (isLeader && shard !== undefined && !(this.reloads && this.loadedEpochs.get(name) !== leaderEpoch)) return;
     this.loaded.delete(name);
     this.loading.delete(name);
     shard?.unload();
@@ -53,6 +56,7 @@ export class Shards<S extends Shard> {
       this.loading.delete(name);
       const fresh = this.load(partition);
       this.loaded.set(name, fresh);
+      this.loadedEpochs.set(name, leaderEpoch);
       const keys = [...fresh.keys()];
       if (keys.length > 0) context.emit({ kind: "coordinator-loaded", partition: name, keys });
     });

@@ -1,7 +1,6 @@
 import type { Task } from "../../sim/task.ts";
 import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
 import type { ClientConfig } from "../config/settings.ts";
-import type { ModelContext } from "../events.ts";
 import type { ClientEnvironment } from "./environment.ts";
 
 /** At least a millisecond, so that a client with no backoff cannot retry for ever in one instant. */
@@ -11,22 +10,25 @@ export function retryBackoffUs(config: ClientConfig): number {
 
 /** Doubles with each failure up to the maximum, give or take a fifth. With no room to grow, it is exact. */
 export function exponentialUs(
-  context: ModelContext,
+  { context, config }: ClientEnvironment<ClientConfig>,
   initialMs: number,
   maxMs: number | null,
   failures: number,
 ): number {
-  if (maxMs === null || maxMs <= initialMs) return msToUs(initialMs);
+  // With KIP-580, the maximum holds over the jitter and over the initial value too.
+  const limitUs = maxMs === null || config["retry.backoff.max.ms"] === null ? NEVER_US : msToUs(maxMs);
+  if (maxMs === null || maxMs <= initialMs) return Math.min(msToUs(initialMs), limitUs);
   const grownMs = Math.min(initialMs * (1 << Math.min(failures, 30)), maxMs);
-  return Math.floor(grownMs * (800 + context.random("reconnect").below(400)));
+  return Math.min(Math.floor(grownMs * (800 + context.random("reconnect").below(400))), limitUs);
 }
 
-/** KIP-580: the wait before a batch or a metadata request is tried again. */
-export function growingBackoffUs({ context, config }: ClientEnvironment<ClientConfig>, failures: number): number {
-  const maxMs = config["retry.backoff.max.ms"];
-  return Math.min(
-    exponentialUs(context, config["retry.backoff.ms"], maxMs, failures),
-    maxMs === null ? NEVER_US : msToUs(maxMs),
+/** The wait before a batch or a metadata request is tried again. */
+export function growingBackoffUs(environment: ClientEnvironment<ClientConfig>, failures: number): number {
+  return exponentialUs(
+    environment,
+    environment.config["retry.backoff.ms"],
+    environment.config["retry.backoff.max.ms"],
+    failures,
   );
 }
 

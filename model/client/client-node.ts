@@ -42,7 +42,12 @@ export class ClientNode {
         const fromUs = switches.backoffFromDisconnect ? context.nowUs : this.lastAttemptUs;
         this.retryAtUs =
           fromUs +
-          exponentialUs(context, config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"], this.failures++);
+          exponentialUs(
+            this.environment,
+            config["reconnect.backoff.ms"],
+            config["reconnect.backoff.max.ms"],
+            this.failures++,
+          );
         this.disconnections++;
         this.connectFailures = wasConnecting ? this.connectFailures + 1 : 0;
         options.onDisconnect();
@@ -73,7 +78,12 @@ export class ClientNode {
     this.connection.connect(
       setupMs === null
         ? NEVER_US
-        : exponentialUs(context, setupMs, config["socket.connection.setup.timeout.max.ms"], this.connectFailures),
+        : exponentialUs(
+            this.environment,
+            setupMs,
+            config["socket.connection.setup.timeout.max.ms"],
+            this.connectFailures,
+          ),
     );
   }
 }

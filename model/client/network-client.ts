@@ -3,7 +3,7 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { type Task, wait } from "../../sim/task.ts";
-import { MS, msToUs } from "../../sim/time.ts";
+import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
@@ -13,6 +13,9 @@ import { growingBackoffUs, retryBackoffUs } from "./backoff.ts";
 import { ClientNode, type NodeOptions } from "./client-node.ts";
 import { ClusterMetadata } from "./cluster-metadata.ts";
 import type { ClientEnvironment } from "./environment.ts";
+
+/** The default of `metadata.recovery.rebootstrap.trigger.ms`. */
+const REBOOTSTRAP_TRIGGER_US = 300 * SECOND;
 
 export interface NetworkClientOptions {
   readonly requestTimeoutUs: number;
@@ -36,6 +39,8 @@ export class NetworkClient {
   private lastRefreshUs = Number.MIN_SAFE_INTEGER;
   private isRefreshing = false;
   private refreshCount = 0;
+  /** Since when it has been trying for metadata in vain. */
+  private wantedSinceUs: number | undefined = undefined;
   /** Tasks that wait for anything to change. */
   private readonly waiters: (() => void)[] = [];
   private isBootstrapping = true;
@@ -143,15 +148,11 @@ export class NetworkClient {
   }
 
   private tryRefresh(): void {
-    const { config, switches, bootstrapBrokers } = this.environment;
-    if (
-      config["metadata.recovery.strategy"] === "rebootstrap" &&
-      this.metadata.brokerIds.every((brokerId) => this.node(brokerId).isBackingOff)
-    )
-      this.metadata.brokerIds = bootstrapBrokers;
+    const { config, switches } = this.environment;
+    if (config["metadata.recovery.strategy"] === "rebootstrap") this.rebootstrapIfStuck();
     const node = this.leastLoadedNode();
     if (node === undefined || !node.canSend) {
-      const isConnecting = [...this.nodes.values()].some(({ connection }) => connection.state === "connecting");
+      const isConnecting = this.metadata.brokerIds.some((id) => this.node(id).connection.state === "connecting");
       if (!(isConnecting && switches.oneMetadataConnectAtATime)) node?.connectIfAllowed();
       this.refresh.setIn(Math.max(10 * MS, msToUs(this.environment.config["reconnect.backoff.ms"])));
       return;
@@ -161,6 +162,15 @@ export class NetworkClient {
     node.connection.send({ api: "Metadata", topics, allowAutoTopicCreation: true }, (response) =>
       this.accept(response, topics.length),
     );
+  }
+
+  private rebootstrapIfStuck(): void {
+    const { context, switches, bootstrapBrokers } = this.environment;
+    this.wantedSinceUs ??= context.nowUs;
+    const isOverdue = switches.rebootstrap && context.nowUs - this.wantedSinceUs > REBOOTSTRAP_TRIGGER_US;
+    if (isOverdue) this.wantedSinceUs = context.nowUs;
+    if (isOverdue || this.metadata.brokerIds.every((brokerId) => this.node(brokerId).isBackingOff))
+      this.metadata.brokerIds = bootstrapBrokers;
   }
 
   private accept(response: MetadataResponse | undefined, topicCount: number): void {
@@ -182,6 +192,7 @@ export class NetworkClient {
       this.isBootstrapping = false;
     }
     this.refreshCount++;
+    this.wantedSinceUs = undefined;
     this.options.onMetadata();
   }
 

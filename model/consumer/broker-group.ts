@@ -2,9 +2,9 @@
 // Auto commit has no thread: it starts inside `poll`, so it covers only records that earlier polls returned.
 
 import type { Timer } from "../../sim/scheduler.ts";
-import { spawn, type Task, within } from "../../sim/task.ts";
+import { type Task, within } from "../../sim/task.ts";
 import { MS, msToUs, NEVER_US, SECOND } from "../../sim/time.ts";
-import { backOff, retryBackoffUs } from "../client/backoff.ts";
+import { backOff } from "../client/backoff.ts";
 import type { CoordinatorLink } from "../client/coordinator-link.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
@@ -18,8 +18,8 @@ export const POLL_TIMEOUT_US = 1 * SECOND;
 export abstract class BrokerGroup {
   protected abstract readonly link: CoordinatorLink;
   protected readonly commitsAutomatically: boolean;
-  private readonly autoCommitTimer: Timer;
-  private isAutoCommitDue = false;
+  protected readonly autoCommitTimer: Timer;
+  protected isAutoCommitDue = false;
 
   constructor(
     protected readonly host: GroupHost,
@@ -51,14 +51,8 @@ export abstract class BrokerGroup {
     return fetchFromBroker(this.host.environment, this.link, this.groupId, partitions);
   }
 
-  protected autoCommitIfDue(): void {
-    if (!this.isAutoCommitDue) return;
-    const { subscription, environment } = this.host;
-    this.scheduleAutoCommit();
-    spawn(this.commit(subscription.positions()), (error) => {
-      if (isRetriable(error))
-        this.autoCommitTimer.setNoLaterThan(environment.context.nowUs + retryBackoffUs(environment.config));
-    });
+  protected *findCoordinator(): Task {
+    while (!(yield* this.link.find())) yield* backOff(this.host.environment);
   }
 
   protected *autoCommitSync(): Task {

@@ -2,9 +2,9 @@
 
 import { spawn, type Task } from "../../sim/task.ts";
 import { NEVER_US } from "../../sim/time.ts";
-import { backOff } from "../client/backoff.ts";
+import { retryBackoffUs } from "../client/backoff.ts";
 import type { CoordinatorLink } from "../client/coordinator-link.ts";
-import type { ErrorName } from "../protocol/errors.ts";
+import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { CommittedOffset, GroupMetadata } from "../protocol/group-messages.ts";
 import { BrokerGroup, POLL_TIMEOUT_US } from "./broker-group.ts";
 import { commitToBroker } from "./broker-offsets.ts";
@@ -45,7 +45,13 @@ export class ClassicGroup extends BrokerGroup implements ConsumerGroup {
     }
     if (this.isRebalancing) return this.rebalancer.isCooperative && membership.hasGeneration;
     if (!membership.link.isKnown) return this.awaitCoordinator();
-    this.autoCommitIfDue();
+    if (this.isAutoCommitDue) {
+      this.scheduleAutoCommit();
+      spawn(this.commit(host.subscription.positions()), (error) => {
+        if (isRetriable(error))
+          this.autoCommitTimer.setNoLaterThan(host.environment.context.nowUs + retryBackoffUs(host.environment.config));
+      });
+    }
     return true;
   }
 
@@ -91,7 +97,7 @@ export class ClassicGroup extends BrokerGroup implements ConsumerGroup {
 
   private *seekCoordinator(): Task {
     this.isSeekingCoordinator = true;
-    while (!(yield* this.membership.link.find())) yield* backOff(this.host.environment);
+    yield* this.findCoordinator();
     this.isSeekingCoordinator = false;
   }
 }

@@ -3,7 +3,7 @@
 
 import { sameItems } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
-import { atOnce, spawn, type Task, within } from "../../sim/task.ts";
+import { spawn, type Task, within } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { backOff, retryBackoffUs } from "../client/backoff.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
@@ -30,6 +30,8 @@ const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = 
   GROUP_ID_NOT_FOUND: "GroupIdNotFoundException",
 };
 
+const NOTHING: readonly TopicPartition[] = [];
+
 /** One stay in the group, from a join until the member is fenced or leaves. */
 interface Stay {
   memberEpoch: number;
@@ -45,6 +47,8 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
   metadata: GroupMetadata;
   protected readonly link: CoordinatorLink;
   private stay: Stay | undefined = undefined;
+  private isPollOverdue = false;
+  private isAutoCommitting = false;
   private readonly heartbeat: Timer;
   private readonly pollTimeout: Timer;
   private readonly maxPollUs: number;
@@ -54,11 +58,16 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
     const { context, config } = host.environment;
     const memberId = newMemberId(context.name, context.random("member ids"));
     this.metadata = { groupId, memberId, generationId: NO_GENERATION, groupInstanceId: config["group.instance.id"] };
-    this.link = new CoordinatorLink(host.client, "group", groupId, { disconnects: false });
+    this.link = new CoordinatorLink(host.client, "group", groupId, {
+      disconnects: false,
+      onFound: () => this.isPollOverdue && this.pollTimeout.setIn(0),
+    });
     this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
     this.heartbeat = context.timer(() => this.stay && spawn(this.beat(this.stay)));
     this.pollTimeout = context.timer(() => {
-      if (this.stay === undefined) return;
+      // Nothing looks at the poll timer while the coordinator is unknown.
+      this.isPollOverdue = !this.link.isKnown;
+      if (this.stay === undefined || this.isPollOverdue) return;
       context.emit({ kind: "poll-timeout", group: groupId });
       spawn(this.leave());
       spawn(this.join());
@@ -69,7 +78,9 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
 
   onPoll(): boolean {
     this.pollTimeout.cancel();
-    if (this.stay !== undefined) this.autoCommitIfDue();
+    this.isPollOverdue = false;
+    if (this.isAutoCommitDue && !this.isAutoCommitting) spawn(this.autoCommit());
+    this.reconcileIfNeeded();
     return true;
   }
 
@@ -98,11 +109,21 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
     if (this.stay !== undefined) yield* this.leave();
   }
 
+  /** It waits for a coordinator, and is not tried again. */
+  private *autoCommit(): Task {
+    const offsets = this.host.subscription.positions();
+    this.scheduleAutoCommit();
+    this.isAutoCommitting = true;
+    yield* this.findCoordinator();
+    yield* this.commit(offsets);
+    this.isAutoCommitting = false;
+  }
+
   /** Whatever it still holds is lost first. */
   private *join(): Task {
     const { host } = this;
     yield* host.insidePoll(() => revoke(host, [...host.subscription.partitions.keys()], true));
-    this.stay = { memberEpoch: JOIN_EPOCH, target: [], owned: [], reported: undefined, isReconciling: false };
+    this.stay = { memberEpoch: JOIN_EPOCH, target: NOTHING, owned: NOTHING, reported: undefined, isReconciling: false };
     this.heartbeat.setIn(0);
   }
 
@@ -136,6 +157,7 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
   private *beat(stay: Stay): Task {
     const { host } = this;
     const { owned, reported } = stay;
+    const sentUs = host.environment.context.nowUs;
     const response = yield* this.send(stay.memberEpoch, owned === reported ? null : owned);
     if (stay !== this.stay) return;
     if (response?.error === "NONE") {
@@ -143,8 +165,11 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
       stay.memberEpoch = response.memberEpoch;
       this.metadata = { ...this.metadata, generationId: response.memberEpoch };
       if (!sameItems(response.assignment, stay.target)) stay.target = response.assignment;
-      this.heartbeat.setIn(stay.owned === owned ? msToUs(response.heartbeatIntervalMs) : 0);
-      if (!stay.isReconciling) spawn(this.reconcile(stay));
+      if (!stay.isReconciling && sameItems(stay.target, stay.owned)) stay.owned = stay.target;
+      this.heartbeat.setAt(stay.owned === owned ? sentUs + msToUs(response.heartbeatIntervalMs) : 0);
+      // With auto commit, only `poll` may start on a new target.
+      if (this.commitsAutomatically) host.wake();
+      else this.reconcileIfNeeded();
       return;
     }
     const error = response?.error ?? "NETWORK_EXCEPTION";
@@ -160,49 +185,44 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
     host.wake();
   }
 
-  private *reconcile(stay: Stay): Task {
-    const { host } = this;
-    const { context } = host.environment;
-    stay.isReconciling = true;
-    while (stay === this.stay && stay.target !== stay.owned && stay.target.length + stay.owned.length > 0) {
-      const { target } = stay;
-      if (this.commitsAutomatically)
-        yield* within(context, context.nowUs + this.maxPollUs, this.commitBeforeRevoking(stay, target));
-      yield* host.insidePoll(() => this.takeUp(stay, target));
-      if (this.heartbeat.armed) this.heartbeat.setIn(0);
-    }
-    stay.isReconciling = false;
+  private reconcileIfNeeded(): void {
+    const { stay } = this;
+    if (stay !== undefined && !stay.isReconciling && stay.target !== stay.owned)
+      spawn(this.reconcile(stay, stay.target));
   }
 
-  /** The first attempt starts inside `poll`. Each later one takes the positions as they are then. */
+  private *reconcile(stay: Stay, target: readonly TopicPartition[]): Task {
+    const { host } = this;
+    const { context } = host.environment;
+    const revoked = stay.owned.filter((each) => !target.includes(each));
+    stay.isReconciling = true;
+    host.subscription.setPaused(revoked, true);
+    if (this.commitsAutomatically)
+      yield* within(context, context.nowUs + this.maxPollUs, this.commitBeforeRevoking(stay, target));
+    yield* host.insidePoll(() => this.takeUp(stay, target, revoked));
+    stay.isReconciling = false;
+    this.scheduleAutoCommit();
+    if (this.heartbeat.armed) this.heartbeat.setIn(0);
+  }
+
+  /** Each attempt after the first takes the positions as they are then, whatever the application has yet to process. */
   private *commitBeforeRevoking(stay: Stay, target: readonly TopicPartition[]): Task {
     const { subscription, environment } = this.host;
-    let offsets: readonly CommittedOffset[] = [];
-    yield* this.host.insidePoll(
-      atOnce(() => {
-        subscription.setPaused(
-          stay.owned.filter((each) => !target.includes(each)),
-          true,
-        );
-        offsets = subscription.positions();
-      }),
-    );
-    while (stay === this.stay && stay.owned !== target) {
+    for (
+      let offsets = subscription.positions();
+      stay === this.stay && stay.owned !== target;
+      yield* backOff(environment)
+    ) {
+      yield* this.findCoordinator();
       const error = yield* this.commit(offsets);
       if (!isRetriable(error) && error !== "STALE_MEMBER_EPOCH") return;
       offsets = subscription.positions();
-      yield* backOff(environment);
     }
   }
 
-  private *takeUp(stay: Stay, target: readonly TopicPartition[]): Task {
+  private *takeUp(stay: Stay, target: readonly TopicPartition[], revoked: readonly TopicPartition[]): Task {
     const { host } = this;
-    if (stay === this.stay)
-      yield* revoke(
-        host,
-        stay.owned.filter((each) => !target.includes(each)),
-        false,
-      );
+    if (stay === this.stay) yield* revoke(host, revoked, false);
     if (stay === this.stay) yield* host.listener.onAssigned(host.subscription.add(target));
     stay.owned = target;
   }

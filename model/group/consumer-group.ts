@@ -76,6 +76,7 @@ export class ConsumerGroup {
     if (refusal !== undefined) return refusal;
     if (known !== undefined && memberEpoch < JOIN_EPOCH) {
       const gone = { ...known, memberEpoch, revoking: [] };
+      this.timers.get(memberId)?.revocation.cancel();
       if (memberEpoch === LEAVE_EPOCH) this.remove(memberId, "left");
       else this.update({ ...this.state, members: this.state.members.map((each) => (each === known ? gone : each)) });
       return gone;

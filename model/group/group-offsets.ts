@@ -42,6 +42,13 @@ export class GroupOffsets {
     if (staged?.delete(partition) && staged.size === 0) this.pending.delete(producerId);
   }
 
+  /** Sets a producer's offsets aside under another key, so that its next transaction starts with none. */
+  seal(producerId: number, key: number): void {
+    const staged = this.pending.get(producerId);
+    if (staged !== undefined) this.pending.set(key, staged);
+    this.pending.delete(producerId);
+  }
+
   hasPending(partition: TopicPartition): boolean {
     return [...this.pending.values()].some((staged) => staged.has(partition));
   }

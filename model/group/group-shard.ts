@@ -40,6 +40,10 @@ export class GroupShard implements Shard {
     this.load();
   }
 
+  get logEndOffset(): number {
+    return this.partition.log.logEndOffset;
+  }
+
   keys(): Iterable<string> {
     return this.entries.keys();
   }
@@ -78,12 +82,12 @@ export class GroupShard implements Shard {
     const { offsets } = this.entry(groupId);
     const commitMs = Math.floor(this.hosted.environment.context.nowUs / MS);
     const unplaced = commits.map(
-      ({ partition, offset, leaderEpoch }): StoredOffset => ({
+      ({ partition, offset, leaderEpoch }, index): StoredOffset => ({
         partition,
         offset,
         leaderEpoch,
         commitMs,
-        logOffset: -1,
+        logOffset: this.hosted.environment.switches.coordinatorRuntime ? this.logEndOffset + index : -1,
       }),
     );
     const records = unplaced.map(
@@ -111,6 +115,13 @@ export class GroupShard implements Shard {
       }
       done(error === "REQUEST_TIMED_OUT" ? error : coordinatorError(error));
     });
+  }
+
+  /** For the new coordinator, a marker ends just the offsets that are before it in the log. */
+  onMarkerAppended(producerId: number, isCommit: boolean): void {
+    const key = -1 - this.logEndOffset;
+    for (const { offsets } of this.entries.values()) offsets.seal(producerId, key);
+    this.writer.whenCommitted((error) => error === "NONE" && this.completeTransaction(key, isCommit));
   }
 
   completeTransaction(producerId: number, isCommit: boolean): void {

@@ -37,7 +37,8 @@ export class ClusterControl {
     this.timeoutUs = msToUs(config["broker.session.timeout.ms"]);
     for (const { brokerId, fenced } of term.image.brokers.values()) if (!fenced) this.touch(brokerId, NO_OFFSET);
     this.check = term.own(context.timer(() => this.fenceOneStaleBroker()));
-    this.scheduleCheck();
+    // Before KAFKA-17793 nobody is fenced until some broker has been heard from.
+    if (term.environment.switches.heartbeatTracker) this.scheduleCheck();
   }
 
   /** A broker that has crashed waits out its old session. */
@@ -59,7 +60,8 @@ export class ClusterControl {
       switches.eligibleLeaderReplicas && existing !== undefined && existing.brokerEpoch !== previousBrokerEpoch;
     if (isUnclean) context.emit({ kind: "unclean-shutdown", brokerId });
     this.sessions.delete(brokerId);
-    this.replication.remove(brokerId, isUnclean);
+    if (switches.heartbeatTracker || switches.eligibleLeaderReplicas) this.replication.remove(brokerId, isUnclean);
+    if (!switches.heartbeatTracker) this.scheduleCheck();
     const registeredAtOffset = term.leader.nextOffset;
     term.write({
       type: "Broker",
@@ -140,10 +142,12 @@ export class ClusterControl {
   /** One at a time, so a partition can pass through a leader whose session has expired too. */
   private fenceOneStaleBroker(): void {
     const { image, environment } = this.term;
-    const [brokerId] = [...this.sessions]
+    const expired = [...this.sessions]
       .filter(([id]) => this.hasExpired(id))
-      .sort(([, left], [, right]) => left.contactUs - right.contactUs)
-      .map(([id]) => id);
+      .sort(([, left], [, right]) => left.contactUs - right.contactUs);
+    // The tracker takes them in the order of a hash table.
+    const isAnyOrder = environment.switches.heartbeatTracker && expired.length > 1;
+    const [brokerId] = (isAnyOrder ? environment.context.random("fencing").pick(expired) : expired[0]) ?? [];
     const broker = image.brokers.get(brokerId ?? NO_BROKER);
     if (broker !== undefined) this.sessions.delete(broker.brokerId);
     if (broker?.fenced === false) {

@@ -1,6 +1,7 @@
 // A voter's controller: it serves the controller's port, and is active while its node leads the quorum and
 // has committed a record of its own. Follows ControllerApis and QuorumController.
 
+import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
 import type { AlterIsrRequest } from "../protocol/control-messages.ts";
@@ -20,6 +21,7 @@ type ControllerRequest = ControllerApis[keyof ControllerApis][0] | AlterIsrReque
 
 interface Office {
   readonly term: ControllerTerm;
+  readonly balancer: Timer;
   readonly replication: ReplicationControl;
   readonly cluster: ClusterControl;
   readonly topics: TopicControl;
@@ -38,7 +40,14 @@ export class QuorumController {
   onCommit(): void {
     const { leader } = this.raft;
     if (leader !== undefined) this.office ??= this.claim(leader);
-    this.office?.term.onCommit();
+    if (this.office === undefined) return;
+    const { term, balancer } = this.office;
+    const { config, switches } = this.environment;
+    term.onCommit();
+    // Before 4.0 the wait for a preferred election runs from when some partition first needs one.
+    const isWaiting = switches.heartbeatTracker || balancer.armed || !config["auto.leader.rebalance.enable"];
+    if (!isWaiting && term.image.where(({ leader, replicas }) => leader !== replicas[0]).length > 0)
+      balancer.setIn(config["leader.imbalance.check.interval.seconds"] * SECOND);
   }
 
   onRoleChange(): void {
@@ -66,7 +75,7 @@ export class QuorumController {
   }
 
   private claim(leader: RaftLeader): Office {
-    const { context, config, brokerId } = this.environment;
+    const { context, config, switches, brokerId } = this.environment;
     const term = new ControllerTerm(this.environment, this.raft.log, leader);
     const replication = new ReplicationControl(term);
     const every = (periodUs: number, task: () => void): unknown =>
@@ -74,12 +83,12 @@ export class QuorumController {
     context.emit({ kind: "controller-elected", brokerId, controllerEpoch: leader.epoch });
     every(msToUs(config["metadata.max.idle.interval.ms"]), () => term.write(NO_OP));
     every(msToUs(config["unclean.leader.election.interval.ms"]), () => replication.electForLeaderless());
-    if (config["auto.leader.rebalance.enable"])
-      every(config["leader.imbalance.check.interval.seconds"] * SECOND, () =>
-        replication.electPreferred([...term.image.partitions.values()]),
-      );
+    const balancer = term.own(context.timer(() => replication.electPreferred([...term.image.partitions.values()])));
+    if (config["auto.leader.rebalance.enable"] && switches.heartbeatTracker)
+      every(config["leader.imbalance.check.interval.seconds"] * SECOND, () => balancer.setIn(0));
     return {
       term,
+      balancer,
       replication,
       cluster: new ClusterControl(term, replication),
       topics: new TopicControl(term, replication),

@@ -149,6 +149,7 @@ export class RaftClient implements FetcherHost, LeaderHost {
       epoch > state.epoch &&
       state.role !== "follower" &&
       state.role !== "leader" &&
+      (state.role !== "resigned" || environment.switches.raftPreVote) &&
       this.deadline.armed;
     const parked = this.leader?.end() ?? [];
     const count = ++this.roleCount;
@@ -190,6 +191,8 @@ export class RaftClient implements FetcherHost, LeaderHost {
     else if (!raftPreVote) this.canvass("candidate", epoch + 1);
     else if (role === "resigned") this.become("unattached", epoch + 1, NO_BROKER);
     else this.canvass("prospective", epoch);
+    // It brings its spent timeout along, so it stands again at once.
+    if (raftPreVote && this.state.role === "unattached") this.deadline.setIn(0);
   }
 
   /** Asks for votes or, as a prospective candidate, whether it would get them. */

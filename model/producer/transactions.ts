@@ -39,6 +39,8 @@ export class TransactionalSession implements ProducerSession {
   readonly isTransactional = true;
   readonly sequences: Sequences;
   failure: { readonly severity: "abortable" | "fatal"; readonly error: SendError } | undefined = undefined;
+  /** A send that fails during a commit has its own exception thrown from that call. Any other is wrapped. */
+  thrownByCommit: SendError | undefined = undefined;
   private readonly coordinator: CoordinatorLink;
   private groupCoordinator: CoordinatorLink | undefined = undefined;
   private readonly requests = new TaskQueue();
@@ -99,7 +101,10 @@ export class TransactionalSession implements ProducerSession {
   onSendFailed(error: SendError): void {
     const { producerEpochBump, staleEpochOnProduceIsAbortable } = this.environment.switches;
     this.needsEpochBump ||= producerEpochBump && !this.isVersion2 && this.ending === undefined;
-    if (this.ending === "commit") this.ending = undefined;
+    if (this.ending === "commit") {
+      this.thrownByCommit = error;
+      this.ending = undefined;
+    }
     const isFatal =
       error === "INVALID_PRODUCER_EPOCH"
         ? !staleEpochOnProduceIsAbortable

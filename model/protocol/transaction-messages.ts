@@ -30,6 +30,11 @@ export interface AddPartitionsToTxnRequest extends TransactionHeader {
   readonly verifyOnly: boolean;
 }
 
+export interface AddPartitionsToTxnResponse extends StatusResponse<"AddPartitionsToTxn"> {
+  /** Where only some partitions fail a verification: the transaction's own, to which the error does not apply. */
+  readonly verified?: readonly TopicPartition[];
+}
+
 export interface AddOffsetsToTxnRequest extends TransactionHeader {
   readonly api: "AddOffsetsToTxn";
   readonly groupId: string;
@@ -60,7 +65,7 @@ export interface WriteTxnMarkersResponse {
 
 export interface TransactionApis {
   InitProducerId: [InitProducerIdRequest, InitProducerIdResponse];
-  AddPartitionsToTxn: [AddPartitionsToTxnRequest, StatusResponse<"AddPartitionsToTxn">];
+  AddPartitionsToTxn: [AddPartitionsToTxnRequest, AddPartitionsToTxnResponse];
   AddOffsetsToTxn: [AddOffsetsToTxnRequest, StatusResponse<"AddOffsetsToTxn">];
   TxnOffsetCommit: [TxnOffsetCommitRequest, StatusResponse<"TxnOffsetCommit">];
   EndTxn: [EndTxnRequest, EndTxnResponse];

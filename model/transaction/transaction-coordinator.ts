@@ -15,6 +15,7 @@ import type { ProducerIdAndEpoch } from "../protocol/records.ts";
 import {
   type AddOffsetsToTxnRequest,
   type AddPartitionsToTxnRequest,
+  type AddPartitionsToTxnResponse,
   type EndTxnRequest,
   type InitProducerIdRequest,
   NO_PRODUCER,
@@ -45,6 +46,7 @@ export class TransactionCoordinator {
       environment,
       internalTopic("transaction", config),
       (partition) => new TransactionShard(environment, writer, peers, partition),
+      switches.kraft,
     );
     if (!switches.recordBatches) return;
     context.every(msToUs(config["transaction.abort.timed.out.transaction.cleanup.interval.ms"]), () =>
@@ -70,10 +72,10 @@ export class TransactionCoordinator {
       case "EndTxn":
         return { api: request.api, ...outcome(yield* this.end(request)) };
       case "AddPartitionsToTxn":
-        return { api: request.api, error: yield* this.addPartitions(request, request.partitions, request.verifyOnly) };
+        return { api: request.api, ...(yield* this.addPartitions(request, request.partitions, request.verifyOnly)) };
       case "AddOffsetsToTxn": {
         const offsetsPartition = coordinatorPartition(internalTopic("group", this.environment.config), request.groupId);
-        return { api: request.api, error: yield* this.addPartitions(request, [offsetsPartition], false) };
+        return { api: request.api, ...(yield* this.addPartitions(request, [offsetsPartition], false)) };
       }
     }
   }
@@ -133,22 +135,19 @@ export class TransactionCoordinator {
     header: TransactionHeader,
     partitions: readonly TopicPartition[],
     verifyOnly: boolean,
-  ): Task<ErrorName> {
+  ): Task<Omit<AddPartitionsToTxnResponse, "api">> {
     const found = this.find(header);
-    if (typeof found === "string") return found;
+    if (typeof found === "string") return { error: found };
     const [shard, transaction] = found;
     const { record } = transaction;
-    if (header.producerEpoch !== record.producerEpoch) return "PRODUCER_FENCED";
-    if ((transaction.isChanging && !verifyOnly) || transaction.isEnding) return "CONCURRENT_TRANSACTIONS";
+    if (header.producerEpoch !== record.producerEpoch) return { error: "PRODUCER_FENCED" };
+    if ((transaction.isChanging && !verifyOnly) || transaction.isEnding) return { error: "CONCURRENT_TRANSACTIONS" };
     const isOngoing = record.state === "Ongoing";
-    if (isOngoing && partitions.every((partition) => record.partitions.includes(partition))) return "NONE";
-    if (verifyOnly) return "TRANSACTION_ABORTABLE";
+    if (isOngoing && partitions.every((partition) => record.partitions.includes(partition))) return { error: "NONE" };
+    if (verifyOnly) return { error: "TRANSACTION_ABORTABLE", verified: record.partitions };
     const all = [...new Set([...record.partitions, ...partitions])];
-    return yield* shard.change(transaction, {
-      state: "Ongoing",
-      partitions: all,
-      startMs: isOngoing ? record.startMs : shard.nowMs,
-    });
+    const startMs = isOngoing ? record.startMs : shard.nowMs;
+    return { error: yield* shard.change(transaction, { state: "Ongoing", partitions: all, startMs }) };
   }
 
   /** Unless the epoch rises with each transaction, nothing says which of the producer's transactions a request is for. */

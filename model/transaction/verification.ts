@@ -9,7 +9,7 @@ import { coordinatorPartition, internalTopic } from "../broker/internal-topics.t
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
-import type { AddPartitionsToTxnRequest } from "../protocol/transaction-messages.ts";
+import type { AddPartitionsToTxnRequest, AddPartitionsToTxnResponse } from "../protocol/transaction-messages.ts";
 import type { Peers } from "./peers.ts";
 
 /** How often, and for how long, a leader asks again while the last transaction is still ending. */
@@ -44,7 +44,7 @@ export function* verifyPartitions(
   if (unverified[0] === undefined) return refusals;
   const { producerId, producerEpoch } = unverified[0].stamp;
   const partitions = unverified.map(({ partition }) => partition);
-  const error = yield* ask(
+  const { error, verified } = yield* ask(
     { api: "AddPartitionsToTxn", transactionalId, producerId, producerEpoch, partitions, verifyOnly },
     hosted,
     peers,
@@ -52,22 +52,26 @@ export function* verifyPartitions(
   for (const { partition, stamp, producers, guard } of checks) {
     // A marker that lands between the check and the append voids the check.
     const isVoid = !producers.hasOpenTransaction(stamp) && !producers.verifications.isCurrent(producerId, guard);
-    if (guard !== undefined && error !== "NONE") refusals.set(partition, error);
+    if (guard !== undefined && error !== "NONE" && !verified?.includes(partition)) refusals.set(partition, error);
     else if (isVoid) refusals.set(partition, "INVALID_TXN_STATE");
   }
   return refusals;
 }
 
 /** Returns the coordinator's answer, as the producer is to hear it. */
-function* ask(request: AddPartitionsToTxnRequest, hosted: HostedPartitions, peers: Peers): Task<ErrorName> {
+function* ask(
+  request: AddPartitionsToTxnRequest,
+  hosted: HostedPartitions,
+  peers: Peers,
+): Task<Omit<AddPartitionsToTxnResponse, "api">> {
   const { context, config } = hosted.environment;
   const statePartition = coordinatorPartition(internalTopic("transaction", config), request.transactionalId);
   for (const deadlineUs = context.nowUs + ADD_PATIENCE_US; ; yield* context.sleep(ADD_BACKOFF_US)) {
     const coordinator = peers.leaderOf(statePartition);
-    const error = (coordinator && (yield* coordinator.call(request)))?.error ?? "COORDINATOR_NOT_AVAILABLE";
-    if (error === "PRODUCER_FENCED") return "INVALID_PRODUCER_EPOCH";
+    const { error = "COORDINATOR_NOT_AVAILABLE", verified } = (coordinator && (yield* coordinator.call(request))) ?? {};
+    if (error === "PRODUCER_FENCED") return { error: "INVALID_PRODUCER_EPOCH" };
     if (error !== "CONCURRENT_TRANSACTIONS" || request.verifyOnly)
-      return isRetriable(error) ? "NOT_ENOUGH_REPLICAS" : error;
-    if (context.nowUs >= deadlineUs) return error;
+      return { error: isRetriable(error) ? "NOT_ENOUGH_REPLICAS" : error, verified };
+    if (context.nowUs >= deadlineUs) return { error };
   }
 }

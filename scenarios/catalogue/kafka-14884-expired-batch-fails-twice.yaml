@@ -16,4 +16,5 @@ producers:
 faults:
   - { at: 4.8s, do: delay, target: shop, responses: [Produce], for: 4.5s }
 expect: [duplicate-write]
+fixedIn: "3.9"
 fixedBy: expiredBatchFailsOnce

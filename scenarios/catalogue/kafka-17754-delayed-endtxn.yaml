@@ -20,4 +20,5 @@ consumers:
 faults:
   - { at: 4.5s, when: ack, do: delay, target: shop, requests: [EndTxn], count: 1, until: ack }
 expect: [aborted-read, torn-transaction]
+fixedIn: "4.1"
 fixedBy: epochBumpPerTransaction

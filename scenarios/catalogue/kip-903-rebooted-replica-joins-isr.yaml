@@ -19,3 +19,5 @@ faults:
   - { at: 10s, do: partition, target: broker-2, from: broker-1, for: 30s }
   - { at: 34s, when: isr-expand, do: kill, target: broker-1, for: 30s }
 expect: [lost-write]
+fixedIn: "3.9"
+fixedBy: brokerEpochInIsrChange

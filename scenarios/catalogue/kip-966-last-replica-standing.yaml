@@ -19,3 +19,5 @@ faults:
   - { at: 10s, do: stop, target: broker-2, for: 45s }
   - { at: 15s, do: power-loss, target: broker-1, loses: all, for: 30s }
 expect: [lost-write]
+fixedIn: "4.1"
+fixedBy: eligibleLeaderReplicas

@@ -14,6 +14,7 @@ producers:
 faults:
   - { at: 10s, do: delay, target: shop, responses: [Produce], for: 1s }
   - { at: 10.9s, do: disconnect, target: shop }
+  - { at: 10.9s, do: partition, target: shop, for: 5s }
   - { at: 10.9s, do: stop, target: broker-1, for: 1s }
 expect: [duplicate-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

@@ -9,7 +9,7 @@ duration: 20s
 topics:
   orders: { replicas: 3 }
 producers:
-  shop: { topic: orders, config: { acks: all, retries: 2147483647 } }
+  shop: { topic: orders, config: { acks: all, retries: 2147483647, enable.idempotence: false } }
 faults:
   - { at: 10s, when: commit, do: disconnect, target: shop }
 expect: [duplicate-write]

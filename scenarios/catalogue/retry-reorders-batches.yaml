@@ -5,17 +5,17 @@ description: >
   lands behind. Without idempotence nothing keeps them in order. All are acknowledged.
 source: https://kafka.apache.org/documentation/#producerconfigs
 release: "2.8"
-duration: 20s
+duration: 40s
 controller: broker-3
 topics:
   orders: { replicas: [[1, 2]], config: { min.insync.replicas: 2 } }
 producers:
   shop:
     topic: orders
-    rate: 1
-    config: { acks: all, retries: 2147483647, max.in.flight.requests.per.connection: 5 }
+    rate: 0.25
+    config: { acks: all, retries: 2147483647, max.in.flight.requests.per.connection: 5, enable.idempotence: false }
 faults:
-  - { at: 10.5s, do: stop, target: broker-2, for: 1s }
-  - { at: 10.5s, do: delay, target: shop, responses: [Produce], for: 3s }
+  - { at: 10.5s, do: stop, target: broker-2, for: 3s }
+  - { at: 10.5s, do: delay, target: shop, responses: [Produce], for: 19s }
 expect: [reordered-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

@@ -11,7 +11,7 @@ topics:
 producers:
   shop: { topic: orders, rate: 500, config: { acks: 1, retries: 0 } }
 faults:
-  - { at: 2s, do: slow-network, target: brokers, from: brokers, by: 10ms }
-  - { at: 5s, do: kill, target: leader(orders-0) }
+  - { at: 2s, do: slow-network, target: brokers, from: brokers, by: 25ms }
+  - { at: 5s, when: ack, do: kill, target: leader(orders-0) }
 expect: [lost-write]
 safeConfig: { acks: all }

@@ -132,7 +132,9 @@ export class PartitionHistory {
     answers.push(entry);
   }
 
+  /** The cleaner goes on after the final read, which is what the verdict is about. */
   recordCompaction(records: readonly KafkaRecord[]): void {
+    if (this.finalLog !== undefined) return;
     for (const record of records) if (record.sendId >= 0) this.compacted.set(record.sendId, record);
   }
 

@@ -1,5 +1,6 @@
 // How long a scenario's own timeouts entitle Kafka to take.
 
+import type { ConsumerConfig } from "../../model/config/settings.ts";
 import { negotiatedTimeoutUs } from "../../model/zookeeper/server.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
@@ -47,6 +48,12 @@ function kraftSessionUs({ brokers, controllerConfig }: Plan): number {
   );
 }
 
+/** Under KIP-848 it is the brokers' setting. */
+export function groupSessionMs(consumer: ConsumerConfig, { brokers }: Plan): number {
+  if (consumer["group.protocol"] === "classic") return consumer["session.timeout.ms"];
+  return Math.max(...brokers.map(({ config }) => config["group.consumer.session.timeout.ms"]));
+}
+
 /** After the brokers, a stuck request times out, and a group drops a dead member and rebalances. */
 export function recoveryUs(plan: Plan): number {
   const { brokers, consumers } = plan;
@@ -56,14 +63,8 @@ export function recoveryUs(plan: Plan): number {
     longestUs([...writersOf(plan), ...consumers], "request.timeout.ms"),
     needsDatabase(consumers) ? DATABASE_TIMEOUT_US : 0,
   );
-  const sessionUs = members.some(({ config }) => config["group.protocol"] === "consumer")
-    ? longestUs(brokers, "group.consumer.session.timeout.ms")
-    : 0;
-  const rebalanceUs =
-    members.length === 0
-      ? 0
-      : 2 * Math.max(sessionUs, longestUs(members, "session.timeout.ms")) +
-        longestUs(brokers, "group.initial.rebalance.delay.ms");
+  const sessionUs = Math.min(msToUs(Math.max(0, ...members.map(({ config }) => groupSessionMs(config, plan)))), DAY);
+  const rebalanceUs = members.length === 0 ? 0 : 2 * sessionUs + longestUs(brokers, "group.initial.rebalance.delay.ms");
   return Math.max(brokerRecoveryUs(plan), transactionLifetimeUs(plan)) + requestUs + rebalanceUs;
 }
 

@@ -34,7 +34,14 @@ export interface Allowance {
 
 const DEFAULT_MAX_FAULTS = 8;
 const MAX_FAULTS = 100;
-const MISHAPS = [...PROCESS_FAULTS, ...NETWORK_FAULTS, "reassign", "elect-preferred", "move-controller"] as const;
+const MISHAPS = [
+  ...PROCESS_FAULTS,
+  ...NETWORK_FAULTS,
+  "reassign",
+  "elect-preferred",
+  "move-controller",
+  "rolling-restart",
+] as const;
 /** These change the topics or what the applications do, so a scenario that is given gets them only if asked. */
 const CHANGES = [...CONSUMER_ACTIONS, "add-partitions"] as const;
 

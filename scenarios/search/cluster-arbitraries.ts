@@ -7,6 +7,7 @@ import fc, { type Arbitrary } from "fast-check";
 import type { Scope } from "../../model/config/kafka-keys.ts";
 import type { Release } from "../../model/config/releases.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
+import { resolveSwitches } from "../../model/config/switches.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import type { Config, Scenario, TopicSpec } from "../schema/scenario.ts";
@@ -52,13 +53,18 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
       ) as Arbitrary<Config>,
   };
   const brokerIds = Array.from({ length: brokers }, (_, index) => index + 1);
-  const cluster = fields({
+  const isKRaft = resolveSwitches(release).kraft;
+  const cluster = fields<Omit<Scenario, "topics">>({
     release: oneOf(release),
     duration: oneOf(...durationsSeconds.map((seconds) => durationText(seconds * SECOND))),
     maxEvents: oneOf(MAX_EVENTS),
     brokers: oneOf(brokers),
-    controller: oneOf(...brokerIds, brokers).map(brokerHost),
-    zookeeper: oneOf({ tickTime: durationText(500 * pace * MS) }),
+    ...(isKRaft
+      ? { controllers: oneOf<number | number[]>(1, 1, 3, 3, brokerIds.slice(0, 3)) }
+      : {
+          controller: oneOf(...brokerIds, brokers).map(brokerHost),
+          zookeeper: oneOf({ tickTime: durationText(500 * pace * MS) }),
+        }),
     network: sometimes(15, oneOf({ latency: "2ms", jitter: "10ms" }, { latency: "20ms" }, { jitter: "0" })),
     disk: sometimes(30, oneOf({ writebackAfter: durationText(pace * SECOND), writebackEvery: "1s" })),
   });
@@ -73,15 +79,27 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
     }));
 }
 
-function brokerConfig({ config, ms, pace }: Setting): Arbitrary<Config> {
-  const usual = config("broker", {
+function brokerConfig({ config, ms, pace, release }: Setting): Arbitrary<Config> {
+  const zookeeper = {
     "zookeeper.session.timeout.ms": ms(1000, 1000, 2000),
+    "controlled.shutdown.retry.backoff.ms": ms(500),
+  };
+  const kraft = {
+    "broker.session.timeout.ms": ms(1000, 1000, 2000),
+    "broker.heartbeat.interval.ms": ms(400),
+    "controller.quorum.fetch.timeout.ms": ms(1000),
+    "controller.quorum.request.timeout.ms": ms(1000),
+    "controller.quorum.election.timeout.ms": ms(300),
+    "controller.quorum.retry.backoff.ms": ms(200),
+    "metadata.max.idle.interval.ms": pace > 1 ? oneOf(0) : sometimes(85, oneOf(0)),
+  };
+  const usual = config("broker", {
+    ...(resolveSwitches(release).kraft ? kraft : zookeeper),
     "replica.lag.time.max.ms": ms(1500, 3000, 5000),
     "replica.socket.timeout.ms": ms(3000),
     "controller.socket.timeout.ms": ms(3000),
     "replica.fetch.wait.max.ms": pace > 1 ? ms(500) : sometimes(50, ms(1000)),
     "replica.fetch.backoff.ms": pace > 1 ? ms(500) : sometimes(40, ms(200)),
-    "controlled.shutdown.retry.backoff.ms": ms(500),
     "controlled.shutdown.enable": sometimes(15, oneOf(false)),
     "replica.high.watermark.checkpoint.interval.ms": sometimes(30, ms(1000)),
     "leader.imbalance.check.interval.seconds": sometimes(25, oneOf(pace, 3 * pace)),
@@ -109,6 +127,8 @@ function coordinatorConfig(
       "offsets.retention.minutes": sometimes(80, oneOf(1)),
       "offsets.retention.check.interval.ms": ms(1000),
       "group.min.session.timeout.ms": oneOf(1000),
+      "group.consumer.session.timeout.ms": ms(2000),
+      "group.consumer.heartbeat.interval.ms": ms(600),
       "group.initial.rebalance.delay.ms": oneOf(0, 300),
     }),
     transaction: config("broker", {

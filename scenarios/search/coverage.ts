@@ -32,6 +32,7 @@ const LATE_US = 100 * MS;
 const TRIGGERS_BY_KIND = new Map<RunEvent["kind"], readonly TriggerName[]>([
   ["partition-state", ["leader-elected", "isr-expand", "isr-shrink"]],
   ["transaction", ["txn-begin", "txn-offsets-sent", "txn-commit", "txn-abort", "txn-committed", "txn-aborted"]],
+  ["quorum-role", ["quorum-election"]],
   ["log-start", ["retention"]],
   ["compact", ["compaction"]],
   ["send-result", ["send-failed"]],
@@ -48,6 +49,7 @@ const TRIGGERS_BY_KIND = new Map<RunEvent["kind"], readonly TriggerName[]>([
       "preferred-election",
       "controller-elected",
       "session-expired",
+      "unclean-shutdown",
       "retry",
       "group-stable",
       "member-removed",

@@ -16,7 +16,6 @@ const MAX_KINDS_IN_A_RUN = 7;
 
 /** How often a run enables each kind. */
 const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
-  "rolling-restart": 1,
   kill: 10,
   stop: 8,
   pause: 8,
@@ -30,6 +29,7 @@ const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
   "elect-preferred": 2,
   reassign: 5,
   "move-controller": 2,
+  "rolling-restart": 1,
   "add-partitions": 1,
   "pause-reading": 1,
   seek: 1,
@@ -49,25 +49,23 @@ const GROUPS: Readonly<Partial<Record<GeneratedKind, readonly TargetGroup[]>>> =
   disconnect: EVERY_GROUP,
   "slow-network": EVERY_GROUP,
   "slow-disk": ["brokers"],
+  "rolling-restart": ["brokers"],
   "pause-reading": ["clients"],
   seek: ["clients"],
 };
 
-const BROKER_APIS: readonly (readonly ApiName[])[] = [
-  ["Fetch"],
-  ["Fetch"],
-  ["Fetch"],
-  ["Fetch"],
-  ["Fetch"],
-  ["Fetch", "OffsetForLeaderEpoch"],
-  ["OffsetForLeaderEpoch"],
-  ["LeaderAndIsr"],
-  ["LeaderAndIsr"],
-  ["UpdateMetadata"],
-  ["StopReplica"],
-  ["AlterIsr"],
-  ["ControlledShutdown"],
-];
+/** KRaft's controllers are simulated in full, so these reach them too. */
+const QUORUM_KINDS: readonly GeneratedKind[] = ["stop", "delay", "power-loss", "slow-disk"];
+
+type ApiChoices = readonly (readonly ApiName[])[];
+
+// biome-ignore format: an API that is listed twice is held twice as often
+const APIS: Readonly<Record<"replication" | "zookeeper" | "kraft" | "quorum", ApiChoices>> = {
+  replication: [["Fetch"], ["Fetch"], ["Fetch"], ["Fetch"], ["Fetch"]],
+  zookeeper: [["Fetch", "OffsetForLeaderEpoch"], ["OffsetForLeaderEpoch"], ["LeaderAndIsr"], ["LeaderAndIsr"], ["UpdateMetadata"], ["StopReplica"], ["AlterIsr"], ["ControlledShutdown"]],
+  kraft: [["QuorumFetch"], ["QuorumFetch"], ["AlterIsr"], ["AlterIsr"], ["AlterIsr"], ["BrokerHeartbeat"], ["BrokerRegistration"]],
+  quorum: [["QuorumFetch"], ["QuorumFetch"], ["Vote"], ["BeginQuorumEpoch"], ["EndQuorumEpoch"]],
+};
 
 /** What a fault should favour: the host and the partition that something has just happened to. */
 export interface Focus {
@@ -91,12 +89,12 @@ export class FaultArbitraries {
     private readonly allowance: Allowance,
     private readonly focus?: Focus,
   ) {
-    const { writers, consumers, coordinated, partitions, brokerIds } = stage;
+    const { writers, consumers, coordinated, partitions, brokerIds, voters } = stage;
     this.clients = [...new Set([...writers, ...consumers])];
     this.groupWeights = {
       brokers: 20,
       clients: this.clients.length === 0 ? 0 : coordinated.length > 0 ? 15 : 6,
-      metadata: 1,
+      metadata: voters.length > 0 ? 5 : 1,
       database: Number(stage.hasDatabase),
     };
     this.kinds = allowance.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
@@ -111,7 +109,7 @@ export class FaultArbitraries {
       [5, oneOf(...brokers)],
       [5, role("leader")],
       [2, role("follower")],
-      [2, oneOf("controller")],
+      [voters.every((voter) => brokers.includes(voter)) ? 2 : 0, oneOf("controller")],
       [
         coordinated.length > 0 ? 3 : 0,
         oneOf("", ...coordinated)
@@ -184,14 +182,16 @@ export class FaultArbitraries {
 
   private groupsFor(kind: GeneratedKind): TargetGroup[] {
     if ((kind === "seek" || kind === "pause-reading") && this.stage.consumers.length === 0) return [];
-    return (GROUPS[kind] ?? []).filter(
+    const quorum = this.stage.voters.length > 0 && QUORUM_KINDS.includes(kind) ? (["metadata"] as const) : [];
+    return [...(GROUPS[kind] ?? []), ...quorum].filter(
       (group) => this.allowance.targets.includes(group) && this.groupWeights[group] > 0,
     );
   }
 
   private target(group: TargetGroup): Arbitrary<string | readonly string[]> {
     if (group === "clients") return this.favouring(this.clients);
-    if (group !== "brokers") return oneOf(group === "metadata" ? group : DATABASE_HOST);
+    if (group === "database") return oneOf(DATABASE_HOST);
+    if (group === "metadata") return oneOf(group, ...this.stage.voters.flatMap((voter) => [voter, "controller"]));
     const several = (this.allowance.maxFaultyBrokers ?? 2) > 1 ? 1 : 0;
     return weighted<string | readonly string[]>(
       [20, this.broker],
@@ -218,6 +218,8 @@ export class FaultArbitraries {
 
   /** The other end of a network fault. Undefined means everything else. */
   private peers(group: TargetGroup): Arbitrary<string | readonly string[] | undefined> {
+    if (group === "metadata" && this.stage.voters.length > 0)
+      return sometimes(60, oneOf("metadata", "brokers", ...this.stage.voters));
     if (group !== "brokers") return sometimes(group === "clients" ? 30 : 0, this.broker);
     return sometimes<string | readonly string[]>(
       75,
@@ -247,6 +249,8 @@ export class FaultArbitraries {
         return fields({ target, from: this.peers(group) });
       case "delay":
         return merged(this.delay(group), lasting);
+      case "rolling-restart":
+        return fields({ downtime: this.spanUs(group).map((spanUs) => durationText(MS * Math.floor(spanUs / 4 / MS))) });
       case "pause-reading":
         return merged(fields({ target: consumer() }), lasting);
       case "seek":
@@ -257,17 +261,16 @@ export class FaultArbitraries {
   }
 
   private delay(group: TargetGroup): Part {
-    const { writers, consumers, writerApis, consumerApis, hasTransactions } = this.stage;
+    const { writers, consumers, writerApis, consumerApis, hasTransactions, voters } = this.stage;
     const held = (apis: Arbitrary<readonly ApiName[]>): Part =>
       weighted<Partial<FaultSpec>>([1, fields({ requests: apis })], [1, fields({ responses: apis })]);
-    if (group === "brokers") {
-      const apis = oneOf<readonly ApiName[]>(
-        ...BROKER_APIS,
-        ...(hasTransactions ? [["WriteTxnMarkers"] as const] : []),
-      );
+    if (group !== "clients") {
+      const markers: ApiChoices = hasTransactions ? [["WriteTxnMarkers"], ["WriteTxnMarkers"]] : [];
+      const brokerApis = [...APIS.replication, ...(voters.length > 0 ? APIS.kraft : APIS.zookeeper), ...markers];
+      const apis = oneOf(...(group === "brokers" ? brokerApis : APIS.quorum));
       const route = fields({
         target: this.target(group),
-        from: oneOf("brokers"),
+        from: oneOf<string | readonly string[]>(voters.length > 0 ? ["brokers", "metadata"] : "brokers"),
         direction: sometimes(30, oneOf("inbound", "outbound")),
       });
       return merged(route, held(apis), fields({ count: sometimes(15, oneOf(1)) }));

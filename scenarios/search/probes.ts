@@ -19,7 +19,11 @@ export const PROBES = {
   "disk-loss": "restarts with records missing",
   "controller-failover": "controller failovers",
   "control-refused": "stale controller requests",
-  "session-expiry": "ZooKeeper session expiries",
+  "session-expiry": "broker or ZooKeeper session expiries",
+  "quorum-election": "candidacies in the controller quorum",
+  "quorum-truncation": "truncations of the metadata log",
+  "unclean-shutdown": "unclean shutdowns detected",
+  "elr-election": "elections of an eligible leader replica",
   "late-message": "messages that arrived after their sender gave up",
   retention: "retention deletions",
   compaction: "compactions",
@@ -51,6 +55,7 @@ export function probesOf(event: RunEvent, node: string, history: History, reach:
       if (previous === undefined) return;
       if (state.leader !== previous.leader) reach(state.leader < 0 ? "partition-offline" : "election");
       if (history.partition(event.partition).uncleanElections.at(-1)?.event === event) reach("unclean-election");
+      if (previous.elr?.includes(state.leader)) reach("elr-election");
       if (state.isr.length !== previous.isr.length)
         reach(state.isr.length < previous.isr.length ? "isr-shrink" : "isr-expand");
       return;
@@ -73,6 +78,9 @@ export function probesOf(event: RunEvent, node: string, history: History, reach:
         )
       )
         reach("disk-loss");
+      return;
+    case "quorum-role":
+      if (event.role === "candidate") reach("quorum-election");
       return;
     case "send-result":
       if (event.error !== "NONE") reach("send-failure");
@@ -108,6 +116,8 @@ const BY_KIND = new Map<RunEvent["kind"], Probe>([
   ["controller-elected", "controller-failover"],
   ["control-refused", "control-refused"],
   ["session-expired", "session-expiry"],
+  ["quorum-truncate", "quorum-truncation"],
+  ["unclean-shutdown", "unclean-shutdown"],
   ["compact", "compaction"],
   ["retry", "retry"],
   ["group-stable", "rebalance"],

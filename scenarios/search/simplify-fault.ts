@@ -4,7 +4,18 @@ import { MS } from "../../sim/time.ts";
 import type { FaultSpec } from "../schema/scenario.ts";
 import { durationText, durationUs } from "../schema/units.ts";
 
-const OPTIONAL_FIELDS = ["when", "after", "until", "for", "from", "direction", "count", "loses", "by"] as const;
+const OPTIONAL_FIELDS = [
+  "when",
+  "after",
+  "until",
+  "for",
+  "from",
+  "direction",
+  "count",
+  "loses",
+  "by",
+  "downtime",
+] as const;
 
 export function without<T extends object>(object: T, ...keys: readonly string[]): T {
   return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key))) as T;

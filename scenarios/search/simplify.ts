@@ -92,13 +92,17 @@ function fewerBrokers(scenario: Scenario): Scenario[] {
   const assigned = Object.values(scenario.topics).flatMap(({ replicas }) =>
     typeof replicas === "object" ? replicas.flat() : [],
   );
+  if (typeof scenario.controllers === "object") assigned.push(...scenario.controllers);
   const spare = Array.from({ length: brokers }, (_, index) => brokers - index).find((id) => !assigned.includes(id));
   if (spare === undefined || brokers === 1) return [];
   const renumber = (value: unknown, isId: boolean): unknown => {
     if (Array.isArray(value)) return value.map((item) => renumber(item, isId));
     if (typeof value === "object" && value !== null)
       return Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [key, renumber(item, key === "replicas" && Array.isArray(item))]),
+        Object.entries(value).map(([key, item]) => [
+          key,
+          renumber(item, ["replicas", "controllers"].includes(key) && Array.isArray(item)),
+        ]),
       );
     return isId && value === brokers ? spare : value === brokerHost(brokers) ? brokerHost(spare) : value;
   };
@@ -149,6 +153,6 @@ function fewerSettings(scenario: Scenario): Scenario[] {
     ...eachChanged(topics, (each) => plainer(each, [])).map((changed) => ({ ...scenario, topics: changed })),
     ...plainerProducers.map((changed) => ({ ...scenario, producers: changed })),
     ...plainerConsumers.map((changed) => ({ ...scenario, consumers: changed })),
-    ...plainer(scenario, ["network", "disk", "maxOutage", "controller", "seed", "zookeeper"]),
+    ...plainer(scenario, ["network", "disk", "maxOutage", "controller", "controllers", "seed", "zookeeper"]),
   ];
 }

@@ -1,15 +1,15 @@
 // What a scenario offers a fault to aim at, and the timeouts against which a fault is short or long.
-// Nothing here depends on a switch, so the faults that are generated cannot know which fix is missing.
+// It depends on whether the cluster is KRaft, and on no fix, so the faults that are generated cannot know which is missing.
 
 import type { Plugins } from "../../model/producer/plugins.ts";
 import type { ApiName } from "../../model/protocol/messages.ts";
-import { type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
+import { nodeHost, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { TriggerName } from "../faults/triggers.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
 import { coordinatedKeys, writersOf } from "../plan/coordinator-plan.ts";
 import { planOf } from "../plan/plan.ts";
-import { recoveryUs } from "../run/timing.ts";
+import { groupSessionMs, recoveryUs } from "../run/timing.ts";
 import type { Scenario } from "../schema/scenario.ts";
 
 export interface StagePartition {
@@ -23,6 +23,8 @@ export interface StagePartition {
 
 export interface Stage {
   readonly brokerIds: readonly number[];
+  /** The hosts of KRaft's voters. On ZooKeeper there are none. */
+  readonly voters: readonly string[];
   readonly partitions: readonly StagePartition[];
   readonly writers: readonly string[];
   readonly consumers: readonly string[];
@@ -56,11 +58,14 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
   const transactionalIds = coordinatedKeys("transaction", plan, true);
   const [hasGroup, hasTransactions] = [groups.length > 0, transactionalIds.length > 0];
   const sendsOffsets = consumers.some(({ commit }) => commit === "transaction");
+  const isKRaft = plan.voterIds.length > 0;
+  const protocols = consumers.flatMap(({ config }) => (config["group.id"] === null ? [] : config["group.protocol"]));
   const hasDatabase = needsDatabase(consumers);
   const timeoutsUs = (timeoutsMs: readonly number[]): number[] =>
     timeoutsMs.map((timeoutMs) => Math.min(msToUs(timeoutMs), loadUs));
   return {
     brokerIds: brokers.map(({ id }) => id).sort((left, right) => left - right),
+    voters: plan.voterIds.map(nodeHost),
     partitions: plan.topics.flatMap(({ name: topic, partitions: partitionCount, replicas }) =>
       Array.from({ length: partitionCount }, (_, index) => ({
         name: topicPartition(topic, index),
@@ -81,12 +86,15 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
     brokerTimeoutsUs: timeoutsUs(
       brokers
         .slice(0, 1)
-        .flatMap(({ config }) => [config["zookeeper.session.timeout.ms"], config["replica.lag.time.max.ms"]]),
+        .flatMap(({ config }) => [
+          config[isKRaft ? "broker.session.timeout.ms" : "zookeeper.session.timeout.ms"],
+          config["replica.lag.time.max.ms"],
+        ]),
     ),
     clientTimeoutsUs: timeoutsUs([
       ...writers.map(({ config }) => config["request.timeout.ms"]),
-      ...consumers.map(
-        ({ config }) => config[config["group.id"] === null ? "request.timeout.ms" : "session.timeout.ms"],
+      ...consumers.map(({ config }) =>
+        config["group.id"] === null ? config["request.timeout.ms"] : groupSessionMs(config, plan),
       ),
     ]),
     routineEvents: [
@@ -116,6 +124,7 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
       "controller-elected",
       "session-expired",
       "retry",
+      ...provided(isKRaft, "quorum-election", "metadata-applied"),
       ...provided(hasGroup, "rebalance-start", "group-stable", "member-removed"),
       ...provided(hasGroup || hasTransactions, "coordinator-loaded"),
       ...provided(hasTransactions, "txn-abort", "txn-aborted"),
@@ -133,7 +142,9 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
       "Metadata",
       "ListOffsets",
       "OffsetForLeaderEpoch",
-      ...provided(hasGroup, "JoinGroup", "SyncGroup", "Heartbeat", "OffsetCommit", "OffsetCommit", "OffsetFetch"),
+      ...provided(hasGroup, "OffsetCommit", "OffsetCommit", "OffsetFetch"),
+      ...provided(protocols.includes("classic"), "JoinGroup", "SyncGroup", "Heartbeat"),
+      ...provided(protocols.includes("consumer"), "ConsumerGroupHeartbeat", "ConsumerGroupHeartbeat"),
     ],
   };
 }

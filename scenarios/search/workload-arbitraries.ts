@@ -4,6 +4,7 @@ import fc, { type Arbitrary } from "fast-check";
 import type { Scope } from "../../model/config/kafka-keys.ts";
 import { isAtLeast, type Release } from "../../model/config/releases.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
+import { resolveSwitches } from "../../model/config/switches.ts";
 import type { CoordinatorType } from "../../model/protocol/group-messages.ts";
 import { MS } from "../../sim/time.ts";
 import { COMMIT_MODES, type Config, type ConsumerSpec, type ProducerSpec, SINKS } from "../schema/scenario.ts";
@@ -127,6 +128,7 @@ function plainWriting(setting: Setting): Arbitrary<Config> {
   const inFlight = sometimes(25, oneOf(1));
   const plain = config("producer", {
     acks: weighted<string | number>([16, oneOf("all")], [2, oneOf(1)], [1, oneOf(0)]),
+    ...(resolveSwitches(release).idempotenceByDefault && { "enable.idempotence": oneOf(false) }),
     retries: oneOf(0, 0, 3, 1000),
     "max.in.flight.requests.per.connection": inFlight,
   });
@@ -188,17 +190,24 @@ function membership(group: string, setting: Setting): Arbitrary<Config> {
   const own = config("consumer", {
     "group.id": oneOf(group),
     "group.instance.id": sometimes(15, oneOf(group)),
-    "partition.assignment.strategy": sometimes(40, oneOf(...known)),
-    "session.timeout.ms": ms(1500, 2000),
-    "zookeeper.session.timeout.ms": ms(1500, 2000),
-    "heartbeat.interval.ms": ms(600),
     "max.poll.interval.ms": ms(2500),
     "default.api.timeout.ms": sometimes(30, ms(3000)),
     "auto.commit.interval.ms": ms(1000),
     "rebalance.backoff.ms": ms(1000),
     "offsets.storage": sometimes(40, oneOf("kafka")),
   });
-  return merged<Config>(own, reading(setting));
+  const classic = config("consumer", {
+    "partition.assignment.strategy": sometimes(40, oneOf(...known)),
+    "session.timeout.ms": ms(1500, 2000),
+    "zookeeper.session.timeout.ms": ms(1500, 2000),
+    "heartbeat.interval.ms": ms(600),
+  });
+  const incremental = config("consumer", {
+    "group.protocol": oneOf("consumer"),
+    "group.remote.assignor": sometimes(25, oneOf("range")),
+  });
+  const protocol = weighted([1, classic], [Number(resolveSwitches(release).consumerGroupProtocol), incremental]);
+  return merged<Config>(own, protocol, reading(setting));
 }
 
 function groupMember(topic: string, group: string, setting: Setting): Arbitrary<ConsumerSpec> {

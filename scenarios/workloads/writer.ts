@@ -87,12 +87,12 @@ export class Writer {
     yield* endStep(this.environment.context);
   }
 
-  /** As KafkaProducer's documentation asks, it repeats a call that times out, and closes after a fatal error. */
+  /** As KafkaProducer's documentation asks, it repeats a call that times out, and closes after a fatal error or an OutOfOrderSequenceException. */
   private *call(start: (session: TransactionalSession) => Task<CallOutcome>): Task<boolean> {
     const session = present(this.producer.transactions, "the producer's transactions");
     for (;;) {
       const outcome = yield* start(session);
-      if (outcome === "fatal") yield* this.giveUp();
+      if (outcome === "fatal" || session.thrownByCommit === "OUT_OF_ORDER_SEQUENCE_NUMBER") yield* this.giveUp();
       if (outcome !== "timeout") return outcome === "ok";
       yield* this.environment.context.sleep(RETRY_AFTER_TIMEOUT_US);
     }

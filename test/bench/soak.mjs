@@ -1,16 +1,17 @@
-// The test of the model: the search's own runs on 2.8 with every fix on, with each broken promise accounted for.
+// The test of the model: the search's own runs on a release with every later fix on, with each broken promise accounted for.
 // It fails on a run with no verdict, and on a broken promise that bears the marks of no flaw in the catalogue.
-// Usage: node soak.mjs [runs] [seed]
+// Usage: node soak.mjs [release] [runs] [seed]
 import { availableParallelism } from "node:os";
 import { FindingsFolder } from "../../dist/cli/search/findings-folder.js";
 import { startThreads } from "../../dist/cli/search/threads.js";
 import { generatedSpace } from "../../dist/scenarios/search/arbitraries.js";
 import { Campaign } from "../../dist/scenarios/search/campaign.js";
-import { EVERY_FIX, openFlawsIn } from "../support/open-flaws.mjs";
+import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
 
-const [runs = 100_000, seed = 1] = process.argv.slice(2).map(Number);
+const release = process.argv[2] ?? "4.1";
+const [runs = 100_000, seed = 1] = process.argv.slice(3).map(Number);
 const campaign = new Campaign({
-  space: generatedSpace({ release: "2.8", switches: EVERY_FIX }),
+  space: generatedSpace({ release, switches: everyFixSince(release) }),
   seed,
   shard: "1/1",
   runs,

@@ -1,15 +1,23 @@
-// The flaws of Kafka 2.8 that no switch cures, each with the marks that its mechanism leaves in a trace.
+// The flaws of Kafka that no switch cures on ZooKeeper, or none at all, each with the marks that its mechanism leaves in a trace.
 // The tests of the model use them to tell a known flaw from a new finding. `search` knows nothing of them.
 import { resolveSwitches, runScenario, SWITCHES } from "../../dist/cli/library.js";
+import { prerequisitesOf } from "../../dist/model/config/switches.js";
 import { History } from "../../dist/scenarios/history/history.js";
 import { NO_RECORD } from "../../dist/scenarios/history/replica-history.js";
 
-/** The fixes made since 2.8. Making idempotence the default is no fix, and would narrow the configs tried. */
-export const EVERY_FIX = Object.fromEntries(
-  Object.keys(SWITCHES)
-    .filter((name) => !resolveSwitches("2.8")[name] && name !== "idempotenceByDefault")
-    .map((name) => [name, true]),
-);
+/** These replace a design or a default, and would narrow what is tried of the release's own. */
+const NO_FIXES = ["kraft", "idempotenceByDefault", "coordinatorRuntime", "strictMinIsrHw"];
+
+/** The fixes made since a release. */
+export function everyFixSince(release) {
+  const isOff = (name) => !resolveSwitches(release)[name];
+  const isFix = (name) => ![name, ...prerequisitesOf(name)].some((each) => NO_FIXES.includes(each) && isOff(each));
+  return Object.fromEntries(
+    Object.keys(SWITCHES)
+      .filter((name) => isOff(name) && isFix(name))
+      .map((name) => [name, true]),
+  );
+}
 
 const STALLS = ["no-progress", "outage"];
 
@@ -22,6 +30,10 @@ export const OPEN_FLAWS = {
   "retried-isr-write-freezes-isr": ["write clashes with itself", STALLS],
   "restarted-leader-knows-one-batch": [
     "retry of a written batch is out of order",
+    ["duplicate-write", "duplicate-processing", "reordered-write"],
+  ],
+  "epoch-bump-resends-late-batch": [
+    "written under two epochs after an expiry",
     ["duplicate-write", "duplicate-processing", "reordered-write"],
   ],
   "static-leader-away-as-partitions-are-added": ["static leader skips a new partition", STALLS],
@@ -46,6 +58,7 @@ function marksOf(scenario) {
   const history = new History();
   const askedEpochs = new Map();
   const lastEpochs = new Map();
+  const firstEpochs = new Map();
   const note = (mark, isThere) => isThere && marks.add(mark);
   const idOf = (node) => Number(node.slice("broker-".length));
   /** It has come back with less than it had, and has not copied it since. */
@@ -97,6 +110,16 @@ function marksOf(scenario) {
             partition.replica(node).at(baseOffset - 1) === NO_RECORD &&
             partition.compacted.size > 0,
         );
+      }
+    if (event.kind === "append" && event.asLeader)
+      for (const { producer, records } of event.batches.filter(({ records }) => records[0].sendId >= 0)) {
+        const { sendId } = records[0];
+        const hasExpiry = history.sendErrors.get(history.send(sendId).sender.name)?.has("TimeoutException");
+        note(
+          "written under two epochs after an expiry",
+          hasExpiry && firstEpochs.get(sendId) < producer?.producerEpoch,
+        );
+        if (!firstEpochs.has(sendId)) firstEpochs.set(sendId, producer?.producerEpoch);
       }
     if (event.kind === "isr-update-failed")
       note(

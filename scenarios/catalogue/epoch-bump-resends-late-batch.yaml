@@ -1,0 +1,21 @@
+title: An idempotent producer renumbers a batch whose first attempt is still on its way, and both are written
+description: >
+  Two requests are held up. The first batch expires, so the retry of the second finds a gap in the sequence.
+  The producer raises its epoch, as KIP-360 has it do, to send that batch as new. Before it does, the held
+  requests arrive and are appended under the old epoch. The application hears of one success.
+source: https://github.com/apache/kafka/blob/4.1/clients/src/main/java/org/apache/kafka/clients/producer/internals/TransactionManager.java
+release: "4.1"
+duration: 20s
+topics:
+  orders: { replicas: 3 }
+producers:
+  shop:
+    topic: orders
+    rate: 0.5
+    records: 3
+    config: { acks: all, enable.idempotence: true, request.timeout.ms: 4000, delivery.timeout.ms: 6000 }
+faults:
+  - { at: 1.5s, do: delay, target: shop, requests: [Produce], count: 2, until: { event: retry, nth: 3 } }
+  - { at: 5s, do: delay, target: shop, requests: [ApiVersions], for: 3.2s }
+expect: [duplicate-write]
+safeConfig: { max.in.flight.requests.per.connection: 1 }
