@@ -9,6 +9,7 @@ import { TRIGGER_NAMES } from "../scenarios/faults/triggers.ts";
 import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from "../scenarios/index.ts";
 import { EXCUSE_TEXT } from "../scenarios/report/anomaly.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
+import { markdownTable as table } from "./support/markdown.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => readFileSync(`${ROOT}${path}`, "utf8");
@@ -41,6 +42,7 @@ test("every fault, event and excuse is documented", () => {
       ...NETWORK_FAULTS,
       ...CONSUMER_ACTIONS,
       ...OPERATOR_ACTIONS,
+      "rolling-restart",
       ...TRIGGER_NAMES,
     ]),
   ).toEqual([]);
@@ -48,8 +50,6 @@ test("every fault, event and excuse is documented", () => {
 });
 
 test("the page of switches and keys is the model's own tables", async () => {
-  const table = (header, rows) =>
-    [header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
   const switches = Object.entries(SWITCHES).map(([name, { origin, since, effect, needs }]) => [
     `\`${name}\``,
     `${origin}, ${since}`,

@@ -7,7 +7,7 @@ source: https://github.com/apache/kafka/blob/4.1/clients/src/main/java/org/apach
 release: "4.1"
 duration: 20s
 topics:
-  orders: { replicas: 3 }
+  orders: { replicas: 1 }
 producers:
   shop:
     topic: orders
@@ -15,7 +15,7 @@ producers:
     records: 3
     config: { acks: all, enable.idempotence: true, request.timeout.ms: 4000, delivery.timeout.ms: 6000 }
 faults:
-  - { at: 1.5s, do: delay, target: shop, requests: [Produce], count: 2, until: { event: retry, nth: 3 } }
+  - { at: 1.5s, do: delay, target: shop, requests: [Produce], count: 1, until: { event: retry, nth: 3 } }
   - { at: 5s, do: delay, target: shop, requests: [ApiVersions], for: 3.2s }
 expect: [duplicate-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

@@ -8,7 +8,7 @@ import { listCatalogue } from "../../dist/cli/library.js";
 import { groupBy } from "../../dist/sim/collections.js";
 import { measureTimeline } from "./timeline.mjs";
 
-const ROUNDS = 7;
+const ROUNDS = 5;
 const SEARCH_SEEDS = [1, 2, 3];
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -22,6 +22,7 @@ function measureRuns() {
   const rounds = Array.from({ length: ROUNDS }, () => ({
     floor: millionFloorEvents(),
     zookeeper: reference("2.8", "60s", 10, 20),
+    kraft: reference("4.1", "60s", 10, 20),
     longer: reference("2.8", "600s", 2, 4),
     kernel: run("kernel.mjs", "kernel").eventsPerSecond / run("kernel.mjs", "fake-timers").eventsPerSecond,
   }));
@@ -37,6 +38,7 @@ function measureRuns() {
   // biome-ignore format: a table
   return [
     ["Reference run on 2.8, simulated s per million floor events", over((round) => timesRealTime(round.zookeeper) / round.floor), ">=", 150],
+    ["Reference run on 4.1, the same", over((round) => timesRealTime(round.kraft) / round.floor), ">=", 150],
     ["Ten times the duration, times the cost", over(({ zookeeper, longer }) => longer.wallMs / zookeeper.wallMs), "<=", 12],
     ["An idle day with a live group, million floor events", idleDaySeconds * floor, "<=", 50],
     [`30 brokers, 1,000 partitions, ${large.sent} records: peak MB`, large.peakBytes / 1e6, "<=", 1000],

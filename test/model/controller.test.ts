@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { RELEASES } from "../../model/config/releases.ts";
+import { resolveSwitches } from "../../model/config/switches.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 const history = (release, fields, partition = "t-0") =>
@@ -73,7 +74,7 @@ describe("controlled shutdown", () => {
 });
 
 describe("the controller", () => {
-  test.each(RELEASES)(
+  test.each(RELEASES.filter((release) => !resolveSwitches(release).kraft))(
     "on %s is replaced under the next epoch after a long pause, then resigns and registers again",
     (release) => {
       const run = observe(

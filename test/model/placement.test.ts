@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { placeReplicas } from "../../model/admin/placement.ts";
+import { placeStriped } from "../../model/admin/striped-placement.ts";
 
 const place = (racks, partitionCount, replicationFactor, start = 0, shift = start) =>
   placeReplicas({
@@ -40,6 +41,30 @@ test("replicas are distinct, and span as many racks as they can", () => {
         }
       },
     ),
+    { seed: 1 },
+  );
+});
+
+test("KRaft's placer starts each partition one broker further on", () => {
+  const brokers = [0, 1, 2, 3].map((brokerId) => ({ brokerId, rack: null, fenced: false }));
+  expect(compact(placeStriped(brokers, 4, 3, { below: (limit) => 1 % limit }))).toBe("123 230 301 012");
+});
+
+test("KRaft's placer spans the racks, repeats no broker, and never leads with a fenced one", () => {
+  const broker = fc.record({ rack: fc.constantFrom("a", "b", "c", null), fenced: fc.boolean() });
+  fc.assert(
+    fc.property(fc.array(broker, { maxLength: 7 }), fc.nat(), fc.infiniteStream(fc.nat()), (others, factor, dice) => {
+      const brokers = [{ rack: "a", fenced: false }, ...others].map((each, brokerId) => ({ brokerId, ...each }));
+      const replicationFactor = 1 + (factor % brokers.length);
+      const racksOf = (ids) => new Set(ids.map((id) => brokers[id].rack)).size;
+      for (const replicas of placeStriped(brokers, 20, replicationFactor, {
+        below: (limit) => dice.next().value % limit,
+      })) {
+        expect(new Set(replicas).size).toBe(replicationFactor);
+        expect(brokers[replicas[0]].fenced).toBe(false);
+        expect(racksOf(replicas)).toBe(Math.min(replicationFactor, racksOf([...brokers.keys()])));
+      }
+    }),
     { seed: 1 },
   );
 });

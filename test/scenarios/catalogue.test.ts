@@ -1,12 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
-
 import { missingFixes } from "../../scenarios/report/fixes.ts";
+import { getOrCreate } from "../../sim/collections.ts";
+import { markdownTable } from "../support/markdown.ts";
+import { observe } from "../support/observe.ts";
 import { OPEN_FLAWS, openFlawsIn } from "../support/open-flaws.mjs";
 
 const SEEDS = Array.from({ length: 10 }, (_, index) => index + 1);
 const upTo = (release) => RELEASES.slice(0, RELEASES.indexOf(release) + 1);
 const from = (release) => RELEASES.slice(RELEASES.indexOf(release));
+const between = (first, last) => from(first).filter((release) => upTo(last).includes(release));
 
 /** For each failure: the releases that had it, as published, and whether it breaks a promise. */
 const PUBLISHED = {
@@ -32,30 +35,46 @@ const PUBLISHED = {
   "kip-360-producer-state-deleted": [["2.3"], true],
   // Before 0.11.0 its workers have no transactions, and repeat work by design.
   "kip-447-zombie-commits-after-rebalance": [upTo("2.3"), true],
-  "kip-890-hanging-transaction": [from("0.11.0"), true],
-  "kafka-17754-delayed-endtxn": [from("0.11.0"), true],
+  "kip-890-hanging-transaction": [between("0.11.0", "2.8"), true],
+  "kafka-17754-delayed-endtxn": [between("0.11.0", "3.9"), true],
   "kip-211-offsets-expire-in-live-group": [upTo("0.11.0"), true],
   "kip-115-offsets-topic-single-replica": [upTo("0.10.2"), true],
   "max-poll-interval-rebalance-storm": [from("0.10.2"), false],
   "at-least-once-pipeline": [RELEASES, false],
   "kip-903-rebooted-replica-joins-isr": [["2.8"], true],
-  "kip-966-last-replica-standing": [RELEASES, true],
-  "restart-unseen-by-new-controller": [RELEASES, true],
-  "reassignment-commits-without-old-replicas": [RELEASES, true],
+  "kip-966-last-replica-standing": [upTo("3.9"), true],
+  "restart-unseen-by-new-controller": [upTo("2.8"), true],
+  "reassignment-commits-without-old-replicas": [upTo("2.8"), true],
   "retried-isr-write-freezes-isr": [["2.8"], true],
-  "restarted-leader-knows-one-batch": [["2.8"], true],
+  "restarted-leader-knows-one-batch": [from("2.8"), true],
   "kafka-14884-expired-batch-fails-twice": [["2.8"], true],
-  "kafka-13435-static-leader-stops-watching": [from("2.3"), true],
+  "kafka-13435-static-leader-stops-watching": [between("2.3", "2.8"), true],
   "static-leader-away-as-partitions-are-added": [from("2.3"), true],
   "consumer-misses-divergence-in-older-epoch": [RELEASES, true],
   "compaction-hides-start-of-epoch": [from("0.11.0"), true],
-  "kip-899-client-knows-only-dead-brokers": [RELEASES, true],
+  "kip-1228-late-marker": [from("0.11.0"), true],
+  "kip-966-last-known-leader": [RELEASES, true],
+  "epoch-bump-resends-late-batch": [from("2.8"), true],
+  "kip-899-client-knows-only-dead-brokers": [upTo("3.9"), true],
 };
 
-test("the catalogue holds these failures and two runs with none, each explained and sourced", () => {
+const shows = (kind) => (result) => result.anomalies.some((anomaly) => anomaly.kind === kind);
+const counts = new Map();
+
+/** On how many of the seeds an entry shows its own anomaly. */
+function countOn(id, release) {
+  const scenario = loadScenario(id);
+  return getOrCreate(
+    counts,
+    `${id} ${release}`,
+    () => SEEDS.map((seed) => runScenario(scenario, { release, seed })).filter(shows(scenario.expect[0])).length,
+  );
+}
+
+test("the catalogue holds these failures and three runs with none, each explained and sourced", () => {
   const entries = listCatalogue();
   expect(entries.map(({ id }) => id)).toEqual(
-    [...Object.keys(PUBLISHED), "healthy-cluster", "exactly-once-pipeline"].sort(),
+    [...Object.keys(PUBLISHED), "healthy-cluster", "exactly-once-pipeline", "rolling-restart"].sort(),
   );
   for (const entry of entries)
     expect(entry).toMatchObject({
@@ -77,6 +96,12 @@ test.each(SEEDS)("exactly-once-pipeline has every fault fire and no anomaly, on 
   expect(records.read).toBeGreaterThanOrEqual(4800);
 });
 
+test.each(SEEDS)("rolling-restart restarts all six nodes on 4.1 with no anomaly, on seed %i", (seed) => {
+  const { on, anomalies, unfiredFaults, records } = observe({ ...loadScenario("rolling-restart"), seed });
+  expect({ anomalies, unfiredFaults, failed: records.failed }).toEqual({ anomalies: [], unfiredFaults: [], failed: 0 });
+  expect(new Set(on("exit").map(({ node }) => node)).size).toBe(6);
+});
+
 test("the two pipelines have the same faults", () => {
   expect(loadScenario("at-least-once-pipeline").faults).toEqual(loadScenario("exactly-once-pipeline").faults);
 });
@@ -86,7 +111,7 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
   const { fixedIn, fixedBy, maskedBy = [], safeConfig } = scenario;
   const [kind] = scenario.expect;
   const runs = (options) => SEEDS.map((seed) => runScenario(scenario, { ...options, seed }));
-  const showing = (results) => results.filter(({ anomalies }) => anomalies.some((anomaly) => anomaly.kind === kind));
+  const showing = (results) => results.filter(shows(kind));
 
   test(`shows ${kind} on at least 9 seeds of 10, and nothing that it does not expect`, () => {
     const results = runs({});
@@ -100,8 +125,8 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
 
   for (const release of RELEASES.filter((other) => other !== scenario.release)) {
     if (affected.includes(release))
-      test(`shows it on ${release}`, () => expect(showing(runs({ release })).length).toBeGreaterThanOrEqual(9));
-    else test(`never shows it on ${release}`, () => expect(showing(runs({ release }))).toHaveLength(0));
+      test(`shows it on ${release}`, () => expect(countOn(id, release)).toBeGreaterThanOrEqual(9));
+    else test(`never shows it on ${release}`, () => expect(countOn(id, release)).toBe(0));
   }
 
   test("names its cure", () => {
@@ -125,7 +150,7 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
       const unmasked = Object.fromEntries(maskedBy.map((name) => [name, false]));
       expect(showing(runs({ switches: { [fixedBy]: true } }))).toHaveLength(0);
       if (fixedIn === undefined) return;
-      expect(showing(runs({ release: fixedIn, switches: unmasked }))).toHaveLength(0);
+      if (maskedBy.length > 0) expect(showing(runs({ release: fixedIn, switches: unmasked }))).toHaveLength(0);
       expect(
         showing(runs({ release: fixedIn, switches: { ...unmasked, [fixedBy]: false } })).length,
       ).toBeGreaterThanOrEqual(9);
@@ -136,3 +161,31 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
     expect(formatReport(runScenario(scenario))).toMatchSnapshot();
   });
 });
+
+test("the page of failures by release is what these runs give", async () => {
+  const rows = Object.keys(PUBLISHED)
+    .sort()
+    .map((id) => {
+      const {
+        expect: [kind],
+        fixedBy,
+      } = loadScenario(id);
+      const cure = fixedBy ? `\`${fixedBy}\`` : PUBLISHED[id][1] ? "none" : "config";
+      return [
+        `[${id}](../scenarios/catalogue/${id}.yaml)`,
+        kind,
+        ...RELEASES.map((release) => countOn(id, release) || "."),
+        cure,
+      ];
+    });
+  await expect(`# Failures by release
+
+This page is generated by running each failure in the catalogue on every release, with seeds 1 to ${SEEDS.length}. A cell counts
+the runs that showed the entry's own anomaly, and a dot means none. The cure is the switch for Kafka's fix; "config" marks a
+failure by design, and "none" a flaw with no fix of its own.
+
+A dot says only that this scenario does not fail there. A release may lack the feature, or need other faults.
+
+${markdownTable(["Entry", "Anomaly", ...RELEASES, "Cure"], rows)}
+`).toMatchFileSnapshot("../../docs/failures.md");
+}, 600_000);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { loadScenario, PROBES, VERSION } from "../../cli/library.ts";
 import { workspace } from "../support/command.ts";
-import { EVERY_FIX, openFlawsIn } from "../support/open-flaws.mjs";
+import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
 
 const { cwd, launch, highwater, json } = workspace();
 const write = (name, text) => {
@@ -108,24 +108,37 @@ describe("without a scenario", () => {
     for (const { kind, file } of findings) expect((await json("run", file)).unexpected).toEqual([kind]);
   });
 
-  test("with every fix on, a seeded slice reaches every probe, breaks no new promise, and repeats itself", async () => {
-    const flags = [
-      "--runs",
-      "3000",
-      "--seed",
-      "1",
-      ...Object.keys(EVERY_FIX).flatMap((name) => ["--switch", `${name}=on`]),
-    ];
+  test("with every fix on, seeded slices on ZooKeeper and on KRaft reach every probe, and break no new promise", async () => {
+    const slices = await Promise.all(
+      ["2.8", "4.1"].map((release) =>
+        json(
+          "search",
+          "--release",
+          release,
+          "--runs",
+          "3000",
+          "--seed",
+          "1",
+          "--workers",
+          "1",
+          ...Object.keys(everyFixSince(release)).flatMap((name) => ["--switch", `${name}=on`]),
+        ),
+      ),
+    );
+    expect(slices.flatMap(({ failures }) => failures)).toEqual([]);
+    expect(Object.keys(PROBES).filter((probe) => slices.every(({ probes }) => probes[probe] === 0))).toEqual([]);
+    const isNew = ({ file, kind }) => openFlawsIn(loadScenario(join(cwd, file)), kind).length === 0;
+    expect(slices.flatMap(({ findings }) => findings).filter(isNew)).toEqual([]);
+  }, 400_000);
+
+  test("with no release it searches 4.1, and finds the same on one worker as on two", async () => {
+    const flags = ["--runs", "500", "--seed", "1", "--switch", "eligibleLeaderReplicas=off"];
     const [first, second] = await Promise.all([
       json("search", ...flags, "--workers", "1"),
-      json("search", ...flags, "--workers", "2"),
+      json("search", ...flags, "--workers", "2", "--release", "4.1"),
     ]);
-    expect(first.failures).toEqual([]);
-    expect(Object.keys(PROBES).filter((probe) => first.probes[probe] === 0)).toEqual([]);
-    const isNew = ({ file, kind }) => openFlawsIn(loadScenario(join(cwd, file)), kind).length === 0;
-    expect(first.findings.filter(isNew)).toEqual([]);
     expect({ ...second, wallMs: 0 }).toEqual({ ...first, wallMs: 0 });
-  }, 400_000);
+  });
 });
 
 test.each([

@@ -24,6 +24,7 @@ const STALLS = ["no-progress", "outage"];
 /** For each catalogue entry: its mark, and the anomalies that can follow from it. A lost log can lead to any. */
 export const OPEN_FLAWS = {
   "kip-966-last-replica-standing": ["leads after losing records, as the last in the ISR"],
+  "kip-966-last-known-leader": ["leads after losing records, with no eligible leader left"],
   "kip-903-rebooted-replica-joins-isr": ["joins the ISR after losing records"],
   "restart-unseen-by-new-controller": ["is still in the ISR after losing records"],
   "reassignment-commits-without-old-replicas": ["commits without an old replica"],
@@ -44,12 +45,22 @@ export const OPEN_FLAWS = {
   "consumer-misses-divergence-in-older-epoch": ["consumer is answered with an older epoch", ["skipped-record"]],
 };
 
+/** Where one of these switches is on, the flaw explains nothing. */
+const CURES = {
+  "kip-966-last-replica-standing": "eligibleLeaderReplicas",
+  "kip-903-rebooted-replica-joins-isr": "brokerEpochInIsrChange",
+  "restart-unseen-by-new-controller": "heartbeatTracker",
+  "reassignment-commits-without-old-replicas": "kraft",
+  "retried-isr-write-freezes-isr": "kraft",
+};
+
 /** The open flaws that are at work in a run, and can account for this kind of anomaly. */
 export function openFlawsIn(scenario, kind) {
   const marks = marksOf(scenario);
+  const switches = resolveSwitches(scenario.release, scenario.switches);
   return Object.keys(OPEN_FLAWS).filter((id) => {
     const [mark, kinds = [kind]] = OPEN_FLAWS[id];
-    return marks.has(mark) && kinds.includes(kind);
+    return marks.has(mark) && kinds.includes(kind) && !switches[CURES[id]];
   });
 }
 
@@ -80,6 +91,13 @@ function marksOf(scenario) {
           ? "leads after losing records, as the last in the ISR"
           : "is still in the ISR after losing records",
         true,
+      );
+    if (event.kind === "become-leader" && isShort(partition, node))
+      note(
+        "leads after losing records, with no eligible leader left",
+        partition.uncleanElections.some(
+          ({ event: { state, previous } }) => state.leader === idOf(node) && previous.elr?.length === 0,
+        ),
       );
     if (event.kind === "partition-state")
       note(

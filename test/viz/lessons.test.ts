@@ -37,6 +37,10 @@ const OUTCOMES = {
   ],
   truncation: [durability, "kept"],
   unclean: [durability, "offline"],
+  standing: [
+    (run) => (durability(run) === "lost" ? "lost" : run.on("final-log").length > 0 ? "kept" : "offline"),
+    "kept",
+  ],
   controller: [
     (run) => {
       const woke = run.on("fault-end").find(({ spec }) => spec.do === "pause").timeUs;

@@ -1,6 +1,8 @@
-// The lanes of ZooKeeper, the controller, the brokers and the clients, as they bear on one partition.
+// The lanes of ZooKeeper or the metadata log, the controllers, the brokers and the clients, as they bear on one partition.
 
-import { brokerHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import type { QuorumRoleEvent } from "../../model/events.ts";
+import type { LeaderAndIsr } from "../../model/protocol/control-messages.ts";
+import { brokerHost, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { isrText, listed } from "../../scenarios/report/phrases.ts";
 import { NONE } from "../recording/rows.ts";
 import { type Fault, faultsOf, isLasting } from "../run/causes.ts";
@@ -11,6 +13,8 @@ import { activityTracks } from "./activity.ts";
 import { type Appearance, type Band, bandsOf, type Lane, stacked, type Track } from "./lane.ts";
 
 export const CONTROLLER_LANE = "controller";
+/** On KRaft, the state on record is no one node's. */
+export const METADATA_LANE = "metadata";
 
 const DOWN_WORDS: Readonly<Record<string, string>> = {
   stop: "stopped",
@@ -22,14 +26,26 @@ const DOWN_WORDS: Readonly<Record<string, string>> = {
 /** In the order of their lanes. */
 export function nodesOf(run: Run): string[] {
   const rank = (node: string): number =>
-    node === ZOOKEEPER_HOST ? 0 : isBroker(node) ? 1 : node === "database" ? 3 : 2;
+    node === ZOOKEEPER_HOST || (run.quorumRoles.has(node) && !isBroker(node))
+      ? 0
+      : isBroker(node)
+        ? 1
+        : node === "database"
+          ? 3
+          : 2;
   return [...run.isUp.keys()].sort((left, right) => rank(left) - rank(right) || naturally(left, right));
 }
 
 export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly string[]): Lane[] {
   const faults = faultsOf(run).filter(isLasting);
   const activity = activityTracks(run, partition);
-  return nodesOf(run).flatMap((node) => {
+  const controller = { name: CONTROLLER_LANE, tracks: controllerTracks(run) };
+  const onRecord = bandsOf(run, partition.state.rows, (row) => recordedAppearance(partition.state.at(row)));
+  const quorum =
+    run.quorumRoles.size > 0
+      ? [{ name: METADATA_LANE, detail: "on record", tracks: [{ isThin: false, bands: onRecord }] }, controller]
+      : [];
+  const lanes = nodesOf(run).flatMap((node) => {
     const own = faults.filter(({ event }) => event.targets.includes(node));
     const changes = [...(run.isUp.get(node)?.rows ?? [])];
     if (node === ZOOKEEPER_HOST || isBroker(node))
@@ -38,6 +54,9 @@ export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly 
         ...(partition.replicas.get(node)?.role.rows ?? []),
         ...(partition.replicas.get(node)?.exists.rows ?? []),
       );
+    const roles = run.quorumRoles.get(node);
+    const isCombined = roles !== undefined && isBroker(node);
+    if (!isCombined) changes.push(...(roles?.rows ?? []));
     const bands = bandsOf(run, changes, (row) => appearanceOf(run, partition, node, own, row));
     const lane: Lane = {
       name: node,
@@ -47,13 +66,16 @@ export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly 
         ...(activity.has(node) && bands.length === 1
           ? []
           : [{ isThin: !isBroker(node) && node !== ZOOKEEPER_HOST, bands }]),
+        ...(isCombined
+          ? [{ isThin: true, bands: bandsOf(run, roles.rows, (row) => quorumAppearance(roles.at(row))) }]
+          : []),
         ...(activity.get(node) ?? []),
         ...stacked(own.flatMap((fault) => faultBand(run, fault, node))),
       ],
     };
-    const lanes = node === ZOOKEEPER_HOST ? [lane, { name: CONTROLLER_LANE, tracks: controllerTracks(run) }] : [lane];
-    return lanes.filter(({ name }) => !hiddenNodes.includes(name));
+    return node === ZOOKEEPER_HOST ? [lane, controller] : [lane];
   });
+  return [...quorum, ...lanes].filter(({ name }) => !hiddenNodes.includes(name));
 }
 
 /** Adds a track to each broker that ever had the record. */
@@ -94,13 +116,8 @@ function appearanceOf(
     const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
     return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "down, in ISR", word, "down"] : [word, "down"] };
   }
-  if (node === ZOOKEEPER_HOST && state !== undefined) {
-    const { leader, leaderEpoch: epoch } = state;
-    const isr = isrText(state.isr);
-    if (leader < 0) return { look: "failed", labels: [`no leader, epoch ${epoch}, ISR ${isr}`, "no leader"] };
-    const labels = [`leader ${leader}, epoch ${epoch}, ISR ${isr}`, `leader ${leader}, ISR ${isr}`, `ISR ${isr}`, isr];
-    return { look: "in-sync", hue: epoch, labels };
-  }
+  if (node === ZOOKEEPER_HOST && state !== undefined) return recordedAppearance(state);
+  if (!isBroker(node) && run.quorumRoles.has(node)) return quorumAppearance(run.quorumRoles.get(node)?.at(row));
   const role = partition.replicas.get(node)?.role.at(row);
   if (role === undefined) {
     const isReplica = partition.replicas.get(node)?.exists.at(row);
@@ -121,9 +138,36 @@ function appearanceOf(
           labels: [`deposed, but still acts as leader of epoch ${hue}`, "deposed leader", "deposed"],
         };
   }
+  if (state?.elr?.some((id) => brokerHost(id) === node))
+    return {
+      look: "out-of-sync",
+      hue,
+      labels: [`follower out of ISR but eligible to lead, epoch ${hue}`, "eligible to lead", "ELR"],
+    };
   return isInIsr
     ? { look: "in-sync", hue, labels: [`follower in ISR, epoch ${hue}`, "follower in ISR", "in ISR"] }
     : { look: "out-of-sync", hue, labels: [`follower out of ISR, epoch ${hue}`, "out of ISR", "out"] };
+}
+
+function recordedAppearance(state: LeaderAndIsr | undefined): Appearance | undefined {
+  if (state === undefined) return undefined;
+  const { leader, leaderEpoch: epoch } = state;
+  const isr = isrText(state.isr);
+  const sets = `ISR ${isr}${state.elr?.length ? `, ELR ${isrText(state.elr)}` : ""}`;
+  if (leader < 0)
+    return { look: "failed", labels: [`no leader, epoch ${epoch}, ${sets}`, `no leader, ${sets}`, "no leader"] };
+  return {
+    look: "in-sync",
+    hue: epoch,
+    labels: [`leader ${leader}, epoch ${epoch}, ${sets}`, `leader ${leader}, ${sets}`, sets, `ISR ${isr}`, isr],
+  };
+}
+
+function quorumAppearance(event: QuorumRoleEvent | undefined): Appearance | undefined {
+  if (event === undefined) return undefined;
+  const { role, epoch } = event;
+  const look = role === "leader" ? "busy" : role === "follower" ? "idle" : "fault";
+  return { look, labels: [`quorum ${role}, epoch ${epoch}`, role] };
 }
 
 function faultBand(run: Run, { event: { spec, others }, startRow, endRow }: Fault, node: string): Band[] {
@@ -150,7 +194,7 @@ function controllerTracks(run: Run): Track[] {
     if (event.kind === "controller-elected") {
       const previous = terms.at(-1);
       if (previous !== undefined) previous.endRow = row;
-      const node = brokerHost(event.brokerId);
+      const node = nodeHost(event.brokerId);
       terms.push({ node, epoch: event.controllerEpoch, row, endRow: last, quitRow: last });
     } else if (event.kind === "controller-resigned" || event.kind === "process-down") {
       for (const term of terms) if (term.node === run.text("node", row) && term.quitRow === last) term.quitRow = row;

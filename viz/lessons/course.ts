@@ -2,7 +2,7 @@
 // and one file of words for each language. No time, offset or record number is written in either.
 
 import { parse, stringify } from "yaml";
-import { brokerHost } from "../../model/protocol/names.ts";
+import { nodeHost } from "../../model/protocol/names.ts";
 import { isrText, number } from "../../scenarios/report/phrases.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
@@ -122,7 +122,7 @@ export function filled(text: string, run: Run, row: number): string {
   const offsets = partition.leaderAt(row)?.offsetsAt(row);
   const event = run.milestoneAt(row)?.event;
   const values: Readonly<Record<string, string | number | undefined>> = {
-    node: event?.kind === "controller-elected" ? brokerHost(event.brokerId) : pinAt(run, row).node,
+    node: event?.kind === "controller-elected" ? nodeHost(event.brokerId) : pinAt(run, row).node,
     record: recordIdOf(run, run.cell("value", row)),
     offset: event !== undefined && "offset" in event ? event.offset : run.cell("offset", row),
     leo: offsets?.logEndOffset,

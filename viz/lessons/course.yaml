@@ -92,6 +92,19 @@
   answer: split
   contrast: { release: "2.3" }
 
+- id: standing
+  entry: kip-966-last-replica-standing
+  release: "3.9"
+  stops:
+    stop: { event: fault-start }
+    alone: { event: partition-state }
+    ask: { event: fault-start, fault: power-loss }
+    restart: { event: logs-loaded, node: broker-1 }
+    election: { event: partition-state, leader: 1 }
+    truncation: { event: truncate, node: broker-2 }
+  answer: lost
+  contrast: { release: "4.1" }
+
 - id: commits
   entry: healthy-cluster
   fields:

@@ -170,6 +170,31 @@ lessons:
       refusal: "{node} has seen a newer controller epoch, and refuses the news. broker-1 goes on leading."
       crash: broker-2, the leader only on paper, crashes.
       leaderless: The record now says that there is no leader, and clients are told so.
+  standing:
+    title: The last replica standing
+    intro: >-
+      This topic has the settings that are usually called safe: three replicas, min.insync.replicas=2, acks=all, and no
+      unclean election. Brokers do not flush each write to disk. They count on the other replicas for that.
+    question: >-
+      broker-1 was the last member of the ISR, and has just lost power, and with it all that it had not flushed. broker-2
+      has every acknowledged record, and will be back a little after it. What becomes of those records?
+    choices:
+      kept: broker-2 leads when it is back, and they are safe
+      offline: The partition has no leader until an operator chooses one
+      lost: broker-1 leads, and broker-2 deletes its copies to match
+    explanation: >-
+      The controller goes by the ISR on record, and does not know that broker-1 has lost anything. That election counts as
+      clean, so the followers truncate, and {count} acknowledged records go after a single power cut.
+    contrast: >-
+      B is Kafka 4.1. broker-2 left the ISR when it was too small to commit any more, so it stays on record as an eligible
+      leader. broker-1 finds no mark of a clean shutdown, and is not one. The partition waits for broker-2, and nothing is lost.
+    stops:
+      stop: broker-2 shuts down, with every acknowledged record.
+      alone: The ISR is {isr}, which is too small to take more writes.
+      ask: broker-1 loses power before its log is flushed.
+      restart: broker-1 comes back with an empty log.
+      election: broker-1 is elected, since it is the only member of the ISR.
+      truncation: broker-2 is back as a follower, and truncates at offset {offset} to match its leader.
   commits:
     title: Commit timing and rebalances
     intro: >-

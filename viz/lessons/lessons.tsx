@@ -106,7 +106,7 @@ function LessonPage({ lesson, text, labels, nextAddress }: PageProps): JSX.Eleme
       grain: "story",
       hiddenNodes: Object.values(lesson.stops).some(({ event }) => event === "controller-elected")
         ? []
-        : [CONTROLLER_LANE],
+        : [CONTROLLER_LANE, ...runs.flatMap(({ quorumRoles }) => [...quorumRoles.keys()])],
       sendId: followed && run.cell("value", followed.row),
     };
     const placed = atRow(view, runs, 0, pins.find(({ row }) => row > askRow)?.row ?? askRow);

@@ -118,6 +118,23 @@ lessons:
       refusal: "{node} 见过更新的 controller epoch，拒绝了这个通知。broker-1 继续担任 leader。"
       crash: 只是名义上的 leader broker-2 崩溃。
       leaderless: 记录上现在没有 leader，客户端得到的也是这个答复。
+  standing:
+    title: 最后一个副本
+    intro: 这个主题用的是通常认为安全的配置：三个副本、min.insync.replicas=2、acks=all，并且不允许 unclean 选举。broker 不会每次写入都刷盘，而是依靠其他副本来保证持久性。
+    question: broker-1 是 ISR 中最后一个成员，刚刚断电，丢掉了所有尚未刷盘的数据。broker-2 有全部已确认的消息，会比它稍晚恢复。这些消息会怎样？
+    choices:
+      kept: broker-2 恢复后成为 leader，消息都还在
+      offline: 分区一直没有 leader，直到运维人员指定一个
+      lost: broker-1 成为 leader，broker-2 删除自己的那份以与它一致
+    explanation: 控制器只看记录上的 ISR，并不知道 broker-1 丢了数据。这次选举算作正常选举，于是 follower 截断日志。仅仅一次断电，就丢了 {count} 条已确认的消息。
+    contrast: B 是 Kafka 4.1。broker-2 离开 ISR 时，ISR 已经小到无法再提交消息，所以它仍被记为有资格当选的副本（ELR）。broker-1 找不到正常关闭的标记，因而没有资格。分区等待 broker-2 恢复，没有消息丢失。
+    stops:
+      stop: broker-2 关闭，它有全部已确认的消息。
+      alone: ISR 变为 {isr}，太小了，不能再接受写入。
+      ask: broker-1 在日志刷盘之前断电。
+      restart: broker-1 恢复，日志是空的。
+      election: broker-1 当选，因为它是 ISR 中唯一的成员。
+      truncation: broker-2 作为 follower 恢复，在 offset {offset} 处截断，以与 leader 一致。
   commits:
     title: 提交时机与再均衡
     intro: 消费者组把每个分区交给一名成员，并为它保存一个已提交位移。某名成员失去响应后，组会再均衡，新的接手者从这个位移开始消费。这里的成员先把一次 poll 得到的消息逐条存入数据库，然后才提交位移。

@@ -44,10 +44,19 @@ export class BeliefWriter {
     const { event, node } = entry;
     if (event.kind === "process-down") this.nodes.delete(node);
     else if (event.kind === "control-refused" && event.api === "UpdateMetadata") this.update = undefined;
+    else if (event.kind === "metadata-applied") this.addApplied(entry, event.states);
     else if (event.kind === "become-leader")
       this.setOwnIsr(entry, event.partition, this.of(node).offers.get(`${event.partition} ${event.leaderEpoch}`) ?? []);
     else if (event.kind === "partition-state" && isLeadersOwn(event))
       this.of(event.writer).writes.set(event.partition, event);
+  }
+
+  private addApplied(place: Place, states: readonly PartitionState[]): void {
+    for (const { partition, leader, leaderEpoch, isr } of states) {
+      this.tell(place, partition, leader, leaderEpoch, isr);
+      this.of(place.node).offers.set(`${partition} ${leaderEpoch}`, isr);
+      if (brokerHost(leader) === place.node) this.setOwnIsr(place, partition, isr);
+    }
   }
 
   private addRequest(entry: MessageEntry, request: Request): void {
@@ -63,6 +72,9 @@ export class BeliefWriter {
         this.tell(entry, partition, leaderId, leaderEpoch, isrNodes);
     } else if (response.api === "AlterIsr") {
       for (const { partition, state } of response.partitions) if (state) this.setOwnIsr(entry, partition, state.isr);
+    } else if (response.api === "Produce" || response.api === "Fetch") {
+      for (const { partition, currentLeader } of entry.node.startsWith("broker-") ? [] : response.partitions)
+        if (currentLeader) this.tell(entry, partition, currentLeader.leaderId, currentLeader.leaderEpoch, []);
     } else if (response.api === "ZkRequest") {
       const { writes } = this.of(entry.node);
       for (const { partition, partitionEpoch, state } of writes.values()) {

@@ -32,7 +32,7 @@ interface MessageFields {
 
 export function messageCells({ message, from, timeUs, sentUs }: MessageEntry): Cells {
   const { api, error, partitions, partitionStates, ops, watch } = message as MessageFields;
-  const parts = partitions ?? partitionStates;
+  const parts = api === "ElectLeaders" ? undefined : (partitions ?? partitionStates);
   const part = parts?.find(({ partition }) => partition !== undefined && !isInternal(partition)) ?? parts?.[0];
   return {
     peer: from,

@@ -1,6 +1,6 @@
 // A sentence for the milestones that no story tells of, since a reader can step onto any of them.
 
-import { brokerHost } from "../../model/protocol/names.ts";
+import { brokerHost, nodeHost } from "../../model/protocol/names.ts";
 import type { Entry } from "../../scenarios/history/events.ts";
 import { counted, isrText, listed } from "../../scenarios/report/phrases.ts";
 
@@ -11,7 +11,7 @@ const PHASE_TEXT = {
   end: "the run ends",
 } as const;
 
-export function plainText({ node, event }: Entry): string {
+export function plainText({ node, event }: Entry, isKRaft: boolean): string {
   switch (event.kind) {
     case "process-start":
       return `the process of ${node} starts`;
@@ -26,12 +26,16 @@ export function plainText({ node, event }: Entry): string {
     case "broker-started":
       return `${node} is ready for requests`;
     case "broker-registered":
-      return `${brokerHost(event.brokerId)} registers in ZooKeeper`;
+      return `${brokerHost(event.brokerId)} ${isKRaft ? "is unfenced" : "registers in ZooKeeper"}`;
     case "broker-unregistered":
-      return `${brokerHost(event.brokerId)} drops out of ZooKeeper's list of brokers`;
+      return `${brokerHost(event.brokerId)} ${isKRaft ? "is fenced" : "drops out of ZooKeeper's list of brokers"}`;
     case "broker-failure":
     case "broker-startup":
       return `the controller, ${node}, sees ${listed(event.brokerIds.map(brokerHost))} ${event.kind === "broker-failure" ? "go" : "arrive"}`;
+    case "quorum-role":
+      return `${node} is ${event.role === "follower" ? `a follower of ${nodeHost(event.leaderId)}` : event.role} in epoch ${event.epoch} of the controller quorum`;
+    case "quorum-truncate":
+      return `${node} cuts its copy of the metadata log from offset ${event.previousEndOffset} back to ${event.offset}`;
     case "controller-resigned":
       return `${node} stops acting as the controller`;
     case "become-leader":
@@ -39,7 +43,7 @@ export function plainText({ node, event }: Entry): string {
     case "become-follower":
       return `${node} follows ${event.leader < 0 ? "nobody" : brokerHost(event.leader)} for ${event.partition} in epoch ${event.leaderEpoch}, with LEO ${event.logEndOffset} and HW ${event.highWatermark}`;
     case "partition-state":
-      return `ZooKeeper has ${event.partition} in epoch ${event.state.leaderEpoch}, with leader ${event.state.leader} and ISR ${isrText(event.state.isr)}`;
+      return `${isKRaft ? "the metadata log" : "ZooKeeper"} has ${event.partition} in epoch ${event.state.leaderEpoch}, with leader ${event.state.leader} and ISR ${isrText(event.state.isr)}`;
     case "assignment":
       return `the replicas of ${event.topic} are assigned, for ${counted(event.replicas.length, "partition")}`;
     case "log-start":

@@ -4,7 +4,7 @@
 // or set its timer, looking back through any steps in which nothing did.
 
 import type { AppendEvent } from "../../model/events.ts";
-import { brokerHost, isInternal } from "../../model/protocol/names.ts";
+import { brokerHost, isInternal, METADATA_PARTITION } from "../../model/protocol/names.ts";
 import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
 import type { Entry, RunEvent } from "../../scenarios/history/events.ts";
 import { History } from "../../scenarios/history/history.ts";
@@ -44,6 +44,7 @@ export class Recorder {
         this.put(Kind.Disconnect, entry, { peer: entry.from });
         return;
       case "flush": {
+        if (entry.directory === METADATA_PARTITION) return;
         const offset = (entry.last as RecordBatch).lastOffset + 1;
         this.rows.add(Kind.Flush, entry, this.stepRows.at(entry.cause) ?? this.lastRow, {
           partition: entry.directory,
@@ -65,9 +66,10 @@ export class Recorder {
     this.beliefs.endStep();
     // Narration finds an entry in the history by its identity.
     const known = new Map(this.history.milestones.map((entry) => [entry.event, entry]));
+    const isKRaft = this.history.milestones.some(({ event }) => event.kind === "quorum-role");
     const milestones = this.milestones.map(({ row, entry }): Milestone => {
       const text = narrate(known.get(entry.event) ?? entry, this.history)?.[1];
-      return { row, event: entry.event, text: text ?? plainText(entry), isNarrated: text !== undefined };
+      return { row, event: entry.event, text: text ?? plainText(entry, isKRaft), isNarrated: text !== undefined };
     });
     return { rows: this.rows.finish(), words: this.rows.words.values, milestones };
   }
@@ -131,6 +133,9 @@ export class Recorder {
         if (error !== undefined) this.addMilestone(entry, undefined);
         break;
       }
+      case "metadata-applied":
+        put(Kind.Chore, { name: event.kind, offset });
+        break;
       case "hw-checkpoint":
       case "segment-roll":
         put(Kind.Chore, { name: event.kind, partition });

@@ -7,7 +7,7 @@ import { Series } from "./series.ts";
 
 /** All that happened to one partition, by row. */
 export class Partition {
-  /** The state on record in ZooKeeper. */
+  /** The state on record, in ZooKeeper or in the metadata log. */
   readonly state = new Series<LeaderAndIsr>();
   readonly replicas = new Map<string, Replica>();
   /** For each node, the `Told` row of the metadata that its process last got. */

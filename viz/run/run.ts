@@ -1,6 +1,7 @@
 // A recording, indexed so that the state at any row is a few binary searches away.
 
 import { bisectLeft, bisectRight } from "d3";
+import type { QuorumRoleEvent } from "../../model/events.ts";
 import { brokerHost, isInternal, topicPartition } from "../../model/protocol/names.ts";
 import type { RunEvent } from "../../scenarios/history/events.ts";
 import { getOrCreate } from "../../sim/collections.ts";
@@ -32,6 +33,8 @@ export class Run {
   readonly partitions = new Map<string, Partition>();
   /** Whether each node's process is running. */
   readonly isUp = new Map<string, Series<boolean>>();
+  /** The role of each of KRaft's voters, while it is running. */
+  readonly quorumRoles = new Map<string, Series<QuorumRoleEvent | undefined>>();
   /** The group of each consumer that has one. */
   readonly groupOf = new Map<string, string>();
   readonly flows = new Map<Traffic, Flow>();
@@ -194,10 +197,14 @@ export class Run {
         break;
       case "process-down":
         seriesIn(this.isUp, node).set(row, false);
+        this.quorumRoles.get(node)?.set(row, undefined);
         for (const { replicas, told } of this.partitions.values()) {
           replicas.get(node)?.role.set(row, undefined);
           told.get(node)?.set(row, undefined);
         }
+        break;
+      case "quorum-role":
+        seriesIn(this.quorumRoles, node).set(row, event);
         break;
       case "assignment":
         for (const [index, brokerIds] of event.replicas.entries())

@@ -88,11 +88,12 @@ export function sentenceOf(run: Run, row: number): string {
     case Kind.TransactionState:
       return `${node} records the transaction of ${peer} as ${name}, in producer epoch ${run.cell("epoch", row)}`;
     case Kind.Chore:
+      if (name === "metadata-applied") return `${node} acts on the metadata log up to offset ${offset}`;
       return name === "segment-roll"
         ? `${node} starts a new segment of ${partition}`
         : `${node} writes its high watermarks to its checkpoint file`;
     case Kind.Told:
-      return `${node} is told that ${partition} has ${leaderText(run.cell("value", row))} and ISR ${name}`;
+      return `${node} is told that ${partition} has ${leaderText(run.cell("value", row))}${name === isrText([]) ? "" : ` and ISR ${name}`}`;
     case Kind.OwnIsr:
       return `${node} takes the ISR of ${partition} to be ${name}`;
     default:
@@ -139,6 +140,7 @@ const FAULT_TAGS: Readonly<Record<string, string>> = {
 const EVENT_TAGS: Readonly<Record<string, string>> = {
   "session-expired": "session expires",
   "controller-elected": "new controller",
+  "unclean-shutdown": "not eligible",
   "control-refused": "refuses",
   "isr-update-failed": "ISR change fails",
   "member-removed": "member removed",

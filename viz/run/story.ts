@@ -64,9 +64,10 @@ function tagFor(run: Run, row: number, node: string): string {
 function subjectOf(run: Run, row: number, text: string): string {
   const event = run.milestoneAt(row)?.event;
   if (event?.kind === "controller-elected") return "controller";
-  const node = run.text("node", row);
+  const isRecorded = event?.kind === "partition-state" && run.quorumRoles.size > 0;
+  const node = isRecorded ? "metadata" : run.text("node", row);
   const named = text.split(/[ ,;:]+/).find((word) => run.isUp.has(word));
-  return named ?? (run.isUp.has(node) ? node : "zookeeper");
+  return named ?? (run.isUp.has(node) ? node : run.quorumRoles.size > 0 ? "metadata" : "zookeeper");
 }
 
 /** Says of each election in the story whether the new leader lacks the followed record, which is how records get lost. */

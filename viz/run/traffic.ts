@@ -9,6 +9,7 @@ export const TRAFFIC = {
   transaction: "Transactions",
   metadata: "Metadata",
   zookeeper: "ZooKeeper",
+  quorum: "Quorum",
   heartbeat: "Heartbeats",
 } as const;
 
@@ -20,9 +21,11 @@ export const CONTROLLER_APIS: readonly string[] = ["LeaderAndIsr", "UpdateMetada
 
 export function trafficOf(api: string, isBetweenBrokers: boolean): Traffic {
   if (api === "Produce") return "produce";
-  if (api === "Heartbeat" || api === "ZkPing") return "heartbeat";
+  if (api.endsWith("Heartbeat") || api === "ZkPing") return "heartbeat";
   if (api.startsWith("Zk")) return "zookeeper";
-  if (/^(LeaderAndIsr|StopReplica|ControlledShutdown|AlterIsr)$/.test(api)) return "control";
+  if (/Quorum|^Vote$/.test(api)) return "quorum";
+  if (/^(LeaderAndIsr|StopReplica|ControlledShutdown|BrokerRegistration|ElectLeaders)$|^Alter|^Create/.test(api))
+    return "control";
   if (/Metadata|ApiVersions/.test(api)) return "metadata";
   if (/Txn|InitProducerId/.test(api)) return "transaction";
   if (/Group|Coordinator|^Offset(Commit|Fetch)$/.test(api)) return "group";

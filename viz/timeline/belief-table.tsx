@@ -16,7 +16,7 @@ interface Props {
   readonly heading: string;
 }
 
-/** A belief that is not what ZooKeeper has on record is marked ✗. */
+/** A belief that is not what is on record is marked ✗. */
 export function BeliefTable({ run, partition, row, hiddenNodes, heading }: Props): JSX.Element {
   const [frame, width] = useWidth();
   const state = partition.state.at(row);

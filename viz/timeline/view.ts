@@ -73,7 +73,7 @@ export function openingView(runs: readonly Run[], anomaly?: string): View {
     toUs: endOf(runs),
     partition,
     grain: "protocol",
-    traffic: TRAFFIC_KINDS.filter((kind) => kind !== "heartbeat" && kind !== "metadata" && kind !== "zookeeper"),
+    traffic: TRAFFIC_KINDS.filter((kind) => !["heartbeat", "metadata", "zookeeper", "quorum"].includes(kind)),
     hiddenNodes: distantNodes(run, partition, pins),
     sendId: finding?.sendId,
     offset: undefined,

@@ -1,0 +1,112 @@
+import { describe, expect, test } from "vitest";
+import { changePartition } from "../../model/kraft/partition-change.ts";
+import { cluster, observe } from "../support/observe.ts";
+
+const run = (release, faults, rest = {}) => observe(cluster(release, { producer: { rate: 2 }, faults, ...rest }));
+const texts = (result) => result.states("t-0").map(({ text }) => text);
+
+describe.each(["3.9", "4.1"])("a broker on %s", (release) => {
+  test("that crashes is fenced after its session, and its next process is refused until then", () => {
+    const result = run(release, [{ at: "5s", do: "kill", target: "broker-1", for: "1s" }]);
+    expect(texts(result)).toEqual(["1/0/1,2,3", "2/1/2,3", "2/1/2,3,1"]);
+    expect(result.states("t-0")[1].at).toBeGreaterThan(12);
+    expect(result.responses("BrokerRegistration", { error: "DUPLICATE_BROKER_REGISTRATION" })).not.toEqual([]);
+  });
+
+  test("that is stopped hands over before it goes", () => {
+    const result = run(release, [{ at: "5s", do: "stop", target: "broker-1", for: "15s" }]);
+    expect(result.states("t-0")[1]).toMatchObject({ text: "2/1/2,3", at: expect.closeTo(5, 0) });
+    expect(result.on("exit")[0].at).toBeGreaterThan(result.on("become-leader", { node: "broker-2" })[0].at);
+    expect(result.on("unclean-shutdown")).toEqual([]);
+  });
+
+  test("that cannot read the metadata log goes on leading, and commits nothing once it is replaced", () => {
+    const result = run(release, [{ at: "5s", do: "partition", target: "broker-1", from: "controllers", for: "20s" }]);
+    expect(result.on("become-leader", { node: "broker-2" })[0].at).toBeLessThan(16);
+    expect(result.on("become-follower", { node: "broker-1" })[0].at).toBeGreaterThan(25);
+    expect(result.kinds).toEqual([]);
+  });
+
+  test("gives up its replica in the same record that brings the last new one into the ISR", () => {
+    const result = run(release, [{ at: "5s", do: "reassign", partition: "t-0", replicas: [4, 2, 3] }]);
+    expect(texts(result)).toEqual(["1/0/1,2,3", "1/0/1,2,3", "4/1/2,3,4"]);
+    expect([result.on("replica-deleted").map(({ node }) => node), result.kinds]).toEqual([["broker-1"], []]);
+  });
+});
+
+test.each([
+  ["2.8", true],
+  ["3.9", false],
+])("below min ISR on %s, acks=1 records are committed: %s", (release, areCommitted) => {
+  const result = run(release, [{ at: "5s", do: "stop", target: ["broker-2", "broker-3"] }], {
+    topic: { config: { "min.insync.replicas": 2 } },
+    producer: { config: { acks: 1 } },
+  });
+  const isInOutage = ({ at }) => at > 10 && at < 30;
+  expect(result.results.filter(isInOutage).every(({ error }) => error === "NONE")).toBe(true);
+  expect(result.on("high-watermark", { node: "broker-1" }).some(isInOutage)).toBe(areCommitted);
+});
+
+describe("the controller's choice, with min ISR 2", () => {
+  const START = {
+    replicas: [1, 2, 3],
+    removingReplicas: [],
+    addingReplicas: [],
+    leader: 1,
+    isr: [1, 2, 3],
+    elr: [],
+    lastKnownLeader: -1,
+    leaderEpoch: 0,
+    partitionEpoch: 0,
+  };
+  const change = (before, wanted, active) =>
+    changePartition(
+      { ...START, ...before },
+      { election: "online", ...wanted },
+      {
+        switches: { eligibleLeaderReplicas: true, noEpochBumpOnShrink: true },
+        minIsr: 2,
+        isAcceptableLeader: (id) => active.includes(id),
+      },
+    );
+  const LEADERLESS = { leader: -1, isr: [], lastKnownLeader: 1 };
+
+  // biome-ignore format: a table
+  test.each([
+    ["one that leaves a full ISR is not eligible", {}, { isr: [1, 2] }, [1, 2], { elr: [], leaderEpoch: 0 }],
+    ["one that leaves it short is", { isr: [1, 2] }, { isr: [1] }, [1], { elr: [2] }],
+    ["the last member leaves too", { isr: [1], elr: [2] }, { isr: [] }, [], { ...LEADERLESS, elr: [1, 2] }],
+    ["an eligible replica is elected", { ...LEADERLESS, elr: [1, 2] }, {}, [2, 3], { leader: 2, isr: [2], elr: [1] }],
+    ["an unclean shutdown ends eligibility", { ...LEADERLESS, elr: [1, 2] }, { uncleanBrokerId: 1 }, [], { leader: -1, elr: [2] }],
+    ["the last leader waits while another is eligible", { ...LEADERLESS, elr: [2] }, {}, [1, 3], undefined],
+    ["and leads when none is", LEADERLESS, {}, [1, 3], { leader: 1, isr: [1] }],
+    ["nobody else does", LEADERLESS, {}, [2, 3], undefined],
+    ["but for an unclean election", { ...LEADERLESS, elr: [2] }, { election: "unclean" }, [3], { leader: 3, elr: [] }],
+    ["a full ISR empties the ELR", { isr: [1], elr: [2] }, { isr: [1, 3] }, [1, 3], { elr: [] }],
+  ])("%s", (_, before, wanted, active, after) => {
+    expect(change(before, wanted, active)).toEqual(after && expect.objectContaining(after));
+  });
+});
+
+describe.each(["0.10.2", "2.8", "4.1"])("a rolling restart on %s", (release) => {
+  const roll = (duration) => run(release, [{ at: "2s", do: "rolling-restart", downtime: "2s" }], { duration });
+
+  test("never has two replicas out of the ISR", () => {
+    const result = roll("70s");
+    expect(result.on("exit").map(({ node }) => node)).toEqual(["broker-1", "broker-2", "broker-3", "broker-4"]);
+    expect(Math.min(...result.on("partition-state").map(({ state }) => state.isr.length))).toBe(2);
+    expect([result.unfiredFaults, result.kinds]).toEqual([[], []]);
+  });
+
+  test("says so if the run ends first", () => {
+    expect(roll("4s").unfiredFaults).toEqual([{ index: 0, reason: expect.stringContaining("every node") }]);
+  });
+});
+
+test.each([
+  [{ controllers: [1, 9] }, /unknown broker 9/],
+  [{ controllers: [] }, /at least one controller/],
+  [{ controllers: [1, 2] }, /must be one of "controllers"/],
+  [{ faults: [{ at: "1s", do: "kill", target: "controller-4" }] }, /unknown target/],
+  [{ faults: [{ at: "1s", do: "wipe", target: "controllers" }] }, /cannot be wiped/],
+])("%j is refused", (fields, message) => expect(() => run("4.1", [], fields)).toThrow(message));

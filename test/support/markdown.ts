@@ -1,0 +1,2 @@
+export const markdownTable = (header, rows) =>
+  [header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
