@@ -12,7 +12,7 @@ config: { unclean.leader.election.enable: false }
 topics:
   orders: { replicas: [[1, 2]], config: { min.insync.replicas: 2 } }
 producers:
-  shop: { topic: orders, records: 40, config: { acks: all, retries: 0 } }
+  shop: { topic: orders, records: 40, config: { acks: all } }
 faults:
   - { at: 5s, do: kill, target: broker-2, for: 40s }
   - { at: 10s, do: power-loss, target: broker-1, loses: all, for: 40s }

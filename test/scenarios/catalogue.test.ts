@@ -136,9 +136,9 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
   });
 
   if (promised)
-    test("is known by its marks if no switch cures it, and is not taken for such a flaw otherwise", () => {
+    test("is known by its marks if it is an open flaw, and is not taken for one otherwise", () => {
       const flaws = openFlawsIn(scenario, kind);
-      if (fixedBy === undefined) expect(flaws).toContain(id);
+      if (Object.hasOwn(OPEN_FLAWS, id) || fixedBy === undefined) expect(flaws).toContain(id);
       else if (id !== "kip-101-power-loss-divergence") expect(flaws).toEqual([]);
     });
 

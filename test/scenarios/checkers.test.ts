@@ -194,6 +194,18 @@ cases("outage", [
     limit,
   ],
   [
+    "but with only one voter of three down",
+    stalled(100, fault("fault-start", 0, "kill", "controller-1")),
+    ["promised"],
+    { ...limit, voters: ["controller-1", "controller-2", "controller-3"] },
+  ],
+  [
+    "nor with no majority of voters",
+    stalled(100, fault("fault-start", 0, "kill", "controller-1")),
+    ["faults-in-force"],
+    { ...limit, voters: ["controller-1", "controller-2"] },
+  ],
+  [
     "nor in a network partition",
     stalled(100, fault("fault-start", 0, "partition", "broker-2")),
     ["faults-in-force"],

@@ -11,7 +11,17 @@ import { ROOT, workspace } from "../support/command.ts";
 import { requireProgram } from "../support/programs.ts";
 
 const { cwd, start, launch, highwater, json } = workspace();
-const SEARCH = ["search", "--switch", "brokerEpochs=off", "--without", "wipe,power-loss", "--runs", "400"];
+const SEARCH = [
+  "search",
+  "--release",
+  "2.8",
+  "--switch",
+  "brokerEpochs=off",
+  "--without",
+  "wipe,power-loss",
+  "--runs",
+  "400",
+];
 const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
 
 async function listen() {

@@ -96,6 +96,8 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
     rivals: [],
     minInsyncReplicas: 1,
     uncleanLeaderElectionEnable: false,
+    hasStrictMinIsr: false,
+    voters: [],
     recoveryUs: 60 * SECOND,
     transactionLifetimeUs: 60 * SECOND,
     isSettleShort: false,

@@ -77,6 +77,8 @@ function marksOf(scenario) {
     partition.diskLosses.some(
       (loss) => loss.node === node && partition.replica(node).sendIds.length < loss.previousEndOffset,
     );
+  /** Its first copy was appended only after the producer had given up on that attempt. */
+  const isLate = ({ id, appends }) => appends[0].timeUs > history.sends.firstRetries.get(id)?.timeUs;
   let hasSkipped = false;
   const onEvent = (event, node) => {
     const partition = event.partition && history.partition(event.partition);
@@ -135,7 +137,7 @@ function marksOf(scenario) {
         const hasExpiry = history.sendErrors.get(history.send(sendId).sender.name)?.has("TimeoutException");
         note(
           "written under two epochs after an expiry",
-          hasExpiry && firstEpochs.get(sendId) < producer?.producerEpoch,
+          hasExpiry && firstEpochs.get(sendId) < producer?.producerEpoch && isLate(history.send(sendId)),
         );
         if (!firstEpochs.has(sendId)) firstEpochs.set(sendId, producer?.producerEpoch);
       }

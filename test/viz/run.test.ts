@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { offsetOf } from "../../model/protocol/records.ts";
 import { anyScenario } from "../../scenarios/index.ts";
 import { groupLanes } from "../../viz/lanes/group-lanes.ts";
-import { nodeLanes, nodesOf } from "../../viz/lanes/node-lanes.ts";
+import { nodeLanes } from "../../viz/lanes/node-lanes.ts";
 import { transactionLanes } from "../../viz/lanes/transaction-lanes.ts";
 import { Kind, NONE } from "../../viz/recording/rows.ts";
 import { beliefsAt } from "../../viz/run/beliefs.ts";
@@ -59,7 +59,7 @@ function expectDrawnAsItRan(source) {
 
   const pins = storyPins(run, undefined);
   expect(pins.map(({ text }) => text)).toEqual(result.story.map(({ text }) => text));
-  const lanes = ["controller", ...nodesOf(run)];
+  const lanes = nodeLanes(run, run.partition(run.partitionNames[0]), []).map(({ name }) => name);
   for (const [index, { row, text, node, timeUs }] of pins.entries()) {
     expect(lanes).toContain(node);
     expect(Math.abs(timeUs - result.story[index].timeMs * 1000)).toBeLessThan(2);
