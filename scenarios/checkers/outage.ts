@@ -69,7 +69,7 @@ function needsOf(
   history: History,
   terms: Terms,
 ): Need[] | undefined {
-  const { reader, producers } = termsOfClient(client, terms);
+  const { reader, hosts, producers } = termsOfClient(client, terms);
   const forWrites = (each: PartitionHistory, acks = -1): Need => ({
     partition: each,
     replicas: acks === -1 ? minIsrOf(each, terms) : 1,
@@ -78,7 +78,11 @@ function needsOf(
   const upstream = reader?.readsCommitted
     ? [...terms.producers.values()].filter(({ topic }) => topic === topicOf(partition.name))
     : [];
-  const names = [reader, ...producers, ...upstream].flatMap((each) => each?.coordinatorPartition ?? []);
+  // A worker's transaction waits for its group's coordinator, and holds up its writes meanwhile.
+  const groups = [...terms.readers.values()].filter(
+    ({ commits, members }) => commits === "in-transaction" && members.some((member) => hosts.includes(member)),
+  );
+  const names = [reader, ...groups, ...producers, ...upstream].flatMap((each) => each?.coordinatorPartition ?? []);
   const coordinators = names.flatMap((name) => history.allPartitions.get(name) ?? []);
   if (coordinators.length < names.length) return undefined;
   // An offsets topic with fewer replicas than were asked for is no reason to be down.

@@ -124,7 +124,7 @@ function explain(found: Case, history: History, terms: Terms): { timeUs: number;
   const { partition, reader, send, offset, wasRead, wasOtherRead, output } = found;
   if (output !== undefined) return { timeUs: output.resultUs, excuse: excuseForLostWrite(output, history, terms) };
   const lastChance = reader.moves.findLastIndex(({ event }) => event.offset <= offset);
-  const jump = reader.moves[lastChance + 1];
+  const jump = reader.moves[lastChance + 1] ?? jumpThatStands(found, lastChance);
   const sinceUs = Math.max(reader.moves[lastChance]?.timeUs ?? 0, send.appends[0]?.timeUs ?? 0);
   if (jump !== undefined && !wasOtherRead)
     return { timeUs: jump.timeUs, excuse: excuseForJump(jump, found, history, terms) };
@@ -138,6 +138,21 @@ function explain(found: Case, history: History, terms: Terms): { timeUs: number;
     timeUs,
     excuse: lostDisk ?? (isBlind ? excuseForDamage(history, terms, involved(found, terms), 0) : undefined),
   };
+}
+
+/**
+ * An earlier jump past the record that going back did not undo: a seek, since the sink refuses whatever is below its stored
+ * offset; or the start of a member that then read on from there, while the one that went back was a zombie.
+ */
+function jumpThatStands({ reader, own, offset }: Case, lastChance: number): Entry<PositionEvent> | undefined {
+  const { moves } = reader;
+  const isPast = ({ event }: Entry<PositionEvent>): boolean => event.offset > offset;
+  const seek =
+    own.destination === "with-offsets"
+      ? moves.findLast((move) => move.event.reason === "seek" && isPast(move))
+      : undefined;
+  const rival = moves.findLast(({ node }) => node !== moves[lastChance]?.node);
+  return seek ?? (rival?.event.reason === "start" && isPast(rival) ? rival : undefined);
 }
 
 function excuseForJump(

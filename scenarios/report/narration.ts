@@ -37,7 +37,7 @@ export function narrate(entry: Entry, history: History): Narration | undefined {
         Rank.Background,
         node === ZOOKEEPER_HOST
           ? `the ZooKeeper session of ${event.host} expires`
-          : `${node} has had no heartbeat from ${event.host}, and fences it`,
+          : `the session of ${event.host} expires, and ${node} fences it`,
       ];
     case "unclean-shutdown":
       return [

@@ -98,7 +98,7 @@ function marksOf(scenario) {
       note(
         "leads after losing records, with no eligible leader left",
         partition.uncleanElections.some(
-          ({ event: { state, previous } }) => state.leader === idOf(node) && previous.elr?.length === 0,
+          ({ event: { state, previous } }) => state.leader === idOf(node) && previous.elr !== undefined,
         ),
       );
     if (event.kind === "partition-state")

@@ -185,6 +185,8 @@ export function tagOf(run: Run, row: number): string {
     case "partition-state":
       if (event.state.leader === event.previous?.leader) return `ISR ${isrText(event.state.isr)}`;
       return event.state.leader < 0 ? "no leader" : "elected";
+    case "quorum-role":
+      return event.role;
     case "position":
       return `moves to ${event.offset}`;
     case "group-stable":
