@@ -55,6 +55,9 @@ const PUBLISHED = {
   "kip-1228-late-marker": [from("0.11.0"), true],
   "kip-966-last-known-leader": [RELEASES, true],
   "epoch-bump-resends-late-batch": [from("2.8"), true],
+  "late-metadata-misleads-coordinator": [between("0.11.0", "2.8"), true],
+  "reassignment-ends-on-dead-broker": [["2.8"], true],
+  "first-batch-overtaken-on-new-leader": [from("2.8"), true],
   "kip-899-client-knows-only-dead-brokers": [upTo("3.9"), true],
 };
 

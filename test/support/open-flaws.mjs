@@ -19,7 +19,7 @@ export function everyFixSince(release) {
   );
 }
 
-const STALLS = ["no-progress", "outage"];
+const STALLS = ["no-progress", "outage", "hanging-transaction"];
 
 /** For each catalogue entry: its mark, and the anomalies that can follow from it. A lost log can lead to any. */
 export const OPEN_FLAWS = {
@@ -29,6 +29,9 @@ export const OPEN_FLAWS = {
   "restart-unseen-by-new-controller": ["is still in the ISR after losing records"],
   "reassignment-commits-without-old-replicas": ["commits without an old replica"],
   "retried-isr-write-freezes-isr": ["write clashes with itself", STALLS],
+  "late-metadata-misleads-coordinator": ["is told of an older epoch", STALLS],
+  "reassignment-ends-on-dead-broker": ["loses its leader to a reassignment", STALLS],
+  "first-batch-overtaken-on-new-leader": ["a producer's first batch here is not its first", ["reordered-write"]],
   "restarted-leader-knows-one-batch": [
     "retry of a written batch is out of order",
     ["duplicate-write", "duplicate-processing", "reordered-write"],
@@ -52,6 +55,7 @@ const CURES = {
   "restart-unseen-by-new-controller": "heartbeatTracker",
   "reassignment-commits-without-old-replicas": "kraft",
   "retried-isr-write-freezes-isr": "kraft",
+  "reassignment-ends-on-dead-broker": "kraft",
 };
 
 /** The open flaws that are at work in a run, and can account for this kind of anomaly. */
@@ -70,6 +74,8 @@ function marksOf(scenario) {
   const askedEpochs = new Map();
   const lastEpochs = new Map();
   const firstEpochs = new Map();
+  const toldEpochs = new Map();
+  const knownProducers = new Set();
   const note = (mark, isThere) => isThere && marks.add(mark);
   const idOf = (node) => Number(node.slice("broker-".length));
   /** It has come back with less than it had, and has not copied it since. */
@@ -131,6 +137,20 @@ function marksOf(scenario) {
             partition.compacted.size > 0,
         );
       }
+    if (event.kind === "replica-deleted")
+      note(
+        "loses its leader to a reassignment",
+        partition.state.leader < 0 && partition.states.at(-1).event.previous.leader === idOf(node),
+      );
+    if (event.kind === "append")
+      for (const { producer } of event.batches.filter((batch) => batch.producer !== undefined)) {
+        const key = `${node} ${event.partition} ${producer.producerId}`;
+        note(
+          "a producer's first batch here is not its first",
+          event.asLeader && producer.baseSequence > 0 && !knownProducers.has(key),
+        );
+        knownProducers.add(key);
+      }
     if (event.kind === "append" && event.asLeader)
       for (const { producer, records } of event.batches.filter(({ records }) => records[0].sendId >= 0)) {
         const { sendId } = records[0];
@@ -157,6 +177,12 @@ function marksOf(scenario) {
   };
   const onMessage = ({ message, connection, direction, node }) => {
     hasSkipped ||= message.skipAssignment === true;
+    if (message.api === "UpdateMetadata" && direction === "request")
+      for (const { partition, leaderEpoch } of message.partitionStates) {
+        const key = `${node} ${message.controllerEpoch} ${partition}`;
+        note("is told of an older epoch", leaderEpoch < toldEpochs.get(key));
+        toldEpochs.set(key, leaderEpoch);
+      }
     if (message.api !== "OffsetForLeaderEpoch") return;
     if (direction === "request") askedEpochs.set(connection, message.partitions);
     else if (!node.startsWith("broker-"))
