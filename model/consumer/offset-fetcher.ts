@@ -48,7 +48,8 @@ export class OffsetFetcher {
               this.backOff(partition);
               continue;
             }
-            if (partition.resetTo === "latest") this.reportEnd(partition, answer.offset, connection);
+            if (partition.resetTo === "latest" && partition.leaderId === connection.brokerId)
+              this.reportEnd(partition, answer.offset, connection);
             // The position gets no epoch, so it is not checked for truncation until a record has been read.
             subscription.moveTo(partition, answer.offset, NO_EPOCH, partition.resetReason);
           }

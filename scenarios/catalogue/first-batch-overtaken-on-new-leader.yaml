@@ -1,20 +1,25 @@
-title: An idempotent producer's second batch reaches a new leader before its first
+title: An idempotent producer's later batch reaches a new leader before its first ones
 description: >
-  The first batch is held up on its way to the old leader. The second goes to the new one, which has no state for
-  this producer and so, since KIP-360, accepts any sequence. The first is then refused as out of order, and the
-  producer raises its epoch and sends it again. Both are acknowledged.
+  The first two batches are held up on their way to the old leader. The third goes to the new one, which has no
+  state for this producer and so, since KIP-360, accepts any sequence. The first is then refused as out of order until
+  it fails. The producer raises its epoch, and the second is written and acknowledged behind the third.
 source: https://github.com/apache/kafka/blob/4.1/storage/src/main/java/org/apache/kafka/storage/internals/log/ProducerAppendInfo.java
 release: "4.1"
-duration: 20s
+duration: 30s
 controller: broker-3
 topics:
-  orders: { replicas: [[1, 2]] }
+  orders: { replicas: [[1, 2], [2, 1]] }
 producers:
   shop:
-    { topic: orders, start: 2s, rate: 0.2, config: { acks: all, enable.idempotence: true, metadata.max.age.ms: 1000 } }
+    topic: orders
+    start: 2s
+    rate: 0.25
+    records: 6
+    keys: [d, a]
+    config: { acks: all, enable.idempotence: true, retries: 3, metadata.max.age.ms: 1000 }
 faults:
-  - { at: 1s, do: delay, target: shop, from: broker-1, requests: [Produce], for: 9s }
-  - { at: 3s, do: reassign, partition: orders-0, replicas: [2, 1] }
-  - { at: 4s, do: elect-preferred }
+  - { at: 1s, do: delay, target: shop, from: broker-1, requests: [Produce], for: 22s }
+  - { at: 14.5s, do: reassign, partition: orders-0, replicas: [2, 1] }
+  - { at: 15s, do: elect-preferred }
 expect: [reordered-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

@@ -57,6 +57,7 @@ export function standingExcuse(
   if ([reader, ...producers].some((each) => each?.isTimeoutTooShort)) return "short-timeout";
   if (hosts.some((host) => REJECTIONS.some((error) => history.sendErrors.get(host)?.has(error))))
     return "rejected-records";
+  if (producers.some(({ isBatchTooLarge }) => isBatchTooLarge)) return "rejected-records";
   if (reader !== undefined) {
     const writers = [...terms.producers.values()].filter(({ topic }) => reader.topics.includes(topic));
     if (writers.some(({ valueBytes }) => valueBytes + RECORD_OVERHEAD_BYTES > reader.maxFetchBytes))

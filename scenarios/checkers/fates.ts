@@ -40,7 +40,7 @@ export function fatesOf(history: History): Fates {
       for (const { sendIds } of replicas.values()) for (const sendId of sendIds.values) raise(sendId, Fate.Undecided);
       continue;
     }
-    const sendIds = restore(partition, finalLog);
+    const sendIds = restore(partition, finalLog, sends);
     const fates = fatesByOffset(sendIds, partition, sends);
     logs.set(partition.name, { sendIds, fates });
     for (let offset = 0; offset < sendIds.length; offset++) raise(sendIds[offset] as number, fates[offset] as number);
@@ -77,12 +77,21 @@ export function fatesByOffset(sendIds: Int32Array, { producerIds }: PartitionHis
   return fates;
 }
 
-function restore({ replicas, compacted }: PartitionHistory, { node, sendIds, logStartOffset }: FinalLog): Int32Array {
+function restore(
+  { replicas, compacted, removals }: PartitionHistory,
+  { node, sendIds, logStartOffset }: FinalLog,
+  sends: SendTable,
+): Int32Array {
   const leader = replicas.get(node);
   if (leader === undefined || (logStartOffset === 0 && compacted.size === 0)) return sendIds;
-  return sendIds.map((entry, offset) =>
-    entry === NO_RECORD && (offset < logStartOffset || compacted.has(leader.at(offset))) ? leader.at(offset) : entry,
-  );
+  // A replica that fell behind retention never saw the markers of what it had before that.
+  const restartOffset =
+    removals.findLast((each) => each.node === node && each.logEndOffset > each.previousEndOffset)?.logEndOffset ?? 0;
+  return sendIds.map((entry, offset) => {
+    const held = leader.at(offset);
+    const isKnown = offset >= restartOffset || sends.get(held)?.transaction === undefined;
+    return entry === NO_RECORD && isKnown && (offset < logStartOffset || compacted.has(held)) ? held : entry;
+  });
 }
 
 function wasRemovedByPolicy({ id, partition: name, expiredOffset }: Send, history: History): boolean {

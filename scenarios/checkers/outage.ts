@@ -130,14 +130,18 @@ function* writeStalls(sends: readonly Send[], endUs: number, maxIdleUs: number):
 
 function* readStalls(
   history: History,
-  { name }: PartitionHistory,
+  { name, repeatCommitsUs }: PartitionHistory,
   { reads, moves, position }: ReaderHistory,
   { logs }: Fates,
 ): Iterable<Interval> {
   // A retry can put a second copy in the log long after the first was committed.
   const readableUs = (sendId: number, offset: number): number => {
     const send = history.send(sendId);
-    return Math.max(send.committedUs, send.appendAt(offset)?.timeUs ?? 0, send.transaction?.intentUs ?? 0);
+    return Math.max(
+      send.committedUs,
+      repeatCommitsUs.get(offset) ?? send.appendAt(offset)?.timeUs ?? 0,
+      send.transaction?.intentUs ?? 0,
+    );
   };
   let lastUs = moves[0]?.timeUs ?? 0;
   for (const [index, readUs] of reads.timesUs.values.entries()) {

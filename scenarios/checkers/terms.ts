@@ -24,6 +24,8 @@ export interface ProducerTerms {
   readonly coordinatorPartition: TopicPartition | undefined;
   /** Its requests time out even on a healthy network. */
   readonly isTimeoutTooShort: boolean;
+  /** Its topic refuses a full batch, which the producer splits into one of the same size and sends again. */
+  readonly isBatchTooLarge: boolean;
 }
 
 /** A consumer without a group, or a whole group. */

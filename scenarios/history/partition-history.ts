@@ -63,6 +63,8 @@ export class PartitionHistory {
   readonly producerIds = new Interned<number>();
   /** When a leader last wrote a marker at each offset. */
   readonly markerTimesUs = new Map<number, number>();
+  /** When each further copy of a record was committed, by offset. */
+  readonly repeatCommitsUs = new Map<number, number>();
   readonly comparer = new ReplicaComparer(this);
   finalLog: FinalLog | undefined = undefined;
   /** The highest high watermark that a leader has had. */
@@ -143,10 +145,11 @@ export class PartitionHistory {
     const previous = replica.highWatermark;
     replica.highWatermark = offset;
     if (!replica.role?.isLeader) return;
-    this.committedEndOffset = Math.max(this.committedEndOffset, offset);
     for (let each = previous; each < offset; each++) {
-      if (replica.at(each) >= 0) this.sends.recordCommit(replica.at(each), timeUs);
+      const isRepeat = replica.at(each) >= 0 && !this.sends.recordCommit(replica.at(each), timeUs);
+      if (isRepeat && each >= this.committedEndOffset) this.repeatCommitsUs.set(each, timeUs);
     }
+    this.committedEndOffset = Math.max(this.committedEndOffset, offset);
     if (replica === this.actingLeader) this.comparer.compare(replica, timeUs);
   }
 

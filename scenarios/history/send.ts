@@ -136,8 +136,11 @@ export class SendTable {
     this.setField(id, Field.LeaderEpoch, append.leaderEpoch);
   }
 
-  recordCommit(id: number, timeUs: number): void {
-    if (this.time(id, Time.Committed) < 0) this.setTime(id, Time.Committed, timeUs);
+  /** Returns whether it was the first time. */
+  recordCommit(id: number, timeUs: number): boolean {
+    const isFirst = this.time(id, Time.Committed) < 0;
+    if (isFirst) this.setTime(id, Time.Committed, timeUs);
+    return isFirst;
   }
 
   recordExpiry(id: number, offset: number): void {

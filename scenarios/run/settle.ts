@@ -46,13 +46,21 @@ export function settle(cluster: Cluster, terms: Terms): void {
       )
     );
   };
+  // With acks=0 a send has succeeded while its record is still on the way, so that takes a second look.
+  const isHasty = [...terms.producers.values()].some(({ acks }) => acks === 0);
+  let wasSettled = false;
+  const staysSettled = (): boolean => {
+    const before = wasSettled;
+    wasSettled = isSettled();
+    return wasSettled && (before || !isHasty);
+  };
   const isSlow = plan.consumers.some(
     ({ processingUs, sink, commit }) => processingUs > 0 || sink !== undefined || commit === "per-record",
   );
   const backlog = new Backlog(history, terms);
   do {
     const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan));
-    if (cluster.runUntil(isSettled, STEP_US, deadlineUs)) return;
+    if (cluster.runUntil(staysSettled, STEP_US, deadlineUs)) return;
   } while (plan.settleUs === undefined && isSlow && backlog.hasShrunk());
 }
 
@@ -97,11 +105,11 @@ function openTransactionFinder({ sends }: History): (partition: PartitionHistory
     const { actingLeader: leader, removals } = partition;
     if (sends.transactions.length === 0) return false;
     if (leader === undefined) return true;
-    const version = `${leader.sendIds.length} ${removals.length}`;
+    const version = `${leader.logStartOffset} ${leader.sendIds.length} ${removals.length}`;
     if (known.get(leader)?.version !== version)
       known.set(leader, {
         version,
-        isOpen: fatesByOffset(leader.sendIds.values, partition, sends).includes(Fate.Undecided),
+        isOpen: fatesByOffset(leader.sendIds.values, partition, sends).includes(Fate.Undecided, leader.logStartOffset),
       });
     return known.get(leader)?.isOpen ?? false;
   };

@@ -1,5 +1,6 @@
 // Picks out of a plan what the checkers may know.
 
+import { logConfig } from "../../model/config/log-config.ts";
 import { nodeHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
@@ -51,6 +52,7 @@ function roundTripUs({ network }: Plan): number {
 function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTerms {
   const application = plan.producers.find((producer) => producer.name === name);
   const transactionalId = config["transactional.id"];
+  const overrides = plan.topics.find((each) => each.name === topic)?.config ?? {};
   // With acks=all the followers fetch the record, and then fetch again to say so.
   const roundTrips = config.acks === -1 ? 3 : 1;
   return {
@@ -66,6 +68,9 @@ function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTer
     coordinatorPartition:
       transactionalId === null ? undefined : partitionOfKey("transaction", transactionalId, plan.brokers),
     isTimeoutTooShort: msToUs(config["request.timeout.ms"]) <= roundTrips * roundTripUs(plan),
+    isBatchTooLarge: plan.brokers.some(
+      (broker) => config["batch.size"] > logConfig(broker.config, overrides).maxMessageBytes,
+    ),
   };
 }
 

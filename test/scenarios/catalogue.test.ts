@@ -57,7 +57,8 @@ const PUBLISHED = {
   "epoch-bump-resends-late-batch": [from("2.8"), true],
   "late-metadata-misleads-coordinator": [between("0.11.0", "2.8"), true],
   "reassignment-ends-on-dead-broker": [["2.8"], true],
-  "first-batch-overtaken-on-new-leader": [from("2.8"), true],
+  // Before 0.11.0 there is no idempotence, and retries reorder by design.
+  "first-batch-overtaken-on-new-leader": [[...upTo("0.10.2"), ...from("2.8")], true],
   "kip-899-client-knows-only-dead-brokers": [upTo("3.9"), true],
 };
 
