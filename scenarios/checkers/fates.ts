@@ -106,8 +106,12 @@ function fateByOutcome({ transaction }: Send): number {
 }
 
 /** Compaction must leave each key's last visible record, unless that is a tombstone. */
-function wronglyCompacted({ compacted, finalLog }: PartitionHistory, sends: SendTable, bySend: Uint8Array): number[] {
-  if (finalLog === undefined) return [];
+function wronglyCompacted(
+  { compacted, finalLog, replicas }: PartitionHistory,
+  sends: SendTable,
+  bySend: Uint8Array,
+): number[] {
+  if (finalLog === undefined || compacted.size === 0) return [];
   const latest = new Map<Bytes | null, { readonly offset: number; readonly lostId: number | undefined }>();
   const consider = (key: Bytes | null, sendId: number, offset: number, lostId: number | undefined): void => {
     if ((bySend[sendId] ?? 0) >= Fate.Undecided && offset > (latest.get(key)?.offset ?? -1))
@@ -120,8 +124,10 @@ function wronglyCompacted({ compacted, finalLog }: PartitionHistory, sends: Send
       kept.add(sendId);
     }
   }
+  // A deposed leader may have appended a later copy, which is no part of this log.
+  const heldAt = new Map(Array.from(replicas.get(finalLog.node)?.sendIds.values ?? [], (id, offset) => [id, offset]));
   for (const { key, value, sendId } of compacted.values()) {
-    const offset = sends.get(sendId)?.appends.at(-1)?.offset ?? -1;
+    const offset = heldAt.get(sendId) ?? sends.get(sendId)?.appends.at(-1)?.offset ?? -1;
     const isOwed = value !== null && offset >= finalLog.logStartOffset && bySend[sendId] === Fate.Visible;
     if (!kept.has(sendId)) consider(key, sendId, offset, isOwed ? sendId : undefined);
   }

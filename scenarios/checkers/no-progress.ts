@@ -88,7 +88,9 @@ function excuseForDelay(
 ): Excuse | undefined {
   const { reader, producers } = termsOfClient(client, terms);
   const ids = producers.map(({ transactionalId }) => transactionalId);
-  for (const { event, node, timeUs } of reader?.processingUs ? history.milestones : []) {
+  // Waiting for a database or a broker takes time too.
+  const takesTime = reader !== undefined && (reader.processingUs > 0 || reader.destination !== undefined);
+  for (const { event, node, timeUs } of takesTime ? history.milestones : []) {
     if (timeUs <= history.healedUs + terms.recoveryUs) continue;
     if (event.kind === "poll-timeout" && reader?.members.includes(node)) return "max-poll-interval";
     if (event.kind === "transaction-state" && event.fence === "timeout" && ids.includes(event.transactionalId))

@@ -88,8 +88,10 @@ function needsOf(
   // An offsets topic with fewer replicas than were asked for is no reason to be down.
   const isShort = ({ name, assignment }: PartitionHistory): boolean =>
     name === reader?.coordinatorPartition && assignment.length < terms.offsetsReplicationFactor;
+  // A marker is written as with acks=all.
+  const waitsForMinIsr = terms.hasStrictMinIsr || upstream.some((each) => each.coordinatorPartition !== undefined);
   return [
-    forWrites(partition, reader !== undefined && terms.hasStrictMinIsr ? -1 : 1),
+    forWrites(partition, reader !== undefined && waitsForMinIsr ? -1 : 1),
     ...coordinators.filter((each) => !isShort(each)).map((each) => forWrites(each)),
     // A transaction, or a worker's batch, waits for every partition that it writes to.
     ...producers.flatMap(({ topic, acks, isWorker, coordinatorPartition }) =>

@@ -31,7 +31,10 @@ export const OPEN_FLAWS = {
   "retried-isr-write-freezes-isr": ["write clashes with itself", STALLS],
   "late-metadata-misleads-coordinator": ["is told of an older epoch", STALLS],
   "reassignment-ends-on-dead-broker": ["loses its leader to a reassignment", STALLS],
-  "first-batch-overtaken-on-new-leader": ["a producer's first batch here is not its first", ["reordered-write", ...STALLS]],
+  "first-batch-overtaken-on-new-leader": [
+    "a producer's first batch here is not its first",
+    ["reordered-write", ...STALLS],
+  ],
   "restarted-leader-knows-one-batch": [
     "retry of a written batch is out of order",
     ["duplicate-write", "duplicate-processing", "reordered-write"],
