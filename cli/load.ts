@@ -1,16 +1,18 @@
-// Finds scenarios on disk: a user's files, and the catalogue that ships in the package.
+// Finds scenarios on disk: a user's files, and the catalogue and the claims' experiments that ship in the package.
 
 import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { stringify } from "yaml";
+import { findClaim, scenarioOfRun } from "../scenarios/experiments/claim.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { type ParseOptions, parseScenario } from "../scenarios/schema/parse.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { findWord, unknownWord } from "../scenarios/schema/spelling.ts";
+import { listClaims } from "./claims.ts";
+import { PACKAGE_ROOT } from "./package-root.ts";
 
-const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("highwater/package.json"));
 const CATALOGUE = join(PACKAGE_ROOT, "scenarios", "catalogue");
 
 export const STANDARD_INPUT = "-";
@@ -49,27 +51,37 @@ export function listCatalogue(): CatalogueEntry[] {
   });
 }
 
-/** A file of that name comes before a catalogue entry. */
-export function scenarioPath(idOrFile: string): string {
-  if (idOrFile === STANDARD_INPUT) return idOrFile;
+/** A file of that name comes first, then a catalogue entry, then a run of a claim's experiment. That has no file, only text. */
+function locate(idOrFile: string): { readonly file: string; readonly text?: string } {
+  if (idOrFile === STANDARD_INPUT) return { file: idOrFile };
   if (attemptFile(idOrFile, () => statSync(idOrFile, { throwIfNoEntry: false }))?.isDirectory() === false)
-    return idOrFile;
+    return { file: idOrFile };
   const ids = catalogueIds();
   const id = findWord(idOrFile, ids);
-  if (id !== undefined) return join(CATALOGUE, `${id}.yaml`);
-  if (/[/\\]|\.(ya?ml|json)$/i.test(idOrFile)) return idOrFile;
+  if (id !== undefined) return { file: join(CATALOGUE, `${id}.yaml`) };
+  if (/\.(ya?ml|json)$/i.test(idOrFile)) return { file: idOrFile };
+  const [claimId = "", run] = idOrFile.split("/");
+  const claimIds = listClaims().flatMap((claim) => [claim.id, ...claim.aliases]);
+  if (findWord(claimId, claimIds) !== undefined)
+    return { file: claimId, text: stringify(scenarioOfRun(findClaim(listClaims(), claimId), run)) };
+  if (/[/\\]/.test(idOrFile)) return { file: idOrFile };
   throw new ScenarioError([
-    { path: [], message: `no such file, and ${unknownWord("catalogue entry", idOrFile, ids)}` },
+    { path: [], message: `no such file, and ${unknownWord("catalogue entry", idOrFile, [...ids, ...claimIds])}` },
   ]);
 }
 
-/** Reads a scenario by catalogue id or path, applies the options' overrides, and checks it. Throws ScenarioError. */
+export function scenarioPath(idOrFile: string): string {
+  return locate(idOrFile).file;
+}
+
+/** Reads a scenario by path, catalogue id or claim id, applies the options' overrides, and checks it. Throws ScenarioError. */
 export function loadScenario(idOrFile: string, options: Omit<ParseOptions, "file"> = {}): Scenario {
   return parseScenario(loadText(idOrFile), { ...options, file: scenarioPath(idOrFile) });
 }
 
 export function loadText(idOrFile: string): string {
-  const file = scenarioPath(idOrFile);
+  const { file, text } = locate(idOrFile);
+  if (text !== undefined) return text;
   const bytes = attemptFile(file, () => readAtMost(file, LIMITS.fileBytes + 1));
   if (bytes.length > LIMITS.fileBytes) {
     throw new ScenarioError(

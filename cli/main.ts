@@ -5,11 +5,14 @@ import { RELEASES } from "../model/config/releases.ts";
 import { printable } from "../scenarios/report/text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { VERSION } from "../scenarios/version.ts";
+import type { ClaimsFlags } from "./claims-command.ts";
 import { collect } from "./flags.ts";
+import { type InspectFlags, inspectCommand } from "./inspect-command.ts";
 import { listCommand } from "./list-command.ts";
 import { failureOutcome, type Outcome } from "./outcome.ts";
 import { type RunFlags, runCommand } from "./run-command.ts";
 import { addSearchCommands } from "./search/commands.ts";
+import type { SweepFlags } from "./sweep-command.ts";
 import type { ViewFlags } from "./view-command.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
@@ -31,14 +34,22 @@ const program = new Command("highwater")
   .exitOverride()
   .configureOutput({ outputError: () => undefined });
 
-program
-  .command("run")
-  .description("simulate a scenario, and say what was lost and why")
-  .argument("<scenario>", "a catalogue id, or a YAML or JSON file")
-  .option("--seed <n>", "the seed, in place of the scenario's")
-  .option("--release <release>", `the Kafka release: ${RELEASES.join(", ")}`)
-  .option("--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect)
-  .option("--set <key=value>", "set a Kafka key wherever it applies (repeatable)", collect)
+const SCENARIO = "a YAML or JSON file, a catalogue id, or a claim's id";
+const WORKERS = ["--workers <n>", "how many threads (default: one for each core)"] as const;
+
+/** A command that runs a given scenario, with the flags that change it. */
+function scenarioCommand(name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument("<scenario>", SCENARIO)
+    .option("--seed <n>", "the seed, in place of the scenario's")
+    .option("--release <release>", `the Kafka release: ${RELEASES.join(", ")}`)
+    .option("--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect)
+    .option("--set <key=value>", "set a Kafka key wherever it applies (repeatable)", collect);
+}
+
+scenarioCommand("run", "simulate a scenario, and say what was lost and why")
   .option("--trace <file>", "write every message, timer and event to a JSON file")
   .option("--html <file>", "write the run's timeline as one page that works offline")
   .option("--remedies", "look for what prevents the anomaly (the default without --json)")
@@ -47,10 +58,53 @@ program
   .addHelpText("after", "\nExit status: 0, no anomaly beyond those expected; 1, some; 2, bad input; 3, no verdict.")
   .action(async (scenario: string, flags: RunFlags) => finish(await runCommand(scenario, flags)));
 
+scenarioCommand("inspect", "print topics, groups or a replica's files as they are at one instant of a run")
+  .option("--at <time>", "when to look (repeatable; default: the end of the run)", collect)
+  .option("--topic <name>", "describe this topic, as kafka-topics.sh does")
+  .option("--group <id>", "describe this group, as kafka-consumer-groups.sh does")
+  .option("--partition <name>", "list the segment files and index of this partition, such as orders-0")
+  .option("--broker <id>", "whose replica to list (default: the leader's)")
+  .option("--offset <n>", "show how a read finds this offset in it")
+  .option("--json", "print the descriptions as JSON")
+  .addHelpText("after", "\nWith no topic, group or partition, it describes every topic and group.")
+  .action((scenario: string, flags: InspectFlags) => finish(inspectCommand(scenario, flags)));
+
+scenarioCommand("sweep", "run a scenario over several values of some fields, and compare metrics and anomalies")
+  .option(
+    "--vary <field=a,b>",
+    "a Kafka key, or a path such as producers.shop.rate, and its values (repeatable)",
+    collect,
+  )
+  .option("--seeds <n>", "how many seeds to run each combination on (default: 3)")
+  .option("--metrics <names>", "the metrics to show, with commas between")
+  .option("--csv <file>", "write one row for each run; - is standard output")
+  .option("--html <file>", "write charts as one page that works offline")
+  .option(...WORKERS)
+  .option("--json", "print the results as JSON")
+  .action(async (scenario: string, flags: SweepFlags) =>
+    finish(await (await import("./sweep-command.ts")).sweepCommand(scenario, flags)),
+  );
+
+program
+  .command("claims")
+  .description("put what people say about Kafka to the test")
+  .argument("[id]", "one claim, to see its experiment in full")
+  .option("--release <release>", `the Kafka release: ${RELEASES.join(", ")} (default: the newest)`)
+  .option("--seed <n>", "the seed (default: 1)")
+  .option(...WORKERS)
+  .option("--json", "print the verdicts as JSON")
+  .addHelpText(
+    "after",
+    "\nExit status: 0, every claim was decided, whether or not it holds; 2, bad input; 3, some claim was not.",
+  )
+  .action(async (id: string | undefined, flags: ClaimsFlags) =>
+    finish(await (await import("./claims-command.ts")).claimsCommand(id, flags)),
+  );
+
 program
   .command("view")
   .description("open the playground and the lessons in a browser")
-  .argument("[scenario]", "a catalogue id, or a YAML or JSON file, to start with")
+  .argument("[scenario]", `${SCENARIO}, to start with`)
   .option("--port <n>", "the port to serve on, on this machine only; 0 takes any that is free", "0")
   .option("--no-open", "print the address, and open no browser")
   .option("--out <folder>", "write the playground there as a static site, and serve nothing")

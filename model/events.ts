@@ -161,7 +161,13 @@ export interface UncleanShutdownEvent extends Event<"unclean-shutdown"> {
   readonly brokerId: number;
 }
 
+/** A topic is no longer on record. On KRaft its replicas have yet to hear of that. */
+export interface TopicDeletedEvent extends Event<"topic-deleted"> {
+  readonly topic: string;
+}
+
 export type ClusterEvent =
+  | TopicDeletedEvent
   | QuorumRoleEvent
   | QuorumTruncateEvent
   | MetadataAppliedEvent

@@ -5,6 +5,7 @@
 // Durability is worked out from the clock when it is needed, so writeback costs no events.
 
 import { getOrCreate } from "./collections.ts";
+import { Drive, type DriveOptions } from "./drive.ts";
 import type { Random } from "./random.ts";
 import type { Scheduler } from "./scheduler.ts";
 
@@ -14,6 +15,8 @@ export interface DiskOptions {
   readonly writebackAfterUs: number;
   /** How often the operating system looks for such files (Linux: `vm.dirty_writeback_centisecs`). */
   readonly writebackEveryUs: number;
+  /** Without it, only an fsync takes time. */
+  readonly drive?: DriveOptions | undefined;
 }
 
 /** How much of each file's unflushed part a power cut destroys. */
@@ -54,8 +57,8 @@ export class AppendFile<T> {
   }
 
   /** Starts an fsync of everything appended so far, and returns the time at which it ends. */
-  sync(): number {
-    const doneAtUs = this.disk.occupy(this.disk.options.fsyncUs);
+  sync(overheadUs: number = this.disk.options.fsyncUs): number {
+    const doneAtUs = this.disk.occupy(overheadUs + (this.disk.drive?.clean(this) ?? 0));
     this.syncs.push({ count: this.items.length, doneAtUs });
     this.disk.onFlushDue?.(this, doneAtUs, this.items.length);
     return doneAtUs;
@@ -137,13 +140,16 @@ export class Disk {
   extraLatencyUs = 0;
   /** Hears that up to `count` leading items of a file may become durable at that time. Set only in a traced run. */
   onFlushDue: ((file: AppendFile<unknown>, dueUs: number, count: number) => void) | undefined = undefined;
+  drive: Drive | undefined;
   private busyUntilUs = 0;
 
   constructor(
     readonly clock: Pick<Scheduler, "nowUs">,
     readonly options: DiskOptions,
     private readonly random: () => Random,
-  ) {}
+  ) {
+    this.drive = this.coldDrive();
+  }
 
   /** Opens the directory, creating it if need be. */
   directory(name: string): Directory {
@@ -171,9 +177,14 @@ export class Disk {
       for (const file of directory.files.values()) file.losePageCache(damage, this.random());
     }
     this.busyUntilUs = 0;
+    this.drive = this.coldDrive();
   }
 
   wipe(spared?: string): void {
     for (const name of this.directories.keys()) if (name !== spared) this.directories.delete(name);
+  }
+
+  private coldDrive(): Drive | undefined {
+    return this.options.drive && new Drive(this, this.options.drive);
   }
 }

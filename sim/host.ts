@@ -2,6 +2,7 @@ import { assert } from "./assert.ts";
 import { getOrCreate } from "./collections.ts";
 import type { Program } from "./context.ts";
 import { Disk, type DiskOptions, type PowerLossDamage } from "./disk.ts";
+import type { Port } from "./link.ts";
 import type { Network } from "./network.ts";
 import { Process } from "./process.ts";
 import { Random } from "./random.ts";
@@ -22,6 +23,8 @@ export interface World {
 /** A machine with a disk, running at most one process at a time. */
 export class Host {
   readonly disk: Disk;
+  readonly outbound: Port = { busyUntilUs: 0 };
+  readonly inbound: Port = { busyUntilUs: 0 };
   process: Process | undefined = undefined;
   powered = true;
   /** How many times the power has been cut. */

@@ -1,7 +1,7 @@
 import { remove } from "./collections.ts";
 import type { Random } from "./random.ts";
 import type { Scheduler, Timer } from "./scheduler.ts";
-import { MS, SECOND } from "./time.ts";
+import { MS, transferUs } from "./time.ts";
 
 export interface NetworkOptions {
   /** The least one-way delay. */
@@ -9,7 +9,17 @@ export interface NetworkOptions {
   /** Each message takes up to this much longer, at random. */
   readonly jitterUs: number;
   readonly bytesPerSecond: number;
+  /** Whether that rate is also the most that a host can send, and receive, over all its links together. */
+  readonly isShared?: boolean;
 }
+
+/** One direction of a host's network card. */
+export interface Port {
+  busyUntilUs: number;
+}
+
+/** A message that fits in one packet slips in between those of other links. */
+const PACKET_BYTES = 1500;
 
 /** A fault on one direction of the path between two hosts. */
 export type LinkRule =
@@ -38,6 +48,8 @@ export class Link {
     private readonly scheduler: Scheduler,
     private readonly options: NetworkOptions,
     private readonly random: Random,
+    /** The sender's and the receiver's, if links share them. */
+    private readonly ports: readonly Port[] | undefined,
   ) {
     this.latencyUs = options.latencyUs;
     this.bytesPerSecond = options.bytesPerSecond;
@@ -47,8 +59,9 @@ export class Link {
   transmit(sizeBytes: number): number {
     const nowUs = this.scheduler.nowUs;
     const startUs = Math.max(this.busyUntilUs, nowUs);
-    this.busyUntilUs = startUs + Math.ceil((sizeBytes * SECOND) / this.bytesPerSecond);
-    return this.busyUntilUs + this.latencyUs + this.random.below(this.options.jitterUs);
+    this.busyUntilUs = startUs + transferUs(sizeBytes, this.bytesPerSecond);
+    const sentUs = this.ports === undefined ? this.busyUntilUs : this.passPorts(this.ports, sizeBytes);
+    return sentUs + this.latencyUs + this.random.below(this.options.jitterUs);
   }
 
   /** Applies a rule, and returns the function that removes it. */
@@ -72,6 +85,16 @@ export class Link {
       timer.setIn(this.random.below(packetsWereLost ? RETRANSMIT_US : this.options.jitterUs));
     }
     this.stalled.clear();
+  }
+
+  private passPorts(ports: readonly Port[], sizeBytes: number): number {
+    let sentUs = this.busyUntilUs;
+    for (const port of ports) {
+      port.busyUntilUs =
+        Math.max(port.busyUntilUs, this.scheduler.nowUs) + transferUs(sizeBytes, this.options.bytesPerSecond);
+      if (sizeBytes > PACKET_BYTES) sentUs = Math.max(sentUs, port.busyUntilUs);
+    }
+    return sentUs;
   }
 
   private applySlowRules(): void {

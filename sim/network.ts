@@ -21,7 +21,13 @@ export class Network {
     return getOrCreate(
       getOrCreate(this.linksTo, to, () => new Map<Host, Link>()),
       from,
-      () => new Link(this.scheduler, this.options, new Random(this.seed, from.name, `link to ${to.name}`)),
+      () =>
+        new Link(
+          this.scheduler,
+          this.options,
+          new Random(this.seed, from.name, `link to ${to.name}`),
+          this.options.isShared ? [from.outbound, to.inbound] : undefined,
+        ),
     );
   }
 

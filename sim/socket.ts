@@ -43,6 +43,7 @@ export class Socket {
   private open = true;
   private closeSentInBoot = -1;
   private wantsDrained = false;
+  private isFull = false;
   private head: Packet | undefined = undefined;
   private tail: Packet | undefined = undefined;
   private readonly scheduler: Scheduler;
@@ -84,6 +85,13 @@ export class Socket {
     this.wantsDrained = true;
   }
 
+  /** While this end's receive buffer is full, what the peer sends waits on its side. */
+  setFull(isFull: boolean): void {
+    const { head, delivery } = this.peer;
+    if (this.isFull && !isFull && head !== undefined) delivery.setNoLaterThan(head.arrivalUs);
+    this.isFull = isFull;
+  }
+
   close(): void {
     if (this.open) this.sendClose();
     this.vanish();
@@ -92,6 +100,7 @@ export class Socket {
   /** Closes without telling the peer, as when the power fails. */
   vanish(): void {
     this.open = false;
+    this.setFull(false);
     this.process?.sockets.delete(this);
     this.process = undefined;
     this.handler = undefined;
@@ -181,7 +190,7 @@ export class Socket {
       receiver.hold(this.delivery);
       return true;
     }
-    return false;
+    return this.peer.isFull;
   }
 
   private heldByRule(packet: Packet): boolean {

@@ -10,3 +10,7 @@ export const NEVER_US = Number.MAX_SAFE_INTEGER;
 export function msToUs(durationMs: number): number {
   return Math.min(durationMs * MS, NEVER_US);
 }
+
+export function transferUs(sizeBytes: number, bytesPerSecond: number): number {
+  return Math.ceil((sizeBytes * SECOND) / bytesPerSecond);
+}

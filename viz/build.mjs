@@ -1,4 +1,4 @@
-// Bundles the two pages. Each is one file, with its styles, its code and the licences of the libraries in it.
+// Bundles the pages. Each is one file, with its styles, its code and the licences of the libraries in it.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -66,6 +66,10 @@ ${licences.replaceAll("--", "")}
 
 await writePage("dist/viz/report.html", "style/report.css", await bundle("report.tsx"), {
   slot: '<script type="text/plain" id="recording">RECORDING</script>',
+});
+
+await writePage("dist/viz/sweep.html", "style/sweep.css", await bundle("sweep.tsx"), {
+  slot: '<script type="application/json" id="sweep">SWEEP</script>',
 });
 
 const worker = await bundle("playground/worker.ts");

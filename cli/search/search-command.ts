@@ -1,8 +1,8 @@
-import { Presets, SingleBar } from "cli-progress";
 import { number } from "../../scenarios/report/phrases.ts";
 import { type OverrideFlags, overridesOf } from "../flags.ts";
 import { loadScenario } from "../load.ts";
 import type { Outcome } from "../outcome.ts";
+import { progressBar } from "../progress.ts";
 import { FindingsFolder } from "./findings-folder.ts";
 import { formatSearch, type SavedResult } from "./report.ts";
 import { type SearchOptions, search } from "./search.ts";
@@ -13,23 +13,12 @@ export type SearchFlags = OverrideFlags &
   Pick<SearchOptions, "runs" | "time" | "shard" | "workers" | "queue"> &
   NonNullable<SearchOptions["budget"]> & { readonly out: string };
 
-const LOG_EVERY_MS = 10_000;
-
 export async function searchCommand(idOrFile: string | undefined, flags: SearchFlags): Promise<Outcome> {
   const { runs, time, shard, workers, queue, faults, without, targets, maxFaults, maxFaultyBrokers } = flags;
   const { seed, ...overrides } = overridesOf(flags);
   const subject = idOrFile === undefined ? overrides : { scenario: loadScenario(idOrFile, overrides) };
   const folder = new FindingsFolder(flags.out);
-  const bar = new SingleBar(
-    {
-      format: "{bar} {percentage}%  {runs} runs, {found} found",
-      clearOnComplete: true,
-      noTTYOutput: true,
-      notTTYSchedule: LOG_EVERY_MS,
-      linewrap: true,
-    },
-    Presets.shades_classic,
-  );
+  const bar = progressBar("{runs} runs, {found} found");
   let found = 0;
   const result = await untilSignalled((signal) =>
     search({

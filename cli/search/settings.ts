@@ -1,13 +1,12 @@
 // A search's own options, checked as they are typed on the command line or written in code.
 
-import { availableParallelism } from "node:os";
 import { seedSchema, validated } from "../../scenarios/schema/schema.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { duration, scalar, wholeNumber } from "../../scenarios/schema/values.ts";
 import { MS } from "../../sim/time.ts";
+import { workerCount } from "../pool.ts";
 
 const DEFAULT_TIME = "60s";
-const MAX_WORKERS = 256;
 const MAX_SHARDS = 10_000;
 
 export interface Settings {
@@ -23,10 +22,6 @@ const shardSchema = scalar(`i/n, such as 1/4, with i from 1 to n and n at most $
   const [index = 0, count = 0] = /^(\d+)\s*\/\s*(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   return index >= 1 && index <= count && count <= MAX_SHARDS ? { index, count } : undefined;
 });
-
-export function workerCount(raw: unknown): number {
-  return validated(wholeNumber(1, MAX_WORKERS).optional(), raw, "--workers") ?? availableParallelism();
-}
 
 export function settingsOf(
   raw: { readonly [Key in "seed" | "runs" | "time" | "shard" | "workers"]?: unknown },

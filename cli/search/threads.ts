@@ -1,16 +1,11 @@
-import { Piscina } from "piscina";
 import type { Job, JobResult } from "../../scenarios/search/jobs.ts";
+import { startPool, stopPool } from "../pool.ts";
 import type { Runners } from "./runners.ts";
 
+/** With two, the next job is already with a thread when it finishes one. */
+const JOBS_PER_THREAD = 2;
+
 export function startThreads(count: number): Runners {
-  const pool = new Piscina<Job, JobResult>({
-    filename: new URL("./thread.js", import.meta.url).href,
-    minThreads: count,
-    maxThreads: count,
-    // The next job is then already with a thread when it finishes one.
-    concurrentTasksPerWorker: 2,
-    // The flags that started this process, such as a test runner's, may not be valid for a thread.
-    execArgv: [],
-  });
-  return { slots: 2 * count, run: (job) => pool.run(job), close: () => pool.destroy() };
+  const pool = startPool<Job, JobResult>(count, JOBS_PER_THREAD);
+  return { slots: JOBS_PER_THREAD * count, run: (job) => pool.run(job), close: () => stopPool(pool) };
 }

@@ -5,8 +5,8 @@ import { counted } from "../../scenarios/report/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { JobResult } from "../../scenarios/search/jobs.ts";
 import type { Outcome } from "../outcome.ts";
+import { workerCount } from "../pool.ts";
 import { buildName, connect, type Envelope, liveKey, QUEUE_NAME } from "./redis.ts";
-import { workerCount } from "./settings.ts";
 import { untilSignalled } from "./signals.ts";
 import { startThreads } from "./threads.ts";
 

@@ -16,6 +16,7 @@ export interface NewTopic {
 
 export interface Admin {
   createTopic(topic: NewTopic): Task<ErrorName>;
+  deleteTopic(topic: string): Task<ErrorName>;
   /** Raises the topic's partition count to the total given. */
   addPartitions(topic: string, total: number): Task<ErrorName>;
   electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName>;

@@ -25,6 +25,10 @@ export class KRaftAdmin implements Admin {
     return this.call({ api: "CreateTopics", topic });
   }
 
+  deleteTopic(topic: string): Task<ErrorName> {
+    return this.call({ api: "DeleteTopics", topic });
+  }
+
   addPartitions(topic: string, count: number): Task<ErrorName> {
     return this.call({ api: "CreatePartitions", topic, count });
   }

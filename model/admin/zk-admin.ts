@@ -11,6 +11,7 @@ import { readBrokers } from "../zookeeper/cluster-state.ts";
 import { ANY_VERSION } from "../zookeeper/messages.ts";
 import {
   CONTROLLER,
+  deleteTopicPath,
   PREFERRED_ELECTION,
   REASSIGN_PARTITIONS,
   type Reassignments,
@@ -51,6 +52,13 @@ export class ZkAdmin implements Admin {
       ],
     });
     return code === "OK" ? "NONE" : "TOPIC_ALREADY_EXISTS";
+  }
+
+  /** It only marks the topic, and so succeeds even where the controller will refuse. */
+  *deleteTopic(topic: string): Task<ErrorName> {
+    if ((yield* this.zk.get(topicPath(topic))) === undefined) return "UNKNOWN_TOPIC_OR_PARTITION";
+    yield* this.zk.call({ op: "create", path: deleteTopicPath(topic), data: null, mode: "persistent" });
+    return "NONE";
   }
 
   *addPartitions(topic: string, total: number): Task<ErrorName> {

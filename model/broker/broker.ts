@@ -2,8 +2,11 @@
 // It starts from its disk alone, and has no role in any partition until the controller gives it one.
 
 import { spawn, type Task } from "../../sim/task.ts";
+import { BrokerThreads } from "../capacity/threads.ts";
+import { TimedChannel } from "../capacity/timed-channel.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import { LogManager } from "../log/log-manager.ts";
+import { TLS_PORT } from "../protocol/names.ts";
 import { ClientChannel, type ControlHandler, type Services } from "./client-channel.ts";
 import { Coordinators } from "./coordinators.ts";
 import type { BrokerEnvironment } from "./environment.ts";
@@ -23,24 +26,30 @@ export interface ClusterLinks {
   isrWriter(hosted: HostedPartitions): IsrWriter;
 }
 
+const PORTS = [0, TLS_PORT];
+
 export class Broker {
   readonly logs: LogManager;
   readonly hosted: HostedPartitions;
   readonly replicas: ReplicaManager;
+  readonly coordinators: Coordinators;
   private readonly services: Omit<Services, "control">;
   private readonly channels = new Set<ClientChannel>();
+  private readonly threads: BrokerThreads | undefined;
   private isHolding = false;
 
   constructor(
     private readonly environment: BrokerEnvironment,
     links: ClusterLinks,
   ) {
-    const { context, config, switches } = environment;
+    const { context, config, switches, capacity } = environment;
+    this.threads = capacity && new BrokerThreads(environment, capacity.costs, capacity.usage);
     this.logs = new LogManager(context, config, switches, links.topicOverrides);
     const hosted = new HostedPartitions(environment, links.brokerEpoch);
     const coordinators = new Coordinators(hosted, links.idBlock);
     this.hosted = hosted;
-    this.replicas = new ReplicaManager(hosted, this.logs, (partition) => coordinators.onRole(partition));
+    this.coordinators = coordinators;
+    this.replicas = new ReplicaManager(hosted, this.logs, this.threads, (partition) => coordinators.onRole(partition));
     const isrWriter = links.isrWriter(hosted);
     spawn(shrinkIsrsForever(hosted, isrWriter));
     const metadataHandler = new MetadataHandler(environment, hosted.metadata, links.createTopic);
@@ -52,12 +61,24 @@ export class Broker {
     const { hosted, coordinators, isrWriter, metadataHandler } = this.services;
     const services = { hosted, coordinators, isrWriter, metadataHandler, control };
     this.isHolding = holds;
-    this.environment.context.listen((socket) => {
-      const channel = new ClientChannel(services, socket, (closed) => this.channels.delete(closed));
-      this.channels.add(channel);
-      if (this.isHolding) channel.hold();
-      return channel;
-    });
+    const { threads } = this;
+    const forget = (closed: ClientChannel): unknown => this.channels.delete(closed);
+    for (const port of PORTS) {
+      this.environment.context.listen((socket) => {
+        const channel = threads
+          ? new TimedChannel(services, socket, forget, threads, port === TLS_PORT)
+          : new ClientChannel(services, socket, forget);
+        this.channels.add(channel);
+        if (this.isHolding) channel.hold();
+        return channel;
+      }, port);
+    }
+  }
+
+  /** Forgets a topic that is being deleted, and its groups' offsets. Its logs go when the controller says so. */
+  forgetTopic(topic: string): void {
+    this.hosted.metadata.remove(topic);
+    this.coordinators.onTopicDeleted(topic);
   }
 
   release(): void {
@@ -67,7 +88,7 @@ export class Broker {
 
   *shutDown(): Task {
     const { context } = this.environment;
-    context.listen(undefined);
+    for (const port of PORTS) context.listen(undefined, port);
     for (const channel of this.channels) channel.close();
     this.replicas.shutDown();
     yield* context.sleep(this.logs.flushAll() - context.nowUs);

@@ -30,10 +30,10 @@ export interface Services {
 
 export class ClientChannel extends RequestChannel {
   private produce: ProduceHandler | undefined = undefined;
-  private fetch: FetchSession | undefined = undefined;
+  protected fetch: FetchSession | undefined = undefined;
 
   constructor(
-    private readonly services: Services,
+    protected readonly services: Services,
     socket: Socket,
     private readonly onClose: (channel: ClientChannel) => void,
   ) {

@@ -3,14 +3,12 @@
 import type { Task } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { LogManager } from "../log/log-manager.ts";
 import type { ControlRequest, ControlResponse } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import { topicOf } from "../protocol/names.ts";
 import { unlessExpired, type ZkClient } from "../zookeeper/client.ts";
 import { topicConfigPath } from "../zookeeper/paths.ts";
-import type { HostedPartitions } from "./hosted-partitions.ts";
-import type { ReplicaManager } from "./replica-manager.ts";
+import type { Broker } from "./broker.ts";
 
 export function* readTopicOverrides(zk: ZkClient, topics: readonly string[]): Task<[string, TopicOverrides][]> {
   const nodes = yield* zk.getAll<TopicOverrides>(topics.map(topicConfigPath));
@@ -23,9 +21,7 @@ export class ControlPlane {
   private readonly queue = new TaskQueue();
 
   constructor(
-    private readonly hosted: HostedPartitions,
-    private readonly replicas: ReplicaManager,
-    private readonly logs: LogManager,
+    private readonly broker: Broker,
     private readonly zk: ZkClient,
   ) {}
 
@@ -40,36 +36,46 @@ export class ControlPlane {
       this.controllerEpoch = controllerEpoch;
       yield* this.apply(request);
     } else {
-      this.hosted.environment.context.emit({ kind: "control-refused", api, controllerId, controllerEpoch, error });
+      this.broker.hosted.environment.context.emit({
+        kind: "control-refused",
+        api,
+        controllerId,
+        controllerEpoch,
+        error,
+      });
     }
     respond({ api, error });
   }
 
   private refusal({ brokerEpoch, controllerEpoch }: ControlRequest): ErrorName {
-    if (this.hosted.environment.switches.brokerEpochs && brokerEpoch < this.hosted.brokerEpoch())
+    if (this.broker.hosted.environment.switches.brokerEpochs && brokerEpoch < this.broker.hosted.brokerEpoch())
       return "STALE_BROKER_EPOCH";
     return controllerEpoch < this.controllerEpoch ? "STALE_CONTROLLER_EPOCH" : "NONE";
   }
 
   private *apply(request: ControlRequest): Task {
     if (request.api === "UpdateMetadata") {
-      this.hosted.metadata.update(request);
+      this.broker.hosted.metadata.update(request);
+      for (const topic of request.deletedTopics) {
+        this.broker.forgetTopic(topic);
+        this.broker.logs.topicOverrides.delete(topic);
+      }
       return;
     }
     const names = new Set(request.partitionStates.map(({ partition }) => partition));
     if (request.api === "LeaderAndIsr") yield* this.learnTopics([...names].map(topicOf));
     for (;;) {
-      const locked = [...this.hosted.locked].find(({ name }) => names.has(name));
+      const locked = [...this.broker.hosted.locked].find(({ name }) => names.has(name));
       if (locked === undefined) break;
       yield* locked.untilUnlocked();
     }
-    if (request.api === "LeaderAndIsr") this.replicas.applyStates(request.partitionStates);
-    else this.replicas.stopReplicas(request.partitionStates);
+    if (request.api === "LeaderAndIsr") this.broker.replicas.applyStates(request.partitionStates);
+    else this.broker.replicas.stopReplicas(request.partitionStates);
   }
 
   /** A log cannot be created without its topic's config, which only ZooKeeper has. */
   private *learnTopics(topics: readonly string[]): Task {
-    const known = this.logs.topicOverrides;
+    const known = this.broker.logs.topicOverrides;
     const missing = [...new Set(topics)].filter((topic) => !known.has(topic));
     for (;;) {
       const overrides = yield* unlessExpired(readTopicOverrides(this.zk, missing));

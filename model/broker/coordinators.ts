@@ -26,7 +26,7 @@ const MARKER_TIMEOUT_MS = 30_000;
 
 export class Coordinators {
   private readonly writer: LocalWriter;
-  private readonly groups: GroupCoordinator;
+  readonly groups: GroupCoordinator;
   private readonly transactions: TransactionCoordinator;
   private readonly verifiers: Peers;
 
@@ -42,6 +42,11 @@ export class Coordinators {
 
   onRole(partition: Partition): void {
     (topicOf(partition.name) === OFFSETS_TOPIC ? this.groups : this.transactions).shards.onRole(partition);
+  }
+
+  onTopicDeleted(topic: string): void {
+    if (!this.hosted.environment.switches.topicDeletionDropsOffsets) return;
+    for (const shard of this.groups.shards.loaded.values()) shard.dropOffsetsOf(topic);
   }
 
   handle(request: CoordinatorRequest, respond: (response: Response) => void): void {

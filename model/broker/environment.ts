@@ -1,3 +1,5 @@
+import type { Codecs, Costs } from "../capacity/costs.ts";
+import type { Usage } from "../capacity/usage.ts";
 import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
@@ -8,4 +10,7 @@ export interface BrokerEnvironment {
   readonly brokerId: number;
   readonly config: BrokerConfig;
   readonly switches: Switches;
+  readonly codecs: Codecs;
+  /** Without it, handling a request takes no time. */
+  readonly capacity: { readonly costs: Costs; readonly usage: Usage } | undefined;
 }

@@ -42,6 +42,11 @@ export class FetchSession implements FetchClock {
     this.maxWait = hosted.environment.context.timer(() => this.answer(this.read()));
   }
 
+  /** How many partitions it has. */
+  get size(): number {
+    return this.entries.size;
+  }
+
   handle(request: FetchRequest): void {
     if (request.sessionEpoch === 0) this.open(request);
     if (request.replicaEpoch !== NO_EPOCH) this.takeReplicaEpoch(request);

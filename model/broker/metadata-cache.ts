@@ -32,6 +32,10 @@ export class MetadataCache {
     }
   }
 
+  remove(topic: string): void {
+    this.topics.delete(topic);
+  }
+
   broker(brokerId: number): BrokerInfo | undefined {
     return this.brokers.find(({ nodeId }) => nodeId === brokerId);
   }
@@ -45,10 +49,10 @@ export class MetadataCache {
     if (states === undefined) return undefined;
     return getOrCreate(this.descriptions, topic, () =>
       // A partition that has never had a leader leaves a hole, which `flatMap` passes over.
-      states.flatMap(({ partition, leader, leaderEpoch, replicas, isr }): PartitionMetadata => {
+      states.flatMap(({ partition, topicId, leader, leaderEpoch, replicas, isr }): PartitionMetadata => {
         const leaderId = this.broker(leader)?.nodeId ?? NO_BROKER;
         const error = leaderId === NO_BROKER ? "LEADER_NOT_AVAILABLE" : "NONE";
-        return { partition, error, leaderId, leaderEpoch, replicaNodes: replicas, isrNodes: isr };
+        return { partition, topicId, error, leaderId, leaderEpoch, replicaNodes: replicas, isrNodes: isr };
       }),
     );
   }

@@ -5,12 +5,14 @@
 import { shorten } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
+import type { Log } from "../log/log.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { ProducePartitionResponse, ProduceRequest } from "../protocol/messages.ts";
 import { NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import { logEntriesOf, type Magic, magicOf, type RecordBatch } from "../protocol/records.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { CommitWaiter, Partition } from "./partition.ts";
+import { asStored } from "./recompression.ts";
 
 /** One partition's share of a request. */
 class Append implements CommitWaiter {
@@ -32,6 +34,11 @@ class Append implements CommitWaiter {
     this.error = error;
     handler.settleOne();
   }
+}
+
+function isTooLarge(entries: readonly RecordBatch[], { config }: Log): boolean {
+  for (const { sizeBytes } of entries) if (sizeBytes > config.maxMessageBytes) return true;
+  return false;
 }
 
 /** Handles one request at a time. */
@@ -91,15 +98,15 @@ export class ProduceHandler {
     if (typeof partition === "string") return partition;
     const { log } = partition;
     if (this.acks === -1 && partition.isr.length < partition.minIsr) return "NOT_ENOUGH_REPLICAS";
-    const entries = logEntriesOf(this.magic, batch);
-    for (const { sizeBytes } of entries) if (sizeBytes > log.config.maxMessageBytes) return "MESSAGE_TOO_LARGE";
-    if (batch.sizeBytes > log.config.segmentBytes) return "RECORD_LIST_TOO_LARGE";
-    if (
-      log.config.compacts &&
-      this.hosted.environment.switches.compactionNeedsKeys &&
-      batch.records.some(({ key }) => key === null)
-    ) {
-      return this.hosted.environment.switches.invalidRecordError ? "INVALID_RECORD" : "CORRUPT_MESSAGE";
+    const { switches, codecs } = this.hosted.environment;
+    const stored = asStored(batch, log.config, switches, codecs);
+    const entries = logEntriesOf(this.magic, stored);
+    // The limit applies to what was sent, and again to what is stored.
+    if (isTooLarge(entries, log) || (stored !== batch && isTooLarge(logEntriesOf(this.magic, batch), log)))
+      return "MESSAGE_TOO_LARGE";
+    if (stored.sizeBytes > log.config.segmentBytes) return "RECORD_LIST_TOO_LARGE";
+    if (log.config.compacts && switches.compactionNeedsKeys && batch.records.some(({ key }) => key === null)) {
+      return switches.invalidRecordError ? "INVALID_RECORD" : "CORRUPT_MESSAGE";
     }
     append.logStartOffset = log.logStartOffset;
     const verdict = batch.producer === undefined ? "NONE" : log.producers.validate(batch, batch.producer);

@@ -5,6 +5,7 @@ import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
+import type { BrokerThreads } from "../capacity/threads.ts";
 import { UNDEFINED_EPOCH_END } from "../log/epoch-cache.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
 import type { ErrorName } from "../protocol/errors.ts";
@@ -17,7 +18,7 @@ import {
   LATEST_TIMESTAMP,
   type ListOffsetsPartition,
 } from "../protocol/messages.ts";
-import { NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import { listenerPort, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import type { Partition } from "./partition.ts";
 import { chooseCut } from "./truncation.ts";
@@ -50,6 +51,7 @@ export class ReplicaFetcher {
     private readonly environment: BrokerEnvironment,
     leaderId: number,
     private readonly brokerEpoch: () => number,
+    private readonly threads: BrokerThreads | undefined,
   ) {
     const { context, config, switches, brokerId } = environment;
     this.fetchSet = new FetchSet({
@@ -62,6 +64,7 @@ export class ReplicaFetcher {
     });
     this.connection = new BrokerConnection(context, leaderId, {
       requestTimeoutUs: msToUs(config["replica.socket.timeout.ms"]),
+      port: listenerPort(config["security.inter.broker.protocol"]),
     });
     this.wakeUp = context.timer(() => this.work());
     this.backoffUs = Math.max(SPIN_US, switches.fetcherBackoff ? msToUs(config["replica.fetch.backoff.ms"]) : 0);
@@ -144,6 +147,7 @@ export class ReplicaFetcher {
         this.accept(followed, result);
         resumeAtUs = Math.max(resumeAtUs, followed.partition.log.appendReturnsAtUs);
       }
+      resumeAtUs = Math.max(resumeAtUs, this.threads?.replicateUntilUs(response) ?? 0);
     }
     if (response !== undefined && resumeAtUs === context.nowUs) this.finishTurn();
     else context.timer(() => this.finishTurn()).setAt(resumeAtUs);

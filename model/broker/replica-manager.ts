@@ -4,6 +4,7 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
+import type { BrokerThreads } from "../capacity/threads.ts";
 import type { LogManager } from "../log/log-manager.ts";
 import type { PartitionState, StopReplicaPartition } from "../protocol/control-messages.ts";
 import { absInt32, javaHashCode } from "../protocol/hashes.ts";
@@ -21,6 +22,7 @@ export class ReplicaManager {
   constructor(
     private readonly hosted: HostedPartitions,
     private readonly logs: LogManager,
+    private readonly threads: BrokerThreads | undefined,
     /** Called when a replica of an internal topic has been given a role, or deleted. */
     private readonly onInternalRole: (partition: Partition) => void,
   ) {
@@ -33,7 +35,7 @@ export class ReplicaManager {
     if (this.hosted.isShuttingDown) return;
     for (const state of states) {
       if (!state.replicas.includes(brokerId)) continue;
-      const partition = this.host(state.partition);
+      const partition = this.host(state);
       if (state.leaderEpoch <= partition.leaderEpoch) continue;
       if (state.leader === brokerId || this.hosted.metadata.broker(state.leader) !== undefined)
         this.takeRole(partition, state);
@@ -50,7 +52,7 @@ export class ReplicaManager {
         this.delete(state.partition);
         continue;
       }
-      const partition = this.host(state.partition);
+      const partition = this.host(state);
       // The answer to its own change of the ISR can come before the record of an earlier one.
       if (state.partitionEpoch < partition.partitionEpoch) continue;
       if (state.leaderEpoch > partition.leaderEpoch) this.takeRole(partition, state);
@@ -72,14 +74,22 @@ export class ReplicaManager {
     this.closeIdleFetchers();
   }
 
+  /** From the metadata log, which a broker reads again at each start. By then the name may be a later topic's. */
+  deleteTopic(topic: string, topicId: number): void {
+    if (this.hosted.isShuttingDown) return;
+    for (const name of this.logs.logs.keys())
+      if (topicOf(name) === topic && this.logs.topicIdOf(name) === topicId) this.delete(name);
+    this.closeIdleFetchers();
+  }
+
   shutDown(): void {
     this.hosted.isShuttingDown = true;
     for (const fetcher of this.fetchers.values()) fetcher.close();
   }
 
-  private host(name: TopicPartition): Partition {
+  private host({ partition: name, topicId }: PartitionState): Partition {
     const { byName, metadata } = this.hosted;
-    return getOrCreate(byName, name, () => new Partition(this.environment, metadata, this.logs.host(name)));
+    return getOrCreate(byName, name, () => new Partition(this.environment, metadata, this.logs.host(name, topicId)));
   }
 
   private takeRole(partition: Partition, state: PartitionState): void {
@@ -122,7 +132,7 @@ export class ReplicaManager {
     getOrCreate(
       this.fetchers,
       thread,
-      () => new ReplicaFetcher(this.environment, state.leader, this.hosted.brokerEpoch),
+      () => new ReplicaFetcher(this.environment, state.leader, this.hosted.brokerEpoch, this.threads),
     ).add(partition);
   }
 

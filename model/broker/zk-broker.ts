@@ -16,6 +16,8 @@ import type { BrokerEnvironment } from "./environment.ts";
 import { ZkIsrWriter } from "./zk-isr-writer.ts";
 
 export class ZkBroker {
+  /** Undefined until it has loaded its logs. */
+  broker: Broker | undefined = undefined;
   private brokerEpoch = NO_EPOCH;
   private isRunning = false;
   private readonly zk: ZkClient;
@@ -76,7 +78,8 @@ export class ZkBroker {
           ? new AlterIsrWriter(hosted, () => hosted.metadata.controllerId)
           : new ZkIsrWriter(hosted, zk),
     });
-    const controlPlane = new ControlPlane(broker.hosted, broker.replicas, broker.logs, zk);
+    const controlPlane = new ControlPlane(broker, zk);
+    this.broker = broker;
     broker.listen((request, respond) => {
       if (request.api === "ControlledShutdown") controller.controlledShutdown(request, respond);
       else if (request.api === "AlterIsr") controller.alterIsr(request, respond);

@@ -3,6 +3,7 @@
 import { NEVER_US } from "../../sim/time.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
+import { listenerPort } from "../protocol/names.ts";
 import { exponentialUs } from "./backoff.ts";
 import type { ClientEnvironment } from "./environment.ts";
 
@@ -32,6 +33,7 @@ export class ClientNode {
     const { context, config, switches } = environment;
     this.connection = new BrokerConnection(context, brokerId, {
       requestTimeoutUs: options.requestTimeoutUs,
+      port: listenerPort(config["security.protocol"]),
       handshake: switches.apiVersionsHandshake,
       failsNewestFirst: !switches.failRequestsOldestFirst,
       onProgress: () => {

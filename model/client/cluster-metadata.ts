@@ -1,6 +1,7 @@
 // What a client believes about its topics. It comes from whichever broker was asked, however stale.
 
 import { getOrCreate } from "../../sim/collections.ts";
+import type { Switches } from "../config/switches.ts";
 import type { LeaderAndEpoch, MetadataResponse } from "../protocol/messages.ts";
 import { indexOf, NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 
@@ -10,6 +11,7 @@ export interface PartitionInfo {
   leaderId: number;
   /** NO_EPOCH for a client that does not track epochs. */
   leaderEpoch: number;
+  topicId: number;
 }
 
 export interface TopicInfo {
@@ -19,6 +21,7 @@ export interface TopicInfo {
   readonly available: readonly number[];
 }
 
+const NO_TOPIC_ID = -1;
 const UNKNOWN_TOPIC: TopicInfo = { partitions: [], available: [] };
 
 export class ClusterMetadata {
@@ -28,7 +31,7 @@ export class ClusterMetadata {
 
   constructor(
     public brokerIds: readonly number[],
-    private readonly tracksEpochs: boolean,
+    private readonly switches: Switches,
   ) {}
 
   /** Asking about a topic adds it to later requests. */
@@ -37,7 +40,12 @@ export class ClusterMetadata {
   }
 
   partition(name: TopicPartition): PartitionInfo {
-    return getOrCreate(this.partitions, name, () => ({ name, leaderId: NO_BROKER, leaderEpoch: NO_EPOCH }));
+    return getOrCreate(this.partitions, name, () => ({
+      name,
+      leaderId: NO_BROKER,
+      leaderEpoch: NO_EPOCH,
+      topicId: NO_TOPIC_ID,
+    }));
   }
 
   /** KIP-951. Returns whether it was news. */
@@ -56,12 +64,15 @@ export class ClusterMetadata {
     this.brokerIds = brokers.map(({ nodeId }) => nodeId);
     for (const topic of topics) {
       if (topic.error !== "NONE") for (const info of this.topic(topic.name).partitions) info.leaderId = NO_BROKER;
-      const partitions = topic.partitions.map(({ partition, leaderId, leaderEpoch }) => {
+      const partitions = topic.partitions.map(({ partition, topicId, leaderId, leaderEpoch }) => {
         const info = this.partition(partition);
+        const isRecreated = info.topicId !== NO_TOPIC_ID && topicId !== info.topicId;
+        if (isRecreated && this.switches.clientsKnowTopicIds) info.leaderEpoch = NO_EPOCH;
+        info.topicId = topicId;
         isNews ||= leaderEpoch > info.leaderEpoch;
         if (leaderEpoch >= info.leaderEpoch) {
           info.leaderId = leaderId;
-          info.leaderEpoch = this.tracksEpochs ? leaderEpoch : NO_EPOCH;
+          info.leaderEpoch = this.switches.clientsIgnoreStaleEpochs ? leaderEpoch : NO_EPOCH;
         } else if (!this.brokerIds.includes(info.leaderId)) {
           info.leaderId = NO_BROKER;
         }

@@ -1,3 +1,4 @@
+import type { Codecs } from "../capacity/costs.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
 
@@ -6,6 +7,9 @@ export interface ClientEnvironment<Config> {
   readonly context: ModelContext;
   readonly config: Config;
   readonly switches: Switches;
+  readonly codecs: Codecs;
+  /** Whether compressing and unpacking take time. */
+  readonly isTimed: boolean;
   /** The brokers in `bootstrap.servers`. Without `rebootstrap`, they are used only until the first metadata arrives. */
   readonly bootstrapBrokers: readonly number[];
 }

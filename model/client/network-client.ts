@@ -56,7 +56,7 @@ export class NetworkClient {
     private readonly options: NetworkClientOptions,
   ) {
     const { context, config, switches, bootstrapBrokers } = environment;
-    this.metadata = new ClusterMetadata(bootstrapBrokers, switches.clientsIgnoreStaleEpochs);
+    this.metadata = new ClusterMetadata(bootstrapBrokers, switches);
     this.backoffUs = retryBackoffUs(config);
     this.fixedStart = context.random("metadata").below(1 << 30);
     this.refresh = context.after(0, () => this.advance());

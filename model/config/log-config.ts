@@ -1,4 +1,4 @@
-import type { BrokerConfig, TopicConfig } from "./settings.ts";
+import type { BrokerConfig, StoredCodec, TopicConfig } from "./settings.ts";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
@@ -8,6 +8,7 @@ export interface LogConfig {
   readonly minInsyncReplicas: number;
   readonly uncleanLeaderElectionEnable: boolean;
   readonly maxMessageBytes: number;
+  readonly compressionType: StoredCodec;
   readonly segmentBytes: number;
   readonly segmentMs: number;
   readonly segmentJitterMs: number;
@@ -41,6 +42,7 @@ export function logConfig(broker: BrokerConfig, topic: TopicOverrides): LogConfi
     minInsyncReplicas: topic["min.insync.replicas"] ?? broker["min.insync.replicas"],
     uncleanLeaderElectionEnable: topic["unclean.leader.election.enable"] ?? broker["unclean.leader.election.enable"],
     maxMessageBytes: topic["max.message.bytes"] ?? broker["message.max.bytes"],
+    compressionType: topic["compression.type"] ?? broker["compression.type"],
     segmentBytes: topic["segment.bytes"] ?? broker["log.segment.bytes"],
     segmentMs: topic["segment.ms"] ?? broker["log.roll.ms"] ?? broker["log.roll.hours"] * HOUR_MS,
     segmentJitterMs:

@@ -26,6 +26,25 @@ const KIB = 1024;
 const MIB = 1024 * KIB;
 const DAY_MS = 86_400_000;
 
+const CODEC_NAMES = { gzip: "gzip", snappy: "snappy", lz4: "lz4", zstd: "zstd" } as const;
+const STORED_CODECS = { producer: "producer", uncompressed: "uncompressed", ...CODEC_NAMES } as const;
+const SECURITY_PROTOCOL = choice(
+  { PLAINTEXT: "PLAINTEXT", SSL: "SSL", SASL_PLAINTEXT: "SASL_PLAINTEXT", SASL_SSL: "SASL_SSL" },
+  "PLAINTEXT",
+);
+
+export type StoredCodec = keyof typeof STORED_CODECS;
+
+/** The keys that count only in a run with the capacity model. */
+export const CAPACITY_KEYS: readonly string[] = [
+  "num.network.threads",
+  "num.io.threads",
+  "queued.max.requests",
+  "socket.receive.buffer.bytes",
+  "security.inter.broker.protocol",
+  "security.protocol",
+];
+
 export const BROKER_SETTINGS = {
   "auto.create.topics.enable": bool(true),
   "num.partitions": int(1, 1),
@@ -34,6 +53,14 @@ export const BROKER_SETTINGS = {
   "min.insync.replicas": int(1, 1),
   "unclean.leader.election.enable": bool(true, ["0.11.0", false]),
   "message.max.bytes": int(0, 1_000_012, ["2.8", 1_048_588]),
+  "compression.type": choice(STORED_CODECS, "producer"),
+  "delete.topic.enable": bool(false, ["2.3", true]),
+
+  "num.network.threads": int(1, 3),
+  "num.io.threads": int(1, 8),
+  "queued.max.requests": int(1, 500),
+  "socket.receive.buffer.bytes": int(-1, 100 * KIB),
+  "security.inter.broker.protocol": SECURITY_PROTOCOL,
 
   "replica.lag.time.max.ms": long(1, 10_000, ["2.8", 30_000]),
   "replica.lag.max.messages": long(0, 4000),
@@ -131,6 +158,7 @@ export const TOPIC_SETTINGS = {
   "min.insync.replicas": optionalLong(1),
   "unclean.leader.election.enable": choice<boolean | null>({ true: true, false: false }, null),
   "max.message.bytes": optionalLong(0),
+  "compression.type": choice<StoredCodec | null>(STORED_CODECS, null),
   "segment.bytes": optionalLong(14),
   "segment.ms": optionalLong(1),
   "segment.jitter.ms": optionalLong(0),
@@ -148,6 +176,7 @@ export const TOPIC_SETTINGS = {
 };
 
 const CLIENT_SETTINGS = {
+  "security.protocol": SECURITY_PROTOCOL,
   "metadata.max.age.ms": long(0, 300_000),
   "reconnect.backoff.ms": long(0, 10, ["0.10.2", 50]),
   "reconnect.backoff.max.ms": optionalLong(0, ["0.11.0", 1000]),
@@ -165,6 +194,7 @@ export const PRODUCER_SETTINGS = {
   "max.in.flight.requests.per.connection": int(1, 5),
   "linger.ms": long(0, 0, ["4.1", 5]),
   "batch.size": int(0, 16 * KIB),
+  "compression.type": choice({ none: "none", ...CODEC_NAMES }, "none"),
   "buffer.memory": long(0, 32 * MIB),
   "block.on.buffer.full": bool(true, ["0.10.2", false]),
   "max.block.ms": formerly("metadata.fetch.timeout.ms", long(0, 60_000)),

@@ -28,7 +28,7 @@ export class Consumer implements GroupHost {
   /** Commits and committed offsets. */
   readonly group: ConsumerGroup | undefined;
   private readonly offsets: OffsetFetcher;
-  private readonly fetcher: Fetcher;
+  readonly fetcher: Fetcher;
   private readonly wakeUp: Timer;
   private readonly maxPollRecords: number;
   private polling: ((result: PollResult) => void) | undefined = undefined;

@@ -4,6 +4,7 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
+import { bytesNs } from "../capacity/costs.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
@@ -11,7 +12,7 @@ import { AbortedFilter } from "../log/aborted-filter.ts";
 import { FetchSet } from "../protocol/fetch-set.ts";
 import type { FetchPartitionResponse, FetchResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
-import { type KafkaRecord, offsetOf, type RecordBatch } from "../protocol/records.ts";
+import { type Compression, type KafkaRecord, offsetOf, type RecordBatch } from "../protocol/records.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
 import type { Subscription } from "./subscription.ts";
 
@@ -33,6 +34,8 @@ export class Fetcher {
   /** The partitions with buffered records, in order of arrival. */
   private readonly completed: AssignedPartition[] = [];
   private readonly partitionMaxBytes: number;
+  /** What unpacking the records handed over so far has cost, and nobody has yet waited for. */
+  private unpackingNs = 0;
 
   constructor(
     private readonly environment: ClientEnvironment<ConsumerConfig>,
@@ -91,12 +94,30 @@ export class Fetcher {
     const records: ConsumedRecord[] = [];
     while (this.completed.length > 0 && records.length < maxRecords) {
       const partition = this.completed[0] as AssignedPartition;
-      while (partition.hasBuffered && records.length < maxRecords) drainBatch(partition, records, maxRecords);
+      while (partition.hasBuffered && records.length < maxRecords) {
+        const batch = partition.buffered[partition.bufferedIndex] as RecordBatch;
+        const before = records.length;
+        drainBatch(partition, batch, records, maxRecords);
+        if (batch.compression !== undefined)
+          this.noteUnpacking(batch.compression, (records.length - before) / Math.max(1, batch.records.length));
+      }
       if (partition.hasBuffered) break;
       this.completed.shift();
       if (!this.subscription.unsettled.has(partition)) this.include(partition);
     }
     return records;
+  }
+
+  /** How long the application's thread has still to spend on unpacking what it has been handed. */
+  takeUnpackingUs(): number {
+    const durationUs = Math.floor(this.unpackingNs / 1000);
+    this.unpackingNs -= 1000 * durationUs;
+    return durationUs;
+  }
+
+  private noteUnpacking({ codec, rawBytes }: Compression, share: number): void {
+    const { isTimed, codecs } = this.environment;
+    if (isTimed) this.unpackingNs += bytesNs(share * rawBytes, codecs[codec].decompressBytesPerSecond);
   }
 
   private source(brokerId: number): Source {
@@ -155,8 +176,12 @@ export class Fetcher {
 }
 
 /** Moves the position through the partition's first buffered batch, or as far as there is room. */
-function drainBatch(partition: AssignedPartition, records: ConsumedRecord[], maxRecords: number): void {
-  const batch = partition.buffered[partition.bufferedIndex] as RecordBatch;
+function drainBatch(
+  partition: AssignedPartition,
+  batch: RecordBatch,
+  records: ConsumedRecord[],
+  maxRecords: number,
+): void {
   const isHidden = partition.aborted?.isAborted(batch) || batch.producer?.marker !== undefined;
   let index = batch.offsets === undefined ? Math.max(0, partition.position - batch.baseOffset) : 0;
   for (; !isHidden && index < batch.records.length && records.length < maxRecords; index++) {

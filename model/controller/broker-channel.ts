@@ -6,7 +6,7 @@ import type { ControlRequest } from "../protocol/control-messages.ts";
 
 /** The controller's queue to one broker: in order, one request at a time, each sent until it is answered. */
 export class BrokerChannel {
-  private readonly queue: ControlRequest[] = [];
+  private readonly queue: { readonly request: ControlRequest; readonly onAccepted: (() => void) | undefined }[] = [];
   private readonly connection: BrokerConnection;
   private readonly retry: Timer;
   private readonly backoffUs: number;
@@ -18,8 +18,8 @@ export class BrokerChannel {
     this.backoffUs = (switches.quickControllerRetry ? 100 : 300) * MS;
   }
 
-  send(request: ControlRequest): void {
-    if (this.queue.push(request) === 1) this.sendFirst();
+  send(request: ControlRequest, onAccepted?: () => void): void {
+    if (this.queue.push({ request, onAccepted }) === 1) this.sendFirst();
   }
 
   close(): void {
@@ -28,7 +28,7 @@ export class BrokerChannel {
   }
 
   private sendFirst(): void {
-    const request = this.queue[0];
+    const { request, onAccepted } = this.queue[0] ?? {};
     if (request === undefined) return;
     this.connection.send(request, (response) => {
       if (response === undefined) {
@@ -37,6 +37,7 @@ export class BrokerChannel {
       }
       this.queue.shift();
       this.sendFirst();
+      if (response.error === "NONE") onAccepted?.();
     });
   }
 }

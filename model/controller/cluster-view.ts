@@ -9,6 +9,7 @@ import type { RegisteredBroker } from "../zookeeper/cluster-state.ts";
 export interface PartitionView {
   readonly name: TopicPartition;
   readonly topic: string;
+  readonly topicId: number;
   readonly config: LogConfig;
   replicas: readonly number[];
   /** A new partition has never had a leader; an offline one is waiting for an election. */
@@ -21,6 +22,8 @@ export class ClusterView {
   readonly brokers = new Map<number, RegisteredBroker>();
   readonly shuttingDown = new Set<number>();
   readonly topics = new Map<string, PartitionView[]>();
+  /** A topic that is being deleted is still among the topics, but its partitions are not among the partitions. */
+  readonly deleting = new Set<string>();
   readonly partitions = new Map<TopicPartition, PartitionView>();
 
   readonly isLive = young(

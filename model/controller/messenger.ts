@@ -64,14 +64,25 @@ export class Messenger {
     this.stops.clear();
   }
 
+  /** Sends at once, if the broker is registered. */
+  deleteReplicas(brokerId: number, partitions: readonly PartitionView[], onDeleted: () => void): void {
+    const partitionStates = partitions.map(({ name }) => ({
+      partition: name,
+      leaderEpoch: NO_EPOCH,
+      deletePartition: true,
+    }));
+    this.channels.get(brokerId)?.send({ api: "StopReplica", ...this.header(brokerId), partitionStates }, onDeleted);
+  }
+
   /** Sends the list of brokers and the state of these partitions at once, by default to every broker. */
   sendMetadata(partitions: readonly PartitionView[], recipients: Iterable<number> = this.view.brokers.keys()): void {
     const partitionStates = statesOf(partitions);
     const liveBrokers = Array.from(this.view.brokers.values(), ({ nodeId, rack }) => ({ nodeId, rack }));
+    const deletedTopics = [...this.view.deleting];
     for (const brokerId of recipients) {
       this.channels
         .get(brokerId)
-        ?.send({ api: "UpdateMetadata", ...this.header(brokerId), partitionStates, liveBrokers });
+        ?.send({ api: "UpdateMetadata", ...this.header(brokerId), partitionStates, liveBrokers, deletedTopics });
     }
   }
 
@@ -86,10 +97,10 @@ export class Messenger {
 
 function statesOf(partitions: readonly PartitionView[]): PartitionState[] {
   const states: PartitionState[] = [];
-  for (const { name: partition, replicas, leadership } of partitions) {
+  for (const { name: partition, topicId, replicas, leadership } of partitions) {
     if (leadership === undefined) continue;
     const { leader, leaderEpoch, isr, controllerEpoch, partitionEpoch } = leadership;
-    states.push({ partition, replicas, leader, leaderEpoch, isr, controllerEpoch, partitionEpoch });
+    states.push({ partition, topicId, replicas, leader, leaderEpoch, isr, controllerEpoch, partitionEpoch });
   }
   return states;
 }

@@ -6,15 +6,20 @@ import { Membership } from "./membership.ts";
 import { scheduleAutoRebalance, serveElectionRequest } from "./preferred-election.ts";
 import { Reassigner } from "./reassignment.ts";
 import type { Term } from "./term.ts";
+import { TopicDeletion } from "./topic-deletion.ts";
 import { Topics } from "./topics.ts";
 
 /** Loads the cluster from ZooKeeper, tells every broker its roles, and resumes unfinished work. */
 export function* takeOver(term: Term): Task<Membership> {
   const { view, store, changes, messenger, environment } = term;
   const reassigner = new Reassigner(term);
-  const membership = new Membership(term, (brokerIds) => reassigner.resumeFor(brokerIds));
+  const deletion = new TopicDeletion(term, (partition) => reassigner.targets.has(partition));
+  const membership = new Membership(term, (brokerIds) => {
+    deletion.resumeFor(brokerIds);
+    return reassigner.resumeFor(brokerIds);
+  });
   yield* membership.load();
-  yield* new Topics(term).load();
+  yield* new Topics(term, deletion).load();
   const partitions = [...view.partitions.values()];
   yield* store.refresh(partitions);
   messenger.sendMetadata(partitions);

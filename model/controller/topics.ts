@@ -1,25 +1,32 @@
-// The controller's reactions to new topics and new partitions.
+// The controller's reactions to new topics and partitions, and to requests to delete a topic.
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Task } from "../../sim/task.ts";
 import { logConfig, type TopicOverrides } from "../config/log-config.ts";
 import { topicPartition } from "../protocol/names.ts";
-import { TOPICS, type TopicAssignment, topicConfigPath, topicPath } from "../zookeeper/paths.ts";
+import type { Watcher } from "../zookeeper/client.ts";
+import { DELETE_TOPICS, TOPICS, type TopicAssignment, topicConfigPath, topicPath } from "../zookeeper/paths.ts";
 import type { PartitionView } from "./cluster-view.ts";
 import type { Term } from "./term.ts";
+import type { TopicDeletion } from "./topic-deletion.ts";
 
 export class Topics {
-  constructor(private readonly term: Term) {}
+  private readonly watcher: Watcher;
+
+  constructor(
+    private readonly term: Term,
+    private readonly deletion: TopicDeletion,
+  ) {
+    this.watcher = this.afterChange(() => this.load());
+  }
 
   /** Reads the topics that the controller does not know yet. Their partitions start out as new. */
   *load(): Task {
-    const topics = yield* this.term.zk.children(
-      TOPICS,
-      this.afterChange(() => this.load()),
-    );
+    const [topics = [], marked = []] = yield* this.term.zk.childrenOfEach([TOPICS, DELETE_TOPICS], this.watcher);
     for (const topic of topics) {
       if (!this.term.view.topics.has(topic)) yield* this.loadPartitions(topic);
     }
+    yield* this.deletion.serve(marked);
   }
 
   private *loadPartitions(topic: string): Task {
@@ -28,12 +35,14 @@ export class Topics {
       topicPath(topic),
       this.afterChange(() => this.loadPartitions(topic)),
     );
+    if (assignment === undefined || view.deleting.has(topic)) return;
+    const topicId = assignment.czxid;
     const overrides = yield* zk.get<TopicOverrides>(topicConfigPath(topic));
     const config = logConfig(environment.config, overrides?.data ?? {});
     const known = getOrCreate(view.topics, topic, (): PartitionView[] => []);
-    for (const replicas of assignment?.data.slice(known.length) ?? []) {
+    for (const replicas of assignment.data.slice(known.length)) {
       const name = topicPartition(topic, known.length);
-      const partition: PartitionView = { name, topic, config, replicas, status: "new", leadership: undefined };
+      const partition: PartitionView = { name, topic, topicId, config, replicas, status: "new", leadership: undefined };
       known.push(partition);
       view.partitions.set(name, partition);
     }

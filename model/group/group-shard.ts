@@ -152,13 +152,21 @@ export class GroupShard implements Shard {
         ...partitions.map((partition): Key => [groupId, partition]),
         ...(isDead && wasAbandoned ? [[groupId] as const] : []),
       ];
-      if (keys.length > 0)
-        this.writer.write(
-          keys.map((key) => [key, null]),
-          undefined,
-          () => undefined,
-        );
+      this.writeTombstones(keys);
     }
+  }
+
+  dropOffsetsOf(topic: string): void {
+    for (const [groupId, { offsets }] of this.entries) {
+      const partitions = [...offsets.committed.keys()].filter((partition) => topicOf(partition) === topic);
+      for (const partition of partitions) offsets.committed.delete(partition);
+      this.writeTombstones(partitions.map((partition) => [groupId, partition]));
+    }
+  }
+
+  private writeTombstones(keys: readonly Key[]): void {
+    const records = keys.map((key): StateRecord => [key, null]);
+    if (records.length > 0) this.writer.write(records, undefined, () => undefined);
   }
 
   /** When the offset's retention began. Before KIP-211 that is its commit, whatever its group is doing. */

@@ -18,6 +18,7 @@ export class Announcer {
     for (const record of records) {
       if (record.type === "Broker" && record.fenced !== (image.brokers.get(record.brokerId)?.fenced ?? true))
         events.push({ kind: record.fenced ? "broker-unregistered" : "broker-registered", brokerId: record.brokerId });
+      if (record.type === "RemoveTopic") context.emit({ kind: "topic-deleted", topic: record.name });
       if (record.type === "Partition") {
         const { partition, partitionEpoch } = record;
         const before = image.partitions.get(partition);

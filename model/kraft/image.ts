@@ -6,6 +6,7 @@ import { indexOf, type TopicPartition, topicOf } from "../protocol/names.ts";
 import type { BrokerRecord, MetadataRecord, PartitionRecord } from "./records.ts";
 
 export interface TopicImage {
+  readonly topicId: number;
   readonly config: TopicOverrides;
   readonly partitions: PartitionRecord[];
 }
@@ -14,10 +15,18 @@ export class MetadataImage {
   readonly brokers = new Map<number, BrokerRecord>();
   readonly topics = new Map<string, TopicImage>();
   readonly partitions = new Map<TopicPartition, PartitionRecord>();
+  lastTopicId = 0;
 
   replay(record: MetadataRecord): void {
     if (record.type === "Broker") this.brokers.set(record.brokerId, record);
-    if (record.type === "Topic") this.topics.set(record.name, { config: record.config, partitions: [] });
+    if (record.type === "Topic") {
+      this.topics.set(record.name, { topicId: record.topicId, config: record.config, partitions: [] });
+      this.lastTopicId = record.topicId;
+    }
+    if (record.type === "RemoveTopic") {
+      for (const { partition } of this.topics.get(record.name)?.partitions ?? []) this.partitions.delete(partition);
+      this.topics.delete(record.name);
+    }
     if (record.type !== "Partition") return;
     this.partitions.set(record.partition, record);
     this.topicOf(record.partition).partitions[indexOf(record.partition)] = record;

@@ -14,7 +14,7 @@ import { CONTROLLER_PORT, NO_BROKER, NO_OFFSET, type TopicPartition } from "../p
 import type { NodeEnvironment } from "./environment.ts";
 import { Lifecycle, type LifecycleHost } from "./lifecycle.ts";
 import type { RaftClient } from "./raft-client.ts";
-import type { BrokerRecord, PartitionRecord } from "./records.ts";
+import type { BrokerRecord, PartitionRecord, RemoveTopicRecord } from "./records.ts";
 
 const SHUTDOWN_TIMEOUT_US = 300 * SECOND;
 const FORWARDING_TIMEOUT_US = 60 * SECOND;
@@ -28,7 +28,7 @@ export class KRaftBroker implements LifecycleHost {
   /** The topics that it has asked the controller to create, and has yet to hear about. */
   private readonly creating = new Set<string>();
   /** It loads its logs with the first metadata, which can be before it has registered. It serves nobody until it is unfenced. */
-  private broker: Broker | undefined = undefined;
+  broker: Broker | undefined = undefined;
   private isRunning = false;
 
   constructor(
@@ -57,6 +57,7 @@ export class KRaftBroker implements LifecycleHost {
   private load(): void {
     const { log } = this.raft;
     let changed: Map<TopicPartition, PartitionRecord> | undefined;
+    const removals: RemoveTopicRecord[] = [];
     for (const { records } of log.read(this.appliedOffset + 1, log.highWatermark)) {
       for (const record of records) {
         if (record.type === "NoOp" && this.broker !== undefined) continue;
@@ -64,10 +65,13 @@ export class KRaftBroker implements LifecycleHost {
         if (record.type === "Broker") this.brokers.set(record.brokerId, record);
         if (record.type === "Topic") this.topicOverrides.set(record.name, record.config);
         if (record.type === "Partition") changed.set(record.partition, record);
+        if (record.type !== "RemoveTopic") continue;
+        removals.push(record);
+        for (const [name, { topicId }] of changed) if (topicId === record.topicId) changed.delete(name);
       }
     }
     this.appliedOffset = log.highWatermark - 1;
-    if (changed !== undefined) this.publish([...changed.values()]);
+    if (changed !== undefined) this.publish([...changed.values()], removals);
   }
 
   /** A broker that has not finished starting just ends, and leaves no mark of a clean shutdown. */
@@ -80,7 +84,7 @@ export class KRaftBroker implements LifecycleHost {
     yield* this.broker.shutDown();
   }
 
-  private publish(states: readonly PartitionRecord[]): void {
+  private publish(states: readonly PartitionRecord[], removals: readonly RemoveTopicRecord[]): void {
     const { environment, lifecycle } = this;
     this.broker ??= new Broker(environment, {
       topicOverrides: this.topicOverrides,
@@ -90,6 +94,10 @@ export class KRaftBroker implements LifecycleHost {
       isrWriter: (hosted) => new AlterIsrWriter(hosted, () => this.findController()),
     });
     const { hosted, replicas } = this.broker;
+    for (const { name, topicId } of removals) {
+      this.broker.forgetTopic(name);
+      replicas.deleteTopic(name, topicId);
+    }
     const unfenced = [...this.brokers.values()]
       .filter(({ fenced }) => !fenced)
       .sort((left, right) => left.brokerId - right.brokerId);

@@ -17,7 +17,14 @@ export interface BrokerRecord extends Registration {
 export interface TopicRecord {
   readonly type: "Topic";
   readonly name: string;
+  readonly topicId: number;
   readonly config: TopicOverrides;
+}
+
+export interface RemoveTopicRecord {
+  readonly type: "RemoveTopic";
+  readonly name: string;
+  readonly topicId: number;
 }
 
 export interface PartitionRecord extends PartitionState {
@@ -29,7 +36,8 @@ export interface PartitionRecord extends PartitionState {
   readonly lastKnownLeader: number;
 }
 
-export type MetadataRecord = BrokerRecord | TopicRecord | PartitionRecord | { readonly type: "LeaderChange" | "NoOp" };
+export type MetadataRecord =
+  BrokerRecord | TopicRecord | RemoveTopicRecord | PartitionRecord | { readonly type: "LeaderChange" | "NoOp" };
 
 export interface MetadataBatch {
   readonly baseOffset: number;

@@ -1,4 +1,4 @@
-// What the active controller does for an operator: new topics and partitions, reassignments and preferred elections.
+// What the active controller does for an operator: new and deleted topics, new partitions, reassignments and preferred elections.
 
 import type { NewTopic } from "../admin/admin.ts";
 import { placeStriped } from "../admin/striped-placement.ts";
@@ -20,6 +20,8 @@ export class TopicControl {
     switch (request.api) {
       case "CreateTopics":
         return this.createTopic(request.topic);
+      case "DeleteTopics":
+        return this.deleteTopic(request.topic);
       case "CreatePartitions":
         return this.addPartitions(request.topic, request.count);
       case "AlterPartitionReassignments":
@@ -45,8 +47,18 @@ export class TopicControl {
     const assignment = typeof replicas === "number" ? this.place(name, partitions, replicas) : replicas;
     if (assignment === undefined) return "INVALID_REPLICATION_FACTOR";
     if (!this.canLead(assignment)) return "INVALID_REPLICA_ASSIGNMENT";
-    term.write({ type: "Topic", name, config });
+    term.write({ type: "Topic", name, topicId: term.image.lastTopicId + 1, config });
     this.writePartitions(name, 0, assignment);
+    return "NONE";
+  }
+
+  /** It waits for no replica. A broker that is down deletes its own when it next reads the log. */
+  private deleteTopic(name: string): ErrorName {
+    const { term } = this;
+    const topicId = term.image.topics.get(name)?.topicId;
+    if (!term.environment.config["delete.topic.enable"]) return "TOPIC_DELETION_DISABLED";
+    if (topicId === undefined) return "UNKNOWN_TOPIC_OR_PARTITION";
+    term.write({ type: "RemoveTopic", name, topicId });
     return "NONE";
   }
 
@@ -95,11 +107,13 @@ export class TopicControl {
 
   private writePartitions(topic: string, firstIndex: number, assignment: Assignment): void {
     const { term } = this;
+    const { topicId } = term.image.topicOf(topicPartition(topic, 0));
     for (const [index, replicas] of assignment.entries()) {
       const isr = replicas.filter((id) => term.image.isActive(id));
       term.write({
         type: "Partition",
         partition: topicPartition(topic, firstIndex + index),
+        topicId,
         replicas,
         removingReplicas: [],
         addingReplicas: [],

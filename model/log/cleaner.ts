@@ -10,6 +10,7 @@ import {
   type Magic,
   magicOf,
   offsetOf,
+  packed,
   type RecordBatch,
   sizeOfBatch,
 } from "../protocol/records.ts";
@@ -110,7 +111,7 @@ function filterBatch(
     (isKept ? records : removed).push(record);
     if (isKept) offsets.push(offsetOf(batch, index));
   }
-  return records.length === batch.records.length
-    ? batch
-    : { ...batch, sizeBytes: sizeOfBatch(magic, records), records, offsets };
+  if (records.length === batch.records.length) return batch;
+  const rest = { ...batch, sizeBytes: sizeOfBatch(magic, records), records, offsets };
+  return batch.compression === undefined ? rest : packed(rest, magic, batch.compression);
 }

@@ -16,6 +16,7 @@ import { applyRetention } from "./retention.ts";
 
 const ROOT_DIRECTORY = ".";
 const CLEAN_SHUTDOWN_FILE = ".kafka_cleanshutdown";
+const TOPIC_ID_FILE = "partition.metadata";
 const PRODUCER_EXPIRY_CHECK_US = 600 * SECOND;
 const FIRST_TASK_DELAY_US = 30 * SECOND;
 
@@ -74,12 +75,17 @@ export class LogManager {
   }
 
   /** The log for a replica that the broker starts to host. Its high watermark is whatever the checkpoint says now. */
-  host(partition: TopicPartition): Log {
+  host(partition: TopicPartition, topicId: number): Log {
     const log = this.open(partition, false);
+    this.context.disk.directory(partition).replace(TOPIC_ID_FILE, topicId);
     const saved = this.root.read<Checkpoint>(CHECKPOINT_FILES.highWatermark)?.get(partition) ?? 0;
     log.setHighWatermark(Math.max(log.logStartOffset, Math.min(saved, log.logEndOffset)));
     this.hosted.add(log);
     return log;
+  }
+
+  topicIdOf(partition: TopicPartition): number | undefined {
+    return this.context.disk.directory(partition).read(TOPIC_ID_FILE);
   }
 
   deleteLog(partition: TopicPartition): void {

@@ -220,7 +220,11 @@ export class Log {
     this.logEndOffset = last.lastOffset + 1;
     for (const batch of batches) if (batch.producer !== undefined) this.producers.append(batch, batch.producer);
     this.context.emit({ kind: "append", partition: this.partition, asLeader, batches });
-    this.appendReturnsAtUs = this.context.disk.writeReturnsAtUs();
+    const { disk } = this.context;
+    this.appendReturnsAtUs = Math.max(
+      disk.writeReturnsAtUs(),
+      disk.drive?.write(this.activeSegment.file, batches) ?? 0,
+    );
     if (this.logEndOffset - this.recoveryPoint >= this.config.flushMessages) this.appendReturnsAtUs = this.flush();
   }
 

@@ -26,8 +26,12 @@ export class OffsetIndex {
   }
 
   /** The greatest entry at or below the offset. Without one, a read starts at the top of the segment. */
-  lookup(offset: number): IndexEntry | undefined {
-    return this.entries[floorIndex(this.entries, (entry) => entry.offset, offset)];
+  lookup(offset: number, onProbe?: (entry: IndexEntry) => void): IndexEntry | undefined {
+    const offsetOf = (entry: IndexEntry): number => {
+      onProbe?.(entry);
+      return entry.offset;
+    };
+    return this.entries[floorIndex(this.entries, offsetOf, offset)];
   }
 
   /** Drops the entries at or above the offset. */

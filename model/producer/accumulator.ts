@@ -4,7 +4,7 @@
 import { getOrCreate, remove } from "../../sim/collections.ts";
 import type { PartitionInfo } from "../client/cluster-metadata.ts";
 import type { ProducerConfig } from "../config/settings.ts";
-import { batchHeaderBytes, type KafkaRecord, type Magic, recordBytes } from "../protocol/records.ts";
+import { batchHeaderBytes, type KafkaRecord, type Magic, type Packing, recordBytes } from "../protocol/records.ts";
 import { NO_RECORDS, ProducerBatch } from "./producer-batch.ts";
 import type { SendCallback } from "./records.ts";
 import type { Sequences } from "./sequences.ts";
@@ -38,6 +38,7 @@ export class Accumulator {
   constructor(
     config: ProducerConfig,
     private readonly magic: Magic,
+    private readonly packing: Packing | undefined,
   ) {
     this.headerBytes = batchHeaderBytes(magic);
     this.freeBytes = config["buffer.memory"];
@@ -64,7 +65,7 @@ export class Accumulator {
     if (bufferBytes > this.freeBytes) return undefined;
     this.freeBytes -= bufferBytes;
     this.incompleteCount++;
-    const batch = new ProducerBatch(this.magic, bufferBytes, bufferBytes, nowUs, record, callback);
+    const batch = new ProducerBatch(this.magic, this.packing, bufferBytes, bufferBytes, nowUs, record, callback);
     if (queue.batches.push(batch) === 1) this.waiting.push(queue);
     return batch;
   }

@@ -3,7 +3,10 @@ import {
   batchHeaderBytes,
   type KafkaRecord,
   type Magic,
+  type Packing,
   type ProducerStamp,
+  packed,
+  packedBytes,
   type RecordBatch,
   recordBytes,
   unstampedBatch,
@@ -14,7 +17,8 @@ import type { SendCallback, SendError } from "./records.ts";
 export class ProducerBatch {
   records: KafkaRecord[];
   callbacks: SendCallback[];
-  sizeBytes: number;
+  /** Before compression. */
+  rawBytes: number;
   lastAppendUs: number;
   /** How many times it has been sent again. */
   attempts = 0;
@@ -32,6 +36,7 @@ export class ProducerBatch {
 
   constructor(
     private readonly magic: Magic,
+    private readonly packing: Packing | undefined,
     readonly capacityBytes: number,
     /** What it holds of `buffer.memory`: its whole buffer, however little is in it. */
     readonly pooledBytes: number,
@@ -39,10 +44,15 @@ export class ProducerBatch {
     record: KafkaRecord,
     callback: SendCallback,
   ) {
-    this.sizeBytes = batchHeaderBytes(magic) + recordBytes(magic, record, NO_RECORDS);
+    this.rawBytes = batchHeaderBytes(magic) + recordBytes(magic, record, NO_RECORDS);
     this.records = [record];
     this.callbacks = [callback];
     this.lastAppendUs = createdUs;
+  }
+
+  /** Kafka has to estimate a compressed size until the batch is closed. Here the estimate is always right. */
+  get sizeBytes(): number {
+    return this.packedSize(this.rawBytes);
   }
 
   get isFull(): boolean {
@@ -51,9 +61,9 @@ export class ProducerBatch {
 
   tryAppend(record: KafkaRecord, callback: SendCallback, nowUs: number): boolean {
     if (this.closed !== undefined) return false;
-    const sizeBytes = this.sizeBytes + recordBytes(this.magic, record, this.records);
-    if (sizeBytes > this.capacityBytes) return false;
-    this.sizeBytes = sizeBytes;
+    const rawBytes = this.rawBytes + recordBytes(this.magic, record, this.records);
+    if (this.packedSize(rawBytes) > this.capacityBytes) return false;
+    this.rawBytes = rawBytes;
     this.records.push(record);
     this.callbacks.push(callback);
     this.lastAppendUs = nowUs;
@@ -61,12 +71,11 @@ export class ProducerBatch {
   }
 
   close(): RecordBatch {
+    if (this.closed !== undefined) return this.closed;
     // The logs keep this array for the rest of the run, so it must not carry spare capacity.
-    this.closed ??= unstampedBatch(
-      this.records.length === 1 ? this.records : this.records.slice(),
-      this.sizeBytes,
-      this.stamp,
-    );
+    const records = this.records.length === 1 ? this.records : this.records.slice();
+    const batch = unstampedBatch(records, this.rawBytes, this.stamp);
+    this.closed = this.packing === undefined ? batch : packed(batch, this.magic, this.packing);
     return this.closed;
   }
 
@@ -82,7 +91,7 @@ export class ProducerBatch {
     for (const [index, record] of this.records.entries()) {
       const callback = this.callbacks[index] as SendCallback;
       if (parts.at(-1)?.tryAppend(record, callback, this.lastAppendUs)) continue;
-      parts.push(new ProducerBatch(this.magic, batchSizeBytes, 0, this.createdUs, record, callback));
+      parts.push(new ProducerBatch(this.magic, this.packing, batchSizeBytes, 0, this.createdUs, record, callback));
     }
     for (const part of parts) part.close();
     return parts;
@@ -95,6 +104,10 @@ export class ProducerBatch {
       const offset = error !== "NONE" || baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index;
       (this.callbacks[index] as SendCallback)({ sendId, error, partition, offset });
     }
+  }
+
+  private packedSize(rawBytes: number): number {
+    return this.packing === undefined ? rawBytes : packedBytes(this.magic, rawBytes, this.packing.ratio);
   }
 }
 

@@ -4,6 +4,7 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
+import { bytesNs } from "../capacity/costs.ts";
 import type { TopicInfo } from "../client/cluster-metadata.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
@@ -36,15 +37,20 @@ export class Producer {
   private readonly blockTimeout: Timer;
   private readonly retryBlocked: Timer;
   private readonly maxRecordBytes: number;
+  private readonly compressBytesPerSecond: number | undefined;
+  private compressesUntilNs = 0;
   private waiters: { readonly isMet: () => boolean; readonly resume: () => void }[] = [];
 
   constructor(
     private readonly environment: ClientEnvironment<ProducerConfig>,
     plugins: Plugins,
   ) {
-    const { context, config, switches } = environment;
+    const { context, config, switches, codecs, isTimed } = environment;
+    const codec = config["compression.type"];
+    const packing = codec === "none" ? undefined : { codec, ratio: codecs[codec].ratio };
+    this.compressBytesPerSecond = packing && isTimed ? codecs[packing.codec].compressBytesPerSecond : undefined;
     this.plugins = instantiatePlugins(environment, plugins);
-    this.accumulator = new Accumulator(config, magicOf(switches));
+    this.accumulator = new Accumulator(config, magicOf(switches), packing);
     this.builtIn = new BuiltInPartitioner(config, this.accumulator, context.random("partitioner"));
     this.maxRecordBytes = Math.min(config["max.request.size"], config["buffer.memory"]);
     this.retryBlocked = context.timer(() => this.resumeBlocked());
@@ -68,6 +74,11 @@ export class Producer {
 
   get isBlocked(): boolean {
     return this.blocked.length > 0;
+  }
+
+  /** Compressing is done inside `send`, so the application's thread cannot send again before this. */
+  get freeAtUs(): number {
+    return Math.floor(this.compressesUntilNs / 1000);
   }
 
   send(record: ProducerRecord, callback: SendCallback): void {
@@ -146,6 +157,7 @@ export class Producer {
     const record = this.serialize(source, Math.floor(context.nowUs / MS));
     if (record === undefined) return this.fail(send, "SerializationException");
     if (this.accumulator.sizeAlone(record) > this.maxRecordBytes) return this.fail(send, "RecordTooLargeException");
+    if (this.compressBytesPerSecond !== undefined) this.chargeForCompressing(record, this.compressBytesPerSecond);
     const layout = { partitionCount: partitions.length, available };
     const isAskedTwice =
       partitioner !== undefined &&
@@ -167,6 +179,13 @@ export class Producer {
       if (this.join(queue, record, send.callback)) return true;
       partitioner?.onNewBatch?.(source.topic, index, layout);
     }
+  }
+
+  private chargeForCompressing(record: KafkaRecord, bytesPerSecond: number): void {
+    const { accumulator, environment } = this;
+    this.compressesUntilNs =
+      Math.max(this.compressesUntilNs, 1000 * environment.context.nowUs) +
+      bytesNs(accumulator.sizeAlone(record) - accumulator.headerBytes, bytesPerSecond);
   }
 
   private serialize({ sendId, topic, key, value }: ProducerRecord, timestampMs: number): KafkaRecord | undefined {

@@ -9,7 +9,7 @@ import { growingBackoffUs } from "../client/backoff.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
 import type { ProducerConfig } from "../config/settings.ts";
-import type { BrokerConnection } from "../protocol/connection.ts";
+import { type BrokerConnection, OS_SOCKET_BUFFER_BYTES } from "../protocol/connection.ts";
 import { type ErrorName, invalidatesMetadata, isRetriable } from "../protocol/errors.ts";
 import type { ProducePartitionResponse, ProduceRequest } from "../protocol/messages.ts";
 import { NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
@@ -18,9 +18,6 @@ import { BatchExpiry } from "./expiry.ts";
 import type { ProducerSession } from "./idempotence.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
 import type { SendError } from "./records.ts";
-
-/** What Linux gives a socket when `send.buffer.bytes` leaves it to the system. */
-const OS_SEND_BUFFER_BYTES = 4 * 1024 * 1024;
 
 interface Drained {
   readonly queue: PartitionQueue;
@@ -196,7 +193,7 @@ export class Sender {
     };
     if (this.acks === 0) {
       const bufferBytes = this.environment.config["send.buffer.bytes"];
-      connection.post(request, bufferBytes < 0 ? OS_SEND_BUFFER_BYTES : bufferBytes, (written) => {
+      connection.post(request, bufferBytes < 0 ? OS_SOCKET_BUFFER_BYTES : bufferBytes, (written) => {
         for (const each of drained) this.settle(each, written ? "NONE" : "NETWORK_EXCEPTION", undefined);
       });
       return;

@@ -8,11 +8,14 @@ import type { Socket } from "../../sim/socket.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
 import type { ModelContext } from "../events.ts";
-import { MESSAGE_BYTES, type ProduceRequest, produceRequestBytes, type Request, type ResponseTo } from "./messages.ts";
+import { type ProduceRequest, type Request, type ResponseTo, requestBytes } from "./messages.ts";
 import { nodeHost } from "./names.ts";
 
 /** When Linux stops retrying a connection that nobody answers. */
 export const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
+
+/** What Linux gives a socket whose buffer size is left to the system. */
+export const OS_SOCKET_BUFFER_BYTES = 4 * 1024 * 1024;
 
 export interface ConnectionOptions {
   readonly requestTimeoutUs: number;
@@ -127,7 +130,7 @@ export class BrokerConnection {
   }
 
   private write(request: Request): void {
-    this.socket?.send(request, request.api === "Produce" ? produceRequestBytes(request) : MESSAGE_BYTES);
+    this.socket?.send(request, requestBytes(request));
   }
 
   private opened(): void {

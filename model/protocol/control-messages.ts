@@ -22,6 +22,8 @@ export interface VersionedLeaderAndIsr extends LeaderAndIsr {
 
 export interface PartitionState extends VersionedLeaderAndIsr {
   readonly partition: TopicPartition;
+  /** A topic that is created again has another. */
+  readonly topicId: number;
   readonly replicas: readonly number[];
 }
 
@@ -41,6 +43,8 @@ export interface UpdateMetadataRequest extends ControlHeader {
   readonly api: "UpdateMetadata";
   readonly partitionStates: readonly PartitionState[];
   readonly liveBrokers: readonly BrokerInfo[];
+  /** Kafka lists their partitions instead, each with -2 as its leader. */
+  readonly deletedTopics: readonly string[];
 }
 
 export interface StopReplicaPartition {

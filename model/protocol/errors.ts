@@ -40,6 +40,7 @@ export const ERRORS = {
   TRANSACTION_COORDINATOR_FENCED: [52, "none"],
   UNKNOWN_PRODUCER_ID: [59, "none"],
   GROUP_ID_NOT_FOUND: [69, "none"],
+  TOPIC_DELETION_DISABLED: [73, "none"],
   FENCED_LEADER_EPOCH: [74, "refresh"],
   UNKNOWN_LEADER_EPOCH: [75, "retry"],
   STALE_BROKER_EPOCH: [77, "none"],

@@ -89,6 +89,7 @@ export interface BrokerHeartbeatResponse extends StatusResponse<"BrokerHeartbeat
 
 export type AdminRequest =
   | { readonly api: "CreateTopics"; readonly topic: NewTopic }
+  | { readonly api: "DeleteTopics"; readonly topic: string }
   | { readonly api: "CreatePartitions"; readonly topic: string; readonly count: number }
   | {
       readonly api: "AlterPartitionReassignments";

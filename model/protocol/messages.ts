@@ -154,6 +154,7 @@ export interface BrokerInfo {
 
 export interface PartitionMetadata {
   readonly partition: TopicPartition;
+  readonly topicId: number;
   readonly error: ErrorName;
   readonly leaderId: number;
   readonly leaderEpoch: number;
@@ -232,9 +233,9 @@ export const API_NAMES = [
 /** The size of a message, less its records. Only records are big enough for their size to matter. */
 export const MESSAGE_BYTES = 80;
 
-export function produceRequestBytes(request: ProduceRequest): number {
+export function requestBytes(request: Request): number {
   let total = MESSAGE_BYTES;
-  for (const { batch } of request.partitions) total += batch.sizeBytes;
+  if (request.api === "Produce") for (const { batch } of request.partitions) total += batch.sizeBytes;
   return total;
 }
 

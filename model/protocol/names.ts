@@ -42,6 +42,12 @@ export function nodeHost(nodeId: number): string {
 
 /** Where a KRaft controller listens. A combined node's broker listens on the default port. */
 export const CONTROLLER_PORT = 1;
+export const TLS_PORT = 2;
+
+/** The port of a broker's listener for a security protocol. Only whether it encrypts makes a difference. */
+export function listenerPort(securityProtocol: string): number | undefined {
+  return securityProtocol.endsWith("SSL") ? TLS_PORT : undefined;
+}
 
 /** The folder of KRaft's own log. */
 export const METADATA_PARTITION = "__cluster_metadata-0";

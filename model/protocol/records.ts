@@ -36,6 +36,20 @@ export interface ProducerStamp extends ProducerIdAndEpoch {
   readonly marker: Marker | undefined;
 }
 
+export const CODECS = ["gzip", "snappy", "lz4", "zstd"] as const;
+export type Codec = (typeof CODECS)[number];
+
+/** No bytes are really compressed: a codec only makes a batch smaller. */
+export interface Packing {
+  readonly codec: Codec;
+  readonly ratio: number;
+}
+
+export interface Compression extends Packing {
+  /** The size that the batch would have without it. */
+  readonly rawBytes: number;
+}
+
 export interface RecordBatch {
   /** 0 until a leader assigns offsets. The records take consecutive offsets from here. */
   readonly baseOffset: number;
@@ -48,13 +62,14 @@ export interface RecordBatch {
   readonly offsets: readonly number[] | undefined;
   /** Undefined unless the producer is idempotent. */
   readonly producer: ProducerStamp | undefined;
+  readonly compression: Compression | undefined;
 }
 
 export function offsetOf(batch: RecordBatch, index: number): number {
   return batch.offsets === undefined ? batch.baseOffset + index : (batch.offsets[index] as number);
 }
 
-/** The message format. Before 2, each record is an entry of its own in the log. */
+/** The message format. Before 2, each record is an entry of its own in the log, unless it is compressed with others. */
 export type Magic = 0 | 1 | 2;
 
 export function magicOf(switches: Switches): Magic {
@@ -66,10 +81,14 @@ export function batchHeaderBytes(magic: Magic): number {
   return magic === 2 ? 61 : 0;
 }
 
+function oldRecordHeaderBytes(magic: Magic): number {
+  return magic === 0 ? 26 : 34;
+}
+
 /** What a record adds to a batch that already holds the given records. */
 export function recordBytes(magic: Magic, record: KafkaRecord, earlier: readonly KafkaRecord[]): number {
   const payloadBytes = (record.key?.length ?? 0) + (record.value?.length ?? 0);
-  if (magic < 2) return (magic === 0 ? 26 : 34) + payloadBytes;
+  if (magic < 2) return oldRecordHeaderBytes(magic) + payloadBytes;
   const timestampDeltaMs = record.timestampMs - (earlier[0] ?? record).timestampMs;
   const attributesAndHeaderCount = 2;
   const bodyBytes =
@@ -106,7 +125,23 @@ export function unstampedBatch(
     records,
     offsets: undefined,
     producer,
+    compression: undefined,
   };
+}
+
+/** A codec finds nothing to shorten until it has seen this much, so a small batch gains little. */
+const INCOMPRESSIBLE_BYTES = 256;
+
+/** Before format 2, compressed records travel inside one more record. */
+export function packedBytes(magic: Magic, rawBytes: number, ratio: number): number {
+  const plainBytes = Math.min(rawBytes, batchHeaderBytes(magic) + INCOMPRESSIBLE_BYTES);
+  return (magic === 2 ? 0 : oldRecordHeaderBytes(magic)) + plainBytes + Math.ceil((rawBytes - plainBytes) * ratio);
+}
+
+/** Takes a batch with its uncompressed size. */
+export function packed(batch: RecordBatch, magic: Magic, { codec, ratio }: Packing): RecordBatch {
+  const rawBytes = batch.sizeBytes;
+  return { ...batch, sizeBytes: packedBytes(magic, rawBytes, ratio), compression: { codec, ratio, rawBytes } };
 }
 
 export function sizeOfBatch(magic: Magic, records: readonly KafkaRecord[]): number {
@@ -129,12 +164,13 @@ export function stampBatch(batch: RecordBatch, baseOffset: number, leaderEpoch: 
     records: batch.records,
     offsets: undefined,
     producer: batch.producer,
+    compression: batch.compression,
   };
 }
 
 /** The entries that a produced batch becomes in the log. */
 export function logEntriesOf(magic: Magic, batch: RecordBatch): RecordBatch[] {
-  if (magic === 2 || batch.records.length === 1) return [batch];
+  if (magic === 2 || batch.records.length === 1 || batch.compression !== undefined) return [batch];
   return batch.records.map((record) => unstampedBatch([record], recordBytes(magic, record, [])));
 }
 

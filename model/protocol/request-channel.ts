@@ -17,7 +17,7 @@ export abstract class RequestChannel implements SocketHandler {
 
   constructor(
     context: ModelContext,
-    private readonly socket: Socket,
+    protected readonly socket: Socket,
   ) {
     this.next = context.timer(() => {
       const request = this.queue.shift();
@@ -59,14 +59,16 @@ export abstract class RequestChannel implements SocketHandler {
   /** It must lead to one call of `respond`, `finish` or `close`. */
   protected abstract dispatch(request: Request): void;
 
-  protected readonly respond = young((response: Response): void => {
+  protected readonly respond = young((response: Response): void => this.transmit(response));
+
+  protected transmit(response: Response): void {
     if (this.peerHasClosed) {
       this.close();
       return;
     }
     this.socket.send(response, response.api === "Fetch" ? fetchResponseBytes(response) : MESSAGE_BYTES);
     this.finish();
-  });
+  }
 
   protected finish(): void {
     if (this.queue.length > 0) this.next.setIn(0);

@@ -13,6 +13,11 @@ export class Peers {
 
   constructor(private readonly hosted: HostedPartitions) {}
 
+  /** A partition that this broker has never heard of, or has been told to forget, is taken to be deleted. */
+  isDeleted(partition: TopicPartition): boolean {
+    return this.hosted.metadata.state(partition) === undefined;
+  }
+
   /** Undefined while this broker knows of no live leader. */
   leaderOf(partition: TopicPartition): BrokerConnection | undefined {
     const { metadata, environment } = this.hosted;

@@ -154,6 +154,7 @@ export class TransactionShard implements Shard {
     unmarked: Set<TopicPartition>,
     done: (isMarked: boolean) => void,
   ): void {
+    for (const partition of partitions) if (this.peers.isDeleted(partition)) unmarked.delete(partition);
     if (!this.isLoaded || unmarked.size === 0) {
       done(this.isLoaded);
       return;
@@ -167,7 +168,8 @@ export class TransactionShard implements Shard {
     };
     const retry = (rest: readonly TopicPartition[]): unknown =>
       this.environment.context.after(RETRY_US, () => this.mark(record, rest, unmarked, done));
-    for (const [leader, led] of groupBy(partitions, (partition) => this.peers.leaderOf(partition))) {
+    const due = partitions.filter((partition) => unmarked.has(partition));
+    for (const [leader, led] of groupBy(due, (partition) => this.peers.leaderOf(partition))) {
       if (leader === undefined) retry(led);
       leader?.send({ api: "WriteTxnMarkers", ...marker, partitions: led }, (response) => {
         const results = response?.partitions ?? [];

@@ -23,6 +23,7 @@ export function announce(context: ModelContext, tree: DataTree, change: ZnodeCha
   if (parent === BROKER_IDS) {
     context.emit({ kind: after ? "broker-registered" : "broker-unregistered", brokerId: Number(name) });
   }
+  if (parent === TOPICS && after === undefined) context.emit({ kind: "topic-deleted", topic: name });
   if (after === undefined) return;
 
   const controller = tree.get(CONTROLLER);

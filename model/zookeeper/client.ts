@@ -88,7 +88,7 @@ export class ZkClient {
 
   /** The watcher is called once, when the node is next created, changed or deleted. */
   *get<T>(path: string, watcher?: Watcher): Task<Znode<T> | undefined> {
-    return (yield* this.read<T>({ op: "get", path }, watcher)).node;
+    return (yield* this.read<T>("get", [path], watcher))[0]?.node;
   }
 
   *getAll<T>(paths: readonly string[]): Task<(Znode<T> | undefined)[]> {
@@ -98,7 +98,11 @@ export class ZkClient {
 
   /** The watcher is called once, when a child is next created or deleted. */
   *children(path: string, watcher?: Watcher): Task<readonly string[]> {
-    return (yield* this.read({ op: "children", path }, watcher)).children ?? [];
+    return (yield* this.childrenOfEach([path], watcher))[0] ?? [];
+  }
+
+  *childrenOfEach(paths: readonly string[], watcher?: Watcher): Task<(readonly string[])[]> {
+    return (yield* this.read("children", paths, watcher)).map(({ children = [] }) => children);
   }
 
   *untilConnected(): Task {
@@ -114,12 +118,16 @@ export class ZkClient {
     });
   }
 
-  private *read<T>(watch: Watch, watcher: Watcher | undefined): Task<ZkResult<T>> {
-    const result = yield* this.call<T>({ op: watch.op, path: watch.path, watch: watcher !== undefined });
-    if (watcher !== undefined) {
+  private *read<T>(
+    op: Watch["op"],
+    paths: readonly string[],
+    watcher: Watcher | undefined,
+  ): Task<readonly ZkResult<T>[]> {
+    const results = yield* this.all<T>(paths.map((path) => ({ op, path, watch: watcher !== undefined })));
+    if (watcher === undefined) return results;
+    for (const watch of paths.map((path) => ({ op, path })))
       getOrCreate(this.watches, watchKey(watch), () => ({ watch, watchers: new Set<Watcher>() })).watchers.add(watcher);
-    }
-    return result;
+    return results;
   }
 
   private connect(): void {

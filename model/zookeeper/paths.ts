@@ -16,6 +16,9 @@ export const PREFERRED_ELECTION = "/admin/preferred_replica_election";
 /** Holds a `Reassignments`. */
 export const REASSIGN_PARTITIONS = "/admin/reassign_partitions";
 
+/** Each child is a topic that an operator wants deleted. */
+export const DELETE_TOPICS = "/admin/delete_topics";
+
 /** Ephemeral, under BROKER_IDS. */
 export interface BrokerRegistration {
   readonly rack: string | null;
@@ -33,6 +36,10 @@ export function brokerPath(brokerId: number): string {
 
 export function topicPath(topic: string): string {
   return `${TOPICS}/${topic}`;
+}
+
+export function deleteTopicPath(topic: string): string {
+  return `${DELETE_TOPICS}/${topic}`;
 }
 
 /** Holds a `TopicOverrides`. */

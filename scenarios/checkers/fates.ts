@@ -1,7 +1,7 @@
 // What became of each record by the end of a run. It is worked out from the records and markers in
 // the final logs alone, with no use of a broker's index of aborted transactions or its cleaner's reasons.
 
-import type { TopicPartition } from "../../model/protocol/names.ts";
+import { type TopicPartition, topicOf } from "../../model/protocol/names.ts";
 import { type Bytes, offsetOf } from "../../model/protocol/records.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
@@ -11,7 +11,7 @@ import type { Send, SendTable } from "../history/send.ts";
 
 /**
  * A send with several copies has the highest of their fates.
- * - `Undecided`: in an open transaction, above the high watermark, or where it cannot be seen.
+ * - `Undecided`: in an open transaction, above the high watermark, or where it cannot be seen, as in a deleted topic.
  * - `Visible`: a read_committed consumer gets it, or did until retention or compaction rightly removed it.
  */
 export const Fate = { Absent: 0, Aborted: 1, Undecided: 2, Visible: 3 } as const;
@@ -49,7 +49,8 @@ export function fatesOf(history: History): Fates {
   }
   // The last leader may never have had a record that was removed before it caught up.
   for (const send of sends.filter(({ id }) => bySend[id] === Fate.Absent)) {
-    if (wasRemovedByPolicy(send, history)) bySend[send.id] = fateByOutcome(send);
+    if (history.deletedTopics.has(topicOf(send.partition ?? ""))) bySend[send.id] = Fate.Undecided;
+    else if (wasRemovedByPolicy(send, history)) bySend[send.id] = fateByOutcome(send);
   }
   for (const partition of history.partitions.values()) {
     for (const sendId of wronglyCompacted(partition, sends, bySend)) bySend[sendId] = Fate.Absent;

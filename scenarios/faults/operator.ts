@@ -17,6 +17,8 @@ export function operate(
   switch (action) {
     case "create-topic":
       return admin.createTopic(present(newTopic, "the topic to create"));
+    case "delete-topic":
+      return admin.deleteTopic(present(spec.topic, "the topic"));
     case "add-partitions":
       return admin.addPartitions(present(spec.topic, "the topic"), present(spec.partitions, "the partition count"));
     case "reassign":

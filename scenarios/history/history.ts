@@ -3,7 +3,16 @@
 
 import type { AssignmentEvent, LogsLoadedEvent, OffsetsExpiredEvent } from "../../model/events.ts";
 import type { SendError } from "../../model/producer/records.ts";
-import { brokerHost, isInternal, nodeHost, type TopicPartition, topicPartition } from "../../model/protocol/names.ts";
+import {
+  brokerHost,
+  indexOf,
+  isInternal,
+  nodeHost,
+  type TopicPartition,
+  topicOf,
+  topicPartition,
+} from "../../model/protocol/names.ts";
+import { NO_SEND, type RecordBatch } from "../../model/protocol/records.ts";
 import { assert, present } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { young } from "../../sim/young.ts";
@@ -22,10 +31,14 @@ function newReader(name: string): ReaderHistory {
 
 export class History {
   readonly sends = new SendTable();
-  /** The partitions of the scenario's topics; and those with the internal topics' as well. */
+  /** The partitions of the topics that are judged; and those with the internal and the deleted topics' as well. */
   readonly partitions = new Map<TopicPartition, PartitionHistory>();
   readonly allPartitions = new Map<TopicPartition, PartitionHistory>();
   readonly topics = new Map<string, PartitionHistory[]>();
+  /** Nothing about these is judged, even after one has been created again. */
+  readonly deletedTopics = new Set<string>();
+  /** What leaders have appended to the scenario's topics before healing. */
+  readonly intake = { records: 0, batches: 0, bytes: 0, rawBytes: 0 };
   /** Every event but those that come with each record or each timer. */
   readonly milestones: Entry[] = [];
   /** The producers whose processes are running. */
@@ -66,6 +79,13 @@ export class History {
     return topics.flatMap((topic) => this.topics.get(topic) ?? []);
   }
 
+  /** Those on record now, judged or not. */
+  currentPartitionsOf(topic: string): PartitionHistory[] {
+    return [...this.allPartitions.values()]
+      .filter(({ name, assignment }) => assignment.length > 0 && topicOf(name) === topic)
+      .sort((left, right) => indexOf(left.name) - indexOf(right.name));
+  }
+
   /** The reader that a consumer is, or is a member of. */
   readerOf(consumer: string): string {
     return this.readerNames.get(consumer) ?? consumer;
@@ -75,6 +95,7 @@ export class History {
     switch (event.kind) {
       case "append":
         this.partition(event.partition).recordAppend(node, event, timeUs);
+        if (event.asLeader && this.healedUs < 0) this.addIntake(event.batches);
         return;
       case "high-watermark":
         this.partition(event.partition).recordHighWatermark(node, event.offset, timeUs);
@@ -140,7 +161,7 @@ export class History {
 
   private readonly newPartition = young((name: TopicPartition): PartitionHistory => {
     const partition = new PartitionHistory(name, this.sends);
-    if (!isInternal(name)) this.partitions.set(name, partition);
+    if (this.isJudged(topicOf(name))) this.partitions.set(name, partition);
     return partition;
   });
 
@@ -190,6 +211,9 @@ export class History {
     switch (event.kind) {
       case "assignment":
         this.addAssignment(event);
+        return;
+      case "topic-deleted":
+        this.addDeletion(event.topic);
         return;
       case "partition-state":
         this.partition(event.partition).recordState({ timeUs, node, event });
@@ -258,7 +282,32 @@ export class History {
       Object.assign(this.partition(topicPartition(topic, index)), { assignment, config }),
     );
     for (const each of partitions) each.replicationFactor = Math.min(each.replicationFactor, each.assignment.length);
-    if (!isInternal(topic)) this.topics.set(topic, partitions);
+    if (this.isJudged(topic)) this.topics.set(topic, partitions);
+  }
+
+  private addDeletion(topic: string): void {
+    this.deletedTopics.add(topic);
+    this.topics.delete(topic);
+    for (const name of this.allPartitions.keys()) {
+      if (topicOf(name) !== topic) continue;
+      this.partitions.delete(name);
+      this.allPartitions.delete(name);
+    }
+  }
+
+  private isJudged(topic: string): boolean {
+    return !isInternal(topic) && !this.deletedTopics.has(topic);
+  }
+
+  private addIntake(batches: readonly RecordBatch[]): void {
+    const { intake } = this;
+    for (const { records, sizeBytes, compression } of batches) {
+      if (records[0]?.sendId === NO_SEND) continue;
+      intake.records += records.length;
+      intake.batches++;
+      intake.bytes += sizeBytes;
+      intake.rawBytes += compression?.rawBytes ?? sizeBytes;
+    }
   }
 
   private addLoadedLogs({ logs }: LogsLoadedEvent, node: string, timeUs: number): void {

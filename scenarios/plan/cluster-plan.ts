@@ -29,7 +29,7 @@ export function planBrokers(scenario: Scenario, review: Review): BrokerPlan[] {
     if (specs.findIndex((other) => other.id === id) < index)
       review.refuse(["brokers", index, "id"], `two brokers have the id ${id}`);
     const resolve = (): BrokerConfig =>
-      brokerConfig(review.configSource([["config"], scenario.config], [["brokers", index, "config"], config]));
+      brokerConfig(review.configOf([], scenario, [["brokers", index, "config"], config]));
     if (config === undefined) common ??= resolve();
     const values = config === undefined && common !== undefined ? common : resolve();
     return { id, name: brokerHost(id), config: rack === undefined ? values : { ...values, "broker.rack": rack } };

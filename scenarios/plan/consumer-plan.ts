@@ -20,11 +20,22 @@ export interface OutputPlan {
   readonly config: ProducerConfig;
 }
 
+export interface PoolPlan {
+  readonly threads: number;
+  readonly queueLimit: number;
+  readonly isOnDisk: boolean;
+}
+
+const DEFAULT_POOL_THREADS = 4;
+const DEFAULT_POOL_QUEUE = 1000;
+
 export interface ConsumerPlan extends Instance {
   readonly topics: readonly string[];
   readonly startUs: number;
   readonly seekTo: ResetTarget | undefined;
   readonly processingUs: number;
+  readonly delayUs: number;
+  readonly pool: PoolPlan | undefined;
   readonly endOffsetsEveryUs: number | undefined;
   readonly commit: CommitMode | "transaction";
   readonly sink: Sink | undefined;
@@ -47,11 +58,11 @@ export function planConsumers(
   review: Review,
 ): ConsumerPlan[] {
   const path = ["consumers", application];
-  const written = consumerConfig(review.configSource([[...path, "config"], spec.config]));
+  const written = consumerConfig(review.configOf(path, spec));
   const output = spec.output && {
     topic: spec.output.topic,
     sendsGroupIdOnly: spec.output.sendOffsets === "group-id",
-    config: planProducerConfig([...path, "output", "config"], spec.output.config, plugins, review),
+    config: planProducerConfig([...path, "output"], spec.output, plugins, review),
   };
   const commit = commitMode(spec, written, output, path, review);
   const config = {
@@ -63,6 +74,7 @@ export function planConsumers(
   if (topics.length === 0) review.refuse([...path, "topic"], "names no topic");
   if (spec.sink !== undefined && output !== undefined)
     review.refuse([...path, "sink"], 'an application has a "sink" or an "output", not both');
+  const pool = planPool(spec, commit, path, review);
   return instanceSuffixes(spec.instances).map((suffix) => ({
     name: application + suffix,
     application,
@@ -71,12 +83,36 @@ export function planConsumers(
     startUs: durationUs(spec.start ?? "0"),
     seekTo: spec.seek && resetTargetOf(spec.seek),
     processingUs: durationUs(spec.processingTime ?? "0"),
+    delayUs: durationUs(spec.delay ?? "0"),
+    pool,
     endOffsetsEveryUs: spec.endOffsetsEvery === undefined ? undefined : durationUs(spec.endOffsetsEvery),
     commit,
     sink: spec.sink,
     output: output && { ...output, config: withSuffix(output.config, "transactional.id", suffix) },
     config: withSuffix(config, "group.instance.id", suffix),
   }));
+}
+
+/** A pool finishes records out of order, which whatever ties a record to its offset cannot bear. */
+function planPool(
+  { pool, sink }: ConsumerSpec,
+  commit: ConsumerPlan["commit"],
+  path: Path,
+  review: Review,
+): PoolPlan | undefined {
+  if (pool === undefined) {
+    if (commit === "finished") review.refuse([...path, "commit"], '"finished" needs a "pool"');
+    return undefined;
+  }
+  if (commit === "transaction") review.refuse([...path, "pool"], "cannot be used with a transactional.id");
+  if (commit === "per-record" || commit === "before")
+    review.refuse([...path, "commit"], `"${commit}" cannot be used with a "pool"; try "finished"`);
+  if (sink === "with-offsets") review.refuse([...path, "sink"], '"with-offsets" cannot be used with a "pool"');
+  return {
+    threads: pool.threads ?? DEFAULT_POOL_THREADS,
+    queueLimit: pool.queue ?? DEFAULT_POOL_QUEUE,
+    isOnDisk: pool.store === "disk",
+  };
 }
 
 function commitMode(

@@ -1,6 +1,7 @@
 // Turns a scenario into all that a run needs, with every default filled in and every name checked.
 
 import type { NewTopic } from "../../model/admin/admin.ts";
+import type { Codecs, Costs } from "../../model/capacity/costs.ts";
 import { brokerConfig } from "../../model/config/configs.ts";
 import type { Release } from "../../model/config/releases.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
@@ -18,10 +19,12 @@ import { findWord } from "../schema/spelling.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
 import { DATABASE_HOST } from "../workloads/database.ts";
+import { planCapacity } from "./capacity-plan.ts";
 import { type BrokerPlan, planBrokers, planTopic, planVoters } from "./cluster-plan.ts";
 import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
 import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
+import { type InspectionPlan, planInspection } from "./inspection-plan.ts";
 import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
 import { Review } from "./review.ts";
@@ -44,6 +47,9 @@ export interface Plan {
   readonly maxEvents: number;
   readonly network: NetworkOptions;
   readonly disk: DiskOptions;
+  readonly codecs: Codecs;
+  /** Undefined without the capacity model. */
+  readonly costs: Costs | undefined;
   readonly zookeeperTickUs: number;
   readonly brokers: readonly BrokerPlan[];
   /** The node ids of KRaft's voters, the first leader first; and the config of those that are not brokers. */
@@ -53,6 +59,7 @@ export interface Plan {
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
   readonly faults: readonly FaultPlan[];
+  readonly inspections: readonly InspectionPlan[];
   readonly maxFaultyBrokers: number | undefined;
   readonly plugins: Plugins;
   readonly notes: readonly string[];
@@ -62,7 +69,8 @@ export interface Plan {
 export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   const { release, network, disk } = scenario;
   const switches = resolveSwitches(release, scenario.switches);
-  const review = new Review(release, switches);
+  const capacity = planCapacity(scenario.capacity);
+  const review = new Review(release, switches, capacity.costs !== undefined);
   reviewSwitches(scenario, review);
   const loadUs = durationUs(scenario.duration ?? "60s");
 
@@ -70,8 +78,7 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   const voterIds = planVoters(scenario, brokers, review);
   const servers = [...new Set([...brokers.map(({ name }) => name), ...voterIds.map(nodeHost)])];
   const isCommon = typeof scenario.brokers !== "object" || !switches.kraft;
-  const controllerConfig =
-    (isCommon && brokers[0]?.config) || brokerConfig(review.configSource([["config"], scenario.config]));
+  const controllerConfig = (isCommon && brokers[0]?.config) || brokerConfig(review.configOf([], scenario));
   const topics = Object.entries(scenario.topics).map(([name, spec]) =>
     planTopic(name, spec, ["topics", name], brokers, review),
   );
@@ -99,6 +106,9 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   const faults = (scenario.faults ?? []).map((spec, index) =>
     planFault(spec, index, { review, names, brokers, newTopics }),
   );
+  const inspections = (scenario.inspect ?? []).map((spec, index) =>
+    planInspection(spec, ["inspect", index], { review, names, brokers, consumers }),
+  );
 
   if (review.problems.size > 0) throw new ScenarioError([...review.problems.values()]);
   return {
@@ -113,12 +123,16 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
       latencyUs: durationUs(network?.latency ?? "250us"),
       jitterUs: durationUs(network?.jitter ?? "500us"),
       bytesPerSecond: bytesPerSecond(network?.bandwidth ?? "1Gbit/s"),
+      isShared: capacity.costs !== undefined,
     },
     disk: {
       fsyncUs: durationUs(disk?.fsync ?? "1ms"),
       writebackAfterUs: durationUs(disk?.writebackAfter ?? "30s"),
       writebackEveryUs: durationUs(disk?.writebackEvery ?? "5s"),
+      drive: capacity.drive,
     },
+    codecs: capacity.codecs,
+    costs: capacity.costs,
     zookeeperTickUs: durationUs(scenario.zookeeper?.tickTime ?? "2s"),
     brokers: fittedBrokers,
     voterIds,
@@ -127,6 +141,7 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
     producers,
     consumers,
     faults,
+    inspections,
     maxFaultyBrokers: scenario.maxFaultyBrokers,
     plugins,
     notes: [...review.notes],
@@ -185,7 +200,8 @@ function planNewTopics(
   for (const [index, { do: kind, topic = "", partitions, replicas, config }] of faults.entries()) {
     if (kind !== "create-topic") continue;
     const path = ["faults", index];
-    if (Object.hasOwn(topics, topic))
+    const isDeleted = faults.some((other) => other.do === "delete-topic" && other.topic === topic);
+    if (Object.hasOwn(topics, topic) && !isDeleted)
       review.refuse([...path, "topic"], 'is already under "topics", so it exists from the start');
     if (!isLegalName(topic)) review.refuse([...path, "topic"], NAME_RULE);
     const assignment =
@@ -200,7 +216,8 @@ function finalPartitionCounts(
   topics: readonly NewTopic[],
   review: Review,
 ): Map<string, number> {
-  const counts = new Map(topics.map(({ name, partitions }) => [name, partitions]));
+  const counts = new Map<string, number>();
+  for (const { name, partitions } of topics) counts.set(name, Math.max(partitions, counts.get(name) ?? 0));
   for (const [index, { do: kind, topic = "", partitions = 0 }] of faults.entries()) {
     const initial = topics.find(({ name }) => name === topic)?.partitions;
     if (kind !== "add-partitions" || initial === undefined) continue;

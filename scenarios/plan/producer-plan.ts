@@ -5,7 +5,7 @@ import type { ProducerConfig } from "../../model/config/settings.ts";
 import { missingClasses, type Plugins } from "../../model/producer/plugins.ts";
 import { SECOND } from "../../sim/time.ts";
 import type { Path } from "../schema/errors.ts";
-import type { Config, ProducerSpec } from "../schema/scenario.ts";
+import type { Configured, ProducerSpec } from "../schema/scenario.ts";
 import { unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
 import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
@@ -38,7 +38,7 @@ export function planProducers(
   review: Review,
 ): ProducerPlan[] {
   const path = ["producers", application];
-  const config = planProducerConfig([...path, "config"], spec.config, plugins, review);
+  const config = planProducerConfig(path, spec, plugins, review);
   if (spec.transaction !== undefined && spec.config?.["transactional.id"] === undefined)
     review.refuse([...path, "transaction"], 'needs a transactional.id in the producer\'s "config"');
   const recordsPerSecond = spec.rate ?? DEFAULT_RATE;
@@ -64,16 +64,11 @@ export function planProducers(
   }));
 }
 
-export function planProducerConfig(
-  path: Path,
-  written: Config | undefined,
-  plugins: Plugins,
-  review: Review,
-): ProducerConfig {
-  const config = producerConfig(review.configSource([path, written]));
+export function planProducerConfig(path: Path, spec: Configured, plugins: Plugins, review: Review): ProducerConfig {
+  const config = producerConfig(review.configOf(path, spec));
   for (const { key, name, known } of missingClasses(config, plugins))
     review.refuse(
-      [...path, key],
+      [...path, "config", key],
       `${unknownWord("class", name, known)} (the library's "plugins" option takes your own)`,
     );
   return config;

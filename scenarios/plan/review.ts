@@ -1,9 +1,12 @@
 import type { ConfigSource } from "../../model/config/configs.ts";
 import type { Release } from "../../model/config/releases.ts";
+import { CAPACITY_KEYS } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
 import { type Path, type Problem, pathText } from "../schema/errors.ts";
-import type { Config } from "../schema/scenario.ts";
+import type { Config, Configured } from "../schema/scenario.ts";
 import { unsupportedReason } from "./unsupported.ts";
+
+type Layer = readonly [path: Path, config: Config | undefined];
 
 /** Collects what is wrong with a scenario, and what its author should know, while it is being planned. */
 export class Review {
@@ -15,16 +18,24 @@ export class Review {
   constructor(
     readonly release: Release,
     readonly switches: Switches,
+    private readonly hasCapacity: boolean,
   ) {}
 
   refuse(path: Path, message: string): void {
     this.problems.set(pathText(path) + message, { path, message });
   }
 
+  /** The config of a client or of the whole cluster, with any further layers on top. */
+  configOf(path: Path, { config, uncheckedConfig }: Configured, ...layers: readonly Layer[]): ConfigSource {
+    return this.configSource([[...path, "config"], config], [[...path, "uncheckedConfig"], uncheckedConfig], ...layers);
+  }
+
   /** Layers of config, of which the last to set a key wins. */
-  configSource(...layers: readonly (readonly [path: Path, config: Config | undefined])[]): ConfigSource {
+  configSource(...layers: readonly Layer[]): ConfigSource {
     const raw = new Map<string, string>();
     for (const [, config] of layers) for (const key in config) raw.set(key, String(config[key]));
+    for (const key of this.hasCapacity ? [] : raw.keys())
+      if (CAPACITY_KEYS.includes(key)) this.notes.add(`${key} has no effect unless the scenario has "capacity: on".`);
     const pathOf = (key: string): Path => [
       ...(layers.findLast(([, config]) => config?.[key] !== undefined) ?? layers[0] ?? [[]])[0],
       key,

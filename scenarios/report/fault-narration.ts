@@ -70,6 +70,8 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
       return `${verb("seeks", "seek")} to ${typeof spec.to === "number" ? "offset" : "the"} ${spec.to} of ${spec.partition ?? "every partition"}`;
     case "create-topic":
       return `an operator creates the topic ${spec.topic}`;
+    case "delete-topic":
+      return `an operator deletes the topic ${spec.topic}`;
     case "add-partitions":
       return `an operator raises ${spec.topic} to ${spec.partitions} partitions`;
     case "reassign":

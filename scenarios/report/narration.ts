@@ -76,6 +76,8 @@ export function narrate(entry: Entry, history: History): Narration | undefined {
         ? [Rank.Cause, `${event.topic} is created with 1 replica of each partition`]
         : undefined;
     }
+    case "topic-deleted":
+      return [Rank.Cause, `${event.topic} is gone from ${node === ZOOKEEPER_HOST ? "ZooKeeper" : "the metadata log"}`];
     case "group-stable": {
       const shares = event.members.map(
         ({ clientId, partitions }) =>

@@ -41,10 +41,27 @@ export function notesOn({ recorded, faults }: Scenario, { history, originUs }: C
     );
     notes.push(`Sends failed: ${errors.join(", ")}.`);
   }
-  for (const { event, node } of history.milestones) {
+  for (const { event, node, timeUs } of history.milestones) {
+    if (event.kind === "topic-deleted")
+      notes.push(`${event.topic} was deleted at ${seconds(timeUs)}. Nothing in it is judged, before or after.`);
+    if (
+      event.kind === "fault-start" &&
+      event.spec.do === "delete-topic" &&
+      !history.deletedTopics.has(event.spec.topic ?? "")
+    )
+      notes.push(
+        `${event.spec.topic} was not deleted. That needs delete.topic.enable and, on ZooKeeper, every replica.`,
+      );
     if (event.kind === "action-failed")
       notes.push(`Fault ${event.index + 1} (${faults?.[event.index]?.do}) was refused with ${event.error}.`);
     if (event.kind === "consumer-failed") notes.push(`${node} stopped with ${failureText(event)}.`);
+  }
+  for (const topic of history.deletedTopics) {
+    const partitions = history.currentPartitionsOf(topic);
+    if (partitions.length > 0)
+      notes.push(
+        `${topic} was created again, with ${counted(partitions.length, "partition")} of ${counted(partitions[0]?.assignment.length ?? 0, "replica")}.`,
+      );
   }
   const short = [...history.partitions.values()].filter(
     ({ state, assignment }) => state && state.isr.length < assignment.length,

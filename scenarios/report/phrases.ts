@@ -48,3 +48,22 @@ export function recordName(send: Send | undefined): string {
   if (send === undefined) return "nothing";
   return send.isProbe ? "a probe record" : `record #${send.recordId}`;
 }
+
+/** Pads the cells so that each column starts at one place. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const widths = rows.reduce<number[]>(
+    (most, row) => row.map((cell, index) => Math.max(cell.length, most[index] ?? 0)),
+    [],
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, index) => cell.padEnd(widths[index] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** A measured value, to three significant digits or the nearest whole number. */
+export function figure(value: number): string {
+  return Math.abs(value) >= 100 ? number(Math.round(value)) : String(Number(value.toPrecision(3)));
+}

@@ -5,6 +5,7 @@ import type { Deliveries, Delivery } from "../checkers/delivery.ts";
 import type { RunResult } from "../run/run.ts";
 import type { Overrides } from "../schema/overrides.ts";
 import { type Anomaly, EXCUSE_TEXT } from "./anomaly.ts";
+import { metricLines, metricsCaveat } from "./metrics-text.ts";
 import { counted, listed, number, seconds } from "./phrases.ts";
 import type { Remedies } from "./remedies.ts";
 
@@ -36,7 +37,9 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
       story.map(({ text }, index) => `${times[index]?.padStart(width)}  ${text}`),
     ),
     remedies === undefined ? [] : prevention(remedies),
+    section(`Metrics (${metricsCaveat(scenario)})`, metricLines(result.metrics)),
     section("Notes", notes),
+    ...result.inspections.map(({ title, text }) => [`${title}:`, text]),
     section(`Replay (digest ${result.digest})`, replay === undefined ? [] : [replay]),
   ];
   return printable(
@@ -59,7 +62,7 @@ export function flagsFor({ seed, release, switches, settings }: Overrides): stri
 
 /** Text from a scenario file must not be able to drive a terminal. */
 export function printable(text: string): string {
-  return text.replace(/(?!\n)\p{Cc}/gu, "\ufffd");
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
 }
 
 function section(title: string, lines: readonly string[]): string[] {

@@ -3,7 +3,9 @@
 import type { Admin } from "../../model/admin/admin.ts";
 import { KRaftAdmin } from "../../model/admin/kraft-admin.ts";
 import { ZkAdmin } from "../../model/admin/zk-admin.ts";
+import type { Broker } from "../../model/broker/broker.ts";
 import { ZkBroker } from "../../model/broker/zk-broker.ts";
+import { Usage } from "../../model/capacity/usage.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
 import { Announcer } from "../../model/kraft/announcer.ts";
 import { RaftInvariants } from "../../model/kraft/invariants.ts";
@@ -25,6 +27,7 @@ import { Cast } from "../faults/targets.ts";
 import { digestEvent } from "../history/digest.ts";
 import type { RunContext, RunEvent } from "../history/events.ts";
 import { History } from "../history/history.ts";
+import { Inspector } from "../inspection/inspector.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
 import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
 import { ConsumingApplication } from "../workloads/consuming.ts";
@@ -53,13 +56,24 @@ export class Cluster {
   readonly simulation: Simulation<RunEvent>;
   readonly cast: Cast;
   readonly injector = new Injector(this);
-  /** Each application's latest process. */
+  /** Each application's and each server's latest process. */
   readonly producers = new Map<string, ProducingApplication>();
   readonly consumers = new Map<string, ConsumingApplication>();
+  readonly servers = new Map<string, { readonly broker: Broker | undefined }>();
+  /** What each broker has done. It is counted only with the capacity model. */
+  readonly usage = new Map<string, Usage>();
+  /** The same, as it stood at healing. */
+  usageUnderLoad: ReadonlyMap<string, Usage> = new Map();
+  readonly inspector: Inspector;
   /** The hosts that the brokers and the applications depend on. */
   readonly services: readonly string[];
   /** The instant from which the scenario's times count. */
   originUs = 0;
+  /**
+   * No record falls due before this. With the capacity model it is when the cluster came up, since making
+   * up for the start-up would be a burst that shows in the metrics.
+   */
+  firstDueUs = 0;
   readonly operator: RunContext;
   private readonly nodes = new Map<string, Supervisor>();
 
@@ -86,14 +100,18 @@ export class Cluster {
     this.services = [...metadata.filter((name) => !brokers.includes(name)), ...(hasDatabase ? [DATABASE_HOST] : [])];
     this.cast = new Cast(history, brokers, [...plan.producers, ...plan.consumers].map(nameOf), this.services, metadata);
 
+    this.inspector = new Inspector(this);
     this.addServers();
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
     const environment = (context: RunContext): ApplicationEnvironment => ({
       context,
       switches,
+      codecs: plan.codecs,
+      isTimed: plan.costs !== undefined,
       bootstrapBrokers,
       plugins: plan.plugins,
       originUs: this.originUs,
+      firstDueUs: this.firstDueUs,
       nextSendId: () => history.sends.count,
       originOf: (sendId) => history.sends.originOf(sendId),
     });
@@ -134,13 +152,23 @@ export class Cluster {
     const { scheduler } = this.simulation;
     while (!condition()) {
       if (scheduler.nowUs >= deadlineUs) return false;
-      scheduler.runUntil(Math.min(scheduler.nowUs + stepUs, deadlineUs));
+      this.advanceTo(Math.min(scheduler.nowUs + stepUs, deadlineUs));
     }
     return true;
   }
 
+  /** It stops on the way for each inspection that falls due. */
+  advanceTo(timeUs: number): void {
+    const { simulation, inspector } = this;
+    while (inspector.nextUs <= timeUs) {
+      simulation.scheduler.runUntil(Math.max(inspector.nextUs, simulation.scheduler.nowUs));
+      inspector.takeNext();
+    }
+    simulation.scheduler.runUntil(timeUs);
+  }
+
   private addServers(): void {
-    const { brokers, voterIds, controllerConfig, switches, zookeeperTickUs } = this.plan;
+    const { brokers, voterIds, controllerConfig, switches, zookeeperTickUs, codecs, costs } = this.plan;
     const controllers = voterIds
       .filter((id) => id > MAX_BROKER_ID)
       .map((id) => ({ id, name: nodeHost(id), config: controllerConfig }));
@@ -149,10 +177,14 @@ export class Cluster {
     if (!switches.kraft) this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, zookeeperTickUs));
     for (const { id: brokerId, name, config: planned } of [...controllers, ...brokers]) {
       const config = getOrCreate(configs, planned, uniform);
+      const capacity = costs && { costs, usage: getOrCreate(this.usage, name, () => new Usage()) };
       const program: Program<RunEvent> = (context) =>
-        switches.kraft
-          ? new KRaftNode({ context, brokerId, config, switches, voterIds, invariants, announcer })
-          : new ZkBroker({ context, brokerId, config, switches });
+        this.servers.set(
+          name,
+          switches.kraft
+            ? new KRaftNode({ context, brokerId, config, switches, codecs, capacity, voterIds, invariants, announcer })
+            : new ZkBroker({ context, brokerId, config, switches, codecs, capacity }),
+        );
       this.add(name, program, voterIds.includes(brokerId) ? METADATA_PARTITION : undefined);
       if (brokerId === voterIds[0])
         standAtFirstStart(this.node(name).host.disk.directory(METADATA_PARTITION), brokerId);

@@ -16,11 +16,11 @@ const REQUEST_TIMEOUT_US = 120 * SECOND;
 const ATTEMPTS = 3;
 
 export function readFinalLogs(cluster: Cluster): void {
-  const { history, operator, simulation } = cluster;
+  const { history, operator } = cluster;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const unread = [...history.partitions.values()].filter(({ finalLog }) => finalLog === undefined);
     if (unread.length === 0) return;
-    if (attempt > 0) simulation.scheduler.runUntil(operator.nowUs + SECOND);
+    if (attempt > 0) cluster.advanceTo(operator.nowUs + SECOND);
     let reading = 0;
     for (const [leader, led] of groupBy(unread, ({ state }) => state?.leader ?? NO_BROKER)) {
       if (leader === NO_BROKER) continue;

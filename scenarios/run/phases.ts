@@ -1,6 +1,7 @@
 // The phases of a run: start-up, load and faults, healing, settling, and the final read.
 
 import type { Admin, NewTopic } from "../../model/admin/admin.ts";
+import { Usage } from "../../model/capacity/usage.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import type { Terms } from "../checkers/terms.ts";
@@ -25,13 +26,17 @@ export function runPhases(cluster: Cluster, terms: Terms): void {
   startUp(cluster);
   const originUs = scheduler.nowUs > QUICK_START_US ? Math.ceil(scheduler.nowUs / SECOND) * SECOND : 0;
   cluster.originUs = originUs;
+  cluster.firstDueUs = plan.costs === undefined ? 0 : scheduler.nowUs;
+  for (const usage of cluster.usage.values()) Object.assign(usage, new Usage());
   enter("faults");
   for (const { name, startUs } of [...plan.consumers, ...plan.producers]) {
     scheduler.timer(() => cluster.node(name).launch()).setAt(originUs + Math.min(startUs, plan.loadUs));
   }
   injector.arm(plan.faults);
-  scheduler.runUntil(Math.max(originUs + plan.loadUs - 1, scheduler.nowUs));
+  cluster.inspector.arm(plan.inspections);
+  cluster.advanceTo(Math.max(originUs + plan.loadUs - 1, scheduler.nowUs));
 
+  cluster.usageUnderLoad = new Map(Array.from(cluster.usage, ([name, usage]) => [name, { ...usage }]));
   enter("heal");
   injector.heal();
   settle(cluster, terms);
@@ -39,6 +44,7 @@ export function runPhases(cluster: Cluster, terms: Terms): void {
   enter("final-read");
   readFinalLogs(cluster);
   enter("end");
+  cluster.inspector.takeRest();
 }
 
 function startUp(cluster: Cluster): void {

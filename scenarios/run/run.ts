@@ -12,6 +12,8 @@ import type { UnfiredFault } from "../faults/injector.ts";
 import type { RunEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { Send } from "../history/send.ts";
+import type { Inspection } from "../inspection/inspector.ts";
+import { type Metrics, metricsOf } from "../metrics/metrics.ts";
 import { planOf } from "../plan/plan.ts";
 import { type Anomaly, anomalyOf } from "../report/anomaly.ts";
 import { notesOn } from "../report/notes.ts";
@@ -50,6 +52,10 @@ export interface RunResult {
   readonly unexpected: readonly AnomalyKind[];
   readonly records: RecordCounts;
   readonly delivery: Deliveries;
+  /** The model's figures, and no forecast for any hardware. One that has nothing to measure is left out. */
+  readonly metrics: Metrics;
+  /** One for each of the scenario's `inspect`. */
+  readonly inspections: readonly Inspection[];
   /** How the main anomaly came about; with none, what the faults did. */
   readonly story: readonly StoryStep[];
   /** The anomaly that the story is about. */
@@ -85,6 +91,8 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
     unexpected: unexpected.map(({ kind }) => kind),
     records: countRecords(history),
     delivery,
+    metrics: metricsOf(cluster, terms),
+    inspections: cluster.inspector.inspections,
     story: tellStory(history, main?.witness, coordinatorPartitionsOf(terms)),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,

@@ -21,6 +21,8 @@ export function settle(cluster: Cluster, terms: Terms): void {
   const { plan, history } = cluster;
   const { scheduler } = cluster.simulation;
   const hasOpenTransaction = openTransactionFinder(history);
+  // A pool can work on long after its consumer has read and committed everything.
+  const pooledCount = (): number => [...cluster.consumers.values()].reduce((sum, each) => sum + each.pooledCount, 0);
   let nextProbeUs = scheduler.nowUs + STEP_US;
   const isSettled = (): boolean => {
     const unwritten = unwrittenPartitions(history, terms);
@@ -36,6 +38,7 @@ export function settle(cluster: Cluster, terms: Terms): void {
     }
     return (
       unwritten.length === 0 &&
+      pooledCount() === 0 &&
       plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name)) &&
       [...history.senders.values()].every(
         ({ pendingCount, transaction }) => pendingCount === 0 && transaction === undefined,
@@ -55,13 +58,19 @@ export function settle(cluster: Cluster, terms: Terms): void {
     return wasSettled && (before || !isHasty);
   };
   const isSlow = plan.consumers.some(
-    ({ processingUs, sink, commit }) => processingUs > 0 || sink !== undefined || commit === "per-record",
+    ({ processingUs, delayUs, sink, commit }) =>
+      processingUs + delayUs > 0 || sink !== undefined || commit === "per-record",
   );
   const backlog = new Backlog(history, terms);
+  let pooledBefore: number;
   do {
+    pooledBefore = pooledCount();
     const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan));
     if (cluster.runUntil(staysSettled, STEP_US, deadlineUs)) return;
-  } while (plan.settleUs === undefined && isSlow && backlog.hasShrunk());
+  } while (
+    plan.settleUs === undefined &&
+    (((isSlow || plan.costs !== undefined) && backlog.hasShrunk()) || pooledCount() < pooledBefore)
+  );
 }
 
 /** Every assigned replica is in the ISR, has taken up its role, and has all that the leader has. */

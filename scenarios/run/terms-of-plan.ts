@@ -82,7 +82,7 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
     members: members.map(({ name }) => name),
     topics: [...new Set(members.flatMap(({ topics }) => topics))],
     maxFetchBytes: Math.min(...members.map(({ config }) => config["max.partition.fetch.bytes"])),
-    processingUs: Math.max(...members.map(({ processingUs }) => processingUs)),
+    processingUs: Math.max(...members.map(({ processingUs, delayUs }) => processingUs + delayUs)),
     readsCommitted: members.every(({ config }) => config["isolation.level"] === "read_committed"),
     destination: first.output === undefined ? first.sink : "topic",
     commits: others.length > 0 ? "mixed" : commits,
@@ -95,10 +95,11 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
   };
 }
 
-/** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. */
-function commitTiming({ commit }: ConsumerPlan, { switches }: Plan): ReaderTerms["commits"] {
+/** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. The same goes for a pool's threads. */
+function commitTiming({ commit, pool }: ConsumerPlan, { switches }: Plan): ReaderTerms["commits"] {
   if (commit === "none") return "never";
   if (commit === "transaction") return "in-transaction";
   if (commit === "auto" && !switches.brokerGroupCoordinator) return "mixed";
+  if (pool !== undefined && commit !== "finished") return "mixed";
   return commit === "before" ? "before" : "after";
 }

@@ -68,7 +68,7 @@ export function recoveryUs(plan: Plan): number {
   return Math.max(brokerRecoveryUs(plan), transactionLifetimeUs(plan)) + requestUs + rebalanceUs;
 }
 
-/** A client can also sit on stale metadata, linger, wait out a slow member's rebalance, and wait for its next auto commit. */
+/** A client can also sit on stale metadata, linger, wait out a slow member's rebalance, wait for its next auto commit, and hold records back. */
 export function defaultSettleUs(plan: Plan): number {
   const writers = writersOf(plan);
   const members = plan.consumers.filter(({ config }) => config["group.id"] !== null);
@@ -77,6 +77,7 @@ export function defaultSettleUs(plan: Plan): number {
     longestUs([...writers, ...plan.consumers], "metadata.max.age.ms") +
     2 * longestUs(writers, "linger.ms") +
     longestUs(members, "max.poll.interval.ms") +
-    longestUs(members, "auto.commit.interval.ms")
+    longestUs(members, "auto.commit.interval.ms") +
+    [...new Set(plan.consumers.map(({ delayUs }) => delayUs))].reduce((sum, delayUs) => sum + delayUs, 0)
   );
 }

@@ -3,7 +3,7 @@ import type { Scope } from "../../model/config/kafka-keys.ts";
 import { kafkaKeys } from "../../model/config/resolve.ts";
 import type { Config } from "./scenario.ts";
 import { findWord, unknownWord } from "./spelling.ts";
-import { keyed, Refusal, scalar } from "./values.ts";
+import { keyed, named, Refusal, scalar } from "./values.ts";
 
 export const SCOPES: readonly Scope[] = ["broker", "topic", "producer", "consumer"];
 
@@ -17,6 +17,8 @@ export function configOf(...scopes: Scope[]): z.ZodType<Config> {
   const keys = [...new Set(scopes.flatMap(kafkaKeys))];
   return keyed((key) => findWord(key, keys) ?? new Refusal(complaint(key, scopes, keys)), z.record(z.string(), value));
 }
+
+export const uncheckedConfig: z.ZodType<Config> = named(value);
 
 function complaint(key: string, scopes: readonly Scope[], keys: readonly string[]): string {
   const homes = SCOPES.filter((scope) => findWord(key, kafkaKeys(scope)));

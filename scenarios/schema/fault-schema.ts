@@ -35,7 +35,7 @@ const apiNames: z.ZodType<ApiName[]> = words(
   ),
 );
 
-const offset = wholeNumber(0, Number.MAX_SAFE_INTEGER);
+export const offset: z.ZodType<number> = wholeNumber(0, Number.MAX_SAFE_INTEGER);
 export const logEnd: z.ZodType<"beginning" | "end"> = word("place to seek to", ["beginning", "end"]);
 
 type Field = keyof FaultSpec;
@@ -58,6 +58,7 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   "pause-reading": [["target"], ["partition", ...ENDING]],
   seek: [["target", "to"], ["partition"]],
   "create-topic": [["topic"], ["partitions", "replicas", "config"]],
+  "delete-topic": [["topic"], []],
   "add-partitions": [["topic", "partitions"], []],
   reassign: [["partition", "replicas"], []],
   "elect-preferred": [[], ["topic", "partition"]],

@@ -8,6 +8,9 @@ export const LIMITS = {
   partitions: 10_000,
   clients: 200,
   faults: 1000,
+  inspections: 1000,
+  threads: 1000,
+  sweepRuns: 10_000,
   records: 3_000_000,
   /** Records times the consumers that read them. */
   reads: 10_000_000,

@@ -38,8 +38,14 @@ export function withOverrides(scenario: Scenario, { seed, release, switches, set
 }
 
 function withSettings(scenario: Scenario, settings: Config): Scenario {
-  const belongsIn = (scope: Scope, key: string): boolean =>
-    modelsKey(scope, key) || (!SCOPES.some((other) => modelsKey(other, key)) && kafkaKeys(scope).includes(key));
+  const belongsIn = (scope: Scope, key: string): boolean => {
+    // A codec is meant for the producers. On a broker it would ask for every batch to be packed again.
+    if (key === "compression.type")
+      return (
+        modelsKey(scope, key) && (scope !== "producer") === /^(producer|uncompressed)$/i.test(String(settings[key]))
+      );
+    return modelsKey(scope, key) || (!SCOPES.some((other) => modelsKey(other, key)) && kafkaKeys(scope).includes(key));
+  };
   const set = <Holder extends { readonly config?: Config }>(scope: Scope, holder: Holder): Holder => {
     const own = Object.entries(settings).filter(([key]) => belongsIn(scope, key));
     return own.length === 0 ? holder : { ...holder, config: { ...holder.config, ...Object.fromEntries(own) } };

@@ -3,6 +3,7 @@
 import type { Release } from "../../model/config/releases.ts";
 import type { Switches, SwitchName } from "../../model/config/switches.ts";
 import type { ApiName } from "../../model/protocol/messages.ts";
+import type { Codec } from "../../model/protocol/records.ts";
 import type { PowerLossDamage } from "../../sim/disk.ts";
 import type { AnomalyKind } from "../checkers/violation.ts";
 import type { TriggerName } from "../faults/triggers.ts";
@@ -15,6 +16,9 @@ export type Duration = string;
 
 /** A number and a unit, such as `10MB/s`. */
 export type Bandwidth = string;
+
+/** A number and a unit, such as `512MB` or `8GiB`. */
+export type Size = string;
 
 /** Kafka's config keys and their values. */
 export type Config = Readonly<Record<string, string | number | boolean>>;
@@ -35,7 +39,13 @@ export interface TopicSpec {
   readonly config?: Config;
 }
 
-export interface ProducerSpec {
+export interface Configured {
+  readonly config?: Config;
+  /** Keys that go to Kafka exactly as typed. Like Kafka, the model ignores one that it does not know. */
+  readonly uncheckedConfig?: Config;
+}
+
+export interface ProducerSpec extends Configured {
   readonly topic: string;
   readonly instances?: number;
   /** Records a second, from each instance. */
@@ -53,11 +63,20 @@ export interface ProducerSpec {
   readonly resend?: boolean;
   /** For a producer with a `transactional.id`: how many records go in each, and how often it aborts one by choice. */
   readonly transaction?: { readonly records?: number; readonly abortEvery?: number };
-  readonly config?: Config;
 }
 
-export const COMMIT_MODES = ["auto", "sync", "async", "async-sync-on-close", "per-record", "before", "none"] as const;
+export const COMMIT_MODES = [
+  "auto",
+  "sync",
+  "async",
+  "async-sync-on-close",
+  "per-record",
+  "before",
+  "finished",
+  "none",
+] as const;
 export const SINKS = ["plain", "unique-key", "with-offsets"] as const;
+export const POOL_STORES = ["memory", "disk"] as const;
 export const OFFSET_SENDERS = ["group-metadata", "group-id"] as const;
 
 export type CommitMode = (typeof COMMIT_MODES)[number];
@@ -72,7 +91,16 @@ export interface OutputSpec {
   readonly config?: Config;
 }
 
-export interface ConsumerSpec {
+/** Threads that process records while the consumer goes on polling. */
+export interface PoolSpec {
+  readonly threads?: number;
+  /** It pauses its partitions when this many records are waiting. */
+  readonly queue?: number;
+  /** Where they wait. */
+  readonly store?: (typeof POOL_STORES)[number];
+}
+
+export interface ConsumerSpec extends Configured {
   readonly topic: string | readonly string[];
   readonly instances?: number;
   readonly commit?: CommitMode;
@@ -83,8 +111,44 @@ export interface ConsumerSpec {
   readonly seek?: "beginning" | "end";
   /** How long the application spends on each record. */
   readonly processingTime?: Duration;
+  /** It processes no record sooner than this after its timestamp. */
+  readonly delay?: Duration;
+  readonly pool?: PoolSpec;
   readonly endOffsetsEvery?: Duration;
-  readonly config?: Config;
+}
+
+export interface CodecSpec {
+  readonly ratio?: number;
+  readonly compress?: Bandwidth;
+  readonly decompress?: Bandwidth;
+}
+
+/** What work costs. docs/capacity.md has the defaults. */
+export interface CapacitySpec {
+  readonly cores?: number;
+  readonly perMessage?: Duration;
+  readonly perRequest?: Duration;
+  readonly perPartition?: Duration;
+  readonly perRecord?: Duration;
+  readonly copy?: Bandwidth;
+  readonly tls?: Bandwidth;
+  readonly seek?: Duration;
+  readonly transfer?: Bandwidth;
+  readonly pageCache?: Size;
+  readonly codecs?: Readonly<Partial<Record<Codec, CodecSpec>>>;
+}
+
+/** A look at one of a topic, a group or a partition's replica. It does not change the run. */
+export interface InspectionSpec {
+  /** By default, the end of the run. */
+  readonly at?: Duration;
+  readonly topic?: string;
+  readonly group?: string;
+  readonly partition?: string;
+  /** Whose replica, if not the leader's. */
+  readonly broker?: number;
+  /** An offset to look up in it. */
+  readonly offset?: number;
 }
 
 export interface TriggerSpec {
@@ -102,6 +166,7 @@ export const NETWORK_FAULTS = ["partition", "slow-network", "disconnect", "delay
 export const CONSUMER_ACTIONS = ["pause-reading", "seek"] as const;
 export const OPERATOR_ACTIONS = [
   "create-topic",
+  "delete-topic",
   "add-partitions",
   "reassign",
   "elect-preferred",
@@ -143,7 +208,7 @@ export interface FaultSpec {
   readonly config?: Config;
 }
 
-export interface Scenario {
+export interface Scenario extends Configured {
   readonly format?: typeof SCENARIO_FORMAT;
   readonly title?: string;
   readonly description?: string;
@@ -160,14 +225,16 @@ export interface Scenario {
   readonly controller?: string;
   /** KRaft's voters: so many dedicated controllers, or the ids of the brokers that are controllers too. */
   readonly controllers?: number | readonly number[];
-  readonly config?: Config;
   readonly zookeeper?: { readonly tickTime?: Duration };
   readonly network?: { readonly latency?: Duration; readonly jitter?: Duration; readonly bandwidth?: Bandwidth };
   readonly disk?: { readonly fsync?: Duration; readonly writebackAfter?: Duration; readonly writebackEvery?: Duration };
+  /** Makes requests, copying, compression and disk access take time. */
+  readonly capacity?: boolean | CapacitySpec;
   readonly topics: Readonly<Record<string, TopicSpec>>;
   readonly producers?: Readonly<Record<string, ProducerSpec>>;
   readonly consumers?: Readonly<Record<string, ConsumerSpec>>;
   readonly faults?: readonly FaultSpec[];
+  readonly inspect?: readonly InspectionSpec[];
   /** A fault does not fire if more brokers than this would then be faulty or still recovering. */
   readonly maxFaultyBrokers?: number;
   /** The anomalies that are no surprise. In the catalogue, the first is the entry's own. */

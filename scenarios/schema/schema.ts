@@ -5,11 +5,21 @@ import { z } from "zod";
 import { RELEASES, type Release } from "../../model/config/releases.ts";
 import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import { ANOMALY_KINDS } from "../checkers/violation.ts";
-import { configOf, SCOPES } from "./config-schema.ts";
+import { capacitySchema } from "./capacity-schema.ts";
+import { configOf, SCOPES, uncheckedConfig } from "./config-schema.ts";
 import { ScenarioError } from "./errors.ts";
-import { brokerId, brokerIds, faultSchema, logEnd, partitionCount, replicationFactor } from "./fault-schema.ts";
+import { brokerId, brokerIds, faultSchema, logEnd, offset, partitionCount, replicationFactor } from "./fault-schema.ts";
 import { LIMITS } from "./limits.ts";
-import { type BrokerSpec, COMMIT_MODES, OFFSET_SENDERS, SCENARIO_FORMAT, type Scenario, SINKS } from "./scenario.ts";
+import {
+  type BrokerSpec,
+  COMMIT_MODES,
+  type InspectionSpec,
+  OFFSET_SENDERS,
+  POOL_STORES,
+  SCENARIO_FORMAT,
+  type Scenario,
+  SINKS,
+} from "./scenario.ts";
 import { findWord, quoted, unknownWord } from "./spelling.ts";
 import {
   bandwidth,
@@ -87,6 +97,7 @@ const producer = fields({
   resend: onOrOff.optional(),
   transaction: fields({ records: recordCount.optional(), abortEvery: recordCount.optional() }).optional(),
   config: configOf("producer").optional(),
+  uncheckedConfig: uncheckedConfig.optional(),
 });
 
 const output = fields({
@@ -104,11 +115,29 @@ const consumer = fields({
   start: duration(0).optional(),
   seek: logEnd.optional(),
   processingTime: duration(0).optional(),
+  delay: duration(0).optional(),
+  pool: fields({
+    threads: wholeNumber(1, LIMITS.threads).optional(),
+    queue: recordCount.optional(),
+    store: word("place to queue records", POOL_STORES).optional(),
+  }).optional(),
   endOffsetsEvery: duration(1).optional(),
   config: configOf("consumer").optional(),
+  uncheckedConfig: uncheckedConfig.optional(),
 });
 
-const scenarioSchema: z.ZodType<Scenario> = fields({
+const inspectionSchema: z.ZodType<InspectionSpec> = fields({
+  at: duration(0).optional(),
+  topic: text.optional(),
+  group: text.optional(),
+  partition: text.optional(),
+  broker: z
+    .preprocess((value) => (typeof value === "string" ? value.replace(/^broker-/i, "") : value), brokerId)
+    .optional(),
+  offset: offset.optional(),
+});
+
+const scenarioShape = {
   format: format.optional(),
   title: text.optional(),
   description: text.optional(),
@@ -124,6 +153,7 @@ const scenarioSchema: z.ZodType<Scenario> = fields({
   controller: text.optional(),
   controllers: byShape<number | number[]>((value) => (Array.isArray(value) ? voterList : voterCount)).optional(),
   config: brokerConfig.optional(),
+  uncheckedConfig: uncheckedConfig.optional(),
   zookeeper: fields({ tickTime: duration(1).optional() }).optional(),
   network: fields({
     latency: duration(1).optional(),
@@ -135,10 +165,12 @@ const scenarioSchema: z.ZodType<Scenario> = fields({
     writebackAfter: duration(0).optional(),
     writebackEvery: duration(1).optional(),
   }).optional(),
+  capacity: capacitySchema.optional(),
   topics: named(topic),
   producers: named(producer).optional(),
   consumers: named(consumer).optional(),
   faults: list(faultSchema, LIMITS.faults, "faults").optional(),
+  inspect: list(inspectionSchema, LIMITS.inspections, "inspections").optional(),
   maxFaultyBrokers: wholeNumber(0, LIMITS.brokers).optional(),
   expect: words(word("anomaly", ANOMALY_KINDS)).optional(),
   fixedIn: releaseSchema.optional(),
@@ -146,7 +178,10 @@ const scenarioSchema: z.ZodType<Scenario> = fields({
   maskedBy: words(word("switch", SWITCH_NAMES)).optional(),
   safeConfig: configOf(...SCOPES).optional(),
   recorded: fields({ version: text, digest: text }).optional(),
-});
+};
+const scenarioSchema: z.ZodType<Scenario> = fields(scenarioShape);
+
+export const SCENARIO_FIELDS: readonly string[] = Object.keys(scenarioShape);
 
 /** Applies a schema, and throws ScenarioError for all that it refuses. */
 export function validated<T>(schema: z.ZodType<T>, value: unknown, ...prefix: string[]): T {

@@ -18,6 +18,20 @@ const TIME_UNITS = table([
   ["d day days", DAY],
 ]);
 
+const FINE_TIME_UNITS = new Map([["ns", 1], ...Array.from(TIME_UNITS, ([unit, us]) => [unit, 1000 * us] as const)]);
+
+const SIZE_UNITS = table([
+  ["b", 1],
+  ["kb", 1e3],
+  ["mb", 1e6],
+  ["gb", 1e9],
+  ["tb", 1e12],
+  ["kib", 2 ** 10],
+  ["mib", 2 ** 20],
+  ["gib", 2 ** 30],
+  ["tib", 2 ** 40],
+]);
+
 // Letter case is all that tells megabits from megabytes, so these must be written exactly.
 const RATE_UNITS = table([
   ["B/s", 1],
@@ -34,6 +48,14 @@ const AMOUNT = /(\d+(?:\.\d+)?|\.\d+)\s*([^\s\d.]+)\s*/gy;
 /** Reads `1.5s`, `2 min` or `1m30s`. Returns NaN for anything else: a bare number has no safe reading, unless it is 0. */
 export function durationUs(text: string): number {
   return text.trim() === "0" ? 0 : sum(text.toLowerCase(), TIME_UNITS);
+}
+
+export function durationNs(text: string): number {
+  return text.trim() === "0" ? 0 : sum(text.toLowerCase(), FINE_TIME_UNITS);
+}
+
+export function sizeBytes(text: string): number {
+  return sum(text.toLowerCase(), SIZE_UNITS);
 }
 
 /** The shortest way to write a time, as `durationUs` reads it. */

@@ -17,7 +17,7 @@ function refuse(context: Context, message: string, path: (string | number)[] = [
   return z.NEVER;
 }
 
-function isMap(value: unknown): value is Record<string, unknown> {
+export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

@@ -7,7 +7,7 @@ import { CONSUMER_ACTIONS, type FaultKind, NETWORK_FAULTS, PROCESS_FAULTS } from
 import { validated } from "../schema/schema.ts";
 import { fields, wholeNumber, word, words } from "../schema/values.ts";
 
-export type GeneratedKind = Exclude<FaultKind, "create-topic">;
+export type GeneratedKind = Exclude<FaultKind, "create-topic" | "delete-topic">;
 
 export const TARGET_GROUPS = ["brokers", "clients", "metadata", "database"] as const;
 export type TargetGroup = (typeof TARGET_GROUPS)[number];

@@ -11,9 +11,10 @@ import { spawn, type Task } from "../../sim/task.ts";
 import type { RunContext } from "../history/events.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { endStep } from "./environment.ts";
+import type { WorkerPool } from "./worker-pool.ts";
 
 export class Committer {
-  /** A commit has failed, and the next poll should return at once so that it can be made again. */
+  /** A commit is owed, and the next poll should return at once so that it can be made. */
   isRetryDue = false;
   private readonly retry: Timer;
 
@@ -21,6 +22,7 @@ export class Committer {
     private readonly context: RunContext,
     private readonly consumer: Consumer,
     private readonly mode: ConsumerPlan["commit"],
+    private readonly pool: WorkerPool | undefined,
   ) {
     this.retry = context.timer(() => {
       this.isRetryDue = true;
@@ -41,7 +43,7 @@ export class Committer {
     const { mode, isRetryDue, consumer } = this;
     this.isRetryDue = false;
     if (!isRetryDue && (!hadRecords || mode === "per-record")) return;
-    if (mode === "sync" || mode === "per-record") {
+    if (mode === "sync" || mode === "per-record" || mode === "finished") {
       this.noteResult(yield* this.commitSync());
     } else if (mode === "async" || mode === "async-sync-on-close") {
       yield* endStep(this.context);
@@ -53,19 +55,33 @@ export class Committer {
 
   /** Before partitions go to another member, at a rebalance or on closing. */
   *beforeHandover(): Task {
-    if (this.mode === "async-sync-on-close") yield* this.commitSync();
+    if (this.mode === "async-sync-on-close" || this.mode === "finished") yield* this.commitSync();
+  }
+
+  /** A pool's thread has finished a record. No poll may come to prompt the commit, so one is made to return. */
+  noteFinished(): void {
+    if (this.mode === "finished") this.commitSoon();
   }
 
   private *commitSync(offsets?: readonly CommittedOffset[]): Task<ErrorName> {
     const { context, consumer } = this;
     yield* endStep(context);
-    const error = yield* present(consumer.group, "the group").commitSync(offsets ?? consumer.subscription.positions());
+    const error = yield* present(consumer.group, "the group").commitSync(offsets ?? this.offsets());
     yield* endStep(context);
     return error;
   }
 
+  private offsets(): CommittedOffset[] {
+    const positions = this.consumer.subscription.positions();
+    return (this.mode === "finished" && this.pool?.limitToFinished(positions)) || positions;
+  }
+
   /** It commits after a poll that times out only if the last commit failed. */
   private noteResult(error: ErrorName): void {
-    if (error !== "NONE") this.retry.setNoLaterThan(this.context.nowUs + POLL_TIMEOUT_US);
+    if (error !== "NONE") this.commitSoon();
+  }
+
+  private commitSoon(): void {
+    this.retry.setNoLaterThan(this.context.nowUs + POLL_TIMEOUT_US);
   }
 }

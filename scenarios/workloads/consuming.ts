@@ -1,5 +1,5 @@
 // An application that polls in a loop, spends a fixed time on each record, and writes the result
-// to its destination if it has one.
+// to its destination if it has one. With a pool, other threads do all but the polling.
 
 import { Consumer, type PollResult } from "../../model/consumer/consumer.ts";
 import type { ConsumedRecord } from "../../model/consumer/fetcher.ts";
@@ -7,7 +7,7 @@ import type { RebalanceListener } from "../../model/consumer/group.ts";
 import type { ConsumerError, Subscription } from "../../model/consumer/subscription.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
-import { NEVER_US, SECOND } from "../../sim/time.ts";
+import { msToUs, NEVER_US, SECOND } from "../../sim/time.ts";
 import type { RunContext } from "../history/events.ts";
 import { readerName } from "../history/reader-history.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
@@ -16,6 +16,7 @@ import { DatabaseSink } from "./database-sink.ts";
 import type { Destination } from "./destination.ts";
 import { type ApplicationEnvironment, clientEnvironment, crash, endStep } from "./environment.ts";
 import { TopicOutput } from "./topic-output.ts";
+import { WorkerPool } from "./worker-pool.ts";
 
 /** How long it has to close, after being asked to stop, before it is killed. */
 const GRACE_US = 30 * SECOND;
@@ -30,9 +31,10 @@ const CURED_BY_RESTART: readonly ConsumerError["exception"][] = [
 
 export class ConsumingApplication implements RebalanceListener {
   private readonly context: RunContext;
-  private readonly consumer: Consumer;
+  readonly consumer: Consumer;
   private readonly committer: Committer;
   private readonly destination: Destination | undefined;
+  private readonly pool: WorkerPool | undefined;
   /** Calls for its thread to make between polls. */
   private readonly errands: ((subscription: Subscription) => void)[] = [];
   private isClosing = false;
@@ -47,7 +49,15 @@ export class ConsumingApplication implements RebalanceListener {
     context.emit({ kind: "subscribe", group: config["group.id"] });
     const consumer = new Consumer(clientEnvironment(environment, config), plan.topics, this);
     this.consumer = consumer;
-    this.committer = new Committer(context, consumer, plan.commit);
+    this.pool =
+      plan.pool &&
+      new WorkerPool(context, plan.pool, {
+        handle: (consumed) => this.handleInPool(consumed),
+        onFinished: () => this.committer.noteFinished(),
+        setPaused: (isPaused) =>
+          this.betweenPolls((subscription) => subscription.setPaused([...subscription.partitions.keys()], isPaused)),
+      });
+    this.committer = new Committer(context, consumer, plan.commit, this.pool);
     this.destination =
       output && consumer.group
         ? new TopicOutput(environment, output, consumer.group)
@@ -61,60 +71,92 @@ export class ConsumingApplication implements RebalanceListener {
     spawn(this.run());
   }
 
+  get pooledCount(): number {
+    return this.pool?.size ?? 0;
+  }
+
   betweenPolls(errand: (subscription: Subscription) => void): void {
     this.errands.push(errand);
     this.consumer.interrupt();
   }
 
-  *onRevoked(_partitions: readonly TopicPartition[], areLost: boolean): Task {
+  *onRevoked(partitions: readonly TopicPartition[], areLost: boolean): Task {
     if (!areLost) yield* this.committer.beforeHandover();
+    // The next owner reads these again. Under any other mode they may have been committed, so they stay.
+    if (this.plan.commit === "finished") this.pool?.drop(partitions);
   }
 
   *onAssigned(partitions: readonly TopicPartition[]): Task {
     const { consumer, destination, plan } = this;
     if (plan.seekTo !== undefined)
       consumer.subscription.seek(partitions, plan.seekTo, consumer.group ? "seek" : "start");
+    if (this.pool?.isFull) consumer.subscription.setPaused(partitions, true);
     if (destination?.onAssigned) yield* destination.onAssigned(partitions);
   }
 
   private *run(): Task {
-    const { context, consumer, committer, destination, errands, plan } = this;
+    const { context, consumer, committer, destination, errands, plan, pool } = this;
     const isSimple =
-      destination === undefined && plan.processingUs === 0 && (plan.commit === "auto" || plan.commit === "none");
+      destination === undefined &&
+      pool === undefined &&
+      plan.processingUs + plan.delayUs === 0 &&
+      (plan.commit === "auto" || plan.commit === "none");
     const poll = (resume: (result: PollResult) => void): void =>
       consumer.poll(resume, committer.isRetryDue || errands.length > 0 ? 0 : NEVER_US);
     if (destination?.open) yield* destination.open();
+    pool?.restore();
     while (!this.isClosing) {
       const result = yield* wait(poll);
       if ("exception" in result) return yield* this.fail(result);
+      const unpackingUs = consumer.fetcher.takeUnpackingUs();
+      if (unpackingUs > 0) yield* context.sleep(unpackingUs);
       if (isSimple) for (const record of result) this.report(record);
+      else if (pool !== undefined) yield* this.handOver(result, pool);
       else yield* this.process(result);
       while (errands.length > 0) errands.shift()?.(consumer.subscription);
     }
+    if (pool !== undefined) yield* pool.untilEmpty();
     yield* committer.beforeHandover();
     if (consumer.group) yield* consumer.group.close();
     context.exit("stopped");
   }
 
   private *process(records: readonly ConsumedRecord[]): Task {
-    const { context, consumer, committer, destination, plan } = this;
+    const { consumer, committer, destination, plan } = this;
     const hasRecords = records.some(({ record }) => record !== undefined);
     if (hasRecords && !(yield* committer.beforeRecords())) return consumer.subscription.rewind();
     for (const consumed of records) {
       const { partition, offset, record } = consumed;
-      if (record !== undefined && plan.processingUs > 0) yield* context.sleep(plan.processingUs);
-      this.report(consumed);
-      if (record === undefined) continue;
-      if (destination !== undefined) {
-        yield* endStep(context);
-        yield* destination.write(partition, offset, record);
-      }
-      if (plan.commit !== "per-record") continue;
+      yield* this.handle(consumed);
+      if (record === undefined || plan.commit !== "per-record") continue;
       if (destination?.finish) yield* destination.finish([consumed]);
       yield* committer.afterRecord(partition, offset);
     }
     if (destination?.finish && !(yield* destination.finish(records))) return consumer.subscription.rewind();
     yield* committer.afterPoll(hasRecords);
+  }
+
+  private *handle(consumed: ConsumedRecord): Task {
+    const { context, destination, plan } = this;
+    const { partition, offset, record } = consumed;
+    if (record !== undefined) {
+      const heldUs = plan.delayUs === 0 ? 0 : Math.max(0, msToUs(record.timestampMs) + plan.delayUs - context.nowUs);
+      if (heldUs + plan.processingUs > 0) yield* context.sleep(heldUs + plan.processingUs);
+    }
+    this.report(consumed);
+    if (record === undefined || destination === undefined) return;
+    yield* endStep(context);
+    yield* destination.write(partition, offset, record);
+  }
+
+  private *handOver(records: readonly ConsumedRecord[], pool: WorkerPool): Task {
+    for (const consumed of records) pool.put(consumed);
+    yield* this.committer.afterPoll(records.length > 0);
+  }
+
+  private *handleInPool(consumed: ConsumedRecord): Task {
+    yield* this.handle(consumed);
+    if (this.destination?.finish) yield* this.destination.finish([consumed]);
   }
 
   private report({ partition, offset, record }: ConsumedRecord): void {

@@ -10,6 +10,7 @@ export interface ApplicationEnvironment extends Omit<ClientEnvironment<never>, "
   readonly plugins: Plugins;
   /** The instant from which the scenario's times count. */
   readonly originUs: number;
+  readonly firstDueUs: number;
   nextSendId(): number;
   /** Stands for the business id that a real record carries, which a resend or a worker passes on. */
   originOf(sendId: number): number;
@@ -17,10 +18,10 @@ export interface ApplicationEnvironment extends Omit<ClientEnvironment<never>, "
 
 /** Written out, not spread: see `uniform`. */
 export function clientEnvironment<Config extends object>(
-  { context, switches, bootstrapBrokers }: ApplicationEnvironment,
+  { context, switches, codecs, isTimed, bootstrapBrokers }: ApplicationEnvironment,
   config: Config,
 ): ClientEnvironment<Config> {
-  return { context, config: uniform(config), switches, bootstrapBrokers };
+  return { context, config: uniform(config), switches, codecs, isTimed, bootstrapBrokers };
 }
 
 /** Ends the process, as an exception that nothing catches does. */

@@ -34,7 +34,7 @@ export class ProducingApplication {
     private readonly plan: ProducerPlan,
   ) {
     const { context } = environment;
-    this.startUs = environment.originUs + plan.startUs;
+    this.startUs = Math.max(environment.originUs + plan.startUs, environment.firstDueUs);
     this.messages = new Messages(plan);
     this.outbox = plan.resends ? new Outbox(context.disk) : undefined;
     this.writer = new Writer(environment, plan.config, plan.topic, ({ sendId, error }) => {
@@ -101,7 +101,7 @@ export class ProducingApplication {
       this.transactionCount++;
       this.block(this.endTransaction(plan.abortEvery === undefined || this.transactionCount % plan.abortEvery !== 0));
     } else if (hasMore) {
-      this.tick.setAt(this.dueUs(this.slot));
+      this.tick.setAt(Math.max(this.dueUs(this.slot), writer.producer.freeAtUs));
     }
   }
 

@@ -45,7 +45,10 @@ export class TopicOutput implements Destination {
       },
       sendId,
     );
-    yield* this.writer.producer.untilUnblocked();
+    const { producer } = this.writer;
+    const { context } = this.environment;
+    yield* producer.untilUnblocked();
+    if (producer.freeAtUs > context.nowUs) yield* context.sleep(producer.freeAtUs - context.nowUs);
   }
 
   /** Without a transaction it exits after a failed send, since any later commit would pass the record. */

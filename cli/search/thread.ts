@@ -1,3 +1,0 @@
-// The entry point of each worker thread.
-
-export { perform as default } from "../../scenarios/search/jobs.ts";

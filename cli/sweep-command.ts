@@ -1,0 +1,110 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { stringify } from "csv-stringify/sync";
+import { ANOMALY_KINDS } from "../scenarios/checkers/violation.ts";
+import { METRIC_NAMES, type MetricName } from "../scenarios/metrics/metrics.ts";
+import { columns, counted } from "../scenarios/report/phrases.ts";
+import { printable } from "../scenarios/report/text.ts";
+import { ScenarioError } from "../scenarios/schema/errors.ts";
+import { validated } from "../scenarios/schema/schema.ts";
+import { word, words } from "../scenarios/schema/values.ts";
+import { parseAxes } from "../scenarios/sweep/grid.ts";
+import { measured, type SweepResult, tableOf } from "../scenarios/sweep/summary.ts";
+import { type OverrideFlags, overridesOf } from "./flags.ts";
+import { attemptFile, loadScenario, scenarioPath } from "./load.ts";
+import type { Outcome } from "./outcome.ts";
+import { refuseToOverwrite } from "./output-files.ts";
+import { withProgress } from "./progress.ts";
+import { type SweepOptions, sweep } from "./sweep.ts";
+
+const TEMPLATE = new URL("../viz/sweep.html", import.meta.url);
+const STANDARD_OUTPUT = "-";
+
+const DEFAULT_METRICS: readonly MetricName[] = [
+  "record-send-rate",
+  "send-latency-p50-ms",
+  "send-latency-p99-ms",
+  "end-to-end-latency-p99-ms",
+  "records-lag-max",
+  "write-outage-ms",
+];
+
+/** The numbers are still text. `sweep` checks them, and takes either form. */
+export interface SweepFlags extends OverrideFlags, Pick<SweepOptions, "seeds" | "workers"> {
+  readonly vary?: readonly string[];
+  readonly metrics?: string;
+  readonly csv?: string;
+  readonly html?: string;
+  readonly json?: boolean;
+}
+
+export async function sweepCommand(idOrFile: string, flags: SweepFlags): Promise<Outcome> {
+  const { seeds, workers, csv, html } = flags;
+  const chosen = validated(words(word("metric", METRIC_NAMES)).optional(), flags.metrics, "--metrics");
+  const csvFile = csv === STANDARD_OUTPUT ? undefined : csv;
+  if (csv === STANDARD_OUTPUT && flags.json)
+    throw new ScenarioError([{ path: ["--csv"], message: "needs a file, since --json has standard output" }]);
+  if (csvFile !== undefined) refuseToOverwrite("--csv", csvFile, scenarioPath(idOrFile), "the scenario itself");
+  if (html !== undefined) refuseToOverwrite("--html", html, scenarioPath(idOrFile), "the scenario itself");
+  if (html !== undefined && csvFile !== undefined) refuseToOverwrite("--html", html, csvFile, "the CSV file");
+  const vary = parseAxes(flags.vary ?? []);
+  const scenario = loadScenario(idOrFile, overridesOf(flags));
+
+  const result = await withProgress("runs", (onProgress) => sweep({ scenario, vary, seeds, workers, onProgress }));
+  const names = chosen ?? measured(result, DEFAULT_METRICS);
+  const files = [
+    ...(csvFile === undefined ? [] : [save(csvFile, csvOf(result, chosen ?? measured(result, METRIC_NAMES)))]),
+    ...(html === undefined ? [] : [save(html, pageOf(result, names))]),
+  ];
+  const runs = result.points.flatMap((point) => point.runs);
+  const status = runs.some(({ error }) => error) ? 3 : runs.some(({ unexpected }) => unexpected.length > 0) ? 1 : 0;
+  const text =
+    csv === STANDARD_OUTPUT
+      ? csvOf(result, chosen ?? measured(result, METRIC_NAMES)).trimEnd()
+      : report(result, names, files);
+  return { status, json: result, text: printable(text) };
+}
+
+function save(file: string, text: string): string {
+  attemptFile(file, () => writeFileSync(file, text));
+  return resolve(file);
+}
+
+function report(result: SweepResult, names: readonly MetricName[], files: readonly string[]): string {
+  const { title, seeds, caveat, notes, points } = result;
+  const errors = new Set(points.flatMap(({ runs }) => runs.flatMap(({ error }) => error ?? [])));
+  const sections = [
+    [
+      ...(title === undefined ? [] : [title]),
+      `Medians of ${counted(seeds.length, "seed")}. The figures are ${caveat}.`,
+    ],
+    columns(tableOf(result, names)),
+    [...notes, ...errors],
+    files.map((file) => `Wrote ${file}`),
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+/** One row for each run, and one for each combination that was refused. */
+function csvOf({ fields, points }: SweepResult, names: readonly MetricName[]): string {
+  // A value such as -1 stays a number, where text that starts with a sign would be defused as a formula.
+  const cell = (text: string): string | number => (/^-\d+$/.test(text) ? Number(text) : text);
+  const rows = points.flatMap(({ values, refusal, runs }) =>
+    (refusal === undefined ? runs : [undefined]).map((run) => [
+      ...Object.values(values).map(cell),
+      run?.seed,
+      ...names.map((name) => run?.metrics[name]),
+      ...ANOMALY_KINDS.map((kind) => (run?.digest === undefined ? undefined : (run.anomalies[kind] ?? 0))),
+      run?.digest,
+      refusal ?? run?.error,
+    ]),
+  );
+  return stringify([[...fields, "seed", ...names, ...ANOMALY_KINDS, "digest", "error"], ...rows], {
+    escape_formulas: true,
+  });
+}
+
+function pageOf(result: SweepResult, metrics: readonly MetricName[]): string {
+  const data = JSON.stringify({ result, metrics }).replaceAll("<", "\\u003c");
+  return readFileSync(TEMPLATE, "utf8").replace(">SWEEP<", () => `>${data}<`);
+}

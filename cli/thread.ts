@@ -1,0 +1,11 @@
+// The entry point of each worker thread: the work that a pool can be asked for.
+
+import type { Claim } from "../scenarios/experiments/claim.ts";
+import { type TrialOptions, tryClaim, type Verdict } from "../scenarios/experiments/verdict.ts";
+
+export { perform as default } from "../scenarios/search/jobs.ts";
+export { sample } from "../scenarios/sweep/sample.ts";
+
+export function trial({ claim, options }: { readonly claim: Claim; readonly options: TrialOptions }): Verdict {
+  return tryClaim(claim, options);
+}

@@ -1,0 +1,24 @@
+// Whether a leader stores a batch as it came, or packs it anew. Follows LogValidator.
+
+import type { Codecs } from "../capacity/costs.ts";
+import type { LogConfig } from "../config/log-config.ts";
+import type { Switches } from "../config/switches.ts";
+import { type Codec, magicOf, packed, type RecordBatch } from "../protocol/records.ts";
+
+export function storedCodec(
+  { compression }: RecordBatch,
+  { compressionType }: LogConfig,
+  switches: Switches,
+): Codec | "uncompressed" | "as-sent" {
+  const sent = compression?.codec ?? "uncompressed";
+  const wanted = compressionType === "producer" ? sent : compressionType;
+  return wanted === sent && (compression === undefined || switches.relativeOffsets) ? "as-sent" : wanted;
+}
+
+export function asStored(batch: RecordBatch, config: LogConfig, switches: Switches, codecs: Codecs): RecordBatch {
+  const codec = storedCodec(batch, config, switches);
+  if (codec === "as-sent") return batch;
+  const rawBytes = batch.compression?.rawBytes ?? batch.sizeBytes;
+  if (codec === "uncompressed") return { ...batch, sizeBytes: rawBytes, compression: undefined };
+  return packed({ ...batch, sizeBytes: rawBytes }, magicOf(switches), { codec, ratio: codecs[codec].ratio });
+}

@@ -1,0 +1,14 @@
+/** What one broker's processes have done, for the run's metrics. No rule reads it. */
+export class Usage {
+  requests = 0;
+  networkBusyUs = 0;
+  ioBusyUs = 0;
+  longestRequestQueue = 0;
+  /** Record bytes that it has sent in fetch responses, and how many of those went to followers. */
+  fetchedBytes = 0;
+  replicatedBytes = 0;
+  /** Of the fetched bytes: those that were not in the page cache, and those copied into or out of the process. */
+  coldBytes = 0;
+  copiedBytes = 0;
+  recompressedBatches = 0;
+}

@@ -1,0 +1,88 @@
+// The page that `sweep --html` writes. Its results are in the page.
+
+import { type JSX, render } from "preact";
+import { METRICS, type MetricName } from "../scenarios/metrics/metrics.ts";
+import { counted } from "../scenarios/report/phrases.ts";
+import { kindsSeen, type SweepResult, tableOf } from "../scenarios/sweep/summary.ts";
+import { Key, SweepChart, seriesOf } from "./sweep/chart.tsx";
+import { Alert, messageOf } from "./timeline/guard.tsx";
+
+interface Props {
+  readonly result: SweepResult;
+  readonly metrics: readonly MetricName[];
+}
+
+function Sweep({ result, metrics }: Props): JSX.Element {
+  const { title = "A sweep of highwater", seeds, caveat, notes, fields } = result;
+  const [header = [], ...rows] = tableOf(result, metrics);
+  const series = seriesOf(result);
+  const common = { series, field: fields[0] ?? "" };
+  document.title = title;
+  return (
+    <>
+      <h1>{title}</h1>
+      <p>
+        Each mark is the median of {counted(seeds.length, "seed")}, and its bar runs from the least to the greatest. The
+        figures are {caveat}.
+      </p>
+      <Key series={series} />
+      <div class="multiples">
+        {metrics.map((name) => (
+          <SweepChart
+            {...common}
+            title={name}
+            about={METRICS[name].replaceAll("`", "")}
+            pick={(run) => run.metrics[name]}
+          />
+        ))}
+        {kindsSeen(result).map((kind) => (
+          <SweepChart
+            {...common}
+            title={kind}
+            about="Instances of this anomaly in a run"
+            pick={(run) => (run.error ? undefined : (run.anomalies[kind] ?? 0))}
+          />
+        ))}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a wide table must scroll from the keyboard too */}
+      <section class="card figures" aria-label="The figures" tabIndex={0}>
+        <table>
+          <thead>
+            <tr>
+              {header.map((cell) => (
+                <th scope="col">{cell}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <tr>
+                {row.map((cell) => (
+                  <td>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </section>
+      {notes.map((note) => (
+        <p class="quiet">{note}</p>
+      ))}
+    </>
+  );
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  const main = document.querySelector("main") as HTMLElement;
+  main.replaceChildren();
+  try {
+    render(<Sweep {...JSON.parse(document.getElementById("sweep")?.textContent ?? "")} />, main);
+  } catch (error) {
+    render(
+      <Alert>
+        The results in this file are damaged ({messageOf(error)}). Write it again with highwater sweep --html.
+      </Alert>,
+      main,
+    );
+  }
+});
