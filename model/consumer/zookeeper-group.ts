@@ -172,6 +172,7 @@ export class ZooKeeperGroup implements ConsumerGroup {
     this.written.clear();
     yield* this.release();
     const share = yield* this.workOutShare();
+    if (share === undefined) return false;
     // The offsets are read before the claim, so a commit that the last owner makes in between is missed.
     const offsets = yield* this.committed(share);
     const claims = share.map(
@@ -202,7 +203,8 @@ export class ZooKeeperGroup implements ConsumerGroup {
     yield* this.zk.all(paths.map((path) => ({ op: "delete", path, version: ANY_VERSION })));
   }
 
-  private *workOutShare(): Task<readonly TopicPartition[]> {
+  /** Returns undefined where round robin meets members with different topics, which it refuses. */
+  private *workOutShare(): Task<readonly TopicPartition[] | undefined> {
     const { zk, groupId, host } = this;
     const ids = yield* zk.children(groupPath(groupId, "ids"), this.onChange);
     const registrations = yield* zk.getAll<readonly string[]>(ids.map((id) => groupPath(groupId, "ids", id)));
@@ -218,6 +220,8 @@ export class ZooKeeperGroup implements ConsumerGroup {
     const strategy = /roundrobin/i.test(host.environment.config["partition.assignment.strategy"][0] ?? "")
       ? "roundrobin"
       : "range";
+    const subscriptions = new Set(registrations.flatMap((node) => node?.data.toSorted().join() ?? []));
+    if (strategy === "roundrobin" && subscriptions.size > 1) return undefined;
     return (
       present(ASSIGNORS[strategy], strategy)(partitionCounts, orderMembers(members, false)).get(
         this.metadata.memberId,

@@ -1,12 +1,13 @@
 ack-waits-for-all-followers:
   aliases: [acks-all-waits-for-every-follower]
   claim: A write is acknowledged only once every follower has a copy.
-  experiment: Broker 3 is cut off from the leader while a producer writes with acks=all.
+  experiment: Broker 3 crashes while a producer writes with acks=all.
   remark: acks=all waits for the replicas that are in sync at that moment. acks=0 and acks=1 wait for no follower.
   use: [quick]
   set:
     acks: all
-    faults: [{ at: 5s, do: partition, target: broker-3, from: broker-1 }]
+    config.replica.lag.time.max.ms: 10000
+    faults: [{ at: 5s, do: kill, target: broker-3 }]
   measures:
     early:
       {

@@ -112,22 +112,25 @@ controller-epoch-stops-split-brain:
   use: [quick]
   set:
     controllers: [4, 3, 5]
-    brokers: 5
+    brokers:
+      - { id: 1 }
+      - { id: 2 }
+      - { id: 3 }
+      - { id: 4, config: { auto.leader.rebalance.enable: true, leader.imbalance.check.interval.seconds: 4 } }
+      - { id: 5 }
     config.auto.leader.rebalance.enable: false
     topics.orders.replicas: [[1, 2]]
     producers.shop.rate: 2
     faults:
       - { at: 1s, do: reassign, partition: orders-0, replicas: [2, 1] }
-      - { at: 3s, do: elect-preferred }
-      - { at: 3s, when: preferred-election, do: pause, target: controller, for: 8s }
-      - { at: 3s, when: preferred-election, after: 500ms, do: move-controller }
+      - { when: preferred-election, do: pause, target: controller, for: 8s }
   measures:
-    successors: { says: controllers elected during the pause, count: controller-elected, where: { at: < 11 } }
+    successors: { says: controllers elected during the pause, count: controller-elected, where: { at: < 12 } }
     stale:
       {
         says: changes that the old controller recorded afterwards,
         count: partition-state,
-        where: { writer: broker-4, at: "> 10" },
+        where: { writer: broker-4, at: "> 12" },
       }
   given: [successors > 0]
   holds: [stale == 0]

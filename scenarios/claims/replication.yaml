@@ -143,13 +143,17 @@ slow-isr-member-slows-writes:
   claim: A slow follower holds up acks=all writes while it is in the ISR, and no longer once it has been dropped.
   experiment: Broker 3's link to the leader gets 200 ms slower in one run. In another it gets 3 s slower, which takes it out of the ISR.
   use: [quick]
-  set: { duration: 15s, acks: all }
+  set:
+    duration: 15s
+    producers.shop.config.acks: all
+    # On 2.8 a smaller ISR moves the high watermark only at the next write, so this keeps some coming.
+    producers.ticker: { topic: orders, rate: 1, config: { acks: 1 } }
   runs:
     healthy: {}
     in-sync: { faults: [{ at: 1s, do: slow-network, target: broker-3, from: broker-1, by: 200ms }] }
     dropped: { faults: [{ at: 1s, do: slow-network, target: broker-3, from: broker-1, by: 3s }] }
   measures:
-    late: { says: median send latency in ms from 10 s on, median: record.latencyMs, where: { at: "> 10" } }
+    late: { says: median send latency in ms from 10 s on, median: record.latencyMs, where: { node: shop, at: "> 10" } }
   given: [in-sync.shrinks == 0, dropped.shrinks > 0]
   holds: [in-sync.late > 200, dropped.late < 2 * healthy.late]
 
@@ -234,9 +238,12 @@ hw-truncation-keeps-replicas-equal:
     faults:
       - { at: 7s, do: power-loss, target: broker-1, for: 23s }
       - { at: 7s, do: power-loss, target: broker-2, loses: all, for: 8s }
+      - { at: 16s, do: disconnect, target: shop }
   measures:
+    rewritten:
+      { says: records that the second replica took as leader, count: append, where: { node: broker-2, asLeader: true } }
     diverged: { says: committed offsets at which in-sync replicas differ, first: result.anomalies.diverged-replicas }
-  given: [faults == 2]
+  given: [rewritten > 70]
   holds: [diverged == 0]
 
 n-replicas-tolerate-n-minus-one:

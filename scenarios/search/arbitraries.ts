@@ -36,6 +36,7 @@ const ABOUT_ITS_FAULTS = [
   "description",
   "source",
   "faults",
+  "inspect",
   "fixedIn",
   "fixedBy",
   "maskedBy",
