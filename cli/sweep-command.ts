@@ -21,7 +21,7 @@ const TEMPLATE = new URL("../viz/sweep.html", import.meta.url);
 const STANDARD_OUTPUT = "-";
 
 const DEFAULT_METRICS: readonly MetricName[] = [
-  "record-send-rate",
+  "records-acked-rate",
   "send-latency-p50-ms",
   "send-latency-p99-ms",
   "end-to-end-latency-p99-ms",

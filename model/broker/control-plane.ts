@@ -3,7 +3,7 @@
 import type { Task } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { ControlRequest, ControlResponse } from "../protocol/control-messages.ts";
+import type { ControlRequest, ControlResponse, PartitionState } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import { topicOf } from "../protocol/names.ts";
 import { unlessExpired, type ZkClient } from "../zookeeper/client.ts";
@@ -63,7 +63,7 @@ export class ControlPlane {
       return;
     }
     const names = new Set(request.partitionStates.map(({ partition }) => partition));
-    if (request.api === "LeaderAndIsr") yield* this.learnTopics([...names].map(topicOf));
+    if (request.api === "LeaderAndIsr") yield* this.learnTopics(request.partitionStates);
     for (;;) {
       const locked = [...this.broker.hosted.locked].find(({ name }) => names.has(name));
       if (locked === undefined) break;
@@ -74,9 +74,15 @@ export class ControlPlane {
   }
 
   /** A log cannot be created without its topic's config, which only ZooKeeper has. */
-  private *learnTopics(topics: readonly string[]): Task {
+  private *learnTopics(states: readonly PartitionState[]): Task {
     const known = this.broker.logs.topicOverrides;
-    const missing = [...new Set(topics)].filter((topic) => !known.has(topic));
+    for (const { partition, topicId } of states) {
+      const isRecreated = topicId !== (this.broker.hosted.metadata.state(partition)?.topicId ?? topicId);
+      if (isRecreated) known.delete(topicOf(partition));
+    }
+    const missing = [...new Set(states.map(({ partition }) => topicOf(partition)))].filter(
+      (topic) => !known.has(topic),
+    );
     for (;;) {
       const overrides = yield* unlessExpired(readTopicOverrides(this.zk, missing));
       for (const [topic, config] of overrides ?? []) known.set(topic, config);

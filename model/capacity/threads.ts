@@ -12,13 +12,19 @@ import { listenerPort, TLS_PORT } from "../protocol/names.ts";
 import { bytesNs, type Costs, nsToUs } from "./costs.ts";
 import type { Usage } from "./usage.ts";
 
+interface Listener {
+  readonly threads: TaskQueue[];
+  connectionCount: number;
+}
+
 export class BrokerThreads {
   private readonly cores: Servers;
-  private readonly network: TaskQueue[] = [];
+  /** Each listener has network threads of its own. */
+  private readonly plaintext: Listener = { threads: [], connectionCount: 0 };
+  private readonly tls: Listener = { threads: [], connectionCount: 0 };
   private readonly io: TaskQueue;
   /** The network threads that wait for room in the request queue. */
   private readonly blocked: (() => void)[] = [];
-  private connectionCount = 0;
 
   constructor(
     private readonly environment: BrokerEnvironment,
@@ -30,10 +36,11 @@ export class BrokerThreads {
   }
 
   /** Connections are dealt to the network threads in turn. */
-  accept(): TaskQueue {
-    const index = this.connectionCount++ % this.environment.config["num.network.threads"];
-    this.network[index] ??= new TaskQueue();
-    return this.network[index];
+  accept(isTls: boolean): TaskQueue {
+    const listener = isTls ? this.tls : this.plaintext;
+    const index = listener.connectionCount++ % this.environment.config["num.network.threads"];
+    listener.threads[index] ??= new TaskQueue();
+    return listener.threads[index];
   }
 
   /** Runs on a network thread. */
@@ -75,7 +82,7 @@ export class BrokerThreads {
   }
 
   /** Counts the time that a task holds its thread. */
-  *metered(pool: "networkBusyUs" | "ioBusyUs", task: Task): Task {
+  *metered(pool: "plaintextBusyUs" | "tlsBusyUs" | "ioBusyUs", task: Task): Task {
     const { context } = this.environment;
     const startUs = context.nowUs;
     yield* task;

@@ -35,7 +35,7 @@ export class TimedChannel extends ClientChannel {
     private readonly isTls: boolean,
   ) {
     super(services, socket, onClose);
-    this.networkThread = threads.accept();
+    this.networkThread = threads.accept(isTls);
   }
 
   override received(request: unknown): void {
@@ -50,11 +50,15 @@ export class TimedChannel extends ClientChannel {
 
   protected override dispatch(request: Request): void {
     this.noteUnread(-requestBytes(request));
-    this.networkThread.put(() => this.threads.metered("networkBusyUs", this.read(request)));
+    this.networkThread.put(() =>
+      this.threads.metered(this.isTls ? "tlsBusyUs" : "plaintextBusyUs", this.read(request)),
+    );
   }
 
   protected override transmit(response: Response): void {
-    this.networkThread.put(() => this.threads.metered("networkBusyUs", this.write(response)));
+    this.networkThread.put(() =>
+      this.threads.metered(this.isTls ? "tlsBusyUs" : "plaintextBusyUs", this.write(response)),
+    );
   }
 
   /** A full receive buffer is all that holds back a producer with acks=0. */

@@ -63,14 +63,19 @@ export class ClusterMetadata {
     let isNews = false;
     this.brokerIds = brokers.map(({ nodeId }) => nodeId);
     for (const topic of topics) {
-      if (topic.error !== "NONE") for (const info of this.topic(topic.name).partitions) info.leaderId = NO_BROKER;
+      const known = this.topic(topic.name).partitions;
+      for (const info of topic.error === "NONE" ? [] : known) {
+        info.leaderId = NO_BROKER;
+        info.topicId = NO_TOPIC_ID;
+      }
+      let isAllStale = true;
       const partitions = topic.partitions.map(({ partition, topicId, leaderId, leaderEpoch }) => {
         const info = this.partition(partition);
-        const isRecreated = info.topicId !== NO_TOPIC_ID && topicId !== info.topicId;
-        if (isRecreated && this.switches.clientsKnowTopicIds) info.leaderEpoch = NO_EPOCH;
+        if (topicId !== info.topicId && this.switches.clientsKnowTopicIds) info.leaderEpoch = NO_EPOCH;
         info.topicId = topicId;
         isNews ||= leaderEpoch > info.leaderEpoch;
         if (leaderEpoch >= info.leaderEpoch) {
+          isAllStale = false;
           info.leaderId = leaderId;
           info.leaderEpoch = this.switches.clientsIgnoreStaleEpochs ? leaderEpoch : NO_EPOCH;
         } else if (!this.brokerIds.includes(info.leaderId)) {
@@ -78,6 +83,8 @@ export class ClusterMetadata {
         }
         return info;
       });
+      // With no earlier entry to keep in their place, stale partitions leave the topic unknown.
+      if (isAllStale && known.length === 0) continue;
       const available = partitions.filter(({ leaderId }) => leaderId !== NO_BROKER).map(({ name }) => indexOf(name));
       this.topics.set(topic.name, { partitions, available });
     }

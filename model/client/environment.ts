@@ -1,4 +1,5 @@
 import type { Codecs } from "../capacity/costs.ts";
+import type { ProducerUsage } from "../capacity/usage.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../events.ts";
 
@@ -10,6 +11,7 @@ export interface ClientEnvironment<Config> {
   readonly codecs: Codecs;
   /** Whether compressing and unpacking take time. */
   readonly isTimed: boolean;
+  readonly produced: ProducerUsage;
   /** The brokers in `bootstrap.servers`. Without `rebootstrap`, they are used only until the first metadata arrives. */
   readonly bootstrapBrokers: readonly number[];
 }

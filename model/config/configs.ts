@@ -41,21 +41,32 @@ function requireAtMost<Values>(
   );
 }
 
-export function brokerConfig({ release, switches, raw, reporter }: ConfigSource): BrokerConfig {
+function requireKnownCodec(values: { "compression.type": string | null }, { switches, reporter }: ConfigSource): void {
+  if (values["compression.type"] === "zstd" && !switches.zstdCodec)
+    reporter.refuse("compression.type", "cannot be zstd before Kafka 2.1");
+}
+
+export function brokerConfig(source: ConfigSource): BrokerConfig {
+  const { release, switches, raw, reporter } = source;
   const config = resolveSettings(BROKER_SETTINGS, "broker", release, raw, reporter);
+  requireKnownCodec(config.values, source);
   requireAtMost(config, reporter, "replica.fetch.wait.max.ms", "replica.socket.timeout.ms");
   requireAtMost(config, reporter, "replica.fetch.wait.max.ms", "replica.lag.time.max.ms");
   if (!switches.fetchAtLeastOneBatch) requireAtMost(config, reporter, "message.max.bytes", "replica.fetch.max.bytes");
   return config.values;
 }
 
-export function topicConfig({ release, raw, reporter }: ConfigSource): TopicConfig {
-  return resolveSettings(TOPIC_SETTINGS, "topic", release, raw, reporter).values;
+export function topicConfig(source: ConfigSource): TopicConfig {
+  const { values } = resolveSettings(TOPIC_SETTINGS, "topic", source.release, source.raw, source.reporter);
+  requireKnownCodec(values, source);
+  return values;
 }
 
-export function producerConfig({ release, switches, raw, reporter }: ConfigSource): ProducerConfig {
+export function producerConfig(source: ConfigSource): ProducerConfig {
+  const { release, switches, raw, reporter } = source;
   const config = resolveSettings(PRODUCER_SETTINGS, "producer", release, raw, reporter);
   const { values, written } = config;
+  requireKnownCodec(values, source);
   const leastDeliveryMs = values["linger.ms"] + values["request.timeout.ms"];
   if (
     switches.deliveryTimeout &&

@@ -26,6 +26,7 @@ export const SWITCHES = {
   timestampRetention: from("0.10.1", "KIP-33", "segments roll and expire by record time, not file time"),
   recordBatches: from("0.11.0", "KIP-98", "a batch is stored, fetched and cut as a whole (message format 2)"),
   retentionStopsAtHw: from("0.11.0.1", "KAFKA-5634", "retention spares segments that reach past the high watermark"),
+  zstdCodec: from("2.1.0", "KIP-110", "batches may be compressed with zstd"),
   indexByLastOffset: from("2.0.0", "KAFKA-6530", "an index entry holds the last offset of its append, not the first"),
 
   // Replication
@@ -112,7 +113,7 @@ export const SWITCHES = {
   leastLoadedPrefersConnected: from("2.3.0", "KAFKA-8376", "a client asks for metadata on a connection that it has before it opens another"),
   consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
   stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
-  clientsKnowTopicIds: from("2.8.1", "KAFKA-12257", "a client forgets the leader epochs that it knows when a topic is deleted and created again", "clientsIgnoreStaleEpochs"),
+  clientsKnowTopicIds: from("2.8.2", "KAFKA-12257", "a client forgets the leader epochs that it knows when a topic is deleted and created again", "clientsIgnoreStaleEpochs"),
   leaderHintInResponse: from("3.7.0", "KIP-951", "a broker that is not the leader names the one that is, and a batch goes there without backing off", "clientsIgnoreStaleEpochs"),
   partitionerAskedOnce: from("4.0.0", "KAFKA-9965", "a partitioner is not asked a second time for a record that opens a batch, which made round robin skip partitions"),
   rebootstrap: from("4.0.0", "KIP-899", "a client that can reach none of the brokers in its metadata goes back to bootstrap.servers (an option from 3.8)"),
@@ -120,10 +121,12 @@ export const SWITCHES = {
   // Groups
   brokerGroupCoordinator: from("0.9.0", "KAFKA-1326", "a broker coordinates each group, where consumers used to rebalance through ZooKeeper"),
   offsetsTopicNeedsAllReplicas: from("0.11.0", "KIP-115", "the offsets topic is not created until there are brokers for all its replicas"),
+  disabledDeletionClearsMark: from("0.10.1", "KAFKA-3175", "with deletion disabled the controller removes a topic's mark, which would otherwise hide the topic after a failover"),
   topicDeletionDropsOffsets: from("0.10.2", "KAFKA-2000", "the offsets of a deleted topic are deleted too"),
   initialRebalanceDelay: from("0.11.0", "KIP-134", "an empty group waits for more members before its first rebalance"),
   coordinatorLoadsToLogEnd: from("0.11.0", "KAFKA-5059", "a new group coordinator loads its whole log, even a segment with nothing below its high watermark"),
   disconnectsDeadCoordinator: from("1.0.0", "KAFKA-5730", "a consumer that gives up on its coordinator fails the requests in flight to it"),
+  commitRetriesUnknownTopic: from("2.0.0", "KAFKA-6829", "commitSync tries again when the coordinator does not know a partition", "boundedConsumerCalls"),
   boundedConsumerCalls: from("2.0.0", "KIP-266", "commitSync gives up after default.api.timeout.ms"),
   offsetsKeptWhileGroupActive: from("2.1.0", "KIP-211", "offsets expire only once their group is empty", "brokerGroupCoordinator"),
   memberIdRequired: from("2.2.0", "KIP-394", "a new member must join a second time, with the id that it is given"),

@@ -2,6 +2,7 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { JoinedMember } from "../protocol/group-messages.ts";
+import { javaHashCode } from "../protocol/hashes.ts";
 import { indexOf, type TopicPartition, topicOf, topicPartition } from "../protocol/names.ts";
 
 export type Assignment = Map<string, TopicPartition[]>;
@@ -52,15 +53,26 @@ const range: Assignor = (partitionCounts, members) => {
   return assignment;
 };
 
-const roundRobin: Assignor = (partitionCounts, members) => {
+const roundRobin: Assignor = (partitionCounts, members) => deal(allPartitions(partitionCounts, members), members);
+
+/** The 0.8.2 consumer orders the partitions by the hash of their names. */
+const hashedRoundRobin: Assignor = (partitionCounts, members) => {
+  const hash = (partition: TopicPartition): number => javaHashCode(`[${topicOf(partition)},${indexOf(partition)}]`);
+  return deal(
+    allPartitions(partitionCounts, members).sort((left, right) => hash(left) - hash(right)),
+    members,
+  );
+};
+
+function deal(partitions: readonly TopicPartition[], members: readonly JoinedMember[]): Assignment {
   const assignment = emptyAssignment(members);
   let turn = 0;
-  for (const partition of allPartitions(partitionCounts, members)) {
+  for (const partition of partitions) {
     while (!reads(members[turn % members.length] as JoinedMember, partition)) turn++;
     assignment.get((members[turn++ % members.length] as JoinedMember).memberId)?.push(partition);
   }
   return assignment;
-};
+}
 
 /** The members whose claims count. Where all read the same topics, those that missed the last generation have none. */
 function claimants(members: readonly JoinedMember[]): readonly JoinedMember[] {
@@ -150,12 +162,12 @@ const cooperativeSticky: Assignor = (partitionCounts, members) => {
 
 export const COOPERATIVE_ASSIGNOR = "CooperativeStickyAssignor";
 
-/** By class name. The first two also go by their names in the 0.8.2 consumer. */
+/** By class name, or by its name in the 0.8.2 consumer. */
 export const ASSIGNORS: Readonly<Record<string, Assignor>> = {
   RangeAssignor: range,
   RoundRobinAssignor: roundRobin,
   StickyAssignor: sticky,
   [COOPERATIVE_ASSIGNOR]: cooperativeSticky,
   range,
-  roundrobin: roundRobin,
+  roundrobin: hashedRoundRobin,
 };

@@ -42,7 +42,8 @@ export abstract class BrokerGroup {
       : NEVER_US;
     for (;;) {
       const error = (yield* within(context, deadlineUs, this.commit(offsets))) ?? "REQUEST_TIMED_OUT";
-      if (!isRetriable(error) || context.nowUs >= deadlineUs) return error;
+      const isFinal = error === "UNKNOWN_TOPIC_OR_PARTITION" && !switches.commitRetriesUnknownTopic;
+      if (!isRetriable(error) || isFinal || context.nowUs >= deadlineUs) return error;
       yield* backOff(this.host.environment);
     }
   }

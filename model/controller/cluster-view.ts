@@ -22,7 +22,7 @@ export class ClusterView {
   readonly brokers = new Map<number, RegisteredBroker>();
   readonly shuttingDown = new Set<number>();
   readonly topics = new Map<string, PartitionView[]>();
-  /** A topic that is being deleted is still among the topics, but its partitions are not among the partitions. */
+  /** A topic that is marked for deletion stays among the topics. Its partitions go when the deletion starts. */
   readonly deleting = new Set<string>();
   readonly partitions = new Map<TopicPartition, PartitionView>();
 

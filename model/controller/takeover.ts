@@ -13,7 +13,7 @@ import { Topics } from "./topics.ts";
 export function* takeOver(term: Term): Task<Membership> {
   const { view, store, changes, messenger, environment } = term;
   const reassigner = new Reassigner(term);
-  const deletion = new TopicDeletion(term, (partition) => reassigner.targets.has(partition));
+  const deletion = new TopicDeletion(term);
   const membership = new Membership(term, (brokerIds) => {
     deletion.resumeFor(brokerIds);
     return reassigner.resumeFor(brokerIds);

@@ -4,8 +4,14 @@
 import type { Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
 import { ANY_VERSION } from "../zookeeper/messages.ts";
-import { deleteTopicPath, statePath, topicConfigPath, topicPath } from "../zookeeper/paths.ts";
-import type { PartitionView } from "./cluster-view.ts";
+import {
+  deleteTopicPath,
+  REASSIGN_PARTITIONS,
+  type Reassignments,
+  statePath,
+  topicConfigPath,
+  topicPath,
+} from "../zookeeper/paths.ts";
 import type { Term } from "./term.ts";
 
 const RECHECK_US = 1 * SECOND;
@@ -14,45 +20,48 @@ export class TopicDeletion {
   /** The brokers that have yet to delete their replicas of each topic. */
   private readonly holders = new Map<string, Set<number>>();
 
-  constructor(
-    private readonly term: Term,
-    private readonly isReassigning: (partition: PartitionView) => boolean,
-  ) {}
+  private isTakingOver = true;
 
+  constructor(private readonly term: Term) {}
+
+  /** A marked topic is hidden at once: brokers tell clients that it does not exist. */
   *serve(topics: readonly string[]): Task {
-    const { view, environment } = this.term;
+    const { view, messenger, environment } = this.term;
+    const isEnabled = environment.config["delete.topic.enable"];
     for (const topic of topics.filter((each) => !view.deleting.has(each))) {
-      const partitions = view.topics.get(topic);
-      if (partitions === undefined || !environment.config["delete.topic.enable"]) {
+      if (!view.topics.has(topic) || (!isEnabled && environment.switches.disabledDeletionClearsMark)) {
         yield* this.deleteZnodes([deleteTopicPath(topic)]);
-      } else if (partitions.some(this.isReassigning)) {
-        environment.context.after(
-          RECHECK_US,
-          this.term.handler(() => this.serveIfMarked(topic)),
-        );
-      } else {
-        this.start(topic, partitions);
+      } else if (isEnabled || this.isTakingOver) {
+        view.deleting.add(topic);
+        messenger.sendMetadata([]);
+        if (isEnabled) yield* this.startUnlessMoving(topic);
       }
     }
+    this.isTakingOver = false;
   }
 
   resumeFor(brokerIds: readonly number[]): void {
     for (const [topic, holders] of this.holders)
-      for (const brokerId of brokerIds) if (holders.has(brokerId)) this.ask(brokerId, topic);
+      if (brokerIds.some((brokerId) => holders.has(brokerId)))
+        for (const brokerId of holders) this.ask(brokerId, topic);
   }
 
-  private *serveIfMarked(topic: string): Task {
-    if (yield* this.term.zk.get(deleteTopicPath(topic))) yield* this.serve([topic]);
-  }
-
-  /** From here on the topic has no elections, and brokers tell clients that it does not exist. */
-  private start(topic: string, partitions: readonly PartitionView[]): void {
-    const { view, messenger } = this.term;
+  /** Once it starts, the topic has no elections. A new controller deletes no replica while one is on a dead broker. */
+  private *startUnlessMoving(topic: string): Task {
+    const { view, zk, environment } = this.term;
+    const partitions = view.topics.get(topic) ?? [];
+    const moves = yield* zk.get<Reassignments>(REASSIGN_PARTITIONS);
+    if (partitions.some(({ name }) => moves?.data[name] !== undefined)) {
+      environment.context.after(
+        RECHECK_US,
+        this.term.handler(() => this.startUnlessMoving(topic)),
+      );
+      return;
+    }
     const holders = new Set(partitions.flatMap(({ replicas }) => replicas));
-    view.deleting.add(topic);
     for (const { name } of partitions) view.partitions.delete(name);
     this.holders.set(topic, holders);
-    messenger.sendMetadata([]);
+    if (this.isTakingOver && ![...holders].every((brokerId) => view.brokers.has(brokerId))) return;
     for (const brokerId of holders) this.ask(brokerId, topic);
   }
 

@@ -5,6 +5,7 @@ import type { BrokerEnvironment } from "../broker/environment.ts";
 import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { internalTopic } from "../broker/internal-topics.ts";
 import type { LocalWriter } from "../broker/local-writer.ts";
+import type { MetadataCache } from "../broker/metadata-cache.ts";
 import { coordinatorError, Shards } from "../broker/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
@@ -24,14 +25,17 @@ import { GroupShard } from "./group-shard.ts";
 import { heartbeat, join, leave, sync } from "./membership-requests.ts";
 
 type GroupRequest = GroupApis[Exclude<keyof GroupApis, "FindCoordinator">][0] | TxnOffsetCommitRequest;
+type CommitRequest = OffsetCommitRequest | TxnOffsetCommitRequest;
 
 export class GroupCoordinator {
   readonly shards: Shards<GroupShard>;
   private readonly environment: BrokerEnvironment;
+  private readonly metadata: MetadataCache;
 
   constructor(hosted: HostedPartitions, writer: LocalWriter) {
     const { environment } = hosted;
     this.environment = environment;
+    this.metadata = hosted.metadata;
     const { context, config } = environment;
     this.shards = new Shards(
       environment,
@@ -70,8 +74,18 @@ export class GroupCoordinator {
         onceCommitted(shard, (error) => respond(fetchOffsets(error === "NONE" ? shard : error, request)));
         return;
       default:
-        commit(shard, request, (error) => respond({ api: request.api, error }));
+        this.commitKnown(shard, request, (error) => respond({ api: request.api, error }));
     }
+  }
+
+  /** Offsets of partitions that this broker has not heard of are refused, and the others are stored. */
+  private commitKnown(shard: GroupShard | ErrorName, request: CommitRequest, done: (error: ErrorName) => void): void {
+    const offsets = request.offsets.filter(({ partition }) => this.metadata.state(partition) !== undefined);
+    if (offsets.length === request.offsets.length || !this.environment.switches.brokerGroupCoordinator)
+      commit(shard, request, done);
+    else if (offsets.length === 0) done("UNKNOWN_TOPIC_OR_PARTITION");
+    else
+      commit(shard, { ...request, offsets }, (error) => done(error === "NONE" ? "UNKNOWN_TOPIC_OR_PARTITION" : error));
   }
 
   private consumerGroupHeartbeat(
@@ -113,11 +127,7 @@ function onceCommitted(shard: GroupShard | ErrorName, done: (error: ErrorName) =
   else shard.writer.whenCommitted(shard.writer.inTime((error) => done(coordinatorError(error))));
 }
 
-function commit(
-  shard: GroupShard | ErrorName,
-  request: OffsetCommitRequest | TxnOffsetCommitRequest,
-  done: (error: ErrorName) => void,
-): void {
+function commit(shard: GroupShard | ErrorName, request: CommitRequest, done: (error: ErrorName) => void): void {
   const { group, consumerGroup } = (typeof shard === "string" ? undefined : shard.entries.get(request.groupId)) ?? {};
   const transaction = request.api === "OffsetCommit" ? undefined : request;
   const error =

@@ -2,7 +2,7 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
-import type { TopicPartition } from "../protocol/names.ts";
+import { type TopicPartition, topicOf } from "../protocol/names.ts";
 
 export interface StoredOffset extends CommittedOffset {
   readonly commitMs: number;
@@ -47,6 +47,15 @@ export class GroupOffsets {
     const staged = this.pending.get(producerId);
     if (staged !== undefined) this.pending.set(key, staged);
     this.pending.delete(producerId);
+  }
+
+  /** Forgets a topic's offsets, pending ones too. Returns the partitions that had any. */
+  drop(topic: string): TopicPartition[] {
+    const tables = [this.committed, ...this.pending.values()];
+    const partitions = new Set(tables.flatMap((table) => [...table.keys()]).filter((name) => topicOf(name) === topic));
+    for (const table of tables) for (const partition of partitions) table.delete(partition);
+    for (const [producerId, { size }] of this.pending) if (size === 0) this.pending.delete(producerId);
+    return [...partitions];
   }
 
   hasPending(partition: TopicPartition): boolean {

@@ -135,36 +135,31 @@ export class GroupShard implements Shard {
     const { context, config } = this.hosted.environment;
     const cutoffMs = context.nowUs / MS - config["offsets.retention.minutes"] * 60_000;
     for (const [groupId, entry] of this.entries) {
-      const { group, offsets, consumerGroup } = entry;
-      const isEmpty = consumerGroup ? consumerGroup.state.members.length === 0 : group.state === "Empty";
-      const wasAbandoned = isEmpty && (consumerGroup !== undefined || group.generationId > 0);
-      const partitions = [...offsets.committed.values()]
+      const { committed } = entry.offsets;
+      const partitions = [...committed.values()]
         .filter((offset) => this.retainedSinceMs(entry, offset) <= cutoffMs)
         .map(({ partition }) => partition);
-      for (const partition of partitions) offsets.committed.delete(partition);
-      if (partitions.length > 0) context.emit({ kind: "offsets-expired", group: groupId, partitions, wasAbandoned });
-      const isDead = isEmpty && offsets.isEmpty;
-      if (isDead) {
-        group.unload();
-        this.entries.delete(groupId);
-      }
-      const keys: Key[] = [
-        ...partitions.map((partition): Key => [groupId, partition]),
-        ...(isDead && wasAbandoned ? [[groupId] as const] : []),
-      ];
-      this.writeTombstones(keys);
+      for (const partition of partitions) committed.delete(partition);
+      if (partitions.length > 0)
+        context.emit({ kind: "offsets-expired", group: groupId, partitions, wasAbandoned: isAbandoned(entry) });
+      this.bury(groupId, entry, partitions, true);
     }
   }
 
   dropOffsetsOf(topic: string): void {
-    for (const [groupId, { offsets }] of this.entries) {
-      const partitions = [...offsets.committed.keys()].filter((partition) => topicOf(partition) === topic);
-      for (const partition of partitions) offsets.committed.delete(partition);
-      this.writeTombstones(partitions.map((partition) => [groupId, partition]));
-    }
+    const { coordinatorRuntime } = this.hosted.environment.switches;
+    for (const [groupId, entry] of this.entries)
+      this.bury(groupId, entry, entry.offsets.drop(topic), !coordinatorRuntime);
   }
 
-  private writeTombstones(keys: readonly Key[]): void {
+  /** Writes tombstones for these offsets, and for the group if it may end and nothing is left of it. */
+  private bury(groupId: string, entry: GroupEntry, partitions: readonly TopicPartition[], mayEnd: boolean): void {
+    const keys = partitions.map((partition): Key => [groupId, partition]);
+    if (mayEnd && hasNoMembers(entry) && entry.offsets.isEmpty) {
+      if (isAbandoned(entry)) keys.push([groupId]);
+      entry.group.unload();
+      this.entries.delete(groupId);
+    }
     const records = keys.map((key): StateRecord => [key, null]);
     if (records.length > 0) this.writer.write(records, undefined, () => undefined);
   }
@@ -227,4 +222,13 @@ export class GroupShard implements Shard {
     for (const [groupId, { offsets }] of this.entries)
       for (const offset of offsets.committed.values()) this.announce(groupId, offset);
   }
+}
+
+function hasNoMembers({ group, consumerGroup }: GroupEntry): boolean {
+  return consumerGroup ? consumerGroup.state.members.length === 0 : group.state === "Empty";
+}
+
+/** It once had members, and has none now. */
+function isAbandoned(entry: GroupEntry): boolean {
+  return hasNoMembers(entry) && (entry.consumerGroup !== undefined || entry.group.generationId > 0);
 }

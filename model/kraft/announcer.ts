@@ -36,6 +36,9 @@ export class Announcer {
   }
 }
 
-function stateOf({ leader, leaderEpoch, isr, elr }: PartitionRecord, controllerEpoch: number): LeaderAndIsr {
-  return { leader, leaderEpoch, isr, controllerEpoch, elr };
+function stateOf(
+  { leader, leaderEpoch, isr, elr, lastKnownLeader }: PartitionRecord,
+  controllerEpoch: number,
+): LeaderAndIsr {
+  return { leader, leaderEpoch, isr, controllerEpoch, elr, lastKnownLeader };
 }

@@ -52,7 +52,7 @@ export class ProducerBatch {
 
   /** Kafka has to estimate a compressed size until the batch is closed. Here the estimate is always right. */
   get sizeBytes(): number {
-    return this.packedSize(this.rawBytes);
+    return this.packing === undefined ? this.rawBytes : packedBytes(this.magic, this.rawBytes, this.packing.ratio);
   }
 
   get isFull(): boolean {
@@ -62,7 +62,8 @@ export class ProducerBatch {
   tryAppend(record: KafkaRecord, callback: SendCallback, nowUs: number): boolean {
     if (this.closed !== undefined) return false;
     const rawBytes = this.rawBytes + recordBytes(this.magic, record, this.records);
-    if (this.packedSize(rawBytes) > this.capacityBytes) return false;
+    // The new record is counted at its full size, since it has not been compressed yet.
+    if (this.sizeBytes + rawBytes - this.rawBytes > this.capacityBytes) return false;
     this.rawBytes = rawBytes;
     this.records.push(record);
     this.callbacks.push(callback);
@@ -104,10 +105,6 @@ export class ProducerBatch {
       const offset = error !== "NONE" || baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index;
       (this.callbacks[index] as SendCallback)({ sendId, error, partition, offset });
     }
-  }
-
-  private packedSize(rawBytes: number): number {
-    return this.packing === undefined ? rawBytes : packedBytes(this.magic, rawBytes, this.packing.ratio);
   }
 }
 

@@ -165,7 +165,12 @@ export class Sender {
       if (sizeBytes > this.maxRequestBytes && drained.length > 0) break;
       drained.push({ queue, batch });
     }
+    const { produced } = this.environment;
     for (const { queue, batch } of drained) {
+      produced.records += batch.records.length;
+      produced.batches++;
+      produced.bytes += batch.sizeBytes;
+      produced.rawBytes += batch.rawBytes;
       accumulator.removeFirst(queue);
       this.session?.sequences.assign(queue, batch);
       batch.isRenumbered = false;

@@ -13,6 +13,8 @@ export interface LeaderAndIsr {
   readonly controllerEpoch: number;
   /** With KIP-966: the replicas outside the ISR that still hold every committed record. */
   readonly elr?: readonly number[] | undefined;
+  /** Who led before the partition was left with no leader. It is kept only along with the eligible replicas. */
+  readonly lastKnownLeader?: number;
 }
 
 export interface VersionedLeaderAndIsr extends LeaderAndIsr {

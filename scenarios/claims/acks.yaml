@@ -101,7 +101,7 @@ acks-two-or-three:
   aliases: [acks-counts-replicas]
   claim: acks can be 2, 3 or more, to wait for that many replicas.
   experiment: A producer is made with acks=2, and another with acks=all.
-  remark: The Java producer refuses it on every release. A 0.8.2 broker would take it from the Scala producer, which is not simulated.
+  remark: The Java producer refuses it on every release. A 0.8.2 broker still honours it from an older or third-party producer, which is not simulated.
   set: { duration: 2s }
   runs:
     acks-2: { acks: 2 }

@@ -108,7 +108,7 @@ controller-is-one-broker:
 controller-epoch-stops-split-brain:
   claim: A long pause can leave two controllers, and the controller epoch keeps the old one from doing any harm.
   experiment: The controller pauses as it starts on an election, another takes its place, and it then resumes.
-  remark: Brokers always refuse its requests, but before 2.1 ZooKeeper still takes its writes (KAFKA-6082).
+  remark: Brokers refuse its requests once they have heard from its successor, but before 2.1 ZooKeeper still takes its writes (KAFKA-6082).
   use: [quick]
   set:
     controllers: [4, 3, 5]

@@ -177,7 +177,7 @@ leader-writes-isr-to-zk:
 isr-change-broadcast-timing:
   claim: Other brokers hear of a change of the ISR once a 2.5 s task finds that 5 s have passed without another.
   experiment: Broker 3 is dropped from the ISR, and the controller's next update to broker 2 is timed.
-  remark: In 0.8.2 they never hear. From 2.7 the controller makes the change itself, and tells them at once.
+  remark: In 0.8.2 they hear only when the controller next changes that partition, or fails over. From 2.7 the controller makes the change itself, and tells them at once.
   use: [quick]
   set: *shrinking
   measures:

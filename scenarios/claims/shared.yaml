@@ -51,8 +51,8 @@ measures:
   reordered: { says: records out of order, first: result.anomalies.reordered-write }
   skipped: { says: records never processed, first: result.anomalies.skipped-record }
   repeated: { says: records processed twice, first: result.anomalies.duplicate-processing }
-  retried: { says: records sent again, first: result.metrics.record-retry-total }
-  rate: { says: records acknowledged a second, first: result.metrics.record-send-rate }
+  retried: { says: times that a record was sent again, first: result.metrics.record-retry-total }
+  rate: { says: records acknowledged a second, first: result.metrics.records-acked-rate }
   readRate: { says: records processed a second, first: result.metrics.records-consumed-rate }
   latency: { says: median send latency in ms, first: result.metrics.send-latency-p50-ms }
   outage: { says: longest stop in writes in ms, first: result.metrics.write-outage-ms }

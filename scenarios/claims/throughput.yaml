@@ -51,7 +51,7 @@ broker-recompresses:
     other-codec: { topics.orders.config.compression.type: snappy }
   measures:
     repacked: { says: batches that the leader compressed again, first: result.metrics.recompressed-batches }
-    ratio: { says: stored size as a share of the original, first: result.metrics.compression-rate-avg }
+    ratio: { says: sent size as a share of the original, first: result.metrics.compression-rate-avg }
   given: [ratio < 1]
   holds: [default.repacked > 0]
 

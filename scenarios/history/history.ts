@@ -38,7 +38,7 @@ export class History {
   /** Nothing about these is judged, even after one has been created again. */
   readonly deletedTopics = new Set<string>();
   /** What leaders have appended to the scenario's topics before healing. */
-  readonly intake = { records: 0, batches: 0, bytes: 0, rawBytes: 0 };
+  readonly intake = { records: 0, bytes: 0 };
   /** Every event but those that come with each record or each timer. */
   readonly milestones: Entry[] = [];
   /** The producers whose processes are running. */
@@ -129,6 +129,7 @@ export class History {
         return;
       case "retry":
         for (const { sendId } of event.records) {
+          if (!this.sends.probeIds.has(sendId)) this.sends.retryCount++;
           if (!this.sends.firstRetries.has(sendId)) this.sends.firstRetries.set(sendId, { timeUs, node, event });
         }
         return;
@@ -301,12 +302,10 @@ export class History {
 
   private addIntake(batches: readonly RecordBatch[]): void {
     const { intake } = this;
-    for (const { records, sizeBytes, compression } of batches) {
+    for (const { records, sizeBytes } of batches) {
       if (records[0]?.sendId === NO_SEND) continue;
       intake.records += records.length;
-      intake.batches++;
       intake.bytes += sizeBytes;
-      intake.rawBytes += compression?.rawBytes ?? sizeBytes;
     }
   }
 

@@ -65,6 +65,8 @@ export class SendTable {
   readonly transactions: Transaction[] = [];
   readonly laterAppends = new Map<number, LeaderAppend[]>();
   readonly firstRetries = new Map<number, Entry<RetryEvent>>();
+  /** How often a record other than a probe was sent again. */
+  retryCount = 0;
   readonly senders = new Interned<Sender>();
   /** Partitions, brokers and errors. */
   readonly names = new Interned<string>();

@@ -9,7 +9,9 @@ export interface PartitionDescription {
   readonly leader: number;
   readonly replicas: readonly number[];
   readonly isr: readonly number[];
+  /** Both are undefined on a release without eligible leader replicas. */
   readonly elr: readonly number[] | undefined;
+  readonly lastKnownElr: readonly number[] | undefined;
 }
 
 export interface TopicDescription {
@@ -28,15 +30,17 @@ export function describeTopic(history: History, topic: string): TopicDescription
     replicas,
     isr: state?.isr ?? [],
     elr: state?.elr,
+    lastKnownElr: state?.elr && [state.lastKnownLeader ?? NO_BROKER].filter((id) => id !== NO_BROKER),
   }));
   const [first] = current;
-  if (first === undefined) return { kind: "topic", topic, partitions, text: `Topic '${topic}' does not exist.` };
+  if (first === undefined)
+    return { kind: "topic", topic, partitions, text: `Topic '${topic}' does not exist as expected` };
   const configs = Object.entries(first.config).flatMap(([key, value]) => (value === null ? [] : `${key}=${value}`));
   const lines = [
     `Topic: ${topic}\tPartitionCount: ${current.length}\tReplicationFactor: ${first.assignment.length}\tConfigs: ${configs}`,
     ...partitions.map(
-      ({ partition, leader, replicas, isr, elr }) =>
-        `\tTopic: ${topic}\tPartition: ${partition}\tLeader: ${leader === NO_BROKER ? "none" : leader}\tReplicas: ${replicas}\tIsr: ${isr}${elr === undefined ? "" : `\tElr: ${elr}`}`,
+      ({ partition, leader, replicas, isr, elr, lastKnownElr }) =>
+        `\tTopic: ${topic}\tPartition: ${partition}\tLeader: ${leader === NO_BROKER ? "none" : leader}\tReplicas: ${replicas}\tIsr: ${isr}\tElr: ${elr ?? "N/A"}\tLastKnownElr: ${lastKnownElr ?? "N/A"}`,
     ),
   ];
   return { kind: "topic", topic, partitions, text: lines.join("\n") };

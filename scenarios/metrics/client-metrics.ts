@@ -1,5 +1,6 @@
 // Throughput, latency, lag and outage, as the applications saw them. Probes are left out.
 
+import type { ProducerUsage } from "../../model/capacity/usage.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
 import type { Terms } from "../checkers/terms.ts";
@@ -9,7 +10,7 @@ import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Metrics } from "./metrics.ts";
 
-export function sendMetrics(history: History, loadSeconds: number): Metrics {
+export function sendMetrics(history: History, produced: ProducerUsage, loadSeconds: number): Metrics {
   const { sends, healedUs, endUs } = history;
   if (sends.count === sends.probeIds.size) return {};
   const latenciesUs = new NumberList(Float64Array);
@@ -35,9 +36,12 @@ export function sendMetrics(history: History, loadSeconds: number): Metrics {
     }
   }
   return {
-    "record-send-rate": ackedUnderLoad / loadSeconds,
+    "records-acked-rate": ackedUnderLoad / loadSeconds,
+    "record-send-rate": produced.records / loadSeconds,
+    "batch-size-avg": produced.bytes / produced.batches,
+    "compression-rate-avg": produced.bytes / produced.rawBytes,
     "record-error-total": failed,
-    "record-retry-total": [...sends.firstRetries.keys()].filter((id) => !sends.probeIds.has(id)).length,
+    "record-retry-total": sends.retryCount,
     ...percentiles("send-latency", latenciesUs.values),
     "write-outage-ms": outageUs / MS,
   };

@@ -10,8 +10,6 @@ import type { Metrics } from "./metrics.ts";
 
 export function intakeMetrics({ intake }: History, loadSeconds: number): Metrics {
   return {
-    "batch-size-avg": intake.bytes / intake.batches,
-    "compression-rate-avg": intake.bytes / intake.rawBytes,
     MessagesInPerSec: intake.records / loadSeconds,
     BytesInPerSec: intake.bytes / loadSeconds,
   };
@@ -89,7 +87,10 @@ export function threadMetrics(
     RequestsPerSec: sum("requests") / loadSeconds,
     RequestQueueSize: Math.max(...all.map(({ longestRequestQueue }) => longestRequestQueue)),
     RequestHandlerAvgIdlePercent: leastIdle("ioBusyUs", "num.io.threads"),
-    NetworkProcessorAvgIdlePercent: leastIdle("networkBusyUs", "num.network.threads"),
+    NetworkProcessorAvgIdlePercent: Math.min(
+      leastIdle("plaintextBusyUs", "num.network.threads"),
+      leastIdle("tlsBusyUs", "num.network.threads"),
+    ),
     BytesOutPerSec: (sum("fetchedBytes") - sum("replicatedBytes")) / loadSeconds,
     ReplicationBytesOutPerSec: sum("replicatedBytes") / loadSeconds,
     "page-cache-hit-ratio": 1 - sum("coldBytes") / sum("fetchedBytes"),

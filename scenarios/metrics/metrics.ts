@@ -9,11 +9,12 @@ import { intakeMetrics, partitionMetrics, threadMetrics } from "./cluster-metric
 /** What each metric is. */
 // biome-ignore format: one metric to a line reads as a table
 export const METRICS = {
-  "record-send-rate": "Records acknowledged a second",
+  "records-acked-rate": "Records acknowledged a second",
+  "record-send-rate": "Records that producers put on the wire a second, retries included",
   "record-error-total": "Sends that failed",
-  "record-retry-total": "Records that were sent again at least once",
-  "batch-size-avg": "Bytes in a batch, as stored. Before 0.11.0 an uncompressed record is a batch by itself.",
-  "compression-rate-avg": "Stored bytes as a share of uncompressed bytes",
+  "record-retry-total": "How often a record was sent again",
+  "batch-size-avg": "Bytes in a batch, as the producer sent it",
+  "compression-rate-avg": "Bytes sent as a share of their uncompressed size",
   "send-latency-p50-ms": "From `send` to its successful callback: the median",
   "send-latency-p95-ms": "From `send` to its successful callback: the 95th percentile",
   "send-latency-p99-ms": "From `send` to its successful callback: the 99th percentile",
@@ -39,7 +40,7 @@ export const METRICS = {
   RequestsPerSec: "Requests a second, over all brokers",
   RequestQueueSize: "The longest that any broker's request queue got",
   RequestHandlerAvgIdlePercent: "The share of time, from 0 to 1, that the busiest broker's I/O threads were idle",
-  NetworkProcessorAvgIdlePercent: "The share of time, from 0 to 1, that the busiest broker's network threads were idle",
+  NetworkProcessorAvgIdlePercent: "The share of time, from 0 to 1, that the network threads of the busiest listener were idle",
   BytesOutPerSec: "Record bytes sent to consumers a second",
   ReplicationBytesOutPerSec: "Record bytes sent to followers a second",
   "page-cache-hit-ratio": "The share of fetched bytes that needed no read from the disk",
@@ -52,12 +53,13 @@ export type Metrics = Readonly<Partial<Record<MetricName, number>>>;
 
 export const METRIC_NAMES = Object.keys(METRICS) as readonly MetricName[];
 
-export function metricsOf({ history, plan, usageUnderLoad, originUs, firstDueUs }: Cluster, terms: Terms): Metrics {
+export function metricsOf(cluster: Cluster, terms: Terms): Metrics {
+  const { history, plan, usageUnderLoad, producedUnderLoad, originUs, firstDueUs } = cluster;
   const startsUs = plan.producers.map(({ startUs }) => startUs);
   const fromUs = Math.max(originUs + (startsUs.length === 0 ? 0 : Math.min(...startsUs)), firstDueUs);
   const loadSeconds = Math.max(0, originUs + plan.loadUs - fromUs) / SECOND;
   const all: Metrics = {
-    ...sendMetrics(history, loadSeconds),
+    ...sendMetrics(history, producedUnderLoad, loadSeconds),
     ...readMetrics(history, terms, loadSeconds),
     ...intakeMetrics(history, loadSeconds),
     ...partitionMetrics(history, terms),

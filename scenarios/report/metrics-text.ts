@@ -18,7 +18,7 @@ export function metricLines(metrics: Metrics): string[] {
       return value === undefined ? [] : `${label} ${figure(value)} ms`;
     });
   const lines = Object.entries({
-    Throughput: named("record-send-rate", "records-consumed-rate", "BytesInPerSec"),
+    Throughput: named("records-acked-rate", "records-consumed-rate", "BytesInPerSec"),
     "Send latency": latency("send-latency"),
     "End to end": latency("end-to-end-latency"),
     Lag: named("records-lag-max", "records-lag"),

@@ -5,7 +5,7 @@ import { KRaftAdmin } from "../../model/admin/kraft-admin.ts";
 import { ZkAdmin } from "../../model/admin/zk-admin.ts";
 import type { Broker } from "../../model/broker/broker.ts";
 import { ZkBroker } from "../../model/broker/zk-broker.ts";
-import { Usage } from "../../model/capacity/usage.ts";
+import { ProducerUsage, Usage } from "../../model/capacity/usage.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
 import { Announcer } from "../../model/kraft/announcer.ts";
 import { RaftInvariants } from "../../model/kraft/invariants.ts";
@@ -64,6 +64,8 @@ export class Cluster {
   readonly usage = new Map<string, Usage>();
   /** The same, as it stood at healing. */
   usageUnderLoad: ReadonlyMap<string, Usage> = new Map();
+  readonly produced = new ProducerUsage();
+  producedUnderLoad = this.produced;
   readonly inspector: Inspector;
   /** The hosts that the brokers and the applications depend on. */
   readonly services: readonly string[];
@@ -108,6 +110,7 @@ export class Cluster {
       switches,
       codecs: plan.codecs,
       isTimed: plan.costs !== undefined,
+      produced: this.produced,
       bootstrapBrokers,
       plugins: plan.plugins,
       originUs: this.originUs,

@@ -37,6 +37,7 @@ export function runPhases(cluster: Cluster, terms: Terms): void {
   cluster.advanceTo(Math.max(originUs + plan.loadUs - 1, scheduler.nowUs));
 
   cluster.usageUnderLoad = new Map(Array.from(cluster.usage, ([name, usage]) => [name, { ...usage }]));
+  cluster.producedUnderLoad = { ...cluster.produced };
   enter("heal");
   injector.heal();
   settle(cluster, terms);
