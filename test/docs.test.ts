@@ -7,6 +7,8 @@ import { MAX_INT, MAX_LONG } from "../model/config/setting.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../model/config/settings.ts";
 import { TRIGGER_NAMES } from "../scenarios/faults/triggers.ts";
 import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from "../scenarios/index.ts";
+import { METRIC_NAMES } from "../scenarios/metrics/metrics.ts";
+import { DEFAULT_CAPACITY } from "../scenarios/plan/capacity-plan.ts";
 import { EXCUSE_TEXT } from "../scenarios/report/anomaly.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
 import { markdownTable as table } from "./support/markdown.ts";
@@ -34,7 +36,7 @@ test.each(examples("js"))("a program in %s runs", (_, code) => {
   ).toContain("sent");
 });
 
-test("every fault, event and excuse is documented", () => {
+test("every fault, event, metric, parameter and excuse is documented", () => {
   const missingFrom = (page, words) => words.filter((word) => !read(page).includes(`\`${word}\``));
   expect(
     missingFrom("docs/scenario-files.md", [
@@ -46,6 +48,7 @@ test("every fault, event and excuse is documented", () => {
       ...TRIGGER_NAMES,
     ]),
   ).toEqual([]);
+  expect(missingFrom("docs/capacity.md", [...METRIC_NAMES, ...Object.keys(DEFAULT_CAPACITY)])).toEqual([]);
   expect(missingFrom("docs/anomalies.md", Object.keys(EXCUSE_TEXT))).toEqual([]);
 });
 

@@ -4,7 +4,7 @@
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
-import { listCatalogue } from "../../dist/cli/library.js";
+import { listCatalogue, loadScenario } from "../../dist/cli/library.js";
 import { groupBy } from "../../dist/sim/collections.js";
 import { measureTimeline } from "./timeline.mjs";
 
@@ -61,18 +61,19 @@ function measureSearch() {
   ];
 }
 
-/** Entries with the same fix and the same anomaly are one bug to a search. */
+/** Entries with the same fixes turned off are one bug to a search. */
 function measureRediscovery() {
   const bugs = groupBy(
     listCatalogue().filter(({ fixedBy }) => fixedBy !== undefined),
-    ({ fixedBy, expect }) => `${fixedBy} ${expect[0]}`,
+    ({ id }) => `${loadScenario(id).fixedBy} ${loadScenario(id).maskedBy}`,
   );
   const medians = Array.from(bugs.values(), ([{ id }]) => {
     const finds = SEARCH_SEEDS.map((seed) => run("rediscover.mjs", id, seed));
     const [runs, wallMs, faults] = ["run", "wallMs", "faults"].map((field) =>
       median(finds.map((find) => find?.[field] ?? Number.POSITIVE_INFINITY)),
     );
-    const found = `found on ${finds.filter(Boolean).length} of ${finds.length} seeds`;
+    const kinds = [...new Set(finds.flatMap((find) => find?.kind ?? []))].join(", ") || "nothing";
+    const found = `${kinds} on ${finds.filter(Boolean).length} of ${finds.length} seeds`;
     console.log(`${id.padEnd(44)} ${found}; medians: ${runs} runs, ${Math.round(wallMs / 1000)} s, ${faults} faults`);
     return { wallMs, faults };
   });

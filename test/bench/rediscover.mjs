@@ -1,6 +1,6 @@
 // Blind rediscovery. For each bug in the catalogue that has a fix, turns that off and runs the ordinary
-// search, until it reports the bug's anomaly in a scenario that the fix cures.
-// Usage: node rediscover.mjs <id> <seed>   ->   {"run":N,"wallMs":N,"faults":N} or null if it was missed
+// search, until it reports one of the bug's anomalies as a broken promise, in a scenario that the fix cures.
+// Usage: node rediscover.mjs <id> <seed>   ->   {"kind":"...","run":N,"wallMs":N,"faults":N} or null if it was missed
 import { loadScenario, RELEASES, runScenario, search } from "../../dist/cli/library.js";
 
 const TIME = "60s";
@@ -18,11 +18,27 @@ const LAST_RELEASE = {
   "kip-380-missed-bounce": "2.8",
 };
 
+/** Two faces of one failure. Which of them shows depends on who leads next, or on how long the run goes on. */
+const TWINS = [
+  ["lost-write", "diverged-replicas"],
+  ["aborted-read", "torn-transaction"],
+  ["outage", "no-progress"],
+];
+
 const [id, seed] = process.argv.slice(2);
 const { fixedBy, maskedBy = [], expect } = loadScenario(id);
+const kinds = TWINS.find((twins) => twins.includes(expect[0])) ?? [expect[0]];
 const release = LAST_RELEASE[id] ?? RELEASES.at(-1);
 const switches = Object.fromEntries([fixedBy, ...maskedBy].map((name) => [name, false]));
-const isBroken = ({ kind, promised }) => kind === expect[0] && promised;
+
+/** A fix can dodge a race by luck, so it must also cure those of the next seeds that show the anomaly. */
+function isCured({ kind, scenario }) {
+  const shows = (seed, switches) =>
+    runScenario(scenario, { seed, switches }).anomalies.some((each) => each.kind === kind && each.promised);
+  const seeds = [0, 1, 2, 3].map((offset) => (scenario.seed ?? 1) + offset).filter((seed) => shows(seed));
+  return seeds.length > 0 && !seeds.some((seed) => shows(seed, { [fixedBy]: true }));
+}
+
 const done = new AbortController();
 const startMs = performance.now();
 let found = null;
@@ -34,9 +50,9 @@ await search({
   workers: WORKERS,
   signal: done.signal,
   onFinding: (finding) => {
-    if (!isBroken(finding) || runScenario(finding.scenario, { switches: { [fixedBy]: true } }).anomalies.some(isBroken))
-      return;
-    found = { release, run: finding.run, wallMs: performance.now() - startMs, faults: finding.faults };
+    if (!kinds.includes(finding.kind) || !isCured(finding)) return;
+    const { kind, run, faults } = finding;
+    found = { release, kind, run, wallMs: performance.now() - startMs, faults };
     done.abort();
   },
 });

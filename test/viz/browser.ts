@@ -38,7 +38,7 @@ export const test = base.extend({
       context.on("weberror", (error) => complaints.push(error.error().stack));
       const page = await context.newPage();
       await page.goto(url);
-      await page.locator("svg.lanes, [role=alert]").first().waitFor();
+      await page.locator("svg.lanes, .multiples, [role=alert]").first().waitFor();
       return page;
     });
     for (const context of contexts) await context.close();
