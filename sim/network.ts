@@ -7,7 +7,9 @@ import type { Scheduler } from "./scheduler.ts";
 /** The links between hosts, each made on first use with a random stream of its own. */
 export class Network {
   nextConnectionId = 1;
-  /** Told of each message that arrives after its sender has closed the connection. It must not act on the run. */
+  /** Told of each message that a rule holds. It must not act on the run. */
+  onHeld: ((message: unknown, isRequest: boolean, sender: string) => void) | undefined = undefined;
+  /** The same, for each message that arrives after its sender has closed the connection. */
   onLateArrival: ((message: unknown, sender: string, sentUs: number) => void) | undefined = undefined;
   private readonly linksTo = new Map<Host, Map<Host, Link>>();
 

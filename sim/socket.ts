@@ -198,6 +198,7 @@ export class Socket {
       if (rule.kind === "slow") continue;
       if (rule.kind === "hold") {
         if (packet.kind !== "data" || !rule.matches(packet, this.isClient)) continue;
+        this.host.world.network.onHeld?.(packet.message, this.isClient, this.host.name);
         if (rule.forUs !== undefined) {
           if (packet.arrivalUs + rule.forUs <= this.scheduler.nowUs) continue;
           this.delivery.setAt(packet.arrivalUs + rule.forUs);

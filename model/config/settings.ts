@@ -84,6 +84,7 @@ export const BROKER_SETTINGS = {
   "zookeeper.session.timeout.ms": int(1, 6000, ["2.8", 18_000]),
   "zookeeper.connection.timeout.ms": optionalLong(1),
   "controller.socket.timeout.ms": int(1, 30_000),
+  "request.timeout.ms": int(1, 30_000),
   "auto.leader.rebalance.enable": bool(true),
   "leader.imbalance.check.interval.seconds": long(1, 300),
   "leader.imbalance.per.broker.percentage": int(0, 10),

@@ -1,11 +1,8 @@
 import { getOrCreate } from "../../sim/collections.ts";
-import { SECOND } from "../../sim/time.ts";
+import { msToUs } from "../../sim/time.ts";
 import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
 import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
-
-/** The broker's own `request.timeout.ms`. */
-const REQUEST_TIMEOUT_US = 30 * SECOND;
 
 /** A broker's connections to the leaders of partitions, itself included. */
 export class Peers {
@@ -26,7 +23,10 @@ export class Peers {
     return getOrCreate(
       this.connections,
       leader.nodeId,
-      (id) => new BrokerConnection(environment.context, id, { requestTimeoutUs: REQUEST_TIMEOUT_US }),
+      (id) =>
+        new BrokerConnection(environment.context, id, {
+          requestTimeoutUs: msToUs(environment.config["request.timeout.ms"]),
+        }),
     );
   }
 }

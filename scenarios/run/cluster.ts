@@ -41,6 +41,8 @@ const OPERATOR_SESSION_US = 30 * SECOND;
 export interface Watcher {
   /** Sees each event once the history has taken it in. */
   observe(event: RunEvent, node: string, cluster: Cluster): void;
+  /** Sees each message that a `delay` holds, perhaps more than once. */
+  observeHeld(api: string, isRequest: boolean, sender: string, cluster: Cluster): void;
   /** Sees each message that arrives after its sender has given up the connection. */
   observeLate(api: string, sender: string, sentUs: number, cluster: Cluster): void;
 }
@@ -91,10 +93,7 @@ export class Cluster {
       watcher?.observe(event, node, this);
     };
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
-    if (watcher !== undefined)
-      this.simulation.network.onLateArrival = young((message, sender, sentUs): void =>
-        watcher.observeLate((message as { api: string }).api, sender, sentUs, this),
-      );
+    if (watcher !== undefined) this.watchNetwork(watcher);
     const nameOf = ({ name }: { readonly name: string }): string => name;
     const hasDatabase = needsDatabase(plan.consumers);
     const brokers = plan.brokers.map(nameOf).sort();
@@ -168,6 +167,17 @@ export class Cluster {
       inspector.takeNext();
     }
     simulation.scheduler.runUntil(timeUs);
+  }
+
+  private watchNetwork(watcher: Watcher): void {
+    const { network } = this.simulation;
+    const apiOf = (message: unknown): string => (message as { api: string }).api;
+    network.onHeld = young((message, isRequest, sender): void =>
+      watcher.observeHeld(apiOf(message), isRequest, sender, this),
+    );
+    network.onLateArrival = young((message, sender, sentUs): void =>
+      watcher.observeLate(apiOf(message), sender, sentUs, this),
+    );
   }
 
   private addServers(): void {

@@ -61,6 +61,7 @@ export function recoveryUs(plan: Plan): number {
   const requestUs = Math.max(
     longestUs(brokers, "replica.socket.timeout.ms", "controller.socket.timeout.ms"),
     longestUs([...writersOf(plan), ...consumers], "request.timeout.ms"),
+    transactionLifetimeUs(plan) > 0 ? longestUs(brokers, "request.timeout.ms") : 0,
     needsDatabase(consumers) ? DATABASE_TIMEOUT_US : 0,
   );
   const sessionUs = Math.min(msToUs(Math.max(0, ...members.map(({ config }) => groupSessionMs(config, plan)))), DAY);

@@ -132,6 +132,7 @@ function coordinatorConfig(
       "group.initial.rebalance.delay.ms": oneOf(0, 300),
     }),
     transaction: config("broker", {
+      "request.timeout.ms": ms(1000, 2000),
       "transaction.state.log.num.partitions": oneOf(1, 1, 2),
       "transaction.state.log.segment.bytes": sometimes(20, oneOf(2000)),
       "transaction.abort.timed.out.transaction.cleanup.interval.ms": ms(1000),

@@ -1,4 +1,4 @@
-// Watches a run for the places that it reaches: those of `places.ts`, and each pair of probes in
+// Watches a run for the places that it reaches: those of `places.ts` and `suspense.ts`, and each pair of probes in
 // a row. For each it notes how to get there again, so that another run can add a fault at that very instant.
 
 import { javaHashCode } from "../../model/protocol/hashes.ts";
@@ -8,6 +8,7 @@ import type { RunEvent } from "../history/events.ts";
 import type { Cluster, Watcher } from "../run/cluster.ts";
 import { placeOfLateMessage, placesOf, type Spot, type Visit } from "./places.ts";
 import { PROBE_NAMES, type Probe, probesOf } from "./probes.ts";
+import { Suspense } from "./suspense.ts";
 
 interface Instant {
   /** As a scenario counts time. */
@@ -70,6 +71,7 @@ export class Coverage implements Watcher {
   private phase = "start-up";
   private fired: readonly number[] = [];
   private lastProbe = -1;
+  private readonly suspense = new Suspense();
 
   observe(event: RunEvent, node: string, cluster: Cluster): void {
     const { kind } = event;
@@ -77,17 +79,25 @@ export class Coverage implements Watcher {
     if (kind === "fault-start") this.fired = [...this.fired, event.index];
     if (this.phase === "start-up" || kind === "high-watermark" || kind === "send" || kind === "read") return;
     const visit: Visit = (spot) => this.visit(spot, () => instantOf(event, node, cluster));
+    this.suspense.observe(event, node, cluster, visit);
     probesOf(event, node, cluster.history, (probe) => this.reach(probe, visit));
-    if (this.phase === "faults") placesOf(event, node, cluster.history, visit);
+    if (this.phase === "faults") placesOf(event, node, cluster, visit);
   }
 
-  observeLate(api: string, sender: string, sentUs: number, { simulation, originUs, history }: Cluster): void {
-    const { nowUs } = simulation.scheduler;
-    if (nowUs - sentUs < LATE_US) return;
-    const visit: Visit = (spot) =>
-      this.visit(spot, () => ({ timeUs: nowUs - originUs, trigger: undefined, host: sender, partition: undefined }));
+  observeHeld(api: string, isRequest: boolean, sender: string, cluster: Cluster): void {
+    this.suspense.observeHeld(api, isRequest, this.visitOf(sender, cluster));
+  }
+
+  observeLate(api: string, sender: string, sentUs: number, cluster: Cluster): void {
+    if (cluster.simulation.scheduler.nowUs - sentUs < LATE_US) return;
+    const visit = this.visitOf(sender, cluster);
     this.reach("late-message", visit);
-    placeOfLateMessage(api, sender, history, visit);
+    placeOfLateMessage(api, sender, cluster.history, visit);
+  }
+
+  private visitOf(host: string, { simulation, originUs }: Cluster): Visit {
+    const timeUs = simulation.scheduler.nowUs - originUs;
+    return (spot) => this.visit(spot, () => ({ timeUs, trigger: undefined, host, partition: undefined }));
   }
 
   private reach(probe: Probe, visit: Visit): void {
@@ -102,11 +112,22 @@ export class Coverage implements Watcher {
     this.lastProbe = number;
   }
 
-  private visit({ region, peril, concerns, code }: Spot, instant: () => Instant): void {
+  private visit({ region, peril, concerns, code, culprit }: Spot, instant: () => Instant): void {
     const place = (Math.imul(code, 31) + javaHashCode(region)) | 0;
     if (this.phase !== "faults" || this.landmarks.has(place)) return;
     const { timeUs, trigger, host, partition } = instant();
-    this.landmarks.set(place, { place, region, peril, concerns, timeUs, trigger, host, partition, fired: this.fired });
+    this.landmarks.set(place, {
+      place,
+      region,
+      peril,
+      concerns,
+      culprit,
+      timeUs,
+      trigger,
+      host,
+      partition,
+      fired: this.fired,
+    });
   }
 }
 

@@ -131,11 +131,17 @@ export class FaultArbitraries {
     );
     return sides.chain((wanted) => {
       const fitting = this.kinds.filter((kind) =>
-        GROUPS[kind] === undefined ? wanted === "brokers" : wanted && this.groupsFor(kind).includes(wanted),
+        GROUPS[kind] === undefined
+          ? wanted === (kind === "add-partitions" ? "clients" : "brokers")
+          : wanted && this.groupsFor(kind).includes(wanted),
       );
       const [side, kinds] = fitting.length > 0 ? [wanted, fitting] : [undefined, this.kinds];
-      const weightOf = (kind: GeneratedKind): number =>
-        KIND_WEIGHTS[kind] * (side === "clients" && kind === "delay" ? 3 : 1);
+      const boosts: Partial<Record<GeneratedKind, number>> = {
+        delay: side === "clients" ? 3 : 1,
+        // It is one of the few causes of a rebalance.
+        "add-partitions": isBusy ? 8 : 1,
+      };
+      const weightOf = (kind: GeneratedKind): number => KIND_WEIGHTS[kind] * (boosts[kind] ?? 1);
       const kind = oneOf(...kinds.flatMap((each) => Array<GeneratedKind>(weightOf(each)).fill(each)));
       // A kind that is drawn twice is used twice as often.
       return fc
@@ -263,9 +269,12 @@ export class FaultArbitraries {
   private delay(group: TargetGroup): Part {
     const { writers, consumers, writerApis, consumerApis, hasTransactions, voters } = this.stage;
     const held = (apis: Arbitrary<readonly ApiName[]>): Part =>
-      weighted<Partial<FaultSpec>>([1, fields({ requests: apis })], [1, fields({ responses: apis })]);
+      weighted<Partial<FaultSpec>>(
+        [group === "brokers" ? 2 : 1, fields({ requests: apis })],
+        [1, fields({ responses: apis })],
+      );
     if (group !== "clients") {
-      const markers: ApiChoices = hasTransactions ? [["WriteTxnMarkers"], ["WriteTxnMarkers"]] : [];
+      const markers: ApiChoices = Array(hasTransactions ? 10 : 0).fill(["WriteTxnMarkers"]);
       const brokerApis = [...APIS.replication, ...(voters.length > 0 ? APIS.kraft : APIS.zookeeper), ...markers];
       const apis = oneOf(...(group === "brokers" ? brokerApis : APIS.quorum));
       const route = fields({
@@ -273,7 +282,10 @@ export class FaultArbitraries {
         from: oneOf<string | readonly string[]>(voters.length > 0 ? ["brokers", "metadata"] : "brokers"),
         direction: sometimes(30, oneOf("inbound", "outbound")),
       });
-      return merged(route, held(apis), fields({ count: sometimes(15, oneOf(1)) }));
+      // Holding only the first request lets its retry overtake it. A fetch is repeated in any case.
+      return apis.chain((chosen) =>
+        merged(route, held(oneOf(chosen)), fields({ count: sometimes(/Fetch/.test(`${chosen}`) ? 15 : 60, oneOf(1)) })),
+      );
     }
     return this.favouring(this.clients).chain((target) => {
       const apis = [

@@ -25,7 +25,7 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
   const given = stageOf(original);
   const scenario = "scenario" in space ? original : withTimeAfter(original, landmark.timeUs, given);
   const stage = { ...given, loadUs: durationUs(scenario.duration ?? "60s") };
-  const { timeUs, trigger, host, fired } = landmark;
+  const { timeUs, trigger, host, fired, culprit } = landmark;
   const arbitraries = new FaultArbitraries(stage, allowance, landmark);
   const kept = (scenario.faults ?? []).filter((_, index) => fired.includes(index));
   const room = allowance.maxFaults - kept.length;
@@ -63,11 +63,23 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
     return oneOf({ ...without(fault, "until"), for: durationText(spanUs) });
   };
   const dropping = fc.nat(Math.max(0, kept.length - 1)).map((index) => kept.toSpliced(index, 1));
+  const releasing = (index: number): Arbitrary<FaultSpec[]> => {
+    const fault = kept[index] as FaultSpec;
+    // An event may have started it later than its `at`, in which case it ends a little after the mark.
+    return between(markUs, markUs + Math.min(...stage.brokerTimeoutsUs)).map((endUs) =>
+      kept.with(index, {
+        ...without(fault, "until"),
+        for: durationText(Math.max(MS, endUs - durationUs(fault.at ?? "0"))),
+      }),
+    );
+  };
+  const culpritIndex = fired.toSorted((left, right) => left - right).indexOf(culprit ?? -1);
   const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
   return weighted(
     [8 * canAdd, adding(onTheMark)],
     [4 * canAdd, adding(from(shifted(1)))],
     [2 * canAdd, adding(from(shifted(-1)))],
+    [culpritIndex < 0 ? 0 : 12, releasing(culpritIndex)],
     [2 * canChange, changing(relasting)],
     [canChange, changing(retiming)],
     [canChange, changing(endingNow)],

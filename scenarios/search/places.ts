@@ -6,6 +6,7 @@ import { brokerHost, isInternal } from "../../model/protocol/names.ts";
 import type { RunEvent } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Cluster } from "../run/cluster.ts";
 import { outlineOf } from "./replica-states.ts";
 
 export interface Spot {
@@ -16,6 +17,8 @@ export interface Spot {
   readonly concerns: "brokers" | "clients" | "anyone";
   /** Tells the place from the others in its region. */
   readonly code: number;
+  /** The index of a fault that it may pay to end at this very instant. */
+  readonly culprit?: number | undefined;
 }
 
 export type Visit = (spot: Spot) => void;
@@ -26,19 +29,22 @@ const REGIONS = {
   "two controllers": [1, "brokers"],
   "deposed controller writes": [3, "brokers"],
   "ISR change refused": [1, "brokers"],
-  "internal topic made short-handed": [2, "brokers"],
-  "no coordinator": [2, "anyone"],
+  "internal topic made short-handed": [3, "brokers"],
+  "no coordinator": [3, "anyone"],
   "reader ahead of the leader": [2, "clients"],
-  "send in doubt": [1, "anyone"],
-  "deleted while in doubt": [1, "clients"],
+  "send in doubt": [2, "anyone"],
+  "deleted while in doubt": [3, "clients"],
   "late message from a broker": [1, "brokers"],
   "late message from a client": [2, "clients"],
   "late message in a transaction": [3, "clients"],
   "in a transaction": [3, "clients"],
-  "coordinator at work": [1, "anyone"],
+  "coordinator at work": [2, "anyone"],
   "commit that nobody asked for": [3, "clients"],
   "evicted in a transaction": [2, "clients"],
   "offsets of a live group expired": [3, "clients"],
+  "member returns unnoticed": [3, "clients"],
+  "decision in suspense": [3, "anyone"],
+  "decision overtaken": [4, "anyone"],
 } as const;
 
 /** From a client these change nothing, however late they come. */
@@ -52,7 +58,7 @@ const HARMLESS_APIS = [
   "OffsetFetch",
 ];
 
-function spotIn(region: keyof typeof REGIONS, ...traits: unknown[]): Spot {
+export function spotIn(region: keyof typeof REGIONS, ...traits: unknown[]): Spot {
   const [peril, concerns] = REGIONS[region];
   return { region, peril, concerns, code: javaHashCode(String(traits)) };
 }
@@ -70,7 +76,7 @@ export function placeOfLateMessage(
 }
 
 /** Calls `visit` for each place that the event marks. The history has already taken the event in. */
-export function placesOf(event: RunEvent, node: string, history: History, visit: Visit): void {
+export function placesOf(event: RunEvent, node: string, { history, plan }: Cluster, visit: Visit): void {
   const { registeredBrokers, startedBrokers, brokerCount, controller, senders } = history;
   switch (event.kind) {
     case "append":
@@ -130,6 +136,12 @@ export function placesOf(event: RunEvent, node: string, history: History, visit:
           intents.sort(),
         ),
       );
+      return;
+    }
+    case "subscribe": {
+      const config = plan.consumers.find(({ name }) => name === node)?.config;
+      const isBack = history.milestones.some((each) => each.event.kind === "process-down" && each.node === node);
+      if (isBack && config?.["group.instance.id"]) visit(spotIn("member returns unnoticed", config["group.protocol"]));
       return;
     }
     case "member-removed":

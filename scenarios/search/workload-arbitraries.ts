@@ -89,7 +89,7 @@ function producer(config: Arbitrary<Config>, { rate, ms }: Setting): Arbitrary<P
       40,
       ms(500, 1000).map((timeMs) => durationText(timeMs * MS)),
     ),
-    records: sometimes(15, oneOf(3, 6, 12)),
+    records: sometimes(25, oneOf(3, 6, 12)),
     // With keys, since a compacted topic demands them.
     keys: oneOf(2, 5),
     valueBytes: sometimes(25, oneOf(600)),
@@ -115,7 +115,7 @@ function writing(setting: Setting): Arbitrary<Config> {
     clientTiming("producer", setting),
     config("producer", {
       [isAtLeast(release, "0.9") ? "request.timeout.ms" : "timeout.ms"]: ms(1000, 2000),
-      "delivery.timeout.ms": sometimes(40, ms(3000, 6000)),
+      "delivery.timeout.ms": sometimes(60, ms(3000, 3000, 6000)),
       "max.block.ms": sometimes(20, ms(2000)),
       "linger.ms": sometimes(10, ms(500)),
       "batch.size": oneOf(0, 0, 800),
@@ -139,7 +139,7 @@ function plainWriting(setting: Setting): Arbitrary<Config> {
     "max.in.flight.requests.per.connection": inFlight,
   });
   const canBeIdempotent = releaseHasKey(release, "producer", "enable.idempotence");
-  return merged<Config>(weighted([2, plain], [Number(canBeIdempotent), idempotent]), writing(setting));
+  return merged<Config>(weighted([1, plain], [Number(canBeIdempotent), idempotent]), writing(setting));
 }
 
 function transactionalWriting(id: string, setting: Setting): Arbitrary<Config> {
@@ -189,7 +189,7 @@ function membership(group: string, setting: Setting): Arbitrary<Config> {
   const known = assignors.slice(0, isAtLeast(release, "2.4") ? 3 : isAtLeast(release, "0.11") ? 2 : 1);
   const own = config("consumer", {
     "group.id": oneOf(group),
-    "group.instance.id": sometimes(15, oneOf(group)),
+    "group.instance.id": sometimes(30, oneOf(group)),
     "max.poll.interval.ms": ms(2500),
     "default.api.timeout.ms": sometimes(30, ms(3000)),
     "auto.commit.interval.ms": ms(1000),

@@ -13,7 +13,8 @@ const LAST_RELEASE = {
   // From 2.8 a follower learns of divergence in each fetch, and no longer asks about its epoch once.
   "kafka-7415-unknown-epoch-truncation": "2.3",
   "kip-320-zombie-follower": "2.3",
-  // These are bugs of the controller on ZooKeeper.
+  // These are bugs of the controller on ZooKeeper, and of how topics were created there.
+  "kip-115-offsets-topic-single-replica": "2.8",
   "kafka-6082-deposed-controller-elects": "2.8",
   "kip-380-missed-bounce": "2.8",
 };
