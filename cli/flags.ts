@@ -32,11 +32,13 @@ export function replayCommand(idOrFile: string, flags: readonly string[] = []): 
   return join([...launcher, "highwater", "run", /^-./.test(idOrFile) ? `./${idOrFile}` : idOrFile, ...flags]);
 }
 
-function pairs(flag: string, values: readonly string[] | undefined): Record<string, string> | undefined {
+export function pairs(flag: string, values: readonly string[] | undefined): Record<string, string> | undefined {
   const entries = values?.map((value) => {
     const [, name, setting] = /^([^=]+)=(.*)$/s.exec(value) ?? [];
     if (name === undefined)
-      throw new ScenarioError([{ path: [flag], message: `must be name=value, not ${JSON.stringify(value)}` }]);
+      throw new ScenarioError([
+        { path: [flag], message: `must be name=value${flag === "--env" ? "" : `, not ${JSON.stringify(value)}`}` },
+      ]);
     return [name, setting];
   });
   return entries && Object.fromEntries(entries);

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import type { RunEvent } from "../scenarios/history/events.ts";
 import { type RunResult, SimulationError } from "../scenarios/run/run.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
@@ -7,8 +7,7 @@ import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordScenario } from "../viz/recording/record.ts";
 import type { Recording } from "../viz/recording/recording.ts";
 import { attemptFile } from "./load.ts";
-
-const TEMPLATE = new URL("../viz/report.html", import.meta.url);
+import { timelinePage } from "./pages.ts";
 
 /** Makes a run, and then the page that shows it. */
 export class HtmlOutput {
@@ -26,7 +25,7 @@ export class HtmlOutput {
   /** A run with no verdict has a page too, up to where it stopped. One that was refused has none. */
   async write(): Promise<void> {
     if (this.recording === undefined) return;
-    const page = readFileSync(TEMPLATE, "utf8").replace(">RECORDING<", `>${await encodeRecording(this.recording)}<`);
+    const page = timelinePage(await encodeRecording(this.recording));
     attemptFile(this.file, () => writeFileSync(this.file, page));
   }
 }

@@ -81,14 +81,13 @@ export function loadScenario(idOrFile: string, options: Omit<ParseOptions, "file
 
 export function loadText(idOrFile: string): string {
   const { file, text } = locate(idOrFile);
-  if (text !== undefined) return text;
-  const bytes = attemptFile(file, () => readAtMost(file, LIMITS.fileBytes + 1));
-  if (bytes.length > LIMITS.fileBytes) {
-    throw new ScenarioError(
-      [{ path: [], line: 1, message: `the file is past the limit of ${LIMITS.fileBytes} bytes` }],
-      file,
-    );
-  }
+  return text ?? readText(file, LIMITS.fileBytes);
+}
+
+export function readText(file: string, maxBytes: number): string {
+  const bytes = attemptFile(file, () => readAtMost(file, maxBytes + 1));
+  if (bytes.length > maxBytes)
+    throw new ScenarioError([{ path: [], line: 1, message: `the file is past the limit of ${maxBytes} bytes` }], file);
   return legacyHookDecode(bytes);
 }
 

@@ -5,6 +5,7 @@ import { RELEASES } from "../model/config/releases.ts";
 import { printable } from "../scenarios/report/text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { VERSION } from "../scenarios/version.ts";
+import type { AuditFlags } from "./audit/audit-command.ts";
 import type { ClaimsFlags } from "./claims-command.ts";
 import { collect } from "./flags.ts";
 import { type InspectFlags, inspectCommand } from "./inspect-command.ts";
@@ -83,6 +84,41 @@ scenarioCommand("sweep", "run a scenario over several values of some fields, and
   .option("--json", "print the results as JSON")
   .action(async (scenario: string, flags: SweepFlags) =>
     finish(await (await import("./sweep-command.ts")).sweepCommand(scenario, flags)),
+  );
+
+program
+  .command("audit")
+  .description("read real config files, find the faults that break them, and give the smallest fix")
+  .argument("<files...>", "properties, Spring Boot, Strimzi or Compose files, or pasted --describe output")
+  .option("--settings-only", "say what was understood, and stop")
+  .optionsGroup("What the files may not say:")
+  .option("--release <version>", "the version of Kafka (default: from the files, or else the newest)")
+  .option("--client-release <version>", "the version of the Java clients (default: the cluster's)")
+  .option("--client <kind>", "java or librdkafka, where the keys do not tell (default: java)")
+  .option("--brokers <n>", "how many brokers there are")
+  .option("--racks <n>", "how many racks they are spread over")
+  .option("--replicas <n>", "the replication factor of a topic that does not set its own")
+  .option("--min-isr <n>", "the min.insync.replicas of such a topic")
+  .option("--commit <mode>", "when a consumer commits by hand: sync, async, per-record, before or none (default: sync)")
+  .option("--sink <kind>", "how it writes to its database: plain, unique-key or with-offsets (default: plain)")
+  .option("--profile <name>", "an active Spring profile (repeatable)", collect)
+  .option("--env <name=value>", "the value of a placeholder (repeatable)", collect)
+  .optionsGroup("The search and its results:")
+  .option("--time <time>", "about how long to take (default: 30s)")
+  .option("--runs <n>", "make this many runs of each fault instead, for the same result on any machine")
+  .option("--seed <n>", "the seed (default: 1)")
+  .option(...WORKERS)
+  .option("--max-outage <time>", "a longer stop while a broker is down is a finding (default: from the timeouts)")
+  .option("--fail-on <kinds>", "the anomalies that fail it, or any, or none (default: all but duplicate-processing)")
+  .option("--out <folder>", "where to save each finding's scenario and timeline", "highwater-findings")
+  .option("--html <file>", "write one report that works offline")
+  .option("--json", "print the result as JSON")
+  .addHelpText(
+    "after",
+    "\nExit status: 0, passed; 1, a finding of a failing kind; 2, bad input; 3, some fault got no verdict.",
+  )
+  .action(async (files: string[], flags: AuditFlags) =>
+    finish(await (await import("./audit/audit-command.ts")).auditCommand(files, flags)),
   );
 
 program

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { ANOMALY_KINDS } from "../scenarios/checkers/violation.ts";
@@ -14,10 +14,10 @@ import { type OverrideFlags, overridesOf } from "./flags.ts";
 import { attemptFile, loadScenario, scenarioPath } from "./load.ts";
 import type { Outcome } from "./outcome.ts";
 import { refuseToOverwrite } from "./output-files.ts";
+import { dataPage } from "./pages.ts";
 import { withProgress } from "./progress.ts";
 import { type SweepOptions, sweep } from "./sweep.ts";
 
-const TEMPLATE = new URL("../viz/sweep.html", import.meta.url);
 const STANDARD_OUTPUT = "-";
 
 const DEFAULT_METRICS: readonly MetricName[] = [
@@ -54,7 +54,7 @@ export async function sweepCommand(idOrFile: string, flags: SweepFlags): Promise
   const names = chosen ?? measured(result, DEFAULT_METRICS);
   const files = [
     ...(csvFile === undefined ? [] : [save(csvFile, csvOf(result, chosen ?? measured(result, METRIC_NAMES)))]),
-    ...(html === undefined ? [] : [save(html, pageOf(result, names))]),
+    ...(html === undefined ? [] : [save(html, dataPage("sweep", { result, metrics: names }))]),
   ];
   const runs = result.points.flatMap((point) => point.runs);
   const status = runs.some(({ error }) => error) ? 3 : runs.some(({ unexpected }) => unexpected.length > 0) ? 1 : 0;
@@ -102,9 +102,4 @@ function csvOf({ fields, points }: SweepResult, names: readonly MetricName[]): s
   return stringify([[...fields, "seed", ...names, ...ANOMALY_KINDS, "digest", "error"], ...rows], {
     escape_formulas: true,
   });
-}
-
-function pageOf(result: SweepResult, metrics: readonly MetricName[]): string {
-  const data = JSON.stringify({ result, metrics }).replaceAll("<", "\\u003c");
-  return readFileSync(TEMPLATE, "utf8").replace(">SWEEP<", () => `>${data}<`);
 }

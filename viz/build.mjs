@@ -68,9 +68,11 @@ await writePage("dist/viz/report.html", "style/report.css", await bundle("report
   slot: '<script type="text/plain" id="recording">RECORDING</script>',
 });
 
-await writePage("dist/viz/sweep.html", "style/sweep.css", await bundle("sweep.tsx"), {
-  slot: '<script type="application/json" id="sweep">SWEEP</script>',
-});
+for (const name of ["sweep", "audit"]) {
+  await writePage(`dist/viz/${name}.html`, `style/${name}.css`, await bundle(`${name}.tsx`), {
+    slot: '<script type="application/json" id="data">DATA</script>',
+  });
+}
 
 const worker = await bundle("playground/worker.ts");
 const site = await bundle("site.tsx", {

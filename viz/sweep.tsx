@@ -1,11 +1,11 @@
 // The page that `sweep --html` writes. Its results are in the page.
 
-import { type JSX, render } from "preact";
+import type { JSX } from "preact";
 import { METRICS, type MetricName } from "../scenarios/metrics/metrics.ts";
 import { counted } from "../scenarios/report/phrases.ts";
 import { kindsSeen, type SweepResult, tableOf } from "../scenarios/sweep/summary.ts";
+import { showData } from "./data-page.tsx";
 import { Key, SweepChart, seriesOf } from "./sweep/chart.tsx";
-import { Alert, messageOf } from "./timeline/guard.tsx";
 
 interface Props {
   readonly result: SweepResult;
@@ -72,17 +72,4 @@ function Sweep({ result, metrics }: Props): JSX.Element {
   );
 }
 
-document.addEventListener("DOMContentLoaded", () => {
-  const main = document.querySelector("main") as HTMLElement;
-  main.replaceChildren();
-  try {
-    render(<Sweep {...JSON.parse(document.getElementById("sweep")?.textContent ?? "")} />, main);
-  } catch (error) {
-    render(
-      <Alert>
-        The results in this file are damaged ({messageOf(error)}). Write it again with highwater sweep --html.
-      </Alert>,
-      main,
-    );
-  }
-});
+showData("sweep", Sweep);

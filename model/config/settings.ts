@@ -267,6 +267,10 @@ const TABLES: Readonly<Record<Scope, Readonly<Record<string, Setting<unknown>>>>
   consumer: CONSUMER_SETTINGS,
 };
 
+export function settingsOfScope(scope: Scope): Readonly<Record<string, Setting<unknown>>> {
+  return TABLES[scope];
+}
+
 /** Whether the model acts on the key, under its present name or a former one. */
 export function modelsKey(scope: Scope, key: string): boolean {
   return Object.entries(TABLES[scope]).some(([name, setting]) => name === key || setting.formerly === key);

@@ -47,10 +47,16 @@ export function readersBehind(partition: PartitionHistory, endOffset: number, te
   const topic = topicOf(partition.name);
   return [...terms.readers].flatMap(([reader, { topics, commits }]): Laggard[] => {
     if (!topics.includes(topic)) return [];
-    const { position = -1, lastReadOffset = -1, highestCommittedOffset = -1 } = partition.readers.get(reader) ?? {};
+    const {
+      position = -1,
+      lastReadOffset = -1,
+      highestCommittedOffset = -1,
+      committedOffset,
+    } = partition.readers.get(reader) ?? {};
     if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
       return [{ reader, activity: "commits" }];
-    return position < endOffset ? [{ reader, activity: "reads" }] : [];
+    // A zombie that takes up an old offset moves the position back, though the owner has committed the end.
+    return position < endOffset && committedOffset !== endOffset ? [{ reader, activity: "reads" }] : [];
   });
 }
 

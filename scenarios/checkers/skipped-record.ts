@@ -7,7 +7,7 @@ import { groupBy } from "../../sim/collections.ts";
 import type { Entry } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
-import type { ReaderHistory } from "../history/reader-history.ts";
+import { type ReaderHistory, readerName } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import { excuseForLostWrite } from "./lost-write.ts";
@@ -167,7 +167,12 @@ function excuseForJump(
   if (event.reason === "committed" && (own.commits === "before" || own.commits === "mixed"))
     return "commit-before-processing";
   if (event.reason === "start") {
-    const hadCommitted = (reader.commits.timesUs.at(0) ?? timeUs) < timeUs;
+    // A member asks for the committed offset when it is given the partition, and a zombie may commit one just after.
+    const assignedUs = history.milestones.findLast(
+      (each) =>
+        each.timeUs <= timeUs && each.event.kind === "group-stable" && readerName("", each.event.group) === reader.name,
+    )?.timeUs;
+    const hadCommitted = (reader.commits.timesUs.at(0) ?? timeUs) < (assignedUs ?? timeUs);
     if (!hadCommitted) return "offset-reset";
     const expiry = history
       .offsetExpiries(reader.name)

@@ -105,7 +105,7 @@ function planPool(
     return undefined;
   }
   if (commit === "transaction") review.refuse([...path, "pool"], "cannot be used with a transactional.id");
-  if (commit === "per-record" || commit === "before")
+  if (/per-record|before|background/.test(commit))
     review.refuse([...path, "commit"], `"${commit}" cannot be used with a "pool"; try "finished"`);
   if (sink === "with-offsets") review.refuse([...path, "sink"], '"with-offsets" cannot be used with a "pool"');
   return {
@@ -132,12 +132,14 @@ function commitMode(
   const autoKey = ["enable.auto.commit", "auto.commit.enable"].find((key) => spec.config?.[key] !== undefined);
   const wantsAuto = autoKey === undefined ? undefined : /^true$/i.test(String(spec.config?.[autoKey]));
   const isTransactional = output !== undefined && output.config["transactional.id"] !== null;
+  if (output !== undefined && spec.commit?.startsWith("background"))
+    review.refuse([...path, "commit"], "a worker cannot commit in the background");
   if (isTransactional && spec.commit !== undefined)
     review.refuse([...path, "commit"], "a worker with a transactional.id commits its offsets in its transactions");
   const manual = spec.sink === "with-offsets" ? "none" : "sync";
   const isAuto = wantsAuto ?? (output === undefined && spec.sink !== "with-offsets");
   const mode = isTransactional ? "transaction" : (spec.commit ?? (isAuto ? "auto" : manual));
-  if (autoKey !== undefined && wantsAuto !== (mode === "auto"))
+  if (autoKey !== undefined && wantsAuto !== /^(auto|background)/.test(mode))
     review.refuse([...path, "config", autoKey], `must be ${!wantsAuto}, since offsets are committed by "${mode}"`);
   return mode;
 }

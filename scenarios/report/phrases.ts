@@ -18,9 +18,8 @@ export function seconds(durationUs: number): string {
 
 const MAX_NAMES = 4;
 
-export function listed(items: readonly string[]): string {
-  const shown =
-    items.length > MAX_NAMES ? [...items.slice(0, MAX_NAMES - 1), `${items.length - MAX_NAMES + 1} others`] : items;
+export function listed(items: readonly string[], most = MAX_NAMES): string {
+  const shown = items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} others`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }
 

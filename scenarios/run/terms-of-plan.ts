@@ -95,11 +95,11 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
   };
 }
 
-/** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. The same goes for a pool's threads. */
+/** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. The same goes for librdkafka's, and for a pool's threads. */
 function commitTiming({ commit, pool }: ConsumerPlan, { switches }: Plan): ReaderTerms["commits"] {
   if (commit === "none") return "never";
   if (commit === "transaction") return "in-transaction";
-  if (commit === "auto" && !switches.brokerGroupCoordinator) return "mixed";
+  if (commit === "background" || (commit === "auto" && !switches.brokerGroupCoordinator)) return "mixed";
   if (pool !== undefined && commit !== "finished") return "mixed";
   return commit === "before" ? "before" : "after";
 }

@@ -3,6 +3,9 @@ import { DAY } from "./units.ts";
 /** The largest scenario that is accepted. Each limit keeps a run within the memory of a default Node process. */
 export const LIMITS = {
   fileBytes: 1_000_000,
+  configFileBytes: 5_000_000,
+  /** The nodes that the aliases of one config file stand for. */
+  aliasNodes: 100_000,
   brokers: 100,
   controllers: 15,
   partitions: 10_000,

@@ -67,6 +67,8 @@ export interface ProducerSpec extends Configured {
 
 export const COMMIT_MODES = [
   "auto",
+  "background",
+  "background-stored",
   "sync",
   "async",
   "async-sync-on-close",

@@ -1,4 +1,4 @@
-import { distance } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 
 /** Letter case and the choice of separator never tell two of our words apart. */
 export function fold(word: string): string {
@@ -8,6 +8,13 @@ export function fold(word: string): string {
 export function findWord<Word extends string>(text: string, words: readonly Word[]): Word | undefined {
   const folded = fold(text);
   return words.find((word) => word === text) ?? words.find((word) => fold(word) === folded);
+}
+
+/** The word that the text is a slip for, if there is one. */
+export function closeWord(text: string, words: readonly string[]): string | undefined {
+  const probe = fold(text.slice(0, MAX_TEXT_LENGTH));
+  const nearest = words[words.map(fold).indexOf(closest(probe, words.map(fold)))];
+  return nearest !== undefined && distance(probe, fold(nearest)) <= fold(nearest).length / 4 ? nearest : undefined;
 }
 
 const MAX_WORDS_LISTED = 16;

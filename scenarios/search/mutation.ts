@@ -73,7 +73,7 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
       }),
     );
   };
-  const culpritIndex = fired.toSorted((left, right) => left - right).indexOf(culprit ?? -1);
+  const culpritIndex = kept.indexOf(scenario.faults?.[culprit ?? -1] as FaultSpec);
   const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
   return weighted(
     [8 * canAdd, adding(onTheMark)],

@@ -215,7 +215,7 @@ function groupMember(topic: string, group: string, setting: Setting): Arbitrary<
     consumer(topic, membership(group, setting), setting),
     fields({
       instances: sometimes(40, oneOf(2)),
-      commit: fc.constantFrom(...COMMIT_MODES.filter((mode) => mode !== "finished"), "auto", "sync"),
+      commit: fc.constantFrom(...COMMIT_MODES.filter((mode) => !/finished|background/.test(mode)), "auto", "sync"),
       sink: sometimes(50, oneOf(...SINKS)),
     }),
   );

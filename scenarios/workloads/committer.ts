@@ -1,13 +1,15 @@
-// When a consuming application commits its offsets by hand.
+// When a consuming application commits its offsets, other than by the Java client's auto commit.
 
 import { POLL_TIMEOUT_US } from "../../model/consumer/broker-group.ts";
 import type { Consumer } from "../../model/consumer/consumer.ts";
+import type { ConsumedRecord } from "../../model/consumer/fetcher.ts";
 import type { ErrorName } from "../../model/protocol/errors.ts";
 import type { CommittedOffset } from "../../model/protocol/group-messages.ts";
 import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import { present } from "../../sim/assert.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
+import { msToUs } from "../../sim/time.ts";
 import type { RunContext } from "../history/events.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { endStep } from "./environment.ts";
@@ -17,6 +19,8 @@ export class Committer {
   /** A commit is owed, and the next poll should return at once so that it can be made. */
   isRetryDue = false;
   private readonly retry: Timer;
+  /** librdkafka's offset store: what its own thread is to commit next. */
+  private readonly stored = new Map<TopicPartition, CommittedOffset>();
 
   constructor(
     private readonly context: RunContext,
@@ -28,6 +32,14 @@ export class Committer {
       this.isRetryDue = true;
       consumer.interrupt();
     });
+    const intervalUs = msToUs(consumer.environment.config["auto.commit.interval.ms"]);
+    if (mode.startsWith("background") && intervalUs > 0) context.every(intervalUs, () => spawn(this.commitStored()));
+  }
+
+  /** librdkafka stores a record's offset as it hands the record over, unless the application does so when it has finished. */
+  store({ partition, offset }: ConsumedRecord, isFinished: boolean): void {
+    if (this.mode === (isFinished ? "background-stored" : "background"))
+      this.stored.set(partition, { partition, offset: offset + 1, leaderEpoch: NO_EPOCH });
   }
 
   /** Returns false if the records must not be processed. */
@@ -55,12 +67,24 @@ export class Committer {
 
   /** Before partitions go to another member, at a rebalance or on closing. */
   *beforeHandover(): Task {
+    if (this.stored.size > 0) yield* this.commitStored();
     if (this.mode === "async-sync-on-close" || this.mode === "finished") yield* this.commitSync();
   }
 
   /** A pool's thread has finished a record. No poll may come to prompt the commit, so one is made to return. */
   noteFinished(): void {
     if (this.mode === "finished") this.commitSoon();
+  }
+
+  forget(partitions: readonly TopicPartition[]): void {
+    for (const partition of partitions) this.stored.delete(partition);
+  }
+
+  private *commitStored(): Task {
+    const offsets = [...this.stored.values()];
+    if ((yield* present(this.consumer.group, "the group").commit(offsets)) !== "NONE") return;
+    for (const offset of offsets)
+      if (this.stored.get(offset.partition) === offset) this.stored.delete(offset.partition);
   }
 
   private *commitSync(offsets?: readonly CommittedOffset[]): Task<ErrorName> {

@@ -82,6 +82,7 @@ export class ConsumingApplication implements RebalanceListener {
 
   *onRevoked(partitions: readonly TopicPartition[], areLost: boolean): Task {
     if (!areLost) yield* this.committer.beforeHandover();
+    this.committer.forget(partitions);
     // The next owner reads these again. Under any other mode they may have been committed, so they stay.
     if (this.plan.commit === "finished") this.pool?.drop(partitions);
   }
@@ -127,7 +128,9 @@ export class ConsumingApplication implements RebalanceListener {
     if (hasRecords && !(yield* committer.beforeRecords())) return consumer.subscription.rewind();
     for (const consumed of records) {
       const { partition, offset, record } = consumed;
+      committer.store(consumed, false);
       yield* this.handle(consumed);
+      committer.store(consumed, true);
       if (record === undefined || plan.commit !== "per-record") continue;
       if (destination?.finish) yield* destination.finish([consumed]);
       yield* committer.afterRecord(partition, offset);

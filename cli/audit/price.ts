@@ -1,0 +1,36 @@
+// What a fix costs, from the same runs made with and without it.
+
+import type { Cost, FixDetails } from "../../scenarios/audit/result.ts";
+import type { MetricName } from "../../scenarios/metrics/metrics.ts";
+import type { Scenario } from "../../scenarios/schema/scenario.ts";
+import type { Runner } from "./runner.ts";
+import type { Survey } from "./survey.ts";
+
+const MAX_SUBJECTS = 3;
+
+export async function priceOf(
+  before: Survey,
+  after: Survey,
+  seed: number,
+  runner: Runner,
+): Promise<FixDetails["price"]> {
+  const subjects = before.subjects.slice(0, MAX_SUBJECTS);
+  const draws = [...before.draws(seed, "price", subjects.length > 1 ? 1 : 2)].filter(({ subject }) =>
+    subjects.includes(subject),
+  );
+  const measure = async (scenarios: readonly Scenario[]): Promise<(name: MetricName) => number[]> => {
+    const samples = await runner.each(scenarios, (scenario) => runner.call("sample", scenario));
+    return (name) => samples.map(({ metrics }) => metrics[name] ?? 0);
+  };
+  const costOf = async (survey: Survey): Promise<Cost> => {
+    const calm = await measure(subjects.map((subject) => ({ ...survey.courseOf(subject).base, duration: "30s" })));
+    const troubled = await measure(draws.map((draw) => survey.scenarioOf(draw)));
+    return {
+      latencyP50Ms: Math.max(...calm("send-latency-p50-ms")),
+      latencyP95Ms: Math.max(...calm("send-latency-p95-ms")),
+      refusedWrites: troubled("record-error-total").reduce((sum, count) => sum + count, 0),
+      longestStallMs: Math.max(...troubled("write-outage-ms")),
+    };
+  };
+  return { runs: draws.length, before: await costOf(before), after: await costOf(after) };
+}

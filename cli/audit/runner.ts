@@ -1,0 +1,71 @@
+// Makes an audit's runs on worker threads, and keeps the time.
+
+import type { Piscina } from "piscina";
+import type { Flaw } from "../../scenarios/audit/changes.ts";
+import type { Scenario } from "../../scenarios/schema/scenario.ts";
+import { startPool, stopPool } from "../pool.ts";
+import type * as Work from "../thread.ts";
+
+type Name = "attempt" | "sample" | "exhibit";
+
+export class Runner {
+  runs = 0;
+  readonly failures = new Set<string>();
+  private readonly pool: Piscina;
+  private readonly startMs = performance.now();
+
+  constructor(
+    readonly workers: number,
+    private readonly timeMs: number,
+    private readonly onProgress: ((runs: number, fraction: number) => void) | undefined,
+  ) {
+    this.pool = startPool(workers, 1);
+  }
+
+  /** How much of the time has gone. Without a limit it stays at 0. */
+  get elapsed(): number {
+    return (performance.now() - this.startMs) / this.timeMs;
+  }
+
+  async call<N extends Name>(
+    name: N,
+    job: Parameters<(typeof Work)[N]>[0],
+  ): Promise<Awaited<ReturnType<(typeof Work)[N]>>> {
+    const result = await this.pool.run(job, { name });
+    this.onProgress?.(this.runs, Math.min(1, this.elapsed));
+    return result;
+  }
+
+  /** Undefined for a run with no verdict. */
+  async flawsOf(scenario: Scenario): Promise<Flaw[] | undefined> {
+    const { symptoms } = await this.call("attempt", scenario);
+    this.runs++;
+    const flaws = symptoms.filter((symptom) => symptom.kind !== "no-verdict");
+    for (const symptom of symptoms) if (symptom.kind === "no-verdict") this.failures.add(symptom.message);
+    return flaws.length === symptoms.length ? flaws : undefined;
+  }
+
+  /** Works through the items in order, a few at a time, for as long as `goOn` says so. Returns the results of those that it began. */
+  async each<Item, Result>(
+    items: Iterable<Item>,
+    work: (item: Item) => Promise<Result>,
+    goOn: (begun: number) => boolean = () => true,
+  ): Promise<Result[]> {
+    const [queue, results] = [items[Symbol.iterator](), [] as Result[]];
+    let begun = 0;
+    const lane = async (): Promise<void> => {
+      while (goOn(begun)) {
+        const next = queue.next();
+        if (next.done) return;
+        const index = begun++;
+        results[index] = await work(next.value);
+      }
+    };
+    await Promise.all(Array.from({ length: this.workers + 1 }, lane));
+    return results;
+  }
+
+  close(): Promise<void> {
+    return stopPool(this.pool);
+  }
+}

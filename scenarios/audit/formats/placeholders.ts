@@ -1,0 +1,48 @@
+// `${NAME}` and its fallbacks, as Spring and Compose write them.
+
+import { type Assumption, type Place, refusalAt, sourceOf } from "../reading.ts";
+import { shownKey } from "../secrets.ts";
+
+/** Ends a cycle, or a chain that doubles at each step. */
+const MAX_STEPS = 200;
+const MAX_LENGTH = 100_000;
+
+const SYNTAX = {
+  spring: /\$\{(?<name>[^${}:]+)(?::(?<fallback>[^{}]*))?\}/,
+  compose: /(?<!\$)\$(?:\{(?<name>\w+)(?::?-(?<fallback>[^{}]*)|:?\?[^{}]*)?\}|(?<bare>[A-Za-z_]\w*))/,
+};
+
+export interface Filled {
+  /** Undefined if some placeholder has no value. */
+  readonly value: string | undefined;
+  /** The first placeholder that had no value, or took its fallback. */
+  readonly guessed: string | undefined;
+}
+
+/** Works from the inside out, so that a fallback may have placeholders of its own. */
+export function fill(
+  text: string,
+  syntax: keyof typeof SYNTAX,
+  lookUp: (name: string) => string | undefined,
+  place: Place,
+): Filled {
+  let [value, guessed] = [text, undefined as string | undefined];
+  for (let steps = 0; steps < MAX_STEPS && value.length <= MAX_LENGTH; steps++) {
+    const match = SYNTAX[syntax].exec(value);
+    if (match === null) return { value, guessed };
+    const { bare, name = bare ?? "", fallback } = match.groups as Record<string, string | undefined>;
+    const known = lookUp(name);
+    if (known === undefined) guessed ??= name;
+    const filling = known ?? fallback;
+    if (filling === undefined) return { value: undefined, guessed: name };
+    value = value.slice(0, match.index) + filling + value.slice(match.index + match[0].length);
+  }
+  throw refusalAt(place, "this value is too long, or its placeholders refer to each other without end");
+}
+
+export function assumptionAbout(key: string, { value, guessed }: Filled, place: Place): Assumption[] {
+  if (guessed === undefined) return [];
+  const name = shownKey(guessed) === guessed || /^[A-Z_]+$/.test(guessed) ? guessed : "NAME";
+  const outcome = value === undefined ? "is taken as unset" : "takes its fallback";
+  return [{ message: `${name} has no value, so ${key} ${outcome} (${sourceOf(place)}).`, flag: `--env ${name}=…` }];
+}

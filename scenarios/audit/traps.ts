@@ -1,0 +1,116 @@
+// Settings that are valid, and do not do what their author will expect.
+
+import { releaseHasKey } from "../../model/config/resolve.ts";
+import { groupBy } from "../../sim/collections.ts";
+import { counted, listed } from "../report/phrases.ts";
+import { isBroker } from "./cluster.ts";
+import { REPLICATION_FACTOR, type Trap, trapAt } from "./reading.ts";
+import type { Holder, SetUp } from "./set-up.ts";
+import { numberOf, SAFETY_KEYS, textOf } from "./values.ts";
+
+/** Each key is idle when one that is later in its list is set. */
+const RIVALS = [
+  ["log.retention.hours", "log.retention.minutes", "log.retention.ms"],
+  ["log.roll.hours", "log.roll.ms"],
+];
+/** On KRaft it is the controller's value of these that counts. */
+const CONTROLLER_KEYS = ["default.replication.factor", "unclean.leader.election.enable"];
+
+/** Each is given once, though several brokers may share its line. */
+export function trapsOf(setUp: SetUp): Trap[] {
+  const { nodes, topics, producers, consumers } = setUp;
+  const all = [
+    ...setUp.traps,
+    ...[...nodes, ...producers, ...consumers].flatMap((holder) => idleKeys(holder, setUp)),
+    ...disagreements(nodes),
+    ...nodes.filter(({ section }) => isBroker(section)).flatMap((node) => internalTopicTraps(node, setUp)),
+    ...topicTraps(topics, producers),
+  ];
+  return [...new Map(all.map((trap) => [trap.source + trap.message, trap])).values()];
+}
+
+function idleKeys({ section, values }: Holder, { release, clientRelease, isExact }: SetUp): Trap[] {
+  const { scope, client } = section;
+  const version = scope === "broker" ? release : clientRelease;
+  return section.entries.flatMap(({ key, place }) => {
+    const idle = (reason: string): Trap[] =>
+      place ? [trapAt(place, "no-effect", `${key} has no effect, since ${reason}.`)] : [];
+    const rivals = RIVALS.find((keys) => keys.includes(key)) ?? [];
+    const winner = rivals.findLast((each) => values.has(each));
+    if (winner !== undefined && winner !== key) return idle(`${winner} is set`);
+    if (key === "auto.commit.interval.ms" && textOf(values, "enable.auto.commit") === "false")
+      return idle("auto commit is off");
+    if (key === "auto.commit.enable") return idle("a group goes by enable.auto.commit");
+    if (key === "transaction.timeout.ms" && !values.has("transactional.id"))
+      return idle("there is no transactional.id");
+    const isJudged = client !== "librdkafka" && (isExact || SAFETY_KEYS[scope].includes(key));
+    return isJudged && !releaseHasKey(version, scope, key) ? idle(`Kafka ${version} has no such key`) : [];
+  });
+}
+
+function disagreements(nodes: readonly Holder[]): Trap[] {
+  return SAFETY_KEYS.broker.flatMap((key) => {
+    const concerned = nodes.filter(({ section }) => isBroker(section) || CONTROLLER_KEYS.includes(key));
+    const camps = [...groupBy(concerned, ({ values }) => textOf(values, key))];
+    if (camps.length < 2) return [];
+    const text = camps
+      .map(([value, members]) => `${value} on ${listed(members.map(({ section }) => section.name))}`)
+      .join("; ");
+    const place = concerned.map(({ values }) => values.get(key)?.place).findLast(Boolean);
+    return trapAt(place, "disagreement", `The brokers disagree on ${key}: ${text}.`);
+  });
+}
+
+function internalTopicTraps({ section, values }: Holder, { brokers, producers }: SetUp): Trap[] {
+  const hasTransactions = producers.some((producer) => producer.values.has("transactional.id"));
+  const topics = [
+    ["offsets.topic.replication.factor", "The offsets topic", "groups"],
+    ...(hasTransactions
+      ? [["transaction.state.log.replication.factor", "The transaction log", "transactions"] as const]
+      : []),
+  ] as const;
+  return topics.flatMap(([key, topic, users]) => {
+    const [factor, place] = [numberOf(values, key), values.get(key)?.place];
+    if (factor > brokers && section.place !== undefined)
+      return trapAt(
+        place,
+        "weak",
+        `${key} is ${factor}, with ${counted(brokers, "broker")}. ${topic} cannot be created, so ${users} do not work.`,
+      );
+    return factor === 1
+      ? trapAt(
+          place,
+          "weak",
+          `${topic} has one replica (${key}), so ${users} stop with one broker, and lose their state with its disk.`,
+        )
+      : [];
+  });
+}
+
+function topicTraps(topics: readonly Holder[], producers: readonly Holder[]): Trap[] {
+  const key = "min.insync.replicas";
+  const acks = new Set(producers.map(({ values }) => textOf(values, "acks")));
+  const complaintOf = ({ values }: Holder): string | undefined => {
+    const [minIsr, factor] = [numberOf(values, key), numberOf(values, REPLICATION_FACTOR)];
+    if (minIsr > factor)
+      return `is above the ${counted(factor, "replica")}. Before Kafka 3.7 that refuses every acks=all write, and from 3.7 it counts as ${factor}`;
+    if (minIsr === 1)
+      return factor > 1 && acks.has("all")
+        ? "lets acks=all mean one copy once the followers fall behind, so two faults in a row can lose records"
+        : undefined;
+    if (!acks.has("all")) return `does not guard writes with acks=${[...acks].join(" or ")}`;
+    return minIsr === factor
+      ? "equals the number of replicas, so acks=all writes stop whenever one is down"
+      : undefined;
+  };
+  const groups = groupBy(topics.filter(complaintOf), (topic) => `${textOf(topic.values, key)} ${complaintOf(topic)}`);
+  return Array.from(groups.values(), (members) => {
+    const [first] = members as [Holder];
+    const names = listed(members.map(({ section }) => section.name));
+    return trapAt(
+      first.values.get(key)?.place,
+      "weak",
+      `For ${names}, ${key}=${textOf(first.values, key)} ${complaintOf(first)}.`,
+    );
+  });
+}

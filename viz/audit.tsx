@@ -1,0 +1,193 @@
+// The page that `audit --html` writes. The verdicts and the recording of each finding are in the page.
+
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import {
+  causeLines,
+  fixLines,
+  HAZARD_TEXT,
+  headline,
+  NO_PROOF,
+  settingGroups,
+  verdictText,
+  whereFrom,
+} from "../scenarios/audit/report.ts";
+import type { AuditFinding, AuditResult } from "../scenarios/audit/result.ts";
+import type { Understanding } from "../scenarios/audit/understanding.ts";
+import { counted } from "../scenarios/report/phrases.ts";
+import { groupBy } from "../sim/collections.ts";
+import { showData } from "./data-page.tsx";
+import { decodeRecording } from "./recording/codec.ts";
+import { Run } from "./run/run.ts";
+import { download, fileStem } from "./timeline/fields.tsx";
+import { Alert, Guard, messageOf } from "./timeline/guard.tsx";
+import { Viewer } from "./timeline/viewer.tsx";
+
+interface Props {
+  readonly result: AuditResult;
+  readonly recordings: readonly string[];
+}
+
+function Audit({ result, recordings }: Props): JSX.Element {
+  const { release, brokers, findings, fixDetails, traps, failures } = result;
+  const [chosen, choose] = useState(0);
+  const finding = findings[chosen];
+  document.title = "An audit by highwater";
+  return (
+    <>
+      <h1>
+        Audit of Kafka {release} on {counted(brokers, "broker")}
+      </h1>
+      <p class="headline">{headline(result)}</p>
+      <div class="overview">
+        <Verdicts result={result} chosen={chosen} choose={choose} />
+        <div class="stack">
+          {fixDetails && (
+            <section class="card fix">
+              <h2>The fix</h2>
+              {fixLines(result, fixDetails).map((line) => (
+                <p>{line}</p>
+              ))}
+              {fixDetails.diff && <pre>{fixDetails.diff}</pre>}
+              {fixDetails.steps.map((step) => (
+                <p>{step}</p>
+              ))}
+            </section>
+          )}
+          <List
+            title="Traps"
+            items={traps.map(({ source, message }) => (source === "default" ? message : `${source}: ${message}`))}
+          />
+          <List
+            title="Assumed"
+            items={result.assumptions.map(({ message, flag }) => (flag ? `${message} [${flag}]` : message))}
+          />
+          <List title="Some runs had no verdict" items={failures} />
+        </div>
+      </div>
+      {finding && <Exhibit key={chosen} finding={finding} recording={recordings[chosen] as string} />}
+      <Settings settings={result.settings} />
+    </>
+  );
+}
+
+function List({ title, items }: { readonly title: string; readonly items: readonly string[] }): JSX.Element | null {
+  return items.length === 0 ? null : (
+    <section class="card">
+      <h2>{title}</h2>
+      <ul>
+        {items.map((item) => (
+          <li>{item}</li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Verdicts({
+  result,
+  chosen,
+  choose,
+}: {
+  readonly result: AuditResult;
+  readonly chosen: number;
+  readonly choose: (index: number) => void;
+}): JSX.Element {
+  const show = (index: number): void => {
+    choose(index);
+    document.querySelector(".exhibit")?.scrollIntoView();
+  };
+  return (
+    <section class="card verdicts">
+      {Array.from(
+        groupBy(result.verdicts, ({ subject }) => subject),
+        ([subject, verdicts]) => (
+          <>
+            <h2>Verdicts for {subject}</h2>
+            <table>
+              <tbody>
+                {verdicts.map((verdict) => (
+                  <tr>
+                    <th scope="row">{HAZARD_TEXT[verdict.hazard]}</th>
+                    <td>
+                      {result.findings.map(
+                        (finding, index) =>
+                          finding.subject === subject &&
+                          finding.hazard === verdict.hazard && (
+                            <button
+                              type="button"
+                              class="chip bad"
+                              aria-pressed={index === chosen}
+                              onClick={() => show(index)}
+                            >
+                              {finding.kind} <small>{finding.excuse}</small>
+                            </button>
+                          ),
+                      )}
+                      <div class="quiet">{verdictText(verdict)}</div>
+                    </td>
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </>
+        ),
+      )}
+      <p class="quiet">{NO_PROOF}</p>
+    </section>
+  );
+}
+
+function Exhibit({ finding, recording }: { readonly finding: AuditFinding; readonly recording: string }): JSX.Element {
+  const [shown, setShown] = useState<readonly [Run] | string>();
+  useEffect(() => {
+    decodeRecording(recording)
+      .then((decoded) => setShown([new Run(decoded)]))
+      .catch((error) => setShown(messageOf(error)));
+  }, []);
+  const title = `${finding.kind} on ${finding.subject}, under ${HAZARD_TEXT[finding.hazard]}`;
+  return (
+    <section class="exhibit">
+      <h2>{title}</h2>
+      <p>{causeLines(finding).slice(1).join(" ")}</p>
+      {typeof shown === "string" && <Alert>This run is damaged ({shown}).</Alert>}
+      {typeof shown === "object" && (
+        <Guard subject={shown}>
+          <Viewer runs={shown} title={title} />
+          <button
+            type="button"
+            onClick={() => download(`${fileStem(title)}.yaml`, "text/yaml", shown[0].recording.source)}
+          >
+            Download the scenario
+          </button>
+        </Guard>
+      )}
+    </section>
+  );
+}
+
+function Settings({ settings }: Pick<Understanding, "settings">): JSX.Element {
+  return (
+    <details class="card settings">
+      <summary>The settings in force</summary>
+      {settingGroups(settings).map(([title, rows]) => (
+        <>
+          <h2>{title}</h2>
+          <table>
+            <tbody>
+              {rows.map((row) => (
+                <tr>
+                  <th scope="row">{row.key}</th>
+                  <td>{row.value}</td>
+                  <td class="quiet">{whereFrom(row)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </>
+      ))}
+    </details>
+  );
+}
+
+showData("audit", Audit);
