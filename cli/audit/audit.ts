@@ -1,20 +1,12 @@
 // An audit from start to end: read the files, try the hazards, find the fix, and make the exhibits.
 
-import { changesFor, type Flaw, isSameChange } from "../../scenarios/audit/changes.ts";
 import { HAZARDS } from "../../scenarios/audit/hazards.ts";
 import { checkedOptions, type SetUpOptions } from "../../scenarios/audit/options.ts";
-import { patchOf } from "../../scenarios/audit/patch.ts";
 import type { ConfigFile } from "../../scenarios/audit/reading.ts";
-import { HAZARD_TEXT } from "../../scenarios/audit/report.ts";
-import type { AuditFinding, AuditResult, AuditVerdict, FixDetails } from "../../scenarios/audit/result.ts";
+import type { AuditResult, AuditVerdict } from "../../scenarios/audit/result.ts";
 import { inputsOf, type SetUp, setUpOf } from "../../scenarios/audit/set-up.ts";
-import { partsOf, subjectsOf } from "../../scenarios/audit/subject.ts";
-import {
-  type AuditSetting,
-  settingOf,
-  type Understanding,
-  understandingOf,
-} from "../../scenarios/audit/understanding.ts";
+import { subjectsOf } from "../../scenarios/audit/subject.ts";
+import { type Understanding, understandingOf } from "../../scenarios/audit/understanding.ts";
 import { ANOMALY_KINDS } from "../../scenarios/checkers/violation.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
 import { tidied } from "../../scenarios/schema/parse.ts";
@@ -22,12 +14,12 @@ import type { Duration } from "../../scenarios/schema/scenario.ts";
 import { seedSchema, validated } from "../../scenarios/schema/schema.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { duration, wholeNumber } from "../../scenarios/schema/values.ts";
-import { groupBy } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
 import { readText } from "../load.ts";
 import { workerCount } from "../pool.ts";
-import { type Fix, Fixer } from "./fixer.ts";
-import { priceOf } from "./price.ts";
+import { exhibitsOf } from "./findings.ts";
+import { detailsOf } from "./fix-details.ts";
+import { Fixer } from "./fixer.ts";
 import { Runner } from "./runner.ts";
 import { type Observation, Survey } from "./survey.ts";
 
@@ -50,8 +42,6 @@ export interface RecordedAudit {
 
 /** The shares of the time by which each stage ends. With nothing to fix, the search goes on to the end of the second. */
 const [SEARCH_ENDS, FIX_ENDS] = [0.45, 0.8];
-/** The runs that shrinking may take: for all findings together, and for one at the least and at the most. */
-const [SHRINKING_RUNS, LEAST_SHRINKING_RUNS, MOST_SHRINKING_RUNS] = [150, 5, 25];
 const MAX_ROUNDS = 100_000;
 
 function read(
@@ -145,96 +135,4 @@ function verdictsOf(observations: readonly Observation[], { subjects }: Survey):
       };
     }),
   );
-}
-
-async function detailsOf(
-  fix: Fix,
-  survey: Survey,
-  observations: readonly Observation[],
-  files: readonly ConfigFile[],
-  seed: number,
-  runner: Runner,
-): Promise<FixDetails> {
-  const kindsIn = (runs: readonly Observation[]): Set<Flaw["kind"]> =>
-    new Set(runs.flatMap(({ flaws }) => flaws.map(({ kind }) => kind)));
-  const before = kindsIn(observations);
-  return {
-    ...patchOf(files, fix.changes.toReversed()),
-    brokers: fix.survey.setUp.brokers,
-    confirmingRuns: fix.confirmation.length,
-    isSmallest: fix.isSmallest,
-    price: await priceOf(survey, fix.survey, seed, runner),
-    brings: [...kindsIn(fix.confirmation)].filter((kind) => !before.has(kind)),
-  };
-}
-
-/** One for each flaw under each hazard on each subject, from the shortest run that showed it. */
-function exhibitsOf(
-  observations: readonly Observation[],
-  survey: Survey,
-  fix: Fix | undefined,
-  fixer: Fixer,
-  runner: Runner,
-): Promise<{ finding: AuditFinding; recording: string }[]> {
-  const sightings = observations.flatMap((draw) => draw.flaws.map((flaw) => ({ draw, flaw })));
-  const order = ({ draw, flaw }: (typeof sightings)[number]): number =>
-    (survey.subjects.indexOf(draw.subject) * ANOMALY_KINDS.length + ANOMALY_KINDS.indexOf(flaw.kind)) * HAZARDS.length +
-    HAZARDS.indexOf(draw.hazard);
-  const groups = [
-    ...groupBy(
-      sightings.sort((left, right) => order(left) - order(right)),
-      (each) => `${order(each)} ${each.flaw.excuse}`,
-    ).values(),
-  ];
-  const maxRuns = Math.max(
-    LEAST_SHRINKING_RUNS,
-    Math.min(MOST_SHRINKING_RUNS, Math.floor(SHRINKING_RUNS / groups.length)),
-  );
-  return runner.each(groups, async (group) => {
-    const [
-      {
-        draw: { subject, hazard },
-        flaw,
-      },
-    ] = group as [(typeof sightings)[number]];
-    const scenario = group
-      .map(({ draw }) => survey.scenarioOf(draw))
-      .reduce((one, other) => (durationUs(other.duration ?? "") < durationUs(one.duration ?? "") ? other : one));
-    const title = `${flaw.kind} under ${HAZARD_TEXT[hazard]}`;
-    const { warmUpUs } = survey.courseOf(subject);
-    const { recording, ...shown } = await runner.call("exhibit", {
-      scenario,
-      symptom: flaw,
-      warmUpUs,
-      maxRuns: runner.elapsed > 1 ? 2 : maxRuns,
-      title,
-    });
-    const isFixed = fix !== undefined && fixer.isCurable(subject, flaw);
-    const suspects = changesFor(survey.setUp, subject, flaw);
-    const guilty = suspects.filter(({ change }) => fix?.changes.some((each) => isSameChange(each, change)));
-    const allowedBy =
-      suspects.length > 0
-        ? (guilty.length > 0 ? guilty : suspects).map(({ holder, entry }) => settingOf(holder.section, entry))
-        : commitSetting(survey, subject, flaw);
-    const { kind, excuse } = flaw;
-    return {
-      recording,
-      finding: {
-        kind,
-        subject: subject.name,
-        hazard,
-        promised: excuse === undefined,
-        excuse,
-        allowedBy,
-        isFixed,
-        ...shown,
-      },
-    };
-  });
-}
-
-function commitSetting({ setUp }: Survey, subject: Observation["subject"], { excuse }: Flaw): AuditSetting[] {
-  const { consumer } = partsOf(setUp, subject);
-  const entry = consumer?.values.get("enable.auto.commit");
-  return consumer && entry && excuse === "commit-before-processing" ? [settingOf(consumer.section, entry)] : [];
 }

@@ -125,3 +125,13 @@ export function withChanges({ inputs, brokers }: SetUp, changes: readonly Change
     options: { ...inputs.options, brokers: Math.max(brokers, isWidened ? SAFE_REPLICAS : 0) },
   });
 }
+
+/** The producers' defaults that are not what they were, as `key=value`. */
+export function impliedBy(before: SetUp, after: SetUp): string[] {
+  const moved = after.producers.flatMap(({ values }, index) =>
+    [...values.values()].filter(
+      ({ key, value, origin }) => origin !== undefined && value !== before.producers[index]?.values.get(key)?.value,
+    ),
+  );
+  return [...new Set(moved.map(({ key, value }) => `${key}=${value}`))];
+}

@@ -96,6 +96,10 @@ export class Course {
     return {
       ...this.base,
       seed,
+      // Otherwise each commit would fall at the same point between two records.
+      producers: {
+        [PRODUCER]: { ...this.base.producers?.[PRODUCER], topic: TOPIC, start: durationText((seed % 251) * MS) },
+      },
       duration: durationText(SECOND * Math.ceil((startUs + lengthUs + AFTERMATH_US) / SECOND)),
       ...(isLasting && { maxOutage: durationText(this.maxOutageUs) }),
       faults: faults.map((fault) => ({ ...fault, at: durationText(startUs + durationUs(fault.at ?? "0")) })),

@@ -2,9 +2,12 @@
 
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { getOrCreate, groupBy } from "../../sim/collections.ts";
+import { SCOPES } from "../schema/config-schema.ts";
+import { findWord } from "../schema/spelling.ts";
 import { type Change, EACH_BROKERS_RACK } from "./changes.ts";
+import { keysOf } from "./keys.ts";
 import { type ConfigFile, type Edit, entryOf, type Pair, REPLICATION_FACTOR, type Section } from "./reading.ts";
-import { mentionsSecret } from "./secrets.ts";
+import { isSecretKey, mentionsSecret } from "./secrets.ts";
 
 export interface Patch {
   /** A unified diff. It has no lines of context, since those could hold secrets. */
@@ -36,8 +39,10 @@ export function patchOf(files: readonly ConfigFile[], changes: readonly Change[]
   return { diff: files.map((file) => diffOf(file, byFile.get(file.name) ?? [])).join(""), steps: [...steps] };
 }
 
-function diffOf({ name, text }: ConfigFile, edits: readonly Edit[]): string {
+function diffOf({ name, text: written }: ConfigFile, edits: readonly Edit[]): string {
   if (edits.length === 0) return "";
+  // Otherwise a line added at the end would put the last one in the diff.
+  const text = written.endsWith("\n") ? written : `${written}\n`;
   const changed = edits
     .toSorted((left, right) => right.start - left.start)
     .reduce((result, edit) => result.slice(0, edit.start) + edit.text + result.slice(edit.end), text);
@@ -45,10 +50,23 @@ function diffOf({ name, text }: ConfigFile, edits: readonly Edit[]): string {
     context: 0,
     headerOptions: FILE_HEADERS_ONLY,
   });
-  const added = edits.map((edit) => edit.text.trim()).join(" ");
+  const added = edits.map((edit) => edit.text.trim().replace(/\s+/g, " ")).join(" ");
   return diff.replace(/^(?!\+\+\+|---)([+-])(.*)$/gm, (line, sign: string, rest: string) =>
-    mentionsSecret(rest) ? `${sign}(a line that may hold a secret${sign === "+" ? `, now with: ${added}` : ""})` : line,
+    mayHoldSecret(rest) ? `${sign}(a line that may hold a secret${sign === "+" ? `, now with: ${added}` : ""})` : line,
   );
+}
+
+/** Other settings can share a line, as they do in a flow map. */
+function mayHoldSecret(line: string): boolean {
+  const keys = Array.from(line.matchAll(/[{,[]\s*["']?([\w.-]+)["']?(?::\s|=)/g), ([, key]) => key as string);
+  const isPlain = (key: string): boolean =>
+    SCOPES.some((scope) =>
+      findWord(
+        key.replace(/^(KAFKA_(CFG_)?|(producer\.|consumer\.)?(properties\.)?)/, ""),
+        [...keysOf(scope)].filter((each) => !isSecretKey(each)),
+      ),
+    );
+  return mentionsSecret(line) || !keys.every(isPlain);
 }
 
 /** Names in a command come from Kafka's own tools, and so are plain words. */

@@ -62,7 +62,7 @@ export function causeLines({ excuse, allowedBy, isFixed }: AuditFinding): string
 }
 
 export function fixLines({ fix, brokers }: AuditResult, details: FixDetails): string[] {
-  const { confirmingRuns, isSmallest, price, brings } = details;
+  const { confirmingRuns, isSmallest, price, implies, leaves, brings } = details;
   const change = (field: keyof Cost, scale = 1): string =>
     `${figure(price.before[field] / scale)} to ${figure(price.after[field] / scale)}`;
   return [
@@ -70,6 +70,7 @@ export function fixLines({ fix, brokers }: AuditResult, details: FixDetails): st
       fix.map(({ scope, key, value }) => `${key}=${value} (${scope})`),
       fix.length,
     )}.`,
+    ...(implies.length > 0 ? [`The client then also runs with ${listed(implies)}.`] : []),
     ...(details.brokers > brokers
       ? [`It needs ${details.brokers} brokers, and there ${brokers === 1 ? "is" : "are"} ${brokers}.`]
       : []),
@@ -77,6 +78,7 @@ export function fixLines({ fix, brokers }: AuditResult, details: FixDetails): st
     `Price, in the model: send latency goes from ${change("latencyP50Ms")} ms at the median, and from ${change("latencyP95Ms")} ms at p95.`,
     `Over the same ${counted(price.runs, "run")} with faults, refused writes go from ${change("refusedWrites")}, and the longest stall from ${change("longestStallMs", 1000)} s.`,
     ...(brings.length > 0 ? [`With the fix, runs also showed ${listed(brings)}.`] : []),
+    ...leaves.map((weakness) => `It leaves a trap: ${weakness}`),
   ];
 }
 

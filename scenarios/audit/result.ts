@@ -62,6 +62,10 @@ export interface FixDetails extends Patch {
   /** False if time ran out before each change had been shown to be needed. */
   readonly isSmallest: boolean;
   readonly price: { readonly runs: number; readonly before: Cost; readonly after: Cost };
+  /** The defaults that change with it, each as `key=value`. */
+  readonly implies: readonly string[];
+  /** The weaknesses that it leaves, which take more than one fault to tell. */
+  readonly leaves: readonly string[];
   /** What it brings that the set-up did not show before. */
   readonly brings: readonly AnomalyKind[];
 }

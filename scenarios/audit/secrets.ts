@@ -7,6 +7,10 @@ const SECRET_WORDS =
 const SECRET_KEYS = /(\.key|\.pem|\.chain|\.certificates|oauthbearer\..*|\.auth\..*)$/;
 const ADDRESS_WITH_LOGIN = /[^\s,/@]+:[^\s,]*@/;
 
+export function isSecretKey(key: string): boolean {
+  return SECRET_WORDS.test(key) || SECRET_KEYS.test(key);
+}
+
 export function mentionsSecret(text: string): boolean {
   return SECRET_WORDS.test(text) || ADDRESS_WITH_LOGIN.test(text);
 }
@@ -14,7 +18,7 @@ export function mentionsSecret(text: string): boolean {
 /** A value can swallow the next line, secret and all, through a stray backslash. */
 export function shownValue(key: string, value: string): string {
   const hasLogin = !key.endsWith(".voters") && ADDRESS_WITH_LOGIN.test(value.slice(0, 2000));
-  const isSecret = SECRET_WORDS.test(key) || SECRET_KEYS.test(key) || SECRET_WORDS.test(value) || hasLogin;
+  const isSecret = isSecretKey(key) || SECRET_WORDS.test(value) || hasLogin;
   return isSecret && value !== "" ? HIDDEN : value;
 }
 

@@ -1,0 +1,104 @@
+import { checkedOptions } from "../../scenarios/audit/options.ts";
+import { inputsOf, setUpOf } from "../../scenarios/audit/set-up.ts";
+import { understandingOf } from "../../scenarios/audit/understanding.ts";
+
+export const filesOf = (texts) => Object.entries(texts).map(([name, text]) => ({ name, text }));
+export const setUpFrom = (texts, options = {}) => setUpOf(inputsOf(filesOf(texts), checkedOptions(options)));
+
+/** What the audit makes of these files. `of` gives a scope's settings, each as `value@source`. */
+export function understand(texts, options) {
+  const setUp = setUpFrom(texts, options);
+  const understanding = understandingOf(setUp);
+  return {
+    ...understanding,
+    setUp,
+    of: (scope, name) =>
+      Object.fromEntries(
+        understanding.settings
+          .filter((each) => each.scope === scope && (name ?? each.name) === each.name)
+          .map(({ key, value, source }) => [key, `${value}@${source}`]),
+      ),
+    trapped: understanding.traps.map(({ source, kind, message }) => `${source} ${kind}: ${message}`).join("\n"),
+    assumed: understanding.assumptions.map(({ message, flag }) => `${message} ${flag}`).join("\n"),
+  };
+}
+
+export const SOUND_BROKER = `process.roles=broker
+node.id=7
+default.replication.factor=3
+min.insync.replicas=2
+`;
+
+export const SPRING = `shop: { acks: 0 }
+spring:
+  kafka:
+    properties:
+      retry.backoff.ms: 250
+      session.timeout.ms: 20000
+    producer:
+      acks: \${ACKS:\${shop.acks}}
+      batchSize: 32KB
+      linger-ms: 20
+    consumer:
+      group_id: \${GROUP}
+      fetch-max-wait: PT2S
+      properties:
+        "[max.poll.interval.ms]": 90000
+    listener.ack-mode: RECORD
+---
+spring:
+  config.activate.on-profile: live & !test
+  kafka:
+    producer:
+      acks: -1
+    consumer:
+      isolation-level: read-committed
+`;
+
+export const STRIMZI = `apiVersion: v1
+kind: List
+items:
+  - apiVersion: kafka.strimzi.io/v1beta2
+    kind: Kafka
+    metadata: { name: shop }
+    spec:
+      kafka:
+        version: 3.6.1
+        replicas: 5
+        rack: { topologyKey: zone }
+        config:
+          min.insync.replicas: "2"
+      zookeeper: { replicas: 3 }
+  - apiVersion: kafka.strimzi.io/v1beta2
+    kind: KafkaTopic
+    metadata: { name: stock-levels }
+    spec:
+      topicName: stock_levels
+      replicas: 2
+`;
+
+export const COMPOSE = `x-shared: &shared
+  KAFKA_PROCESS_ROLES: broker
+  KAFKA_DEFAULT_REPLICATION_FACTOR: \${RF:-2}
+  KAFKA_CFG_UNCLEAN_LEADER_ELECTION_ENABLE: true
+services:
+  quorum:
+    image: apache/kafka:3.9.0
+    environment: { KAFKA_PROCESS_ROLES: controller, KAFKA_DEFAULT_REPLICATION_FACTOR: 2 }
+  east:
+    image: apache/kafka:3.9.0
+    environment:
+      KAFKA_MIN_INSYNC_REPLICAS: 2
+      <<: *shared
+  west:
+    image: mirror.example.com:5000/apache/kafka:3.9.0
+    environment:
+      - KAFKA_PROCESS_ROLES=broker
+      - KAFKA_DEFAULT_REPLICATION_FACTOR=2
+      - KAFKA_HEAP_OPTS=-Xmx1G
+  set-up:
+    image: apache/kafka:3.9.0
+    command: kafka-topics.sh --create
+  connect:
+    image: confluentinc/cp-kafka-connect:7.5.0
+`;
