@@ -45,6 +45,8 @@ export interface Investigation {
 const EVENTS_PER_JOB = 150_000;
 /** Stands for the cost of setting a run up. */
 const EVENTS_PER_RUN = 1000;
+/** A step is given up if it makes a run much dearer, as dropping a short timeout does to one that is stuck. */
+const [CHEAP_RUN_EVENTS, MAX_GROWTH] = [15_000, 1.1];
 /** A fix can dodge a race by luck, so it is also tried on those of these next seeds that show the symptom. */
 const EXTRA_SEEDS = 3;
 
@@ -90,10 +92,11 @@ class Inquiry {
     const { symptom, keepsSetUp } = this.job;
     // Each try at a run that never ends would cost its whole limit.
     const isEndless = symptom.kind === "no-verdict" && symptom.reason === "event-limit";
+    const maxEvents = Math.max(CHEAP_RUN_EVENTS, Math.ceil(MAX_GROWTH * trial.events));
     let { tried } = cursor;
     for (const { step, index, count } of isEndless ? [] : shrinkSteps(scenario, keepsSetUp, cursor)) {
       if (this.isSpent) return { scenario, trial, cursor: { start: cursor.start, tried } };
-      const outcome = this.run(step);
+      const outcome = this.run({ ...step, maxEvents: Math.min(step.maxEvents ?? maxEvents, maxEvents) });
       if (this.isNews(step, outcome))
         return this.shrink({ scenario: step, trial: outcome }, { start: index, tried: 0 });
       tried = count + 1;

@@ -62,5 +62,5 @@ test.each(["0.8.2", "2.8", "4.1"])("on %s, capacity, compression, pools and dele
     // Older releases have bugs of their own.
     if (release === "4.1") expect(anomalies.filter(({ promised }) => promised)).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.N ?? 60), endOnFailure: true });
+  fc.assert(property, { seed: 1, numRuns: 100, endOnFailure: true });
 });
