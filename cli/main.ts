@@ -101,7 +101,7 @@ program
   .option("--min-isr <n>", "the min.insync.replicas of such a topic")
   .option("--commit <mode>", "when a consumer commits by hand: sync, async, per-record, before or none (default: sync)")
   .option("--sink <kind>", "how it writes to its database: plain, unique-key or with-offsets (default: plain)")
-  .option("--profile <name>", "an active Spring profile (repeatable)", collect)
+  .option("--profile <name>", "an active profile of Spring or Compose (repeatable)", collect)
   .option("--env <name=value>", "the value of a placeholder (repeatable)", collect)
   .optionsGroup("The search and its results:")
   .option("--time <time>", "about how long to take (default: 30s)")

@@ -1,10 +1,11 @@
 // An audit from start to end: read the files, try the hazards, find the fix, and make the exhibits.
 
 import { HAZARDS } from "../../scenarios/audit/hazards.ts";
+import { inputsOf } from "../../scenarios/audit/inputs.ts";
 import { checkedOptions, type SetUpOptions } from "../../scenarios/audit/options.ts";
 import type { ConfigFile } from "../../scenarios/audit/reading.ts";
 import type { AuditResult, AuditVerdict } from "../../scenarios/audit/result.ts";
-import { inputsOf, type SetUp, setUpOf } from "../../scenarios/audit/set-up.ts";
+import { type SetUp, setUpOf } from "../../scenarios/audit/set-up.ts";
 import { subjectsOf } from "../../scenarios/audit/subject.ts";
 import { type Understanding, understandingOf } from "../../scenarios/audit/understanding.ts";
 import { ANOMALY_KINDS } from "../../scenarios/checkers/violation.ts";
@@ -80,9 +81,7 @@ export async function recordAudit(paths: readonly string[], options: AuditOption
     const fixer = new Fixer(survey, runner);
     let [looked, hasWork] = [0, false];
     const observations = await survey.observe(survey.draws(seed, "search", rounds ?? MAX_ROUNDS), (begun, soFar) => {
-      hasWork ||= soFar
-        .slice(looked)
-        .some(({ subject, flaws }) => flaws.some((flaw) => fixer.isCurable(subject, flaw)));
+      hasWork ||= soFar.slice(looked).some(fixer.isFailure);
       looked = soFar.length;
       return runner.elapsed < (hasWork ? SEARCH_ENDS : FIX_ENDS) || (begun < survey.roundLength && runner.elapsed < 1);
     });

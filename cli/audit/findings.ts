@@ -57,7 +57,7 @@ export function exhibitsOf(
       maxRuns: runner.elapsed > 1 ? 2 : maxRuns,
       title,
     });
-    const isFixed = fix !== undefined && fixer.isCurable(subject, flaw);
+    const isFixed = fix !== undefined && fixer.isCurable({ subject, hazard }, flaw);
     const suspects = changesFor(survey.setUp, subject, flaw);
     const guilty = suspects.filter(({ change }) => fix?.changes.some((each) => isSameChange(each, change)));
     const allowedBy =

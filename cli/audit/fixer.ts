@@ -4,11 +4,10 @@
 // try what is left. A run that fails there joins the failing runs, and the search starts again.
 
 import { type Change, changesFor, type Flaw, isSameChange, withChanges } from "../../scenarios/audit/changes.ts";
-import type { Subject } from "../../scenarios/audit/subject.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { Runner } from "./runner.ts";
-import { type Observation, Survey } from "./survey.ts";
+import { type Draw, type Observation, Survey } from "./survey.ts";
 
 /** A change can dodge one race by luck, so each flaw under each hazard keeps this many of its runs. */
 const WITNESSES = 2;
@@ -39,8 +38,8 @@ export class Fixer {
     private readonly runner: Runner,
   ) {}
 
-  isCurable(subject: Subject, flaw: Flaw): boolean {
-    return changesFor(this.original.setUp, subject, flaw).length > 0 && !this.incurable.has(keyOf(subject, flaw));
+  isCurable(draw: Omit<Draw, "seed">, flaw: Flaw): boolean {
+    return changesFor(this.original.setUp, draw.subject, flaw).length > 0 && !this.incurable.has(keyOf(draw, flaw));
   }
 
   /** Undefined if no change removes anything. */
@@ -69,21 +68,14 @@ export class Fixer {
     return this.runner.elapsed > 0;
   }
 
-  private readonly isFailure = ({ subject, flaws }: Observation): boolean =>
-    flaws.some((flaw) => this.isCurable(subject, flaw));
+  readonly isFailure = (observation: Observation): boolean =>
+    observation.flaws.some((flaw) => this.isCurable(observation, flaw));
 
   private addWitnesses(observations: readonly Observation[]): void {
     const sightings = observations.flatMap((observation) =>
-      observation.flaws
-        .filter((flaw) => this.isCurable(observation.subject, flaw))
-        .map((flaw) => ({ observation, flaw })),
+      observation.flaws.filter((flaw) => this.isCurable(observation, flaw)).map((flaw) => ({ observation, flaw })),
     );
-    const groups = [
-      ...groupBy(
-        sightings,
-        ({ observation, flaw }) => `${keyOf(observation.subject, flaw)} ${observation.hazard}`,
-      ).values(),
-    ];
+    const groups = [...groupBy(sightings, ({ observation, flaw }) => keyOf(observation, flaw)).values()];
     const ranked = Array.from({ length: WITNESSES }, (_, rank) =>
       groups.flatMap((group) => group[rank]?.observation ?? []),
     );
@@ -119,7 +111,7 @@ export class Fixer {
   }
 
   private giveUpOn(observations: readonly Observation[]): void {
-    for (const { subject, flaws } of observations) for (const flaw of flaws) this.incurable.add(keyOf(subject, flaw));
+    for (const each of observations) for (const flaw of each.flaws) this.incurable.add(keyOf(each, flaw));
   }
 
   private async fewest(all: readonly Change[], until: number): Promise<Pick<Fix, "changes" | "isSmallest">> {
@@ -127,11 +119,11 @@ export class Fixer {
     for (const change of all) {
       if (this.runner.elapsed > until) return { changes, isSmallest: false };
       const rest = changes.filter((other) => other !== change);
-      const isSuspect = ({ subject, flaws }: Observation): boolean =>
-        flaws.some(
+      const isSuspect = (witness: Observation): boolean =>
+        witness.flaws.some(
           (flaw) =>
-            this.isCurable(subject, flaw) &&
-            changesFor(this.original.setUp, subject, flaw).some((each) => isSameChange(each.change, change)),
+            this.isCurable(witness, flaw) &&
+            changesFor(this.original.setUp, witness.subject, flaw).some((each) => isSameChange(each.change, change)),
         );
       const suspects = this.witnesses.filter(isSuspect);
       const results = await this.surveyWith(rest)?.observe(suspects, (_, soFar) => !soFar.some(this.isFailure));
@@ -152,6 +144,6 @@ export class Fixer {
   }
 }
 
-function keyOf({ name }: Subject, { kind, excuse }: Flaw): string {
-  return `${name} ${kind} ${excuse}`;
+function keyOf({ subject, hazard }: Omit<Draw, "seed">, { kind, excuse }: Flaw): string {
+  return `${subject.name} ${hazard} ${kind} ${excuse}`;
 }

@@ -4,8 +4,9 @@ import { releaseHasKey } from "../../model/config/resolve.ts";
 import { MAX_INT } from "../../model/config/setting.ts";
 import type { AnomalyKind, Excuse } from "../checkers/violation.ts";
 import { isBroker } from "./cluster.ts";
+import { ANY_TOPIC, ASSUMED } from "./inputs.ts";
 import { type Entry, REPLICATION_FACTOR, type Section } from "./reading.ts";
-import { ANY_TOPIC, ASSUMED, type Holder, type SetUp, setUpOf } from "./set-up.ts";
+import { type Holder, type SetUp, setUpOf } from "./set-up.ts";
 import { type Parts, partsOf, type Subject } from "./subject.ts";
 import { numberOf, textOf } from "./values.ts";
 
@@ -30,7 +31,7 @@ interface Candidate {
   readonly part: keyof Parts;
   readonly key: string;
   readonly value: string;
-  /** Matches the excuses, or for a broken promise the kinds, that it bears on. */
+  /** Matches the excuses that it bears on, or `promised` for a flaw that has none. */
   readonly cures: RegExp;
   /** By default, whenever the value is another. */
   readonly applies?: (current: number, parts: Parts, setUp: SetUp) => boolean;
@@ -39,14 +40,16 @@ interface Candidate {
 const DAMAGE = /disk-loss|faults-in-force|offset-reset|settings|promised/;
 const RETRIES = /^retries|duplicate-input|unconfirmed-send/;
 const hasTransactions = ({ producer }: Parts): boolean => producer.values.has("transactional.id");
-const hasIdempotence = ({ release }: SetUp): boolean => releaseHasKey(release, "producer", "enable.idempotence");
+const hasIdempotence = ({ release, clientRelease }: SetUp): boolean =>
+  [release, clientRelease].every((each) => releaseHasKey(each, "producer", "enable.idempotence"));
+const lacksRack = ({ section, values }: Holder): boolean => isBroker(section) && !values.has("broker.rack");
 
 /** The dearest first, since that is the order in which they are dropped if they turn out not to be needed. */
 // biome-ignore format: a table
 const CANDIDATES: readonly Candidate[] = [
   { part: "topic", key: REPLICATION_FACTOR, value: "3", cures: /acks-|min-isr|disk-loss|faults-in-force|offset-reset/, applies: (now) => now < SAFE_REPLICAS },
   { part: "topic", key: "min.insync.replicas", value: "2", cures: /unclean|min-isr|disk-loss|faults-in-force/ },
-  { part: "broker", key: "broker.rack", value: EACH_BROKERS_RACK, cures: DAMAGE, applies: (_, { broker }, { racks }) => racks.length > 1 && !broker.values.has("broker.rack") },
+  { part: "broker", key: "broker.rack", value: EACH_BROKERS_RACK, cures: DAMAGE, applies: (_, __, { racks, nodes }) => racks.length > 1 && nodes.some(lacksRack) },
   { part: "broker", key: "transaction.state.log.min.isr", value: "2", cures: DAMAGE, applies: (now, parts) => now !== 2 && hasTransactions(parts) },
   { part: "broker", key: "transaction.state.log.replication.factor", value: "3", cures: DAMAGE, applies: (now, parts) => now < SAFE_REPLICAS && hasTransactions(parts) },
   { part: "consumer", key: "auto.offset.reset", value: "earliest", cures: /offset-reset|no-reset-policy/ },
@@ -96,14 +99,16 @@ function changeOf(setUp: SetUp, subject: Subject, part: keyof Parts, key: string
   const onBrokers = (brokerKey: string): Change => ({
     key: brokerKey,
     value,
-    sections: setUp.nodes.map(({ section }) => section),
+    sections: setUp.nodes.filter((node) => key !== "broker.rack" || lacksRack(node)).map(({ section }) => section),
   });
   if (part === "broker") return onBrokers(key);
   if (part !== "topic") return { key, value, sections: [holder.section] };
-  const isInherited =
-    !isOwn(holder, key) && (holder.section.name === ANY_TOPIC || holder.values.get(key)?.place !== undefined);
+  const topics = subject.topics.map((index) => setUp.topics[index] as Holder);
+  const isInherited = topics.every(
+    (topic) => !isOwn(topic, key) && (topic.section.name === ANY_TOPIC || topic.values.get(key)?.place !== undefined),
+  );
   if (isInherited) return onBrokers(key === REPLICATION_FACTOR ? "default.replication.factor" : key);
-  return { key, value, sections: subject.topics.map((index) => (setUp.topics[index] as Holder).section) };
+  return { key, value, sections: topics.map(({ section }) => section) };
 }
 
 export function isSameChange(one: Change, other: Change): boolean {
@@ -111,7 +116,7 @@ export function isSameChange(one: Change, other: Change): boolean {
 }
 
 /** More replicas than there are brokers bring more brokers with them. Throws ScenarioError if Kafka refuses the result. */
-export function withChanges({ inputs, brokers }: SetUp, changes: readonly Change[]): SetUp {
+export function withChanges({ inputs, brokers, racks }: SetUp, changes: readonly Change[]): SetUp {
   const sections = inputs.sections.map((section) => {
     const added = changes
       .filter((change) => change.sections.includes(section))
@@ -119,10 +124,15 @@ export function withChanges({ inputs, brokers }: SetUp, changes: readonly Change
     return { ...section, entries: [...section.entries, ...added] };
   });
   const isWidened = changes.some(({ key }) => key.endsWith(REPLICATION_FACTOR));
+  const isRacked = changes.some(({ value }) => value === EACH_BROKERS_RACK);
   return setUpOf({
     ...inputs,
     sections,
-    options: { ...inputs.options, brokers: Math.max(brokers, isWidened ? SAFE_REPLICAS : 0) },
+    options: {
+      ...inputs.options,
+      brokers: Math.max(brokers, isWidened ? SAFE_REPLICAS : 0),
+      racks: isRacked ? new Set(racks).size : inputs.options.racks,
+    },
   });
 }
 

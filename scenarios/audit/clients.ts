@@ -8,6 +8,7 @@ import type { CommitMode } from "../schema/scenario.ts";
 import { LIBRDKAFKA_DEFAULTS } from "./formats/librdkafka.ts";
 import { type Entry, entryOf, refusalAt, type Section, type Trap, trapAt } from "./reading.ts";
 import { defaultsOf, textOf, textOfValue, type Values, valuesOf } from "./values.ts";
+import type { Releases } from "./versions.ts";
 
 const IN_FLIGHT = "max.in.flight.requests.per.connection";
 const TIED_KEYS = ["acks", "enable.idempotence", "retries", IN_FLIGHT];
@@ -28,7 +29,11 @@ function clientDefaults(section: Section, side: "producer" | "consumer", clientR
 }
 
 /** Throws ScenarioError for settings with which the producer would not start. */
-export function producerValues(section: Section, clientRelease: Release, traps: Trap[]): Values {
+export function producerValues(
+  section: Section,
+  { clientRelease, hasIdempotenceBug }: Releases,
+  traps: Trap[],
+): Values {
   const isJava = section.client !== LIBRDKAFKA;
   const release = isJava ? clientRelease : LIKE_LIBRDKAFKA;
   const written = section.entries.filter(
@@ -62,7 +67,11 @@ export function producerValues(section: Section, clientRelease: Release, traps: 
       value: textOfValue(entry.key, config[entry.key as "acks"]),
       ...(entry.key === "enable.idempotence" && { origin }),
     }));
-  return valuesOf(defaults, implied, written);
+  const isBitten = isJava && hasIdempotenceBug && config["transactional.id"] === null;
+  const bug = isBitten
+    ? [{ key: "enable.idempotence", value: "false", origin: "this version of the Java client (KAFKA-13598)" }]
+    : [];
+  return valuesOf(defaults, implied, bug, written);
 }
 
 export function consumerValues(section: Section, clientRelease: Release): Values {

@@ -3,6 +3,7 @@
 import { counted } from "../report/phrases.ts";
 import {
   type Assumption,
+  type Entry,
   entryOf,
   type Facts,
   REPLICATION_FACTOR,
@@ -13,6 +14,8 @@ import {
 import { numberOf, textOf, type Values } from "./values.ts";
 
 const USUAL_RACKS = 3;
+/** More brokers than this hold no replica of the one partition, and would only slow each run. */
+export const MAX_SIMULATED_BROKERS = 6;
 
 export interface Shape {
   readonly brokers: number;
@@ -24,6 +27,13 @@ export interface Shape {
 
 export function isBroker(section: Section): boolean {
   return /broker/i.test(entryOf(section, "process.roles")?.value || "broker");
+}
+
+/** On KRaft a dedicated controller decides these, whatever the brokers say. */
+export function controllersEntries(nodes: readonly { readonly section: Section; readonly values: Values }[]): Entry[] {
+  const { values } = nodes.find(({ section }) => !isBroker(section)) ?? {};
+  const factor = values?.get("default.replication.factor");
+  return [values?.get("unclean.leader.election.enable") ?? [], factor?.place ? factor : []].flat();
 }
 
 /** One section for each node. What a running cluster reports is laid over its files. */
@@ -52,7 +62,12 @@ export function shapeOf(
   const isCombined = (values: Values): boolean => /controller/i.test(textOf(values, "process.roles") ?? "");
   const voters = brokers
     .filter(isCombined)
-    .map((values) => textOf(values, "controller.quorum.voters")?.split("@").slice(1).length ?? 1);
+    .map(
+      (values) =>
+        (textOf(values, "controller.quorum.voters") || textOf(values, "controller.quorum.bootstrap.servers"))?.split(
+          ",",
+        ).length ?? 1,
+    );
   const combinedNodes = facts.combinedNodes?.value ?? Math.max(voters.length, ...voters);
   const factors = [
     ...topics.map((values) => values.get(REPLICATION_FACTOR)),
@@ -90,7 +105,8 @@ function racksOf(
 ): string[] {
   const written = brokers.flatMap((values) => textOf(values, "broker.rack") ?? []);
   const names = [...new Set(written)];
-  if (flag === undefined && written.length === count) return written.map((name) => `rack-${names.indexOf(name) + 1}`);
+  if (flag === undefined && written.length === count)
+    return (count > MAX_SIMULATED_BROKERS ? names : written).map((name) => `rack-${names.indexOf(name) + 1}`);
   const length = Math.min(count, flag ?? (written.length > 0 ? Math.max(USUAL_RACKS, names.length) : 0));
   const message =
     length === 0 ? "No two brokers share a rack." : `The brokers are spread evenly over ${counted(length, "rack")}.`;

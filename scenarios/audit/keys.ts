@@ -6,7 +6,16 @@ import { getOrCreate } from "../../sim/collections.ts";
 import { SCOPES } from "../schema/config-schema.ts";
 import { closeWord } from "../schema/spelling.ts";
 import { inJavaTerms, javaNameOf, LIBRDKAFKA_KEYS } from "./formats/librdkafka.ts";
-import { type Client, type Entry, PARTITIONS, REPLICATION_FACTOR, type Section, type Trap, trapAt } from "./reading.ts";
+import {
+  type Client,
+  type Entry,
+  PARTITIONS,
+  REPLICATION_FACTOR,
+  type Section,
+  sourceOf,
+  type Trap,
+  trapAt,
+} from "./reading.ts";
 import { shownKey } from "./secrets.ts";
 
 /** Keys that plugins, listeners and vendors add. Kafka passes them on, and the audit has no use for them. */
@@ -42,14 +51,14 @@ export function vetKeys(section: Section, traps: Trap[]): Section {
     const earlier = kept.get(entry.key);
     if (earlier?.place !== undefined && earlier.value !== entry.value)
       traps.push(
-        trapAt(earlier.place, "no-effect", `${entry.key} is set again on line ${entry.place?.line}, which wins.`),
+        trapAt(earlier.place, "no-effect", `${entry.key} is set again at ${sourceOf(entry.place)}, which wins.`),
       );
     kept.set(entry.key, entry);
   }
   return { ...section, entries: [...kept.values()] };
 }
 
-function trapFor({ key, place }: Entry, { scope, client }: Section): Trap {
+function trapFor({ key, value, place }: Entry, { scope, client }: Section): Trap {
   const own = keysOf(scope, client);
   const homes = SCOPES.filter((other) => keysOf(other, client).has(key));
   const equivalent = [javaNameOf(key), key.replace(/^log\./, ""), `log.${key}`].find((each) => own.has(each));
@@ -64,6 +73,10 @@ function trapFor({ key, place }: Entry, { scope, client }: Section): Trap {
     client === "librdkafka" ? "librdkafka refuses it" : `a ${scope} ${scope === "topic" ? "refuses" : "ignores"} it`;
   const meant = equivalent ?? closeWord(key, [...own]);
   if (meant === undefined)
-    return trapAt(place, "no-effect", `Kafka has no such key as ${shownKey(key)}, so ${outcome}.`);
-  return trapAt(place, "misspelt", `${shownKey(key)} is not the key's name, so ${outcome}. Did you mean ${meant}?`);
+    return trapAt(place, "no-effect", `Kafka has no such key as ${shownKey(value === "" ? "" : key)}, so ${outcome}.`);
+  return trapAt(
+    place,
+    "misspelt",
+    `${/^[\w.-]+$/.test(key) ? key : "This"} is not the key's name, so ${outcome}. Did you mean ${meant}?`,
+  );
 }

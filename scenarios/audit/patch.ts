@@ -22,12 +22,13 @@ export function patchOf(files: readonly ConfigFile[], changes: readonly Change[]
   const additions = new Map<Section, Pair[]>();
   for (const { key, value, sections } of changes) {
     for (const section of sections) {
-      const entry = entryOf(section, key);
+      const entry = section.blanks?.find((each) => each.key === key) ?? entryOf(section, key);
       if (entry?.value === value) continue;
       if (entry?.rewrite !== undefined) edits.push(entry.rewrite(value));
       else if (section.add !== undefined && entry?.place === undefined && key !== REPLICATION_FACTOR)
         getOrCreate(additions, section, (): Pair[] => []).push([key, value]);
-      else if (key !== REPLICATION_FACTOR) steps.add(stepFor(section, key, value));
+      else if (key !== REPLICATION_FACTOR)
+        steps.add(stepFor(section, key, value, section.isLive || entry?.place !== undefined));
     }
     const followUp = followUpOf(key, value, sections);
     if (followUp !== undefined) steps.add(followUp);
@@ -70,10 +71,15 @@ function mayHoldSecret(line: string): boolean {
 }
 
 /** Names in a command come from Kafka's own tools, and so are plain words. */
-function stepFor({ scope, name, isLive, isClusterWide }: Section, key: string, value: string): string {
-  if (!isLive || key.endsWith(REPLICATION_FACTOR))
+function stepFor(
+  { scope, name, isLive, isClusterWide }: Section,
+  key: string,
+  value: string,
+  isRunning: boolean,
+): string {
+  if (!isRunning || !/^(min\.insync|unclean)\./.test(key))
     return `Set ${key}=${value} on the ${scope}${scope === "broker" ? "s" : ""}.`;
-  const entity = isClusterWide ? "--entity-default" : `--entity-name ${name}`;
+  const entity = scope === "broker" && (isClusterWide || !isLive) ? "--entity-default" : `--entity-name ${name}`;
   return `kafka-configs.sh --bootstrap-server HOST:PORT --alter --entity-type ${scope}s ${entity} --add-config ${key}=${value}`;
 }
 

@@ -23,23 +23,24 @@ const KINDS = [
 
 /** JSON, or a key with something nested under it. Flat YAML is read as properties. */
 const LOOKS_LIKE_YAML =
-  /^\s*\{\s*"|^[ \t]*["']?[\w.-]+["']?[ \t]*:[ \t]*(\{|(&\S+[ \t]*)?(#.*)?\n([ \t]*(#.*)?\n)*[ \t]+[^\s=]+[ \t]*:)|^apiVersion:/m;
+  /^[ \t]*\{\s*"|^[ \t]*["']?[\w.-]+["']?[ \t]*:[ \t]*(\{|(&\S+[ \t]*)?(#.*)?\n([ \t]*(#.*)?\n)*[ \t]+[^\s=]+[ \t]*:)|^apiVersion:/m;
 
 /** Throws ScenarioError for a file that is not valid, or is of no known kind. */
 export function readFiles(files: readonly ConfigFile[], options: ReadOptions): Reading[] {
   const readings: Reading[] = [];
-  const resources: Tree[] = [];
+  const [resources, projects] = [[] as Tree[], [] as Tree[]];
   const applications = new Map<string, SpringDocument[]>();
   for (const file of files) {
     const content = contentOf(file, options);
     if (content === undefined) throw unknownKind(file.name);
     if ("sections" in content) readings.push(content);
     else if ("resources" in content) resources.push(...content.resources);
+    else if ("project" in content) projects.push(content.project);
     // application.yml and application-prod.yml in one folder are one application.
     else
       getOrCreate(
         applications,
-        file.name.replace(/application(-[^/\\]+)?\.\w+$/i, ""),
+        file.name.replace(/^\.\/|application(-[^/\\]+)?\.\w+$/gi, ""),
         (): SpringDocument[] => [],
       ).push(...content.documents);
   }
@@ -48,20 +49,30 @@ export function readFiles(files: readonly ConfigFile[], options: ReadOptions): R
     if (reading === undefined) throw unknownKind(documents[0]?.place.file ?? "");
     readings.push(reading);
   }
+  if (projects[0] !== undefined) {
+    const reading = readCompose(projects, options);
+    if (reading === undefined) throw unknownKind(projects[0].place.file);
+    readings.push(reading);
+  }
   return resources.length > 0 ? [...readings, readStrimzi(resources)] : readings;
 }
 
 function contentOf(
   file: ConfigFile,
   options: ReadOptions,
-): Reading | { readonly resources: Tree[] } | { readonly documents: SpringDocument[] } | undefined {
+):
+  | Reading
+  | { readonly resources: Tree[] }
+  | { readonly project: Tree }
+  | { readonly documents: SpringDocument[] }
+  | undefined {
   const described = readDescribe(file);
   if (described !== undefined) return described;
   if (LOOKS_LIKE_YAML.test(file.text)) {
     const trees = readYaml(file);
     const resources = strimziResources(trees);
     if (resources.length > 0) return { resources };
-    if (trees[0]?.fields?.has("services")) return readCompose(trees[0], options);
+    if (trees[0]?.fields?.has("services")) return { project: trees[0] };
     return trees.length > 0 ? { documents: trees.map(documentOfYaml) } : undefined;
   }
   const documents = readProperties(file);

@@ -48,6 +48,10 @@ export interface Section {
   /** Undefined if no file describes it. */
   readonly place?: Place | undefined;
   readonly entries: readonly Entry[];
+  /** Keys that are written, with a placeholder that has no value. */
+  readonly blanks?: readonly Entry[] | undefined;
+  /** Its entries include what a topic inherits, unless that is the default. */
+  readonly listsInherited?: boolean | undefined;
   readonly client?: Client | undefined;
   /** When the application commits, if the file says. */
   readonly commit?: Fact<CommitMode> | undefined;
@@ -95,7 +99,7 @@ export interface Reading {
 
 export interface ReadOptions {
   readonly client?: Client | undefined;
-  /** Spring's active profiles. */
+  /** The active profiles, of Spring or of Compose. */
   readonly profiles?: readonly string[] | undefined;
   /** Values for placeholders. The real environment is never read. */
   readonly env?: Readonly<Record<string, string>> | undefined;

@@ -34,7 +34,7 @@ const MAX_TOPICS_LISTED = 12;
 const MAX_VALUE_LENGTH = 60;
 
 export function whereFrom({ source, origin }: AuditSetting): string {
-  return origin === undefined ? source : origin === "assumed" ? origin : `default of ${origin}`;
+  return origin === undefined ? source : /^(assumed|--env)$/.test(origin) ? origin : `default of ${origin}`;
 }
 
 export function settingGroups(settings: readonly AuditSetting[]): [string, AuditSetting[]][] {

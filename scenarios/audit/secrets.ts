@@ -4,7 +4,7 @@ export const HIDDEN = "(hidden)";
 
 const SECRET_WORDS =
   /passw|passphrase|pwd|secret|jaas|token|credential|user.?(name|info)|api.?key|private.?key|BEGIN /i;
-const SECRET_KEYS = /(\.key|\.pem|\.chain|\.certificates|oauthbearer\..*|\.auth\..*)$/;
+const SECRET_KEYS = /(\.cmd|\.key|\.pem|\.chain|\.certificates|oauthbearer\..*|\.auth\..*)$/;
 const ADDRESS_WITH_LOGIN = /[^\s,/@]+:[^\s,]*@/;
 
 export function isSecretKey(key: string): boolean {
@@ -18,13 +18,13 @@ export function mentionsSecret(text: string): boolean {
 /** A value can swallow the next line, secret and all, through a stray backslash. */
 export function shownValue(key: string, value: string): string {
   const hasLogin = !key.endsWith(".voters") && ADDRESS_WITH_LOGIN.test(value.slice(0, 2000));
-  const isSecret = isSecretKey(key) || SECRET_WORDS.test(value) || hasLogin;
+  const isSecret = isSecretKey(key) || SECRET_WORDS.test(value) || /\.\w+\s*=/.test(value) || hasLogin;
   return isSecret && value !== "" ? HIDDEN : value;
 }
 
 /** A line that has come adrift from a password or a certificate is read as a key, so only what looks like a key is named. */
 export function shownKey(key: string): string {
-  return /^[a-z]{1,20}\d{0,3}([._-][a-z]{1,20}\d{0,3}){1,12}$/i.test(key) || /^[a-z]{2,7}$/i.test(key)
+  return key.includes(".") && /^[a-z]{1,20}\d{0,3}([._-][a-z]{1,20}\d{0,3}){1,12}$/i.test(key)
     ? key
-    : "this line";
+    : "the one on this line";
 }

@@ -2,48 +2,18 @@
 
 import type { Scope } from "../../model/config/kafka-keys.ts";
 import type { Release } from "../../model/config/releases.ts";
-import { groupBy } from "../../sim/collections.ts";
 import type { CommitMode } from "../schema/scenario.ts";
 import { commitModeOf, consumerValues, producerValues } from "./clients.ts";
-import { isBroker, mergeNodes, type Shape, shapeOf } from "./cluster.ts";
-import { vetKeys } from "./keys.ts";
+import { controllersEntries, isBroker, type Shape, shapeOf } from "./cluster.ts";
+import { ANY_TOPIC, ASSUMED, type Inputs } from "./inputs.ts";
 import type { SetUpOptions } from "./options.ts";
-import { readFiles } from "./read-files.ts";
-import {
-  type Assumption,
-  type ConfigFile,
-  type Entry,
-  entryOf,
-  type Facts,
-  REPLICATION_FACTOR,
-  type Section,
-  sourceOf,
-  type Trap,
-} from "./reading.ts";
-import { canonical, defaultsOf, type Values, valuesOf } from "./values.ts";
+import { type Assumption, type Entry, REPLICATION_FACTOR, type Section, sourceOf, type Trap } from "./reading.ts";
+import { defaultsOf, type Values, valuesOf } from "./values.ts";
 import { chooseReleases, type Releases } from "./versions.ts";
-
-export const ASSUMED = "assumed";
-export const ANY_TOPIC = "a topic with the defaults";
-
-/** A running cluster's internal topics tell what these keys were when they were created. */
-const INTERNAL_TOPICS: Readonly<Record<string, string>> = {
-  __consumer_offsets: "offsets.topic.replication.factor",
-  __transaction_state: "transaction.state.log.replication.factor",
-};
 
 export interface Holder {
   readonly section: Section;
   readonly values: Values;
-}
-
-/** What has been read, with a stand-in for each part that no file describes. */
-export interface Inputs {
-  readonly sections: readonly Section[];
-  readonly facts: Facts;
-  readonly options: SetUpOptions;
-  readonly traps: readonly Trap[];
-  readonly assumptions: readonly Assumption[];
 }
 
 export interface SetUp extends Releases, Shape {
@@ -55,72 +25,6 @@ export interface SetUp extends Releases, Shape {
   readonly consumers: readonly (Holder & { readonly commit: CommitMode })[];
   readonly traps: readonly Trap[];
   readonly assumptions: readonly Assumption[];
-}
-
-/** Throws ScenarioError for bad input. */
-export function inputsOf(files: readonly ConfigFile[], options: SetUpOptions): Inputs {
-  const readings = readFiles(files, options);
-  const traps = readings.flatMap((reading) => reading.traps ?? []);
-  const assumptions = readings.flatMap((reading) => reading.assumptions ?? []);
-  const read = readings.flatMap(({ sections }) => sections).map((section) => canonical(vetKeys(section, traps)));
-  const of = (scope: Scope): Section[] => read.filter((section) => section.scope === scope);
-  const described = Array.from(groupBy(of("topic"), ({ name }) => name).values(), (parts): Section => {
-    const ordered = parts.toSorted((left, right) => Number(left.isLive ?? false) - Number(right.isLive ?? false));
-    return { ...(ordered[0] as Section), entries: ordered.flatMap(({ entries }) => entries) };
-  });
-  const topics = described.filter(({ name }) => !name.startsWith("__"));
-  const internal = described.flatMap((topic) => {
-    const [key, factor] = [
-      INTERNAL_TOPICS[topic.name.startsWith("__") ? topic.name : ""],
-      entryOf(topic, REPLICATION_FACTOR),
-    ];
-    return typeof key === "string" && factor ? { key, value: factor.value, place: factor.place } : [];
-  });
-  const nodes = mergeNodes(of("broker"));
-  const brokers = nodes.some(isBroker) ? nodes.filter(isBroker) : [assumedBroker(topics, options, assumptions)];
-  if (of("producer").length === 0)
-    assumptions.push({ message: "No file describes a producer, so it has its client's defaults.", flag: "--client" });
-  if (of("consumer").length === 0) assumptions.push({ message: "No file describes a consumer, so none is tried." });
-  const sections: Section[] = [
-    ...brokers.map((broker) => ({ ...broker, entries: [...broker.entries, ...internal] })),
-    ...nodes.filter((node) => !isBroker(node)),
-    ...(topics.length > 0 ? topics : [{ scope: "topic", name: ANY_TOPIC, entries: [] } as const]),
-    ...(of("producer").length > 0
-      ? of("producer")
-      : [
-          {
-            scope: "producer",
-            name: "a producer with the defaults",
-            entries: [],
-            client: options.client ?? "java",
-          } as const,
-        ]),
-    ...of("consumer"),
-  ];
-  const facts = Object.fromEntries(
-    readings.toReversed().flatMap((reading) => Object.entries(reading.facts ?? {}).filter(([, fact]) => fact)),
-  );
-  return { sections, facts, options, traps, assumptions };
-}
-
-/** With nothing known of the cluster it is taken to be sound, so that what is found is the clients' doing. */
-function assumedBroker(topics: readonly Section[], options: SetUpOptions, assumptions: Assumption[]): Section {
-  const replicas = Math.min(options.replicas ?? 3, options.brokers ?? Number.POSITIVE_INFINITY);
-  const minIsr = options.minIsr ?? (topics.length > 0 ? undefined : Math.min(2, replicas));
-  const isNeeded = topics.length === 0 || topics.some((topic) => !entryOf(topic, REPLICATION_FACTOR));
-  const values = Object.entries({
-    "default.replication.factor": isNeeded ? replicas : undefined,
-    "min.insync.replicas": minIsr,
-  });
-  const entries = values.flatMap(([key, value]) =>
-    value === undefined ? [] : { key, value: String(value), origin: ASSUMED },
-  );
-  const stated = entries.map(({ key, value }) => `${key}=${value}`).join(" and ");
-  assumptions.push({
-    message: `No file describes the brokers, so they have ${stated && `${stated}, and otherwise `}Kafka's defaults.`,
-    flag: "--replicas, --min-isr",
-  });
-  return { scope: "broker", name: "the brokers", entries };
 }
 
 /** Throws ScenarioError for settings that cannot go together. */
@@ -139,7 +43,8 @@ export function setUpOf(inputs: Inputs): SetUp {
     section,
     values: valuesOf(defaultsOf("broker", release, `Kafka ${release}`), section.entries),
   }));
-  const topics = of("topic").map((section) => ({ section, values: topicValues(section, nodes[0] as Holder, options) }));
+  const clusterValues = valuesOf([...(nodes[0] as Holder).values.values()], controllersEntries(nodes));
+  const topics = of("topic").map((section) => ({ section, values: topicValues(section, clusterValues, options) }));
   const brokers = nodes.filter(({ section }) => isBroker(section));
   const shape = shapeOf(
     brokers.map(({ values }) => values),
@@ -150,7 +55,7 @@ export function setUpOf(inputs: Inputs): SetUp {
   );
   const producers = of("producer").map((section) => ({
     section,
-    values: producerValues(section, clientRelease, traps),
+    values: producerValues(section, releases, traps),
   }));
   const consumers = of("consumer").map((section) => {
     const values = consumerValues(section, clientRelease);
@@ -166,7 +71,7 @@ export function setUpOf(inputs: Inputs): SetUp {
 }
 
 /** A topic takes from the broker what it does not set. */
-function topicValues(section: Section, { values }: Holder, { replicas, minIsr }: SetUpOptions): Values {
+function topicValues(section: Section, values: Values, { replicas, minIsr }: SetUpOptions): Values {
   const inherited = Object.entries({
     [REPLICATION_FACTOR]: "default.replication.factor",
     "min.insync.replicas": "min.insync.replicas",

@@ -11,17 +11,16 @@ import { listed } from "../report/phrases.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import type { Config, ConsumerSpec, Scenario } from "../schema/scenario.ts";
 import { canonicalScenario } from "../schema/schema.ts";
-import { isBroker } from "./cluster.ts";
+import { controllersEntries, isBroker, MAX_SIMULATED_BROKERS } from "./cluster.ts";
 import { LIBRDKAFKA_DEFAULTS } from "./formats/librdkafka.ts";
+import { ASSUMED } from "./inputs.ts";
 import { REPLICATION_FACTOR, refusalAt } from "./reading.ts";
-import { ASSUMED, type Holder, type SetUp } from "./set-up.ts";
-import { numberOf, OPEN_ENDED, SAFETY_KEYS, textOf } from "./values.ts";
+import type { Holder, SetUp } from "./set-up.ts";
+import { numberOf, OPEN_ENDED, SAFETY_KEYS, textOf, valuesOf } from "./values.ts";
 
 /** Names of the scenario's own, so that nothing from a user's file but numbers and fixed words is in it. */
 export const [TOPIC, PRODUCER, CONSUMER, GROUP, TRANSACTIONAL_ID] = ["topic", "producer", "consumer", "app", "writer"];
 
-/** More brokers than this hold no replica of the one partition, and would only slow each run. */
-const MAX_BROKERS = 6;
 const RECORDS_PER_SECOND = 4;
 const PROCESSING_TIME = "150ms";
 /** A longer retention than this deletes nothing during a run. */
@@ -148,9 +147,13 @@ function simulated({ section, values }: Holder, scope: Scope, { release }: SetUp
 function clusterOf(setUp: SetUp, replicas: number): Partial<Scenario> {
   const { release, racks, combinedNodes } = setUp;
   const nodes = setUp.nodes.filter(({ section }) => isBroker(section));
-  const count = Math.max(Math.min(setUp.brokers, MAX_BROKERS), replicas);
+  const count = Math.max(Math.min(setUp.brokers, MAX_SIMULATED_BROKERS), replicas);
   const configs = nodes.map((node) => {
-    const config = simulated(node, "broker", setUp);
+    const config = simulated(
+      { ...node, values: valuesOf([...node.values.values()], controllersEntries(setUp.nodes)) },
+      "broker",
+      setUp,
+    );
     // An internal topic that needs more brokers than there are is a trap. Here it gets as many as it can.
     const lower = (key: string, most: number): void => {
       if (key in config) config[key] = String(Math.min(most, Number(config[key])));

@@ -25,6 +25,7 @@ export function trapsOf(setUp: SetUp): Trap[] {
     ...disagreements(nodes),
     ...nodes.filter(({ section }) => isBroker(section)).flatMap((node) => internalTopicTraps(node, setUp)),
     ...topicTraps(topics, producers),
+    ...topics.flatMap(staleFileTraps),
   ];
   return [...new Map(all.map((trap) => [trap.source + trap.message, trap])).values()];
 }
@@ -43,6 +44,25 @@ function idleKeys({ section, values }: Holder, { release, clientRelease, isExact
     if (key === "auto.commit.enable") return idle("a group goes by enable.auto.commit");
     if (key === "transaction.timeout.ms" && !values.has("transactional.id"))
       return idle("there is no transactional.id");
+    if (place && /^(inter\.broker\.protocol|log\.message\.format)\.version$/.test(key))
+      return [
+        trapAt(
+          place,
+          "not-read",
+          `${key} is not simulated. If it is below the brokers' version, they lack some later fixes.`,
+        ),
+      ];
+    if (
+      key === "transaction.state.log.replication.factor" &&
+      numberOf(values, key) < numberOf(values, "transaction.state.log.min.isr")
+    )
+      return [
+        trapAt(
+          place,
+          "weak",
+          `${key} is below transaction.state.log.min.isr. Before Kafka 3.7 no transaction works; the runs lower the minimum.`,
+        ),
+      ];
     const isJudged = client !== "librdkafka" && (isExact || SAFETY_KEYS[scope].includes(key));
     return isJudged && !releaseHasKey(version, scope, key) ? idle(`Kafka ${version} has no such key`) : [];
   });
@@ -113,4 +133,21 @@ function topicTraps(topics: readonly Holder[], producers: readonly Holder[]): Tr
       `For ${names}, ${key}=${textOf(first.values, key)} ${complaintOf(first)}.`,
     );
   });
+}
+
+/** A running topic that lacks what a broker's file would give it shows that the brokers do not run with that file. */
+function staleFileTraps({ section, values }: Holder): Trap[] {
+  return Object.entries({ "min.insync.replicas": "1", "unclean.leader.election.enable": "false" }).flatMap(
+    ([key, usual]) => {
+      const entry = values.get(key);
+      const isStale = section.listsInherited && entry?.rewrite !== undefined && entry.value !== usual;
+      return isStale
+        ? trapAt(
+            entry.place,
+            "disagreement",
+            `${key} is ${entry.value} here, but the running topics do not list it, so they may still have ${usual}.`,
+          )
+        : [];
+    },
+  );
 }

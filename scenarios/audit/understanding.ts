@@ -2,9 +2,10 @@
 
 import type { Scope } from "../../model/config/kafka-keys.ts";
 import type { Release } from "../../model/config/releases.ts";
+import { ANY_TOPIC, ASSUMED } from "./inputs.ts";
 import { type Assumption, type Entry, type Section, sourceOf, type Trap } from "./reading.ts";
 import { shownValue } from "./secrets.ts";
-import { ANY_TOPIC, ASSUMED, type SetUp } from "./set-up.ts";
+import type { SetUp } from "./set-up.ts";
 import { trapsOf } from "./traps.ts";
 
 export interface AuditSetting {

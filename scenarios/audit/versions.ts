@@ -20,6 +20,8 @@ export const VERSION_PATTERN = /^\d\.\d+(\.\d+){0,2}/;
 export interface Releases {
   readonly release: Release;
   readonly clientRelease: Release;
+  /** Its producer is meant to be idempotent by default, and is not (KAFKA-13598). */
+  readonly hasIdempotenceBug: boolean;
   /** Whether the files or a flag name the version, so that a key which it lacks can be called idle. */
   readonly isExact: boolean;
 }
@@ -36,9 +38,7 @@ export function chooseReleases(
 ): Releases {
   const written = (key: string): Entry | undefined =>
     brokerEntries.find((entry) => entry.key === key && entry.value !== "");
-  const named = [facts.version, written("inter.broker.protocol.version")].find((each) =>
-    VERSION_PATTERN.test(each?.value ?? ""),
-  );
+  const named = facts.version;
   const version = flags.release ?? VERSION_PATTERN.exec(named?.value ?? "")?.[0];
   const zookeeper = written("process.roles") ? undefined : (facts.usesZooKeeper ?? written("zookeeper.connect"));
   const nearest = version === undefined ? NEWEST : releaseFor(version);
@@ -56,5 +56,5 @@ export function chooseReleases(
   const clientVersion = flags.clientRelease ?? version;
   const clientRelease =
     clientVersion === undefined ? release : isAtLeast(clientVersion, "4.0") ? NEWEST : releaseFor(clientVersion);
-  return { release, clientRelease, isExact };
+  return { release, clientRelease, hasIdempotenceBug: /^3\.[01]\.0$/.test(clientVersion ?? ""), isExact };
 }

@@ -27,6 +27,12 @@ test.each([
   ["Spring properties", "spring.kafka.producer.acks=0\nserver.port=1\n", "producers", PRODUCER],
   ["a Strimzi cluster", STRIMZI, "nodes", BROKER],
   ["a Strimzi topic", STRIMZI, "topics", { "replication.factor": "3", "min.insync.replicas": "1", "flush.ms": "1" }],
+  [
+    "Spring with a blank placeholder",
+    `spring:\n  kafka:\n    producer:\n      acks: \${ACKS}\n`,
+    "producers",
+    PRODUCER,
+  ],
   ["Compose", COMPOSE, "nodes", BROKER],
   ["Compose with no variables", "services:\n  k:\n    image: bitnami/kafka\n", "nodes", BROKER],
   [

@@ -26,6 +26,8 @@ describe("properties", () => {
   test.each([
     ["", {}, "all", "true"],
     ["", { clientRelease: "2.6" }, "1", "false"],
+    ["", { clientRelease: "3.0.0" }, "all", "false"],
+    ["topic.request.required.acks=0\n; a comment", {}, "0", "false"],
     ["retries=0", {}, "all", "false"],
     ["enable.idempotence=true", { release: "2.8" }, "all", "true"],
     ["max.in.flight.requests.per.connection=6", { release: "3.8" }, "all", "false"],
@@ -170,7 +172,7 @@ test.each([
   ["Unclean.Leader.Election.Enable=true", "Did you mean unclean.leader.election.enable?"],
   ["acks=all", "b:5 wrong-file: acks is a producer key, and does nothing on a broker."],
   ["retention.ms=1", "Its name for this is log.retention.ms."],
-  ["min.insync.replicas=3", "b:4 no-effect: min.insync.replicas is set again on line 5"],
+  ["min.insync.replicas=3", "b:4 no-effect: min.insync.replicas is set again at b:5"],
   ["min.insync.replicas=3", "equals the number of replicas"],
   ["log.retention.hours=1\nlog.retention.minutes=1", "b:5 no-effect: log.retention.hours has no effect"],
   ["offsets.topic.replication.factor=1", "b:5 weak: The offsets topic has one replica"],
@@ -186,6 +188,9 @@ const bomb = ["a: &a [x, x]", ...Array.from({ length: 30 }, (_, n) => `k${n}: &a
 test.each([
   ["shopping list\nmilk=2", /^f:1: this is no kind of file.*Strimzi.*kafka-topics.sh/s],
   ["", /no kind of file/],
+  ["\n".repeat(200_000), /no kind of file/],
+  ["application.id=a\nacks=1", /^f:1: this is for Kafka Streams/],
+  [STRIMZI.replace("name: stock-levels", "labels: { strimzi.io/cluster: staging }"), /^f:15: .* second Kafka cluster/],
   ["kafka:\n  acks: all", /no kind of file/],
   ["services:\n  db:\n    image: postgres", /no kind of file/],
   ["retries=3\nacks=most", /^f:2: acks must be one of 0, 1, all, -1, not "most"/],
@@ -196,7 +201,7 @@ test.each([
   ["spring:\n  kafka:\n    a: [1\n", /^f:\d: not valid YAML/],
   [`spring.kafka.producer.acks=\${a}\na=\${a}\${a}`, /^f:1: .*without end/],
   [bomb, /^f:\d+: the aliases expand past the limit of 100000 nodes/],
-])("%j is refused", (text, message) => {
+])("bad file %# is refused", (text, message) => {
   expect(() => understand({ f: text })).toThrow(message);
 });
 
@@ -206,6 +211,7 @@ test.each([
   "acks=1\nssl.keystore.key=-----BEGIN KEY-----\nMIIhunter2AAAA==\nhunter2",
   "acks=1\nclient.id=shop\\\nssl.key.password=hunter2",
   "acks=1\\\nssl.key.password=hunter2",
+  "acks=1\nsasl.kerberos.kinit.cmd=echo hunter2 | kinit\nclient.id=a\\\nssl.keystore.key=hunter2\nmy-hunter2",
   "acks=1\nbootstrap.servers=me:hunter2@k:9092\nschema.registry.url=https://me:hunter2@r\nmy.db.pin=hunter2",
   "request.required.acks=1\nsasl.password=hunter2\nsasl.oauthbearer.config=principal=hunter2",
   `spring:\n  kafka:\n    properties:\n      ssl.key.password: \${P:hunter2}`,
@@ -224,4 +230,48 @@ test.each([
   };
   expect(shown()).toMatch(/f:\d/);
   expect(shown()).not.toContain("hunter2");
+});
+
+test.each([
+  [
+    "properties.isolation.level=read_committed\nspring.kafka.consumer.group-id=g",
+    {},
+    "consumer",
+    "isolation.level",
+    "read_uncommitted@default",
+  ],
+  ["properties.acks=0\nspring.kafka.consumer.group-id=g", {}, "producer", "acks", "0@s:1"],
+  [`producer.transaction-id-prefix=tx-\${random.uuid}`, {}, "producer", "transactional.id", "tx-random@s:1"],
+  [`producer.transaction-id-prefix=\${POD}`, {}, "producer", "transactional.id", "(from a placeholder)@s:1"],
+  [`producer.acks=\${kafka.acks:all}`, { env: { KAFKA_ACKS: "0" } }, "producer", "acks", "0@s:1"],
+  ["producer.acks=all", { env: { SPRING_KAFKA_PRODUCER_ACKS: "1" } }, "producer", "acks", "1@default"],
+])("spring.kafka.%j with %j gives the %s's %s", (rest, options, scope, key, value) => {
+  expect(understand({ s: `spring.kafka.${rest}` }, options).of(scope)[key]).toBe(value);
+});
+
+test("application.properties outranks application.yml", () => {
+  const files = {
+    "application.properties": "spring.kafka.producer.acks=0",
+    "./application.yml": "spring:\n  kafka.producer.acks: all",
+  };
+  expect(understand(files).of("producer").acks).toBe("0@application.properties:1");
+});
+
+test("a Compose override is merged, and neither a tool nor an idle profile is a broker", () => {
+  const { brokers, of, release } = understand({
+    base: `services:
+  k: { image: "wurstmeister/kafka:2.13-2.4.1", environment: { KAFKA_MIN_INSYNC_REPLICAS: 2 }, scale: 2 }
+  topics: { image: confluentinc/cp-kafka, command: kafka-topics, environment: { KAFKA_BROKER_ID: ignored } }
+  spare: { image: apache/kafka, profiles: [big] }`,
+    override: "services:\n  k:\n    environment: [KAFKA_MIN_INSYNC_REPLICAS=1]",
+  });
+  expect([brokers, release, of("broker")["min.insync.replicas"]]).toEqual([2, "2.3", "1@override:3"]);
+});
+
+test("a running topic that lacks the file's min ISR is a trap", () => {
+  const { trapped } = understand({
+    b: SOUND_BROKER,
+    d: "Topic: t TopicId: x PartitionCount: 1 ReplicationFactor: 3 Configs:",
+  });
+  expect(trapped).toContain("b:4 disagreement: min.insync.replicas is 2 here, but the running topics do not list it");
 });

@@ -1,5 +1,6 @@
+import { inputsOf } from "../../scenarios/audit/inputs.ts";
 import { checkedOptions } from "../../scenarios/audit/options.ts";
-import { inputsOf, setUpOf } from "../../scenarios/audit/set-up.ts";
+import { setUpOf } from "../../scenarios/audit/set-up.ts";
 import { understandingOf } from "../../scenarios/audit/understanding.ts";
 
 export const filesOf = (texts) => Object.entries(texts).map(([name, text]) => ({ name, text }));

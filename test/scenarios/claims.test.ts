@@ -42,10 +42,7 @@ const TRUE_ON = [
     between("0.8.2", "2.3"),
     "only-leader-serves-clients in-sync-needs-zk-session lag-timeout-ten-seconds leader-writes-isr-to-zk keyless-round-robin",
   ],
-  [
-    between("0.8.2", "2.8"),
-    "controller-is-one-broker acks-all-can-duplicate retries-cause-duplicates",
-  ],
+  [between("0.8.2", "2.8"), "controller-is-one-broker acks-all-can-duplicate retries-cause-duplicates"],
   [between("0.10.2", "2.3"), "isr-change-broadcast-timing"],
   [
     between("0.10.2", "4.1"),
@@ -120,7 +117,9 @@ test("a verdict follows the runs: it changes with a switch, and is withheld if t
 test("a run of an experiment is an ordinary scenario, with the same outcome", () => {
   const { runs } = tryClaim(findClaim(CLAIMS, "acks-one-can-lose"), { release: "2.8" });
   const lost = runs.map(
-    ({ scenario }) => runScenario(loadScenario(scenario, { release: "2.8" })).anomalies.find(({ kind }) => kind === "lost-write")?.count ?? 0,
+    ({ scenario }) =>
+      runScenario(loadScenario(scenario, { release: "2.8" })).anomalies.find(({ kind }) => kind === "lost-write")
+        ?.count ?? 0,
   );
   expect(lost).toEqual(runs.map(({ values }) => values.lost));
   expect(lost[0]).toBeGreaterThan(0);

@@ -1,11 +1,12 @@
-// Brokers in a Compose file. Each image has its own way of turning variables into keys.
+// The brokers in Compose files.
 
+import { groupBy } from "../../../sim/collections.ts";
+import { isBroker } from "../cluster.ts";
 import { keysOf } from "../keys.ts";
 import {
   type Assumption,
   type Edit,
   type Entry,
-  type Facts,
   type Pair,
   type Place,
   type Reading,
@@ -14,42 +15,21 @@ import {
   type Trap,
   trapAt,
 } from "../reading.ts";
+import { imageOf, isAlias, type Maker, PREFIXES } from "./images.ts";
 import { assumptionAbout, type Filled, fill } from "./placeholders.ts";
 import { at, type Tree, textOf } from "./yaml-tree.ts";
 
-type Maker = "Apache" | "Confluent" | "Bitnami";
-
-const IMAGES: readonly (readonly [Maker, RegExp])[] = [
-  ["Bitnami", /bitnami\w*\/kafka$/],
-  ["Confluent", /(^|\/)(cp-kafka|cp-server|cp-enterprise-kafka|confluent-local)$/],
-  ["Apache", /(^|\/)kafka(-native)?$/],
-];
-const PREFIXES: Readonly<Record<Maker, string>> = { Apache: "KAFKA_", Confluent: "KAFKA_", Bitnami: "KAFKA_CFG_" };
-
 /** Only a broker has one of these. */
-const BROKER_VARIABLE = /^KAFKA_(CFG_)?(NODE_ID|BROKER_ID|PROCESS_ROLES|LISTENERS|ADVERTISED_LISTENERS)$/;
+const BROKER_VARIABLE = /^KAFKA_(CFG_)?(PROCESS_ROLES|LISTENERS|ADVERTISED_(LISTENERS|HOST_NAME))$/;
 /** The images' own scripts read these. */
 const SCRIPT_VARIABLE =
   /_(OPTS|LOGGERS|LOGLEVEL|FILENAME|CREDENTIALS)$|^KAFKA_(VERSION|JMX_\w+|CLUSTER_ID|CREATE_TOPICS|REST_\w+)$/;
-/** Of the keys that bear on an audit, those that Bitnami's image also takes without its prefix. */
-const BITNAMI_ALIASES =
-  /^KAFKA_(BROKER_ID|NODE_ID|PROCESS_ROLES|CONTROLLER_QUORUM_VOTERS|(ADVERTISED_)?LISTENERS|LISTENER_SECURITY_PROTOCOL_MAP|INTER_BROKER_LISTENER_NAME|ZOOKEEPER_CONNECT|NUM_PARTITIONS|MESSAGE_MAX_BYTES|DELETE_TOPIC_ENABLE|LOG_(DIRS|FLUSH_INTERVAL_\w+|RETENTION_(BYTES|HOURS)|SEGMENT_BYTES)|\w+_REPLICATION_FACTOR|TRANSACTION_STATE_LOG_MIN_ISR)$/;
 /** Kafka's sample server.properties, from which some images start, lowers these to 1. */
 const SAMPLE_KEYS = [
   "offsets.topic.replication.factor",
   "transaction.state.log.replication.factor",
   "transaction.state.log.min.isr",
 ];
-
-/** The Kafka version in each line of the Confluent Platform, from its minor number. */
-const CONFLUENT_VERSIONS: Readonly<Record<string, (minor: number) => string>> = {
-  3: (minor) => (minor < 3 ? `0.10.${minor}` : "0.11.0"),
-  4: (minor) => `1.${minor}`,
-  5: (minor) => `2.${minor}`,
-  6: (minor) => `2.${minor + 6}`,
-  7: (minor) => `3.${minor}`,
-  8: (minor) => `4.${minor}`,
-};
 
 interface Variable {
   readonly name: string;
@@ -58,65 +38,93 @@ interface Variable {
   readonly rewrite: (value: string) => Edit;
 }
 
-/** Undefined if no service is a broker. */
-export function readCompose(root: Tree, { env }: ReadOptions): Reading | undefined {
-  const [sections, traps, assumptions] = [[] as Section[], [] as Trap[], [] as Assumption[]];
-  const fillIn = (text: string, place: Place): Filled =>
-    fill(text, "compose", (name) => env?.[name] || undefined, place);
-  let facts: Facts = {};
-  for (const [name, service] of at(root, "services")?.fields ?? []) {
-    const variables = variablesOf(at(service, "environment"));
-    const image = at(service, "image") ?? service;
-    const [, repository = "", tag = ""] =
-      /^(.*?)(?::([^:/@]*))?(?:@.*)?$/s.exec(
-        textOf(image).replace(/\$\{[^}]*\}/g, (each) => fillIn(each, image.place).value ?? ""),
-      ) ?? [];
-    const maker = makerOf(repository, service, variables);
-    if (maker === undefined) continue;
-    const version = versionOf(maker, tag);
-    if (version !== undefined) facts = { version: { value: version, place: image.place }, ...facts };
-    const entries = variables.flatMap((variable): Entry[] => {
-      const key = keyOf(variable, maker, traps);
-      if (key === undefined) return [];
-      const filled = fillIn(variable.value, variable.place);
-      if (keysOf("broker").has(key) && !/listeners|^(sasl|ssl)\./.test(key))
-        assumptions.push(...assumptionAbout(key, filled, variable.place));
-      return filled.value === undefined
-        ? []
-        : [{ key, value: filled.value.trim(), place: variable.place, rewrite: variable.rewrite }];
-    });
-    const hasSample =
-      maker === "Bitnami" || repository.endsWith("-local") || (maker === "Apache" && entries.length === 0);
-    const sample = hasSample ? SAMPLE_KEYS.map((key) => ({ key, value: "1", origin: `the ${maker} image` })) : [];
-    const section: Section = {
-      scope: "broker",
-      name,
-      place: service.place,
-      entries: [...sample, ...entries],
-      add: (pairs) => addVariables(service, maker, pairs),
-    };
-    const count = Number(/^\d{1,2}$/.exec(at(service, "deploy", "replicas")?.text ?? "")?.[0] ?? 1);
-    sections.push(...Array<Section>(count).fill(section));
-    traps.push(...unreadParts(name, service));
-  }
-  const brokers = sections.filter(
-    ({ entries }) => !entries.some(({ key, value }) => key === "process.roles" && !/broker/i.test(value)),
-  );
+/** One service, as each file that mentions it has it. */
+interface Service {
+  readonly name: string;
+  readonly parts: readonly Tree[];
+  readonly variables: readonly Variable[];
+}
+
+type Filler = (text: string, place: Place) => Filled;
+
+/** A later file overrides an earlier one. Undefined if no service is a broker. */
+export function readCompose(roots: readonly Tree[], { env, profiles = [] }: ReadOptions): Reading | undefined {
+  const fillIn: Filler = (text, place) => fill(text, "compose", (name) => env?.[name] || undefined, place);
+  const mentions = roots.flatMap((root) => [...(at(root, "services")?.fields ?? [])]);
+  const nodes = Array.from(groupBy(mentions, ([name]) => name)).flatMap(([name, own]) => {
+    const parts = own.map(([, part]) => part);
+    const service = { name, parts, variables: parts.flatMap((part) => variablesOf(at(part, "environment"))) };
+    const reading = readService(service, fillIn);
+    const isOn = fieldOf(service, "profiles")?.items?.some(({ text = "" }) => profiles.includes(text)) ?? true;
+    return reading ? { ...reading, isOn } : [];
+  });
+  const running = nodes.some(({ isOn }) => isOn) ? nodes.filter(({ isOn }) => isOn) : nodes;
+  const sections = running.flatMap((node) => node.sections);
+  const brokers = sections.filter(isBroker);
   const place = brokers[0]?.place;
-  return place && { sections, traps, assumptions, facts: { ...facts, brokers: { value: brokers.length, place } } };
+  const idle = nodes
+    .filter((node) => !running.includes(node))
+    .map(({ sections: [first] }) => ({
+      message: `${first?.name} is not running, since its profile is off.`,
+      flag: "--profile",
+    }));
+  return (
+    place && {
+      sections,
+      traps: running.flatMap(({ traps = [] }) => traps),
+      assumptions: [...running.flatMap(({ assumptions = [] }) => assumptions), ...idle],
+      facts: {
+        version: running.map(({ facts }) => facts?.version).find(Boolean),
+        brokers: { value: brokers.length, place },
+      },
+    }
+  );
 }
 
-/** A broker's image is often used for a one-off command too. */
-function makerOf(repository: string, service: Tree, variables: readonly Variable[]): Maker | undefined {
-  const maker = IMAGES.find(([, pattern]) => pattern.test(repository))?.[0];
-  const sign = variables.find(({ name }) => BROKER_VARIABLE.test(name));
-  if (sign === undefined) return (at(service, "command") ?? at(service, "entrypoint")) ? undefined : maker;
-  return maker ?? (sign.name.startsWith(PREFIXES.Bitnami) ? "Bitnami" : "Apache");
+function fieldOf({ parts }: Service, ...path: string[]): Tree | undefined {
+  return parts.map((part) => at(part, ...path)).findLast(Boolean);
 }
 
-function versionOf(maker: Maker, tag: string): string | undefined {
-  const [version, major = "", minor] = /^(\d+)\.(\d+)(\.\d+)?(?![\d.]*-\d+\.)/.exec(tag) ?? [];
-  return maker === "Confluent" ? CONFLUENT_VERSIONS[major]?.(Number(minor)) : version;
+function readService(service: Service, fillIn: Filler): Reading | undefined {
+  const { name, parts, variables } = service;
+  const home = parts.at(-1) as Tree;
+  const reference = fieldOf(service, "image") ?? home;
+  const image = imageOf(textOf(reference).replace(/\$\{[^}]*\}/g, (each) => fillIn(each, reference.place).value ?? ""));
+  const sign = variables.find((each) => BROKER_VARIABLE.test(each.name));
+  // A broker's image is often used for a one-off command too.
+  const isTool = sign === undefined && (fieldOf(service, "command") ?? fieldOf(service, "entrypoint")) !== undefined;
+  const maker = image.maker ?? (sign && (sign.name.startsWith(PREFIXES.Bitnami) ? "Bitnami" : "Apache"));
+  if (maker === undefined || isTool) return undefined;
+  const [traps, assumptions] = [unreadParts(service), [] as Assumption[]];
+  const ordered = variables.toSorted(
+    (left, right) => Number(isAlias(left.name, maker)) - Number(isAlias(right.name, maker)),
+  );
+  const written = ordered.flatMap((variable): Entry[] => {
+    const key = keyOf(variable, maker, traps);
+    if (key === undefined) return [];
+    const { value, place, rewrite } = variable;
+    const filled = fillIn(value, place);
+    if (keysOf("broker").has(key) && !/listeners|^(sasl|ssl)\./.test(key))
+      assumptions.push(...assumptionAbout(key, filled, place));
+    return [{ key, value: filled.value?.trim() ?? "", place, rewrite }];
+  });
+  // Apache's image drops its sample at the first variable, so one cannot simply be added.
+  const isBare = maker === "Apache" && written.length === 0;
+  const sample =
+    image.hasSample || isBare ? SAMPLE_KEYS.map((key) => ({ key, value: "1", origin: `the image of ${name}` })) : [];
+  const section: Section = {
+    scope: "broker",
+    name,
+    place: home.place,
+    entries: [...sample, ...written.filter(({ value }) => value !== "")],
+    blanks: written.filter(({ value }) => value === ""),
+    add: isBare ? undefined : (pairs) => addVariables(home, maker, pairs),
+  };
+  const count = Number(
+    /^\d{1,2}$/.exec((fieldOf(service, "deploy", "replicas") ?? fieldOf(service, "scale"))?.text ?? "")?.[0] ?? 1,
+  );
+  const version = image.version === undefined ? undefined : { value: image.version, place: reference.place };
+  return { sections: Array<Section>(count).fill(section), traps, assumptions, facts: { version } };
 }
 
 function variablesOf(environment: Tree | undefined): Variable[] {
@@ -139,7 +147,7 @@ function keyOf({ name, place }: Variable, maker: Maker, traps: Trap[]): string |
   const bare = name.replace(/^KAFKA_(CFG_)?/i, "");
   const key = bare.toLowerCase().replace(/_{1,3}/g, (run) => [".", "_", "-"][run.length - 1] as string);
   if (!/^KAFKA_/i.test(name) || SCRIPT_VARIABLE.test(name)) return undefined;
-  if (name === PREFIXES[maker] + bare || (maker === "Bitnami" && BITNAMI_ALIASES.test(name))) return key;
+  if (name === PREFIXES[maker] + bare || isAlias(name, maker)) return key;
   if (keysOf("broker").has(key))
     traps.push(
       trapAt(
@@ -162,11 +170,13 @@ function addVariables(service: Tree, maker: Maker, pairs: readonly Pair[]): Edit
   return environment.text === undefined ? environment.insert(texts) : environment.rewrite(flow);
 }
 
-function unreadParts(name: string, service: Tree): Trap[] {
-  const mounts = (at(service, "volumes")?.items ?? []).filter((volume) =>
+function unreadParts(service: Service): Trap[] {
+  const mounts = (fieldOf(service, "volumes")?.items ?? []).filter((volume) =>
     /server\.properties|\/mnt\/shared\/config/.test(textOf(at(volume, "target") ?? volume)),
   );
-  return [...["env_file", "extends"].flatMap((field) => at(service, field) ?? []), ...mounts].map(({ place }) =>
-    trapAt(place, "not-read", `${name} gets settings from another file here, which is not read.`),
+  const command = fieldOf(service, "command");
+  const overrides = command && textOf(command).includes("--override") ? [command] : [];
+  return [...["env_file", "extends"].flatMap((field) => fieldOf(service, field) ?? []), ...mounts, ...overrides].map(
+    ({ place }) => trapAt(place, "not-read", `${service.name} gets settings here that are not read.`),
   );
 }

@@ -10,6 +10,7 @@ import {
   type Reading,
   type Section,
 } from "../reading.ts";
+import { SAFETY_KEYS } from "../values.ts";
 
 const TOPIC_LINE = /^\s*Topic:\s*([\w.-]+)\s.*Partition(Count)?:/i;
 const HEADING =
@@ -40,6 +41,8 @@ export function readDescribe({ name: file, text }: ConfigFile): Reading | undefi
     const [topic, heading, config] = [TOPIC_LINE.exec(line), HEADING.exec(line), CONFIG_LINE.exec(line)];
     if (topic !== null) {
       open("topic", topic[1] as string, place);
+      // Since the tool has printed ids, it has asked the brokers, who include their own settings.
+      if (/\sTopicId:/i.test(line)) Object.assign(sections.get(`topic ${topic[1]}`) ?? {}, { listsInherited: true });
       const replicas = /\sReplicas:\s*([\d,]+)/i.exec(line)?.[1]?.split(",") ?? [];
       for (const id of replicas) brokerIds.add(id);
       if (topic[2] !== undefined) entries.push(...entriesOfTopic(line, place));
@@ -53,7 +56,7 @@ export function readDescribe({ name: file, text }: ConfigFile): Reading | undefi
       config !== null &&
       config[3] === "false" &&
       config[2] !== "null" &&
-      !["", "DEFAULT_CONFIG"].includes(config[4] ?? "")
+      (!["", "DEFAULT_CONFIG"].includes(config[4] ?? "") || SAFETY_KEYS.broker.includes(config[1] ?? ""))
     ) {
       entries.push({ key: config[1] as string, value: config[2] as string, place });
     }

@@ -2,7 +2,7 @@
 
 import type { Scope } from "../../../model/config/kafka-keys.ts";
 import { keysOf } from "../keys.ts";
-import type { Assumption, Client, Reading, ReadOptions, Section } from "../reading.ts";
+import { type Assumption, type Client, type Reading, type ReadOptions, refusalAt, type Section } from "../reading.ts";
 import type { Property } from "./properties.ts";
 
 /** Each of these shows that a client really is of that side, where a stray key does not. */
@@ -16,13 +16,23 @@ const NAME_HINTS: Readonly<Record<Scope, RegExp>> = {
   producer: /producer/i,
   consumer: /consumer/i,
 };
+const LIBRDKAFKA_TOPIC_PREFIX =
+  /^topic\.(?=request\.|acks|message\.timeout|delivery\.|compression\.|auto\.|enable\.|offset\.|partitioner)/;
 /** A file's name counts for more than one key, and less than two. */
 const HINT_WEIGHT = 1.5;
 
 /** Undefined if no key is Kafka's. */
 export function readKafkaProperties(file: string, all: readonly Property[], options: ReadOptions): Reading | undefined {
-  // Section headings belong to the program that passes the pairs on.
-  const properties = all.filter(({ key, value }) => !/^\[.*\]$/.test(key + value));
+  // Headings and `;` comments belong to the program that passes the pairs on. librdkafka lets `topic.` go before a topic's key.
+  const properties = all
+    .filter(({ key, value }) => !/^(\[.*\]$|;)/.test(key + value))
+    .map((each) => ({ ...each, key: each.key.replace(LIBRDKAFKA_TOPIC_PREFIX, "") }));
+  const stranger = properties.find(({ key }) => /^(application\.id|key\.converter|value\.converter)$/.test(key));
+  if (stranger !== undefined)
+    throw refusalAt(
+      stranger.place,
+      "this is for Kafka Streams or Connect, which set their clients' keys themselves; the audit does not read it",
+    );
   const keys = [...new Set(properties.map(({ key }) => key))];
   const name = file.replace(/.*[/\\]/, "");
   const scopes = scopesOf(keys, name);

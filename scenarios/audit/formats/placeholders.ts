@@ -9,7 +9,8 @@ const MAX_LENGTH = 100_000;
 
 const SYNTAX = {
   spring: /\$\{(?<name>[^${}:]+)(?::(?<fallback>[^{}]*))?\}/,
-  compose: /(?<!\$)\$(?:\{(?<name>\w+)(?::?-(?<fallback>[^{}]*)|:?\?[^{}]*)?\}|(?<bare>[A-Za-z_]\w*))/,
+  compose:
+    /(?<!\$)\$(?:\{(?<name>\w+)(?::?-(?<fallback>[^{}]*)|:?\?[^{}]*|:?\+(?<alternative>[^{}]*))?\}|(?<bare>[A-Za-z_]\w*))/,
 };
 
 export interface Filled {
@@ -30,10 +31,10 @@ export function fill(
   for (let steps = 0; steps < MAX_STEPS && value.length <= MAX_LENGTH; steps++) {
     const match = SYNTAX[syntax].exec(value);
     if (match === null) return { value, guessed };
-    const { bare, name = bare ?? "", fallback } = match.groups as Record<string, string | undefined>;
+    const { bare, name = bare ?? "", fallback, alternative } = match.groups as Record<string, string | undefined>;
     const known = lookUp(name);
     if (known === undefined) guessed ??= name;
-    const filling = known ?? fallback;
+    const filling = alternative === undefined ? (known ?? fallback) : known === undefined ? "" : alternative;
     if (filling === undefined) return { value: undefined, guessed: name };
     value = value.slice(0, match.index) + filling + value.slice(match.index + match[0].length);
   }
@@ -42,7 +43,7 @@ export function fill(
 
 export function assumptionAbout(key: string, { value, guessed }: Filled, place: Place): Assumption[] {
   if (guessed === undefined) return [];
-  const name = shownKey(guessed) === guessed || /^[A-Z_]+$/.test(guessed) ? guessed : "NAME";
+  const name = shownKey(guessed) === guessed || /^[A-Z][A-Z\d_]*$/.test(guessed) ? guessed : "NAME";
   const outcome = value === undefined ? "is taken as unset" : "takes its fallback";
   return [{ message: `${name} has no value, so ${key} ${outcome} (${sourceOf(place)}).`, flag: `--env ${name}=…` }];
 }

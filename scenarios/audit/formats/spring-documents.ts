@@ -101,11 +101,16 @@ export function activeDocuments(
   const isOn = (profile: string): boolean =>
     profiles.includes(profile) || (profile === "default" && profiles.length === 0);
   const rank = ({ place }: SpringDocument): number => profiles.indexOf(profileOfFile(place.file) ?? "");
+  const isProperties = ({ place }: SpringDocument): number => Number(/\.properties$/i.test(place.file));
   const active = documents
     .filter((each) => profileOfFile(each.place.file) === undefined || rank(each) >= 0)
     .filter((each) => matches(conditionOf(each), isOn))
-    .sort((left, right) => rank(left) - rank(right));
+    .filter(
+      (each) => propertyOf([each], "spring.config.activate.on-cloud-platform") === undefined || isOn("kubernetes"),
+    )
+    .sort((left, right) => rank(left) - rank(right) || isProperties(left) - isProperties(right));
   const offered = [...fileProfiles, ...documents.flatMap((each) => conditionOf(each)?.value.match(/[\w.-]+/g) ?? [])];
+  if (propertyOf(documents, "spring.config.activate.on-cloud-platform")) offered.push("kubernetes");
   const others = [...new Set(offered)].filter((profile) => !isOn(profile));
   const state = profiles.length === 0 ? "no active Spring profile" : `the Spring profile ${profiles.join(" and ")}`;
   const rest = others.length === 0 ? "" : ` The settings for ${others.join(" and ")} are left out.`;

@@ -48,6 +48,7 @@ const BINDINGS: Readonly<Record<Side, Readonly<Record<string, Binding>>>> = {
   },
 };
 
+const ACK_MODE = "listener.ack-mode";
 /** A manual acknowledgement is taken to come after the record has been processed. */
 const ACK_MODES: Readonly<Record<string, CommitMode>> = {
   record: "per-record",
@@ -61,14 +62,28 @@ const ACK_MODES: Readonly<Record<string, CommitMode>> = {
 
 /** Parts of `spring.kafka` that are real, and have no bearing on the audit. */
 const OTHER_PARTS = /^(admin|jaas|listener|retry|streams|template|((producer|consumer)\.)?ssl)\./i;
+const UNREAD = {
+  "spring.cloud.stream.kafka.": "Spring Cloud Stream's own settings are not read.",
+  "spring.config.import": "What is imported here is not read.",
+};
+/** Spring Boot has defaults of its own for these, which overwrite what `spring.kafka.properties` says. */
+const OVERWRITTEN = /^properties\.(isolation\.level|(key|value)\.(de)?serializer)$/;
+/** Any value of these turns a feature on, so one that is not known still counts. */
+const IDS = ["transactional.id", "group.instance.id"];
 const SIZE_POWERS = ["b", "kb", "mb", "gb"];
 
 /** Takes all the documents of one application. Undefined if they say nothing of Kafka. */
 export function readSpring(documents: readonly SpringDocument[], options: ReadOptions): Reading | undefined {
+  const fromEnv = (name: string): string | undefined => options.env?.[findWord(name, Object.keys(options.env)) ?? ""];
   const filler =
     (known: readonly SpringDocument[]) =>
     ({ value, place }: SpringProperty): Filled =>
-      fill(value, "spring", (name) => options.env?.[name] ?? propertyOf(known, name)?.value, place);
+      fill(
+        value,
+        "spring",
+        (name) => fromEnv(name) ?? (name.startsWith("random.") ? "random" : propertyOf(known, name)?.value),
+        place,
+      );
   if (!documents.some(({ properties }) => properties.some(({ name }) => isKafka(name)))) return undefined;
   const { active, assumptions } = activeDocuments(documents, options.profiles, (each) => filler(documents)(each).value);
   const home = active.findLast(({ properties }) => properties.some(({ name }) => isKafka(name)));
@@ -83,26 +98,39 @@ export function readSpring(documents: readonly SpringDocument[], options: ReadOp
     .map((each) => ({ ...each, name: each.name.replace(/^(\w+\.){2}/, "") }));
   const traps = [
     ...own.flatMap(trapsOf),
-    ...all
-      .filter(({ name }) => name.startsWith("spring.cloud.stream.kafka."))
-      .slice(0, 1)
-      .map(({ place }) => trapAt(place, "not-read", "Spring Cloud Stream's own settings are not read.")),
+    ...Object.entries(UNREAD).flatMap(([prefix, message]) =>
+      all
+        .filter(({ name }) => name.startsWith(prefix))
+        .slice(0, 1)
+        .map(({ place }) => trapAt(place, "not-read", message)),
+    ),
   ];
   const uses = (parts: RegExp): boolean => own.some(({ name }) => parts.test(name));
   const isConsumer = uses(/^(consumer|listener)\./i);
   const sides: Side[] = [
-    ...(uses(/^(producer|template)\./i) || !isConsumer ? (["producer"] as const) : []),
+    ...(uses(
+      /^(producer\.|template\.|properties\.(acks|retries|enable\.idempotence|transactional\.id|max\.in\.flight))/i,
+    ) || !isConsumer
+      ? (["producer"] as const)
+      : []),
     ...(isConsumer ? (["consumer"] as const) : []),
   ];
   const sections = sides.map((side): Section => {
-    const entries = [...bind(own, side).values()].flatMap(({ binding: [key, unit], property }): Entry[] => {
+    const prefix = `spring.kafka.${side}.`;
+    const written = [...bind(own, side).values()].map(({ binding: [key, unit], property }): Entry => {
       const filled = filler(active)(property);
       const { place, rewrite } = property;
+      if (filled.value === undefined && IDS.includes(key))
+        return { key, value: "(from a placeholder)", place, rewrite };
       if (keysOf(side).has(key) && !/^(sasl|ssl|bootstrap|client)\./.test(key))
         assumptions.push(...assumptionAbout(key, filled, place));
-      return filled.value ? [{ key, value: converted(filled.value, key, unit), place, rewrite }] : [];
+      return { key, value: converted(filled.value ?? "", key, unit), place, rewrite };
     });
-    const prefix = `spring.kafka.${side}.`;
+    const overrides = Object.entries(BINDINGS[side]).flatMap(([name, [key, unit]]) => {
+      const value = fromEnv(prefix + name);
+      return value === undefined ? [] : { key, value: converted(value, key, unit), origin: "--env" };
+    });
+    const entries = [...written.filter(({ value }) => value !== ""), ...overrides];
     const nameOf = (key: string): string =>
       Object.entries(BINDINGS[side]).find(([, [bound]]) => bound === key)?.[0] ?? `properties.${key}`;
     return {
@@ -114,7 +142,8 @@ export function readSpring(documents: readonly SpringDocument[], options: ReadOp
         side === "consumer"
           ? [{ key: "enable.auto.commit", value: "false", origin: "Spring's listener container" }, ...entries]
           : entries,
-      commit: commitOf(propertyOf(active, "spring.kafka.listener.ack-mode"), filler(active)),
+      blanks: written.filter(({ value }) => value === ""),
+      commit: commitOf(propertyOf(active, `spring.kafka.${ACK_MODE}`), filler(active)),
       add: (pairs) =>
         home.add(
           prefix,
@@ -141,7 +170,8 @@ function bind(own: readonly SpringProperty[], side: Side): Map<string, { binding
     }
     for (const property of level) {
       const key = /^properties\.(.+)/i.exec(property.name.slice(prefix.length))?.[1];
-      if (key !== undefined && (prefix !== "" || !isForOtherSide(key))) bound.set(key, { binding: [key], property });
+      if (key !== undefined && (prefix !== "" || !(isForOtherSide(key) || OVERWRITTEN.test(property.name))))
+        bound.set(key, { binding: [key], property });
     }
   }
   return bound;
@@ -151,6 +181,16 @@ function trapsOf({ name, value, place }: SpringProperty): Trap[] {
   const [, written, rest = ""] = /^(?:(producer|consumer)\.)?(.*)$/is.exec(name) ?? [];
   const side = written?.toLowerCase() as Side | undefined;
   const names = Object.keys(side ? BINDINGS[side] : COMMON);
+  if (OVERWRITTEN.test(name))
+    return [
+      trapAt(
+        place,
+        "no-effect",
+        `Spring Boot's own default overwrites spring.kafka.${name}. Set it under the producer or the consumer.`,
+      ),
+    ];
+  if (closeWord(name, [ACK_MODE]) && fold(name) !== fold(ACK_MODE) && !/ack.?(count|time)$/i.test(name))
+    return [trapAt(place, "misspelt", `This is not a Spring Boot property. Write spring.kafka.${ACK_MODE}.`)];
   if (value === "" || OTHER_PARTS.test(name) || /^properties\./i.test(rest) || findWord(rest, names)) return [];
   const sides: readonly Side[] = side ? [side] : ["producer", "consumer"];
   const complaint = `${shownKey(`spring.kafka.${name}`)} is not a Spring Boot property, and never reaches the client.`;
@@ -183,6 +223,7 @@ function commitOf(
 /** What cannot be converted is left as it is, to be refused with the other values. */
 function converted(value: string, key: string, unit: Binding[1]): string {
   if (key === "isolation.level") return value.replace("-", "_");
+  if (key === "enable.auto.commit") return value.replace(/^(on|yes|1)$/i, "true").replace(/^(off|no|0)$/i, "false");
   const [, digits, suffix = ""] = /^(\d+)\s*([a-z]+)$/i.exec(value) ?? [];
   const power = SIZE_POWERS.indexOf(suffix.toLowerCase());
   if (unit === "size" && power >= 0) return String(Number(digits) * 1024 ** power);

@@ -22,8 +22,13 @@ export function strimziResources(documents: readonly Tree[]): Tree[] {
 /** Takes the resources of all files, since a cluster and its pools may be in several. */
 export function readStrimzi(resources: readonly Tree[]): Reading {
   const ofKind = (kind: string): Tree[] => resources.filter((each) => at(each, "kind")?.text === kind);
-  const [cluster, second] = ofKind("Kafka");
-  if (second !== undefined) throw refusalAt(second.place, "this is a second Kafka cluster; audit one at a time");
+  const [cluster, rival] = ofKind("Kafka");
+  const homeOf = (each: Tree): string | undefined =>
+    (each === cluster ? at(each, "metadata", "name") : at(each, "metadata", "labels", "strimzi.io/cluster"))?.text;
+  const [home] = [cluster ?? [], resources].flat().flatMap((each) => homeOf(each) ?? []);
+  const second = rival ?? resources.find((each) => (homeOf(each) ?? home) !== home);
+  if (second !== undefined)
+    throw refusalAt(second.place, "this belongs to a second Kafka cluster; audit one at a time");
   const kafka = at(cluster, "spec", "kafka");
   const inRoles = (...roles: string[]): Fact<number> | undefined =>
     total(

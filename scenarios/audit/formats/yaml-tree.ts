@@ -29,7 +29,9 @@ export function readYaml(file: ConfigFile): Tree[] {
     logLevel: "silent",
   } as const;
   const builder = new Builder(file, lines);
-  return parseAllDocuments(file.text, options).flatMap(({ errors: [error], contents }) => {
+  // Maven fills in `@name@` before Spring reads the file. Quotes in its place keep every offset.
+  const text = file.text.replace(/(?<=: )@([\w.-]+)@/g, "'$1'");
+  return parseAllDocuments(text, options).flatMap(({ errors: [error], contents }) => {
     // The parser's own message can quote the line, and so a secret.
     if (error !== undefined)
       throw refusalAt(
@@ -73,7 +75,13 @@ class Builder {
   build(node: unknown, fallbackOffset: number): Tree {
     const [start, end] = (node as Node | null)?.range ?? [fallbackOffset, fallbackOffset];
     const place = this.placeOf(start);
-    if (isAlias(node)) return this.expand(node.source, place);
+    if (isAlias(node)) {
+      const shared = this.expand(node.source, place);
+      // To change the anchor would change every other use of it.
+      return shared.text === undefined
+        ? shared
+        : { ...shared, rewrite: (text) => ({ file: this.file.name, start, end, text }) };
+    }
     const fields = isMap(node) ? this.fieldsOf(node, start) : undefined;
     const items = isSeq(node) ? node.items.map((item) => this.build(item, start)) : undefined;
     const edit = (from: number, to: number, text: string): Edit => ({

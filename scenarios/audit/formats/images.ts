@@ -1,0 +1,68 @@
+// The images in which brokers ship. Each has its own way of turning variables into keys.
+
+export type Maker = "Apache" | "Confluent" | "Bitnami";
+
+export interface Image {
+  /** Undefined if the name is not a broker's. */
+  readonly maker: Maker | undefined;
+  /** Of Kafka. */
+  readonly version: string | undefined;
+  /** It starts from Kafka's sample server.properties, whatever variables it is given. */
+  readonly hasSample: boolean;
+}
+
+export const PREFIXES: Readonly<Record<Maker, string>> = {
+  Apache: "KAFKA_",
+  Confluent: "KAFKA_",
+  Bitnami: "KAFKA_CFG_",
+};
+
+const MAKERS: readonly (readonly [Maker, RegExp])[] = [
+  ["Bitnami", /bitnami\w*\/kafka$/],
+  ["Confluent", /(^|\/)(cp-kafka|cp-server|cp-enterprise-kafka|confluent-local)$/],
+  ["Apache", /(^|\/)kafka(-native)?$/],
+];
+
+/** The Kafka version in each line of the Confluent Platform, from its minor number. */
+const CONFLUENT_VERSIONS: Readonly<Record<string, (minor: number) => string>> = {
+  3: (minor) => (minor < 3 ? `0.10.${minor}` : "0.11.0"),
+  4: (minor) => `1.${minor}`,
+  5: (minor) => `2.${minor}`,
+  6: (minor) => `2.${minor + 6}`,
+  7: (minor) => `3.${minor}`,
+  8: (minor) => `4.${minor}`,
+};
+
+/** Bitnami's image also takes these without its prefix, and they then win. */
+const BITNAMI_ALIASES = new Set(
+  `ADVERTISED_LISTENERS AUTO_CREATE_TOPICS_ENABLE BROKER_ID CONTROLLER_QUORUM_VOTERS DEFAULT_REPLICATION_FACTOR DELETE_TOPIC_ENABLE
+  INTER_BROKER_LISTENER_NAME LISTENERS LISTENER_SECURITY_PROTOCOL_MAP LOG_DIRS LOG_FLUSH_INTERVAL_MESSAGES LOG_FLUSH_INTERVAL_MS
+  LOG_MESSAGE_FORMAT_VERSION LOG_RETENTION_BYTES LOG_RETENTION_HOURS LOG_SEGMENT_BYTES MESSAGE_MAX_BYTES NODE_ID NUM_IO_THREADS
+  NUM_NETWORK_THREADS NUM_PARTITIONS NUM_RECOVERY_THREADS_PER_DATA_DIR OFFSETS_TOPIC_REPLICATION_FACTOR PROCESS_ROLES
+  SOCKET_RECEIVE_BUFFER_BYTES SOCKET_REQUEST_MAX_BYTES SOCKET_SEND_BUFFER_BYTES SSL_ENDPOINT_IDENTIFICATION_ALGORITHM
+  TRANSACTION_STATE_LOG_MIN_ISR TRANSACTION_STATE_LOG_REPLICATION_FACTOR ZOOKEEPER_CONNECT ZOOKEEPER_CONNECTION_TIMEOUT_MS`.split(
+    /\s+/,
+  ),
+);
+
+export function isAlias(variable: string, maker: Maker): boolean {
+  return maker === "Bitnami" && variable.startsWith("KAFKA_") && BITNAMI_ALIASES.has(variable.slice("KAFKA_".length));
+}
+
+export function imageOf(reference: string): Image {
+  const [, repository = "", tag = ""] = /^(.*?)(?::([^:/@]*))?(?:@.*)?$/s.exec(reference) ?? [];
+  const maker = MAKERS.find(([, pattern]) => pattern.test(repository))?.[0];
+  return {
+    maker,
+    version: versionOf(maker, repository, tag),
+    hasSample: maker === "Bitnami" || /-local$|wurstmeister/.test(repository),
+  };
+}
+
+/** Other makers number their own releases, and may put Kafka's after that. */
+function versionOf(maker: Maker | undefined, repository: string, tag: string): string | undefined {
+  const [leading, major = "", minor] = /^(\d+)\.(\d+)(\.\d+)?/.exec(tag) ?? [];
+  if (maker === "Confluent") return CONFLUENT_VERSIONS[major]?.(Number(minor));
+  if (maker === "Bitnami" || /(^|\/)apache\/kafka/.test(repository)) return leading;
+  return maker && /-(\d\.\d+\.\d+)/.exec(tag)?.[1];
+}
