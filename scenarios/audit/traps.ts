@@ -5,6 +5,7 @@ import { groupBy } from "../../sim/collections.ts";
 import { counted, listed } from "../report/phrases.ts";
 import { isBroker } from "./cluster.ts";
 import { REPLICATION_FACTOR, type Trap, trapAt } from "./reading.ts";
+import { isSecretKey } from "./secrets.ts";
 import type { Holder, SetUp } from "./set-up.ts";
 import { numberOf, SAFETY_KEYS, textOf } from "./values.ts";
 
@@ -33,9 +34,17 @@ export function trapsOf(setUp: SetUp): Trap[] {
 function idleKeys({ section, values }: Holder, { release, clientRelease, isExact }: SetUp): Trap[] {
   const { scope, client } = section;
   const version = scope === "broker" ? release : clientRelease;
-  return section.entries.flatMap(({ key, place }) => {
+  return section.entries.flatMap(({ key, value, place }) => {
     const idle = (reason: string): Trap[] =>
       place ? [trapAt(place, "no-effect", `${key} has no effect, since ${reason}.`)] : [];
+    if (/\s#/.test(value) && !isSecretKey(key))
+      return [
+        trapAt(
+          place,
+          "misspelt",
+          `What follows # is part of the value of ${key}. A comment must have a line of its own.`,
+        ),
+      ];
     const rivals = RIVALS.find((keys) => keys.includes(key)) ?? [];
     const winner = rivals.findLast((each) => values.has(each));
     if (winner !== undefined && winner !== key) return idle(`${winner} is set`);

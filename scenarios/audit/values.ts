@@ -50,7 +50,13 @@ const OWN_SETTINGS: ReadonlyMap<string, Setting<unknown>> = new Map<string, Sett
   [REPLICATION_FACTOR, int(1, 1)],
   [PARTITIONS, int(1, 1)],
   ["enable.auto.offset.store", bool(true)],
+  ["process.roles", { defaults: [""], expected: "broker, controller, or both", parse: parseRoles }],
 ]);
+
+function parseRoles(text: string): string | undefined {
+  const roles = text.toLowerCase().split(/\s*,\s*/);
+  return text === "" || roles.every((role) => role === "broker" || role === "controller") ? roles.join() : undefined;
+}
 
 /** Throws ScenarioError for a value that Kafka would refuse. */
 export function canonical(section: Section): Section {
@@ -61,7 +67,8 @@ function canonicalEntry(entry: Entry, { scope, client }: Section): Entry[] {
   const { key, value, place } = entry;
   const setting = OWN_SETTINGS.get(key) ?? settingsOfScope(scope)[key];
   const isForeign = client === "librdkafka" && /^(metadata|socket|reconnect)\./.test(key);
-  if (setting === undefined || isForeign || OPEN_ENDED.test(key))
+  const isCodec = key === "compression.type" && value !== "inherit";
+  if (setting === undefined || isForeign || (OPEN_ENDED.test(key) && !isCodec))
     return [{ ...entry, value: /^(true|false)$/i.test(value) ? value.toLowerCase() : value }];
   if (value === "" && setting.expected === "some text") return [];
   // A reset to some time ago is like one to the beginning, in a run that is shorter than that.
