@@ -24,7 +24,7 @@ function conduct(options, slots) {
 
 test("the order in which jobs end changes neither the runs nor the findings", () => {
   const options = {
-    space: generatedSpace({ release: "0.11.0" }),
+    space: generatedSpace({ switches: { monotonicListOffsets: false } }),
     runs: 300,
   };
   const inOrder = conduct(options, 1);
