@@ -5,6 +5,7 @@ import { brokerHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import type { TriggerName } from "../faults/triggers.ts";
+import { COMMIT_TRAITS } from "../plan/commit-modes.ts";
 import { type Plan, planOf } from "../plan/plan.ts";
 import { groupSessionMs } from "../run/timing.ts";
 import type { FaultSpec, Scenario } from "../schema/scenario.ts";
@@ -71,7 +72,7 @@ export class Course {
     this.lagUs = 1.5 * ofBrokers("replica.lag.time.max.ms");
     this.groupSessionUs = most(consumers.map(({ config }) => groupSessionMs(config, this.plan)));
     const firstCommitUs = most(
-      consumers.map(({ commit, config }) => (/auto|background/.test(commit) ? config["auto.commit.interval.ms"] : 0)),
+      consumers.map(({ commit, config }) => (COMMIT_TRAITS[commit].auto ? config["auto.commit.interval.ms"] : 0)),
     );
     const lingerUs = most(producers.map(({ config }) => config["linger.ms"]));
     this.warmUpUs =

@@ -10,6 +10,7 @@ import type { Path } from "../schema/errors.ts";
 import type { CommitMode, ConsumerSpec, Sink } from "../schema/scenario.ts";
 import { findWord, unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
+import { COMMIT_TRAITS } from "./commit-modes.ts";
 import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
 import { planProducerConfig } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
@@ -101,11 +102,11 @@ function planPool(
   review: Review,
 ): PoolPlan | undefined {
   if (pool === undefined) {
-    if (commit === "finished") review.refuse([...path, "commit"], '"finished" needs a "pool"');
+    if (COMMIT_TRAITS[commit].pool === "needed") review.refuse([...path, "commit"], `"${commit}" needs a "pool"`);
     return undefined;
   }
   if (commit === "transaction") review.refuse([...path, "pool"], "cannot be used with a transactional.id");
-  if (/per-record|before|background/.test(commit))
+  else if (COMMIT_TRAITS[commit].pool === "refused")
     review.refuse([...path, "commit"], `"${commit}" cannot be used with a "pool"; try "finished"`);
   if (sink === "with-offsets") review.refuse([...path, "sink"], '"with-offsets" cannot be used with a "pool"');
   return {
@@ -132,14 +133,14 @@ function commitMode(
   const autoKey = ["enable.auto.commit", "auto.commit.enable"].find((key) => spec.config?.[key] !== undefined);
   const wantsAuto = autoKey === undefined ? undefined : /^true$/i.test(String(spec.config?.[autoKey]));
   const isTransactional = output !== undefined && output.config["transactional.id"] !== null;
-  if (output !== undefined && spec.commit?.startsWith("background"))
+  if (output !== undefined && spec.commit !== undefined && COMMIT_TRAITS[spec.commit].auto === "in-background")
     review.refuse([...path, "commit"], "a worker cannot commit in the background");
   if (isTransactional && spec.commit !== undefined)
     review.refuse([...path, "commit"], "a worker with a transactional.id commits its offsets in its transactions");
   const manual = spec.sink === "with-offsets" ? "none" : "sync";
   const isAuto = wantsAuto ?? (output === undefined && spec.sink !== "with-offsets");
   const mode = isTransactional ? "transaction" : (spec.commit ?? (isAuto ? "auto" : manual));
-  if (autoKey !== undefined && wantsAuto !== /^(auto|background)/.test(mode))
+  if (autoKey !== undefined && wantsAuto !== (COMMIT_TRAITS[mode].auto !== undefined))
     review.refuse([...path, "config", autoKey], `must be ${!wantsAuto}, since offsets are committed by "${mode}"`);
   return mode;
 }

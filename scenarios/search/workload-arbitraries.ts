@@ -7,6 +7,7 @@ import { releaseHasKey } from "../../model/config/resolve.ts";
 import { resolveSwitches } from "../../model/config/switches.ts";
 import type { CoordinatorType } from "../../model/protocol/group-messages.ts";
 import { MS } from "../../sim/time.ts";
+import { COMMIT_TRAITS } from "../plan/commit-modes.ts";
 import { COMMIT_MODES, type Config, type ConsumerSpec, type ProducerSpec, SINKS } from "../schema/scenario.ts";
 import { durationText } from "../schema/units.ts";
 import { fields, merged, oneOf, sometimes, weighted } from "./choices.ts";
@@ -210,12 +211,17 @@ function membership(group: string, setting: Setting): Arbitrary<Config> {
   return merged<Config>(own, protocol, reading(setting));
 }
 
+/** Those of a Java consumer with no pool. */
+const PLAIN_COMMIT_MODES = COMMIT_MODES.filter(
+  (mode) => COMMIT_TRAITS[mode].auto !== "in-background" && COMMIT_TRAITS[mode].pool !== "needed",
+);
+
 function groupMember(topic: string, group: string, setting: Setting): Arbitrary<ConsumerSpec> {
   return merged<ConsumerSpec>(
     consumer(topic, membership(group, setting), setting),
     fields({
       instances: sometimes(40, oneOf(2)),
-      commit: fc.constantFrom(...COMMIT_MODES.filter((mode) => !/finished|background/.test(mode)), "auto", "sync"),
+      commit: fc.constantFrom(...PLAIN_COMMIT_MODES, "auto", "sync"),
       sink: sometimes(50, oneOf(...SINKS)),
     }),
   );

@@ -11,6 +11,7 @@ import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { RunContext } from "../history/events.ts";
+import { COMMIT_TRAITS } from "../plan/commit-modes.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { endStep } from "./environment.ts";
 import type { WorkerPool } from "./worker-pool.ts";
@@ -33,7 +34,8 @@ export class Committer {
       consumer.interrupt();
     });
     const intervalUs = msToUs(consumer.environment.config["auto.commit.interval.ms"]);
-    if (mode.startsWith("background") && intervalUs > 0) context.every(intervalUs, () => spawn(this.commitStored()));
+    if (COMMIT_TRAITS[mode].auto === "in-background" && intervalUs > 0)
+      context.every(intervalUs, () => spawn(this.commitStored()));
   }
 
   /** librdkafka stores a record's offset as it hands the record over, unless the application does so when it has finished. */
