@@ -13,8 +13,10 @@ export function findWord<Word extends string>(text: string, words: readonly Word
 /** The word that the text is a slip for, if there is one. */
 export function closeWord(text: string, words: readonly string[]): string | undefined {
   const probe = fold(text.slice(0, MAX_TEXT_LENGTH));
-  const nearest = words[words.map(fold).indexOf(closest(probe, words.map(fold)))];
-  return nearest !== undefined && distance(probe, fold(nearest)) <= fold(nearest).length / 4 ? nearest : undefined;
+  const folded = words.map(fold);
+  const nearest: string | undefined = closest(probe, folded);
+  const isClose = nearest !== undefined && distance(probe, nearest) <= nearest.length / 4;
+  return isClose ? words[folded.indexOf(nearest)] : undefined;
 }
 
 const MAX_WORDS_LISTED = 16;
