@@ -1,13 +1,13 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
-import { RELEASES } from "../model/config/releases.ts";
 import { printable } from "../scenarios/report/text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { VERSION } from "../scenarios/version.ts";
 import type { AuditFlags } from "./audit/audit-command.ts";
 import type { ClaimsFlags } from "./claims-command.ts";
 import { collect } from "./flags.ts";
+import { exitStatus, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./help.ts";
 import { type InspectFlags, inspectCommand } from "./inspect-command.ts";
 import { listCommand } from "./list-command.ts";
 import { failureOutcome, type Outcome } from "./outcome.ts";
@@ -35,28 +35,25 @@ const program = new Command("highwater")
   .exitOverride()
   .configureOutput({ outputError: () => undefined });
 
-const SCENARIO = "a YAML or JSON file, a catalogue id, or a claim's id";
-const WORKERS = ["--workers <n>", "how many threads (default: one for each core)"] as const;
-
 /** A command that runs a given scenario, with the flags that change it. */
 function scenarioCommand(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
     .argument("<scenario>", SCENARIO)
-    .option("--seed <n>", "the seed, in place of the scenario's")
-    .option("--release <release>", `the Kafka release: ${RELEASES.join(", ")}`)
-    .option("--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect)
-    .option("--set <key=value>", "set a Kafka key wherever it applies (repeatable)", collect);
+    .option("--seed <n>", "the seed (default: the scenario's)")
+    .option(...releaseFlag("the scenario's"))
+    .option(...SWITCH)
+    .option(...SET);
 }
 
 scenarioCommand("run", "simulate a scenario, and say what was lost and why")
   .option("--trace <file>", "write every message, timer and event to a JSON file")
   .option("--html <file>", "write the run's timeline as one page that works offline")
   .option("--remedies", "look for what prevents the anomaly (the default without --json)")
-  .option("--no-remedies", "do not look")
+  .option("--no-remedies", "do not look for what prevents it")
   .option("--json", "print the result as JSON")
-  .addHelpText("after", "\nExit status: 0, no anomaly beyond those expected; 1, some; 2, bad input; 3, no verdict.")
+  .addHelpText("after", exitStatus({ 0: "no anomaly beyond those expected", 1: "some", 3: "no verdict" }))
   .action(async (scenario: string, flags: RunFlags) => finish(await runCommand(scenario, flags)));
 
 scenarioCommand("inspect", "print topics, groups or a replica's files as they are at one instant of a run")
@@ -68,6 +65,7 @@ scenarioCommand("inspect", "print topics, groups or a replica's files as they ar
   .option("--offset <n>", "show how a read finds this offset in it")
   .option("--json", "print the descriptions as JSON")
   .addHelpText("after", "\nWith no topic, group or partition, it describes every topic and group.")
+  .addHelpText("after", exitStatus({ 0: "described", 3: "the run did not end" }))
   .action((scenario: string, flags: InspectFlags) => finish(inspectCommand(scenario, flags)));
 
 scenarioCommand("sweep", "run a scenario over several values of some fields, and compare metrics and anomalies")
@@ -82,6 +80,7 @@ scenarioCommand("sweep", "run a scenario over several values of some fields, and
   .option("--html <file>", "write charts as one page that works offline")
   .option(...WORKERS)
   .option("--json", "print the results as JSON")
+  .addHelpText("after", exitStatus({ 0: "no anomaly beyond those expected", 1: "some", 3: "some run got no verdict" }))
   .action(async (scenario: string, flags: SweepFlags) =>
     finish(await (await import("./sweep-command.ts")).sweepCommand(scenario, flags)),
   );
@@ -111,12 +110,9 @@ program
   .option("--max-outage <time>", "a longer stop while a broker is down is a finding (default: from the timeouts)")
   .option("--fail-on <kinds>", "the anomalies that fail it, or any, or none (default: all but duplicate-processing)")
   .option("--out <folder>", "where to save each finding's scenario and timeline", "highwater-findings")
-  .option("--html <file>", "write one report that works offline")
+  .option("--html <file>", "write the report as one page that works offline")
   .option("--json", "print the result as JSON")
-  .addHelpText(
-    "after",
-    "\nExit status: 0, passed; 1, a finding of a failing kind; 2, bad input; 3, some fault got no verdict.",
-  )
+  .addHelpText("after", exitStatus({ 0: "passed", 1: "a finding of a failing kind", 3: "some fault got no verdict" }))
   .action(async (files: string[], flags: AuditFlags) =>
     finish(await (await import("./audit/audit-command.ts")).auditCommand(files, flags)),
   );
@@ -125,14 +121,11 @@ program
   .command("claims")
   .description("put what people say about Kafka to the test")
   .argument("[id]", "one claim, to see its experiment in full")
-  .option("--release <release>", `the Kafka release: ${RELEASES.join(", ")} (default: the newest)`)
+  .option(...releaseFlag("the newest"))
   .option("--seed <n>", "the seed (default: 1)")
   .option(...WORKERS)
   .option("--json", "print the verdicts as JSON")
-  .addHelpText(
-    "after",
-    "\nExit status: 0, every claim was decided, whether or not it holds; 2, bad input; 3, some claim was not.",
-  )
+  .addHelpText("after", exitStatus({ 0: "every claim was decided, whether or not it holds", 3: "some claim was not" }))
   .action(async (id: string | undefined, flags: ClaimsFlags) =>
     finish(await (await import("./claims-command.ts")).claimsCommand(id, flags)),
   );

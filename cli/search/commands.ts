@@ -1,8 +1,7 @@
 // The flags of `search` and `worker`. Their code is loaded only when one of them is run.
 
 import type { Command } from "commander";
-import { RELEASES } from "../../model/config/releases.ts";
-import { collect } from "../flags.ts";
+import { exitStatus, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "../help.ts";
 import type { Outcome } from "../outcome.ts";
 import type { SearchFlags } from "./search-command.ts";
 import type { WorkerFlags } from "./worker-command.ts";
@@ -15,13 +14,10 @@ export function addSearchCommands(program: Command, finish: (outcome: Outcome) =
   program
     .command("search")
     .description("generate faults until something breaks, and save the smallest scenario that shows it")
-    .argument(
-      "[scenario]",
-      "a catalogue id or file whose cluster and clients to keep; without one they are generated too",
-    )
-    .option("--release <release>", `the Kafka release: ${RELEASES.join(", ")} (default: the scenario's, or the newest)`)
-    .option("--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect)
-    .option("--set <key=value>", "set a Kafka key in the scenario wherever it applies (repeatable)", collect)
+    .argument("[scenario]", `${SCENARIO}, whose cluster and clients to keep (default: generate them too)`)
+    .option(...releaseFlag("the scenario's, or the newest"))
+    .option(...SWITCH)
+    .option(...SET)
     .option("--seed <n>", "the seed of the search (default: 1)")
     .option("--runs <n>", "stop after this many runs")
     .option("--time <time>", "stop after this long, shrinking included (default: 60s, unless --runs is given)")
@@ -34,10 +30,10 @@ export function addSearchCommands(program: Command, finish: (outcome: Outcome) =
     .option("--max-faults <n>", "the most faults in one run (default: 8)")
     .option("--max-faulty-brokers <n>", "the most brokers that are faulty or recovering at one time")
     .optionsGroup("Where it runs:")
-    .option("--workers <n>", "how many threads (default: one for each core)")
+    .option(...WORKERS)
     .option("--shard <i/n>", "do the ith of n shares of the runs")
     .option("--queue <redis-url>", 'send the runs to "highwater worker" processes instead of threads')
-    .addHelpText("after", "\nExit status: 0, nothing found; 1, some findings; 2, bad input; 3, no verdict.")
+    .addHelpText("after", exitStatus({ 0: "nothing found", 1: "some findings", 3: "no verdict" }))
     .action(async (scenario: string | undefined, flags: SearchFlags) =>
       finish(await (await import("./search-command.ts")).searchCommand(scenario, flags)),
     );
@@ -45,8 +41,8 @@ export function addSearchCommands(program: Command, finish: (outcome: Outcome) =
   program
     .command("worker")
     .description('do the runs of any "search --queue" on the same Redis, until interrupted')
-    .requiredOption("--queue <redis-url>", "such as redis://127.0.0.1:6379")
-    .option("--workers <n>", "how many threads (default: one for each core)")
+    .requiredOption("--queue <redis-url>", "the Redis to take runs from, such as redis://127.0.0.1:6379")
+    .option(...WORKERS)
     .option("--json", "print the count of jobs as JSON")
     .action(async (flags: WorkerFlags) => finish(await (await import("./worker-command.ts")).workerCommand(flags)));
 }
