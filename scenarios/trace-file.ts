@@ -9,7 +9,7 @@ import type { Scenario } from "./schema/scenario.ts";
 import { canonicalScenario } from "./schema/schema.ts";
 import { VERSION } from "./version.ts";
 
-export const TRACE_FORMAT = 1;
+const TRACE_FORMAT = 1;
 
 export interface Trace {
   readonly format: typeof TRACE_FORMAT;

@@ -1,5 +1,5 @@
 /** A broken assumption inside the simulator. It is our bug, never a verdict on the simulated system. */
-export class AssertionError extends Error {
+class AssertionError extends Error {
   override readonly name = "AssertionError";
 }
 

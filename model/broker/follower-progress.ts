@@ -4,7 +4,7 @@
 import { NO_OFFSET } from "../protocol/names.ts";
 
 /** Earlier than any lag limit reaches back. */
-export const LONG_AGO_US = -Number.MAX_SAFE_INTEGER;
+const LONG_AGO_US = -Number.MAX_SAFE_INTEGER;
 
 /** A fetch session, as far as a follower's clock depends on it. */
 export interface FetchClock {

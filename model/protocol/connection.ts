@@ -12,7 +12,7 @@ import { type ProduceRequest, type Request, type ResponseTo, requestBytes } from
 import { nodeHost } from "./names.ts";
 
 /** When Linux stops retrying a connection that nobody answers. */
-export const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
+const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
 
 /** What Linux gives a socket whose buffer size is left to the system. */
 export const OS_SOCKET_BUFFER_BYTES = 4 * 1024 * 1024;

@@ -1,6 +1,6 @@
 // What of a file may be shown. Only the values of Kafka's own keys ever are, and only those that cannot hold a secret.
 
-export const HIDDEN = "(hidden)";
+const HIDDEN = "(hidden)";
 
 const SECRET_WORDS =
   /passw|passphrase|pwd|secret|jaas|token|credential|user.?(name|info)|api.?key|private.?key|BEGIN /i;

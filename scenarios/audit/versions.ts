@@ -26,7 +26,7 @@ export interface Releases {
   readonly isExact: boolean;
 }
 
-export function releaseFor(version: string): Release {
+function releaseFor(version: string): Release {
   return RELEASES.findLast((release) => isAtLeast(version, FIRST_VERSIONS[release])) ?? NEWEST;
 }
 

@@ -30,7 +30,7 @@ export interface Claim {
 }
 
 /** The name of an experiment's run, where it has only one. */
-export const ONLY_RUN = "main";
+const ONLY_RUN = "main";
 
 const variation = z.record(z.string(), z.unknown());
 const texts = z.array(z.string()).default([]);

@@ -27,7 +27,7 @@ function missingFrom(isr: readonly number[], members: readonly number[]): string
   return members.filter((brokerId) => !isr.includes(brokerId)).map(brokerHost);
 }
 
-export const TRIGGERS = {
+const TRIGGERS = {
   send: on("send"),
   ack: (event, node) => (event.kind === "send-result" && event.error === "NONE" ? [node] : NOBODY),
   "send-failed": (event, node) => (event.kind === "send-result" && event.error !== "NONE" ? [node] : NOBODY),

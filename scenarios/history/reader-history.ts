@@ -17,7 +17,7 @@ export interface Handling {
 }
 
 /** Handlings in the order in which they happened, as columns. */
-export class Handlings {
+class Handlings {
   readonly offsets = new NumberList(Int32Array);
   readonly sendIds = new NumberList(Int32Array);
   readonly timesUs = new NumberList(Float64Array);

@@ -19,7 +19,7 @@ export const DEFAULT_CAPACITY: Required<Omit<CapacitySpec, "codecs">> = {
   pageCache: "8GB",
 };
 
-export const DEFAULT_CODECS: Readonly<Record<Codec, Required<CodecSpec>>> = {
+const DEFAULT_CODECS: Readonly<Record<Codec, Required<CodecSpec>>> = {
   gzip: { ratio: 0.3, compress: "40MB/s", decompress: "250MB/s" },
   snappy: { ratio: 0.5, compress: "400MB/s", decompress: "1GB/s" },
   lz4: { ratio: 0.5, compress: "500MB/s", decompress: "2GB/s" },

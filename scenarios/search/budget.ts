@@ -9,7 +9,7 @@ import { fields, wholeNumber, word, words } from "../schema/values.ts";
 
 export type GeneratedKind = Exclude<FaultKind, "create-topic" | "delete-topic">;
 
-export const TARGET_GROUPS = ["brokers", "clients", "metadata", "database"] as const;
+const TARGET_GROUPS = ["brokers", "clients", "metadata", "database"] as const;
 export type TargetGroup = (typeof TARGET_GROUPS)[number];
 
 export interface FaultBudget {

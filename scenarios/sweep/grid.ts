@@ -71,7 +71,7 @@ export function gridOf(base: Scenario, axes: Axes, seedCount: number): GridPoint
   return grid;
 }
 
-export function labelOf(values: GridPoint["values"]): string {
+function labelOf(values: GridPoint["values"]): string {
   return Object.entries(values)
     .map(([field, value]) => `${field}=${value}`)
     .join(", ");

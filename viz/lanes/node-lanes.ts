@@ -14,7 +14,7 @@ import { type Appearance, type Band, bandsOf, type Lane, stacked, type Track } f
 
 export const CONTROLLER_LANE = "controller";
 /** On KRaft, the state on record is no one node's. */
-export const METADATA_LANE = "metadata";
+const METADATA_LANE = "metadata";
 
 const DOWN_WORDS: Readonly<Record<string, string>> = {
   stop: "stopped",

@@ -8,7 +8,7 @@ export interface Comparison {
   readonly texts: () => readonly [string, string];
 }
 
-export function configText(config: Config): string {
+function configText(config: Config): string {
   return Object.entries(config)
     .map(([key, value]) => `${key}=${value}`)
     .join(", ");

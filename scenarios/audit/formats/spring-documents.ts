@@ -70,7 +70,7 @@ export function propertyOf(documents: readonly SpringDocument[], name: string): 
 }
 
 /** The profile in a name such as application-prod.yml. */
-export function profileOfFile(file: string): string | undefined {
+function profileOfFile(file: string): string | undefined {
   return /(?:^|[/\\])application-([^/\\]+)\.\w+$/i.exec(file)?.[1];
 }
 
