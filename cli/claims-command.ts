@@ -1,7 +1,7 @@
 import { RELEASES, type Release } from "../model/config/releases.ts";
 import { findClaim } from "../scenarios/experiments/claim.ts";
 import { type Condition, type Verdict, valueText } from "../scenarios/experiments/verdict.ts";
-import { columns, counted } from "../scenarios/report/phrases.ts";
+import { columns, counted, joinSections, section } from "../scenarios/report/phrases.ts";
 import { flagsFor } from "../scenarios/report/text.ts";
 import { listClaims } from "./claims.ts";
 import { type OverrideFlags, overridesOf, replayCommand } from "./flags.ts";
@@ -18,7 +18,7 @@ export async function claimsCommand(id: string | undefined, flags: ClaimsFlags):
   const claims = id === undefined ? listClaims() : [findClaim(listClaims(), id)];
   const jobs = claims.map((claim) => ({ claim, options: { release, seed } }));
   const verdicts = await withProgress("claims", (onProgress) =>
-    inThreads("trial", jobs, { workers: flags.workers, onProgress }),
+    inThreads("tryClaimJob", jobs, { workers: flags.workers, onProgress }),
   );
   const text = id === undefined ? overview(verdicts, release) : verdicts.map((each) => details(each, seed)).join("");
   return { status: verdicts.some(({ holds }) => holds === null) ? 3 : 0, json: verdicts, text };
@@ -40,9 +40,8 @@ function overview(verdicts: readonly Verdict[], release: Release): string {
 
 function details(verdict: Verdict, seed: number | undefined): string {
   const { claim, release, experiment, remark, usesCapacity, seeds, measures, runs, given, conditions } = verdict;
-  const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
   const tests = (each: readonly Condition[]): string[] =>
-    indented(columns(each.map(({ condition, isMet }) => [isMet ? "yes" : "no", condition])));
+    columns(each.map(({ condition, isMet }) => [isMet ? "yes" : "no", condition]));
   const table = [
     ...(runs.length > 1 ? [["", ...runs.map(({ name }) => name)]] : []),
     ...Object.entries(measures).map(([name, says]) => [
@@ -56,12 +55,12 @@ function details(verdict: Verdict, seed: number | undefined): string {
   const sections = [
     [`"${claim}"`, `On Kafka ${release} this ${verdict.holds === null ? "is " : ""}${outcomeOf(verdict)}.`],
     [`Experiment: ${experiment}`],
-    [`Measured${seeds > 1 ? `, in all over ${counted(seeds, "seed")}` : ""}:`, ...indented(columns(table))],
+    section(`Measured${seeds > 1 ? `, in all over ${counted(seeds, "seed")}` : ""}`, columns(table)),
     runs.flatMap(({ name, refusal }) => (refusal === undefined ? [] : `Refused (${name}): ${refusal}`)),
-    given.length === 0 ? [] : ["The experiment counts if:", ...tests(given)],
-    ["The claim holds if:", ...tests(conditions)],
+    section("The experiment counts if", tests(given)),
+    section("The claim holds if", tests(conditions)),
     [...(remark === undefined ? [] : [remark]), ...(usesCapacity ? [CAPACITY_CAVEAT] : [])],
-    replays.length === 0 ? [] : ["To see it in the timeline:", ...indented(replays)],
+    section("To see it in the timeline", replays),
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  return joinSections(sections);
 }

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { type Claim, readClaims } from "../scenarios/experiments/claim.ts";
+import { type TrialOptions, tryClaim, type Verdict } from "../scenarios/experiments/verdict.ts";
 import { PACKAGE_ROOT } from "./package-root.ts";
 
 /** In the order in which they are reported. */
@@ -26,4 +27,9 @@ export function listClaims(): readonly Claim[] {
     parse(readFileSync(join(PACKAGE_ROOT, "scenarios", "claims", `${name}.yaml`), "utf8"), { merge: true });
   claims ??= readClaims(read("shared"), SUBJECTS.map(read));
   return claims;
+}
+
+/** As a thread is asked for it, with one argument. */
+export function tryClaimJob({ claim, options }: { readonly claim: Claim; readonly options: TrialOptions }): Verdict {
+  return tryClaim(claim, options);
 }

@@ -4,7 +4,32 @@ import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import { validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
-import type * as Work from "./thread.ts";
+import type { perform } from "../scenarios/search/jobs.ts";
+import type { attempt } from "../scenarios/search/trial.ts";
+import type { sample } from "../scenarios/sweep/sample.ts";
+import type { exhibit } from "./audit/exhibit.ts";
+import type { tryClaimJob } from "./claims.ts";
+
+/** The functions that a thread can be asked to call. */
+interface Work {
+  readonly perform: typeof perform;
+  readonly attempt: typeof attempt;
+  readonly sample: typeof sample;
+  readonly exhibit: typeof exhibit;
+  readonly tryClaimJob: typeof tryClaimJob;
+}
+
+/** A thread loads only those that it is asked for. */
+const MODULES: Readonly<Record<keyof Work, string>> = {
+  perform: "../scenarios/search/jobs.js",
+  attempt: "../scenarios/search/trial.js",
+  sample: "../scenarios/sweep/sample.js",
+  exhibit: "./audit/exhibit.js",
+  tryClaimJob: "./claims.js",
+};
+
+type JobOf<Name extends keyof Work> = Parameters<Work[Name]>[0];
+type ResultOf<Name extends keyof Work> = Awaited<ReturnType<Work[Name]>>;
 
 const MAX_WORKERS = 256;
 
@@ -12,20 +37,27 @@ export function workerCount(raw: unknown): number {
   return validated(wholeNumber(1, MAX_WORKERS).optional(), raw, "--workers") ?? availableParallelism();
 }
 
-export function startPool<Job, Result>(count: number, tasksPerThread: number): Piscina<Job, Result> {
-  return new Piscina({
-    filename: new URL("./thread.js", import.meta.url).href,
-    minThreads: count,
-    maxThreads: count,
-    concurrentTasksPerWorker: tasksPerThread,
-    // The flags that started this process, such as a test runner's, may not be valid for a thread.
-    execArgv: [],
-  });
-}
+export class Pool {
+  private readonly threads: Piscina;
 
-/** Abandons the jobs that are out. Piscina reports as an error any result that crosses with that. */
-export function stopPool(pool: Piscina): Promise<void> {
-  return pool.on("error", () => undefined).destroy();
+  constructor(count: number, jobsPerThread = 1) {
+    this.threads = new Piscina({
+      minThreads: count,
+      maxThreads: count,
+      concurrentTasksPerWorker: jobsPerThread,
+      // The flags that started this process, such as a test runner's, may not be valid for a thread.
+      execArgv: [],
+    });
+  }
+
+  call<Name extends keyof Work>(name: Name, job: JobOf<Name>): Promise<ResultOf<Name>> {
+    return this.threads.run(job, { name, filename: new URL(MODULES[name], import.meta.url).href });
+  }
+
+  /** Abandons the jobs that are out. Piscina reports as an error any result that crosses with that. */
+  close(): Promise<void> {
+    return this.threads.on("error", () => undefined).destroy();
+  }
 }
 
 export interface PoolOptions {
@@ -35,25 +67,22 @@ export interface PoolOptions {
 }
 
 /** The results are in the order of the jobs. */
-export async function inThreads<Name extends "sample" | "trial">(
+export async function inThreads<Name extends keyof Work>(
   name: Name,
-  jobs: readonly Parameters<(typeof Work)[Name]>[0][],
+  jobs: readonly JobOf<Name>[],
   { workers, onProgress }: PoolOptions,
-): Promise<ReturnType<(typeof Work)[Name]>[]> {
-  const pool = startPool<unknown, ReturnType<(typeof Work)[Name]>>(
-    Math.max(1, Math.min(workerCount(workers), jobs.length)),
-    1,
-  );
+): Promise<ResultOf<Name>[]> {
+  const pool = new Pool(Math.max(1, Math.min(workerCount(workers), jobs.length)));
   let done = 0;
   try {
     return await Promise.all(
       jobs.map(async (job) => {
-        const result = await pool.run(job, { name });
+        const result = await pool.call(name, job);
         onProgress?.(++done, jobs.length);
         return result;
       }),
     );
   } finally {
-    await stopPool(pool);
+    await pool.close();
   }
 }

@@ -51,21 +51,18 @@ export class Fixer {
       const { changes, isSmallest } = isHurried ? { changes: all, isSmallest: false } : await this.fewest(all, until);
       if (changes.length === 0) return undefined;
       const survey = this.surveyWith(changes) as Survey;
+      // Without a time limit every run is made, so that the result does not depend on which ends first.
       const confirmation = await survey.observe(
         survey.draws(seed, `confirm ${pass}`, rounds),
         (begun, soFar) =>
-          begun < survey.roundLength || (this.runner.elapsed < until && !(this.isTimed && soFar.some(this.isFailure))),
+          begun < survey.roundLength ||
+          (this.runner.elapsed < until && !(this.runner.isTimed && soFar.some(this.isFailure))),
       );
       const failures = confirmation.filter(this.isFailure);
       if (isHurried) this.giveUpOn(failures);
       if (failures.length === 0 || isHurried) return { changes, survey, confirmation, isSmallest };
       this.witnesses.unshift(...failures.slice(0, 2 * WITNESSES));
     }
-  }
-
-  /** Without a time limit every run is made, so that the result does not depend on which ends first. */
-  private get isTimed(): boolean {
-    return this.runner.elapsed > 0;
   }
 
   readonly isFailure = (observation: Observation): boolean =>

@@ -1,17 +1,13 @@
 // Makes an audit's runs on worker threads, and keeps the time.
 
-import type { Piscina } from "piscina";
 import type { Flaw } from "../../scenarios/audit/changes.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import { startPool, stopPool } from "../pool.ts";
-import type * as Work from "../thread.ts";
-
-type Name = "attempt" | "sample" | "exhibit";
+import { Pool } from "../pool.ts";
 
 export class Runner {
   runs = 0;
   readonly failures = new Set<string>();
-  private readonly pool: Piscina;
+  private readonly pool: Pool;
   private readonly startMs = performance.now();
 
   constructor(
@@ -19,7 +15,11 @@ export class Runner {
     private readonly timeMs: number,
     private readonly onProgress: ((runs: number, fraction: number) => void) | undefined,
   ) {
-    this.pool = startPool(workers, 1);
+    this.pool = new Pool(workers);
+  }
+
+  get isTimed(): boolean {
+    return Number.isFinite(this.timeMs);
   }
 
   /** How much of the time has gone. Without a limit it stays at 0. */
@@ -27,14 +27,8 @@ export class Runner {
     return (performance.now() - this.startMs) / this.timeMs;
   }
 
-  async call<N extends Name>(
-    name: N,
-    job: Parameters<(typeof Work)[N]>[0],
-  ): Promise<Awaited<ReturnType<(typeof Work)[N]>>> {
-    const result = await this.pool.run(job, { name });
-    this.onProgress?.(this.runs, Math.min(1, this.elapsed));
-    return result;
-  }
+  readonly call: Pool["call"] = (name, job) =>
+    this.pool.call(name, job).finally(() => this.onProgress?.(this.runs, Math.min(1, this.elapsed)));
 
   /** Undefined for a run with no verdict. */
   async flawsOf(scenario: Scenario): Promise<Flaw[] | undefined> {
@@ -66,6 +60,6 @@ export class Runner {
   }
 
   close(): Promise<void> {
-    return stopPool(this.pool);
+    return this.pool.close();
   }
 }

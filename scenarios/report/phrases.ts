@@ -62,6 +62,20 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
   );
 }
 
+export function indented(lines: readonly string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
+
+/** With no lines there is no title either. */
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : [`${title}:`, ...indented(lines)];
+}
+
+/** Puts a blank line between those that are not empty. */
+export function joinSections(sections: readonly (readonly string[])[]): string {
+  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
 /** A measured value, to three significant digits or the nearest whole number. */
 export function figure(value: number): string {
   return Math.abs(value) >= 100 ? number(Math.round(value)) : String(Number(value.toPrecision(3)));
