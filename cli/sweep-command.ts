@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { ANOMALY_KINDS } from "../scenarios/checkers/violation.ts";
 import { METRIC_NAMES, type MetricName } from "../scenarios/metrics/metrics.ts";
-import { columns, counted } from "../scenarios/report/phrases.ts";
+import { columns, counted, joinSections } from "../scenarios/report/phrases.ts";
 import { printable } from "../scenarios/report/text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { validated } from "../scenarios/schema/schema.ts";
@@ -82,7 +82,7 @@ function report(result: SweepResult, names: readonly MetricName[], files: readon
     [...notes, ...errors],
     files.map((file) => `Wrote ${file}`),
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  return joinSections(sections);
 }
 
 /** One row for each run, and one for each combination that was refused. */

@@ -4,18 +4,22 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import {
   causeLines,
+  caveatLists,
+  FAILURES_TITLE,
+  FIX_TITLE,
+  findingTitle,
   fixLines,
   HAZARD_TEXT,
   headline,
   NO_PROOF,
   settingGroups,
+  verdictGroups,
   verdictText,
   whereFrom,
 } from "../scenarios/audit/report.ts";
 import type { AuditFinding, AuditResult } from "../scenarios/audit/result.ts";
 import type { Understanding } from "../scenarios/audit/understanding.ts";
 import { counted } from "../scenarios/report/phrases.ts";
-import { groupBy } from "../sim/collections.ts";
 import { showData } from "./data-page.tsx";
 import { decodeRecording } from "./recording/codec.ts";
 import { Run } from "./run/run.ts";
@@ -29,7 +33,7 @@ interface Props {
 }
 
 function Audit({ result, recordings }: Props): JSX.Element {
-  const { release, brokers, findings, fixDetails, traps, failures } = result;
+  const { release, brokers, findings, fixDetails, failures } = result;
   const [chosen, choose] = useState(0);
   const finding = findings[chosen];
   document.title = "An audit by highwater";
@@ -44,7 +48,7 @@ function Audit({ result, recordings }: Props): JSX.Element {
         <div class="stack">
           {fixDetails && (
             <section class="card fix">
-              <h2>The fix</h2>
+              <h2>{FIX_TITLE}</h2>
               {fixLines(result, fixDetails).map((line) => (
                 <p>{line}</p>
               ))}
@@ -54,15 +58,12 @@ function Audit({ result, recordings }: Props): JSX.Element {
               ))}
             </section>
           )}
-          <List
-            title="Traps"
-            items={traps.map(({ source, message }) => (source === "default" ? message : `${source}: ${message}`))}
-          />
-          <List
-            title="Assumed"
-            items={result.assumptions.map(({ message, flag }) => (flag ? `${message} [${flag}]` : message))}
-          />
-          <List title="Some runs had no verdict" items={failures} />
+          {caveatLists(result)
+            .reverse()
+            .map(([title, items]) => (
+              <List title={title} items={items} />
+            ))}
+          <List title={FAILURES_TITLE} items={failures} />
         </div>
       </div>
       {finding && <Exhibit key={chosen} finding={finding} recording={recordings[chosen] as string} />}
@@ -99,40 +100,37 @@ function Verdicts({
   };
   return (
     <section class="card verdicts">
-      {Array.from(
-        groupBy(result.verdicts, ({ subject }) => subject),
-        ([subject, verdicts]) => (
-          <>
-            <h2>Verdicts for {subject}</h2>
-            <table>
-              <tbody>
-                {verdicts.map((verdict) => (
-                  <tr>
-                    <th scope="row">{HAZARD_TEXT[verdict.hazard]}</th>
-                    <td>
-                      {result.findings.map(
-                        (finding, index) =>
-                          finding.subject === subject &&
-                          finding.hazard === verdict.hazard && (
-                            <button
-                              type="button"
-                              class="chip bad"
-                              aria-pressed={index === chosen}
-                              onClick={() => show(index)}
-                            >
-                              {finding.kind} <small>{finding.excuse}</small>
-                            </button>
-                          ),
-                      )}
-                      <div class="quiet">{verdictText(verdict)}</div>
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </>
-        ),
-      )}
+      {verdictGroups(result.verdicts).map(([title, verdicts]) => (
+        <>
+          <h2>{title}</h2>
+          <table>
+            <tbody>
+              {verdicts.map((verdict) => (
+                <tr>
+                  <th scope="row">{HAZARD_TEXT[verdict.hazard]}</th>
+                  <td>
+                    {result.findings.map(
+                      (finding, index) =>
+                        finding.subject === verdict.subject &&
+                        finding.hazard === verdict.hazard && (
+                          <button
+                            type="button"
+                            class="chip bad"
+                            aria-pressed={index === chosen}
+                            onClick={() => show(index)}
+                          >
+                            {finding.kind} <small>{finding.excuse}</small>
+                          </button>
+                        ),
+                    )}
+                    <div class="quiet">{verdictText(verdict)}</div>
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </>
+      ))}
       <p class="quiet">{NO_PROOF}</p>
     </section>
   );
@@ -145,7 +143,7 @@ function Exhibit({ finding, recording }: { readonly finding: AuditFinding; reado
       .then((decoded) => setShown([new Run(decoded)]))
       .catch((error) => setShown(messageOf(error)));
   }, []);
-  const title = `${finding.kind} on ${finding.subject}, under ${HAZARD_TEXT[finding.hazard]}`;
+  const title = findingTitle(finding);
   return (
     <section class="exhibit">
       <h2>{title}</h2>

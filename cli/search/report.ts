@@ -1,6 +1,6 @@
 // A search's result as a person reads it: what was found, or else what was tried.
 
-import { counted, number, seconds } from "../../scenarios/report/phrases.ts";
+import { counted, joinSections, number, seconds } from "../../scenarios/report/phrases.ts";
 import { printable } from "../../scenarios/report/text.ts";
 import { explanation, type Failure, type Finding } from "../../scenarios/search/finding.ts";
 import { PROBE_NAMES, PROBES } from "../../scenarios/search/probes.ts";
@@ -38,7 +38,7 @@ export function formatSearch(result: SavedResult, hasScenario: boolean): string 
     ...(missed.length > 0 ? [`  Never: ${missed.join(", ")}.`] : []),
   ];
   const sections = [heading, effort, [verdict], ...findings.map(describeFinding), ...failures.map(describeFailure)];
-  return printable(sections.map((lines) => lines.join("\n")).join("\n\n"));
+  return printable(joinSections(sections));
 }
 
 function describeFinding(finding: Saved<Finding>): string[] {

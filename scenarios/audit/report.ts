@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../sim/collections.ts";
 import { EXCUSE_TEXT } from "../report/anomaly.ts";
-import { columns, counted, figure, listed } from "../report/phrases.ts";
+import { columns, counted, figure, indented, joinSections, listed, section } from "../report/phrases.ts";
 import type { Hazard } from "./hazards.ts";
 import type { AuditFinding, AuditResult, AuditVerdict, Cost, FixDetails } from "./result.ts";
 import type { AuditSetting, Understanding } from "./understanding.ts";
@@ -20,6 +20,9 @@ export const HAZARD_TEXT: Readonly<Record<Hazard, string>> = {
 
 export const NO_PROOF =
   "A pass says only that these runs found nothing. It is not a proof, and each run has just one of these faults.";
+
+export const FIX_TITLE = "The fix";
+export const FAILURES_TITLE = "Some runs had no verdict";
 
 /** What the application can do where no setting helps. */
 const ADVICE: Readonly<Record<string, string>> = {
@@ -43,6 +46,22 @@ export function settingGroups(settings: readonly AuditSetting[]): [string, Audit
       scope === "broker" ? "Brokers" : `${scope[0]?.toUpperCase()}${scope.slice(1)}: ${name}`,
     ),
   ];
+}
+
+/** What was assumed, and then the traps, each as a title and its items. */
+export function caveatLists({ assumptions, traps }: Understanding): [string, string[]][] {
+  return [
+    ["Assumed", assumptions.map(({ message, flag }) => (flag ? `${message} [${flag}]` : message))],
+    ["Traps", traps.map(({ source, message }) => (source === "default" ? message : `${source}: ${message}`))],
+  ];
+}
+
+export function verdictGroups(verdicts: readonly AuditVerdict[]): [string, AuditVerdict[]][] {
+  return [...groupBy(verdicts, ({ subject }) => `Verdicts for ${subject}`)];
+}
+
+export function findingTitle({ kind, subject, hazard }: AuditFinding): string {
+  return `${kind} on ${subject}, under ${HAZARD_TEXT[hazard]}`;
 }
 
 export function verdictText({ runs, anomalies }: AuditVerdict): string {
@@ -99,18 +118,12 @@ export function headline({ findings, runs }: AuditResult): string {
     .join(" ");
 }
 
-const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
-const joined = (sections: readonly (readonly string[])[]): string =>
-  sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
-const titled = (title: string, lines: readonly string[]): string[] =>
-  lines.length === 0 ? [] : [`${title}:`, ...indented(lines)];
-
-export function formatUnderstanding({ settings, assumptions, traps }: Understanding): string {
-  const groups = settingGroups(settings);
+export function formatUnderstanding(understanding: Understanding): string {
+  const groups = settingGroups(understanding.settings);
   const unlisted = groups.filter(([, [first]]) => first?.scope === "topic").slice(MAX_TOPICS_LISTED);
   const brief = (value: string): string =>
     (value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH - 1)}…` : value).replaceAll("\n", " ");
-  return joined([
+  return joinSections([
     ...groups
       .filter((group) => !unlisted.includes(group))
       .map(([title, rows]) => [
@@ -118,14 +131,7 @@ export function formatUnderstanding({ settings, assumptions, traps }: Understand
         ...indented(columns(rows.map((row) => [row.key, brief(row.value), whereFrom(row)]))),
       ]),
     unlisted.length === 0 ? [] : [`${counted(unlisted.length, "more topic")} are in --json.`],
-    titled(
-      "Assumed",
-      assumptions.map(({ message, flag }) => (flag ? `${message} [${flag}]` : message)),
-    ),
-    titled(
-      "Traps",
-      traps.map(({ source, message }) => (source === "default" ? message : `${source}: ${message}`)),
-    ),
+    ...caveatLists(understanding).map((list) => section(...list)),
   ]);
 }
 
@@ -136,7 +142,7 @@ export function formatVerdicts(result: AuditResult): string {
     groupBy(findings, ({ subject, kind, excuse }) => `${subject} ${kind} ${excuse}`).values(),
     (group) => {
       const [first, ...others] = group as [AuditFinding];
-      return titled(`${first.kind} on ${first.subject}, under ${HAZARD_TEXT[first.hazard]}`, [
+      return section(findingTitle(first), [
         `${first.summary[0]?.toUpperCase()}${first.summary.slice(1)}.`,
         ...first.story.map(({ timeMs, text }) => `${(timeMs / 1000).toFixed(3).padStart(9)} s  ${text}`),
         ...causeLines(first),
@@ -145,19 +151,14 @@ export function formatVerdicts(result: AuditResult): string {
       ]);
     },
   );
-  return joined([
+  return joinSections([
     ...stories,
-    ...Array.from(
-      groupBy(verdicts, ({ subject }) => subject),
-      ([subject, own]) =>
-        titled(
-          `Verdicts for ${subject}`,
-          columns(own.map((verdict) => [HAZARD_TEXT[verdict.hazard], verdictText(verdict)])),
-        ),
+    ...verdictGroups(verdicts).map(([title, own]) =>
+      section(title, columns(own.map((verdict) => [HAZARD_TEXT[verdict.hazard], verdictText(verdict)]))),
     ),
     [NO_PROOF],
-    titled("Some runs had no verdict", failures),
-    fixDetails === undefined ? [] : titled("The fix", fixLines(result, fixDetails)),
+    section(FAILURES_TITLE, failures),
+    fixDetails === undefined ? [] : section(FIX_TITLE, fixLines(result, fixDetails)),
     fixDetails?.diff ? [fixDetails.diff.trimEnd()] : [],
     fixDetails?.steps ?? [],
     [headline(result)],

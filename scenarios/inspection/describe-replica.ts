@@ -5,7 +5,7 @@ import { INDEX_ENTRY_BYTES } from "../../model/log/offset-index.ts";
 import { type Segment, segmentFileName } from "../../model/log/segment.ts";
 import { brokerHost, NO_BROKER, type TopicPartition } from "../../model/protocol/names.ts";
 import { floorIndex } from "../../sim/collections.ts";
-import { columns, counted, number, offsetRange } from "../report/phrases.ts";
+import { columns, counted, joinSections, number, offsetRange } from "../report/phrases.ts";
 import type { Cluster } from "../run/cluster.ts";
 
 export interface IndexRow {
@@ -77,7 +77,7 @@ export function describeReplica(
     lookup === undefined ? [] : lookupLines(lookup, segments.length, shown?.index.length ?? 0),
     offset === undefined || isInRange ? [] : [`Offset ${offset} is not in this log.`],
   ];
-  const text = sections.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+  const text = joinSections(sections);
   return { kind: "replica", partition, broker, segments, lookup, text };
 }
 

@@ -6,7 +6,7 @@ import type { RunResult } from "../run/run.ts";
 import type { Overrides } from "../schema/overrides.ts";
 import { type Anomaly, EXCUSE_TEXT } from "./anomaly.ts";
 import { metricLines, metricsCaveat } from "./metrics-text.ts";
-import { counted, listed, number, seconds } from "./phrases.ts";
+import { counted, joinSections, listed, number, seconds, section } from "./phrases.ts";
 import type { Remedies } from "./remedies.ts";
 
 export interface ReportOptions {
@@ -42,12 +42,7 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
     ...result.inspections.map(({ title, text }) => [`${title}:`, text]),
     section(`Replay (digest ${result.digest})`, replay === undefined ? [] : [replay]),
   ];
-  return printable(
-    sections
-      .filter((lines) => lines.length > 0)
-      .map((lines) => lines.join("\n"))
-      .join("\n\n"),
-  );
+  return printable(joinSections(sections));
 }
 
 /** The flags of `highwater run` that make these changes. */
@@ -63,10 +58,6 @@ export function flagsFor({ seed, release, switches, settings }: Overrides): stri
 /** Text from a scenario file must not be able to drive a terminal. */
 export function printable(text: string): string {
   return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
-}
-
-function section(title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line}`)];
 }
 
 function deliveryLines({ log, processing, readers }: Deliveries): string[] {
