@@ -5,7 +5,6 @@ import type { StoryStep } from "../../scenarios/report/story.ts";
 import { SimulationError } from "../../scenarios/run/run.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { type Finding, findingOf } from "../../scenarios/search/finding.ts";
-import { attempt } from "../../scenarios/search/trial.ts";
 import { encodeRecording } from "../../viz/recording/codec.ts";
 import { recordScenario } from "../../viz/recording/record.ts";
 
@@ -19,9 +18,8 @@ export interface Exhibit {
 
 export async function exhibit(job: ShrinkJob & { readonly title: string }): Promise<Exhibit> {
   const { symptom, title } = job;
-  const shrunk = shrink(job);
   const scenario = {
-    ...(findingOf({ symptom, scenario: shrunk, trial: attempt(shrunk), run: 0 }, true) as Finding).scenario,
+    ...(findingOf({ symptom, ...shrink(job), run: 0 }, true) as Finding).scenario,
     title,
   };
   const { recording, outcome } = recordScenario(scenario);

@@ -2,10 +2,10 @@
 
 import type { Scenario } from "../schema/scenario.ts";
 import { durationUs } from "../schema/units.ts";
-import { isValid } from "../search/shrink-steps.ts";
+import { shrinkSteps } from "../search/shrink-steps.ts";
 import { simplerScenarios } from "../search/simplify.ts";
 import { without } from "../search/simplify-fault.ts";
-import { attempt, type Symptom, symptomKey } from "../search/trial.ts";
+import { attempt, type Symptom, shows, type Trial } from "../search/trial.ts";
 import { START_UP_US } from "./hazards.ts";
 
 export interface ShrinkJob {
@@ -16,7 +16,12 @@ export interface ShrinkJob {
   readonly maxRuns: number;
 }
 
-export function shrink({ scenario: original, symptom, warmUpUs, maxRuns }: ShrinkJob): Scenario {
+interface Shrunk {
+  readonly scenario: Scenario;
+  readonly trial: Trial;
+}
+
+export function shrink({ scenario: original, symptom, warmUpUs, maxRuns }: ShrinkJob): Shrunk {
   const hazard = original.faults?.at(-1);
   const isFaithful = ({ brokers, faults = [], consumers }: Scenario): boolean =>
     JSON.stringify(brokers) === JSON.stringify(original.brokers) &&
@@ -28,14 +33,17 @@ export function shrink({ scenario: original, symptom, warmUpUs, maxRuns }: Shrin
       .map((field) => without(scenario, field)),
     ...simplerScenarios(scenario, true),
   ];
-  let [scenario, steps, next, runs] = [original, stepsFrom(original), 0, 0];
-  while (next < steps.length && runs < maxRuns) {
-    const step = steps[next++] as Scenario;
-    if (!isFaithful(step) || !isValid(step)) continue;
-    runs++;
-    if (!attempt(step).symptoms.map(symptomKey).includes(symptomKey(symptom))) continue;
-    [scenario, steps] = [step, stepsFrom(step)];
-    next = Math.max(0, next - 1);
-  }
-  return scenario;
+  let runs = 0;
+  const from = (scenario: Scenario, start: number): Shrunk | undefined => {
+    for (const { step, index } of shrinkSteps(stepsFrom(scenario), { start, tried: 0 })) {
+      // With so few runs, none is spent on the steps that failed before.
+      if (index < start || runs >= maxRuns) break;
+      if (!isFaithful(step)) continue;
+      runs++;
+      const trial = attempt(step);
+      if (shows(trial, symptom)) return from(step, index) ?? { scenario: step, trial };
+    }
+    return undefined;
+  };
+  return from(original, 0) ?? { scenario: original, trial: attempt(original) };
 }

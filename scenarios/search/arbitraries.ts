@@ -15,6 +15,7 @@ import { setUps } from "./cluster-arbitraries.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
 import { sometimesLingering, withGeneratedFaults } from "./schedule-arbitraries.ts";
 import { shrinkSteps } from "./shrink-steps.ts";
+import { simplerScenarios } from "./simplify.ts";
 import { without } from "./simplify-fault.ts";
 import { stageOf } from "./stage.ts";
 
@@ -132,7 +133,9 @@ class ScenarioArbitrary extends fc.Arbitrary<Scenario> {
 
   shrink(scenario: Scenario, start: unknown): Stream<Value<Scenario>> {
     return fc
-      .stream(shrinkSteps(scenario, this.keepsSetUp, { start: Number(start), tried: 0 }, this.plugins))
+      .stream(
+        shrinkSteps(simplerScenarios(scenario, this.keepsSetUp), { start: Number(start), tried: 0 }, this.plugins),
+      )
       .map(({ step, index }) => new fc.Value(step, index));
   }
 }

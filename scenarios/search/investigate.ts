@@ -5,7 +5,8 @@ import type { SwitchName } from "../../model/config/switches.ts";
 import { missingFixes, turningOn } from "../report/fixes.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { type Cursor, isValid, shrinkSteps } from "./shrink-steps.ts";
-import { attempt, type Symptom, symptomKey, type Trial } from "./trial.ts";
+import { simplerScenarios } from "./simplify.ts";
+import { attempt, type Symptom, shows, type Trial } from "./trial.ts";
 
 /** What sets two broken promises of one kind apart. */
 export interface Cause {
@@ -94,7 +95,7 @@ class Inquiry {
     const isEndless = symptom.kind === "no-verdict" && symptom.reason === "event-limit";
     const maxEvents = Math.max(CHEAP_RUN_EVENTS, Math.ceil(MAX_GROWTH * trial.events));
     let { tried } = cursor;
-    for (const { step, index, count } of isEndless ? [] : shrinkSteps(scenario, keepsSetUp, cursor)) {
+    for (const { step, index, count } of isEndless ? [] : shrinkSteps(simplerScenarios(scenario, keepsSetUp), cursor)) {
       if (this.isSpent) return { scenario, trial, cursor: { start: cursor.start, tried } };
       const outcome = this.run({ ...step, maxEvents: Math.min(step.maxEvents ?? maxEvents, maxEvents) });
       if (this.isNews(step, outcome))
@@ -131,8 +132,8 @@ class Inquiry {
     return fixes.length > 0 && isValid(fixed) && !this.isShown(this.run(fixed));
   }
 
-  private isShown({ symptoms }: Trial): boolean {
-    return symptoms.map(symptomKey).includes(symptomKey(this.job.symptom));
+  private isShown(trial: Trial): boolean {
+    return shows(trial, this.job.symptom);
   }
 
   private run(scenario: Scenario): Trial {

@@ -57,22 +57,13 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
     const slackUs = Math.min(...stage.brokerTimeoutsUs) / 2;
     return between(Math.max(0, atUs - slackUs), atUs + slackUs).map((newUs) => ({ ...fault, at: durationText(newUs) }));
   };
-  const endingNow = (fault: FaultSpec): Arbitrary<FaultSpec> => {
-    const spanUs = markUs - durationUs(fault.at ?? "0");
-    if (!isLasting(fault.do) || spanUs <= 0) return retiming(fault);
-    return oneOf({ ...without(fault, "until"), for: durationText(spanUs) });
-  };
+  const endingNow = (fault: FaultSpec): Arbitrary<FaultSpec> =>
+    isLasting(fault.do) && markUs > durationUs(fault.at ?? "0") ? oneOf(endingAt(fault, markUs)) : retiming(fault);
   const dropping = fc.nat(Math.max(0, kept.length - 1)).map((index) => kept.toSpliced(index, 1));
-  const releasing = (index: number): Arbitrary<FaultSpec[]> => {
-    const fault = kept[index] as FaultSpec;
-    // An event may have started it later than its `at`, in which case it ends a little after the mark.
-    return between(markUs, markUs + Math.min(...stage.brokerTimeoutsUs)).map((endUs) =>
-      kept.with(index, {
-        ...without(fault, "until"),
-        for: durationText(Math.max(MS, endUs - durationUs(fault.at ?? "0"))),
-      }),
+  const releasing = (index: number): Arbitrary<FaultSpec[]> =>
+    between(markUs, markUs + Math.min(...stage.brokerTimeoutsUs)).map((endUs) =>
+      kept.with(index, endingAt(kept[index] as FaultSpec, endUs)),
     );
-  };
   const culpritIndex = kept.indexOf(scenario.faults?.[culprit ?? -1] as FaultSpec);
   const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
   return weighted(
@@ -87,6 +78,11 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
   ).chain((faults) =>
     "scenario" in space ? oneOf({ ...scenario, faults }) : sometimesLingering({ ...scenario, faults }, stage),
   );
+}
+
+/** An event may have started the fault later than its `at`, in which case it ends a little later too. */
+function endingAt(fault: FaultSpec, endUs: number): FaultSpec {
+  return { ...without(fault, "until"), for: durationText(Math.max(MS, endUs - durationUs(fault.at ?? "0"))) };
 }
 
 /** A generated run goes on for a few timeouts after the landmark, and no longer. */

@@ -2,7 +2,6 @@ import type { Plugins } from "../../model/producer/plugins.ts";
 import { planOf } from "../plan/plan.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import type { Scenario } from "../schema/scenario.ts";
-import { simplerScenarios } from "./simplify.ts";
 
 /** Where the last step that worked was in the list of simpler scenarios, and how many from there on have failed since. */
 export interface Cursor {
@@ -10,14 +9,12 @@ export interface Cursor {
   readonly tried: number;
 }
 
-/** The valid scenarios that are one step simpler. The list wraps round, so the steps that failed before come last. */
+/** The valid ones of some simpler scenarios. The list wraps round, so the steps that failed before come last. */
 export function* shrinkSteps(
-  scenario: Scenario,
-  keepsSetUp: boolean,
+  steps: readonly Scenario[],
   { start, tried }: Cursor,
   plugins: Plugins = {},
 ): Generator<{ readonly step: Scenario; readonly index: number; readonly count: number }> {
-  const steps = simplerScenarios(scenario, keepsSetUp);
   for (let count = tried; count < steps.length; count++) {
     const index = (start + count) % steps.length;
     const step = steps[index] as Scenario;

@@ -30,6 +30,10 @@ export function symptomKey(symptom: Symptom): string {
   return `${symptom.kind} ${symptom.kind === "no-verdict" ? symptom.message : (symptom.excuse ?? "")}`;
 }
 
+export function shows({ symptoms }: Trial, symptom: Symptom): boolean {
+  return symptoms.map(symptomKey).includes(symptomKey(symptom));
+}
+
 /** Takes a valid scenario in canonical form. */
 export function attempt(scenario: Scenario, watcher?: Coverage): Trial {
   const plan = planOf(scenario, {});
