@@ -30,10 +30,14 @@ export function isBroker(section: Section): boolean {
 }
 
 /** On KRaft a dedicated controller decides these, whatever the brokers say. */
+export const CONTROLLER_KEYS = ["unclean.leader.election.enable", "default.replication.factor"];
+
+/** A replication factor that the controller's file does not give is left to the brokers' files. */
 export function controllersEntries(nodes: readonly { readonly section: Section; readonly values: Values }[]): Entry[] {
   const { values } = nodes.find(({ section }) => !isBroker(section)) ?? {};
-  const factor = values?.get("default.replication.factor");
-  return [values?.get("unclean.leader.election.enable") ?? [], factor?.place ? factor : []].flat();
+  return CONTROLLER_KEYS.flatMap((key) => values?.get(key) ?? []).filter(
+    ({ key, place }) => place !== undefined || key !== "default.replication.factor",
+  );
 }
 
 /** One section for each node. What a running cluster reports is laid over its files. */

@@ -2,17 +2,17 @@
 
 import fc, { type Arbitrary } from "fast-check";
 import { brokerHost } from "../../model/protocol/names.ts";
-import { groupBy } from "../../sim/collections.ts";
+import { getOrCreate, groupBy } from "../../sim/collections.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import type { TriggerName } from "../faults/triggers.ts";
 import { COMMIT_TRAITS } from "../plan/commit-modes.ts";
-import { type Plan, planOf } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
 import { groupSessionMs } from "../run/timing.ts";
 import type { FaultSpec, Scenario } from "../schema/scenario.ts";
 import { durationText, durationUs } from "../schema/units.ts";
 import { between, fields, oneOf, sometimes, time, weighted } from "../search/choices.ts";
 import type { SetUp } from "./set-up.ts";
-import { CONSUMER, GROUP, PRODUCER, type Subject, scenarioOf, TOPIC, TRANSACTIONAL_ID } from "./subject.ts";
+import { CONSUMER, GROUP, PRODUCER, plannedScenarioOf, type Subject, TOPIC, TRANSACTIONAL_ID } from "./subject.ts";
 
 export const HAZARDS = [
   "broker-kill",
@@ -51,13 +51,13 @@ export class Course {
   private readonly sessionUs: number;
   private readonly lagUs: number;
   private readonly groupSessionUs: number;
+  private readonly arbitraries = new Map<Hazard, Arbitrary<Episode>>();
 
   constructor(
     private readonly setUp: SetUp,
     subject: Subject,
   ) {
-    this.base = scenarioOf(setUp, subject);
-    this.plan = planOf(this.base, {});
+    ({ scenario: this.base, plan: this.plan } = plannedScenarioOf(setUp, subject));
     const { brokers, producers, consumers, switches } = this.plan;
     const most = (timesMs: readonly number[]): number => Math.min(MAX_TIMEOUT_US, msToUs(Math.max(0, ...timesMs)));
     const ofBrokers = (
@@ -88,11 +88,8 @@ export class Course {
 
   /** The same seed gives much the same faults under other settings. */
   draw(hazard: Hazard, seed: number): Scenario {
-    const [{ faults, lengthUs, isLasting }] = fc.sample(this.episodes(hazard), {
-      seed,
-      numRuns: 1,
-      unbiased: true,
-    }) as [Episode];
+    const episodes = getOrCreate(this.arbitraries, hazard, () => this.episodes(hazard));
+    const [{ faults, lengthUs, isLasting }] = fc.sample(episodes, { seed, numRuns: 1, unbiased: true }) as [Episode];
     const startUs = this.warmUpUs + (seed % 2000) * MS;
     return {
       ...this.base,

@@ -6,7 +6,7 @@ import { MAX_INT } from "../../model/config/setting.ts";
 import { CAPACITY_KEYS, modelsKey } from "../../model/config/settings.ts";
 import { resolveSwitches } from "../../model/config/switches.ts";
 import { groupBy } from "../../sim/collections.ts";
-import { planOf } from "../plan/plan.ts";
+import { type Plan, planOf } from "../plan/plan.ts";
 import { listed } from "../report/phrases.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import type { Config, ConsumerSpec, Scenario } from "../schema/scenario.ts";
@@ -91,7 +91,10 @@ export function partsOf({ nodes, topics, producers, consumers }: SetUp, subject:
 }
 
 /** Throws ScenarioError, with the user's own file and line, if Kafka would refuse the settings. */
-export function scenarioOf(setUp: SetUp, subject: Subject): Scenario {
+export function plannedScenarioOf(
+  setUp: SetUp,
+  subject: Subject,
+): { readonly scenario: Scenario; readonly plan: Plan } {
   const parts = partsOf(setUp, subject);
   const { topic, producer, consumer } = parts;
   const replicas = numberOf(topic.values, REPLICATION_FACTOR);
@@ -105,8 +108,7 @@ export function scenarioOf(setUp: SetUp, subject: Subject): Scenario {
       },
       ...(consumer && { consumers: { [CONSUMER]: consumerSpec(consumer, setUp) } }),
     });
-    planOf(scenario, {});
-    return scenario;
+    return { scenario, plan: planOf(scenario, {}) };
   } catch (error) {
     const problem = error instanceof ScenarioError ? error.problems[0] : undefined;
     if (problem === undefined) throw error;

@@ -3,8 +3,8 @@
 import { releaseHasKey } from "../../model/config/resolve.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { counted, listed } from "../report/phrases.ts";
-import { isBroker } from "./cluster.ts";
-import { REPLICATION_FACTOR, type Trap, trapAt } from "./reading.ts";
+import { CONTROLLER_KEYS, isBroker } from "./cluster.ts";
+import { type Entry, REPLICATION_FACTOR, type Trap, trapAt } from "./reading.ts";
 import { isSecretKey } from "./secrets.ts";
 import type { Holder, SetUp } from "./set-up.ts";
 import { numberOf, SAFETY_KEYS, textOf } from "./values.ts";
@@ -14,15 +14,13 @@ const RIVALS = [
   ["log.retention.hours", "log.retention.minutes", "log.retention.ms"],
   ["log.roll.hours", "log.roll.ms"],
 ];
-/** On KRaft it is the controller's value of these that counts. */
-const CONTROLLER_KEYS = ["default.replication.factor", "unclean.leader.election.enable"];
 
 /** Each is given once, though several brokers may share its line. */
 export function trapsOf(setUp: SetUp): Trap[] {
   const { nodes, topics, producers, consumers } = setUp;
   const all = [
     ...setUp.traps,
-    ...[...nodes, ...producers, ...consumers].flatMap((holder) => idleKeys(holder, setUp)),
+    ...[...nodes, ...producers, ...consumers].flatMap((holder) => lineTraps(holder, setUp)),
     ...disagreements(nodes),
     ...nodes.filter(({ section }) => isBroker(section)).flatMap((node) => internalTopicTraps(node, setUp)),
     ...topicTraps(topics, producers),
@@ -31,50 +29,49 @@ export function trapsOf(setUp: SetUp): Trap[] {
   return [...new Map(all.map((trap) => [trap.source + trap.message, trap])).values()];
 }
 
-function idleKeys({ section, values }: Holder, { release, clientRelease, isExact }: SetUp): Trap[] {
+/** A line has one trap at the most. */
+function lineTraps(holder: Holder, setUp: SetUp): Trap[] {
+  return holder.section.entries.flatMap(
+    (entry) =>
+      commentInValue(entry) ??
+      oldProtocol(entry) ??
+      thinTransactionLog(entry, holder) ??
+      idleKey(entry, holder, setUp) ??
+      [],
+  );
+}
+
+function commentInValue({ key, value, place }: Entry): Trap | undefined {
+  const message = `What follows # is part of the value of ${key}. A comment must have a line of its own.`;
+  return /\s#/.test(value) && !isSecretKey(key) ? trapAt(place, "misspelt", message) : undefined;
+}
+
+function oldProtocol({ key, place }: Entry): Trap | undefined {
+  const message = `${key} is not simulated. If it is below the brokers' version, they lack some later fixes.`;
+  const isVersion = /^(inter\.broker\.protocol|log\.message\.format)\.version$/.test(key);
+  return place && isVersion ? trapAt(place, "not-read", message) : undefined;
+}
+
+function thinTransactionLog({ key, place }: Entry, { values }: Holder): Trap | undefined {
+  const minIsr = "transaction.state.log.min.isr";
+  const message = `${key} is below ${minIsr}. Before Kafka 3.7 no transaction works; the runs lower the minimum.`;
+  const isThin = key === "transaction.state.log.replication.factor" && numberOf(values, key) < numberOf(values, minIsr);
+  return isThin ? trapAt(place, "weak", message) : undefined;
+}
+
+function idleKey({ key, place }: Entry, { section, values }: Holder, setUp: SetUp): Trap | undefined {
+  const idle = (reason: string): Trap | undefined =>
+    place && trapAt(place, "no-effect", `${key} has no effect, since ${reason}.`);
+  const winner = RIVALS.find((keys) => keys.includes(key))?.findLast((each) => values.has(each));
+  if (winner !== undefined && winner !== key) return idle(`${winner} is set`);
+  if (key === "auto.commit.interval.ms" && textOf(values, "enable.auto.commit") === "false")
+    return idle("auto commit is off");
+  if (key === "auto.commit.enable") return idle("a group goes by enable.auto.commit");
+  if (key === "transaction.timeout.ms" && !values.has("transactional.id")) return idle("there is no transactional.id");
   const { scope, client } = section;
-  const version = scope === "broker" ? release : clientRelease;
-  return section.entries.flatMap(({ key, value, place }) => {
-    const idle = (reason: string): Trap[] =>
-      place ? [trapAt(place, "no-effect", `${key} has no effect, since ${reason}.`)] : [];
-    if (/\s#/.test(value) && !isSecretKey(key))
-      return [
-        trapAt(
-          place,
-          "misspelt",
-          `What follows # is part of the value of ${key}. A comment must have a line of its own.`,
-        ),
-      ];
-    const rivals = RIVALS.find((keys) => keys.includes(key)) ?? [];
-    const winner = rivals.findLast((each) => values.has(each));
-    if (winner !== undefined && winner !== key) return idle(`${winner} is set`);
-    if (key === "auto.commit.interval.ms" && textOf(values, "enable.auto.commit") === "false")
-      return idle("auto commit is off");
-    if (key === "auto.commit.enable") return idle("a group goes by enable.auto.commit");
-    if (key === "transaction.timeout.ms" && !values.has("transactional.id"))
-      return idle("there is no transactional.id");
-    if (place && /^(inter\.broker\.protocol|log\.message\.format)\.version$/.test(key))
-      return [
-        trapAt(
-          place,
-          "not-read",
-          `${key} is not simulated. If it is below the brokers' version, they lack some later fixes.`,
-        ),
-      ];
-    if (
-      key === "transaction.state.log.replication.factor" &&
-      numberOf(values, key) < numberOf(values, "transaction.state.log.min.isr")
-    )
-      return [
-        trapAt(
-          place,
-          "weak",
-          `${key} is below transaction.state.log.min.isr. Before Kafka 3.7 no transaction works; the runs lower the minimum.`,
-        ),
-      ];
-    const isJudged = client !== "librdkafka" && (isExact || SAFETY_KEYS[scope].includes(key));
-    return isJudged && !releaseHasKey(version, scope, key) ? idle(`Kafka ${version} has no such key`) : [];
-  });
+  const version = scope === "broker" ? setUp.release : setUp.clientRelease;
+  const isJudged = client !== "librdkafka" && (setUp.isExact || SAFETY_KEYS[scope].includes(key));
+  return isJudged && !releaseHasKey(version, scope, key) ? idle(`Kafka ${version} has no such key`) : undefined;
 }
 
 function disagreements(nodes: readonly Holder[]): Trap[] {

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { changesFor, withChanges } from "../../scenarios/audit/changes.ts";
-import { scenarioOf, subjectsOf } from "../../scenarios/audit/subject.ts";
+import { plannedScenarioOf, subjectsOf } from "../../scenarios/audit/subject.ts";
 import { SOUND_BROKER, setUpFrom } from "./support.ts";
 
 const UNCLEAN = "unclean.leader.election.enable";
-const scenarioFrom = (setUp) => scenarioOf(setUp, subjectsOf(setUp)[0]);
+const scenarioFrom = (setUp) => plannedScenarioOf(setUp, subjectsOf(setUp)[0]).scenario;
 const topic = (name, configs) => `Topic: ${name} PartitionCount: 1 ReplicationFactor: 3 Configs: ${configs}\n`;
 const changeTo = (setUp, excuse, key) =>
   changesFor(setUp, subjectsOf(setUp)[0], { kind: "lost-write", excuse }).find(({ change }) => change.key === key)
