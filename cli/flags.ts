@@ -32,14 +32,17 @@ export function replayCommand(idOrFile: string, flags: readonly string[] = []): 
   return join([...launcher, "highwater", "run", /^-./.test(idOrFile) ? `./${idOrFile}` : idOrFile, ...flags]);
 }
 
-export function pairs(flag: string, values: readonly string[] | undefined): Record<string, string> | undefined {
+/** A value that may hold a secret is not repeated in a complaint. */
+export function pairs(
+  flag: string,
+  values: readonly string[] | undefined,
+  { mayBeSecret = false } = {},
+): Record<string, string> | undefined {
   const entries = values?.map((value) => {
     const [, name, setting] = /^([^=]+)=(.*)$/s.exec(value) ?? [];
-    if (name === undefined)
-      throw new ScenarioError([
-        { path: [flag], message: `must be name=value${flag === "--env" ? "" : `, not ${JSON.stringify(value)}`}` },
-      ]);
-    return [name, setting];
+    if (name !== undefined) return [name, setting];
+    const given = mayBeSecret ? "" : `, not ${JSON.stringify(value)}`;
+    throw new ScenarioError([{ path: [flag], message: `must be name=value${given}` }]);
   });
   return entries && Object.fromEntries(entries);
 }

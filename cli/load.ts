@@ -76,12 +76,14 @@ export function scenarioPath(idOrFile: string): string {
 
 /** Reads a scenario by path, catalogue id or claim id, applies the options' overrides, and checks it. Throws ScenarioError. */
 export function loadScenario(idOrFile: string, options: Omit<ParseOptions, "file"> = {}): Scenario {
-  return parseScenario(loadText(idOrFile), { ...options, file: scenarioPath(idOrFile) });
+  const { file, text } = loadSource(idOrFile);
+  return parseScenario(text, { ...options, file });
 }
 
-export function loadText(idOrFile: string): string {
+/** A scenario's text, and the name by which to speak of its file. */
+export function loadSource(idOrFile: string): { readonly file: string; readonly text: string } {
   const { file, text } = locate(idOrFile);
-  return text ?? readText(file, LIMITS.fileBytes);
+  return { file, text: text ?? readText(file, LIMITS.fileBytes) };
 }
 
 export function readText(file: string, maxBytes: number): string {

@@ -9,7 +9,7 @@ import sirv from "sirv";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { parseScenario } from "../scenarios/schema/parse.ts";
 import { fragmentOf } from "../viz/playground/link.ts";
-import { attemptFile, loadText, scenarioPath } from "./load.ts";
+import { attemptFile, loadSource } from "./load.ts";
 import type { Outcome } from "./outcome.ts";
 
 const SITE = fileURLToPath(new URL("../viz/site", import.meta.url));
@@ -36,8 +36,8 @@ export async function viewCommand(idOrFile: string | undefined, flags: ViewFlags
 }
 
 function checkedText(idOrFile: string): string {
-  const text = loadText(idOrFile);
-  parseScenario(text, { file: scenarioPath(idOrFile) });
+  const { file, text } = loadSource(idOrFile);
+  parseScenario(text, { file });
   return text;
 }
 

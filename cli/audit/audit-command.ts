@@ -32,7 +32,11 @@ const FAILING_KINDS = ANOMALY_KINDS.filter((kind) => kind !== "duplicate-process
 
 export async function auditCommand(files: readonly string[], { env, profile, ...flags }: AuditFlags): Promise<Outcome> {
   const { html } = flags;
-  const options = { ...flags, env: pairs("--env", env), profiles: profile?.flatMap((list) => list.split(",")) };
+  const options = {
+    ...flags,
+    env: pairs("--env", env, { mayBeSecret: true }),
+    profiles: profile?.flatMap((list) => list.split(",")),
+  };
   const named = validated(
     words(word("anomaly", [...ANOMALY_KINDS, "any", "none"])).optional(),
     flags.failOn,

@@ -24,6 +24,8 @@ interface Case extends Copy {
   readonly wasOtherRead: boolean;
   /** What a worker made of the record, and was told had been written. */
   readonly output: Send | undefined;
+  /** When the reader's group became stable. */
+  readonly rebalanceEndsUs: readonly number[];
 }
 
 export function skippedRecords(tally: Tally, history: History, terms: Terms, fates: Fates): SkippedRecord[] {
@@ -36,6 +38,9 @@ export function skippedRecords(tally: Tally, history: History, terms: Terms, fat
     (send) => send.partition,
   );
   let outputs: Map<number | undefined, Send[]> | undefined;
+  const rebalanceEndsUs = history.milestones
+    .filter(({ event }) => event.kind === "group-stable" && readerName("", event.group) === name)
+    .map(({ timeUs }) => timeUs);
   return partitions.flatMap((partition) => {
     const reader = partition.readers.get(name);
     const skipped =
@@ -60,6 +65,7 @@ export function skippedRecords(tally: Tally, history: History, terms: Terms, fat
         wasRead,
         wasOtherRead: !wasRead && readOffsets.has(offset),
         output: outputs?.get(send.id)?.at(-1),
+        rebalanceEndsUs,
       };
       return {
         kind: "skipped-record",
@@ -168,10 +174,7 @@ function excuseForJump(
     return "commit-before-processing";
   if (event.reason === "start") {
     // A member asks for the committed offset when it is given the partition, and a zombie may commit one just after.
-    const assignedUs = history.milestones.findLast(
-      (each) =>
-        each.timeUs <= timeUs && each.event.kind === "group-stable" && readerName("", each.event.group) === reader.name,
-    )?.timeUs;
+    const assignedUs = found.rebalanceEndsUs.findLast((endUs) => endUs <= timeUs);
     const hadCommitted = (reader.commits.timesUs.at(0) ?? timeUs) < (assignedUs ?? timeUs);
     if (!hadCommitted) return "offset-reset";
     const expiry = history
