@@ -38,6 +38,8 @@ export class BrokerConnection {
   state: "disconnected" | "connecting" | "handshaking" | "ready" = "disconnected";
   /** Counts the attempts to connect. What the broker keeps for a connection does not outlast one. */
   generation = 0;
+  /** Whether this end gave up the latest connection because an answer was overdue. */
+  hasTimedOut = false;
   private socket: Socket | undefined = undefined;
   private outstanding: Outstanding[] = [];
   /** The callback of a request without a response that did not fit in the socket's buffer. */
@@ -49,7 +51,10 @@ export class BrokerConnection {
     readonly brokerId: number,
     private readonly options: ConnectionOptions,
   ) {
-    this.deadline = context.timer(() => this.disconnect());
+    this.deadline = context.timer(() => {
+      this.hasTimedOut = true;
+      this.disconnect();
+    });
   }
 
   get inFlightCount(): number {
@@ -63,6 +68,7 @@ export class BrokerConnection {
   connect(timeoutUs: number): void {
     this.state = "connecting";
     this.generation++;
+    this.hasTimedOut = false;
     this.deadline.setIn(Math.min(timeoutUs, OS_CONNECT_TIMEOUT_US));
     this.socket = this.context.connect(
       nodeHost(this.brokerId),
