@@ -114,6 +114,7 @@ export const SWITCHES = {
   consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
   stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
   clientsKnowTopicIds: from("2.8.2", "KAFKA-12257", "a client forgets the leader epochs that it knows when a topic is deleted and created again", "clientsIgnoreStaleEpochs"),
+  produceTimeoutIsNamed: from("3.5.0", "KAFKA-14317", "a produce request that the client gives up on fails as timed out, not as a network error", "clientRequestTimeout"),
   leaderHintInResponse: from("3.7.0", "KIP-951", "a broker that is not the leader names the one that is, and a batch goes there without backing off", "clientsIgnoreStaleEpochs"),
   partitionerAskedOnce: from("4.0.0", "KAFKA-9965", "a partitioner is not asked a second time for a record that opens a batch, which made round robin skip partitions"),
   rebootstrap: from("4.0.0", "KIP-899", "a client that can reach none of the brokers in its metadata goes back to bootstrap.servers (an option from 3.8)"),

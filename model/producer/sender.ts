@@ -199,16 +199,20 @@ export class Sender {
     if (this.acks === 0) {
       const bufferBytes = this.environment.config["send.buffer.bytes"];
       connection.post(request, bufferBytes < 0 ? OS_SOCKET_BUFFER_BYTES : bufferBytes, (written) => {
-        for (const each of drained) this.settle(each, written ? "NONE" : "NETWORK_EXCEPTION", undefined);
+        for (const each of drained) this.settle(each, written ? "NONE" : this.errorOfSilence(connection), undefined);
       });
       return;
     }
     connection.send(request, (response) => {
       for (let index = 0; index < drained.length; index++) {
         const result = response?.partitions[index];
-        this.settle(drained[index] as Drained, result?.error ?? "NETWORK_EXCEPTION", result);
+        this.settle(drained[index] as Drained, result?.error ?? this.errorOfSilence(connection), result);
       }
     });
+  }
+
+  private errorOfSilence({ hasTimedOut }: BrokerConnection): ErrorName {
+    return hasTimedOut && this.environment.switches.produceTimeoutIsNamed ? "REQUEST_TIMED_OUT" : "NETWORK_EXCEPTION";
   }
 
   private settle({ queue, batch }: Drained, error: ErrorName, result: ProducePartitionResponse | undefined): void {

@@ -231,3 +231,22 @@ describe("failure", () => {
     expect([unfinished("stop"), unfinished("kill")]).toEqual([0, 20]);
   });
 });
+
+describe("a request that gets no answer", () => {
+  const errorsAfter = (release, fault) => {
+    const producer = { config: { "enable.idempotence": false, "request.timeout.ms": 1000 } };
+    const run = observe(cluster(release, { duration: "4s", producer, faults: [{ at: "1s", target: "p", ...fault }] }));
+    return [...errorsOf(run)].filter((error) => error !== "NONE");
+  };
+
+  test.each([
+    ["2.8", "NETWORK_EXCEPTION"],
+    ["3.9", "REQUEST_TIMED_OUT"],
+  ])("on %s fails with %s when the producer gives up on it", (release, error) => {
+    expect(errorsAfter(release, { do: "delay", responses: ["Produce"], count: 1 })).toEqual([error]);
+  });
+
+  test("fails with NETWORK_EXCEPTION when its connection breaks, on 3.9 too", () => {
+    expect(errorsAfter("3.9", { do: "disconnect", when: "append" })).toEqual(["NETWORK_EXCEPTION"]);
+  });
+});
