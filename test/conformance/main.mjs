@@ -1,0 +1,56 @@
+// Runs scenarios on real Kafka and on the simulator, and compares them. docs/conformance.md gives the method.
+// It exits with 1 if they differ, or if a simulator with a wrong switch is not found to differ.
+import { Command } from "commander";
+import { groupBy } from "../../dist/sim/collections.js";
+import { compare, differences } from "./agreement.mjs";
+import { newRun, RUNS_FOLDER, storedRun } from "./recordings.mjs";
+import { caseText, summaryTable } from "./report.mjs";
+import { CONTROLS, generatedCases, namedCases } from "./suite.mjs";
+
+const QUICK_CASES = "^(isolated-leader|last-replica-standing)@4.1$";
+
+const program = new Command("npm run conformance --")
+  .argument("[pattern]", "a regular expression for the cases to run, such as @4.1 or ^generated")
+  .option("--quick", "run two cases")
+  .option("--stored", "use the stored run of a case that has one")
+  .option("--switch <name=on|off>", "flip a switch in the simulator alone")
+  .option("--verbose", "show the measures that agree too")
+  .parse();
+const options = program.opts();
+const pattern = new RegExp(options.quick ? QUICK_CASES : (program.args[0] ?? ""));
+const [switchName, switchValue] = options.switch?.split("=") ?? [];
+
+// Exiting, unlike dying of a signal, ends the JVMs and removes their folders.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
+
+const generated = options.quick ? { cases: [], passedOver: [] } : generatedCases();
+const cases = [...namedCases(), ...generated.cases].filter(({ id }) => pattern.test(id));
+if (cases.length === 0) program.error(`No case matches ${pattern}.`, { exitCode: 2 });
+
+const results = [];
+let failures = 0;
+for (const each of cases) {
+  try {
+    const run = (options.stored && storedRun(each)) || (await newRun(each, { archives: !options.quick }));
+    results.push({ ...each, run, agreement: compare(run, switchName && { [switchName]: switchValue === "on" }) });
+    failures += Number(differences(results.at(-1).agreement).length > 0);
+    console.log(caseText(results.at(-1), options.verbose));
+  } catch (error) {
+    failures++;
+    console.log(`${each.id}: NO RESULT: ${error.stack}`);
+  }
+}
+
+console.log(`\n${summaryTable(results)}\n`);
+for (const { id, switches } of CONTROLS) {
+  const { run } = results.find((result) => result.id === id) ?? {};
+  if (run === undefined) continue;
+  const differing = differences(compare(run, switches));
+  failures += Number(differing.length === 0);
+  console.log(`With ${JSON.stringify(switches)}, ${id} differs in ${differing.join(", ") || "NOTHING"}.`);
+}
+if (cases.some(({ group }) => group === "generated"))
+  for (const [obstacle, { length }] of groupBy(generated.passedOver, (each) => each))
+    console.log(`${length} generated scenarios were passed over: ${obstacle}.`);
+console.log(`The histories and Kafka's logs are in ${RUNS_FOLDER}.`);
+process.exitCode = failures > 0 ? 1 : 0;

@@ -1,0 +1,50 @@
+// What is compared of a run, simulated or real. Both are judged here, by the same checkers, from the same kind of history.
+import { check } from "../../dist/scenarios/checkers/check.js";
+import { History } from "../../dist/scenarios/history/history.js";
+import { MS } from "../../dist/sim/time.js";
+
+/** The error that an event shows a client to have met, if any. */
+export function errorIn(event) {
+  if (event.kind === "retry") return `retried ${event.error}`;
+  if (event.kind === "send-result" && event.error !== "NONE") return `failed ${event.error}`;
+  return event.kind === "consumer-failed" ? `threw ${event.exception}` : undefined;
+}
+
+export function outcomeOfEntries(entries, terms) {
+  return outcomeOf(History.of(entries), terms, new Set(entries.flatMap(({ event }) => errorIn(event) ?? [])));
+}
+
+export function outcomeOf(history, terms, errors) {
+  const { findings } = check(history, terms);
+  const partitions = [...history.partitions.values()].sort((left, right) => (left.name < right.name ? -1 : 1));
+  const exits = history.milestones.filter(({ event, node }) => event.kind === "exit" && terms.producers.has(node));
+  const hasCrashed = exits.some(({ event }) => event.reason !== "stopped");
+  return {
+    anomalies: findings.map(({ kind, witness }) => `${kind} (${witness.excuse ?? "promised"})`).join(", "),
+    states: partitions.map(statesOf).join("; "),
+    errors: [...errors, ...(hasCrashed ? ["exited"] : [])].sort(),
+    failoverMs: failoverMs(history, partitions),
+    lostRecords: findings.find(({ kind }) => kind === "lost-write")?.violations.length ?? 0,
+  };
+}
+
+/** Such as `1@0:1,2,3`: the leader, its epoch and the ISR, and after a plus the eligible leader replicas. */
+function statesOf({ name, states }) {
+  const texts = states.map(({ event: { state } }) => {
+    const eligible = state.elr?.length > 0 ? `+${state.elr.toSorted()}` : "";
+    return `${state.leader < 0 ? "none" : state.leader}@${state.leaderEpoch}:${state.isr.toSorted()}${eligible}`;
+  });
+  return `${name} ${texts.filter((text, index) => text !== texts[index - 1]).join(" ")}`;
+}
+
+/** From the first fault to the first change of leader on record, if there is one. */
+function failoverMs({ milestones }, partitions) {
+  const faultUs = milestones.find(({ event }) => event.kind === "fault-start")?.timeUs;
+  const electionsUs = partitions
+    .flatMap(({ states }) => states)
+    .filter(
+      ({ timeUs, event: { state, previous } }) => timeUs >= faultUs && ![-1, previous?.leader].includes(state.leader),
+    )
+    .map(({ timeUs }) => timeUs);
+  return electionsUs.length === 0 ? undefined : Math.round((Math.min(...electionsUs) - faultUs) / MS);
+}

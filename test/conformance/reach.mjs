@@ -1,0 +1,57 @@
+// What the harness can do to real Kafka. It is decided from a scenario's text alone, before anything is run.
+import { releaseHasKey } from "../../dist/model/config/resolve.js";
+import { durationUs } from "../../dist/scenarios/schema/units.js";
+import { SECOND } from "../../dist/sim/time.js";
+
+// biome-ignore format: a list
+export const FAULTS = [
+  "stop", "kill", "power-loss", "wipe", "pause", "partition", "slow-network", "delay", "disconnect",
+  "reassign", "elect-preferred", "move-controller", "rolling-restart",
+];
+
+/** The events that the harness sees as they happen. */
+// biome-ignore format: a list
+const EVENTS = [
+  "send", "ack", "send-failed", "retry", "read", "end-offset", "txn-begin", "txn-offsets-sent", "txn-commit", "txn-abort",
+  "txn-committed", "txn-aborted", "append", "replicate", "commit", "truncate", "retention", "become-leader",
+  "become-follower", "leader-elected", "unclean-election", "isr-shrink", "isr-expand", "controller-elected",
+  "broker-registered", "offset-commit",
+];
+const COMMIT_MODES = ["auto", "sync", "async", "async-sync-on-close", "per-record", "before", "none", undefined];
+const LONGEST_US = 20 * SECOND;
+/** Kafka 4.1 refuses a smaller segment. */
+const LEAST_SEGMENT_BYTES = 2 ** 20;
+
+/** Why the scenario cannot be run for real, or undefined if it can. */
+export function obstacleIn({
+  release,
+  duration = "60s",
+  config = {},
+  topics,
+  producers = {},
+  consumers = {},
+  faults = [],
+}) {
+  const applications = [...Object.values(producers), ...Object.values(consumers)];
+  const writers = applications.map((each) => each.output ?? each);
+  const settings = [config, ...Object.values(topics).map((topic) => topic.config ?? {})].flatMap(Object.entries);
+  const uses = (...fields) => applications.some((each) => fields.some((field) => each[field] !== undefined));
+  const lacks = (key) =>
+    !releaseHasKey(release, "producer", key) && writers.some((each) => String(each.config?.[key] ?? false) !== "false");
+  const cues = faults.flatMap(({ when, until }) => [when ?? [], until ?? []]).flat();
+  const obstacles = {
+    "it lasts longer than 20 s": durationUs(duration) > LONGEST_US,
+    "the release has no idempotence or transactions": lacks("enable.idempotence") || lacks("transactional.id"),
+    "a fault cannot be applied": faults.some((fault) => !FAULTS.includes(fault.do) || fault.bandwidth),
+    "a fault waits for an event that is not observed": cues.some((cue) => !EVENTS.includes(cue.event ?? cue)),
+    "an application has no real counterpart":
+      uses("sink", "pool", "delay", "seek", "resend", "tombstoneEvery") ||
+      applications.some(({ commit, keys }) => !COMMIT_MODES.includes(commit) || Array.isArray(keys)),
+    "a topic's replicas are not listed": Object.values(topics).some(({ replicas }) => !Array.isArray(replicas)),
+    "a topic is compacted": settings.some(([key, value]) => key.endsWith("cleanup.policy") && /compact/.test(value)),
+    "the release refuses such small segments":
+      release === "4.1" &&
+      settings.some(([key, value]) => key.endsWith("segment.bytes") && value < LEAST_SEGMENT_BYTES),
+  };
+  return Object.keys(obstacles).find((obstacle) => obstacles[obstacle]);
+}

@@ -1,0 +1,130 @@
+// The entry point of every JVM: `Host <name> <program> <settings file>`.
+//
+// All JVMs of a run append to one journal, so its order is the order in which things happened. Each line is
+// "<microseconds> <host> <text>". The text is Kafka's own log, or "@" and the words of an event.
+import java.io.*;
+import java.nio.charset.StandardCharsets;
+import java.util.*;
+import java.util.concurrent.*;
+import java.util.stream.Collectors;
+
+public final class Host {
+  private static final long WATCH_EVERY_MS = 25;
+  private static final long NOTABLE_STALL_US = 50_000;
+  private static final Properties SETTINGS = new Properties();
+  private static final OutputStream JOURNAL = new FileOutputStream(FileDescriptor.out);
+
+  /** The harness's orders, each as its words. */
+  static final BlockingQueue<String[]> ORDERS = new LinkedBlockingQueue<>();
+  static String name;
+
+  public static void main(String[] args) throws Exception {
+    name = args[0];
+    try (Reader reader = new FileReader(args[2], StandardCharsets.UTF_8)) {
+      SETTINGS.load(reader);
+    }
+    PrintStream log = new PrintStream(new Lines());
+    System.setOut(log);
+    System.setErr(log);
+    daemon(Host::takeOrders);
+    daemon(Host::watchForStalls);
+    try {
+      ((Task) Class.forName(args[1]).getDeclaredConstructor().newInstance()).run();
+    } catch (Throwable error) {
+      error.printStackTrace();
+      exit("failed: " + error);
+    }
+  }
+
+  interface Task {
+    void run() throws Exception;
+  }
+
+  /** The monotonic clock, which all processes of a machine share. */
+  static long nowUs() {
+    return System.nanoTime() / 1000;
+  }
+
+  static void event(Object... words) {
+    write(Arrays.stream(words).map(String::valueOf).collect(Collectors.joining(" ", "@ ", "")));
+  }
+
+  static void exit(String reason) {
+    event("exit", reason);
+    Runtime.getRuntime().halt(0);
+  }
+
+  static String text(String key) {
+    return SETTINGS.getProperty(key);
+  }
+
+  /** 0 if it is not set. */
+  static long number(String key) {
+    return Long.parseLong(SETTINGS.getProperty(key, "0"));
+  }
+
+  /** The settings whose keys start with `prefix` and a dot, without those. */
+  static Properties section(String prefix) {
+    Properties section = new Properties();
+    for (String key : SETTINGS.stringPropertyNames())
+      if (key.startsWith(prefix + ".")) section.put(key.substring(prefix.length() + 1), text(key));
+    return section;
+  }
+
+  static void daemon(Task task) {
+    Thread thread = new Thread(() -> {
+      try {
+        task.run();
+      } catch (Exception error) {
+        error.printStackTrace();
+      }
+    });
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  /** On SIGTERM it runs `begin`, and then leaves it to the program to exit. */
+  static void onTerminate(Runnable begin) {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+      begin.run();
+      new Semaphore(0).acquireUninterruptibly();
+    }));
+  }
+
+  /** The end of the input means that the harness is gone, however it went. */
+  private static void takeOrders() throws IOException {
+    BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+    for (String line; (line = input.readLine()) != null; ) ORDERS.add(line.split(" "));
+    Runtime.getRuntime().halt(1);
+  }
+
+  private static void watchForStalls() throws InterruptedException {
+    while (true) {
+      long dueUs = nowUs() + 1000 * WATCH_EVERY_MS;
+      Thread.sleep(WATCH_EVERY_MS);
+      if (nowUs() - dueUs > NOTABLE_STALL_US) event("stall", nowUs() - dueUs);
+    }
+  }
+
+  private static synchronized void write(String text) {
+    try {
+      JOURNAL.write((nowUs() + " " + name + " " + text + "\n").getBytes(StandardCharsets.UTF_8));
+    } catch (IOException error) {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private static final class Lines extends OutputStream {
+    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+
+    @Override
+    public void write(int next) {
+      if (next != '\n') {
+        line.write(next);
+        return;
+      }
+      Host.write(line.toString(StandardCharsets.UTF_8));
+      line.reset();
+    }
+  }
+}

@@ -1,0 +1,87 @@
+// A KRaft broker or controller. It formats an empty disk first. A voter reports each record of the metadata log
+// as it is committed, so every record is reported several times.
+import java.io.File;
+import java.lang.reflect.Field;
+import java.util.*;
+import kafka.server.*;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.metadata.*;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.utils.*;
+import org.apache.kafka.metadata.*;
+import org.apache.kafka.raft.*;
+import org.apache.kafka.server.common.ApiMessageAndVersion;
+import org.apache.kafka.snapshot.SnapshotReader;
+
+public final class KRaftNode implements Host.Task, RaftClient.Listener<ApiMessageAndVersion> {
+  private final Map<Uuid, String> topics = new HashMap<>();
+  private final Map<String, PartitionRegistration> partitions = new HashMap<>();
+
+  @Override
+  public void run() throws Exception {
+    String file = Host.text("serverFile");
+    Properties config = Utils.loadProps(file);
+    if (!new File(config.getProperty("log.dirs"), "meta.properties").exists()) {
+      String[] format = {"format", "--config", file, "--cluster-id", Host.text("clusterId"), "--ignore-formatted"};
+      kafka.tools.StorageTool.execute(format, System.out);
+    }
+    KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
+    Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
+    if (config.getProperty("process.roles").contains("controller")) Host.daemon(() -> listenTo(server));
+    server.startup();
+    server.awaitShutdown();
+  }
+
+  private void listenTo(KafkaRaftServer server) throws Exception {
+    Field field = KafkaRaftServer.class.getDeclaredField("sharedServer");
+    field.setAccessible(true);
+    SharedServer shared = (SharedServer) field.get(server);
+    while (shared.raftManager() == null) Thread.sleep(10);
+    shared.raftManager().client().register(this);
+  }
+
+  @Override
+  public void handleCommit(BatchReader<ApiMessageAndVersion> reader) {
+    try (reader) {
+      reader.forEachRemaining(batch -> {
+        long offset = batch.baseOffset();
+        for (ApiMessageAndVersion record : batch.records()) report(offset++, record.message());
+      });
+    }
+  }
+
+  @Override
+  public void handleLoadSnapshot(SnapshotReader<ApiMessageAndVersion> reader) {
+    reader.close();
+  }
+
+  @Override
+  public void handleLeaderChange(LeaderAndEpoch leader) {
+    leader.leaderId().ifPresent(id -> Host.event("controller", id, leader.epoch()));
+  }
+
+  private void report(long offset, ApiMessage record) {
+    if (record instanceof TopicRecord topic) {
+      topics.put(topic.topicId(), topic.name());
+    } else if (record instanceof PartitionRecord created) {
+      report(offset, topics.get(created.topicId()) + "-" + created.partitionId(), new PartitionRegistration(created));
+    } else if (record instanceof PartitionChangeRecord change) {
+      String name = topics.get(change.topicId()) + "-" + change.partitionId();
+      report(offset, name, partitions.get(name).merge(change));
+    } else if (record instanceof RegisterBrokerRecord broker) {
+      Host.event("fencing", offset, broker.brokerId(), broker.fenced());
+    } else if (record instanceof BrokerRegistrationChangeRecord change && change.fenced() != 0) {
+      Host.event("fencing", offset, change.brokerId(), change.fenced() == BrokerRegistrationFencingChange.FENCE.value());
+    }
+  }
+
+  private void report(long offset, String name, PartitionRegistration state) {
+    partitions.put(name, state);
+    Host.event("partition", offset, name, state.leader, state.leaderEpoch, state.partitionEpoch,
+        json(state.replicas), json(state.isr), json(state.elr));
+  }
+
+  private static String json(int[] ids) {
+    return Arrays.toString(ids).replace(" ", "");
+  }
+}

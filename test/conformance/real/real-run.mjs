@@ -1,0 +1,190 @@
+// Takes a scenario through the simulator's phases on real Kafka, and returns what happened as plain data.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { brokerHost, indexOf, nodeHost, topicPartition } from "../../../dist/model/protocol/names.js";
+import { Fate, fatesByOffset } from "../../../dist/scenarios/checkers/fates.js";
+import { readersBehind, unwrittenPartitions } from "../../../dist/scenarios/checkers/no-progress.js";
+import { OPERATOR_HOST, planOf } from "../../../dist/scenarios/plan/plan.js";
+import { isReplicated } from "../../../dist/scenarios/run/settle.js";
+import { termsOf } from "../../../dist/scenarios/run/terms-of-plan.js";
+import { defaultSettleUs } from "../../../dist/scenarios/run/timing.js";
+import { groupBy } from "../../../dist/sim/collections.js";
+import { MS, SECOND } from "../../../dist/sim/time.js";
+import { REHEARSAL_TOPIC, RealCluster } from "./real-cluster.mjs";
+
+const START_UP_LIMIT_US = 60 * SECOND;
+const SETTLE_STEP_US = 100 * MS;
+const PROBE_EVERY_US = 1 * SECOND;
+const FINAL_READ_LIMIT_US = 10 * SECOND;
+
+/** Takes a scenario in canonical form. Every process, port and folder is gone when it ends, however it ends. */
+export async function runOnKafka(scenario, journalFile) {
+  const plan = planOf(scenario, {});
+  const cluster = new RealCluster(scenario, plan, journalFile);
+  const { simulation, injector } = cluster;
+  const enter = (phase) => simulation.emit({ kind: "phase", phase }, OPERATOR_HOST);
+  try {
+    await cluster.open();
+    await startUp(cluster);
+
+    cluster.originUs = simulation.scheduler.nowUs;
+    enter("faults");
+    for (const { name, startUs } of [...plan.consumers, ...plan.producers])
+      simulation.scheduler.timer(() => cluster.node(name).launch()).setIn(Math.min(startUs, plan.loadUs));
+    injector.arm(plan.faults);
+    let isHealed = false;
+    const heal = () => {
+      enter("heal");
+      injector.heal();
+      isHealed = true;
+    };
+    simulation.scheduler.timer(heal).setIn(plan.loadUs - 1);
+    await cluster.runUntil(() => isHealed, Number.POSITIVE_INFINITY);
+    await settle(cluster, termsOf(plan));
+
+    enter("final-read");
+    await readFinalLogs(cluster);
+    enter("end");
+    const { entries, startUps, stalls, originUs } = cluster;
+    return { scenario, entries: [...entries], startUps, stalls: stalls.filter(({ timeUs }) => timeUs > originUs) };
+  } finally {
+    await cluster.close();
+  }
+}
+
+async function startUp(cluster) {
+  const { plan, history, programs } = cluster;
+  const [first, ...others] = plan.switches.kraft ? plan.voterIds.map(nodeHost) : [plan.brokers[0].name];
+  const isReady = (name) => cluster.node(name).host.isReady;
+  const endFavour = favour(cluster, first, others);
+  for (const name of [...cluster.services, OPERATOR_HOST]) cluster.node(name).launch();
+  if (!plan.switches.kraft) {
+    await waitFor(cluster, "ZooKeeper", () => cluster.services.every(isReady));
+    cluster.node(first).launch();
+    await waitFor(cluster, "a controller", () => history.controller === first);
+  }
+  for (const { name } of plan.brokers) cluster.node(name).launch();
+  await waitFor(cluster, "the brokers", () => areBrokersUp(cluster) && isReady(OPERATOR_HOST));
+  await waitFor(cluster, "the first controller", () => history.controller === first && others.every(isReady));
+  endFavour();
+  await rehearse(cluster);
+  for (const { name, replicas } of plan.topics)
+    await operate(cluster, (orders) => orders.createTopic(name, replicas, programs.topicConfig(name)));
+  await waitFor(
+    cluster,
+    "the topics",
+    () => history.topics.size === plan.topics.length && [...history.partitions.values()].every(isReplicated),
+  );
+}
+
+async function waitFor(cluster, what, condition) {
+  const exit = () => cluster.history.milestones.find(({ event }) => event.kind === "exit");
+  await cluster.runUntil(() => condition() || exit(), START_UP_LIMIT_US);
+  if (exit()) throw new Error(`${exit().node} exited during the start-up: ${exit().event.reason}`);
+  if (!condition()) throw new Error(`Kafka did not start: it was still waiting for ${what}`);
+}
+
+async function operate(cluster, command) {
+  let error;
+  cluster.administer(command, (answer) => {
+    error = answer;
+  });
+  await waitFor(cluster, "the operator", () => error !== undefined);
+  if (error !== "NONE") throw new Error(`Kafka refused an operator's action in the start-up: ${error}`);
+}
+
+/** Each broker leads one partition of a topic that the applications try their clients on. See Rehearsal.java. */
+async function rehearse(cluster) {
+  const { brokers, producers, consumers } = cluster.plan;
+  const applications = [...producers, ...consumers].map(({ name }) => cluster.node(name).host);
+  const ids = brokers.map(({ id }) => id);
+  const replicas = ids.map((_, index) => [...ids.slice(index), ...ids.slice(0, index)]);
+  const partitions = ids.map((_, index) => topicPartition(REHEARSAL_TOPIC, index));
+  const folders = brokers.flatMap(({ name }) =>
+    partitions.map((each) => join(cluster.node(name).host.broker.folder, each)),
+  );
+  for (const host of applications) host.spawn();
+  await operate(cluster, (orders) => orders.createTopic(REHEARSAL_TOPIC, replicas, []));
+  await waitFor(cluster, "the rehearsal's topic", () => folders.every(existsSync));
+  for (const host of applications) host.tell("rehearse", ...partitions);
+  await waitFor(cluster, "the rehearsal", () => applications.every(({ hasRehearsed }) => hasRehearsed));
+  await operate(cluster, (orders) => orders.deleteTopic(REHEARSAL_TOPIC));
+  await waitFor(cluster, "the rehearsal's topic to go", () => !folders.some(existsSync));
+}
+
+/** The scenario says which voter leads first, so during the start-up no other's requests for votes get through. */
+function favour(cluster, first, others) {
+  const { network } = cluster.simulation;
+  const votes = { kind: "hold", matches: ({ message }, isRequest) => isRequest && message.api === "Vote" };
+  const pairs = others.flatMap((from) => [first, ...others].map((to) => [{ name: from }, { name: to }]));
+  const undos = pairs.map((pair) => network.link(...pair).add(votes));
+  return () => {
+    for (const undo of undos) undo();
+  };
+}
+
+function areBrokersUp({ plan, history }) {
+  return plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name));
+}
+
+/** As scenarios/run/settle.ts. It looks twice, since a record or a commit may still be on its way. */
+async function settle(cluster, terms) {
+  const { plan, history } = cluster;
+  const isOpen = (partition) => {
+    const leader = partition.actingLeader;
+    if (history.sends.transactions.length === 0) return false;
+    return (
+      !leader ||
+      fatesByOffset(leader.sendIds.values, partition, history.sends).includes(Fate.Undecided, leader.logStartOffset)
+    );
+  };
+  const isConsumed = (partition) =>
+    readersBehind(partition, partition.actingLeader?.highWatermark ?? 0, terms).every(({ reader }) =>
+      terms.readers.get(reader).members.every((member) => history.consumerFailures.has(member)),
+    );
+  const isSettled = () =>
+    unwrittenPartitions(history, terms).length === 0 &&
+    areBrokersUp(cluster) &&
+    [...history.senders.values()].every(({ pendingCount, transaction }) => pendingCount === 0 && !transaction) &&
+    [...history.partitions.values()].every((each) => isReplicated(each) && isConsumed(each) && !isOpen(each));
+  const probe = () => {
+    const due = unwrittenPartitions(history, terms).filter(
+      ({ producer, partition, isProbing }) =>
+        !isProbing && !(terms.producers.get(producer).coordinatorPartition && isOpen(partition)),
+    );
+    for (const [producer, own] of groupBy(due, ({ producer }) => producer))
+      cluster.probe(
+        producer,
+        own.map(({ partition }) => indexOf(partition.name)),
+      );
+  };
+  const deadlineUs = cluster.nowUs() + (plan.settleUs ?? defaultSettleUs(plan));
+  for (let step = 0, calmSteps = 0; calmSteps < 2 && cluster.nowUs() < deadlineUs; step++) {
+    await cluster.runUntil(() => false, SETTLE_STEP_US);
+    if (step % (PROBE_EVERY_US / SETTLE_STEP_US) === 0) probe();
+    calmSteps = isSettled() ? calmSteps + 1 : 0;
+  }
+}
+
+/** A consumer asks for each partition's offsets. The batches come from the leader's files, since a consumer sees no markers. */
+async function readFinalLogs(cluster) {
+  const { history, simulation } = cluster;
+  const read = async ({ name: partition }) => {
+    const ask = (level) => cluster.administer((orders) => orders.offsets(partition, level));
+    const stable = history.sends.transactions.length > 0 ? await ask("read_committed") : undefined;
+    const [error, start, end] = await ask("read_uncommitted");
+    const brokerId = history.partition(partition).state.leader;
+    if (error !== "NONE" || brokerId < 0) return;
+    const [logStartOffset, highWatermark] = [Number(start), Number(end)];
+    const { broker } = cluster.node(brokerHost(brokerId)).host;
+    const batches = broker.batchesOf(partition, logStartOffset).filter(({ lastOffset }) => lastOffset < highWatermark);
+    const lastStableOffset = stable?.[0] === "NONE" ? Number(stable[2]) : undefined;
+    const log = { partition, brokerId, logStartOffset, highWatermark, lastStableOffset, batches };
+    simulation.emit({ kind: "final-log", ...log }, OPERATOR_HOST);
+  };
+  let isDone = false;
+  Promise.all([...history.partitions.values()].map(read)).then(() => {
+    isDone = true;
+  }, cluster.fail);
+  await cluster.runUntil(() => isDone, FINAL_READ_LIMIT_US);
+}

@@ -1,0 +1,43 @@
+// The results of the suite, as text.
+import { differences } from "./agreement.mjs";
+import { longestStallMs, MOST_STALL_MS } from "./recordings.mjs";
+
+const MEASURES = {
+  anomalies: "Anomalies",
+  states: "Leaders, epochs, ISRs",
+  errors: "Client errors",
+  failover: "Failover time",
+  lost: "Records lost",
+};
+const MOST_ALTERNATIVES = 4;
+
+export function caseText({ id, run, agreement }, isVerbose) {
+  const differing = differences(agreement);
+  const starved = longestStallMs(run) > MOST_STALL_MS ? `, starved for ${longestStallMs(run)} ms` : "";
+  const details = (isVerbose ? Object.keys(MEASURES) : differing).flatMap((measure) => [
+    `  ${MEASURES[measure]}`,
+    `    Kafka:     ${agreement[measure].real}`,
+    ...agreement[measure].simulated.slice(0, MOST_ALTERNATIVES).map((text) => `    simulator: ${text}`),
+  ]);
+  return [
+    `${id}: ${differing.length === 0 ? "agrees" : `DIFFERS in ${differing.join(", ")}`}${starved}`,
+    ...details,
+  ].join("\n");
+}
+
+/** How many cases agree, for each kind of scenario and each release. In Markdown. */
+export function summaryTable(results) {
+  const row = (cells) => `| ${cells.join(" | ")} |`;
+  const counts = (own) => [
+    own.length,
+    ...Object.keys(MEASURES).map((measure) => own.filter(({ agreement }) => agreement[measure].agrees).length),
+    own.filter(({ agreement }) => differences(agreement).length === 0).length,
+  ];
+  const labelOf = ({ group, scenario }) => `${group} | ${scenario.release}`;
+  const head = ["Scenarios", "Release", "Runs", ...Object.values(MEASURES), "All five"];
+  const rows = [...new Set(results.map(labelOf))].map((label) => [
+    label,
+    ...counts(results.filter((each) => labelOf(each) === label)),
+  ]);
+  return [head, head.map(() => "---"), ...rows, ["all", "all", ...counts(results)]].map(row).join("\n");
+}

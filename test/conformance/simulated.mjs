@@ -1,0 +1,107 @@
+// The simulator's outcomes for a scenario that was run on real Kafka, one for each seed.
+//
+// Three things that the model leaves out are put in, since no real run is without them. Processes take as long to restart as
+// the real ones did. Servers start at different moments, so their periodic timers are out of step with the faults. And
+// handling a message, or noticing a fault's cue, takes time: in each seed a different share of what it took in the real run.
+
+import seedrandom from "seedrandom";
+import { internalTopic } from "../../dist/model/broker/internal-topics.js";
+import { coordinatedKeys } from "../../dist/scenarios/plan/coordinator-plan.js";
+import { planOf } from "../../dist/scenarios/plan/plan.js";
+import { Cluster } from "../../dist/scenarios/run/cluster.js";
+import { runPhases } from "../../dist/scenarios/run/phases.js";
+import { termsOf } from "../../dist/scenarios/run/terms-of-plan.js";
+import { withOverrides } from "../../dist/scenarios/schema/overrides.js";
+import { MS, SECOND } from "../../dist/sim/time.js";
+import { errorIn, outcomeOf } from "./outcome.mjs";
+
+const SEEDS = 100;
+const MOST_STAGGER_US = 3 * SECOND;
+/** A restarted server is timed up to its first contact with the others, and has more to load after that. */
+const MOST_WARM_UP_US = 500 * MS;
+const LEAST_HANDLING_US = 20 * MS;
+/** A copy that took longer than this was held up by a fault. */
+const LONGEST_HOP_US = 500 * MS;
+
+/** `switches` are overrides for the simulator alone. */
+export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
+  const plan = planOf(withOverrides(scenario, { switches }), {});
+  const terms = termsOf(plan);
+  const mostHandlingUs = Math.max(LEAST_HANDLING_US, slowHopUs(entries));
+  return Array.from({ length: SEEDS }, (_, index) => {
+    const random = seedrandom.alea(String(index));
+    const upTo = (mostUs) => Math.floor(random() * mostUs);
+    const errors = new Set();
+    const observe = (event) => {
+      if (errorIn(event) !== undefined) errors.add(errorIn(event));
+      if (event.kind === "assignment" && event.topic === plan.topics[0].name && cluster.originUs === 0)
+        cluster.simulation.scheduler.timer(() => createInternalTopics(cluster)).setIn(0);
+    };
+    const watcher = { observe, observeHeld() {}, observeLate() {} };
+    const cluster = new Cluster(
+      blurred(plan, index + 1, () => upTo(upTo(mostHandlingUs))),
+      { watcher },
+    );
+    delayStarts(cluster, startUps, upTo);
+    runPhases(cluster, terms);
+    return outcomeOf(cluster.history, terms, errors);
+  });
+}
+
+/** The real cluster has them from its rehearsal. */
+function createInternalTopics(cluster) {
+  const { plan } = cluster;
+  for (const type of ["group", "transaction"].filter((each) => coordinatedKeys(each, plan, true).length > 0))
+    cluster.administer((admin) => admin.createTopic(internalTopic(type, plan.brokers[0].config)));
+}
+
+/** The 95th percentile of the time from a leader's writing a batch to a follower's. */
+function slowHopUs(entries) {
+  const writtenUs = new Map();
+  const hopsUs = [];
+  for (const { timeUs, event } of entries.filter(({ event }) => event.kind === "append")) {
+    const key = `${event.partition} ${event.batches[0].baseOffset}`;
+    if (event.asLeader) writtenUs.set(key, timeUs);
+    else if (timeUs - writtenUs.get(key) < LONGEST_HOP_US) hopsUs.push(timeUs - writtenUs.get(key));
+  }
+  return hopsUs.sort((left, right) => left - right)[Math.floor(0.95 * hopsUs.length)] ?? 0;
+}
+
+/** A message takes up to the jitter longer, so on average `handlingUs` longer. */
+function blurred(plan, seed, drawHandlingUs) {
+  const [handlingUs, lagUs] = [drawHandlingUs(), drawHandlingUs()];
+  return {
+    ...plan,
+    seed,
+    network: { ...plan.network, jitterUs: plan.network.jitterUs + 2 * handlingUs },
+    faults: plan.faults.map((fault) => ({ ...fault, afterUs: fault.afterUs + lagUs })),
+  };
+}
+
+function delayStarts(cluster, startUps, upTo) {
+  const { plan, cast, simulation } = cluster;
+  const voters = cast.resolve([{ role: "metadata" }], []);
+  const clients = cast.resolve([{ role: "clients" }], []);
+  const restarts = startUps.filter(({ isRestart }) => isRestart);
+  const votersUs = SECOND + upTo(MOST_STAGGER_US);
+  for (const name of cast.everyone) {
+    const node = cluster.node(name);
+    const isClient = clients.includes(name);
+    const first = startUps.find((each) => each.node === name && !each.isRestart);
+    const own = restarts.filter((each) => each.node === name);
+    const alike = own.length > 0 ? own : restarts.filter((each) => clients.includes(each.node) === isClient);
+    let starts = 0;
+    const delayUs = () => {
+      if (starts > 0) return (alike[Math.min(starts, alike.length) - 1]?.tookUs ?? 0) + upTo(MOST_WARM_UP_US);
+      if (isClient) return upTo(first?.tookUs ?? 0);
+      return voters.includes(name) ? votersUs : (plan.switches.kraft ? 0 : votersUs) + upTo(MOST_STAGGER_US);
+    };
+    const start = node.startIfAllowed.bind(node);
+    const booting = simulation.scheduler.timer(() => {
+      const wasDown = node.host.process === undefined;
+      start();
+      if (wasDown && node.host.process !== undefined) starts++;
+    });
+    node.startIfAllowed = () => booting.setIn(delayUs());
+  }
+}
