@@ -5,6 +5,7 @@
 
 import { assert } from "./assert.ts";
 import { Digest } from "./digest.ts";
+import { NEVER_US } from "./time.ts";
 
 /** Whoever a timer runs for. It may refuse the timer (it is dead) or keep it for later (it is paused). */
 export interface TimerOwner {
@@ -82,9 +83,20 @@ export class Scheduler {
     this.siftUp(timer, timer.heapIndex >= 0 ? timer.heapIndex : this.heap.length);
   }
 
+  /** No timer is due before this. */
+  get nextUs(): number {
+    return this.heap[0]?.heapUs ?? NEVER_US;
+  }
+
   /** Fires every timer due up to and including the given time, then moves the clock there. */
   runUntil(limitUs: number): void {
     assert(limitUs >= this.nowUs, "time cannot run backwards");
+    while (this.fireNext(limitUs));
+    this.nowUs = limitUs;
+  }
+
+  /** Fires one timer, or returns false if none is due up to and including the given time. */
+  fireNext(limitUs: number): boolean {
     const heap = this.heap;
     while (heap.length > 0) {
       const timer = heap[0] as Timer;
@@ -98,9 +110,11 @@ export class Scheduler {
       const last = heap.pop() as Timer;
       if (last !== timer) this.siftDown(last);
       timer.heapIndex = -1;
-      if (timer.armed) this.fire(timer);
+      if (!timer.armed) continue;
+      this.fire(timer);
+      return true;
     }
-    this.nowUs = limitUs;
+    return false;
   }
 
   private fire(timer: Timer): void {

@@ -2,7 +2,9 @@
 
 import type { Random } from "../../sim/random.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
 import type { Switches } from "../config/switches.ts";
+import type { TopicChange } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { BrokerInfo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -83,6 +85,18 @@ export class ZkAdmin implements Admin {
     const data = [...node.data, ...added];
     const { code } = yield* this.zk.call({ op: "set", path: topicPath(topic), data, version: node.version });
     return code === "OK" ? "NONE" : yield* this.addPartitions(topic, total);
+  }
+
+  /** A broker does for an admin client what the tools do. */
+  change(change: TopicChange): Task<ErrorName> {
+    if (change.api === "CreateTopics") return this.createTopic(change.topic);
+    return change.api === "DeleteTopics"
+      ? this.deleteTopic(change.topic)
+      : this.addPartitions(change.topic, change.count);
+  }
+
+  *overridesOf(topic: string): Task<TopicOverrides> {
+    return (yield* this.zk.get<TopicOverrides>(topicConfigPath(topic)))?.data ?? {};
   }
 
   *electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName> {

@@ -7,6 +7,7 @@ import { TimedChannel } from "../capacity/timed-channel.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import { LogManager } from "../log/log-manager.ts";
 import { TLS_PORT } from "../protocol/names.ts";
+import { AdminHandler, type TopicRegistry } from "./admin-handler.ts";
 import { ClientChannel, type ControlHandler, type Services } from "./client-channel.ts";
 import { Coordinators } from "./coordinators.ts";
 import type { BrokerEnvironment } from "./environment.ts";
@@ -17,7 +18,7 @@ import type { IsrWriter } from "./partition.ts";
 import { ReplicaManager } from "./replica-manager.ts";
 
 /** A broker's ties to the rest of its cluster. */
-export interface ClusterLinks {
+export interface ClusterLinks extends TopicRegistry {
   readonly topicOverrides: Map<string, TopicOverrides>;
   readonly createTopic: TopicCreator;
   brokerEpoch(): number;
@@ -53,13 +54,13 @@ export class Broker {
     const isrWriter = links.isrWriter(hosted);
     spawn(shrinkIsrsForever(hosted, isrWriter));
     const metadataHandler = new MetadataHandler(environment, hosted.metadata, links.createTopic);
-    this.services = { hosted, coordinators, isrWriter, metadataHandler };
+    this.services = { hosted, coordinators, isrWriter, metadataHandler, adminHandler: new AdminHandler(hosted, links) };
   }
 
   /** With `holds`, requests wait until `release`. */
   listen(control: ControlHandler | undefined, holds: boolean): void {
-    const { hosted, coordinators, isrWriter, metadataHandler } = this.services;
-    const services = { hosted, coordinators, isrWriter, metadataHandler, control };
+    const { hosted, coordinators, isrWriter, metadataHandler, adminHandler } = this.services;
+    const services = { hosted, coordinators, isrWriter, metadataHandler, adminHandler, control };
     this.isHolding = holds;
     const { threads } = this;
     const forget = (closed: ClientChannel): unknown => this.channels.delete(closed);

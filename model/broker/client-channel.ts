@@ -2,9 +2,11 @@
 
 import { present } from "../../sim/assert.ts";
 import type { Socket } from "../../sim/socket.ts";
+import { spawn } from "../../sim/task.ts";
 import type { ControlApis } from "../protocol/control-messages.ts";
 import type { ProducePartitionResponse, Request, Response } from "../protocol/messages.ts";
 import { RequestChannel } from "../protocol/request-channel.ts";
+import type { AdminHandler } from "./admin-handler.ts";
 import type { CoordinatorRequest, Coordinators } from "./coordinators.ts";
 import { FetchSession } from "./fetch-session.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
@@ -23,6 +25,7 @@ export interface Services {
   readonly hosted: HostedPartitions;
   readonly isrWriter: IsrWriter;
   readonly metadataHandler: MetadataHandler;
+  readonly adminHandler: AdminHandler;
   readonly coordinators: Coordinators;
   /** Only a broker on ZooKeeper gets requests from a controller, or as one. */
   readonly control: ControlHandler | undefined;
@@ -81,6 +84,14 @@ export class ClientChannel extends RequestChannel {
         return;
       case "FindCoordinator":
         metadataHandler.findCoordinator(request, this.respond);
+        return;
+      case "CreateTopics":
+      case "DeleteTopics":
+      case "CreatePartitions":
+        spawn(this.services.adminHandler.change(request), this.respond);
+        return;
+      case "DescribeConfigs":
+        spawn(this.services.adminHandler.describeConfigs(request), this.respond);
         return;
       default:
         coordinators.handle(request as CoordinatorRequest, this.respond);

@@ -1,6 +1,7 @@
 // A broker's part in groups and transactions: its two coordinators, and the markers that it writes as a partition's leader.
 
 import { spawn, type Task } from "../../sim/task.ts";
+import { administerGroups, type GroupAdminRequest } from "../group/group-admin.ts";
 import { GroupCoordinator } from "../group/group-coordinator.ts";
 import type { GroupApis } from "../protocol/group-messages.ts";
 import type { ProduceRequest, Response } from "../protocol/messages.ts";
@@ -20,6 +21,7 @@ import type { ProduceHandler } from "./produce.ts";
 
 export type CoordinatorRequest =
   | Omit<GroupApis, "FindCoordinator">[Exclude<keyof GroupApis, "FindCoordinator">][0]
+  | GroupAdminRequest
   | TransactionApis[keyof TransactionApis][0];
 
 const MARKER_TIMEOUT_MS = 30_000;
@@ -63,6 +65,11 @@ export class Coordinators {
       case "WriteTxnMarkers":
         this.writeMarkers(request, respond);
         return;
+      case "DescribeGroups":
+      case "ListGroups":
+      case "DeleteGroups":
+        administerGroups(this.groups.shards, request, respond);
+        return;
       default:
         this.groups.handle(request, respond);
     }
@@ -74,7 +81,7 @@ export class Coordinators {
       return;
     }
     const writes = request.partitions.map(({ partition, batch }) => ({ partition, stamp: batch.producer }));
-    spawn(verifyPartitions(request.transactionalId ?? "", writes, this.hosted, this.verifiers), (refusals) =>
+    spawn(verifyPartitions(request, writes, this.hosted, this.verifiers), (refusals) =>
       handler.handle(request, refusals),
     );
   }
@@ -83,20 +90,20 @@ export class Coordinators {
     const { hosted, groups } = this;
     const partition = groups.shards.partitionOf(request.groupId);
     const writes = hosted.environment.switches.verifyTxnOffsetCommit ? [{ partition, stamp: request }] : [];
-    const error = (yield* verifyPartitions(request.transactionalId, writes, hosted, this.verifiers)).get(partition);
+    const error = (yield* verifyPartitions(request, writes, hosted, this.verifiers)).get(partition);
     if (error === undefined) groups.handle(request, respond);
     else respond({ api: "TxnOffsetCommit", error });
   }
 
   /** A marker is appended even where the producer has no transaction open. */
   private writeMarkers(request: WriteTxnMarkersRequest, respond: (response: Response) => void): void {
-    const { producerId, producerEpoch, isCommit, coordinatorEpoch, partitions } = request;
+    const { producerId, producerEpoch, isCommit, coordinatorEpoch, isOlderClient, partitions } = request;
     const producer = {
       producerId,
       producerEpoch,
       baseSequence: -1,
       isTransactional: true,
-      marker: { isCommit, coordinatorEpoch },
+      marker: { isCommit, coordinatorEpoch, isOlderClient },
     };
     const { coordinatorRuntime } = this.hosted.environment.switches;
     const { loaded } = this.groups.shards;

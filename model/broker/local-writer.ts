@@ -50,10 +50,14 @@ export class LocalWriter {
     const batch = unstampedBatch(encoded, sizeOfBatch(magicOf(switches), encoded), producer);
     const writer = this.idle.pop() ?? {
       done,
-      handler: new ProduceHandler(this.hosted, (results): void => {
-        this.idle.push(writer);
-        writer.done(results);
-      }),
+      handler: new ProduceHandler(
+        this.hosted,
+        (results): void => {
+          this.idle.push(writer);
+          writer.done(results);
+        },
+        true,
+      ),
     };
     writer.done = done;
     writer.handler.handle({

@@ -14,16 +14,26 @@ export interface Registration {
 export class MetadataCache {
   unfenced: ReadonlyMap<number, Registration> = new Map();
   controllerId = NO_BROKER;
+  /** Those that can be given replicas: the live ones and, on KRaft, the fenced ones too. */
+  knownBrokerIds: readonly number[] = [];
   brokers: readonly BrokerInfo[] = [];
   private readonly topics = new Map<string, PartitionState[]>();
   /** Answers already built, which stand until the next update. */
   private readonly descriptions = new Map<string, readonly PartitionMetadata[]>();
 
-  update({
-    controllerId,
-    liveBrokers,
-    partitionStates,
-  }: Pick<UpdateMetadataRequest, "controllerId" | "liveBrokers" | "partitionStates">): void {
+  get topicNames(): string[] {
+    return [...this.topics.keys()];
+  }
+
+  update(
+    {
+      controllerId,
+      liveBrokers,
+      partitionStates,
+    }: Pick<UpdateMetadataRequest, "controllerId" | "liveBrokers" | "partitionStates">,
+    knownBrokerIds: readonly number[] = liveBrokers.map(({ nodeId }) => nodeId),
+  ): void {
+    this.knownBrokerIds = knownBrokerIds;
     this.controllerId = controllerId;
     this.brokers = liveBrokers;
     this.descriptions.clear();

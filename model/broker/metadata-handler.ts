@@ -3,7 +3,7 @@ import type { NewTopic } from "../admin/admin.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { FindCoordinatorRequest, FindCoordinatorResponse } from "../protocol/group-messages.ts";
 import type { MetadataRequest, MetadataResponse, TopicMetadata } from "../protocol/messages.ts";
-import { NO_BROKER } from "../protocol/names.ts";
+import { isCoordinatorTopic, isLegalTopicName, NO_BROKER, OFFSETS_TOPIC } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { coordinatorPartition, internalTopic } from "./internal-topics.ts";
 import type { MetadataCache } from "./metadata-cache.ts";
@@ -48,23 +48,29 @@ export class MetadataHandler {
 
   private *describe({ topics: names, allowAutoTopicCreation }: MetadataRequest): Task<MetadataResponse> {
     const topics: TopicMetadata[] = [];
-    for (const name of names) {
+    for (const name of names ?? this.cache.topicNames) {
       const partitions = this.cache.describe(name);
       if (partitions !== undefined) topics.push({ name, error: "NONE", partitions });
       else topics.push({ name, error: yield* this.createMissing(name, allowAutoTopicCreation), partitions: [] });
     }
-    return { api: "Metadata", brokers: this.cache.brokers, controllerId: this.cache.controllerId, topics };
+    // On KRaft any broker forwards to the controller, so any is named as it.
+    const { switches, brokerId } = this.environment;
+    const controllerId = switches.kraft ? brokerId : this.cache.controllerId;
+    return { api: "Metadata", brokers: this.cache.brokers, controllerId, topics };
   }
 
   private *createMissing(name: string, isAllowed: boolean): Task<ErrorName> {
     const { config } = this.environment;
+    if (!isLegalTopicName(name)) return "INVALID_TOPIC_EXCEPTION";
     if (!isAllowed || !config["auto.create.topics.enable"]) return "UNKNOWN_TOPIC_OR_PARTITION";
-    const topic = {
-      name,
-      partitions: config["num.partitions"],
-      replicas: config["default.replication.factor"],
-      config: {},
-    };
+    const topic = isCoordinatorTopic(name)
+      ? internalTopic(name === OFFSETS_TOPIC ? "group" : "transaction", config)
+      : {
+          name,
+          partitions: config["num.partitions"],
+          replicas: config["default.replication.factor"],
+          config: {},
+        };
     const error = yield* this.createTopic(topic);
     return error === "INVALID_REPLICATION_FACTOR" || error === "UNKNOWN_TOPIC_OR_PARTITION"
       ? error

@@ -1,5 +1,6 @@
 // The two requests that ask a leader about offsets, without reading records.
 
+import type { Log } from "../log/log.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
   EARLIEST_TIMESTAMP,
@@ -10,6 +11,7 @@ import {
   type OffsetForLeaderEpochResponse,
 } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
+import { offsetOf } from "../protocol/records.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 
 export function listOffsets(hosted: HostedPartitions, request: ListOffsetsRequest): ListOffsetsResponse {
@@ -32,11 +34,32 @@ export function listOffsets(hosted: HostedPartitions, request: ListOffsetsReques
     if (timestamp === EARLIEST_TIMESTAMP) return success(log.logStartOffset, log.epochs.epochAt(log.logStartOffset));
     if (request.replicaId !== NO_BROKER) return success(log.logEndOffset);
     // A new leader's high watermark can be below one that the old leader has shown.
-    if (hosted.environment.switches.monotonicListOffsets && log.highWatermark < led.epochStartOffset)
-      return failure("OFFSET_NOT_AVAILABLE");
-    return success(request.readCommitted ? log.lastStableOffset : log.highWatermark);
+    const isEndUnsure = hosted.environment.switches.monotonicListOffsets && log.highWatermark < led.epochStartOffset;
+    const endOffset = request.readCommitted ? log.lastStableOffset : log.highWatermark;
+    const found = typeof timestamp === "object" ? firstSince(log, timestamp.sinceMs, endOffset) : undefined;
+    if (found !== undefined) return { ...success(found.offset), ...found };
+    if (isEndUnsure) return failure("OFFSET_NOT_AVAILABLE");
+    return typeof timestamp === "object" ? failure("NONE") : success(endOffset);
   });
   return { api: "ListOffsets", partitions };
+}
+
+/** There is no time index, so it reads from the start. */
+function firstSince(
+  log: Log,
+  sinceMs: number,
+  endOffset: number,
+): Pick<ListOffsetsPartitionResponse, "offset" | "leaderEpoch" | "timestampMs"> | undefined {
+  for (const batch of log.batchesFrom(log.logStartOffset)) {
+    if (batch.maxTimestampMs < sinceMs) continue;
+    for (const [index, { timestampMs }] of batch.records.entries()) {
+      const offset = offsetOf(batch, index);
+      if (offset >= endOffset) return undefined;
+      if (timestampMs >= sinceMs && offset >= log.logStartOffset)
+        return { offset, leaderEpoch: batch.leaderEpoch, timestampMs };
+    }
+  }
+  return undefined;
 }
 
 export function offsetForLeaderEpoch(

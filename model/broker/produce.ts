@@ -8,7 +8,14 @@ import { msToUs } from "../../sim/time.ts";
 import type { Log } from "../log/log.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { ProducePartitionResponse, ProduceRequest } from "../protocol/messages.ts";
-import { NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import {
+  isCoordinatorTopic,
+  isInternal,
+  NO_EPOCH,
+  NO_OFFSET,
+  type TopicPartition,
+  topicOf,
+} from "../protocol/names.ts";
 import { logEntriesOf, type Magic, magicOf, type RecordBatch } from "../protocol/records.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { CommitWaiter, Partition } from "./partition.ts";
@@ -45,13 +52,15 @@ function isTooLarge(entries: readonly RecordBatch[], { config }: Log): boolean {
 export class ProduceHandler {
   private readonly appends: Append[] = [];
   private unsettled = 0;
+  private acks = 0;
   private readonly timeout: Timer;
   private readonly magic: Magic;
 
   constructor(
     private readonly hosted: HostedPartitions,
     private readonly respond: (partitions: ProducePartitionResponse[], acks: number) => void,
-    private acks = 0,
+    /** Only a coordinator may write to its topic. */
+    private readonly isCoordinators = false,
   ) {
     this.magic = magicOf(hosted.environment.switches);
     this.timeout = hosted.environment.context.timer(() => {
@@ -94,6 +103,9 @@ export class ProduceHandler {
   }
 
   private write(append: Append, batch: RecordBatch): ErrorName {
+    if (this.acks < -1 || this.acks > 1) return "INVALID_REQUIRED_ACKS";
+    if (!this.isCoordinators && isInternal(append.partition) && isCoordinatorTopic(topicOf(append.partition)))
+      return "INVALID_TOPIC_EXCEPTION";
     const partition = this.hosted.led(append.partition, NO_EPOCH);
     if (typeof partition === "string") return partition;
     const { log } = partition;

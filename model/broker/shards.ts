@@ -32,6 +32,10 @@ export class Shards<S extends Shard> {
     private readonly reloads = false,
   ) {}
 
+  get isLoading(): boolean {
+    return this.loading.size > 0;
+  }
+
   partitionOf(key: string): TopicPartition {
     return coordinatorPartition(this.topic, key);
   }

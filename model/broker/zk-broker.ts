@@ -71,6 +71,8 @@ export class ZkBroker {
     const broker = new Broker(environment, {
       topicOverrides,
       createTopic: (topic) => unlessExpired(admin.createTopic(topic)),
+      changeTopic: (change) => unlessExpired(admin.change(change)),
+      overridesOf: (topic) => unlessExpired(admin.overridesOf(topic)),
       brokerEpoch: () => this.brokerEpoch,
       idBlock: () => sessionId,
       isrWriter: (hosted) =>

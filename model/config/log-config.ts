@@ -29,29 +29,59 @@ export interface LogConfig {
 /** A topic's overrides, as ZooKeeper stores them. */
 export type TopicOverrides = Partial<TopicConfig>;
 
-export function logConfig(broker: BrokerConfig, topic: TopicOverrides): LogConfig {
+type TopicSettings = { readonly [Key in keyof TopicConfig]: NonNullable<TopicConfig[Key]> };
+
+/** Each topic key's value: the topic's own, or else the broker's. */
+export function topicSettings(broker: BrokerConfig, topic: TopicOverrides): TopicSettings {
   const retentionMinutes = broker["log.retention.minutes"] ?? broker["log.retention.hours"] * 60;
-  const policy = topic["cleanup.policy"] ?? broker["log.cleanup.policy"];
+  const inherited: TopicSettings = {
+    "cleanup.policy": broker["log.cleanup.policy"],
+    "min.cleanable.dirty.ratio": broker["log.cleaner.min.cleanable.ratio"],
+    "delete.retention.ms": broker["log.cleaner.delete.retention.ms"],
+    "min.compaction.lag.ms": broker["log.cleaner.min.compaction.lag.ms"],
+    "max.compaction.lag.ms": broker["log.cleaner.max.compaction.lag.ms"],
+    "min.insync.replicas": broker["min.insync.replicas"],
+    "unclean.leader.election.enable": broker["unclean.leader.election.enable"],
+    "max.message.bytes": broker["message.max.bytes"],
+    "compression.type": broker["compression.type"],
+    "segment.bytes": broker["log.segment.bytes"],
+    "segment.ms": broker["log.roll.ms"] ?? broker["log.roll.hours"] * HOUR_MS,
+    "segment.jitter.ms": broker["log.roll.jitter.ms"] ?? broker["log.roll.jitter.hours"] * HOUR_MS,
+    "segment.index.bytes": broker["log.index.size.max.bytes"],
+    "index.interval.bytes": broker["log.index.interval.bytes"],
+    "retention.ms": broker["log.retention.ms"] ?? retentionMinutes * MINUTE_MS,
+    "retention.bytes": broker["log.retention.bytes"],
+    "flush.messages": broker["log.flush.interval.messages"],
+    "flush.ms": broker["log.flush.interval.ms"] ?? broker["log.flush.scheduler.interval.ms"],
+  };
+  for (const key in topic) {
+    const value = topic[key as keyof TopicConfig];
+    if (value !== null && value !== undefined) (inherited as Record<string, unknown>)[key] = value;
+  }
+  return inherited;
+}
+
+export function logConfig(broker: BrokerConfig, topic: TopicOverrides): LogConfig {
+  const settings = topicSettings(broker, topic);
   return {
-    deletes: policy.includes("delete"),
-    compacts: policy.includes("compact"),
-    minCleanableRatio: topic["min.cleanable.dirty.ratio"] ?? broker["log.cleaner.min.cleanable.ratio"],
-    deleteRetentionMs: topic["delete.retention.ms"] ?? broker["log.cleaner.delete.retention.ms"],
-    minCompactionLagMs: topic["min.compaction.lag.ms"] ?? broker["log.cleaner.min.compaction.lag.ms"],
-    maxCompactionLagMs: topic["max.compaction.lag.ms"] ?? broker["log.cleaner.max.compaction.lag.ms"],
-    minInsyncReplicas: topic["min.insync.replicas"] ?? broker["min.insync.replicas"],
-    uncleanLeaderElectionEnable: topic["unclean.leader.election.enable"] ?? broker["unclean.leader.election.enable"],
-    maxMessageBytes: topic["max.message.bytes"] ?? broker["message.max.bytes"],
-    compressionType: topic["compression.type"] ?? broker["compression.type"],
-    segmentBytes: topic["segment.bytes"] ?? broker["log.segment.bytes"],
-    segmentMs: topic["segment.ms"] ?? broker["log.roll.ms"] ?? broker["log.roll.hours"] * HOUR_MS,
-    segmentJitterMs:
-      topic["segment.jitter.ms"] ?? broker["log.roll.jitter.ms"] ?? broker["log.roll.jitter.hours"] * HOUR_MS,
-    segmentIndexBytes: topic["segment.index.bytes"] ?? broker["log.index.size.max.bytes"],
-    indexIntervalBytes: topic["index.interval.bytes"] ?? broker["log.index.interval.bytes"],
-    retentionMs: topic["retention.ms"] ?? broker["log.retention.ms"] ?? retentionMinutes * MINUTE_MS,
-    retentionBytes: topic["retention.bytes"] ?? broker["log.retention.bytes"],
-    flushMessages: topic["flush.messages"] ?? broker["log.flush.interval.messages"],
-    flushMs: topic["flush.ms"] ?? broker["log.flush.interval.ms"] ?? broker["log.flush.scheduler.interval.ms"],
+    deletes: settings["cleanup.policy"].includes("delete"),
+    compacts: settings["cleanup.policy"].includes("compact"),
+    minCleanableRatio: settings["min.cleanable.dirty.ratio"],
+    deleteRetentionMs: settings["delete.retention.ms"],
+    minCompactionLagMs: settings["min.compaction.lag.ms"],
+    maxCompactionLagMs: settings["max.compaction.lag.ms"],
+    minInsyncReplicas: settings["min.insync.replicas"],
+    uncleanLeaderElectionEnable: settings["unclean.leader.election.enable"],
+    maxMessageBytes: settings["max.message.bytes"],
+    compressionType: settings["compression.type"],
+    segmentBytes: settings["segment.bytes"],
+    segmentMs: settings["segment.ms"],
+    segmentJitterMs: settings["segment.jitter.ms"],
+    segmentIndexBytes: settings["segment.index.bytes"],
+    indexIntervalBytes: settings["index.interval.bytes"],
+    retentionMs: settings["retention.ms"],
+    retentionBytes: settings["retention.bytes"],
+    flushMessages: settings["flush.messages"],
+    flushMs: settings["flush.ms"],
   };
 }

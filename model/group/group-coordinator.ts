@@ -81,7 +81,8 @@ export class GroupCoordinator {
   /** Offsets of partitions that this broker has not heard of are refused, and the others are stored. */
   private commitKnown(shard: GroupShard | ErrorName, request: CommitRequest, done: (error: ErrorName) => void): void {
     const offsets = request.offsets.filter(({ partition }) => this.metadata.state(partition) !== undefined);
-    if (offsets.length === request.offsets.length || !this.environment.switches.brokerGroupCoordinator)
+    if (request.offsets.length === 0) done("NONE");
+    else if (offsets.length === request.offsets.length || !this.environment.switches.brokerGroupCoordinator)
       commit(shard, request, done);
     else if (offsets.length === 0) done("UNKNOWN_TOPIC_OR_PARTITION");
     else
@@ -114,7 +115,8 @@ export class GroupCoordinator {
     const isTimeoutValid =
       sessionTimeoutMs >= config["group.min.session.timeout.ms"] &&
       sessionTimeoutMs <= config["group.max.session.timeout.ms"];
-    if (typeof shard === "string") respond(joinRefusal(shard, memberId));
+    if (groupId === "") respond(joinRefusal("INVALID_GROUP_ID", memberId));
+    else if (typeof shard === "string") respond(joinRefusal(shard, memberId));
     else if (!isTimeoutValid) respond(joinRefusal("INVALID_SESSION_TIMEOUT", memberId));
     else if (memberId !== UNKNOWN_MEMBER && !shard.entries.has(groupId))
       respond(joinRefusal("UNKNOWN_MEMBER_ID", memberId));
@@ -157,10 +159,11 @@ function txnCommitRefusal(group: Group | undefined, request: TxnOffsetCommitRequ
 
 function fetchOffsets(
   shard: GroupShard | ErrorName,
-  { groupId, partitions, requireStable }: OffsetFetchRequest,
+  { groupId, partitions: wanted, requireStable }: OffsetFetchRequest,
 ): OffsetFetchResponse {
   if (typeof shard === "string") return { api: "OffsetFetch", error: shard, offsets: [] };
   const stored = shard.entries.get(groupId)?.offsets;
+  const partitions = wanted ?? [...(stored?.committed.keys() ?? [])];
   if (requireStable && partitions.some((partition) => stored?.hasPending(partition))) {
     return { api: "OffsetFetch", error: "UNSTABLE_OFFSET_COMMIT", offsets: [] };
   }
@@ -168,6 +171,11 @@ function fetchOffsets(
   return {
     api: "OffsetFetch",
     error: "NONE",
-    offsets: found.map(({ partition, offset, leaderEpoch }) => ({ partition, offset, leaderEpoch })),
+    offsets: found.map(({ partition, offset, leaderEpoch, metadata }) => ({
+      partition,
+      offset,
+      leaderEpoch,
+      metadata,
+    })),
   };
 }

@@ -82,16 +82,20 @@ export class GroupShard implements Shard {
     const { offsets } = this.entry(groupId);
     const commitMs = Math.floor(this.hosted.environment.context.nowUs / MS);
     const unplaced = commits.map(
-      ({ partition, offset, leaderEpoch }, index): StoredOffset => ({
+      ({ partition, offset, leaderEpoch, metadata }, index): StoredOffset => ({
         partition,
         offset,
         leaderEpoch,
+        metadata,
         commitMs,
         logOffset: this.hosted.environment.switches.coordinatorRuntime ? this.logEndOffset + index : -1,
       }),
     );
     const records = unplaced.map(
-      ({ partition, offset, leaderEpoch }): StateRecord => [[groupId, partition], { offset, leaderEpoch, commitMs }],
+      ({ partition, offset, leaderEpoch, metadata }): StateRecord => [
+        [groupId, partition],
+        { offset, leaderEpoch, commitMs, metadata },
+      ],
     );
     const producer = transaction && {
       producerId: transaction.producerId,
@@ -150,6 +154,16 @@ export class GroupShard implements Shard {
     const { coordinatorRuntime } = this.hosted.environment.switches;
     for (const [groupId, entry] of this.entries)
       this.bury(groupId, entry, entry.offsets.drop(topic), !coordinatorRuntime);
+  }
+
+  /** Returns false, and does nothing, if the group has members. */
+  deleteIfEmpty(groupId: string): boolean {
+    const entry = this.entry(groupId);
+    if (!hasNoMembers(entry)) return false;
+    const partitions = [...entry.offsets.committed.keys()];
+    entry.offsets.committed.clear();
+    this.bury(groupId, entry, partitions, true);
+    return true;
   }
 
   /** Writes tombstones for these offsets, and for the group if it may end and nothing is left of it. */

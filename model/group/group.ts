@@ -9,10 +9,10 @@ import type { ErrorName } from "../protocol/errors.ts";
 import {
   type GroupMetadata,
   type JoinGroupResponse,
+  type MemberAssignment,
   NO_GENERATION,
   UNKNOWN_MEMBER,
 } from "../protocol/group-messages.ts";
-import type { TopicPartition } from "../protocol/names.ts";
 import { electProtocol, type Member, type StoredGroup, type StoredMember } from "./member.ts";
 
 export type GroupState = "Empty" | "PreparingRebalance" | "CompletingRebalance" | "Stable" | "Dead";
@@ -60,11 +60,12 @@ export class Group {
   }
 
   /** Only the chosen assignor's subscription is stored. */
-  toStored(assignmentOf: (member: Member) => readonly TopicPartition[]): StoredGroup {
+  toStored(assignmentOf: (member: Member) => MemberAssignment): StoredGroup {
     const { generationId, protocolName, leaderId, stateChangedMs } = this;
     const members = Array.from(this.members.values(), (member): StoredMember => {
       const { memberId, groupInstanceId, clientId, sessionTimeoutMs, rebalanceTimeoutMs } = member;
       const protocols = member.protocols.filter(({ name }) => name === protocolName);
+      const { partitions, bytes } = assignmentOf(member);
       return {
         memberId,
         groupInstanceId,
@@ -72,7 +73,8 @@ export class Group {
         sessionTimeoutMs,
         rebalanceTimeoutMs,
         protocols,
-        assignment: assignmentOf(member),
+        assignment: partitions,
+        assignmentBytes: bytes,
       };
     });
     return { generationId, protocolName, leaderId, stateChangedMs, members };
@@ -165,7 +167,9 @@ export class Group {
     if (respond === undefined) return;
     member.awaitingSync = undefined;
     this.touch(member);
-    respond({ api: "SyncGroup", error, partitions: error === "NONE" ? member.assignment : [] });
+    if (error === "NONE")
+      respond({ api: "SyncGroup", error, partitions: member.assignment, bytes: member.assignmentBytes });
+    else respond({ api: "SyncGroup", error, partitions: [] });
   }
 
   answerSyncs(error: ErrorName): void {
@@ -234,7 +238,7 @@ export class Group {
     this.enter(leader === undefined ? "Empty" : "CompletingRebalance");
     if (leader === undefined)
       this.store(
-        this.toStored(() => []),
+        this.toStored(() => ({ partitions: [] })),
         () => undefined,
       );
     for (const member of members) {

@@ -1,6 +1,7 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import type { GroupProtocol, JoinGroupResponse, SyncGroupResponse } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
+import type { Bytes } from "../protocol/records.ts";
 
 /** What the offsets topic holds of a member. */
 export interface StoredMember {
@@ -11,6 +12,7 @@ export interface StoredMember {
   readonly rebalanceTimeoutMs: number;
   readonly protocols: readonly GroupProtocol[];
   readonly assignment: readonly TopicPartition[];
+  readonly assignmentBytes?: Bytes | undefined;
 }
 
 /** What the offsets topic holds of a group: its last completed rebalance. */

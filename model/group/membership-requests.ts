@@ -6,6 +6,7 @@ import {
   type GroupMetadata,
   type JoinGroupRequest,
   type JoinGroupResponse,
+  type MemberAssignment,
   newMemberId,
   type SyncGroupRequest,
   type SyncGroupResponse,
@@ -53,7 +54,7 @@ function joinWithoutId(group: Group, request: JoinGroupRequest, respond: Respond
   const predecessor = group.staticMember(groupInstanceId);
   if (predecessor !== undefined) {
     replaceStaticMember(group, predecessor, { ...request, memberId }, respond);
-  } else if (switches.memberIdRequired && groupInstanceId === null) {
+  } else if (switches.memberIdRequired && groupInstanceId === null && !request.isOlderClient) {
     const expiry = context.after(msToUs(sessionTimeoutMs), () => {
       group.pending.delete(memberId);
       group.completeJoinIfAllIn();
@@ -122,7 +123,7 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
   };
   if (staticRejoinIsStored)
     group.store(
-      group.toStored(({ assignment }) => assignment),
+      group.toStored(({ assignment, assignmentBytes }) => ({ partitions: assignment, bytes: assignmentBytes })),
       answer,
     );
   else answer("NONE");
@@ -143,8 +144,8 @@ export function sync(group: Group, request: SyncGroupRequest, respond: (response
 
 /** Nobody hears the assignment until it is committed to the log. */
 function storeAssignment(group: Group, { assignments, generationId }: SyncGroupRequest): void {
-  const assignmentOf = ({ memberId }: Member): readonly string[] =>
-    assignments.find((each) => each.memberId === memberId)?.partitions ?? [];
+  const assignmentOf = ({ memberId }: Member): MemberAssignment =>
+    assignments.find((each) => each.memberId === memberId) ?? { partitions: [] };
   group.store(group.toStored(assignmentOf), (error) => {
     if (group.state !== "CompletingRebalance" || group.generationId !== generationId) return;
     if (error !== "NONE") {
@@ -152,7 +153,8 @@ function storeAssignment(group: Group, { assignments, generationId }: SyncGroupR
       group.rebalance("its assignment could not be stored");
       return;
     }
-    for (const member of group.members.values()) member.assignment = assignmentOf(member);
+    for (const member of group.members.values())
+      ({ partitions: member.assignment, bytes: member.assignmentBytes } = assignmentOf(member));
     group.enter("Stable");
     const members = Array.from(group.members.values(), ({ clientId, assignment }) => ({
       clientId,

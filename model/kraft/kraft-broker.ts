@@ -9,6 +9,7 @@ import { AlterIsrWriter } from "../broker/alter-isr-writer.ts";
 import { Broker } from "../broker/broker.ts";
 import { ControllerLink } from "../broker/controller-link.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
+import type { TopicChange } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import { CONTROLLER_PORT, NO_BROKER, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
@@ -89,6 +90,8 @@ export class KRaftBroker implements LifecycleHost {
     this.broker ??= new Broker(environment, {
       topicOverrides: this.topicOverrides,
       createTopic: (topic) => this.forwardCreation(topic),
+      changeTopic: (change) => this.forward(change),
+      overridesOf: (topic) => wait((resume) => resume(this.topicOverrides.get(topic))),
       brokerEpoch: () => lifecycle.brokerEpoch,
       idBlock: () => lifecycle.brokerEpoch,
       isrWriter: (hosted) => new AlterIsrWriter(hosted, () => this.findController()),
@@ -103,7 +106,7 @@ export class KRaftBroker implements LifecycleHost {
       .sort((left, right) => left.brokerId - right.brokerId);
     hosted.metadata.unfenced = new Map(unfenced.map((each) => [each.brokerId, each]));
     const liveBrokers = unfenced.map(({ brokerId: nodeId, rack }) => ({ nodeId, rack }));
-    hosted.metadata.update({ controllerId: NO_BROKER, liveBrokers, partitionStates: states });
+    hosted.metadata.update({ controllerId: NO_BROKER, liveBrokers, partitionStates: states }, [...this.brokers.keys()]);
     if (states.length === 0) return;
     environment.context.emit({ kind: "metadata-applied", offset: this.appliedOffset, states });
     replicas.applyDelta(states, lifecycle.isStopping);
@@ -111,16 +114,19 @@ export class KRaftBroker implements LifecycleHost {
 
   /** The client is answered at once, and finds the topic when it next asks. */
   private forwardCreation(topic: NewTopic): Task<ErrorName> {
-    const { context, config } = this.environment;
     if (!this.creating.has(topic.name)) {
-      const options = { requestTimeoutUs: msToUs(config["controller.socket.timeout.ms"]), port: CONTROLLER_PORT };
-      const link = new ControllerLink(context, () => this.findController(), options);
       this.creating.add(topic.name);
-      spawn(link.call({ api: "CreateTopics", topic }, context.nowUs + FORWARDING_TIMEOUT_US), () => {
-        this.creating.delete(topic.name);
-        link.close();
-      });
+      spawn(this.forward({ api: "CreateTopics", topic }), () => this.creating.delete(topic.name));
     }
     return wait((resume) => resume("UNKNOWN_TOPIC_OR_PARTITION"));
+  }
+
+  private *forward(change: TopicChange): Task<ErrorName | undefined> {
+    const { context, config } = this.environment;
+    const options = { requestTimeoutUs: msToUs(config["controller.socket.timeout.ms"]), port: CONTROLLER_PORT };
+    const link = new ControllerLink(context, () => this.findController(), options);
+    const response = yield* link.call(change, context.nowUs + FORWARDING_TIMEOUT_US);
+    link.close();
+    return response?.error;
   }
 }

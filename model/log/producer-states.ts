@@ -52,7 +52,7 @@ const SNAPSHOTS_FILE = "producer.snapshots";
 const ABORTED_FILE = "aborted.txnindex";
 
 export class ProducerStates {
-  readonly verifications: Verifications;
+  readonly verifications = new Verifications();
   private readonly entries = new Map<number, ProducerEntry>();
   /** The entries with an open transaction, in the order in which those began. */
   private readonly open = new Set<ProducerEntry>();
@@ -65,7 +65,6 @@ export class ProducerStates {
     private readonly directory: Directory,
     private readonly switches: Switches,
   ) {
-    this.verifications = new Verifications(switches.epochBumpPerTransaction);
     this.aborted = directory.read<IndexedAbort[]>(ABORTED_FILE) ?? [];
     directory.replace(ABORTED_FILE, this.aborted);
   }
@@ -80,7 +79,11 @@ export class ProducerStates {
       return unknownProducerIdError ? "UNKNOWN_PRODUCER_ID" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
     const isOutOfTurn = stamp.isTransactional && this.verifications.isOutOfTurn(stamp, !isUnknown);
     if (entry === undefined) return isOutOfTurn ? "OUT_OF_ORDER_SEQUENCE_NUMBER" : "NONE";
-    const isLateMarker = marker !== undefined && this.switches.markerNeedsHigherEpoch && this.hasOpenTransaction(stamp);
+    const isLateMarker =
+      marker !== undefined &&
+      !marker.isOlderClient &&
+      this.switches.markerNeedsHigherEpoch &&
+      this.hasOpenTransaction(stamp);
     if (producerEpoch < entry.epoch || isLateMarker) return "INVALID_PRODUCER_EPOCH";
     if (marker !== undefined)
       return marker.coordinatorEpoch < entry.coordinatorEpoch ? "TRANSACTION_COORDINATOR_FENCED" : "NONE";
@@ -168,8 +171,11 @@ export class ProducerStates {
     }
   }
 
-  /** Before KIP-360, a producer is forgotten along with its last record. */
+  /** Snapshots and aborts go with their segments. Before KIP-360, so does a producer, along with its last record. */
   forgetBefore(logStartOffset: number): void {
+    const snapshots = this.snapshots().filter(({ offset }) => offset >= logStartOffset);
+    this.directory.replace(SNAPSHOTS_FILE, snapshots);
+    this.aborted.splice(0, floorIndex(this.aborted, (each) => each.markerOffset, logStartOffset - 1) + 1);
     if (this.switches.producerStateOutlivesRetention) return;
     for (const [producerId, entry] of this.entries) {
       if (this.lastHoldingOffset(entry) >= logStartOffset) continue;

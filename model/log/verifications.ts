@@ -6,15 +6,18 @@ import type { ProducerIdAndEpoch, ProducerStamp } from "../protocol/records.ts";
 export interface Verification {
   producerEpoch: number;
   lowestSequence: number;
+  readonly bumpsEveryTransaction: boolean;
 }
 
 export class Verifications {
   private readonly entries = new Map<number, Verification>();
 
-  constructor(private readonly bumpsEveryTransaction: boolean) {}
-
-  begin({ producerId, producerEpoch }: ProducerIdAndEpoch, sequence: number): Verification {
-    const entry = this.entries.get(producerId) ?? { producerEpoch, lowestSequence: sequence };
+  begin(
+    { producerId, producerEpoch }: ProducerIdAndEpoch,
+    sequence: number,
+    bumpsEveryTransaction: boolean,
+  ): Verification {
+    const entry = this.entries.get(producerId) ?? { producerEpoch, lowestSequence: sequence, bumpsEveryTransaction };
     if (
       producerEpoch > entry.producerEpoch ||
       (producerEpoch === entry.producerEpoch && sequence < entry.lowestSequence)
@@ -33,16 +36,14 @@ export class Verifications {
     const entry = this.entries.get(producerId);
     return (
       entry !== undefined &&
-      (baseSequence > entry.lowestSequence || (this.bumpsEveryTransaction && !hasBatches && baseSequence > 0))
+      (baseSequence > entry.lowestSequence || (entry.bumpsEveryTransaction && !hasBatches && baseSequence > 0))
     );
   }
 
   /** A marker carries the next transaction's epoch, so it leaves that one's check standing. */
   onAppend({ producerId, producerEpoch, marker }: ProducerStamp): void {
-    const isForNext =
-      this.bumpsEveryTransaction &&
-      marker !== undefined &&
-      this.entries.get(producerId)?.producerEpoch === producerEpoch;
+    const entry = this.entries.get(producerId);
+    const isForNext = entry?.bumpsEveryTransaction && marker !== undefined && entry.producerEpoch === producerEpoch;
     if (!isForNext) this.entries.delete(producerId);
   }
 }

@@ -3,6 +3,7 @@
 import type { Random } from "../../sim/random.ts";
 import type { ErrorName } from "./errors.ts";
 import type { TopicPartition } from "./names.ts";
+import type { Bytes } from "./records.ts";
 
 export const NO_GENERATION = -1;
 export const UNKNOWN_MEMBER = "";
@@ -45,9 +46,19 @@ export interface MemberSubscription {
   /** What a sticky assignor should try to leave with the member, and the generation in which it got them. */
   readonly ownedPartitions: readonly TopicPartition[];
   readonly generationId: number;
+  /** What a real client sent. A coordinator passes it on unchanged. */
+  readonly bytes?: Bytes | undefined;
+}
+
+export interface MemberAssignment {
+  readonly partitions: readonly TopicPartition[];
+  /** What a real client sent. A coordinator passes it on unchanged. */
+  readonly bytes?: Bytes | undefined;
 }
 
 export interface GroupProtocol {
+  /** By default, `consumer`. */
+  readonly type?: string;
   /** The name of an assignor. */
   readonly name: string;
   readonly subscription: MemberSubscription;
@@ -60,6 +71,8 @@ export interface JoinGroupRequest extends Omit<GroupMetadata, "generationId"> {
   readonly rebalanceTimeoutMs: number;
   /** In order of preference. */
   readonly protocols: readonly GroupProtocol[];
+  /** The request's version is from before KIP-394, so the client would not understand MEMBER_ID_REQUIRED. */
+  readonly isOlderClient?: boolean;
 }
 
 export interface JoinedMember {
@@ -82,12 +95,10 @@ export interface JoinGroupResponse extends StatusResponse<"JoinGroup"> {
 export interface SyncGroupRequest extends GroupMetadata {
   readonly api: "SyncGroup";
   /** Only the leader sends these. */
-  readonly assignments: readonly { readonly memberId: string; readonly partitions: readonly TopicPartition[] }[];
+  readonly assignments: readonly (MemberAssignment & { readonly memberId: string })[];
 }
 
-export interface SyncGroupResponse extends StatusResponse<"SyncGroup"> {
-  readonly partitions: readonly TopicPartition[];
-}
+export interface SyncGroupResponse extends StatusResponse<"SyncGroup">, MemberAssignment {}
 
 export interface HeartbeatRequest extends GroupMetadata {
   readonly api: "Heartbeat";
@@ -125,6 +136,7 @@ export interface CommittedOffset {
   /** The next offset to read. */
   readonly offset: number;
   readonly leaderEpoch: number;
+  readonly metadata?: string | undefined;
 }
 
 export interface OffsetCommitRequest extends GroupMetadata {
@@ -135,7 +147,8 @@ export interface OffsetCommitRequest extends GroupMetadata {
 export interface OffsetFetchRequest {
   readonly api: "OffsetFetch";
   readonly groupId: string;
-  readonly partitions: readonly TopicPartition[];
+  /** Null asks for all. */
+  readonly partitions: readonly TopicPartition[] | null;
   readonly requireStable: boolean;
 }
 

@@ -1,7 +1,7 @@
 // The requests that go to a KRaft controller's port: Raft's own, and those for the active controller.
 
-import type { NewTopic } from "../admin/admin.ts";
 import type { MetadataBatch } from "../kraft/records.ts";
+import type { AdminResponse, TopicChange } from "./admin-messages.ts";
 import type { StatusResponse } from "./group-messages.ts";
 import type { EpochEndOffset, LeaderAndEpoch } from "./messages.ts";
 import type { TopicPartition } from "./names.ts";
@@ -88,9 +88,7 @@ export interface BrokerHeartbeatResponse extends StatusResponse<"BrokerHeartbeat
 }
 
 export type AdminRequest =
-  | { readonly api: "CreateTopics"; readonly topic: NewTopic }
-  | { readonly api: "DeleteTopics"; readonly topic: string }
-  | { readonly api: "CreatePartitions"; readonly topic: string; readonly count: number }
+  | TopicChange
   | {
       readonly api: "AlterPartitionReassignments";
       readonly targets: Readonly<Record<TopicPartition, readonly number[]>>;
@@ -99,7 +97,7 @@ export type AdminRequest =
   /** It changes no setting, and only writes a record. */
   | { readonly api: "AlterConfigs" };
 
-type AdminApis = { [R in AdminRequest as R["api"]]: [R, StatusResponse<R["api"]>] };
+type AdminApis = { [R in AdminRequest as R["api"]]: [R, AdminResponse<R["api"]>] };
 
 export interface ControllerApis extends AdminApis {
   BrokerRegistration: [BrokerRegistrationRequest, BrokerRegistrationResponse];

@@ -2,15 +2,16 @@
 // follow Kafka's protocol, except that a partition goes by its full name instead of being nested
 // under its topic. Each response repeats its request's `api`, so that a fault can pick it out.
 
+import type { ConfigApis, GroupAdminApis } from "./admin-messages.ts";
 import type { ControlApis } from "./control-messages.ts";
 import type { ErrorName } from "./errors.ts";
 import type { GroupApis } from "./group-messages.ts";
 import type { ControllerApis, QuorumApis } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import { type RecordBatch, totalBytes } from "./records.ts";
-import type { TransactionApis } from "./transaction-messages.ts";
+import type { ClientAge, TransactionApis } from "./transaction-messages.ts";
 
-export interface ProduceRequest {
+export interface ProduceRequest extends ClientAge {
   readonly api: "Produce";
   readonly transactionalId: string | null;
   readonly acks: number;
@@ -78,6 +79,8 @@ export interface FetchPartitionResponse {
   readonly partition: TopicPartition;
   readonly error: ErrorName;
   readonly highWatermark: number;
+  /** NO_OFFSET for a follower. */
+  readonly lastStableOffset: number;
   readonly logStartOffset: number;
   /** For a read_committed fetch: the aborted transactions that overlap the batches, which still include them. */
   readonly abortedTransactions: readonly AbortedTransaction[] | undefined;
@@ -99,7 +102,8 @@ export const EARLIEST_TIMESTAMP = -2;
 export interface ListOffsetsPartition {
   readonly partition: TopicPartition;
   readonly currentLeaderEpoch: number;
-  readonly timestamp: typeof LATEST_TIMESTAMP | typeof EARLIEST_TIMESTAMP;
+  /** `sinceMs` asks for the first record that is no older. */
+  readonly timestamp: typeof LATEST_TIMESTAMP | typeof EARLIEST_TIMESTAMP | { readonly sinceMs: number };
 }
 
 export interface ListOffsetsRequest {
@@ -114,6 +118,8 @@ export interface ListOffsetsPartitionResponse {
   readonly error: ErrorName;
   readonly offset: number;
   readonly leaderEpoch: number;
+  /** That of the record found by time. */
+  readonly timestampMs?: number;
 }
 
 export interface ListOffsetsResponse {
@@ -143,7 +149,8 @@ export interface OffsetForLeaderEpochResponse {
 
 export interface MetadataRequest {
   readonly api: "Metadata";
-  readonly topics: readonly string[];
+  /** Null asks for all. */
+  readonly topics: readonly string[] | null;
   readonly allowAutoTopicCreation: boolean;
 }
 
@@ -181,7 +188,14 @@ export interface ApiVersionsMessage {
 }
 
 /** Each API's request and response. */
-export interface Apis extends ControlApis, QuorumApis, ControllerApis, GroupApis, TransactionApis {
+export interface Apis
+  extends ControlApis,
+    QuorumApis,
+    ControllerApis,
+    GroupApis,
+    GroupAdminApis,
+    ConfigApis,
+    TransactionApis {
   Produce: [ProduceRequest, ProduceResponse];
   Fetch: [FetchRequest, FetchResponse];
   ListOffsets: [ListOffsetsRequest, ListOffsetsResponse];

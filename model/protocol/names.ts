@@ -16,6 +16,16 @@ export function isInternal(name: string): boolean {
   return name.startsWith("__");
 }
 
+/** Only brokers write to these. */
+export function isCoordinatorTopic(topic: string): boolean {
+  return topic === OFFSETS_TOPIC || topic === TRANSACTION_TOPIC;
+}
+
+/** The name of KRaft's own log is taken. */
+export function isLegalTopicName(name: string): boolean {
+  return /^[\w.-]{1,249}$/.test(name) && !/^(\.\.?|__proto__|__cluster_metadata)$/.test(name);
+}
+
 export function topicPartition(topic: string, index: number): TopicPartition {
   return `${topic}-${index}`;
 }

@@ -12,6 +12,8 @@ export interface KafkaRecord {
   readonly key: Bytes | null;
   readonly value: Bytes | null;
   readonly timestampMs: number;
+  /** Only a real client's record has any. */
+  readonly headers?: readonly (readonly [key: Bytes, value: Bytes | null])[] | undefined;
 }
 
 /** The `sendId` of a record that a broker writes. */
@@ -26,6 +28,8 @@ export interface ProducerIdAndEpoch {
 export interface Marker {
   readonly isCommit: boolean;
   readonly coordinatorEpoch: number;
+  /** The producer is from before KIP-890 part 2, so the marker has its transaction's own epoch. */
+  readonly isOlderClient?: boolean | undefined;
 }
 
 export interface ProducerStamp extends ProducerIdAndEpoch {

@@ -10,6 +10,11 @@ export const NO_PRODUCER: ProducerIdAndEpoch = { producerId: -1, producerEpoch: 
 export type TransactionState =
   "Empty" | "Ongoing" | "PrepareCommit" | "PrepareAbort" | "CompleteCommit" | "CompleteAbort";
 
+export interface ClientAge {
+  /** The request's version is from before KIP-890 part 2. The client adds its own partitions, and keeps its epoch. */
+  readonly isOlderClient?: boolean | undefined;
+}
+
 /** With KIP-360, a producer that wants its epoch raised names the id and epoch that it has. */
 export interface InitProducerIdRequest extends ProducerIdAndEpoch {
   readonly api: "InitProducerId";
@@ -40,12 +45,12 @@ export interface AddOffsetsToTxnRequest extends TransactionHeader {
   readonly groupId: string;
 }
 
-export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata {
+export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata, ClientAge {
   readonly api: "TxnOffsetCommit";
   readonly offsets: readonly CommittedOffset[];
 }
 
-export interface EndTxnRequest extends TransactionHeader {
+export interface EndTxnRequest extends TransactionHeader, ClientAge {
   readonly api: "EndTxn";
   readonly committed: boolean;
 }

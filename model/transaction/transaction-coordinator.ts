@@ -94,7 +94,9 @@ export class TransactionCoordinator {
   private *initProducerId(request: InitProducerIdRequest): Task<ProducerIdAndEpoch | ErrorName> {
     const { transactionalId, transactionTimeoutMs: timeoutMs, producerId, producerEpoch } = request;
     if (transactionalId === null) return { producerId: this.newProducerId(), producerEpoch: 0 };
-    if (timeoutMs > this.environment.config["transaction.max.timeout.ms"]) return "INVALID_TRANSACTION_TIMEOUT";
+    if (transactionalId === "") return "INVALID_REQUEST";
+    if (timeoutMs <= 0 || timeoutMs > this.environment.config["transaction.max.timeout.ms"])
+      return "INVALID_TRANSACTION_TIMEOUT";
     const shard = this.shards.shardOf(transactionalId);
     if (typeof shard === "string") return shard;
     let transaction = shard.transactions.get(transactionalId);
@@ -156,7 +158,8 @@ export class TransactionCoordinator {
     if (typeof found === "string") return found;
     const [shard, transaction] = found;
     const { record } = transaction;
-    const bump = this.environment.switches.epochBumpPerTransaction ? 1 : 0;
+    const { isOlderClient } = request;
+    const bump = this.environment.switches.epochBumpPerTransaction && !isOlderClient ? 1 : 0;
     const [preparing, complete] = request.committed
       ? (["PrepareCommit", "CompleteCommit"] as const)
       : (["PrepareAbort", "CompleteAbort"] as const);
@@ -168,7 +171,11 @@ export class TransactionCoordinator {
     if (isRetry) return record;
     const mayAbortNothing = bump > 0 && !request.committed && !transaction.isEnding;
     if (record.state !== "Ongoing" && !mayAbortNothing) return "INVALID_TXN_STATE";
-    const error = yield* shard.change(transaction, { state: preparing, producerEpoch: record.producerEpoch + bump });
+    const error = yield* shard.change(transaction, {
+      state: preparing,
+      producerEpoch: record.producerEpoch + bump,
+      isOlderClient,
+    });
     return error === "NONE" ? transaction.record : error;
   }
 

@@ -14,12 +14,12 @@ import type { ErrorName } from "../protocol/errors.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
-import type { TransactionState } from "../protocol/transaction-messages.ts";
+import type { ClientAge, TransactionState } from "../protocol/transaction-messages.ts";
 import type { Peers } from "./peers.ts";
 
 const RETRY_US = 50 * MS;
 
-export interface TransactionRecord extends ProducerIdAndEpoch {
+export interface TransactionRecord extends ProducerIdAndEpoch, ClientAge {
   readonly state: TransactionState;
   readonly partitions: readonly TopicPartition[];
   readonly timeoutMs: number;
@@ -159,8 +159,9 @@ export class TransactionShard implements Shard {
       done(this.isLoaded);
       return;
     }
-    const { producerId, producerEpoch, state } = record;
+    const { producerId, producerEpoch, state, isOlderClient } = record;
     const marker = {
+      isOlderClient,
       producerId,
       producerEpoch,
       isCommit: state === "PrepareCommit",

@@ -9,7 +9,11 @@ import { coordinatorPartition, internalTopic } from "../broker/internal-topics.t
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
-import type { AddPartitionsToTxnRequest, AddPartitionsToTxnResponse } from "../protocol/transaction-messages.ts";
+import type {
+  AddPartitionsToTxnRequest,
+  AddPartitionsToTxnResponse,
+  ClientAge,
+} from "../protocol/transaction-messages.ts";
 import type { Peers } from "./peers.ts";
 
 /** How often, and for how long, a leader asks again while the last transaction is still ending. */
@@ -23,21 +27,22 @@ export interface TransactionalWrite {
 
 /** Returns the error for each of these partitions that must not be appended to. */
 export function* verifyPartitions(
-  transactionalId: string,
+  request: ClientAge & { readonly transactionalId: string | null },
   writes: readonly TransactionalWrite[],
   hosted: HostedPartitions,
   peers: Peers,
 ): Task<Map<TopicPartition, ErrorName>> {
   const { config, switches } = hosted.environment;
   const refusals = new Map<TopicPartition, ErrorName>();
-  const verifyOnly = !switches.epochBumpPerTransaction;
+  const transactionalId = request.transactionalId ?? "";
+  const verifyOnly = !switches.epochBumpPerTransaction || request.isOlderClient === true;
   if (verifyOnly && !config["transaction.partition.verification.enable"]) return refusals;
   const checks = writes.flatMap(({ partition, stamp }) => {
     const producers = hosted.byName.get(partition)?.log.producers;
     if (stamp === undefined || producers === undefined || !hosted.byName.get(partition)?.isLeader) return [];
     const guard = producers.hasOpenTransaction(stamp)
       ? undefined
-      : producers.verifications.begin(stamp, stamp.baseSequence ?? -1);
+      : producers.verifications.begin(stamp, stamp.baseSequence ?? -1, !verifyOnly);
     return [{ partition, stamp, producers, guard }];
   });
   const unverified = checks.filter(({ guard }) => guard !== undefined);

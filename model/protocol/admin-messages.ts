@@ -1,0 +1,84 @@
+// The requests that only an admin client sends to a broker. Each is about one topic, group or broker.
+
+import type { NewTopic } from "../admin/admin.ts";
+import type { GroupProtocol, MemberAssignment, StatusResponse } from "./group-messages.ts";
+
+/** In place of a partition count or a replication factor: the broker's own default. */
+export const BROKER_DEFAULT = -1;
+
+export interface CreateTopicsRequest {
+  readonly api: "CreateTopics";
+  readonly topic: NewTopic;
+  /** A client's settings, as text. The broker checks them, and puts them in the topic that it passes on. */
+  readonly rawConfig?: Readonly<Record<string, string>>;
+  readonly validateOnly?: boolean;
+}
+
+export interface DeleteTopicsRequest {
+  readonly api: "DeleteTopics";
+  readonly topic: string;
+}
+
+export interface CreatePartitionsRequest {
+  readonly api: "CreatePartitions";
+  readonly topic: string;
+  /** The new total. */
+  readonly count: number;
+  readonly validateOnly?: boolean;
+}
+
+export type TopicChange = CreateTopicsRequest | DeleteTopicsRequest | CreatePartitionsRequest;
+
+export interface AdminResponse<Api extends string> extends StatusResponse<Api> {
+  readonly message?: string | undefined;
+}
+
+export interface DescribeConfigsRequest {
+  readonly api: "DescribeConfigs";
+  /** Null for the broker's own. */
+  readonly topic: string | null;
+}
+
+export interface ConfigEntry {
+  readonly name: string;
+  readonly value: string | null;
+  readonly isTopicsOwn: boolean;
+}
+
+export interface DescribeConfigsResponse extends StatusResponse<"DescribeConfigs"> {
+  readonly entries: readonly ConfigEntry[];
+}
+
+export interface GroupRequest<Api extends string> {
+  readonly api: Api;
+  readonly groupId: string;
+}
+
+export interface DescribedMember {
+  readonly memberId: string;
+  readonly clientId: string;
+  /** Both are known only while the group is stable. */
+  readonly protocol: GroupProtocol | undefined;
+  readonly assignment: MemberAssignment | undefined;
+}
+
+export interface DescribeGroupsResponse extends StatusResponse<"DescribeGroups"> {
+  readonly state: string;
+  readonly protocolType: string;
+  readonly protocolName: string;
+  readonly members: readonly DescribedMember[];
+}
+
+export interface ListGroupsResponse extends StatusResponse<"ListGroups"> {
+  readonly groups: readonly { readonly groupId: string; readonly protocolType: string }[];
+}
+
+export interface GroupAdminApis {
+  DescribeGroups: [GroupRequest<"DescribeGroups">, DescribeGroupsResponse];
+  ListGroups: [{ readonly api: "ListGroups" }, ListGroupsResponse];
+  DeleteGroups: [GroupRequest<"DeleteGroups">, StatusResponse<"DeleteGroups">];
+}
+
+export interface ConfigApis {
+  DescribeConfigs: [DescribeConfigsRequest, DescribeConfigsResponse];
+}
