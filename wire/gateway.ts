@@ -1,0 +1,112 @@
+// One real client's connection to one simulated broker. Bytes become the model's requests on the client's side of the
+// simulated network, so faults and timelines see them as they see any other.
+
+import { type Request, type Response, requestBytes } from "../model/protocol/messages.ts";
+import { present } from "../sim/assert.ts";
+import type { Socket, SocketHandler } from "../sim/socket.ts";
+import type { Site } from "./api.ts";
+import { MalformedError } from "./bytes.ts";
+import { type DecodedFrame, decodeFrame } from "./codec.ts";
+import { FrameReader } from "./frames.ts";
+
+/** The client's end. */
+export interface Peer {
+  /** Opens the simulated connection. It is asked with the first frame, unless `open` has been called. */
+  connect(handler: SocketHandler, clientId: string): Socket | undefined;
+  opened?(): void;
+  write(frame: Buffer): void;
+  /** The connection is over: the broker has closed it or, if there is a complaint, the client's bytes made no sense. */
+  closed(complaint: string | undefined): void;
+  /** Sees each request before it is sent, and may return another in its place. */
+  beforeRequest?(request: Request): Request;
+  afterResponse?(request: Request, response: Response): void;
+}
+
+interface Unanswered extends DecodedFrame {
+  readonly sizeBytes: number;
+  readonly responses: Response[];
+}
+
+export class Gateway {
+  private readonly frames = new FrameReader();
+  private readonly unanswered: Unanswered[] = [];
+  private unansweredBytes = 0;
+  private socket: Socket | undefined = undefined;
+  private isClosed = false;
+
+  constructor(
+    private readonly site: Site,
+    private readonly peer: Peer,
+  ) {}
+
+  /** How much of what the client has sent the broker has yet to deal with. */
+  get backlogBytes(): number {
+    return Math.max(this.unansweredBytes, this.socket?.queuedBytes ?? 0);
+  }
+
+  open(clientId = ""): void {
+    this.socket ??= this.peer.connect(
+      {
+        opened: () => this.peer.opened?.(),
+        received: (response) => this.guard(() => this.received(response as Response)),
+        closed: () => this.end(undefined),
+      },
+      clientId,
+    );
+    if (this.socket === undefined) this.end(undefined);
+  }
+
+  push(chunk: Buffer): void {
+    this.guard(() => {
+      for (const frame of this.frames.push(chunk)) if (!this.isClosed) this.forward(frame);
+    });
+  }
+
+  /** What has been sent can still arrive. */
+  close(): void {
+    this.isClosed = true;
+    this.socket?.close();
+  }
+
+  private forward(frame: Buffer): void {
+    const decoded = decodeFrame(frame, this.site);
+    this.open(decoded.clientId);
+    const requests = decoded.requests.map((request) => this.peer.beforeRequest?.(request) ?? request);
+    for (const request of requests) this.socket?.send(request, requestBytes(request));
+    if (decoded.answer === undefined) return;
+    this.unanswered.push({ ...decoded, requests, sizeBytes: frame.length, responses: [] });
+    this.unansweredBytes += frame.length;
+    this.answerInOrder();
+  }
+
+  private received(response: Response): void {
+    const { requests, responses } = present(this.unanswered[0], "the frame for a response");
+    this.peer.afterResponse?.(requests[responses.length] as Request, response);
+    responses.push(response);
+    this.answerInOrder();
+  }
+
+  private answerInOrder(): void {
+    for (let [first] = this.unanswered; first && !this.isClosed; [first] = this.unanswered) {
+      if (first.responses.length < first.requests.length) return;
+      this.unanswered.shift();
+      this.unansweredBytes -= first.sizeBytes;
+      this.peer.write(present(first.answer, "the answer")(first.responses));
+    }
+  }
+
+  private guard(work: () => void): void {
+    try {
+      if (!this.isClosed) work();
+    } catch (error) {
+      if (!(error instanceof MalformedError)) throw error;
+      this.end(error.message);
+    }
+  }
+
+  private end(complaint: string | undefined): void {
+    if (this.isClosed) return;
+    this.close();
+    this.peer.closed(complaint);
+  }
+}
