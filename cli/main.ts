@@ -13,6 +13,7 @@ import { listCommand } from "./list-command.ts";
 import { failureOutcome, type Outcome } from "./outcome.ts";
 import { type RunFlags, runCommand } from "./run-command.ts";
 import { addSearchCommands } from "./search/commands.ts";
+import type { ServeFlags } from "./serve/serve-command.ts";
 import type { SweepFlags } from "./sweep-command.ts";
 import type { ViewFlags } from "./view-command.ts";
 
@@ -142,6 +143,30 @@ program
     const { viewCommand } = await import("./view-command.ts");
     finish(await viewCommand(scenario, flags));
   });
+
+program
+  .command("serve")
+  .description("run the simulated cluster on real ports at wall-clock pace, for clients in any language")
+  .argument("[scenario]", `${SCENARIO} (default: three brokers that create topics on demand)`)
+  .option(
+    "--port <n>",
+    "the port to bootstrap from, on this machine only; brokers take those after it; 0 takes any that are free",
+    "9092",
+  )
+  .option("--seed <n>", "the seed (default: the scenario's)")
+  .option(...releaseFlag("the scenario's, or the newest"))
+  .option(...SWITCH)
+  .option(...SET)
+  .option("--no-prompt", "do not read faults from standard input")
+  .option("--json", "print the addresses as JSON")
+  .addHelpText(
+    "after",
+    "\nThis mode is not deterministic, and keeps nothing on disk. Type help at the prompt for the faults.",
+  )
+  .addHelpText("after", exitStatus({ 0: "stopped", 3: "the simulator failed" }))
+  .action(async (scenario: string | undefined, flags: ServeFlags) =>
+    (await import("./serve/serve-command.ts")).serveCommand(scenario, flags, finish),
+  );
 
 addSearchCommands(program, finish);
 

@@ -2,7 +2,7 @@
 type Recovery = "none" | "retry" | "refresh";
 
 /** Kafka's error codes. Messages carry the name; the number is the one used on the wire. */
-const ERRORS = {
+export const ERRORS = {
   NONE: [0, "none"],
   OFFSET_OUT_OF_RANGE: [1, "none"],
   CORRUPT_MESSAGE: [2, "retry"],
@@ -44,7 +44,6 @@ const ERRORS = {
   INVALID_TRANSACTION_TIMEOUT: [50, "none"],
   CONCURRENT_TRANSACTIONS: [51, "retry"],
   TRANSACTION_COORDINATOR_FENCED: [52, "none"],
-  KAFKA_STORAGE_ERROR: [56, "refresh"],
   UNKNOWN_PRODUCER_ID: [59, "none"],
   NON_EMPTY_GROUP: [68, "none"],
   GROUP_ID_NOT_FOUND: [69, "none"],

@@ -117,9 +117,9 @@ export function dutyStartOf(partition: PartitionHistory, { name, moves }: Reader
 /** A record that has been read may still be on its way to a destination, or be read again. */
 export function pointOfNoReturn(
   { position, committedOffset, moves, stores }: ReaderHistory,
-  { destination }: ReaderTerms,
+  { destination, isGuest }: ReaderTerms,
 ): number {
-  if (destination === undefined) return position;
+  if (destination === undefined || isGuest) return position;
   const move = moves.at(-1);
   const stored = stores.length > 0 ? stores.at(stores.length - 1) : undefined;
   const storedSinceMove = stored !== undefined && stored.timeUs >= (move?.timeUs ?? 0) ? stored.offset + 1 : 0;

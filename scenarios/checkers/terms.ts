@@ -45,6 +45,8 @@ export interface ReaderTerms {
   /** The partition that holds its offsets, if a broker does. */
   readonly coordinatorPartition: TopicPartition | undefined;
   readonly isTimeoutTooShort: boolean;
+  /** It is real code. The run has waited for it to go quiet, so nothing that it has read is still on its way. */
+  readonly isGuest?: boolean;
 }
 
 export interface Terms {

@@ -24,6 +24,7 @@ export type AnomalyKind = (typeof ANOMALY_KINDS)[number];
 
 /** Why Kafka's documentation allows an anomaly: it is the price of the config, or of more faults than Kafka claims to survive. */
 export type Excuse =
+  | "guest-code"
   | "acks-0"
   | "acks-1"
   | "unclean-election"

@@ -40,7 +40,7 @@ export class Injector {
   /** The undoing of each fault in force, with the hosts that it is aimed at. */
   private readonly inForce = new Map<Undo, readonly string[]>();
   private readonly recovering = new Set<string>();
-  private isHealed = false;
+  private healCount = 0;
 
   constructor(private readonly cluster: Cluster) {}
 
@@ -78,9 +78,9 @@ export class Injector {
     }
   }
 
-  /** Ends every fault in force, and makes sure that no other fires. */
+  /** Ends every fault in force, and makes sure that no other armed so far fires. */
   heal(): void {
-    this.isHealed = true;
+    this.healCount++;
     this.waits.length = 0;
     for (const timer of this.timers) timer.cancel();
     for (const end of this.inForce.keys()) end();
@@ -108,6 +108,7 @@ export class Injector {
   /** Each stop shows in the history as a fault of its own. */
   private roll(fault: FaultPlan, targets: readonly string[]): void {
     const { index, spec } = fault;
+    const { healCount } = this;
     const stop = (name: string): Undo | undefined => {
       const end = this.fire({ ...fault, spec: { do: "stop", target: name }, targets: [{ role: "node", name }] }, []);
       if (name !== targets.at(-1))
@@ -119,7 +120,7 @@ export class Injector {
         targets,
         downtimeUs: durationUs(spec.downtime ?? "1s"),
         stop,
-        isOver: () => this.isHealed,
+        isOver: () => this.healCount > healCount,
       }),
     );
   }

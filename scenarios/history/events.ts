@@ -9,8 +9,13 @@ import type { RecordBatch } from "../../model/protocol/records.ts";
 import type { Context } from "../../sim/context.ts";
 import type { FaultSpec } from "../schema/scenario.ts";
 
+interface OfProducer {
+  /** Which of its process's producers, where that can have several. */
+  readonly producer?: number;
+}
+
 /** An application has called `send`. Ids count up from 0 across the whole run. */
-export interface SendEvent {
+export interface SendEvent extends OfProducer {
   readonly kind: "send";
   readonly sendId: number;
   readonly topic: string;
@@ -21,7 +26,7 @@ export interface SendEvent {
 }
 
 /** A step that an application takes in a transaction. Its sends since `begin` belong to it. */
-export interface TransactionEvent {
+export interface TransactionEvent extends OfProducer {
   readonly kind: "transaction";
   /** `commit` and `abort` are the calls; `committed` and `aborted`, their returning. */
   readonly step: "begin" | "offsets-sent" | "commit" | "abort" | "committed" | "aborted";

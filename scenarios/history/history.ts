@@ -168,13 +168,18 @@ export class History {
 
   private addSend(event: SendEvent, node: string, timeUs: number): void {
     assert(event.sendId === this.sends.count, "send ids must count up from 0");
-    const sender = getOrCreate(this.senders, node, newSender);
+    const sender = this.senderOf(node, event.producer);
     sender.pendingCount++;
     this.sends.add(sender, event, timeUs);
   }
 
-  private addTransactionStep({ step }: TransactionEvent, node: string, timeUs: number): void {
-    const sender = getOrCreate(this.senders, node, newSender);
+  private senderOf(node: string, producer: number | undefined): Sender {
+    if (producer === undefined) return getOrCreate(this.senders, node, newSender);
+    return getOrCreate(this.senders, `${node} ${producer}`, () => newSender(node));
+  }
+
+  private addTransactionStep({ step, producer }: TransactionEvent, node: string, timeUs: number): void {
+    const sender = this.senderOf(node, producer);
     if (step === "begin") {
       sender.transaction = {
         sender,
@@ -322,9 +327,11 @@ export class History {
   }
 
   private addProcessDown(node: string, timeUs: number): void {
-    const sender = this.senders.get(node);
-    if (sender !== undefined) sender.endedUs = timeUs;
-    this.senders.delete(node);
+    for (const [key, sender] of this.senders) {
+      if (sender.name !== node) continue;
+      sender.endedUs = timeUs;
+      this.senders.delete(key);
+    }
     this.consumerFailures.delete(node);
     this.startedBrokers.delete(node);
     for (const partition of this.allPartitions.values()) {

@@ -11,6 +11,7 @@ import type { CommitMode, ConsumerSpec, Sink } from "../schema/scenario.ts";
 import { findWord, unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
 import { COMMIT_TRAITS } from "./commit-modes.ts";
+import type { Clients } from "./coordinator-plan.ts";
 import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
 import { planProducerConfig } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
@@ -44,8 +45,8 @@ export interface ConsumerPlan extends Instance {
   readonly config: ConsumerConfig;
 }
 
-export function needsDatabase(consumers: readonly ConsumerPlan[]): boolean {
-  return consumers.some(({ sink }) => sink !== undefined);
+export function needsDatabase({ consumers, guests = [] }: Clients): boolean {
+  return consumers.some(({ sink }) => sink !== undefined) || guests.some(({ usesDatabase }) => usesDatabase);
 }
 
 export function resetTargetOf(end: "beginning" | "end"): ResetTarget {

@@ -8,12 +8,14 @@ import { LIMITS } from "../schema/limits.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import type { BrokerPlan } from "./cluster-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
+import type { GuestPlan } from "./guest-plan.ts";
 import type { ProducerPlan } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
 
 export interface Clients {
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
+  readonly guests?: readonly GuestPlan[];
 }
 
 /** A Kafka producer: an application's own, or a worker's. */
@@ -37,10 +39,15 @@ export function writersOf({ producers, consumers }: Clients): Writer[] {
 
 /** The groups, or the transactional ids, that a broker coordinates. */
 export function coordinatedKeys(type: CoordinatorType, clients: Clients, hasGroupCoordinator: boolean): string[] {
-  if (type === "transaction") return writersOf(clients).flatMap(({ config }) => config["transactional.id"] ?? []);
-  return clients.consumers
+  const { consumers, guests = [] } = clients;
+  if (type === "transaction")
+    return writersOf(clients)
+      .flatMap(({ config }) => config["transactional.id"] ?? [])
+      .concat(guests.flatMap(({ transactionalIds }) => transactionalIds));
+  return consumers
     .filter(({ config }) => hasGroupCoordinator || config["offsets.storage"] === "kafka")
-    .flatMap(({ config }) => config["group.id"] ?? []);
+    .flatMap(({ config }) => config["group.id"] ?? [])
+    .concat(guests.flatMap(({ groups }) => groups));
 }
 
 export function partitionOfKey(type: CoordinatorType, key: string, brokers: readonly BrokerPlan[]): TopicPartition {
@@ -64,7 +71,8 @@ export function fitInternalTopics(
   const most = (key: keyof BrokerConfig): number => Math.max(...brokers.map(({ config }) => Number(config[key])));
   const lowered: Record<string, number> = {};
   for (const type of ["group", "transaction"] as const) {
-    if (coordinatedKeys(type, clients, review.switches.brokerGroupCoordinator).length === 0) continue;
+    const isUsed = coordinatedKeys(type, clients, review.switches.brokerGroupCoordinator).length > 0;
+    if (!isUsed && !clients.guests?.length) continue;
     const { counts, partitions } = KEYS[type];
     if (most(partitions) > LIMITS.partitions)
       review.refuse(["config", partitions], `is past the limit of ${LIMITS.partitions}`);
@@ -76,7 +84,7 @@ export function fitInternalTopics(
         review.refuse(["config", key], `is ${most(key)}, but there can be only ${room} replicas`);
       } else if (most(key) > room) {
         lowered[key] = room;
-        review.notes.add(`${key} is taken as ${room}: its default of ${most(key)} needs more replicas.`);
+        if (isUsed) review.notes.add(`${key} is taken as ${room}: its default of ${most(key)} needs more replicas.`);
       }
       room = Math.min(room, most(key));
     }

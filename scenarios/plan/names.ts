@@ -25,10 +25,10 @@ export function namesOf(
   partitionCounts: ReadonlyMap<string, number>,
   review: Review,
 ): Names {
-  const { producers, consumers } = clients;
-  const instances = [...producers, ...consumers];
+  const { producers, consumers, guests = [] } = clients;
+  const instances = [...producers, ...consumers, ...guests];
   const single = [...servers, ...instances.map(({ name }) => name)];
-  if (needsDatabase(consumers)) single.push(DATABASE_HOST);
+  if (needsDatabase(clients)) single.push(DATABASE_HOST);
   const hosts = new Map(single.map((name) => [name, [name]]));
   for (const [name, own] of groupBy(instances, ({ application }) => application))
     hosts.set(

@@ -24,6 +24,7 @@ import { type BrokerPlan, planBrokers, planTopic, planVoters } from "./cluster-p
 import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
 import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
+import { type GuestPlan, type HostingScenario, planGuests } from "./guest-plan.ts";
 import { type InspectionPlan, planInspection } from "./inspection-plan.ts";
 import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
@@ -58,6 +59,7 @@ export interface Plan {
   readonly topics: readonly NewTopic[];
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
+  readonly guests: readonly GuestPlan[];
   readonly faults: readonly FaultPlan[];
   readonly inspections: readonly InspectionPlan[];
   readonly maxFaultyBrokers: number | undefined;
@@ -66,7 +68,7 @@ export interface Plan {
 }
 
 /** Takes a scenario in canonical form. Throws ScenarioError if it cannot run. */
-export function planOf(scenario: Scenario, plugins: Plugins): Plan {
+export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
   const { release, network, disk } = scenario;
   const switches = resolveSwitches(release, scenario.switches);
   const capacity = planCapacity(scenario.capacity);
@@ -84,7 +86,8 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   );
   const newTopics = planNewTopics(scenario, brokers, review);
   const allTopics = [...topics, ...newTopics.values()];
-  if (allTopics.length === 0) review.refuse(["topics"], "there must be at least one topic");
+  const guests = planGuests(scenario);
+  if (allTopics.length + guests.length === 0) review.refuse(["topics"], "there must be at least one topic");
   const partitionCounts = finalPartitionCounts(scenario, allTopics, review);
 
   const producers = Object.entries(scenario.producers ?? {}).flatMap(([name, spec]) =>
@@ -93,7 +96,7 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   const consumers = Object.entries(scenario.consumers ?? {}).flatMap(([name, spec]) =>
     planConsumers(name, spec, plugins, review),
   );
-  const clients = { producers, consumers };
+  const clients = { producers, consumers, guests };
   checkSize({ topics: allTopics, partitionCounts, ...clients }, review);
   if (producers.length + consumers.length > LIMITS.clients) throw new ScenarioError([...review.problems.values()]);
   checkPipelines(consumers, review);
@@ -140,6 +143,7 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
     topics,
     producers,
     consumers,
+    guests,
     faults,
     inspections,
     maxFaultyBrokers: scenario.maxFaultyBrokers,
@@ -148,15 +152,11 @@ export function planOf(scenario: Scenario, plugins: Plugins): Plan {
   };
 }
 
-function checkClients(
-  { producers, consumers }: Clients,
-  servers: readonly string[],
-  names: Names,
-  review: Review,
-): void {
+function checkClients(clients: Clients, servers: readonly string[], names: Names, review: Review): void {
+  const { producers, consumers, guests = [] } = clients;
   const taken = [...servers, ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
-  if (needsDatabase(consumers)) taken.push(DATABASE_HOST);
-  for (const [path, instances] of groupBy([...producers, ...consumers], ({ path }) => path)) {
+  if (needsDatabase(clients)) taken.push(DATABASE_HOST);
+  for (const [path, instances] of groupBy([...producers, ...consumers, ...guests], ({ path }) => path)) {
     for (const name of new Set(instances.flatMap(({ application, name }) => [application, name]))) {
       if (findWord(name, taken) !== undefined)
         review.refuse(path, "this name is taken by another client, a broker or a role");

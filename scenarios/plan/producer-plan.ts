@@ -8,6 +8,7 @@ import type { Path } from "../schema/errors.ts";
 import type { Configured, ProducerSpec } from "../schema/scenario.ts";
 import { unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
+import type { Message } from "../workloads/writer.ts";
 import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
 import type { Review } from "./review.ts";
 
@@ -28,6 +29,8 @@ export interface ProducerPlan extends Instance {
   readonly recordsPerTransaction: number;
   readonly abortEvery: number | undefined;
   readonly config: ProducerConfig;
+  /** Its records, where real consumers need their own kind. */
+  readonly messages?: readonly Message[];
 }
 
 export function planProducers(

@@ -19,6 +19,7 @@ export interface Anomaly {
 
 /** Each completes "This is the price of …". */
 export const EXCUSE_TEXT: Readonly<Record<Excuse, string>> = {
+  "guest-code": "what a service, or the client library in it, does with Kafka's answers",
   "acks-0": "acks=0, which reports success without hearing from any broker",
   "acks-1": "acks=1, which reports success before any follower has the record",
   "unclean-election": "unclean leader election, which lets a replica that lacks committed records lead",

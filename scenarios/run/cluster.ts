@@ -53,8 +53,15 @@ export interface Onlookers {
   readonly watcher?: Watcher | undefined;
 }
 
+/** For a run with real programs in it. */
+export interface Hosting {
+  /** By host. Each guest needs one. One for an application takes its place, and one for the database runs beside it. */
+  readonly programs: ReadonlyMap<string, Program<RunEvent>>;
+  readonly history?: History;
+}
+
 export class Cluster {
-  readonly history = new History();
+  readonly history: History;
   readonly simulation: Simulation<RunEvent>;
   readonly cast: Cast;
   readonly injector = new Injector(this);
@@ -84,9 +91,11 @@ export class Cluster {
   constructor(
     readonly plan: Plan,
     { tracer, watcher }: Onlookers,
+    { programs, history = new History() }: Hosting = { programs: new Map() },
   ) {
     const { seed, maxEvents, network, disk, switches } = plan;
-    const { history, injector } = this;
+    const { injector } = this;
+    this.history = history;
     const observer = (event: RunEvent, node: string, timeUs: number): void => {
       history.add(event, node, timeUs);
       injector.observe(event, node);
@@ -95,11 +104,17 @@ export class Cluster {
     this.simulation = new Simulation({ seed, maxEvents, network, disk, observer, digestEvent, tracer });
     if (watcher !== undefined) this.watchNetwork(watcher);
     const nameOf = ({ name }: { readonly name: string }): string => name;
-    const hasDatabase = needsDatabase(plan.consumers);
+    const hasDatabase = needsDatabase(plan);
     const brokers = plan.brokers.map(nameOf).sort();
     const metadata = switches.kraft ? plan.voterIds.map(nodeHost) : [ZOOKEEPER_HOST];
     this.services = [...metadata.filter((name) => !brokers.includes(name)), ...(hasDatabase ? [DATABASE_HOST] : [])];
-    this.cast = new Cast(history, brokers, [...plan.producers, ...plan.consumers].map(nameOf), this.services, metadata);
+    this.cast = new Cast(
+      history,
+      brokers,
+      [...plan.producers, ...plan.consumers, ...plan.guests].map(nameOf),
+      this.services,
+      metadata,
+    );
 
     this.inspector = new Inspector(this);
     this.addServers();
@@ -118,14 +133,23 @@ export class Cluster {
       originOf: (sendId) => history.sends.originOf(sendId),
     });
     for (const each of plan.producers)
-      this.add(each.name, (context) =>
-        this.producers.set(each.name, new ProducingApplication(environment(context), each)),
+      this.add(
+        each.name,
+        programs.get(each.name) ??
+          ((context) => this.producers.set(each.name, new ProducingApplication(environment(context), each))),
       );
     for (const each of plan.consumers)
-      this.add(each.name, (context) =>
-        this.consumers.set(each.name, new ConsumingApplication(environment(context), each)),
+      this.add(
+        each.name,
+        programs.get(each.name) ??
+          ((context) => this.consumers.set(each.name, new ConsumingApplication(environment(context), each))),
       );
-    if (hasDatabase) this.add(DATABASE_HOST, runDatabase);
+    for (const { name } of plan.guests) this.add(name, present(programs.get(name), `the program of ${name}`));
+    if (hasDatabase)
+      this.add(DATABASE_HOST, (context) => {
+        runDatabase(context);
+        programs.get(DATABASE_HOST)?.(context);
+      });
     const operator = this.simulation.addHost(OPERATOR_HOST, () => undefined);
     operator.start();
     this.operator = present(operator.process, "the operator's process");

@@ -19,32 +19,46 @@ const QUICK_START_US = 1 * SECOND;
 export class StartUpError extends Error {}
 
 export function runPhases(cluster: Cluster, terms: Terms): void {
+  cluster.advanceTo(beginLoad(cluster));
+  heal(cluster);
+  settle(cluster, terms);
+  conclude(cluster);
+}
+
+function enter({ simulation }: Cluster, phase: PhaseEvent["phase"]): void {
+  simulation.emit({ kind: "phase", phase }, OPERATOR_HOST);
+}
+
+/** Starts the cluster, and sets the clients and faults going. Returns the last instant of the load. */
+export function beginLoad(cluster: Cluster): number {
   const { plan, simulation, injector } = cluster;
   const { scheduler } = simulation;
-  const enter = (phase: PhaseEvent["phase"]): void => simulation.emit({ kind: "phase", phase }, OPERATOR_HOST);
-
   startUp(cluster);
   const originUs = scheduler.nowUs > QUICK_START_US ? Math.ceil(scheduler.nowUs / SECOND) * SECOND : 0;
   cluster.originUs = originUs;
   cluster.firstDueUs = plan.costs === undefined ? 0 : scheduler.nowUs;
   for (const usage of cluster.usage.values()) Object.assign(usage, new Usage());
-  enter("faults");
+  enter(cluster, "faults");
+  for (const { name } of plan.guests) cluster.node(name).launch();
   for (const { name, startUs } of [...plan.consumers, ...plan.producers]) {
     scheduler.timer(() => cluster.node(name).launch()).setAt(originUs + Math.min(startUs, plan.loadUs));
   }
   injector.arm(plan.faults);
   cluster.inspector.arm(plan.inspections);
-  cluster.advanceTo(Math.max(originUs + plan.loadUs - 1, scheduler.nowUs));
+  return Math.max(originUs + plan.loadUs - 1, scheduler.nowUs);
+}
 
+export function heal(cluster: Cluster): void {
   cluster.usageUnderLoad = new Map(Array.from(cluster.usage, ([name, usage]) => [name, { ...usage }]));
   cluster.producedUnderLoad = { ...cluster.produced };
-  enter("heal");
-  injector.heal();
-  settle(cluster, terms);
+  enter(cluster, "heal");
+  cluster.injector.heal();
+}
 
-  enter("final-read");
+export function conclude(cluster: Cluster): void {
+  enter(cluster, "final-read");
   readFinalLogs(cluster);
-  enter("end");
+  enter(cluster, "end");
   cluster.inspector.takeRest();
 }
 

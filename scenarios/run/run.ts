@@ -4,9 +4,9 @@ import type { Release } from "../../model/config/releases.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import { MS } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
-import { check, type Finding } from "../checkers/check.ts";
+import { check, type Finding, type Judgement } from "../checkers/check.ts";
 import type { Deliveries } from "../checkers/delivery.ts";
-import { coordinatorPartitionsOf } from "../checkers/terms.ts";
+import { coordinatorPartitionsOf, type Terms } from "../checkers/terms.ts";
 import type { AnomalyKind } from "../checkers/violation.ts";
 import type { UnfiredFault } from "../faults/injector.ts";
 import type { RunEvent } from "../history/events.ts";
@@ -21,6 +21,7 @@ import { type StoryStep, tellStory } from "../report/story.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../schema/overrides.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { canonicalScenario } from "../schema/schema.ts";
+import type { Cluster } from "./cluster.ts";
 import { simulate } from "./simulate.ts";
 
 export { SimulationError } from "./simulate.ts";
@@ -71,9 +72,12 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
   const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
   const plan = planOf(scenario, options.plugins ?? {});
   const { cluster, terms } = simulate(plan, { tracer: options.tracer });
-  const { history, injector } = cluster;
+  return resultOf(scenario, cluster, terms, check(cluster.history, terms));
+}
+
+export function resultOf(scenario: Scenario, cluster: Cluster, terms: Terms, { findings, delivery }: Judgement): RunResult {
+  const { plan, history, injector } = cluster;
   const { scheduler } = cluster.simulation;
-  const { findings, delivery } = check(history, terms);
   const expected = scenario.expect ?? [];
   const isAllowed = ({ witness }: Finding): number => Number(witness.excuse !== undefined);
   const unexpected = findings

@@ -108,7 +108,7 @@ function isAstray({ reads, lastReadOffset }: ReaderHistory, { actingLeader }: Pa
 }
 
 /** It reads a leader's log again only when that has changed. */
-function openTransactionFinder({ sends }: History): (partition: PartitionHistory) => boolean {
+export function openTransactionFinder({ sends }: History): (partition: PartitionHistory) => boolean {
   const known = new Map<ReplicaHistory, { readonly version: string; readonly isOpen: boolean }>();
   return (partition) => {
     const { actingLeader: leader, removals } = partition;

@@ -30,9 +30,13 @@ export function simulate(plan: Plan, onlookers: Onlookers): { readonly cluster: 
   try {
     runPhases(cluster, terms);
   } catch (error) {
-    const reason =
-      error instanceof EventLimitError ? "event-limit" : error instanceof StartUpError ? "start-up" : "internal";
-    throw new SimulationError(reason, Math.round(cluster.simulation.scheduler.nowUs / MS), error);
+    throw noVerdict(cluster, error);
   }
   return { cluster, terms };
+}
+
+export function noVerdict({ simulation }: Cluster, error: unknown): SimulationError {
+  const reason =
+    error instanceof EventLimitError ? "event-limit" : error instanceof StartUpError ? "start-up" : "internal";
+  return new SimulationError(reason, Math.round(simulation.scheduler.nowUs / MS), error);
 }

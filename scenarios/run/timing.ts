@@ -62,7 +62,7 @@ export function recoveryUs(plan: Plan): number {
     longestUs(brokers, "replica.socket.timeout.ms", "controller.socket.timeout.ms"),
     longestUs([...writersOf(plan), ...consumers], "request.timeout.ms"),
     transactionLifetimeUs(plan) > 0 ? longestUs(brokers, "request.timeout.ms") : 0,
-    needsDatabase(consumers) ? DATABASE_TIMEOUT_US : 0,
+    needsDatabase(plan) ? DATABASE_TIMEOUT_US : 0,
   );
   const sessionUs = Math.min(msToUs(Math.max(0, ...members.map(({ config }) => groupSessionMs(config, plan)))), DAY);
   const rebalanceUs = members.length === 0 ? 0 : 2 * sessionUs + longestUs(brokers, "group.initial.rebalance.delay.ms");

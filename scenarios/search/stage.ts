@@ -46,21 +46,28 @@ export interface Stage {
   readonly hasTransactions: boolean;
 }
 
+/** kafkajs's default for both a request and a session. */
+const GUEST_TIMEOUT_MS = 30_000;
+
 function provided<const T>(condition: boolean, ...items: T[]): T[] {
   return condition ? items : [];
 }
 
 export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
   const plan = planOf({ ...scenario, faults: undefined }, plugins);
-  const { brokers, consumers, loadUs } = plan;
+  const { brokers, consumers, guests, loadUs } = plan;
   const writers = writersOf(plan);
   const groups = coordinatedKeys("group", plan, true);
   const transactionalIds = coordinatedKeys("transaction", plan, true);
   const [hasGroup, hasTransactions] = [groups.length > 0, transactionalIds.length > 0];
-  const sendsOffsets = consumers.some(({ commit }) => commit === "transaction");
+  const sendsOffsets =
+    consumers.some(({ commit }) => commit === "transaction") ||
+    guests.some(({ transactionalIds }) => transactionalIds.length > 0);
+  const readers = [...consumers, ...guests.filter((guest) => guest.groups.length > 0 || !guest.writes)];
   const isKRaft = plan.voterIds.length > 0;
   const protocols = consumers.flatMap(({ config }) => (config["group.id"] === null ? [] : config["group.protocol"]));
-  const hasDatabase = needsDatabase(consumers);
+  if (guests.some((guest) => guest.groups.length > 0)) protocols.push("classic");
+  const hasDatabase = needsDatabase(plan);
   const timeoutsUs = (timeoutsMs: readonly number[]): number[] =>
     timeoutsMs.map((timeoutMs) => Math.min(msToUs(timeoutMs), loadUs));
   return {
@@ -75,8 +82,8 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
         replicas: typeof replicas === "number" ? undefined : replicas[index],
       })),
     ),
-    writers: writers.map(({ name }) => name),
-    consumers: consumers.map(({ name }) => name),
+    writers: [...writers, ...guests.filter(({ writes }) => writes)].map(({ name }) => name),
+    consumers: readers.map(({ name }) => name),
     // A list of targets is split at commas, and a role's argument ends at a bracket.
     coordinated: [...new Set([...groups, ...transactionalIds])].filter((key) => !/[,;()]/.test(key)),
     hasDatabase,
@@ -92,6 +99,7 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
         ]),
     ),
     clientTimeoutsUs: timeoutsUs([
+      ...guests.map(() => GUEST_TIMEOUT_MS),
       ...writers.map(({ config }) => config["request.timeout.ms"]),
       ...consumers.map(({ config }) =>
         config["group.id"] === null ? config["request.timeout.ms"] : groupSessionMs(config, plan),
@@ -104,7 +112,7 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
       "commit",
       "ack",
       "ack",
-      ...provided(consumers.length > 0, "read"),
+      ...provided(readers.length > 0, "read"),
       ...provided(hasGroup, "offset-commit"),
       ...provided(hasDatabase, "store"),
       ...provided(hasTransactions, "txn-begin", "txn-commit", "txn-prepared", "txn-committed"),

@@ -19,7 +19,8 @@ export class Messages {
   }
 
   at(slot: number): Message {
-    const { partition, tombstoneEvery, valueBytes } = this.plan;
+    const { partition, tombstoneEvery, valueBytes, messages } = this.plan;
+    if (messages !== undefined) return messages[slot] as Message;
     const isTombstone = tombstoneEvery !== undefined && (slot + 1) % tombstoneEvery === 0;
     const value = isTombstone ? null : this.value(slot % Math.ceil(DISTINCT_VALUE_BYTES / valueBytes));
     return { partition, key: this.key(slot), value };

@@ -1,6 +1,7 @@
 // The two sources of a recording: a run made now, and a saved trace.
 
 import { stringify } from "yaml";
+import type { Terms } from "../../scenarios/checkers/terms.ts";
 import type { RunEvent } from "../../scenarios/history/events.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { type RunResult, runScenario, SimulationError } from "../../scenarios/run/run.ts";
@@ -69,9 +70,10 @@ function fewestRows(scenario: Scenario): number {
   return producers.reduce((total, { topic, recordCount }) => total + recordCount * (2 + copiesIn(topic)), 0);
 }
 
-function recordingOf(
+export function recordingOf(
   recorder: Recorder,
   { scenario, result, hasFlushes = false }: Pick<Trace, "scenario" | "result" | "hasFlushes">,
+  terms?: Terms,
 ): Recording {
   return {
     ...recorder.finish(),
@@ -81,7 +83,7 @@ function recordingOf(
     seed: result?.seed ?? scenario.seed ?? 1,
     source: stringify(scenario, { lineWidth: 120, aliasDuplicateObjects: false }),
     hasFlushes,
-    verdict: result === null ? undefined : verdictOf(scenario, result, recorder.history),
+    verdict: result === null ? undefined : verdictOf(scenario, result, recorder.history, terms),
     failure: result === null ? "the run ended with no verdict" : undefined,
   };
 }

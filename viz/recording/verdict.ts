@@ -1,7 +1,7 @@
 // A run's result names its anomalies. The checkers, run again on the trace, say which records they concern.
 
 import { check, type Finding as Instances } from "../../scenarios/checkers/check.ts";
-import { coordinatorPartitionsOf } from "../../scenarios/checkers/terms.ts";
+import { coordinatorPartitionsOf, type Terms } from "../../scenarios/checkers/terms.ts";
 import type { Violation } from "../../scenarios/checkers/violation.ts";
 import type { History } from "../../scenarios/history/history.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
@@ -14,9 +14,10 @@ import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { MS } from "../../sim/time.ts";
 import type { Finding, Verdict } from "./recording.ts";
 
-export function verdictOf(scenario: Scenario, result: Omit<RunResult, "scenario">, history: History): Verdict {
+/** `terms` are those of a run with real programs, which its scenario cannot give. */
+export function verdictOf(scenario: Scenario, result: Omit<RunResult, "scenario">, history: History, terms?: Terms): Verdict {
   const { digest, records, events, story, anomalies, unfiredFaults } = result;
-  const { instances, coordinators } = anomalies.length === 0 ? NO_INSTANCES : instancesIn(scenario, history);
+  const { instances, coordinators } = anomalies.length === 0 ? NO_INSTANCES : instancesIn(scenario, history, terms);
   const findings = anomalies.map((anomaly, index): Finding => {
     const { witness, violations = [] } = instances.find(({ kind }) => kind === anomaly.kind) ?? {};
     return {
@@ -41,9 +42,9 @@ interface Checked {
 
 const NO_INSTANCES: Checked = { instances: [], coordinators: [] };
 
-function instancesIn(scenario: Scenario, history: History): Checked {
+function instancesIn(scenario: Scenario, history: History, given: Terms | undefined): Checked {
   try {
-    const terms = termsOf(planOf(scenario, {}));
+    const terms = given ?? termsOf(planOf(scenario, {}));
     return { instances: check(history, terms).findings, coordinators: coordinatorPartitionsOf(terms) };
   } catch (error) {
     // A saved trace may come from a scenario that names its owner's plugins, which cannot be planned here.

@@ -1,0 +1,87 @@
+// A simulated cluster whose clock keeps up with the wall's.
+
+import { isInternal } from "../../model/protocol/names.ts";
+import type { Plan } from "../../scenarios/plan/plan.ts";
+import { narrate } from "../../scenarios/report/narration.ts";
+import { Cluster } from "../../scenarios/run/cluster.ts";
+import { beginLoad } from "../../scenarios/run/phases.ts";
+import { noVerdict, type SimulationError } from "../../scenarios/run/simulate.ts";
+import { MS } from "../../sim/time.ts";
+import { RecentHistory } from "./recent-history.ts";
+
+const MAX_SLEEP_MS = 1000;
+
+export interface Audience {
+  say(line: string): void;
+  fail(error: SimulationError): void;
+}
+
+export class LiveCluster {
+  readonly cluster: Cluster;
+  /** The date at which the simulated clock read 0. */
+  readonly epochMs: number;
+  /** Called whenever the clock has moved on. */
+  onProgress: () => void = () => undefined;
+  private readonly history = new RecentHistory();
+  private readonly startMs: number;
+  private toldCount: number;
+  private wake: NodeJS.Timeout | undefined = undefined;
+  private isStopped = false;
+
+  /** It starts up at once, not at the pace of the wall clock. Real clients take the places of the scenario's. */
+  constructor(
+    plan: Plan,
+    private readonly audience: Audience,
+  ) {
+    const clients = [...plan.producers, ...plan.consumers, ...plan.guests];
+    const programs = new Map(clients.map(({ name }) => [name, (): void => undefined]));
+    this.cluster = new Cluster(plan, {}, { programs, history: this.history });
+    try {
+      beginLoad(this.cluster);
+    } catch (error) {
+      throw noVerdict(this.cluster, error);
+    }
+    for (const { name } of clients) this.cluster.node(name).launch();
+    const elapsedMs = Math.ceil(this.cluster.simulation.scheduler.nowUs / MS);
+    this.startMs = performance.now() - elapsedMs;
+    this.epochMs = Date.now() - elapsedMs;
+    this.toldCount = this.history.milestones.length;
+  }
+
+  /** Brings the simulation up to the present, lets `action` act on it, and goes on from there by itself. */
+  act(action?: () => void): void {
+    if (this.isStopped) return;
+    const { scheduler } = this.cluster.simulation;
+    const nowUs = Math.max(scheduler.nowUs, Math.floor((performance.now() - this.startMs) * MS));
+    try {
+      scheduler.runUntil(nowUs);
+      action?.();
+      scheduler.runUntil(nowUs);
+      this.tellNews();
+    } catch (error) {
+      this.audience.fail(noVerdict(this.cluster, error));
+      return;
+    }
+    this.onProgress();
+    clearTimeout(this.wake);
+    this.wake = setTimeout(() => this.act(), Math.min((scheduler.nextUs - nowUs) / MS, MAX_SLEEP_MS));
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    clearTimeout(this.wake);
+  }
+
+  private tellNews(): void {
+    const { history } = this;
+    for (const entry of history.milestones.slice(this.toldCount)) {
+      const { event } = entry;
+      if ("partition" in event && isInternal(event.partition ?? "") && event.kind !== "coordinator-loaded") continue;
+      const text =
+        event.kind === "action-failed" ? `that was refused with ${event.error}` : narrate(entry, history)?.[1];
+      if (text !== undefined) this.audience.say(`${(entry.timeUs / 1e6).toFixed(3).padStart(9)} s  ${text}`);
+    }
+    history.forgetOld();
+    this.toldCount = history.milestones.length;
+  }
+}

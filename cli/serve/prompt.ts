@@ -1,0 +1,112 @@
+// What a person can type while the cluster runs. A fault has the words of a scenario file, without the punctuation.
+
+import { isInternal, topicOf } from "../../model/protocol/names.ts";
+import { describeTopic } from "../../scenarios/inspection/describe-topic.ts";
+import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
+import type { Cluster } from "../../scenarios/run/cluster.ts";
+import { ScenarioError } from "../../scenarios/schema/errors.ts";
+import { faultSchema } from "../../scenarios/schema/fault-schema.ts";
+import type { FaultSpec, TopicSpec } from "../../scenarios/schema/scenario.ts";
+import { validated } from "../../scenarios/schema/schema.ts";
+import { durationUs } from "../../scenarios/schema/units.ts";
+
+const HELP = `A fault is its kind, its target if it has one, and then any other fields with their values:
+  kill leader(orders-0) for 10s
+  stop broker-2
+  pause controller for 20s
+  partition broker-1 from brokers,metadata for 30s
+  delay clients responses Produce by 5s count 1
+  power-loss coordinator(billing) when rebalance-start for 5s
+  reassign partition orders-0 replicas 3,2,1
+Other commands:
+  heal     end every fault
+  status   show the brokers and the topics
+  quit     stop, and forget everything`;
+
+export class Prompt {
+  private faultCount: number;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly scenario: HostingScenario,
+  ) {
+    this.faultCount = cluster.plan.faults.length;
+  }
+
+  /** Returns what to say straight away. What a fault does is told as it happens. */
+  obey(line: string): string | undefined {
+    const words = line
+      .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
+      .split(/[\s=:]+/)
+      .filter(Boolean);
+    const command = words[0]?.toLowerCase();
+    if (command === undefined) return undefined;
+    if (command === "help" || command === "?") return HELP;
+    if (command === "status") return this.status();
+    if (command === "heal") {
+      this.cluster.injector.heal();
+      return "No fault is in force.";
+    }
+    try {
+      return this.inject(faultOf(words));
+    } catch (error) {
+      if (!(error instanceof ScenarioError)) throw error;
+      const complaints = error.problems.map(({ path, message }) => {
+        const field = path.findLast((step) => typeof step === "string" && step !== "faults" && step !== "do");
+        return field === undefined ? message : `${field}: ${message}`;
+      });
+      return `${complaints.join("\n")}\nType help for examples.`;
+    }
+  }
+
+  private inject(spec: FaultSpec): string | undefined {
+    const { injector, simulation, originUs } = this.cluster;
+    const { scenario } = this;
+    // Clients make their own topics and groups, so the fault is checked against those there are now.
+    const groups = Array.from(JSON.stringify(spec).matchAll(/coordinator\(([^)]*)\)/gi), ([, group = ""]) => group);
+    const guests = Object.fromEntries(Object.keys(scenario.guests ?? {}).map((name) => [name, { groups }]));
+    const topics = { ...scenario.topics, ...this.currentTopics() };
+    const [fault] = planOf({ ...scenario, topics, guests, faults: [spec] }, {}).faults;
+    const index = this.faultCount++;
+    const { scheduler } = simulation;
+    if (fault !== undefined) injector.arm([{ ...fault, index, atUs: scheduler.nowUs - originUs + fault.atUs }]);
+    if (spec.when !== undefined || durationUs(spec.at ?? "0") + durationUs(spec.after ?? "0") > 0) return "It is set.";
+    scheduler.runUntil(scheduler.nowUs);
+    const reason = injector.unfiredFaults.find((each) => each.index === index)?.reason;
+    return spec.do === "rolling-restart" || spec.do === "move-controller"
+      ? undefined
+      : reason && `It did not fire: ${reason}.`;
+  }
+
+  private currentTopics(): Record<string, TopicSpec> {
+    const { history } = this.cluster;
+    const names = new Set(Array.from(history.allPartitions.keys(), topicOf).filter((name) => !isInternal(name)));
+    const counted = [...names].map((name) => [name, history.currentPartitionsOf(name).length] as const);
+    return Object.fromEntries(
+      counted.filter(([, count]) => count > 0).map(([name, partitions]) => [name, { partitions, replicas: 1 }]),
+    );
+  }
+
+  private status(): string {
+    const { plan, history, injector } = this.cluster;
+    const brokers = plan.brokers.map(({ name }) => {
+      const state = history.startedBrokers.has(name) ? "up" : "down";
+      return `${name} is ${state}${state === "up" && injector.isUnderFault(name) ? ", with a fault in force" : ""}`;
+    });
+    const topics = Object.keys(this.currentTopics()).map((topic) => describeTopic(history, topic).text);
+    return [...brokers.sort(), `The controller is ${history.controller}`, ...topics].join("\n");
+  }
+}
+
+/** `at` counts from now. */
+function faultOf([kind, ...rest]: string[]): FaultSpec {
+  const fields: Record<string, unknown> = { do: kind, at: "0" };
+  if (rest.length % 2 === 1) fields.target = rest.shift();
+  for (let index = 0; index < rest.length; index += 2) {
+    const [name = "", value = ""] = rest.slice(index);
+    fields[name.toLowerCase()] =
+      /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? "")) ? value.split(",") : value;
+  }
+  return validated(faultSchema, fields);
+}

@@ -1,0 +1,45 @@
+// The cluster that `serve` runs: a scenario's, with room for real clients and limits on what it keeps.
+
+import { RELEASES, type Release } from "../../model/config/releases.ts";
+import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
+import { type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
+import type { Config, Scenario } from "../../scenarios/schema/scenario.ts";
+import { loadScenario } from "../load.ts";
+
+/** The host of every real client whose `client.id` is not the name of one of the scenario's. */
+export const CLIENT_HOST = "client";
+
+const MIB = 1024 * 1024;
+
+/** The rest of Kafka's limits count on a disk. KRaft's idle records would fill a log that is never cut. */
+const MEMORY_BOUNDS: Config = {
+  "log.retention.bytes": 64 * MIB,
+  "log.segment.bytes": 8 * MIB,
+  "log.retention.check.interval.ms": 1000,
+  "offsets.topic.segment.bytes": MIB,
+  "transaction.state.log.segment.bytes": MIB,
+  "metadata.max.idle.interval.ms": 0,
+};
+
+const DEFAULT_SCENARIO: Scenario = {
+  release: RELEASES.at(-1) as Release,
+  config: { "default.replication.factor": 3, "group.initial.rebalance.delay.ms": 0 },
+  topics: {},
+};
+
+export function servedScenario(idOrFile: string | undefined, overrides: Overrides): HostingScenario {
+  const given = idOrFile === undefined ? withOverrides(DEFAULT_SCENARIO, overrides) : loadScenario(idOrFile, overrides);
+  const isTaken = Object.hasOwn({ ...given.producers, ...given.consumers }, CLIENT_HOST);
+  return {
+    ...given,
+    config: { ...MEMORY_BOUNDS, ...given.config },
+    maxEvents: Number.MAX_SAFE_INTEGER,
+    inspect: undefined,
+    guests: isTaken ? {} : { [CLIENT_HOST]: {} },
+  };
+}
+
+/** Whether a note on the scenario is about something that its author wrote. */
+export function isAuthors(note: string): boolean {
+  return !Object.keys({ ...MEMORY_BOUNDS, ...DEFAULT_SCENARIO.config }).some((key) => note.includes(key));
+}

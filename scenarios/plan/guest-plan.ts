@@ -1,0 +1,27 @@
+// Guests are real programs that stand among a scenario's clients. A scenario file cannot have any, since it has no way to
+// name their code. Whoever runs them adds them, so that faults can be aimed at them and at their coordinators.
+
+import type { Scenario } from "../schema/scenario.ts";
+import { type Instance, instanceSuffixes } from "./instances.ts";
+
+export interface GuestSpec {
+  readonly instances?: number;
+  readonly groups?: readonly string[];
+  readonly transactionalIds?: readonly string[];
+  readonly writes?: boolean;
+  readonly usesDatabase?: boolean;
+}
+
+export interface HostingScenario extends Scenario {
+  readonly guests?: Readonly<Record<string, GuestSpec>>;
+}
+
+export interface GuestPlan extends Instance, Required<Omit<GuestSpec, "instances">> {}
+
+export function planGuests({ guests = {} }: HostingScenario): GuestPlan[] {
+  return Object.entries(guests).flatMap(([application, spec]) => {
+    const { instances, groups = [], transactionalIds = [], writes = false, usesDatabase = false } = spec;
+    const shared = { application, path: ["services", application], groups, transactionalIds, writes, usesDatabase };
+    return instanceSuffixes(instances).map((suffix) => ({ ...shared, name: application + suffix }));
+  });
+}
