@@ -10,7 +10,9 @@ const builtCode: Plugin = {
   enforce: "pre",
   resolveId(id, importer) {
     const path = importer && id.startsWith(".") ? relative(ROOT, resolve(dirname(importer), id)) : "";
-    return /^(sim|model|scenarios|cli)\b.*\.ts$/.test(path) ? resolve(ROOT, "dist", path.replace(/ts$/, "js")) : null;
+    return /^(sim|model|scenarios|wire|services|cli)\b.*\.ts$/.test(path)
+      ? resolve(ROOT, "dist", path.replace(/ts$/, "js"))
+      : null;
   },
 };
 

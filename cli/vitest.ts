@@ -1,4 +1,4 @@
-// Importing `highwater/vitest` adds the matcher `toHaveNoAnomaly`.
+// Importing `highwater/vitest` adds the matchers `toHaveNoAnomaly` and `toSurviveFaults`.
 
 import { join } from "shlex";
 import { expect } from "vitest";
@@ -9,8 +9,10 @@ import { type RunResult, runScenario } from "../scenarios/run/run.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { fields, onOrOff, word, words } from "../scenarios/schema/values.ts";
+import type { System } from "../services/system.ts";
 import { replayCommand } from "./flags.ts";
 import { STANDARD_INPUT } from "./load.ts";
+import type { SurvivalOptions } from "./survive-faults.ts";
 
 export interface AnomalyFilter {
   /** Only these kinds count. By default, all but those in the scenario's `expect`. */
@@ -24,6 +26,8 @@ declare module "vitest" {
   interface Matchers<T = any> {
     /** Takes a scenario, which it runs, or the result of a run. */
     toHaveNoAnomaly(filter?: AnomalyFilter): T;
+    /** Takes a system of real services, and searches for faults that break it. */
+    toSurviveFaults(options?: SurvivalOptions): Promise<void>;
   }
 }
 
@@ -33,6 +37,11 @@ const filterSchema = fields({
 });
 
 expect.extend({
+  async toSurviveFaults(system: System, options: SurvivalOptions = {}) {
+    const { testPath, currentTestName } = this;
+    return (await import("./survive-faults.ts")).surviveFaults(system, options, { testPath, currentTestName });
+  },
+
   toHaveNoAnomaly(received: Scenario | RunResult, filter: AnomalyFilter = {}) {
     const { kinds, promisedOnly } = validated(filterSchema, filter);
     const result = "anomalies" in Object(received) ? (received as RunResult) : runScenario(received as Scenario);

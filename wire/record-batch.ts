@@ -43,7 +43,12 @@ function readBatch(input: Input, epochMs: number): RecordBatch | ErrorName {
   const header = new Input(checked);
   const [attributes, lastOffsetDelta, baseTimestampMs] = [header.int(2), header.int(4), header.int64()];
   header.int64();
-  const [producerId, producerEpoch, baseSequence, count] = [header.int64(), header.int(2), header.int(4), header.int(4)];
+  const [producerId, producerEpoch, baseSequence, count] = [
+    header.int64(),
+    header.int(2),
+    header.int(4),
+    header.int(4),
+  ];
   const isTransactional = (attributes & Attribute.Transactional) !== 0;
   const codec = attributes & Attribute.Codec;
   if (codec > Attribute.Gzip) return "UNSUPPORTED_COMPRESSION_TYPE";

@@ -75,7 +75,12 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
   return resultOf(scenario, cluster, terms, check(cluster.history, terms));
 }
 
-export function resultOf(scenario: Scenario, cluster: Cluster, terms: Terms, { findings, delivery }: Judgement): RunResult {
+export function resultOf(
+  scenario: Scenario,
+  cluster: Cluster,
+  terms: Terms,
+  { findings, delivery }: Judgement,
+): RunResult {
   const { plan, history, injector } = cluster;
   const { scheduler } = cluster.simulation;
   const expected = scenario.expect ?? [];

@@ -15,7 +15,12 @@ import { MS } from "../../sim/time.ts";
 import type { Finding, Verdict } from "./recording.ts";
 
 /** `terms` are those of a run with real programs, which its scenario cannot give. */
-export function verdictOf(scenario: Scenario, result: Omit<RunResult, "scenario">, history: History, terms?: Terms): Verdict {
+export function verdictOf(
+  scenario: Scenario,
+  result: Omit<RunResult, "scenario">,
+  history: History,
+  terms?: Terms,
+): Verdict {
   const { digest, records, events, story, anomalies, unfiredFaults } = result;
   const { instances, coordinators } = anomalies.length === 0 ? NO_INSTANCES : instancesIn(scenario, history, terms);
   const findings = anomalies.map((anomaly, index): Finding => {

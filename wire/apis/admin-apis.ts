@@ -70,7 +70,10 @@ const CreatePartitions = api({
     timeoutMs,
     validateOnly: boolean,
   }),
-  response: struct({ throttleMs: noThrottle, results: array(struct({ name: string, error, message: nullableString })) }),
+  response: struct({
+    throttleMs: noThrottle,
+    results: array(struct({ name: string, error, message: nullableString })),
+  }),
   translate: ({ topics, validateOnly }) =>
     askEach(
       topics,

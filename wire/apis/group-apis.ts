@@ -58,7 +58,11 @@ const SyncGroup = api({
   response: struct({ throttleMs: since(1, noThrottle), error, assignment }),
   translate: ({ assignments, ...rest }) =>
     ask(
-      { api: "SyncGroup", ...rest, assignments: assignments.map((each) => ({ memberId: each.memberId, ...each.assignment })) },
+      {
+        api: "SyncGroup",
+        ...rest,
+        assignments: assignments.map((each) => ({ memberId: each.memberId, ...each.assignment })),
+      },
       (response) => ({ error: response.error, assignment: response.error === "NONE" ? response : NO_ASSIGNMENT }),
     ),
 });

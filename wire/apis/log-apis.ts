@@ -162,7 +162,9 @@ const OffsetForLeaderEpoch = api({
   needs: "truncateByLeaderEpoch",
   request: struct({
     replicaId: since(3, replicaId),
-    partitions: byTopic(struct({ partition: int32, currentLeaderEpoch: since(2, int32, NO_EPOCH), leaderEpoch: int32 })),
+    partitions: byTopic(
+      struct({ partition: int32, currentLeaderEpoch: since(2, int32, NO_EPOCH), leaderEpoch: int32 }),
+    ),
   }),
   response: struct({
     throttleMs: since(2, noThrottle),

@@ -75,7 +75,8 @@ const TxnOffsetCommit = api({
     offsets: committedOffsets(2),
   }),
   response: statusOfEach,
-  translate: (request) => ask({ api: "TxnOffsetCommit", ...request, isOlderClient: true }, errorForEach(request.offsets)),
+  translate: (request) =>
+    ask({ api: "TxnOffsetCommit", ...request, isOlderClient: true }, errorForEach(request.offsets)),
 });
 
 export const TRANSACTION_APIS: Readonly<Record<string, Api>> = {

@@ -1,0 +1,77 @@
+// The matcher `toSurviveFaults`: a search over a system, or the replay of one run that the environment names.
+
+import { relative } from "node:path";
+import { join } from "shlex";
+import { counted, listed } from "../scenarios/report/phrases.ts";
+import { SetUpError, type System } from "../services/system.ts";
+import {
+  describeRun,
+  type Replay,
+  replayOf,
+  runServices,
+  type ServicesSearchOptions,
+  saveTimeline,
+  searchServices,
+} from "./kafkajs.ts";
+
+const REPLAY_VARIABLE = "HIGHWATER_REPLAY";
+
+export interface SurvivalOptions extends ServicesSearchOptions {
+  /** Where a failure's timeline goes. By default, `highwater-findings`. */
+  readonly out?: string;
+}
+
+interface Test {
+  readonly testPath?: string | undefined;
+  readonly currentTestName?: string | undefined;
+}
+
+export async function surviveFaults(
+  system: System,
+  { out, ...options }: SurvivalOptions,
+  test: Test,
+): Promise<{ readonly pass: boolean; readonly message: () => string }> {
+  const replay = requestedReplay();
+  const { runs, failure } = replay
+    ? { runs: 1, failure: await runServices(system, replay) }
+    : await searchServices(system, options);
+  if (failure === undefined || failure.failures.length === 0)
+    return {
+      pass: true,
+      message: () => `Expected some fault to break the services, but ${counted(runs, "run")} passed.`,
+    };
+
+  const { file, isSameRun } = await saveTimeline(system, failure, out);
+  const faults = counted(failure.scenario.faults?.length ?? 0, "fault");
+  const origin = replay
+    ? `in the replay of ${faults}`
+    : runs === 0
+      ? "with no fault"
+      : `in run ${runs}, and shrunk to ${faults}`;
+  const warning =
+    "This run did not come out the same twice, so it may not replay. Does some state outlive a run, such as a module's variable? Make it in setUp.";
+  const paragraphs = [
+    `Found ${listed(failure.failures)} ${origin}.`,
+    describeRun(failure),
+    ...(isSameRun ? [] : [warning]),
+    `Replay:\n  ${replayLine(replayOf(failure), test)}`,
+    `Timeline (open it in a browser):\n  ${file}\n`,
+  ];
+  return { pass: false, message: () => paragraphs.join("\n\n") };
+}
+
+function requestedReplay(): Replay | undefined {
+  const text = process.env[REPLAY_VARIABLE];
+  try {
+    return text ? JSON.parse(text) : undefined;
+  } catch (cause) {
+    throw new SetUpError(`${REPLAY_VARIABLE} is not the JSON that a failure printed.`, { cause });
+  }
+}
+
+/** vitest takes a test's name as a pattern, and joins it to those of its suites with spaces or with arrows. */
+function replayLine(replay: Replay, { testPath = "", currentTestName = "" }: Test): string {
+  const pattern = `^${currentTestName.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replaceAll(" > ", "( >)? ")}$`;
+  const command = join(["npx", "vitest", "run", relative(process.cwd(), testPath), "-t", pattern]);
+  return `${REPLAY_VARIABLE}=${join([JSON.stringify(replay)])} ${command}`;
+}

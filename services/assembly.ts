@@ -1,0 +1,68 @@
+// Calls a system's `setUp`, and checks what it makes.
+
+import { z } from "zod";
+import type { GuestSpec } from "../scenarios/plan/guest-plan.ts";
+import type { ProducerPlan } from "../scenarios/plan/producer-plan.ts";
+import { LIMITS } from "../scenarios/schema/limits.ts";
+import { validated } from "../scenarios/schema/schema.ts";
+import { unknownWord } from "../scenarios/schema/spelling.ts";
+import { duration, fields, isLegalName, NAME_RULE, wholeNumber } from "../scenarios/schema/values.ts";
+import type { Databases } from "./database.ts";
+import { type Parts, SetUpError, type Start, type System } from "./system.ts";
+
+export interface Assembly {
+  readonly starts: ReadonlyMap<string, Start>;
+  readonly guests: Readonly<Record<string, GuestSpec>>;
+  readonly checks: readonly Parameters<Parts["check"]>[0][];
+}
+
+const serviceOptions = fields({ instances: wholeNumber(1, LIMITS.clients).optional() });
+const databaseOptions = fields({
+  latency: duration(0).optional(),
+  effects: z.custom<() => Iterable<string>>((value) => typeof value === "function", "must be a function").optional(),
+});
+
+export async function assemble(system: System, databases: Databases): Promise<Assembly> {
+  const starts = new Map<string, Start>();
+  const sizes = new Map<string, number | undefined>();
+  const checks: Parameters<Parts["check"]>[0][] = [];
+  await system.setUp({
+    service(name, start, options = {}): void {
+      if (!isLegalName(name) || starts.has(name))
+        throw new SetUpError(
+          `A service cannot be named ${JSON.stringify(name)}: ${starts.has(name) ? "another is" : NAME_RULE}.`,
+        );
+      if (typeof start !== "function") throw new SetUpError(`${name} needs the function that starts it.`);
+      starts.set(name, start);
+      sizes.set(name, validated(serviceOptions, options, name).instances);
+    },
+    database: (fake, options = {}) => databases.add(fake, validated(databaseOptions, options, "database")),
+    check: (check) => void checks.push(check),
+  });
+  if (starts.size === 0) throw new SetUpError("setUp added no service.");
+  if (databases.countsEffects && system.recordId === undefined)
+    throw new SetUpError("A database lists its effects, so the system needs a recordId to match them to records.");
+  const guests = Array.from(sizes, ([name, instances]) => [name, { instances, usesDatabase: databases.isUsed }]);
+  return { starts, checks, guests: Object.fromEntries(guests) };
+}
+
+/** Gives the scenario's producers the system's own records. */
+export function withMessages(producers: readonly ProducerPlan[], { messages = {} }: System): ProducerPlan[] {
+  const names = producers.map(({ application }) => application);
+  const stray = Object.keys(messages).find((name) => !names.includes(name));
+  if (stray !== undefined) throw new SetUpError(`messages: ${unknownWord("producer", stray, names)}`);
+  return producers.map((producer) => {
+    if (!Object.hasOwn(messages, producer.application)) return producer;
+    const own = Array.from({ length: producer.recordCount }, (_, index) => {
+      const {
+        key = null,
+        value,
+        partition = producer.partition,
+      } = messages[producer.application]?.(index, producer.name) ?? {};
+      if ([key, value].some((field) => field !== null && typeof field !== "string"))
+        throw new SetUpError(`messages.${producer.application} must give a key and a value that are strings or null.`);
+      return { key, value: value ?? null, partition };
+    });
+    return { ...producer, messages: own };
+  });
+}

@@ -1,0 +1,84 @@
+// The sockets through which kafkajs reaches the simulated brokers.
+
+import { EventEmitter } from "node:events";
+import type { Socket } from "node:net";
+import type { KafkaConfig } from "kafkajs";
+import { brokerHost } from "../../model/protocol/names.ts";
+import type { Plan } from "../../scenarios/plan/plan.ts";
+import type { Site } from "../../wire/api.ts";
+import { Gateway } from "../../wire/gateway.ts";
+import { EPOCH_MS } from "../guest.ts";
+import type { Traffic } from "./traffic.ts";
+
+const PORT = 9092;
+
+export function kafkaConfigFor(traffic: Traffic, { release, switches, brokers }: Plan): KafkaConfig {
+  const { context, venue } = traffic.guest;
+  const site: Site = {
+    release,
+    switches,
+    epochMs: EPOCH_MS,
+    addressOf: (id) => ({ host: brokerHost(id), port: PORT }),
+  };
+  const hosts = brokers.map(({ name }) => name).sort();
+  return {
+    clientId: context.name,
+    brokers: hosts.map((host) => `${host}:${PORT}`),
+    socketFactory: ({ host, onConnect }): Socket => {
+      if (!hosts.includes(host))
+        throw venue.refuse(
+          `${context.name} connects to ${host}, which is not simulated. Use the brokers of kafkaConfig.`,
+        );
+      return new SimulatedSocket(traffic, site, host, onConnect) as unknown as Socket;
+    },
+  };
+}
+
+/** As much of a socket as kafkajs uses. */
+class SimulatedSocket extends EventEmitter {
+  private readonly gateway: Gateway;
+
+  constructor(
+    private readonly traffic: Traffic,
+    site: Site,
+    host: string,
+    onConnect: () => void,
+  ) {
+    super();
+    const { guest, witness } = traffic;
+    let isOpen = false;
+    this.gateway = new Gateway(site, {
+      connect: (handler) => guest.context.connect(host, handler),
+      beforeRequest: (request) => traffic.beforeRequest(request),
+      afterResponse: (request, response) => traffic.afterResponse(request, response),
+      opened: () => {
+        isOpen = true;
+        guest.enter(onConnect);
+      },
+      write: (frame) => guest.enter(() => this.emit("data", frame)),
+      closed: () => {
+        const refusal = Object.assign(new Error(`connect ECONNREFUSED ${host}:${PORT}`), { code: "ECONNREFUSED" });
+        this.unref();
+        // It may be the client's own write that closed it, and no socket calls back from inside a write.
+        guest.context.after(0, () => guest.enter(() => (isOpen ? this.emit("end") : this.emit("error", refusal))));
+      },
+    });
+    witness.connected.add(guest.context.name);
+    guest.handles.add(this);
+    this.gateway.open();
+  }
+
+  write(bytes: Buffer): boolean {
+    this.gateway.push(bytes);
+    return true;
+  }
+
+  end(): void {
+    this.gateway.close();
+    this.unref();
+  }
+
+  unref(): void {
+    this.traffic.guest.handles.delete(this);
+  }
+}

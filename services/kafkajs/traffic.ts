@@ -1,0 +1,148 @@
+// What one process's requests and responses show that kafkajs does not tell: which send each record is, where it was
+// written, and where its consumers stand.
+
+import type { PositionEvent } from "../../model/events.ts";
+import type { FetchPartition, ProduceRequest, Request, Response } from "../../model/protocol/messages.ts";
+import { NO_OFFSET, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
+import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
+import { getOrCreate } from "../../sim/collections.ts";
+import type { Guest } from "../guest.ts";
+import type { GroupFacts, Witness } from "../witness.ts";
+
+/** It carries a send's id from `send` to the wire, where it is taken off again. */
+export const SEND_HEADER = "highwater-send";
+
+export interface Place {
+  readonly partition: TopicPartition;
+  readonly offset: number;
+}
+
+export interface Membership {
+  readonly facts: GroupFacts;
+  /** When a heartbeat last succeeded, or -1 if it has joined since. */
+  confirmedUs: number;
+}
+
+class Reading {
+  /** The offsets from which the next fetch would be no jump. */
+  span: readonly [first: number, last: number] | undefined = undefined;
+  /** The offset that the consumer last looked up, and why. */
+  lookedUp: Pick<PositionEvent, "reason" | "offset"> | undefined = undefined;
+  isOutOfRange = false;
+  readonly sendIds = new Map<number, number>();
+}
+
+export class Traffic {
+  /** By send id. */
+  readonly places = new Map<number, Place>();
+  /** By group. */
+  readonly memberships = new Map<string, Membership>();
+  handlersRunning = 0;
+  private readonly groupsByTopic = new Map<string, string>();
+  private readonly readings = new Map<TopicPartition, Reading>();
+
+  constructor(
+    readonly guest: Guest,
+    readonly witness: Witness,
+  ) {}
+
+  sendIdAt({ partition, offset }: Place): number {
+    return this.reading(partition).sendIds.get(offset) as number;
+  }
+
+  beforeRequest(request: Request): Request {
+    if (request.api === "Produce") return this.identified(request);
+    if (request.api === "JoinGroup") this.noteJoin(request.groupId, request.protocols[0]?.subscription.topics ?? []);
+    if (request.api === "Fetch") for (const wanted of request.partitions) this.notePosition(wanted);
+    const facts = request.api === "TxnOffsetCommit" ? this.witness.groups.get(request.groupId) : undefined;
+    if (facts !== undefined) facts.commitsInTransactions = true;
+    return request;
+  }
+
+  afterResponse(request: Request, response: Response): void {
+    if (request.api === "Produce" && response.api === "Produce") {
+      for (const [index, { partition, error, baseOffset }] of response.partitions.entries())
+        if (error === "NONE") this.notePlaces(partition, request.partitions[index]?.batch as RecordBatch, baseOffset);
+    } else if (response.api === "Fetch") {
+      for (const { partition, error, batches } of response.partitions) {
+        const reading = this.reading(partition);
+        reading.isOutOfRange ||= error === "OFFSET_OUT_OF_RANGE";
+        for (const batch of batches) {
+          for (const [index, { sendId }] of batch.records.entries())
+            reading.sendIds.set(offsetOf(batch, index), sendId);
+          reading.span &&= [reading.span[0], Math.max(reading.span[1], batch.lastOffset + 1)];
+        }
+      }
+    } else if (response.api === "OffsetFetch") {
+      for (const { partition, offset } of response.offsets)
+        this.reading(partition).lookedUp = { reason: "committed", offset };
+    } else if (response.api === "ListOffsets") {
+      for (const { partition, offset } of response.partitions) {
+        const reading = this.reading(partition);
+        reading.lookedUp = { reason: reading.isOutOfRange ? "out-of-range" : "start", offset };
+      }
+    } else if (request.api === "Heartbeat" && response.api === "Heartbeat") {
+      const membership = this.memberships.get(request.groupId);
+      if (membership !== undefined) membership.confirmedUs = response.error === "NONE" ? this.guest.context.nowUs : -1;
+    }
+  }
+
+  private reading(partition: TopicPartition): Reading {
+    return getOrCreate(this.readings, partition, () => new Reading());
+  }
+
+  private identified(request: ProduceRequest): ProduceRequest {
+    const partitions = request.partitions.map(({ partition, batch }) => {
+      const records = batch.records.map(({ headers = [], ...record }) => {
+        const sendId = headers.find(([key]) => key === SEND_HEADER)?.[1];
+        if (sendId === undefined) throw this.foreignCopy();
+        return { ...record, sendId: Number(sendId), headers: headers.filter(([key]) => key !== SEND_HEADER) };
+      });
+      this.notePlaces(partition, { ...batch, records }, NO_OFFSET);
+      return { partition, batch: { ...batch, records } };
+    });
+    return { ...request, partitions };
+  }
+
+  private notePlaces(partition: TopicPartition, { records }: RecordBatch, baseOffset: number): void {
+    for (const [index, { sendId }] of records.entries())
+      this.places.set(sendId, { partition, offset: baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index });
+  }
+
+  private noteJoin(group: string, topics: readonly string[]): void {
+    const membership = this.memberships.get(group);
+    if (membership === undefined) throw this.foreignCopy();
+    membership.confirmedUs = -1;
+    for (const topic of topics) {
+      if (getOrCreate(this.groupsByTopic, topic, () => group) !== group)
+        throw this.guest.venue.refuse(
+          `${this.guest.context.name} reads ${topic} in two groups, whose fetches cannot be told apart. Make them two services.`,
+        );
+      membership.facts.topics.add(topic);
+    }
+    for (const [partition, reading] of this.readings) if (topics.includes(topicOf(partition))) reading.span = undefined;
+  }
+
+  private notePosition({ partition, fetchOffset: offset }: FetchPartition): void {
+    const group = this.groupsByTopic.get(topicOf(partition));
+    if (group === undefined) return;
+    const reading = this.reading(partition);
+    const { span, lookedUp } = reading;
+    const [first, last] = span ?? [NO_OFFSET, NO_OFFSET];
+    if (offset < first || offset > last) {
+      const reason = lookedUp?.offset === offset ? lookedUp.reason : "seek";
+      this.witness.emitFor(this.guest, group, { kind: "position", partition, reason, offset, previousOffset: first });
+      reading.isOutOfRange = false;
+    } else if (offset > first) {
+      this.witness.emitFor(this.guest, group, { kind: "pass", partition, offset: offset - 1 });
+    }
+    reading.span = [offset, offset];
+  }
+
+  private foreignCopy(): Error {
+    const { venue, context } = this.guest;
+    return venue.refuse(
+      `${context.name} uses a client that highwater did not see being made. Make each producer and consumer inside the start function, and install only one copy of kafkajs.`,
+    );
+  }
+}

@@ -1,0 +1,41 @@
+// Reports each record that a consumer hands to its handler. What kafkajs does is not changed.
+
+import type { Consumer, ConsumerConfig, ConsumerRunConfig, KafkaMessage } from "kafkajs";
+import { topicPartition } from "../../model/protocol/names.ts";
+import type { Traffic } from "./traffic.ts";
+
+export function watchConsumer(
+  real: Consumer,
+  { groupId: group, readUncommitted }: ConsumerConfig,
+  traffic: Traffic,
+): Consumer {
+  const { guest, witness } = traffic;
+  if (!guest.isAlive) return real;
+  traffic.memberships.set(group, {
+    facts: witness.joins(guest.context.name, group, !readUncommitted),
+    confirmedUs: -1,
+  });
+
+  const handle = async (
+    { topic, partition: index }: { readonly topic: string; readonly partition: number },
+    messages: readonly KafkaMessage[],
+    handler: () => Promise<void>,
+  ): Promise<void> => {
+    for (const { offset, key, value, headers } of messages) {
+      const place = { partition: topicPartition(topic, index), offset: Number(offset) };
+      witness.handsOver(guest, { group, ...place, sendId: traffic.sendIdAt(place) }, { topic, key, value, headers });
+    }
+    traffic.handlersRunning++;
+    try {
+      await handler();
+    } finally {
+      traffic.handlersRunning--;
+    }
+  };
+  const watched = ({ eachMessage, eachBatch, ...rest }: ConsumerRunConfig = {}): ConsumerRunConfig => ({
+    ...rest,
+    eachMessage: eachMessage && ((payload) => handle(payload, [payload.message], () => eachMessage(payload))),
+    eachBatch: eachBatch && ((payload) => handle(payload.batch, payload.batch.messages, () => eachBatch(payload))),
+  });
+  return { ...real, run: (config) => real.run(watched(config)) };
+}

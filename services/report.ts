@@ -1,0 +1,49 @@
+// A run of real services as a person reads it: the usual report, and what only the services can tell.
+
+import { counted, joinSections, listed, section } from "../scenarios/report/phrases.ts";
+import { formatReport, printable } from "../scenarios/report/text.ts";
+import type { ServicesResult } from "./run.ts";
+import type { HandOver } from "./witness.ts";
+
+const MAX_LINES = 8;
+const MAX_LINE_LENGTH = 200;
+
+function at(timeMs: number): string {
+  return `${(timeMs / 1000).toFixed(3)} s`;
+}
+
+/** kafkajs logs JSON, of which the message and the error say most. */
+function brief(text: string): string {
+  const [, message, error] = /"logger":"kafkajs","message":"(.*?)"(?:.*"error":"(.*?)")?/.exec(text) ?? [];
+  return (message === undefined ? text : [message, error].filter(Boolean).join(": ")).slice(0, MAX_LINE_LENGTH);
+}
+
+export function describeRun(result: ServicesResult): string {
+  const { failures, error, handOvers, log } = result;
+  const thrown =
+    error instanceof Error
+      ? (error.stack ?? error.message).split("\n").filter((line) => !line.includes("node_modules"))
+      : [String(error)];
+  const lines = log.slice(-MAX_LINES).map(({ timeMs, host, text }) => `${at(timeMs)}  ${host}  ${brief(text)}`);
+  const culprit = failures.includes("crash") ? "A service crashed, with no fault in force" : "A check failed";
+  return printable(
+    joinSections([
+      section(culprit, error === undefined ? [] : thrown),
+      section(recordTitle(handOvers), handOvers.slice(0, MAX_LINES).map(handOverLine)),
+      [formatReport({ ...result, metrics: {} })],
+      section("The services last wrote", lines),
+    ]),
+  );
+}
+
+function recordTitle(handOvers: readonly HandOver[]): string {
+  const { recordId, key, sendId } = handOvers[0] ?? {};
+  const name = recordId ?? key ?? undefined;
+  return `Record #${sendId}${name === undefined ? "" : ` (${name})`} was delivered ${["once", "twice"][handOvers.length - 1] ?? counted(handOvers.length, "time")}`;
+}
+
+function handOverLine({ timeMs, host, incarnation, partition, offset, effectsMs }: HandOver): string {
+  const receiver = incarnation === 1 ? host : `${host} (after ${counted(incarnation - 1, "restart")})`;
+  const effect = effectsMs.length === 0 ? "" : `, and acted on at ${listed(effectsMs.map(at))}`;
+  return `${at(timeMs)}  to ${receiver}, from offset ${offset} of ${partition}${effect}`;
+}

@@ -1,0 +1,141 @@
+// One run of a system, with its verdict. The result is a function of the system and the faults alone.
+
+import { check, type Finding } from "../scenarios/checkers/check.ts";
+import type { Terms } from "../scenarios/checkers/terms.ts";
+import type { AnomalyKind } from "../scenarios/checkers/violation.ts";
+import type { RunEvent } from "../scenarios/history/events.ts";
+import type { History } from "../scenarios/history/history.ts";
+import type { GuestSpec, HostingScenario } from "../scenarios/plan/guest-plan.ts";
+import { planOf } from "../scenarios/plan/plan.ts";
+import { type RunResult, resultOf } from "../scenarios/run/run.ts";
+import { noVerdict } from "../scenarios/run/simulate.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { present } from "../sim/assert.ts";
+import type { Tracer } from "../sim/trace.ts";
+import { assemble, withMessages } from "./assembly.ts";
+import { Databases } from "./database.ts";
+import type { LogLine } from "./guest.ts";
+import { HostedRun } from "./hosted-run.ts";
+import { adaptKafkaJs } from "./kafkajs/adapt.ts";
+import { SetUpError, type System } from "./system.ts";
+import { observedTerms, withGuestsBlamed } from "./terms.ts";
+import { inVirtualWorld } from "./virtual/world.ts";
+import type { HandOver } from "./witness.ts";
+
+/** Each step of a service costs far more than one of the model, so a runaway timer has to be stopped sooner. */
+const DEFAULT_MAX_EVENTS = 5_000_000;
+
+/** `check` is one of the system's own checks. `crash` is a service's crashing in a run with no fault. */
+export type FailureKind = AnomalyKind | "check" | "crash";
+
+export interface ServicesResult extends RunResult {
+  /** Empty if the run passed. */
+  readonly failures: readonly FailureKind[];
+  /** What the failing check threw, or the service that crashed. */
+  readonly error: unknown;
+  /** Each time that the record in the story was handed to a service. */
+  readonly handOvers: readonly HandOver[];
+  /** What the services and kafkajs wrote to the console. */
+  readonly log: readonly LogLine[];
+}
+
+export interface SystemRun {
+  readonly result: ServicesResult;
+  readonly terms: Terms;
+  /** What each service turned out to do, and so what faults can be aimed at. */
+  readonly guests: Readonly<Record<string, GuestSpec>>;
+}
+
+/** Takes a scenario in canonical form, with the guests of an earlier run if its faults name coordinators. */
+export async function runSystem(system: System, given: HostingScenario, tracer?: Tracer<RunEvent>): Promise<SystemRun> {
+  let hosted: HostedRun | undefined;
+  const databases = new Databases((id, caller) => hosted?.witness.takesEffect(id, caller));
+  const assembly = await assemble(system, databases);
+  const scenario = { ...given, guests: given.guests ?? assembly.guests };
+  const planned = planOf({ maxEvents: DEFAULT_MAX_EVENTS, ...scenario }, {});
+  const plan = { ...planned, producers: withMessages(planned.producers, system) };
+  const run = new HostedRun(plan, assembly, databases, system.recordId, tracer);
+  hosted = run;
+  const { cluster, witness, venue } = run;
+  await inVirtualWorld((patches) => {
+    adaptKafkaJs(patches, (guest) => run.trafficOf(guest));
+    return run.runPhases().catch((error) => Promise.reject(venue.refusal ?? noVerdict(cluster, error)));
+  });
+
+  const { history } = cluster;
+  const terms = observedTerms(plan, witness);
+  const judgement = withGuestsBlamed(check(history, terms), witness);
+  const judged = resultOf(scenario, cluster, terms, judgement);
+  const isCalm = !history.milestones.some(({ event }) => event.kind === "fault-start");
+  const crash = isCalm ? venue.crashes[0] : undefined;
+  const failures: FailureKind[] = [...(crash ? (["crash"] as const) : []), ...judged.unexpected];
+  let error = crash?.error;
+  if (isCalm && failures.length === 0) refuseIdleRun(run, databases);
+  try {
+    for (const own of assembly.checks) await own(judged);
+  } catch (thrown) {
+    failures.push("check");
+    error ??= thrown;
+  }
+  const main = judgement.findings.find(({ kind }) => kind === judged.storyOf);
+  const handOvers = main === undefined ? [] : handOversIn(main, witness.handOvers, history);
+  return {
+    result: { ...judged, failures, error, handOvers, log: venue.log },
+    terms,
+    guests: observedGuests(run, scenario),
+  };
+}
+
+/** A run that tested nothing must not pass. */
+function refuseIdleRun({ cluster, witness }: HostedRun, databases: Databases): void {
+  const idle = cluster.plan.guests.find(({ name }) => !witness.connected.has(name));
+  if (idle !== undefined)
+    throw new SetUpError(
+      `${idle.name} never connected to Kafka. It may be waiting for something outside the simulation, such as a dynamic import.`,
+    );
+  if (witness.handOvers.length === 0 && witness.writers.size === 0)
+    throw new SetUpError(
+      "No service sent a record or was given one. Add a producer to the scenario, or subscribe with fromBeginning.",
+    );
+  if (databases.countsEffects && witness.effectCount === 0)
+    throw new SetUpError(
+      "No record took effect in a database, so nothing was checked. Do the services call what database() returned?",
+    );
+}
+
+function handOversIn({ witness }: Finding, all: readonly HandOver[], { sends }: History): HandOver[] {
+  const send =
+    witness.kind === "duplicate-processing"
+      ? witness.again.input
+      : witness.kind === "duplicate-write"
+        ? witness.again.send
+        : "send" in witness
+          ? witness.send
+          : undefined;
+  const group = "reader" in witness ? witness.reader : undefined;
+  return all.filter(
+    (each) =>
+      send &&
+      sends.originOf(each.sendId) === sends.originOf(send.id) &&
+      (group ?? `group ${each.group}`) === `group ${each.group}`,
+  );
+}
+
+function observedGuests(
+  { cluster, witness }: HostedRun,
+  { guests }: Scenario & Required<Pick<HostingScenario, "guests">>,
+): Record<string, GuestSpec> {
+  const specs = Object.keys(guests).map((application) => {
+    const hosts = cluster.plan.guests.filter((each) => each.application === application).map(({ name }) => name);
+    const writers = hosts.flatMap((host) => witness.writers.get(host) ?? []);
+    const groups = [...witness.groups].filter(([, { members }]) => hosts.some((host) => members.has(host)));
+    const spec: GuestSpec = {
+      ...present(guests[application], application),
+      groups: groups.map(([group]) => group),
+      transactionalIds: writers.flatMap(({ transactionalId }) => transactionalId ?? []),
+      writes: writers.length > 0,
+    };
+    return [application, spec];
+  });
+  return Object.fromEntries(specs);
+}

@@ -1,0 +1,68 @@
+// Looks for faults that break a system, and shrinks them. Only faults are generated or shrunk: a system's own checks may
+// count on its duration and its records.
+
+import fc from "fast-check";
+import type { HostingScenario } from "../scenarios/plan/guest-plan.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { arbitraryOf } from "../scenarios/search/arbitraries.ts";
+import type { Allowance } from "../scenarios/search/budget.ts";
+import { shrinkSteps } from "../scenarios/search/shrink-steps.ts";
+import { simplerScenarios } from "../scenarios/search/simplify.ts";
+import { runSystem, type ServicesResult } from "./run.ts";
+import type { System } from "./system.ts";
+
+/** A bound on the time that shrinking takes, in runs so that it gives the same result anywhere. */
+const MAX_SHRINK_RUNS = 150;
+
+export interface Campaign {
+  readonly runs: number;
+  readonly seed: number;
+  readonly allowance: Allowance;
+}
+
+export interface Exploration {
+  /** With generated faults, up to the first that failed. */
+  readonly runs: number;
+  readonly simulatedMs: number;
+  readonly failure: ServicesResult | undefined;
+}
+
+/** The first run has no faults. It shows whether the system works at all, and which groups and transactions it has. */
+export async function explore(
+  system: System,
+  scenario: Scenario,
+  { runs, seed, allowance }: Campaign,
+): Promise<Exploration> {
+  const { result: calm, guests } = await runSystem(system, { ...scenario, faults: [] });
+  let { simulatedMs } = calm;
+  if (calm.failures.length > 0) return { runs: 0, simulatedMs, failure: calm };
+  const hosting: HostingScenario = { ...scenario, guests };
+  const samples = fc.sample(arbitraryOf({ scenario: hosting, allowance }), { seed, numRuns: runs });
+  for (const [index, sample] of samples.entries()) {
+    const { result } = await runSystem(system, sample);
+    simulatedMs += result.simulatedMs;
+    if (result.failures.length > 0) return { runs: index + 1, simulatedMs, failure: await shrink(system, result) };
+  }
+  return { runs, simulatedMs, failure: undefined };
+}
+
+async function shrink(system: System, failure: ServicesResult): Promise<ServicesResult> {
+  const [kind] = failure.failures;
+  const { duration, brokers, producers } = failure.scenario;
+  let [best, start, runs] = [failure, 0, 0];
+  for (let isSmaller = true; isSmaller; ) {
+    isSmaller = false;
+    const steps = simplerScenarios(best.scenario, true).filter(
+      (step) => step.duration === duration && step.brokers === brokers && step.producers === producers,
+    );
+    for (const { step, index } of shrinkSteps(steps, { start, tried: 0 })) {
+      if (++runs > MAX_SHRINK_RUNS) return best;
+      const { result } = await runSystem(system, step);
+      isSmaller = result.failures[0] === kind;
+      if (!isSmaller) continue;
+      [best, start] = [result, index];
+      break;
+    }
+  }
+  return best;
+}

@@ -1,0 +1,70 @@
+// What a user hands over: a scenario, and a function that makes their services afresh for each run.
+
+import type { KafkaConfig, KafkaMessage } from "kafkajs";
+import type { RunResult } from "../scenarios/run/run.ts";
+import type { Duration, Scenario } from "../scenarios/schema/scenario.ts";
+
+export interface ServiceContext {
+  /** Give it to `new Kafka`. It has the simulated brokers, the `socketFactory` that reaches them, and a `clientId`. */
+  readonly kafkaConfig: KafkaConfig;
+  /** The process's host, such as `billing-2`. It is the same after a restart. */
+  readonly name: string;
+  /** From 1. */
+  readonly instance: number;
+  /** Aborted when the scenario's duration is over. A service that makes its own load should stop making it then. */
+  readonly loadEnded: AbortSignal;
+}
+
+/** It runs at each start of the process. If it throws, the process exits, and is started again a second later. */
+export type Start = (context: ServiceContext) => unknown;
+
+/** Every method, at any depth, returns a promise. */
+export type Remote<T> = {
+  readonly [Key in keyof T]: T[Key] extends (...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : T[Key] extends object
+      ? Remote<T[Key]>
+      : T[Key];
+};
+
+export type RecordId = string | number;
+
+export interface DatabaseOptions {
+  /** How long a call takes, on top of the network. The method runs half way through. By default, 2 ms. */
+  readonly latency?: Duration;
+  /** Lists the `recordId` behind each thing that the fake holds, once for each time that it took effect. */
+  readonly effects?: () => Iterable<RecordId>;
+}
+
+export interface Parts {
+  service(name: string, start: Start, options?: { readonly instances?: number }): void;
+  /** Puts a fake on a host of its own, where it outlives the services, and returns what they should call instead. */
+  database<Fake extends object>(fake: Fake, options?: DatabaseOptions): Remote<Fake>;
+  /** Adds a check for the end of the run. It fails by throwing. */
+  check(check: (result: RunResult) => unknown): void;
+}
+
+export interface IdentifiedRecord extends Pick<KafkaMessage, "key" | "value" | "headers"> {
+  readonly topic: string;
+}
+
+export interface InputMessage {
+  readonly key?: string | null;
+  readonly value: string | null;
+  readonly partition?: number;
+}
+
+export interface System {
+  /** The cluster and its topics, and any simulated producers and consumers. */
+  readonly scenario: Scenario;
+  /** By the name of one of the scenario's producers: each record that it sends, counting from 0. */
+  readonly messages?: Readonly<Record<string, (index: number, producer: string) => InputMessage>>;
+  /** What makes two records, or a record and its result in another topic, the same piece of work. */
+  readonly recordId?: (record: IdentifiedRecord) => RecordId | undefined;
+  setUp(parts: Parts): unknown;
+}
+
+/** The system cannot be simulated as it is written. It is neither a pass nor a finding. */
+export class SetUpError extends Error {
+  override readonly name = "SetUpError";
+}

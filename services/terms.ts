@@ -1,0 +1,73 @@
+// What the checkers may know of real services. A scenario states it for its own clients; for these it is observed.
+
+import type { Judgement } from "../scenarios/checkers/check.ts";
+import type { ProducerTerms, ReaderTerms, Terms } from "../scenarios/checkers/terms.ts";
+import type { AnomalyKind, Violation } from "../scenarios/checkers/violation.ts";
+import { readerName } from "../scenarios/history/reader-history.ts";
+import { partitionOfKey } from "../scenarios/plan/coordinator-plan.ts";
+import type { Plan } from "../scenarios/plan/plan.ts";
+import { termsOf } from "../scenarios/run/terms-of-plan.ts";
+import type { Witness } from "./witness.ts";
+
+/** kafkajs's default. */
+const TRANSACTION_TIMEOUT_US = 60_000_000;
+
+export function observedTerms(plan: Plan, { writers, groups }: Witness): Terms {
+  const planned = termsOf(plan);
+  const producers = new Map<string, ProducerTerms>();
+  // A probe record would reach the services' handlers, so no producer sends any.
+  for (const [name, own] of planned.producers) producers.set(name, { ...own, isWorker: true });
+  for (const [name, facts] of writers) {
+    const { transactionalId: id } = facts;
+    producers.set(name, {
+      ...facts,
+      coordinatorPartition: id === undefined ? undefined : partitionOfKey("transaction", id, plan.brokers),
+      partition: undefined,
+      isWorker: true,
+      retries: Number.POSITIVE_INFINITY,
+      maxInFlight: Number.POSITIVE_INFINITY,
+      valueBytes: 0,
+      isTimeoutTooShort: false,
+      isBatchTooLarge: false,
+    });
+  }
+  const readers = new Map<string, ReaderTerms>(planned.readers);
+  for (const [group, { members, topics, readsCommitted, destination, commitsInTransactions }] of groups) {
+    readers.set(readerName("", group), {
+      members: [...members],
+      topics: [...topics],
+      readsCommitted,
+      destination,
+      commits: commitsInTransactions ? "in-transaction" : "mixed",
+      coordinatorPartition: partitionOfKey("group", group, plan.brokers),
+      maxFetchBytes: Number.POSITIVE_INFINITY,
+      processingUs: 0,
+      sendsGroupIdOnly: true,
+      isUnfenced: false,
+      isTimeoutTooShort: false,
+      isGuest: true,
+    });
+  }
+  const hasTransactions = [...writers.values()].some(({ transactionalId }) => transactionalId !== undefined);
+  const lifetimeUs = hasTransactions ? TRANSACTION_TIMEOUT_US + planned.recoveryUs : 0;
+  return { ...planned, producers, readers, transactionLifetimeUs: Math.max(planned.transactionLifetimeUs, lifetimeUs) };
+}
+
+/** A client's own code can bring these about, however well Kafka keeps its promises. */
+const READERS_DOING: readonly AnomalyKind[] = ["skipped-record", "duplicate-processing", "no-progress", "outage"];
+const WRITERS_DOING: readonly AnomalyKind[] = ["duplicate-write", "reordered-write", "torn-transaction", "lost-write"];
+
+/** The checkers blame Kafka for whatever they cannot excuse, which is fair only to clients whose code is known. */
+export function withGuestsBlamed({ findings, delivery }: Judgement, { writers, groups }: Witness): Judgement {
+  const kinds = [...(groups.size > 0 ? READERS_DOING : []), ...(writers.size > 0 ? WRITERS_DOING : [])];
+  const blamed = (violation: Violation): Violation =>
+    kinds.includes(violation.kind) ? { ...violation, excuse: violation.excuse ?? "guest-code" } : violation;
+  return {
+    delivery,
+    findings: findings.map(({ kind, violations, witness }) => ({
+      kind,
+      violations: violations.map(blamed),
+      witness: blamed(witness),
+    })),
+  };
+}

@@ -1,0 +1,71 @@
+// Whatever would call a guest back on the wall's clock ends the run, with an explanation. Connections and new
+// processes are stopped before they happen. The rest is noticed as Node sets it going.
+
+import { createHook } from "node:async_hooks";
+import childProcess from "node:child_process";
+import dgram from "node:dgram";
+import net from "node:net";
+import { type Guest, guests } from "../guest.ts";
+import type { Patches, Virtual } from "./patches.ts";
+
+const FAKE_IT = "Give it a fake instead, wrapped with database() if it should outlive a crash.";
+const USE_SYNC = "Use the synchronous form of the call.";
+
+/** By the type of Node's async resource. */
+const DEEDS: readonly (readonly [type: RegExp, deed: string, advice: string])[] = [
+  [
+    /^(Timeout|Immediate)$/,
+    "set a real timer",
+    "Call the global setTimeout, not a copy taken when a module was loaded.",
+  ],
+  [
+    /^(FS|FILEHANDLE|STATWATCHER|DIRHANDLE)/,
+    "used a file asynchronously",
+    `${USE_SYNC} Import modules before the run.`,
+  ],
+  [/^(GETADDRINFO|GETNAMEINFO|QUERY)/, "looked up a host name", FAKE_IT],
+  [/^(WORKER|MESSAGEPORT)$/, "started a thread", FAKE_IT],
+];
+
+/** zlib and crypto make a resource for a synchronous call too. Only one that is given a callback goes to a thread. */
+const MAY_USE_THREADS = /^ZLIB$|REQUEST$/;
+
+function refuse({ venue, context }: Guest, deed: string, advice: string): Error {
+  return venue.refuse(`${context.name} ${deed}, so the run could not be repeated. ${advice}`);
+}
+
+function forbid(deed: string, advice = FAKE_IT): Virtual {
+  return (guest) => {
+    throw refuse(guest, deed, advice);
+  };
+}
+
+export function forbidRealIo(patches: Patches): void {
+  const connect = forbid(
+    "opened a real connection",
+    `If it is to Kafka, give kafkaConfig to new Kafka. If not: ${FAKE_IT}`,
+  );
+  patches.virtualize(net.Socket.prototype, { connect });
+  patches.virtualize(net.Server.prototype, { listen: forbid("listened on a real port", "Start only its Kafka side.") });
+  patches.virtualize(dgram.Socket.prototype, {
+    send: forbid("sent a real datagram"),
+    bind: forbid("bound a real port"),
+  });
+  patches.virtualize(childProcess.ChildProcess.prototype, { spawn: forbid("started a real process") });
+  patches.virtualize(globalThis, { fetch: forbid("called fetch") });
+
+  const hook = createHook({
+    init(_id, type, _trigger, resource): void {
+      const guest = type === "PROMISE" ? undefined : guests.getStore();
+      if (guest === undefined) return;
+      const [, deed, advice = ""] = DEEDS.find(([pattern]) => pattern.test(type)) ?? [];
+      if (deed !== undefined) refuse(guest, deed, advice);
+      if (type === "Timeout") patches.onUndo(() => clearTimeout(resource as NodeJS.Timeout));
+      if (!MAY_USE_THREADS.test(type)) return;
+      queueMicrotask(() => {
+        if ("ondone" in resource || "cb" in resource) refuse(guest, "gave zlib or crypto work to a thread", USE_SYNC);
+      });
+    },
+  }).enable();
+  patches.onUndo(() => hook.disable());
+}

@@ -1,0 +1,163 @@
+// Puts what the services send, are given and store into the run's history, as the simulated applications do for themselves.
+
+import { type TopicPartition, topicOf } from "../model/protocol/names.ts";
+import type { ProducerTerms, ReaderTerms } from "../scenarios/checkers/terms.ts";
+import type { RunEvent } from "../scenarios/history/events.ts";
+import type { Cluster } from "../scenarios/run/cluster.ts";
+import { DATABASE_HOST } from "../scenarios/workloads/database.ts";
+import { getOrCreate } from "../sim/collections.ts";
+import { MS } from "../sim/time.ts";
+import type { Guest, Venue } from "./guest.ts";
+import type { IdentifiedRecord, System } from "./system.ts";
+
+/** One time that a record was handed to a service's handler. */
+export interface HandOver {
+  readonly timeMs: number;
+  readonly host: string;
+  /** Which start of the process, from 1. */
+  readonly incarnation: number;
+  readonly group: string;
+  readonly partition: TopicPartition;
+  readonly offset: number;
+  /** The record's number in stories. */
+  readonly sendId: number;
+  readonly recordId: string | undefined;
+  readonly key: string | null;
+  /** When it took effect in a database, or when its result was sent. */
+  readonly effectsMs: number[];
+}
+
+export interface GroupFacts extends Pick<ReaderTerms, "readsCommitted"> {
+  readonly members: Set<string>;
+  readonly topics: Set<string>;
+  destination: ReaderTerms["destination"];
+  commitsInTransactions: boolean;
+}
+
+export type WriterFacts = Pick<ProducerTerms, "topic" | "acks" | "isIdempotent" | "transactionalId">;
+
+export class Witness {
+  readonly handOvers: HandOver[] = [];
+  readonly groups = new Map<string, GroupFacts>();
+  /** By host. Of several producers, the weakest settings count. */
+  readonly writers = new Map<string, WriterFacts>();
+  /** The hosts that have opened a connection to Kafka. */
+  readonly connected = new Set<string>();
+  effectCount = 0;
+  private readonly handOversById = new Map<string, HandOver[]>();
+  /** By topic and record id. */
+  private readonly firstSends = new Map<string, number>();
+  /** The history takes a host to be in one group at a time. */
+  private readonly currentGroups = new Map<string, string>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly venue: Venue,
+    private readonly recordId: System["recordId"],
+  ) {}
+
+  joins(host: string, group: string, readsCommitted: boolean): GroupFacts {
+    const facts = getOrCreate(this.groups, group, () => ({
+      members: new Set<string>(),
+      topics: new Set<string>(),
+      readsCommitted,
+      destination: undefined,
+      commitsInTransactions: false,
+    }));
+    facts.members.add(host);
+    this.actAsMember(host, group);
+    return facts;
+  }
+
+  /** Reports a consumer's event. */
+  emitFor({ isAlive, context }: Guest, group: string, event: RunEvent): void {
+    if (!isAlive) return;
+    this.actAsMember(context.name, group);
+    context.emit(event);
+  }
+
+  /** Returns the send's id. A record that is made from one that was handed over, or sent before, has that as its source. */
+  sends({ context }: Guest, producer: number, facts: WriterFacts, record: IdentifiedRecord): number {
+    const { name } = context;
+    const { topic } = record;
+    const before = this.writers.get(name) ?? facts;
+    this.writers.set(name, {
+      topic,
+      acks: before.acks === -1 || facts.acks === 0 ? facts.acks : before.acks,
+      isIdempotent: before.isIdempotent && facts.isIdempotent,
+      transactionalId: before.transactionalId ?? facts.transactionalId,
+    });
+    const sendId = this.cluster.history.sends.count;
+    const id = this.idOf(record);
+    const input = this.handOversOf(id).findLast((each) => each.host === name && topicOf(each.partition) !== topic);
+    const firstId = id === undefined ? sendId : getOrCreate(this.firstSends, `${topic} ${id}`, () => sendId);
+    const group = input && (this.groups.get(input.group) as GroupFacts);
+    if (group !== undefined) group.destination ??= "topic";
+    if (group?.destination === "topic") input?.effectsMs.push(context.nowUs / MS);
+    const sourceId = input?.sendId ?? (firstId === sendId ? undefined : firstId);
+    context.emit({ kind: "send", producer, sendId, topic, probeOf: undefined, sourceId });
+    return sendId;
+  }
+
+  handsOver(
+    guest: Guest,
+    place: Pick<HandOver, "group" | "partition" | "offset" | "sendId">,
+    record: IdentifiedRecord,
+  ): void {
+    const { name: host, incarnation, nowUs } = guest.context;
+    const { group, partition, offset, sendId } = place;
+    const recordId = this.idOf(record);
+    const key = record.key?.toString() ?? null;
+    const handOver = { timeMs: nowUs / MS, host, incarnation, ...place, recordId, key, effectsMs: [] };
+    this.handOvers.push(handOver);
+    this.emitFor(guest, group, { kind: "read", partition, offset, sendId });
+    if (recordId === undefined) return;
+    const { sends } = this.cluster.history;
+    const rival = this.handOversOf(recordId).find((each) => topicOf(each.partition) === record.topic);
+    if (rival !== undefined && sends.originOf(rival.sendId) !== sends.originOf(sendId))
+      this.venue.refuse(
+        `recordId gives ${JSON.stringify(recordId)} for two different records of ${record.topic}. It must tell records apart.`,
+      );
+    getOrCreate(this.handOversById, recordId, (): HandOver[] => []).push(handOver);
+  }
+
+  takesEffect(id: string, { context }: Guest): void {
+    const own = this.handOversOf(id).filter(({ host }) => host === context.name);
+    const handOver = own.findLast(({ incarnation }) => incarnation === context.incarnation) ?? own.at(-1);
+    if (handOver === undefined) {
+      const example = this.handOvers.at(-1)?.recordId;
+      this.venue.refuse(
+        `A call by ${context.name} added ${JSON.stringify(id)} to a database's effects, but it was given no record with that recordId${example === undefined ? "" : `. The last one given was ${JSON.stringify(example)}`}.`,
+      );
+      return;
+    }
+    const { host: consumer, group, partition, offset, sendId } = handOver;
+    (this.groups.get(group) as GroupFacts).destination = "plain";
+    handOver.effectsMs.push(context.nowUs / MS);
+    this.effectCount++;
+    this.actAsMember(consumer, group);
+    this.cluster.simulation.emit({ kind: "store", consumer, partition, offset, sendId }, DATABASE_HOST);
+  }
+
+  private handOversOf(id: string | undefined): readonly HandOver[] {
+    return (id === undefined ? undefined : this.handOversById.get(id)) ?? [];
+  }
+
+  private idOf(record: IdentifiedRecord): string | undefined {
+    try {
+      return this.recordId?.(record)?.toString();
+    } catch (error) {
+      this.venue.refuse(
+        `recordId threw ${error} on a record of ${record.topic}. Return undefined for one with no id.`,
+        error,
+      );
+      return undefined;
+    }
+  }
+
+  private actAsMember(host: string, group: string): void {
+    if (this.currentGroups.get(host) === group) return;
+    this.currentGroups.set(host, group);
+    this.cluster.simulation.emit({ kind: "subscribe", group }, host);
+  }
+}
