@@ -19,7 +19,7 @@ const builtCode: Plugin = {
 export default defineConfig({
   plugins: [builtCode],
   test: {
-    include: ["test/**/*.test.ts"],
+    include: ["test/**/*.test.ts", "examples/*.test.ts"],
     testTimeout: 120_000,
     maxWorkers: "100%",
     server: { deps: { external: [/\/dist\//] } },

@@ -1,4 +1,4 @@
-import type { System } from "highwater/kafkajs";
+import { type System, searchServices } from "highwater/kafkajs";
 import "highwater/vitest";
 import { Kafka } from "kafkajs";
 import { expect, test } from "vitest";
@@ -35,7 +35,13 @@ const billing = (start: typeof startBilling): System => ({
 // Kafka itself may lose records if several brokers lose their disks together.
 const budget = { maxFaultyBrokers: 1, runs: 200 };
 
-// Remove `.fails` to see the report.
-test.fails("billing charges each order once", () => expect(billing(startBilling)).toSurviveFaults(budget), 300_000);
+test("billing charges an order twice after one fault", async () => {
+  const { failure } = await searchServices(billing(startBilling), budget);
+  expect(failure?.failures).toEqual(["duplicate-processing"]);
+  expect(failure?.scenario.faults).toHaveLength(1);
+}, 300_000);
 
-test("the fixed billing does", () => expect(billing(startFixedBilling)).toSurviveFaults(budget), 300_000);
+// Give it startBilling to see the report.
+test("the fixed billing charges each order once", async () => {
+  await expect(billing(startFixedBilling)).toSurviveFaults(budget);
+}, 300_000);
