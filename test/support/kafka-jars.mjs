@@ -10,6 +10,7 @@ const CACHE = fileURLToPath(new URL("../../node_modules/.cache/kafka-jars", impo
 
 /** The patch release that stands for each line, and the Scala version that it was built for. */
 export const KAFKA_BUILDS = {
+  "0.8.2": { version: "0.8.2.2", scala: "2.11" },
   "0.10.2": { version: "0.10.2.2", scala: "2.12" },
   "0.11.0": { version: "0.11.0.2", scala: "2.12" },
   2.3: { version: "2.3.1", scala: "2.12" },

@@ -22,10 +22,24 @@
       <artifactId>kafka_${scala.version}</artifactId>
       <version>${kafka.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-tools</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
   </dependencies>
+  <profiles>
+    <!-- 0.8.2 has no such artifact. -->
+    <profile>
+      <id>tools</id>
+      <activation>
+        <property>
+          <name>kafka.version</name>
+          <value>!0.8.2.2</value>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka-tools</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
