@@ -2,7 +2,7 @@
 
 import type { Release } from "./releases.ts";
 import { type ConfigReporter, type RawConfig, type Resolved, resolveSettings } from "./resolve.ts";
-import { MAX_INT } from "./setting.ts";
+import { type CleanupPolicy, MAX_INT } from "./setting.ts";
 import {
   BROKER_SETTINGS,
   type BrokerConfig,
@@ -53,13 +53,35 @@ export function brokerConfig(source: ConfigSource): BrokerConfig {
   requireAtMost(config, reporter, "replica.fetch.wait.max.ms", "replica.socket.timeout.ms");
   requireAtMost(config, reporter, "replica.fetch.wait.max.ms", "replica.lag.time.max.ms");
   if (!switches.fetchAtLeastOneBatch) requireAtMost(config, reporter, "message.max.bytes", "replica.fetch.max.bytes");
-  return config.values;
+  const { values } = config;
+  const isMinIsrIgnored = !switches.brokerMinIsrApplies && values["min.insync.replicas"] > 1;
+  if (isMinIsrIgnored)
+    reporter.sideEffect("min.insync.replicas", "is ignored on a broker before Kafka 0.9, and counts only on a topic");
+  return {
+    ...values,
+    ...(isMinIsrIgnored && { "min.insync.replicas": 1 }),
+    ...(isOnePolicyOnly(values, "log.cleanup.policy", "delete", source) && { "log.cleanup.policy": "delete" }),
+  };
+}
+
+/** Before KIP-71, `compact,delete` is accepted, and taken as just one of the two. */
+function isOnePolicyOnly<Key extends string>(
+  values: Readonly<Record<NoInfer<Key>, CleanupPolicy | null>>,
+  key: Key,
+  takenAs: CleanupPolicy,
+  { switches, reporter }: ConfigSource,
+): boolean {
+  if (switches.compactAndDelete || values[key] !== "compact,delete") return false;
+  reporter.sideEffect(key, `is taken as ${takenAs} before Kafka 0.10.1`);
+  return true;
 }
 
 export function topicConfig(source: ConfigSource): TopicConfig {
   const { values } = resolveSettings(TOPIC_SETTINGS, "topic", source.release, source.raw, source.reporter);
   requireKnownCodec(values, source);
-  return values;
+  return isOnePolicyOnly(values, "cleanup.policy", "compact", source)
+    ? { ...values, "cleanup.policy": "compact" }
+    : values;
 }
 
 export function producerConfig(source: ConfigSource): ProducerConfig {

@@ -1,6 +1,6 @@
 // Every key that Kafka defines, by scope, with the first and last release line that has it. The
-// names come from the config definitions in each release's jars (for 0.8.2, from its source, and
-// for the Scala consumer). They tell a real key that a release lacks from a misspelt one.
+// names come from the config definitions in each release's jars (for 0.8.2, those of its broker and
+// its Scala consumer). They tell a real key that a release lacks from a misspelt one.
 
 export type Scope = "broker" | "topic" | "producer" | "consumer";
 
@@ -122,8 +122,9 @@ export const KAFKA_KEYS: Readonly<Record<Scope, readonly KeyGroup[]>> = {
     [
       "3.9",
       "3.9",
-      `auto.include.jmx.reporter eligible.leader.replicas.enable group.coordinator.new.enable group.share.max.groups
-      metadata.log.segment.min.bytes zookeeper.metadata.migration.enable zookeeper.metadata.migration.min.batch.size`,
+      `alter.config.policy.kraft.compatibility.enable auto.include.jmx.reporter eligible.leader.replicas.enable
+      group.coordinator.new.enable group.share.max.groups metadata.log.segment.min.bytes
+      zookeeper.metadata.migration.enable zookeeper.metadata.migration.min.batch.size`,
     ],
     [
       "3.9",

@@ -23,6 +23,7 @@ function from(since: string, origin: string, effect: string, ...needs: string[])
 export const SWITCHES = {
   // The log
   relativeOffsets: from("0.10.0", "KIP-31", "a leader gives offsets to a compressed batch without compressing it again"),
+  compactAndDelete: from("0.10.1", "KIP-71", "cleanup.policy=compact,delete does both, where a topic only compacted and a broker only deleted"),
   timestampRetention: from("0.10.1", "KIP-33", "segments roll and expire by record time, not file time"),
   recordBatches: from("0.11.0", "KIP-98", "a batch is stored, fetched and cut as a whole (message format 2)"),
   retentionStopsAtHw: from("0.11.0.1", "KAFKA-5634", "retention spares segments that reach past the high watermark"),
@@ -32,6 +33,7 @@ export const SWITCHES = {
   // Replication
   lagByTimeOnly: from("0.9.0", "KAFKA-1546", "a follower is out of sync by time behind, not by message count"),
   isrChangePropagation: from("0.9.0", "KAFKA-1367", "leaders tell the controller of the ISR changes that they make"),
+  brokerMinIsrApplies: from("0.9.0", "KAFKA-2114", "a broker's min.insync.replicas applies to topics that do not set their own"),
   fetcherBackoff: from("0.9.0", "KAFKA-1461", "a follower waits after a failed fetch"),
   outOfRangeKeepsLog: from("0.9.0.1", "KAFKA-2143", "a follower keeps its log if it turns out to be in range after all"),
   followerCompletesParkedRequests: from("0.10.0", "KAFKA-2960", "a deposed leader fails its parked requests at once, not at their timeouts"),
@@ -136,10 +138,14 @@ export const SWITCHES = {
   cooperativeRebalance: from("2.4.0", "KIP-429", "members can keep their partitions through a rebalance, and a member that has lost them does not commit"),
   pollReturnsWithoutCoordinator: from("2.5.0", "KAFKA-8421", "with no coordinator, poll still hands over records once it has timed out"),
   staticRejoinRestartsRebalance: from("2.5.0", "KAFKA-9801", "a static member that returns while the group waits for its assignment starts a rebalance, instead of getting nothing"),
+  stickyQuotas: from("2.5.1", "KAFKA-9987", "where all members read the same topics, the sticky assignors fill quotas instead of moving partitions one by one"),
   staticRejoinIsStored: from("2.6.1", "KAFKA-10284", "a returning static member's new id is written to the log"),
   heartbeatOkWhileCompleting: from("2.6.1", "KAFKA-10134", "a heartbeat succeeds while the group waits for its assignment"),
   syncGroupTimeout: from("2.8.1", "KAFKA-12890", "a member that joins and never syncs is removed"),
+  stickySurplusFirst: from("3.0.0", "KAFKA-12464", "the sticky assignors decide who keeps a partition over the quota before they deal out the rest", "stickyQuotas"),
+  stickyRereadsClaims: from("3.0.0", "KAFKA-12675", "where members read different topics, the sticky assignors no longer forget what the first few of them had", "stickyQuotas"),
   staticLeaderStaysLeader: from("3.2.0", "KIP-814", "a static leader that returns is told that it leads, so it goes on watching for new partitions"),
+  stickyKeepsOlderClaims: from("3.4.1", "KAFKA-14639", "a member that missed a rebalance keeps the partitions that no later generation claims", "stickyQuotas"),
   coordinatorRuntime: from("4.0.0", "KIP-848", "a group coordinator acts on a write as it is appended, and holds its answers until that is committed", "brokerGroupCoordinator", "isrViaController"),
   consumerGroupProtocol: from("4.0.0", "KIP-848", "brokers offer group.protocol=consumer, in which they assign partitions and no rebalance stops the whole group", "coordinatorRuntime"),
 

@@ -4,6 +4,7 @@
 import { present } from "../../sim/assert.ts";
 import { atOnce, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
+import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../assignors/assignors.ts";
 import { backOff } from "../client/backoff.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
@@ -14,7 +15,6 @@ import {
   type SyncGroupRequest,
 } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import { ASSIGNORS, COOPERATIVE_ASSIGNOR, orderMembers } from "./assignors.ts";
 import { type GroupHost, revoke } from "./group.ts";
 import type { Membership } from "./membership.ts";
 import type { ConsumerError } from "./subscription.ts";
@@ -157,10 +157,7 @@ export class Rebalancer {
     if (topics.some((topic) => client.metadata.topic(topic).partitions.length === 0)) yield* client.refreshMetadata();
     this.assignedFrom = new Map(topics.map((topic) => [topic, client.metadata.topic(topic).partitions.length]));
     if (skipAssignment) return [];
-    const assignment = present(ASSIGNORS[protocolName], protocolName)(
-      this.assignedFrom,
-      orderMembers(members, environment.switches.staticMembersSortFirst),
-    );
+    const assignment = present(ASSIGNORS[protocolName], protocolName)(this.assignedFrom, members, environment.switches);
     return Array.from(assignment, ([memberId, partitions]) => ({ memberId, partitions }));
   }
 }

@@ -10,6 +10,7 @@ import { spawn, type Task } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import { MS, msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
+import { ASSIGNORS } from "../assignors/assignors.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { type CommittedOffset, type GroupMetadata, NO_GENERATION } from "../protocol/group-messages.ts";
@@ -17,7 +18,6 @@ import { NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { ZkClient } from "../zookeeper/client.ts";
 import { ANY_VERSION, type ZkWrite } from "../zookeeper/messages.ts";
 import { groupPath, type TopicAssignment, topicPath } from "../zookeeper/paths.ts";
-import { ASSIGNORS, orderMembers } from "./assignors.ts";
 import { commitToBroker, fetchFromBroker } from "./broker-offsets.ts";
 import type { ConsumerGroup, GroupHost } from "./group.ts";
 
@@ -223,7 +223,7 @@ export class ZooKeeperGroup implements ConsumerGroup {
     const subscriptions = new Set(registrations.flatMap((node) => node?.data.toSorted().join() ?? []));
     if (strategy === "roundrobin" && subscriptions.size > 1) return undefined;
     return (
-      present(ASSIGNORS[strategy], strategy)(partitionCounts, orderMembers(members, false)).get(
+      present(ASSIGNORS[strategy], strategy)(partitionCounts, members, host.environment.switches).get(
         this.metadata.memberId,
       ) ?? []
     );

@@ -4,8 +4,8 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
+import { SERVER_ASSIGNORS } from "../assignors/assignors.ts";
 import type { HostedPartitions } from "../broker/hosted-partitions.ts";
-import { ASSIGNORS, type Assignor, orderMembers } from "../consumer/assignors.ts";
 import type { MemberRemovedEvent } from "../events.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
@@ -129,13 +129,13 @@ export class ConsumerGroup {
     const groupEpoch = state.groupEpoch + Number(reason !== undefined);
     if (groupEpoch === state.assignmentEpoch) return { ...state, members };
     const votes = (name: string): number => members.filter(({ serverAssignor }) => serverAssignor === name).length;
-    const assign = ASSIGNORS[votes("range") > votes("uniform") ? "RangeAssignor" : "StickyAssignor"] as Assignor;
+    const assign = SERVER_ASSIGNORS[votes("range") > votes("uniform") ? "range" : "uniform"];
     const subscribed = members.map(({ memberId, groupInstanceId, topics, target }) => ({
       memberId,
       groupInstanceId,
       subscription: { topics, ownedPartitions: target, generationId: 0 },
     }));
-    const targets = assign(new Map(partitionCounts), orderMembers(subscribed, true));
+    const targets = assign(new Map(partitionCounts), subscribed, hosted.environment.switches);
     return {
       groupEpoch,
       assignmentEpoch: groupEpoch,

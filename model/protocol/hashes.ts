@@ -32,3 +32,14 @@ export function javaHashCode(text: string): number {
 export function absInt32(value: number): number {
   return value === -2_147_483_648 ? 0 : Math.abs(value);
 }
+
+/**
+ * The order in which Java's `HashMap` lists keys that were put into it in the given order.
+ * Its table has at least 16 buckets, and enough for `capacity` keys to fill at most three quarters.
+ */
+export function javaHashOrder<T>(keys: readonly T[], hashOf: (key: T) => number, capacity = keys.length): T[] {
+  let buckets = 16;
+  while (4 * capacity > 3 * buckets) buckets *= 2;
+  const bucketOf = (key: T): number => (hashOf(key) ^ (hashOf(key) >>> 16)) & (buckets - 1);
+  return keys.toSorted((left, right) => bucketOf(left) - bucketOf(right));
+}

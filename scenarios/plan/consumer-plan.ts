@@ -1,9 +1,9 @@
 // The consuming applications of a scenario, workers included, with defaults filled in.
 
+import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../../model/assignors/assignors.ts";
 import { consumerConfig } from "../../model/config/configs.ts";
 import type { ConsumerConfig, ProducerConfig } from "../../model/config/settings.ts";
 import type { ResetTarget } from "../../model/consumer/assigned-partition.ts";
-import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../../model/consumer/assignors.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { Path } from "../schema/errors.ts";

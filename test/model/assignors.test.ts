@@ -1,19 +1,20 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { ASSIGNORS, SERVER_ASSIGNORS } from "../../model/assignors/assignors.ts";
 import { coordinatorPartition } from "../../model/broker/internal-topics.ts";
-import { ASSIGNORS, orderMembers } from "../../model/consumer/assignors.ts";
+import { resolveSwitches } from "../../model/config/switches.ts";
 
 const member = (memberId, topics, { owns = "", generationId = 1, groupInstanceId = null } = {}) => ({
   memberId,
   groupInstanceId,
   subscription: { topics: topics.split(" "), ownedPartitions: owns.split(" ").filter(Boolean), generationId },
 });
-const assign = (name, counts, members) =>
+const assign = (name, counts, members, release = "4.1") =>
   Object.fromEntries(
-    Array.from(ASSIGNORS[name](new Map(Object.entries(counts)), orderMembers(members, true)), ([id, partitions]) => [
-      id,
-      partitions.toSorted().join(" "),
-    ]),
+    Array.from(
+      (ASSIGNORS[name] ?? SERVER_ASSIGNORS[name])(new Map(Object.entries(counts)), members, resolveSwitches(release)),
+      ([id, partitions]) => [id, partitions.toSorted().join(" ")],
+    ),
   );
 
 test.each([
@@ -59,7 +60,61 @@ test("a claim from an older generation does not count", () => {
   expect(assign("StickyAssignor", { a: 2 }, members)).toEqual({ x: "a-1", y: "a-0" });
 });
 
-test.each(["RangeAssignor", "RoundRobinAssignor", "StickyAssignor"])(
+// What is expected from here to the next comment is what the jars of 2.8.2 and 4.1.2 answer.
+test("a member that missed a rebalance keeps what nobody else claims, which on 2.8 it does not", () => {
+  const members = [member("x", "a", { owns: "a-2 a-3" }), member("y", "a", { owns: "a-0", generationId: 2 })];
+  for (const name of ["StickyAssignor", "CooperativeStickyAssignor"]) {
+    expect(assign(name, { a: 4 }, members)).toEqual({ x: "a-2 a-3", y: "a-0 a-1" });
+    expect(assign(name, { a: 4 }, members, "2.8")).toEqual({ x: "a-1 a-3", y: "a-0 a-2" });
+  }
+});
+
+test("the member whose id hashes first keeps the surplus, and on 2.8 it is the one to give", () => {
+  const members = [member("o", "a", { owns: "a-0 a-1" }), member("p", "a", { owns: "a-2 a-3" }), member("q", "a")];
+  expect(assign("StickyAssignor", { a: 4 }, members)).toEqual({ o: "a-0", p: "a-2 a-3", q: "a-1" });
+  expect(assign("StickyAssignor", { a: 4 }, members, "2.8")).toEqual({ o: "a-0 a-1", p: "a-3", q: "a-2" });
+});
+
+test("sticky pays no heed to instance ids", () => {
+  const members = [member("x", "a"), member("y", "a", { groupInstanceId: "1" })];
+  expect(assign("StickyAssignor", { a: 2 }, members)).toEqual({ x: "a-0", y: "a-1" });
+});
+
+test("with unequal topics sticky moves the lowest partition, and on 2.8 forgets what some members had", () => {
+  const growing = [member("x", "a", { owns: "a-0 a-1 a-2 a-3" }), member("y", "a b")];
+  expect(assign("StickyAssignor", { a: 4, b: 1 }, growing)).toEqual({ x: "a-1 a-2 a-3", y: "a-0 b-0" });
+  const even = [
+    member("x", "a", { owns: "a-1" }),
+    member("y", "a", { owns: "a-0" }),
+    member("z", "b", { owns: "b-0" }),
+  ];
+  expect(assign("StickyAssignor", { a: 2, b: 1 }, even)).toEqual({ x: "a-1", y: "a-0", z: "b-0" });
+  expect(assign("StickyAssignor", { a: 2, b: 1 }, even, "2.8")).toEqual({ x: "a-0", y: "a-1", z: "b-0" });
+});
+
+test("cooperative sticky takes a partition from both of two members that claim it in one generation", () => {
+  const members = [member("x", "a", { owns: "a-0" }), member("y", "a", { owns: "a-0" })];
+  expect(assign("CooperativeStickyAssignor", { a: 2 }, members)).toEqual({ x: "", y: "a-1" });
+});
+
+test("uniform hands out runs, so a new member can take over a whole topic", () => {
+  expect(assign("uniform", { a: 5 }, [member("x", "a"), member("y", "a")])).toEqual({ x: "a-0 a-1", y: "a-2 a-3 a-4" });
+  const members = [member("x", "a b", { owns: "a-0 a-1 a-2 b-0 b-1 b-2" }), member("y", "a b")];
+  expect(assign("uniform", { a: 3, b: 3 }, members)).toEqual({ x: "a-0 a-1 a-2", y: "b-0 b-1 b-2" });
+});
+
+test("with unequal topics uniform moves the highest partitions", () => {
+  const members = [member("x", "a", { owns: "a-0 a-1 a-2 a-3 a-4 a-5" }), member("y", "a b")];
+  expect(assign("uniform", { a: 6, b: 1 }, members)).toEqual({ x: "a-0 a-1 a-2 a-3", y: "a-4 a-5 b-0" });
+});
+
+// Kafka's own sticky assignors can throw here.
+test("a claim on a partition that a recreated topic lacks is dropped", () => {
+  const members = [member("x", "a", { owns: "a-1 a-2 a-3" }), member("y", "a")];
+  expect(assign("StickyAssignor", { a: 2 }, members)).toEqual({ x: "a-1", y: "a-0" });
+});
+
+test.each(["RangeAssignor", "RoundRobinAssignor", "StickyAssignor", "uniform"])(
   "%s gives each partition to one member that reads its topic",
   (name) => {
     const size = fc.integer({ min: 0, max: 7 });
@@ -67,7 +122,8 @@ test.each(["RangeAssignor", "RoundRobinAssignor", "StickyAssignor"])(
     fc.assert(
       fc.property(fc.record({ a: size, b: size, c: size }), subscriptions, (counts, topics) => {
         const members = topics.map((own, index) => member(String(index), own.join(" ")));
-        const given = Object.entries(assign(name, counts, members)).flatMap(([id, share]) =>
+        const read = Object.fromEntries(Object.entries(counts).filter(([topic]) => topics.flat().includes(topic)));
+        const given = Object.entries(assign(name, read, members)).flatMap(([id, share]) =>
           share
             .split(" ")
             .filter(Boolean)
