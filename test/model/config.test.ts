@@ -1,9 +1,10 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { brokerConfig, topicConfig } from "../../model/config/configs.ts";
 import { RELEASES } from "../../model/config/releases.ts";
-import { defaultOf, kafkaKeys } from "../../model/config/resolve.ts";
+import { kafkaKeys } from "../../model/config/resolve.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../../model/config/settings.ts";
 import { prerequisitesOf, resolveSwitches, SWITCH_NAMES } from "../../model/config/switches.ts";
+import { compareDefaults, savedDefinitions } from "../conformance/definitions/defaults.mjs";
 
 const TABLES = {
   broker: BROKER_SETTINGS,
@@ -17,25 +18,42 @@ test("every modelled key is one of Kafka's", () => {
     expect(kafkaKeys(scope)).toEqual(expect.arrayContaining(Object.keys(table)));
 });
 
-// The fixture holds what each release's own ConfigDef reports. A dash means that it has no such definition.
-test("defaults are those in Kafka's jars", () => {
-  const [header, ...rows] = readFileSync(new URL("../fixtures/jar-defaults.tsv", import.meta.url), "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => line.split("\t"));
-  expect(header.slice(2)).toEqual(RELEASES);
-  expect(rows.length).toBeGreaterThan(60);
-  for (const [scope, key, ...values] of rows) {
-    const setting = TABLES[scope][key] ?? Object.values(TABLES[scope]).find(({ formerly }) => formerly === key);
-    for (const [index, text] of values.entries()) {
-      if (text === "-") continue;
-      const isUnset = text === "null" || text === "(empty)";
-      const theirs = isUnset
-        ? (setting.parse("") ?? (key === "replica.selector.class" ? "leader" : null))
-        : setting.parse(text);
-      expect(defaultOf(setting, RELEASES[index]), `${scope} ${key} on ${RELEASES[index]}`).toEqual(theirs);
-    }
-  }
+// `compare.mjs --save-defaults` writes the fixture from each release's jars.
+test.each(RELEASES)("the modelled keys and their defaults are those in the jars of %s", (release) => {
+  const { identical, disagreements } = compareDefaults(release, savedDefinitions(release));
+  expect(disagreements).toEqual([]);
+  expect(identical).toBeGreaterThan(80);
+});
+
+test("the comparison tells one release's defaults and keys from another's", () => {
+  expect(compareDefaults("3.9", savedDefinitions("4.1")).disagreements).toEqual(
+    expect.arrayContaining([
+      "producer linger.ms: the model has 0, Kafka 5",
+      "broker zookeeper.session.timeout.ms exists: the model has true, Kafka false",
+    ]),
+  );
+});
+
+function read(resolve, release, key, text) {
+  const notes = [];
+  const reporter = { sideEffect: (_, effect) => notes.push(effect) };
+  const values = resolve({ release, switches: resolveSwitches(release), raw: new Map([[key, text]]), reporter });
+  return [values[key], ...notes];
+}
+
+test("0.8.2 takes min.insync.replicas from a topic, and ignores a broker's", () => {
+  const key = "min.insync.replicas";
+  expect(read(brokerConfig, "0.8.2", key, "2")).toEqual([1, expect.stringContaining("is ignored")]);
+  expect(read(topicConfig, "0.8.2", key, "2")).toEqual([2]);
+  expect(read(brokerConfig, "0.10.2", key, "2")).toEqual([2]);
+});
+
+test("0.8.2 takes compact,delete as delete on a broker, and as compact on a topic", () => {
+  const both = "compact,delete";
+  const takenAs = (policy) => [policy, expect.stringContaining(`is taken as ${policy}`)];
+  expect(read(brokerConfig, "0.8.2", "log.cleanup.policy", both)).toEqual(takenAs("delete"));
+  expect(read(topicConfig, "0.8.2", "cleanup.policy", both)).toEqual(takenAs("compact"));
+  expect(read(topicConfig, "0.10.2", "cleanup.policy", both)).toEqual([both]);
 });
 
 describe("switches", () => {

@@ -1,0 +1,129 @@
+// Compares assignors on random groups. A result is who gets which partitions; their order within a share is not compared.
+
+import { ASSIGNORS, COOPERATIVE_ASSIGNOR, SERVER_ASSIGNORS } from "../../../dist/model/assignors/assignors.js";
+import { isAtLeast } from "../../../dist/model/config/releases.js";
+import { topicOf } from "../../../dist/model/protocol/names.js";
+import { RandomGroup } from "./groups.mjs";
+import { KafkaThrew, pairsOf } from "./oracle.mjs";
+import { Tally } from "./tally.mjs";
+
+const REBALANCES = 8;
+
+/** Each assignor, and the first release that has it. A later `exactFrom` means that the model only approximates it until then. */
+const KAFKAS = [
+  { question: "scala-assignor", name: "range", since: "0.8.2", until: "0.9" },
+  { question: "scala-assignor", name: "roundrobin", since: "0.8.2", until: "0.9", needsEqualTopics: true },
+  { question: "client-assignor", name: "RangeAssignor", since: "0.9" },
+  { question: "client-assignor", name: "RoundRobinAssignor", since: "0.9" },
+  { question: "client-assignor", name: "StickyAssignor", since: "0.11", exactFrom: "2.8" },
+  { question: "client-assignor", name: "CooperativeStickyAssignor", since: "2.4" },
+  { question: "server-assignor", name: "range", since: "4.0" },
+  { question: "server-assignor", name: "uniform", since: "4.0" },
+];
+
+export async function compareAssignors(setting) {
+  const { release } = setting;
+  const tallies = [];
+  for (const assignor of KAFKAS) {
+    const isOffered = isAtLeast(release, assignor.since) && !(assignor.until && isAtLeast(release, assignor.until));
+    if (isOffered) tallies.push(await compareAssignor(assignor, setting));
+  }
+  return tallies;
+}
+
+async function compareAssignor(
+  { question, name, exactFrom, needsEqualTopics },
+  { release, switches, ask, random, cases },
+) {
+  const isOnServer = question === "server-assignor";
+  const tally = new Tally(release, isOnServer ? `${name} (KIP-848)` : name);
+  const assign = (isOnServer ? SERVER_ASSIGNORS : ASSIGNORS)[name];
+  const isExact = exactFrom === undefined || isAtLeast(release, exactFrom);
+  const can = {
+    differ: !needsEqualTopics,
+    beStatic: isAtLeast(release, "2.3"),
+    claimTwice: !isOnServer,
+    knowTopicIds: isOnServer,
+  };
+  while (tally.compared < cases) {
+    const group = new RandomGroup(random, can);
+    for (let round = 0; round < REBALANCES && tally.compared < cases; round++) {
+      const { subscribedCounts: counts, members } = group;
+      const words = [question, name, [...counts].map((pair) => pair.join("=")).join(), ...members.map(wordOf)];
+      const model = assign(counts, members, switches);
+      const kafka = await sharesIn(ask, words);
+      const hasThrown = kafka instanceof KafkaThrew;
+      const [ours, theirs] = [textOf(model), hasThrown ? `throws ${kafka.message}` : textOf(kafka)];
+      const excuse = ours === theirs ? undefined : excuseFor(model, kafka, group, name, isExact);
+      if (excuse === undefined) tally.expectEqual(words.join(" "), ours, theirs);
+      else tally.excuse(excuse);
+      if (hasThrown) break;
+      group.advance(kafka);
+    }
+  }
+  return tally;
+}
+
+function wordOf({ memberId, groupInstanceId, subscription: { topics, generationId, ownedPartitions } }) {
+  return [memberId, groupInstanceId, topics, generationId, ownedPartitions].join("|");
+}
+
+async function sharesIn(ask, words) {
+  try {
+    const shares = [...pairsOf(await ask(...words))];
+    return new Map(shares.map(([memberId, text]) => [memberId, text.split(",").filter(Boolean)]));
+  } catch (error) {
+    if (error instanceof KafkaThrew) return error;
+    throw error;
+  }
+}
+
+function textOf(shares) {
+  return Array.from(shares, ([memberId, share]) => `${memberId}=${share.toSorted()}`)
+    .sort()
+    .join(" ");
+}
+
+/** Names the known difference that this is, if it is one. Even then, the model's assignment must be sound. */
+function excuseFor(model, kafka, group, name, isExact) {
+  if (!isSound(model, group, name === COOPERATIVE_ASSIGNOR)) return undefined;
+  if (name.includes("Sticky") && isExact && group.hasClaimOnShrunkTopic)
+    return "a member claims a partition that its recreated topic lacks";
+  if (kafka instanceof KafkaThrew)
+    return isExact || ![...group.subscribedCounts.values()].includes(0) ? undefined : "Kafka throws on a missing topic";
+  if (name.includes("Sticky") && !readAllTheyGet(kafka, group))
+    return "Kafka hands a partition back to a member that has dropped its topic";
+  if (isExact) return undefined;
+  const given = [...kafka.values()].flat();
+  if (new Set(given).size < given.length) return "Kafka gives a partition to two members";
+  const sizes = (shares) => `${Array.from(shares.values(), ({ length }) => length).sort()}`;
+  if (sizes(model) !== sizes(kafka))
+    return group.areTopicsEqual ? undefined : "balanced otherwise, with unequal topics";
+  const surplus = countKept(model, group) - countKept(kafka, group);
+  return `as balanced, and ${surplus === 0 ? "as" : surplus > 0 ? "more" : "less"} sticky`;
+}
+
+/** Each partition goes to one member, which reads its topic. One that is owned may be held back, if `mayWithhold`. */
+function isSound(shares, { members, subscribedCounts }, mayWithhold) {
+  const given = [...shares.values()].flat();
+  const isWithheld = (partition) =>
+    mayWithhold &&
+    !given.includes(partition) &&
+    members.some(({ subscription }) => subscription.ownedPartitions.includes(partition));
+  const due = [...subscribedCounts]
+    .flatMap(([topic, count]) => Array.from({ length: count }, (_, index) => `${topic}-${index}`))
+    .filter((partition) => !isWithheld(partition));
+  return readAllTheyGet(shares, { members }) && `${given.sort()}` === `${due.sort()}`;
+}
+
+function readAllTheyGet(shares, { members }) {
+  return members.every(({ memberId, subscription }) =>
+    shares.get(memberId).every((each) => subscription.topics.includes(topicOf(each))),
+  );
+}
+
+function countKept(shares, { members }) {
+  return members.flatMap(({ memberId, subscription }) =>
+    shares.get(memberId).filter((each) => subscription.ownedPartitions.includes(each)),
+  ).length;
+}

@@ -1,0 +1,51 @@
+import java.util.*;
+
+/** A release's config keys with their defaults, and what its broker applies to a topic that sets nothing. */
+final class Configs {
+  private static final boolean HAS_DEFINITIONS = Reflect.exists("kafka.server.KafkaConfig$");
+
+  static Object defaults(String scope) throws Exception {
+    if (!HAS_DEFINITIONS && !scope.equals("producer")) return Reflect.call(Reflect.type("ScalaConfigs"), "defaults", scope);
+    Map<String, Object> defaults = new TreeMap<>();
+    for (Object key : ((Map<?, ?>) Reflect.get(definition(scope), "configKeys")).values()) {
+      Object value = Reflect.get(key, "defaultValue");
+      boolean isRequired = value == Reflect.get(Reflect.type("org.apache.kafka.common.config.ConfigDef"), "NO_DEFAULT_VALUE");
+      defaults.put((String) Reflect.get(key, "name"), isRequired ? "(required)" : value);
+    }
+    return defaults;
+  }
+
+  /** Each word is one of the broker's settings, as key=value. */
+  static Object logConfig(List<String> settings) throws Exception {
+    Properties properties = new Properties();
+    String required = Reflect.exists("kafka.server.KafkaServer")
+        ? "broker.id=1 zookeeper.connect=unused"
+        : "node.id=1 process.roles=broker controller.listener.names=CONTROLLER controller.quorum.voters=2@unused:1";
+    for (String setting : (required + " " + String.join(" ", settings)).trim().split(" "))
+      properties.put(setting.split("=")[0], setting.split("=")[1]);
+    if (!HAS_DEFINITIONS) return Reflect.call(Reflect.type("ScalaConfigs"), "logConfig", properties);
+    Object broker = Reflect.call(Reflect.scalaObject("kafka.server.KafkaConfig"), "fromProps", properties, false);
+    if (Reflect.responds(broker, "extractLogConfigMap")) return Reflect.call(broker, "extractLogConfigMap");
+    Object logConfig = Reflect.scalaObject("kafka.log.LogConfig");
+    return Reflect.responds(logConfig, "extractLogConfigMap")
+        ? Reflect.call(logConfig, "extractLogConfigMap", broker)
+        : Reflect.call(Reflect.scalaObject("kafka.server.KafkaServer"), "copyKafkaConfigToLog", broker);
+  }
+
+  private static Object definition(String scope) throws Exception {
+    return switch (scope) {
+      case "broker" -> fieldOfDefinition(Reflect.type("kafka.server.KafkaConfig$"));
+      case "topic" -> fieldOfDefinition(Reflect.type("org.apache.kafka.storage.internals.log.LogConfig", "kafka.log.LogConfig$"));
+      case "producer" -> fieldOfDefinition(Reflect.type("org.apache.kafka.clients.producer.ProducerConfig"));
+      default -> fieldOfDefinition(Reflect.type("org.apache.kafka.clients.consumer.ConsumerConfig"));
+    };
+  }
+
+  /** The field has had several names. */
+  private static Object fieldOfDefinition(Class<?> owner) throws Exception {
+    Object target = owner.getName().endsWith("$") ? Reflect.get(owner, "MODULE$") : owner;
+    for (var field : owner.getDeclaredFields())
+      if (field.getName().matches("CONFIG|config|(.*\\$)?configDef")) return Reflect.get(target, field.getName());
+    throw new NoSuchFieldException("a ConfigDef in " + owner);
+  }
+}

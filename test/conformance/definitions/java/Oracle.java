@@ -1,0 +1,48 @@
+import java.io.*;
+import java.util.*;
+
+/**
+ * Answers questions with the Kafka jars on its classpath. A question is a line of tab-separated words, and so is its
+ * answer. If Kafka throws, the answer is "!" and the exception.
+ */
+public final class Oracle {
+  public static void main(String[] unused) throws Exception {
+    BufferedReader questions = new BufferedReader(new InputStreamReader(System.in));
+    for (String line; (line = questions.readLine()) != null; ) {
+      List<String> words = List.of(line.split("\t", -1));
+      try {
+        System.out.println(String.join("\t", answer(words.get(0), words.subList(1, words.size()))));
+      } catch (Exception failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) cause = cause.getCause();
+        System.out.println("!" + cause.toString().replace('\n', ' '));
+      }
+    }
+    System.exit(0);
+  }
+
+  private static List<String> answer(String question, List<String> words) throws Exception {
+    return switch (question) {
+      case "defaults" -> pairs(Configs.defaults(words.get(0)));
+      case "log-config" -> pairs(Configs.logConfig(words));
+      case "client-assignor" -> pairs(ClientAssignors.assign(words.get(0), Group.parse(words)));
+      case "scala-assignor" -> pairs(Reflect.call(Reflect.type("ScalaAssignors"), "assign", words.get(0), Group.parse(words)));
+      case "server-assignor" -> pairs(Reflect.call(Reflect.type("ServerAssignors"), "assign", words.get(0), Group.parse(words)));
+      case "key" -> Partitioners.forKey(HexFormat.of().parseHex(words.get(0)), Integer.parseInt(words.get(1)));
+      case "round-robin" -> Partitioners.inTurn(Integer.parseInt(words.get(0)), words.subList(1, words.size()));
+      case "coordinator" -> List.of(Coordinators.partitionFor(words.get(0), words.get(1), Integer.parseInt(words.get(2))));
+      default -> throw new IllegalArgumentException(question);
+    };
+  }
+
+  private static List<String> pairs(Object map) {
+    List<String> words = new ArrayList<>();
+    ((Map<?, ?>) map).forEach((key, value) -> words.add(key + "=" + text(value)));
+    return words;
+  }
+
+  private static String text(Object value) {
+    if (value instanceof Collection<?> items) return String.join(",", items.stream().map(Oracle::text).toList());
+    return value instanceof Class<?> type ? type.getName() : String.valueOf(value);
+  }
+}
