@@ -4,7 +4,7 @@ import { ASSIGNORS, COOPERATIVE_ASSIGNOR, SERVER_ASSIGNORS } from "../../../dist
 import { isAtLeast } from "../../../dist/model/config/releases.js";
 import { topicOf } from "../../../dist/model/protocol/names.js";
 import { RandomGroup } from "./groups.mjs";
-import { KafkaThrew, pairsOf } from "./oracle.mjs";
+import { exceptionIn, pairsOf } from "./oracle.mjs";
 import { Tally } from "./tally.mjs";
 
 const REBALANCES = 8;
@@ -45,37 +45,37 @@ async function compareAssignor(
     claimTwice: !isOnServer,
     knowTopicIds: isOnServer,
   };
-  while (tally.compared < cases) {
-    const group = new RandomGroup(random, can);
-    for (let round = 0; round < REBALANCES && tally.compared < cases; round++) {
-      const { subscribedCounts: counts, members } = group;
-      const words = [question, name, [...counts].map((pair) => pair.join("=")).join(), ...members.map(wordOf)];
-      const model = assign(counts, members, switches);
-      const kafka = await sharesIn(ask, words);
-      const hasThrown = kafka instanceof KafkaThrew;
-      const [ours, theirs] = [textOf(model), hasThrown ? `throws ${kafka.message}` : textOf(kafka)];
+  let groups = Array.from({ length: Math.ceil(cases / REBALANCES) }, () => new RandomGroup(random, can));
+  for (let round = 0; round < REBALANCES; round++) {
+    const questions = groups.map((group) => [question, name, ...wordsOf(group)]);
+    const answers = await ask(questions);
+    groups = groups.map((group, index) => {
+      const model = assign(group.subscribedCounts, group.members, switches);
+      const exception = exceptionIn(answers[index]);
+      const kafka = exception === undefined ? sharesIn(answers[index]) : undefined;
+      const [ours, theirs] = [textOf(model), kafka === undefined ? `throws ${exception}` : textOf(kafka)];
       const excuse = ours === theirs ? undefined : excuseFor(model, kafka, group, name, isExact);
-      if (excuse === undefined) tally.expectEqual(words.join(" "), ours, theirs);
+      if (excuse === undefined) tally.expectEqual(questions[index].join(" "), ours, theirs);
       else tally.excuse(excuse);
-      if (hasThrown) break;
+      if (kafka === undefined) return new RandomGroup(random, can);
       group.advance(kafka);
-    }
+      return group;
+    });
   }
   return tally;
 }
 
-function wordOf({ memberId, groupInstanceId, subscription: { topics, generationId, ownedPartitions } }) {
-  return [memberId, groupInstanceId, topics, generationId, ownedPartitions].join("|");
+function wordsOf({ subscribedCounts, members }) {
+  return [
+    [...subscribedCounts].map((pair) => pair.join("=")).join(),
+    ...members.map(({ memberId, groupInstanceId, subscription: { topics, generationId, ownedPartitions } }) =>
+      [memberId, groupInstanceId, topics, generationId, ownedPartitions].join("|"),
+    ),
+  ];
 }
 
-async function sharesIn(ask, words) {
-  try {
-    const shares = [...pairsOf(await ask(...words))];
-    return new Map(shares.map(([memberId, text]) => [memberId, text.split(",").filter(Boolean)]));
-  } catch (error) {
-    if (error instanceof KafkaThrew) return error;
-    throw error;
-  }
+function sharesIn(answer) {
+  return new Map(Array.from(pairsOf(answer), ([memberId, text]) => [memberId, text.split(",").filter(Boolean)]));
 }
 
 function textOf(shares) {
@@ -84,12 +84,12 @@ function textOf(shares) {
     .join(" ");
 }
 
-/** Names the known difference that this is, if it is one. Even then, the model's assignment must be sound. */
+/** Names the known difference that this is, if it is one. `kafka` is undefined if it threw. Even then, the model's assignment must be sound. */
 function excuseFor(model, kafka, group, name, isExact) {
   if (!isSound(model, group, name === COOPERATIVE_ASSIGNOR)) return undefined;
   if (name.includes("Sticky") && isExact && group.hasClaimOnShrunkTopic)
     return "a member claims a partition that its recreated topic lacks";
-  if (kafka instanceof KafkaThrew)
+  if (kafka === undefined)
     return isExact || ![...group.subscribedCounts.values()].includes(0) ? undefined : "Kafka throws on a missing topic";
   if (name.includes("Sticky") && !readAllTheyGet(kafka, group))
     return "Kafka hands a partition back to a member that has dropped its topic";

@@ -37,7 +37,7 @@ const MODELLED = SCOPES.flatMap((scope) =>
 export async function definitionsIn(ask) {
   const definitions = {};
   for (const scope of SCOPES) {
-    const pairs = [...pairsOf(await ask("defaults", scope))];
+    const pairs = [...pairsOf(...(await ask([["defaults", scope]])))];
     definitions[scope] = new Map(pairs.map(([key, text]) => [key, text || "(empty)"]));
   }
   return definitions;

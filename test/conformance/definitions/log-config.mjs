@@ -69,17 +69,21 @@ export async function compareLogConfig({ release, switches, ask, random, cases }
   const keys = Object.keys(TOPIC_SETTINGS).filter((key) => releaseHasKey(release, "topic", key));
   // 0.8.2 does not start with an unlimited retention time. The model takes the loosest bounds of any release.
   const isAccepted = (key, value) => release !== "0.8.2" || value !== -1 || key === "log.retention.bytes";
-  for (let index = 0; index < cases / 20; index++) {
-    const written = Object.entries(BROKER_VALUES)
+  const brokers = Array.from({ length: Math.ceil(cases / 20) }, (_, index) =>
+    Object.entries(BROKER_VALUES)
       .filter(([key]) => index > 0 && releaseHasKey(release, "broker", key) && random.below(3) === 0)
-      .map(([key, values]) => [key, String(random.pick(values.filter((value) => isAccepted(key, value))))]);
-    const words = written.map((pair) => pair.join("="));
-    const kafka = pairsOf(await ask("log-config", ...words));
+      .map(([key, values]) => [key, String(random.pick(values.filter((value) => isAccepted(key, value))))]),
+  );
+  const wordsOf = (written) => written.map((pair) => pair.join("="));
+  const answers = await ask(brokers.map((written) => ["log-config", ...wordsOf(written)]));
+  for (const [index, written] of brokers.entries()) {
+    const kafka = pairsOf(answers[index]);
     const log = logConfig(brokerConfig({ release, switches, raw: new Map(written), reporter: SILENT }), {});
     for (const key of keys) {
       // Any negative retention means no limit.
       const text = key === "retention.ms" ? kafka.get(key).replace(/^-\d+/, "-1") : kafka.get(key);
-      tally.expectEqual(`${key} under [${words.join(" ")}]`, APPLIED[key](log), meaningOf(TOPIC_SETTINGS[key], text));
+      const input = `${key} under [${wordsOf(written).join(" ")}]`;
+      tally.expectEqual(input, APPLIED[key](log), meaningOf(TOPIC_SETTINGS[key], text));
     }
   }
   return tally;

@@ -9,14 +9,12 @@ import { fileURLToPath } from "node:url";
 import { kafkaClasspath } from "../../support/kafka-jars.mjs";
 
 const SOURCES = fileURLToPath(new URL("java", import.meta.url));
-const ANSWER_TIMEOUT_MS = 120_000;
+const ANSWER_TIMEOUT_MS = 300_000;
 
 /** The sources that compile against one release only. The rest use reflection. */
 const ONLY_FOR = { "ScalaAssignors.java": "0.8.2", "ScalaConfigs.java": "0.8.2", "ServerAssignors.java": "4.1" };
 
-export class KafkaThrew extends Error {}
-
-/** Calls `use` with `ask`, which takes a question's words and resolves to the answer's, or rejects with `KafkaThrew`. */
+/** Calls `use` with `ask`, which takes a batch of questions and resolves to their answers. Each is a list of words. */
 export async function withOracle(release, use) {
   const jars = kafkaClasspath(release);
   const folder = mkdtempSync(join(tmpdir(), "highwater-definitions-"));
@@ -42,18 +40,26 @@ function conversationWith(jvm) {
     complaints += text;
   });
   const answers = createInterface({ input: jvm.stdout })[Symbol.asyncIterator]();
-  return async (...words) => {
-    jvm.stdin.write(`${words.join("\t")}\n`);
+  // Writing to a JVM that has died fails too, but the missing answer says more.
+  jvm.stdin.on("error", () => {});
+  return async (questions) => {
+    jvm.stdin.write(questions.map((words) => `${words.join("\t")}\n`).join(""));
     const timer = setTimeout(() => jvm.kill("SIGKILL"), ANSWER_TIMEOUT_MS);
-    const { value: line, done } = await answers.next();
+    const lines = [];
+    for (const _ of questions) lines.push((await answers.next()).value);
     clearTimeout(timer);
-    if (done) throw new Error(`The JVM did not answer "${words.join(" ")}". ${complaints}`);
-    if (line.startsWith("!")) throw new KafkaThrew(line.slice(1));
-    return line.split("\t");
+    if (lines.includes(undefined)) throw new Error(`The JVM did not answer "${questions[0][0]}". ${complaints}`);
+    return lines.map((line) => line.split("\t"));
   };
+}
+
+/** The exception that Kafka answered with, if any. */
+export function exceptionIn([word]) {
+  return word.startsWith("!") ? word.slice(1) : undefined;
 }
 
 /** Reads an answer whose words are key=value. */
 export function pairsOf(words) {
+  if (exceptionIn(words)) throw new Error(`Kafka throws ${exceptionIn(words)}`);
   return new Map(words.map((word) => [word.slice(0, word.indexOf("=")), word.slice(word.indexOf("=") + 1)]));
 }

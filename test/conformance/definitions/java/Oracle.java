@@ -8,15 +8,17 @@ import java.util.*;
 public final class Oracle {
   public static void main(String[] unused) throws Exception {
     BufferedReader questions = new BufferedReader(new InputStreamReader(System.in));
+    PrintWriter answers = new PrintWriter(System.out);
     for (String line; (line = questions.readLine()) != null; ) {
       List<String> words = List.of(line.split("\t", -1));
       try {
-        System.out.println(String.join("\t", answer(words.get(0), words.subList(1, words.size()))));
+        answers.println(String.join("\t", answer(words.get(0), words.subList(1, words.size()))));
       } catch (Exception failure) {
         Throwable cause = failure;
         while (cause.getCause() != null) cause = cause.getCause();
-        System.out.println("!" + cause.toString().replace('\n', ' '));
+        answers.println("!" + cause.toString().replace('\n', ' '));
       }
+      if (!questions.ready()) answers.flush();
     }
     System.exit(0);
   }
