@@ -14,10 +14,10 @@ import { durationUs } from "../../scenarios/schema/units.ts";
 const HELP = `A fault is its kind, its target if it has one, and then any other fields with their values:
   kill leader(orders-0) for 10s
   stop broker-2
-  pause controller for 20s
+  power-loss controller for 20s
   partition broker-1 from brokers,metadata for 30s
   delay clients responses Produce by 5s count 1
-  power-loss coordinator(billing) when rebalance-start for 5s
+  pause coordinator(billing) when rebalance-start for 5s
   reassign partition orders-0 replicas 3,2,1
 Other commands:
   heal     end every fault

@@ -1,11 +1,12 @@
 // Speed and memory, on built code. Speeds are ratios to the floor measured in the same round, and
 // each figure is the median of interleaved rounds, so that the machine and its load cancel out.
-// Usage: node bench.mjs [runs] [search] [rediscovery] [timeline]   (all of them by default)
+// Usage: node bench.mjs [runs] [search] [rediscovery] [timeline] [clients]   (all of them by default)
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listCatalogue, loadScenario } from "../../dist/cli/library.js";
 import { groupBy } from "../../dist/sim/collections.js";
+import { measureClients } from "./clients.mjs";
 import { measureTimeline } from "./timeline.mjs";
 
 const ROUNDS = 5;
@@ -84,7 +85,13 @@ function measureRediscovery() {
   ];
 }
 
-const PARTS = { runs: measureRuns, search: measureSearch, rediscovery: measureRediscovery, timeline: measureTimeline };
+const PARTS = {
+  runs: measureRuns,
+  search: measureSearch,
+  rediscovery: measureRediscovery,
+  timeline: measureTimeline,
+  clients: measureClients,
+};
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model} (${process.arch})`);
 for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -8,6 +8,7 @@ import { servedScenario } from "../../cli/serve/served-scenario.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
 import { beginLoad } from "../../scenarios/run/phases.ts";
+import { ROOT } from "../support/command.ts";
 import { eventually, servers } from "./support.ts";
 
 const { cwd, highwater, launch, serve } = servers();
@@ -53,13 +54,15 @@ test("bytes that are not Kafka's close one connection, and no more", async () =>
   await eventually(() => output.stderr).toContain("closes a connection: a frame of 1195725856 bytes");
 });
 
-test("each fault that help shows can be typed, and a wrong one is explained", async () => {
+test("each fault that help and the manual show can be typed, and a wrong one is explained", async () => {
   const { type, output } = await serve();
   await type("create-topic topic orders replicas 3", /creates/);
   await eventually(() => type("status", /controller/).then(() => output.stderr)).toContain("Topic: orders");
   await type("help", /quit/);
   const examples = /with their values:\n(.*)\nOther/s.exec(output.stderr)[1].split("\n");
+  const manual = /```text\n(.*?)\n```/s.exec(readFileSync(join(ROOT, "docs/serve.md"), "utf8"))[1].split("\n");
   expect(examples.length).toBeGreaterThan(5);
+  expect(examples.map((line) => line.trim())).toEqual(expect.arrayContaining(manual));
   for (const line of examples) await type(`${line}\nstatus`, /The controller is/);
   expect(output.stderr).not.toMatch(/Type help|did not fire/);
   await type("kil broker-1", /unknown fault "kil"; did you mean "kill"/);
