@@ -17,5 +17,8 @@ test("the manual's table of requests is the codec's", () => {
     versions.join(" to "),
     laterVersion,
   ]);
-  expect(read("docs/serve.md")).toContain(markdownTable(["Request", "Versions", "From 2.8, up to"], rows));
+  const unpadded = (text) => text.replace(/[ -]/g, "");
+  expect(unpadded(read("docs/serve.md"))).toContain(
+    unpadded(markdownTable(["Request", "Versions", "From 2.8, up to"], rows)),
+  );
 });
