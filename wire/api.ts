@@ -3,7 +3,8 @@
 import type { Release } from "../model/config/releases.ts";
 import type { Switches, SwitchName } from "../model/config/switches.ts";
 import type { Request, Response, ResponseTo } from "../model/protocol/messages.ts";
-import type { Type } from "./schema.ts";
+import { MalformedError } from "./bytes.ts";
+import { MAX_NAMES, type Type } from "./schema.ts";
 
 export interface Address {
   readonly host: string;
@@ -62,6 +63,7 @@ export function askEach<Item, R extends Request, const Result>(
   requestOf: (item: Item) => R | undefined,
   resultOf: (item: Item, response: ResponseTo<R> | undefined) => Result,
 ): Exchange<{ readonly results: readonly Result[] }> {
+  if (items.length > MAX_NAMES) throw new MalformedError(`a request cannot be about ${items.length} topics or groups`);
   const requests = items.map(requestOf);
   return {
     requests: requests.filter((request) => request !== undefined),

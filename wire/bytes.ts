@@ -11,8 +11,8 @@ const MAX_ITEMS = 2_000_000;
 const MAX_INT64 = 2n ** 63n - 1n;
 
 export class Input {
+  itemCount = 0;
   private position = 0;
-  private itemCount = 0;
 
   constructor(private readonly buffer: Buffer) {}
 
@@ -52,11 +52,11 @@ export class Input {
   }
 
   /** Each item must take at least one byte. */
-  list<T>(count: number, item: (index: number) => T): T[] {
+  list<T>(count: number, item: () => T, maxCount: number = MAX_ITEMS): T[] {
     this.itemCount += count;
-    if (count < 0 || count > this.remaining || this.itemCount > MAX_ITEMS)
+    if (count < 0 || count > Math.min(maxCount, this.remaining) || this.itemCount > MAX_ITEMS)
       throw new MalformedError(`a list cannot have ${count} items`);
-    return Array.from({ length: count }, (_, index) => item(index));
+    return Array.from({ length: count }, item);
   }
 
   private skip(length: number): number {

@@ -41,6 +41,7 @@ export const APIS: Readonly<Record<string, Api>> = {
 };
 
 const BY_KEY = new Map(Object.values(APIS).map((row) => [row.key, row]));
+const MAX_OTHER_BYTES = 8 * 1024 * 1024;
 const PLAIN: Dialect = { version: 0, isFlexible: false };
 
 function rangeOf({ key, versions, laterVersion, needs }: Api, { release, switches }: Site): VersionRange | undefined {
@@ -71,6 +72,8 @@ export function decodeFrame(frame: Buffer, site: Site): DecodedFrame {
   if (row === undefined || range === undefined || version < range.oldest || version > range.newest)
     throw new MalformedError(`version ${version} of request ${key} is not offered`);
 
+  if (row !== APIS.Produce && frame.length > MAX_OTHER_BYTES)
+    throw new MalformedError(`a request with no records cannot have more than ${MAX_OTHER_BYTES} bytes`);
   const dialect = { version, isFlexible: version >= (row.firstFlexibleVersion ?? Number.POSITIVE_INFINITY) };
   if (dialect.isFlexible) skipTaggedFields(input);
   const { requests, answer } = row.translate(row.request.read(input, dialect), { version, clientId, site });

@@ -9,9 +9,13 @@ import { array, bytes, fixed, int32, mapped, nullableBytes, since, string, struc
 
 /** The newest that the model has every field of. A later one only adds fields at its end. */
 const VERSION = 2;
+/** Enough for 60,000 partitions. */
+const MAX_BYTES = 256 * 1024;
 
 function opaque<T extends object>(layout: Type<T>, unreadable: T): Type<T & { readonly bytes?: string | undefined }> {
   const read = (buffer: Buffer): T => {
+    if (buffer.length > MAX_BYTES)
+      throw new MalformedError(`a member's ${buffer.length} bytes are past the limit of ${MAX_BYTES}`);
     try {
       const input = new Input(buffer);
       return layout.read(input, { version: input.int(2), isFlexible: false });

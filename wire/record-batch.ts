@@ -17,19 +17,31 @@ import { Input, lengthOf, MalformedError, Output } from "./bytes.ts";
 const MAGIC = 2;
 const HEADER_BYTES = 61;
 const Attribute = { Codec: 7, Gzip: 1, Transactional: 16, Control: 32 } as const;
-const MAX_UNPACKED_BYTES = 100 * 1024 * 1024;
+const MAX_UNPACKED_BYTES = 200 * 1024 * 1024;
+/** About what a record or a header takes in memory, besides its bytes. */
+const ITEM_BYTES = 64;
+
+/** The memory that the batches of one request may still take. */
+export class Allowance {
+  leftBytes = MAX_UNPACKED_BYTES;
+}
 
 /** Takes the records of one partition in a produce request, which must be exactly one batch. */
-export function decodeBatch(bytes: Buffer, epochMs: number): RecordBatch | ErrorName {
+export function decodeBatch(
+  bytes: Buffer,
+  epochMs: number,
+  allowance: Allowance = new Allowance(),
+): RecordBatch | ErrorName {
+  if (allowance.leftBytes <= 0) return "MESSAGE_TOO_LARGE";
   try {
-    return readBatch(new Input(bytes), epochMs);
+    return readBatch(new Input(bytes), epochMs, allowance);
   } catch (error) {
     if (error instanceof MalformedError) return "CORRUPT_MESSAGE";
     throw error;
   }
 }
 
-function readBatch(input: Input, epochMs: number): RecordBatch | ErrorName {
+function readBatch(input: Input, epochMs: number, allowance: Allowance): RecordBatch | ErrorName {
   const sizeBytes = input.remaining;
   input.int64();
   const outer = new Input(input.bytes(input.int(4)));
@@ -57,9 +69,10 @@ function readBatch(input: Input, epochMs: number): RecordBatch | ErrorName {
     return "INVALID_RECORD";
 
   const stored = header.bytes(header.remaining);
-  const body = new Input(codec === Attribute.Gzip ? unpacked(stored) : stored);
+  const body = new Input(codec === Attribute.Gzip ? unpacked(stored, allowance) : stored);
   const rawBytes = HEADER_BYTES + body.remaining;
   const records = body.list(count, () => readRecord(body, baseTimestampMs - epochMs));
+  allowance.leftBytes -= rawBytes + ITEM_BYTES * body.itemCount;
   if (body.remaining > 0) return "INVALID_RECORD";
   const producer = { producerId, producerEpoch, baseSequence, isTransactional, marker: undefined };
   const batch = unstampedBatch(records, sizeBytes, producerId < 0 ? undefined : producer);
@@ -68,10 +81,12 @@ function readBatch(input: Input, epochMs: number): RecordBatch | ErrorName {
     : batch;
 }
 
-function unpacked(bytes: Buffer): Buffer {
+function unpacked(bytes: Buffer, allowance: Allowance): Buffer {
   try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES });
+    return gunzipSync(bytes, { maxOutputLength: allowance.leftBytes });
   } catch (cause) {
+    // How much it unpacked before it failed is not known.
+    allowance.leftBytes >>= 1;
     throw new MalformedError("a batch cannot be unpacked", { cause });
   }
 }

@@ -89,19 +89,22 @@ export const nullableBytes: Type<Buffer | null> = sized<Buffer>(
 );
 export const bytes: Type<Buffer> = required(nullableBytes);
 
-export function nullableArray<T>(item: Type<T>): Type<readonly T[] | null> {
+/** The most topics, groups or settings in one list of a request. Each can cost the broker far more than its bytes. */
+export const MAX_NAMES = 10_000;
+
+export function nullableArray<T>(item: Type<T>, maxCount?: number): Type<readonly T[] | null> {
   return sized<readonly T[]>(
     4,
     ({ length }) => length,
-    (input, length, dialect) => input.list(length, () => item.read(input, dialect)),
+    (input, length, dialect) => input.list(length, () => item.read(input, dialect), maxCount),
     (output, values, dialect) => {
       for (const value of values) item.write(output, value, dialect);
     },
   );
 }
 
-export function array<T>(item: Type<T>): Type<readonly T[]> {
-  return required(nullableArray(item));
+export function array<T>(item: Type<T>, maxCount?: number): Type<readonly T[]> {
+  return required(nullableArray(item, maxCount));
 }
 
 /** Tagged fields are passed over when read, and none is written. */

@@ -13,6 +13,8 @@ import { CLIENT_HOST } from "./served-scenario.ts";
 
 /** Past this, nothing more is read from a client until its broker has caught up. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
+const STORING_APIS = ["Produce", "CreateTopics", "CreatePartitions", "OffsetCommit", "TxnOffsetCommit", "JoinGroup"];
 const MAX_HEAP_SHARE = 0.7;
 
 export class Listeners implements Site {
@@ -70,7 +72,11 @@ export class Listeners implements Site {
         return own.host.process?.connect(target, handler);
       },
       beforeRequest: refuseIfFull,
-      write: (frame) => socket.write(frame),
+      write: (frame) => {
+        if (socket.writableLength > MAX_UNREAD_BYTES)
+          throw new MalformedError("its client does not read its responses");
+        socket.write(frame);
+      },
       closed: (complaint) => {
         if (complaint !== undefined) this.say(`${target} closes a connection: ${complaint}`);
         socket.destroySoon();
@@ -113,14 +119,12 @@ export class Listeners implements Site {
 
 /** Retention bounds each partition, but neither their number nor the keys of a compacted one. */
 function refuseIfFull(request: Request): Request {
-  if (request.api !== "Produce") return request;
+  if (!STORING_APIS.includes(request.api)) return request;
   const {
     used_heap_size: heapBytes,
     external_memory: externalBytes,
     heap_size_limit: limitBytes,
   } = getHeapStatistics();
   if (heapBytes + externalBytes < MAX_HEAP_SHARE * limitBytes) return request;
-  throw new MalformedError(
-    "memory is nearly full, so it takes no more records. Delete a topic, or lower its retention",
-  );
+  throw new MalformedError("memory is nearly full, so it stores nothing more. Delete a topic, or lower its retention");
 }

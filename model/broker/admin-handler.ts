@@ -121,6 +121,8 @@ function parsedConfig(raw: Readonly<Record<string, string>>): TopicOverrides | s
   const values: Record<string, unknown> = {};
   for (const [key, text] of Object.entries(raw)) {
     if (!kafkaKeys("topic").includes(key)) return `Unknown topic config name: ${key}`;
+    if (key === "message.timestamp.type" && text.trim() !== "CreateTime")
+      return `The simulator has no ${key} but CreateTime.`;
     const setting = settingsOfScope("topic")[key];
     values[key] = setting === undefined ? text : setting.parse(text.trim());
     if (values[key] === undefined) return `${key} must be ${setting?.expected}`;

@@ -92,7 +92,8 @@ export class Coordinators {
     const writes = hosted.environment.switches.verifyTxnOffsetCommit ? [{ partition, stamp: request }] : [];
     const error = (yield* verifyPartitions(request, writes, hosted, this.verifiers)).get(partition);
     if (error === undefined) groups.handle(request, respond);
-    else respond({ api: "TxnOffsetCommit", error });
+    else
+      respond({ api: "TxnOffsetCommit", error: error === "NOT_ENOUGH_REPLICAS" ? "COORDINATOR_NOT_AVAILABLE" : error });
   }
 
   /** A marker is appended even where the producer has no transaction open. */

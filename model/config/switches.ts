@@ -146,6 +146,7 @@ export const SWITCHES = {
   stickyRereadsClaims: from("3.0.0", "KAFKA-12675", "where members read different topics, the sticky assignors no longer forget what the first few of them had", "stickyQuotas"),
   staticLeaderStaysLeader: from("3.2.0", "KIP-814", "a static leader that returns is told that it leads, so it goes on watching for new partitions"),
   stickyKeepsOlderClaims: from("3.4.1", "KAFKA-14639", "a member that missed a rebalance keeps the partitions that no later generation claims", "stickyQuotas"),
+  rejoinUpdatesTimeouts: from("3.4.0", "KAFKA-14009", "a member that joins again gets the session and rebalance timeouts that it now asks for"),
   coordinatorRuntime: from("4.0.0", "KIP-848", "a group coordinator acts on a write as it is appended, and holds its answers until that is committed", "brokerGroupCoordinator", "isrViaController"),
   consumerGroupProtocol: from("4.0.0", "KIP-848", "brokers offer group.protocol=consumer, in which they assign partitions and no rebalance stops the whole group", "coordinatorRuntime"),
 

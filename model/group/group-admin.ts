@@ -16,7 +16,10 @@ export function administerGroups(
 ): void {
   if (request.api === "ListGroups") {
     const entries = [...shards.loaded.values()].flatMap(({ entries }) => [...entries.values()]);
-    const groups = entries.map(({ group }) => ({ groupId: group.id, protocolType: protocolTypeOf(group) }));
+    const states = new Set(request.states.map((state) => state.toLowerCase()));
+    const groups = entries
+      .map(({ group }) => ({ groupId: group.id, protocolType: protocolTypeOf(group), state: group.state }))
+      .filter(({ state }) => states.size === 0 || states.has(state.toLowerCase()));
     respond({ api: request.api, error: shards.isLoading ? "COORDINATOR_LOAD_IN_PROGRESS" : "NONE", groups });
     return;
   }

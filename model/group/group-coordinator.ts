@@ -27,6 +27,9 @@ import { heartbeat, join, leave, sync } from "./membership-requests.ts";
 type GroupRequest = GroupApis[Exclude<keyof GroupApis, "FindCoordinator">][0] | TxnOffsetCommitRequest;
 type CommitRequest = OffsetCommitRequest | TxnOffsetCommitRequest;
 
+/** The default of `offset.metadata.max.bytes`. */
+const MAX_METADATA_LENGTH = 4096;
+
 export class GroupCoordinator {
   readonly shards: Shards<GroupShard>;
   private readonly environment: BrokerEnvironment;
@@ -82,6 +85,8 @@ export class GroupCoordinator {
   private commitKnown(shard: GroupShard | ErrorName, request: CommitRequest, done: (error: ErrorName) => void): void {
     const offsets = request.offsets.filter(({ partition }) => this.metadata.state(partition) !== undefined);
     if (request.offsets.length === 0) done("NONE");
+    else if (offsets.some(({ metadata = "" }) => metadata.length > MAX_METADATA_LENGTH))
+      done("OFFSET_METADATA_TOO_LARGE");
     else if (offsets.length === request.offsets.length || !this.environment.switches.brokerGroupCoordinator)
       commit(shard, request, done);
     else if (offsets.length === 0) done("UNKNOWN_TOPIC_OR_PARTITION");

@@ -228,7 +228,7 @@ export class Group {
     }
     const members = [...this.members.values()];
     const leader = [this.members.get(this.leaderId), ...members].find((member) => member?.awaitingJoin !== undefined);
-    this.deadline.setIn(msToUs(this.rebalanceTimeoutMs));
+    this.deadline.setIn(msToUs(Math.max(1, this.rebalanceTimeoutMs)));
     if (leader === undefined && members.length > 0) return;
     if (leader === undefined || !this.environment.switches.syncGroupTimeout) this.deadline.cancel();
 

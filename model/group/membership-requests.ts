@@ -83,10 +83,12 @@ function admit(group: Group, request: JoinGroupRequest, memberId: string, respon
   group.rebalance(`${clientId} joined`);
 }
 
-function hold(group: Group, member: Member, { protocols }: JoinGroupRequest, respond: RespondToJoin): void {
+function hold(group: Group, member: Member, request: JoinGroupRequest, respond: RespondToJoin): void {
+  const { protocols, sessionTimeoutMs, rebalanceTimeoutMs } = request;
   // An earlier join can still be held on a connection that the client has given up. Answering it frees that connection.
   group.answerJoin(member, joinRefusal("REBALANCE_IN_PROGRESS", member.memberId));
   member.protocols = protocols;
+  if (group.environment.switches.rejoinUpdatesTimeouts) Object.assign(member, { sessionTimeoutMs, rebalanceTimeoutMs });
   member.awaitingJoin = respond;
 }
 
@@ -118,7 +120,10 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
     if (error !== "NONE") rename(oldId);
     group.touch(member);
     // A returning leader must not make an assignment that would be ignored. Before KIP-814 it is told that it does not lead.
-    const quiet = staticLeaderStaysLeader ? { skipAssignment: true } : { leader: oldLeader, members: [] };
+    const quiet =
+      staticLeaderStaysLeader && !request.cannotSkipAssignment
+        ? { skipAssignment: true }
+        : { leader: oldLeader, members: [] };
     group.answerJoin(member, error === "NONE" ? { ...group.joinResponse(member), ...quiet } : joinRefusal(error));
   };
   if (staticRejoinIsStored)

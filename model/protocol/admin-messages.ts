@@ -69,13 +69,19 @@ export interface DescribeGroupsResponse extends StatusResponse<"DescribeGroups">
   readonly members: readonly DescribedMember[];
 }
 
+export interface ListGroupsRequest {
+  readonly api: "ListGroups";
+  /** None means any. */
+  readonly states: readonly string[];
+}
+
 export interface ListGroupsResponse extends StatusResponse<"ListGroups"> {
-  readonly groups: readonly { readonly groupId: string; readonly protocolType: string }[];
+  readonly groups: readonly { readonly groupId: string; readonly protocolType: string; readonly state: string }[];
 }
 
 export interface GroupAdminApis {
   DescribeGroups: [GroupRequest<"DescribeGroups">, DescribeGroupsResponse];
-  ListGroups: [{ readonly api: "ListGroups" }, ListGroupsResponse];
+  ListGroups: [ListGroupsRequest, ListGroupsResponse];
   DeleteGroups: [GroupRequest<"DeleteGroups">, StatusResponse<"DeleteGroups">];
 }
 

@@ -73,6 +73,8 @@ export interface JoinGroupRequest extends Omit<GroupMetadata, "generationId"> {
   readonly protocols: readonly GroupProtocol[];
   /** The request's version is from before KIP-394, so the client would not understand MEMBER_ID_REQUIRED. */
   readonly isOlderClient?: boolean;
+  /** Its version is from before KIP-814. */
+  readonly cannotSkipAssignment?: boolean;
 }
 
 export interface JoinedMember {

@@ -90,14 +90,16 @@ test("Kafka's own tools", async (context) => {
   expect((await producer.ended).status).toBe(0);
   expect(await member.ended).toMatchObject({ status: 0, stdout: numbers(1, 6) });
 
-  const [described, listed, group] = await Promise.all([
+  const [described, listed, group, states] = await Promise.all([
     topics("--describe --topic orders"),
     topics("--list"),
     tool("consumer.group.ConsumerGroupCommand", "--describe --group g").ended,
+    tool("consumer.group.ConsumerGroupCommand", "--list --state empty").ended,
   ]);
   expect(described).toMatch(/ReplicationFactor: 3\tConfigs: retention.ms=3600000\n.*Replicas: \d,\d,\d\tIsr: \d,\d\t/);
   expect(listed).toBe("__consumer_offsets\norders\n");
   expect(group.stdout).toMatch(/^g +orders +0 +6 +6 +0 /m);
+  expect(states.stdout).toMatch(/^g +Empty/m);
   await topics("--delete --topic orders");
   expect(await topics("--list")).toBe("__consumer_offsets\n");
 }, 400_000);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { APIS, offeredBy } from "../../wire/codec.ts";
 import { assignment, inOrders, member, produce, SAMPLES, subscription } from "./samples.ts";
-import { broker, EPOCH_MS, siteOf, versionsOf } from "./support.ts";
+import { broker, EPOCH_MS, encode, siteOf, versionsOf } from "./support.ts";
 
 /** The newest version up to `most`, or else the oldest. */
 const upTo = (api, most) => versionsOf(api).findLast((version) => version <= most) ?? versionsOf(api)[0];
@@ -20,7 +20,7 @@ async function connected(most = 99, release = "4.1") {
     const response = await call(api, args);
     return (response.topics ?? response.responses)[0].partitions[0];
   };
-  return { ...connection, call, first, findCoordinators };
+  return { ...connection, call, first, findCoordinators, wait };
 }
 
 describe("kafkajs's own codec", () => {
@@ -153,10 +153,33 @@ describe.each(["2.3", "3.9", "4.1"])("on %s", (release) => {
 });
 
 test("a broker refuses what no client may write", async () => {
-  const { first, findCoordinators } = await connected();
+  const { first, send, findCoordinators } = await connected();
   await findCoordinators();
   expect((await first("Produce", produce([{ value: "v" }], { acks: 2 }))).errorCode).toBe(21);
+  const orphan = produce([{ value: "v" }], { transactionalId: "t", producerId: "1" });
+  const { frame, decode } = await encode("Produce", 7, orphan);
+  const withoutId = Buffer.concat([frame.subarray(0, 18), Buffer.from([255, 255]), frame.subarray(21)]);
+  withoutId.writeInt32BE(withoutId.length - 4);
+  expect((await decode(send(withoutId))).topics[0].partitions[0].errorCode).toBe(53);
+  expect(
+    (await first("OffsetCommit", { topics: inOrders({ partition: 0, offset: "1", metadata: "x".repeat(4097) }) }))
+      .errorCode,
+  ).toBe(12);
+  expect((await first("ListOffsets", { topics: inOrders({ partition: 0, timestamp: -3 }) })).errorCode).toBe(35);
   expect((await first("Produce", produce([{ key: "k", value: "v" }], {}, "__consumer_offsets"))).errorCode).toBe(17);
+});
+
+test("a static leader that returns is not asked to assign, and gets the timeouts that it now asks for", async () => {
+  const { call, findCoordinators, wait } = await connected();
+  await findCoordinators();
+  const { memberId } = await call("JoinGroup", { groupInstanceId: "a" });
+  await call("SyncGroup", { memberId, groupInstanceId: "a" });
+  expect(await call("JoinGroup", { groupInstanceId: "a", sessionTimeout: 6000, rebalanceTimeout: 0 })).toMatchObject({
+    leaderId: memberId,
+    members: [],
+  });
+  wait(7000);
+  expect((await call("DescribeGroups")).groups[0].members).toEqual([]);
 });
 
 test("a client that opens with too new an ApiVersions is told which there are", async () => {

@@ -5,7 +5,7 @@ import { unstampedBatch } from "../../model/protocol/records.ts";
 import { MalformedError } from "../../wire/bytes.ts";
 import { decodeFrame, offeredBy } from "../../wire/codec.ts";
 import { FrameReader, MAX_FRAME_BYTES } from "../../wire/frames.ts";
-import { decodeBatch, encodeBatches } from "../../wire/record-batch.ts";
+import { Allowance, decodeBatch, encodeBatches } from "../../wire/record-batch.ts";
 import { produce, SAMPLES } from "./samples.ts";
 import { broker, EPOCH_MS, encode, siteOf, versionsOf } from "./support.ts";
 
@@ -131,6 +131,17 @@ describe("a record batch", () => {
       expect(decodeBatch(written, EPOCH_MS)).toBe("CORRUPT_MESSAGE");
     });
     check(property, 300);
+  });
+
+  test("is too large once its request has used up its memory", () => {
+    const records = [{ key: null, value: "x".repeat(1_000_000), timestampMs: 0 }];
+    const written = encodeBatches([{ ...unstampedBatch(records, 0), compression: { codec: "gzip" } }], EPOCH_MS);
+    const allowance = Object.assign(new Allowance(), { leftBytes: 1_000_100 });
+    expect(written.length).toBeLessThan(2000);
+    expect([1, 2].map(() => decodeBatch(written, EPOCH_MS, allowance))).toMatchObject([
+      { lastOffset: 0 },
+      "MESSAGE_TOO_LARGE",
+    ]);
   });
 
   test("is taken or refused, if it is damaged and its checksum is then put right", () => {

@@ -169,14 +169,16 @@ const DescribeGroups = api({
 const ListGroups = api({
   key: 16,
   versions: [0, 2],
+  laterVersion: 4,
+  firstFlexibleVersion: 3,
   needs: "brokerGroupCoordinator",
-  request: struct({}),
+  request: struct({ states: since(4, array(string), []) }),
   response: struct({
     throttleMs: since(1, noThrottle),
     error,
-    groups: array(struct({ groupId: string, protocolType: string })),
+    groups: array(struct({ groupId: string, protocolType: string, state: since(4, string) })),
   }),
-  translate: () => ask({ api: "ListGroups" }),
+  translate: ({ states }) => ask({ api: "ListGroups", states }),
 });
 
 const DeleteGroups = api({

@@ -4,7 +4,7 @@ import type { TopicMetadata } from "../../model/protocol/messages.ts";
 import { indexOf, isCoordinatorTopic, NO_BROKER } from "../../model/protocol/names.ts";
 import { type Api, api, ask } from "../api.ts";
 // biome-ignore format: one line reads better than fifteen
-import { array, boolean, error, fixed, int32, noOperations, noThrottle, nullableArray, nullableString, since, string, struct } from "../schema.ts";
+import { array, boolean, error, fixed, int32, MAX_NAMES, noOperations, noThrottle, nullableArray, nullableString, since, string, struct } from "../schema.ts";
 
 /** Kafka's ids are 16 bytes in Base64. */
 const CLUSTER_ID = "highwater-simulation-A";
@@ -15,7 +15,7 @@ const Metadata = api({
   laterVersion: 9,
   firstFlexibleVersion: 9,
   request: struct({
-    topics: nullableArray(struct({ name: string })),
+    topics: nullableArray(struct({ name: string }), MAX_NAMES),
     allowAutoTopicCreation: since(4, boolean, true),
     wantsClusterOperations: since(8, fixed(boolean, false)),
     wantsTopicOperations: since(8, fixed(boolean, false)),

@@ -8,6 +8,8 @@ import { assignment, NO_ASSIGNMENT, subscription } from "../consumer-protocol.ts
 import { array, between, boolean, error, fixed, int32, int64, noThrottle, nullableString, since, string, struct } from "../schema.ts";
 import { committedOffsets, errorForEach, partitionErrors } from "./partition-fields.ts";
 
+const MAX_PROTOCOLS = 100;
+
 const status = struct({ throttleMs: since(1, noThrottle), error });
 
 const JoinGroup = api({
@@ -21,7 +23,7 @@ const JoinGroup = api({
     memberId: string,
     groupInstanceId: since(5, nullableString, null),
     type: string,
-    protocols: array(struct({ name: string, subscription })),
+    protocols: array(struct({ name: string, subscription }), MAX_PROTOCOLS),
   }),
   response: struct({
     throttleMs: since(2, noThrottle),
@@ -40,6 +42,7 @@ const JoinGroup = api({
       rebalanceTimeoutMs: version === 0 ? rest.sessionTimeoutMs : rest.rebalanceTimeoutMs,
       protocols: protocols.map((protocol) => ({ type, ...protocol })),
       isOlderClient: version < 4,
+      cannotSkipAssignment: true,
     }),
 });
 

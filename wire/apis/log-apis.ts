@@ -7,7 +7,7 @@ import type { RecordBatch } from "../../model/protocol/records.ts";
 import { type Api, api, ask } from "../api.ts";
 import { byTopic, partitionNames } from "../by-topic.ts";
 import { MalformedError } from "../bytes.ts";
-import { decodeBatch, encodeBatches } from "../record-batch.ts";
+import { Allowance, decodeBatch, encodeBatches } from "../record-batch.ts";
 // biome-ignore format: one line reads better than sixteen
 import { boolean, bytes, error, fixed, int16, int32, int64, noThrottle, nullableArray, nullableString, since, string, struct } from "../schema.ts";
 
@@ -40,8 +40,12 @@ const Produce = api({
   translate({ partitions, ...header }, { site }) {
     const sound: { partition: string; batch: RecordBatch }[] = [];
     const refused: { partition: string; error: ErrorName; baseOffset: number; logStartOffset: number }[] = [];
+    const allowance = new Allowance();
     for (const { partition, records } of partitions) {
-      const batch = decodeBatch(records, site.epochMs);
+      const decoded = decodeBatch(records, site.epochMs, allowance);
+      const lacksId =
+        typeof decoded !== "string" && decoded.producer?.isTransactional && header.transactionalId === null;
+      const batch = lacksId ? "TRANSACTIONAL_ID_AUTHORIZATION_FAILED" : decoded;
       if (typeof batch !== "string") sound.push({ partition, batch });
       else if (header.acks === 0) throw new MalformedError(`a batch for ${partition} was refused with ${batch}`);
       else refused.push({ partition, error: batch, baseOffset: NO_OFFSET, logStartOffset: NO_OFFSET });
@@ -147,11 +151,17 @@ const ListOffsets = api({
         })),
       },
       (response) => ({
-        partitions: response.partitions.map(({ timestampMs, ...each }) => ({
-          ...each,
-          error: each.error === "OFFSET_NOT_AVAILABLE" && version < 5 ? ("LEADER_NOT_AVAILABLE" as const) : each.error,
-          timestamp: timestampMs === undefined ? NO_TIMESTAMP : site.epochMs + timestampMs,
-        })),
+        partitions: response.partitions.map(({ timestampMs, ...each }, index) => {
+          // Any other negative time asks a question that only later versions have.
+          if ((partitions[index]?.timestamp ?? 0) < EARLIEST_TIMESTAMP)
+            return { ...each, error: "UNSUPPORTED_VERSION" as const, offset: NO_OFFSET, timestamp: NO_TIMESTAMP };
+          return {
+            ...each,
+            error:
+              each.error === "OFFSET_NOT_AVAILABLE" && version < 5 ? ("LEADER_NOT_AVAILABLE" as const) : each.error,
+            timestamp: timestampMs === undefined ? NO_TIMESTAMP : site.epochMs + timestampMs,
+          };
+        }),
       }),
     ),
 });
