@@ -16,6 +16,9 @@ import {
 } from "./assignment.ts";
 import type { Claims } from "./sticky-claims.ts";
 
+/** Sending a partition back need not narrow a gap, and so can go in circles. Every other move does. */
+const MAX_PASSES_WITH_RETURNS = 100;
+
 export function balanceByMoves(
   counts: PartitionCounts,
   members: readonly JoinedMember[],
@@ -70,7 +73,7 @@ class Table {
 
   /** Goes through the partitions until none of them can usefully move. */
   settle(partitions: readonly TopicPartition[], formerOwners: Claims["formerOwners"]): void {
-    for (let hasMoved = true; hasMoved; ) {
+    for (let pass = 0, hasMoved = true; hasMoved; pass++) {
       hasMoved = false;
       for (const partition of partitions) {
         const load = this.loadOf(this.holderOf(partition));
@@ -78,7 +81,8 @@ class Table {
           (each) => each !== undefined && reads(each, topicOf(partition)) && this.loadOf(each) + 1 < load,
         );
         if (taker === undefined) continue;
-        this.move(this.returnable(partition, taker) ?? partition, taker);
+        const substitute = pass < MAX_PASSES_WITH_RETURNS ? this.returnable(partition, taker) : undefined;
+        this.move(substitute ?? partition, taker);
         hasMoved = true;
       }
     }

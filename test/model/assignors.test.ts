@@ -108,6 +108,31 @@ test("with unequal topics uniform moves the highest partitions", () => {
   expect(assign("uniform", { a: 6, b: 1 }, members)).toEqual({ x: "a-0 a-1 a-2 a-3", y: "a-4 a-5 b-0" });
 });
 
+test("sticky comes to an end where sending partitions back goes in circles", () => {
+  const members = [
+    member("app-2-47c8cbc8", "t10", { owns: "t10-0 t10-6 t10-12 t10-18 t10-1 t10-7 t10-9", generationId: 7 }),
+    member("billing-4-daca701c", "payments", { owns: "payments-2 payments-7 payments-3 payments-6", generationId: 7 }),
+    member("app-5-4dc1a71f", "t1 t10", { owns: "t10-13 t10-19 t1-21 t1-28 t1-35 t10-15 t1-18", generationId: 7 }),
+    member("app-2-347c753e", "payments t1", { owns: "t1-7 t1-13 t1-20 t1-27 t1-34 t1-37 t1-14", generationId: 7 }),
+    member("worker-8-9fdba737", "t1 t10", { owns: "t10-11 t10-17 t1-12 t1-19 t1-26 t1-33", generationId: 7 }),
+    member("billing-6-c347bb2f", "payments t1 t10", {
+      owns: "t10-10 t10-16 t1-16 t1-23 t1-30 t10-5 t1-32",
+      generationId: 7,
+    }),
+    member("worker-11-bc617221", "payments t1", { owns: "t1-6 t1-11 t1-18 t1-25 t1-32", generationId: 6 }),
+    member("app-11-2a6e8948", "payments", {
+      owns: "payments-0 payments-5 payments-1 payments-4 payments-8",
+      generationId: 7,
+    }),
+    member("app-9-809f362b", "t10", { owns: "t10-2 t10-8 t10-14 t10-20 t10-4 t10-3 t10-21", generationId: 7 }),
+    member("billing-4-e2837c96", "t1", { owns: "t1-4 t1-8 t1-15 t1-22 t1-29 t1-38 t1-25", generationId: 7 }),
+    member("app-1-038391b7", "t1", { owns: "t1-0 t1-1 t1-2 t1-3 t1-9 t1-36 t1-11", generationId: 7 }),
+    member("worker-0-a28417fb", "payments t1", { owns: "t1-5 t1-10 t1-17 t1-24 t1-31 t1-6", generationId: 7 }),
+  ];
+  const shares = assign("StickyAssignor", { payments: 9, t1: 39, t10: 22 }, members, "2.3");
+  expect(Object.values(shares).join(" ").split(" ")).toHaveLength(70);
+});
+
 // Kafka's own sticky assignors can throw here.
 test("a claim on a partition that a recreated topic lacks is dropped", () => {
   const members = [member("x", "a", { owns: "a-1 a-2 a-3" }), member("y", "a")];
