@@ -6,17 +6,23 @@ import type { ProducerPlan } from "../scenarios/plan/producer-plan.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { unknownWord } from "../scenarios/schema/spelling.ts";
-import { duration, fields, isLegalName, NAME_RULE, wholeNumber } from "../scenarios/schema/values.ts";
+import { durationUs } from "../scenarios/schema/units.ts";
+import { duration, fields, isLegalName, NAME_RULE, onOrOff, wholeNumber } from "../scenarios/schema/values.ts";
 import type { Databases } from "./database.ts";
 import { type Parts, SetUpError, type Start, type System } from "./system.ts";
 
 export interface Assembly {
   readonly starts: ReadonlyMap<string, Start>;
+  /** The services whose records need have no effect. */
+  readonly onlyReaders: ReadonlySet<string>;
+  readonly patienceUs: number;
   readonly guests: Readonly<Record<string, GuestSpec>>;
   readonly checks: readonly Parameters<Parts["check"]>[0][];
 }
 
-const serviceOptions = fields({ instances: wholeNumber(1, LIMITS.clients).optional() });
+const DEFAULT_PATIENCE = "2m";
+
+const serviceOptions = fields({ instances: wholeNumber(1, LIMITS.clients).optional(), onlyReads: onOrOff.optional() });
 const databaseOptions = fields({
   latency: duration(0).optional(),
   effects: z.custom<() => Iterable<string>>((value) => typeof value === "function", "must be a function").optional(),
@@ -25,6 +31,7 @@ const databaseOptions = fields({
 export async function assemble(system: System, databases: Databases): Promise<Assembly> {
   const starts = new Map<string, Start>();
   const sizes = new Map<string, number | undefined>();
+  const onlyReaders = new Set<string>();
   const checks: Parameters<Parts["check"]>[0][] = [];
   await system.setUp({
     service(name, start, options = {}): void {
@@ -34,7 +41,9 @@ export async function assemble(system: System, databases: Databases): Promise<As
         );
       if (typeof start !== "function") throw new SetUpError(`${name} needs the function that starts it.`);
       starts.set(name, start);
-      sizes.set(name, validated(serviceOptions, options, name).instances);
+      const { instances, onlyReads } = validated(serviceOptions, options, name);
+      sizes.set(name, instances);
+      if (onlyReads) onlyReaders.add(name);
     },
     database: (fake, options = {}) => databases.add(fake, validated(databaseOptions, options, "database")),
     check: (check) => void checks.push(check),
@@ -43,7 +52,8 @@ export async function assemble(system: System, databases: Databases): Promise<As
   if (databases.countsEffects && system.recordId === undefined)
     throw new SetUpError("A database lists its effects, so the system needs a recordId to match them to records.");
   const guests = Array.from(sizes, ([name, instances]) => [name, { instances, usesDatabase: databases.isUsed }]);
-  return { starts, checks, guests: Object.fromEntries(guests) };
+  const patienceUs = durationUs(validated(duration(0), system.patience ?? DEFAULT_PATIENCE, "patience"));
+  return { starts, checks, onlyReaders, patienceUs, guests: Object.fromEntries(guests) };
 }
 
 /** Gives the scenario's producers the system's own records. */

@@ -43,11 +43,12 @@ export class HostedRun {
 
   constructor(
     plan: Plan,
-    { starts }: Assembly,
+    private readonly assembly: Assembly,
     private readonly databases: Databases,
-    recordId: System["recordId"],
+    system: System,
     tracer: Tracer<RunEvent> | undefined,
   ) {
+    const { starts, onlyReaders } = assembly;
     const programs = new Map<string, Program<RunEvent>>();
     for (const { name, application } of plan.guests) {
       const instance = Number(name.slice(application.length + 1) || 1);
@@ -55,7 +56,12 @@ export class HostedRun {
     }
     programs.set(DATABASE_HOST, () => databases.serve(this.guestOn(DATABASE_HOST)));
     this.cluster = new Cluster(plan, { tracer }, { programs });
-    this.witness = new Witness(this.cluster, this.venue, recordId);
+    this.witness = new Witness(
+      this.cluster,
+      this.venue,
+      system,
+      plan.guests.filter(({ application }) => onlyReaders.has(application)).map(({ name }) => name),
+    );
   }
 
   trafficOf(guest: Guest | undefined): Traffic | undefined {
@@ -117,11 +123,14 @@ export class HostedRun {
   private async settle(): Promise<void> {
     const { plan, history, simulation } = this.cluster;
     const { scheduler } = simulation;
-    const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan) + GUEST_RECOVERY_US);
+    const { patienceUs } = this.assembly;
+    const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan) + GUEST_RECOVERY_US + patienceUs);
     const hasOpenTransaction = openTransactionFinder(history);
     const isSettled = (): boolean => {
       if (this.databases.isBusy || ![...this.latest.values()].every((traffic) => this.isAtRest(traffic))) return false;
-      const terms = observedTerms(plan, this.witness);
+      for (const { timeMs } of this.witness.awaited.values())
+        if (scheduler.nowUs < timeMs * MS + patienceUs) return false;
+      const terms = observedTerms(this.cluster, this.witness);
       return (
         plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name)) &&
         [...history.senders.values()].every(({ pendingCount }) => pendingCount === 0) &&

@@ -8,6 +8,9 @@ import type { HandOver } from "./witness.ts";
 const MAX_LINES = 8;
 const MAX_LINE_LENGTH = 200;
 
+const SKIP_ADVICE =
+  "If it was rightly ignored, give it no recordId. If it was put aside, name the topic in deadLetters. If it was only late, raise patience.";
+
 function at(timeMs: number): string {
   return `${(timeMs / 1000).toFixed(3)} s`;
 }
@@ -29,7 +32,10 @@ export function describeRun(result: ServicesResult): string {
   return printable(
     joinSections([
       section(culprit, error === undefined ? [] : thrown),
-      section(recordTitle(handOvers), handOvers.slice(0, MAX_LINES).map(handOverLine)),
+      section(recordTitle(handOvers), [
+        ...handOvers.slice(0, MAX_LINES).map(handOverLine),
+        ...(result.storyOf === "skipped-record" && handOvers.length > 0 ? [SKIP_ADVICE] : []),
+      ]),
       [formatReport({ ...result, metrics: {} })],
       section("The services last wrote", lines),
     ]),

@@ -16,8 +16,9 @@ import { assemble, withMessages } from "./assembly.ts";
 import { Databases } from "./database.ts";
 import type { LogLine } from "./guest.ts";
 import { HostedRun } from "./hosted-run.ts";
+import { refuseIdleRun } from "./idle-run.ts";
 import { adaptKafkaJs } from "./kafkajs/adapt.ts";
-import { SetUpError, type System } from "./system.ts";
+import type { System } from "./system.ts";
 import { observedTerms, withGuestsBlamed } from "./terms.ts";
 import { inVirtualWorld } from "./virtual/world.ts";
 import type { HandOver } from "./witness.ts";
@@ -54,7 +55,7 @@ export async function runSystem(system: System, given: HostingScenario, tracer?:
   const scenario = { ...given, guests: given.guests ?? assembly.guests };
   const planned = planOf({ maxEvents: DEFAULT_MAX_EVENTS, ...scenario }, {});
   const plan = { ...planned, producers: withMessages(planned.producers, system) };
-  const run = new HostedRun(plan, assembly, databases, system.recordId, tracer);
+  const run = new HostedRun(plan, assembly, databases, system, tracer);
   hosted = run;
   const { cluster, witness, venue } = run;
   await inVirtualWorld((patches) => {
@@ -63,14 +64,14 @@ export async function runSystem(system: System, given: HostingScenario, tracer?:
   });
 
   const { history } = cluster;
-  const terms = observedTerms(plan, witness);
+  const terms = observedTerms(cluster, witness);
   const judgement = withGuestsBlamed(check(history, terms), witness);
   const judged = resultOf(scenario, cluster, terms, judgement);
   const isCalm = !history.milestones.some(({ event }) => event.kind === "fault-start");
   const crash = isCalm ? venue.crashes[0] : undefined;
   const failures: FailureKind[] = [...(crash ? (["crash"] as const) : []), ...judged.unexpected];
   let error = crash?.error;
-  if (isCalm && failures.length === 0) refuseIdleRun(run, databases);
+  if (isCalm && failures.every((kind) => kind === "skipped-record")) refuseIdleRun(run, databases.countsEffects);
   try {
     for (const own of assembly.checks) await own(judged);
   } catch (thrown) {
@@ -84,23 +85,6 @@ export async function runSystem(system: System, given: HostingScenario, tracer?:
     terms,
     guests: observedGuests(run, scenario),
   };
-}
-
-/** A run that tested nothing must not pass. */
-function refuseIdleRun({ cluster, witness }: HostedRun, databases: Databases): void {
-  const idle = cluster.plan.guests.find(({ name }) => !witness.connected.has(name));
-  if (idle !== undefined)
-    throw new SetUpError(
-      `${idle.name} never connected to Kafka. It may be waiting for something outside the simulation, such as a dynamic import.`,
-    );
-  if (witness.handOvers.length === 0 && witness.writers.size === 0)
-    throw new SetUpError(
-      "No service sent a record or was given one. Add a producer to the scenario, or subscribe with fromBeginning.",
-    );
-  if (databases.countsEffects && witness.effectCount === 0)
-    throw new SetUpError(
-      "No record took effect in a database, so nothing was checked. Do the services call what database() returned?",
-    );
 }
 
 function handOversIn({ witness }: Finding, all: readonly HandOver[], { sends }: History): HandOver[] {

@@ -20,11 +20,13 @@ export type Start = (context: ServiceContext) => unknown;
 
 /** Every method, at any depth, returns a promise. */
 export type Remote<T> = {
-  readonly [Key in keyof T]: T[Key] extends (...args: infer Args) => infer Result
-    ? (...args: Args) => Promise<Awaited<Result>>
-    : T[Key] extends object
-      ? Remote<T[Key]>
-      : T[Key];
+  readonly [Key in keyof T]: T[Key] extends (...args: never) => Promise<unknown>
+    ? T[Key]
+    : T[Key] extends (...args: infer Args) => infer Result
+      ? (...args: Args) => Promise<Awaited<Result>>
+      : T[Key] extends object
+        ? Remote<T[Key]>
+        : T[Key];
 };
 
 export type RecordId = string | number;
@@ -36,8 +38,14 @@ export interface DatabaseOptions {
   readonly effects?: () => Iterable<RecordId>;
 }
 
+export interface ServiceOptions {
+  readonly instances?: number;
+  /** Its records are not expected to take effect anywhere that highwater can see. Being given one counts as processing it. */
+  readonly onlyReads?: boolean;
+}
+
 export interface Parts {
-  service(name: string, start: Start, options?: { readonly instances?: number }): void;
+  service(name: string, start: Start, options?: ServiceOptions): void;
   /** Puts a fake on a host of its own, where it outlives the services, and returns what they should call instead. */
   database<Fake extends object>(fake: Fake, options?: DatabaseOptions): Remote<Fake>;
   /** Adds a check for the end of the run. It fails by throwing. */
@@ -59,8 +67,12 @@ export interface System {
   readonly scenario: Scenario;
   /** By the name of one of the scenario's producers: each record that it sends, counting from 0. */
   readonly messages?: Readonly<Record<string, (index: number, producer: string) => InputMessage>>;
-  /** What makes two records, or a record and its result in another topic, the same piece of work. */
+  /** What makes two records, or a record and its result in another topic, the same piece of work. One with no id need have no effect. */
   readonly recordId?: (record: IdentifiedRecord) => RecordId | undefined;
+  /** The topics in which a service gives up on a record. One that it has put there is not skipped. */
+  readonly deadLetters?: readonly string[];
+  /** How long after its delivery a record may still take effect. By default, 2 minutes. */
+  readonly patience?: Duration;
   setUp(parts: Parts): unknown;
 }
 

@@ -5,14 +5,14 @@ import type { ProducerTerms, ReaderTerms, Terms } from "../scenarios/checkers/te
 import type { AnomalyKind, Violation } from "../scenarios/checkers/violation.ts";
 import { readerName } from "../scenarios/history/reader-history.ts";
 import { partitionOfKey } from "../scenarios/plan/coordinator-plan.ts";
-import type { Plan } from "../scenarios/plan/plan.ts";
+import type { Cluster } from "../scenarios/run/cluster.ts";
 import { termsOf } from "../scenarios/run/terms-of-plan.ts";
 import type { Witness } from "./witness.ts";
 
 /** kafkajs's default. */
 const TRANSACTION_TIMEOUT_US = 60_000_000;
 
-export function observedTerms(plan: Plan, { writers, groups }: Witness): Terms {
+export function observedTerms({ plan, history }: Cluster, { writers, groups }: Witness): Terms {
   const planned = termsOf(plan);
   const producers = new Map<string, ProducerTerms>();
   // A probe record would reach the services' handlers, so no producer sends any.
@@ -32,12 +32,16 @@ export function observedTerms(plan: Plan, { writers, groups }: Witness): Terms {
     });
   }
   const readers = new Map<string, ReaderTerms>(planned.readers);
-  for (const [group, { members, topics, readsCommitted, destination, commitsInTransactions }] of groups) {
+  for (const [group, facts] of groups) {
+    const { members, topics, readsCommitted, commitsInTransactions, ignoredIds, deadLetters } = facts;
+    const givenUp = deadLetters.filter(([, sendId]) => history.send(sendId).isConfirmed).map(([inputId]) => inputId);
+    const destination = facts.destination ?? (facts.owesEffects ? "plain" : undefined);
     readers.set(readerName("", group), {
       members: [...members],
       topics: [...topics],
       readsCommitted,
       destination,
+      unowedIds: [...ignoredIds, ...givenUp],
       commits: commitsInTransactions ? "in-transaction" : "mixed",
       coordinatorPartition: partitionOfKey("group", group, plan.brokers),
       maxFetchBytes: Number.POSITIVE_INFINITY,
@@ -61,7 +65,9 @@ const WRITERS_DOING: readonly AnomalyKind[] = ["duplicate-write", "reordered-wri
 export function withGuestsBlamed({ findings, delivery }: Judgement, { writers, groups }: Witness): Judgement {
   const kinds = [...(groups.size > 0 ? READERS_DOING : []), ...(writers.size > 0 ? WRITERS_DOING : [])];
   const blamed = (violation: Violation): Violation =>
-    kinds.includes(violation.kind) ? { ...violation, excuse: violation.excuse ?? "guest-code" } : violation;
+    kinds.includes(violation.kind)
+      ? { ...violation, excuse: (violation.excuse ?? "settings") === "settings" ? "guest-code" : violation.excuse }
+      : violation;
   return {
     delivery,
     findings: findings.map(({ kind, violations, witness }) => ({

@@ -31,6 +31,11 @@ export interface GroupFacts extends Pick<ReaderTerms, "readsCommitted"> {
   readonly members: Set<string>;
   readonly topics: Set<string>;
   destination: ReaderTerms["destination"];
+  /** Whether it has been given a record that should take effect. */
+  owesEffects: boolean;
+  /** Its records that have no id, and the sends of those that it gave up on. */
+  readonly ignoredIds: number[];
+  readonly deadLetters: (readonly [inputId: number, sendId: number])[];
   commitsInTransactions: boolean;
 }
 
@@ -43,7 +48,8 @@ export class Witness {
   readonly writers = new Map<string, WriterFacts>();
   /** The hosts that have opened a connection to Kafka. */
   readonly connected = new Set<string>();
-  effectCount = 0;
+  /** The latest delivery of each record to each group, while nothing has come of it. */
+  readonly awaited = new Map<string, HandOver>();
   private readonly handOversById = new Map<string, HandOver[]>();
   /** By topic and record id. */
   private readonly firstSends = new Map<string, number>();
@@ -53,7 +59,8 @@ export class Witness {
   constructor(
     private readonly cluster: Cluster,
     private readonly venue: Venue,
-    private readonly recordId: System["recordId"],
+    private readonly system: Pick<System, "recordId" | "deadLetters">,
+    private readonly onlyReadingHosts: readonly string[],
   ) {}
 
   joins(host: string, group: string, readsCommitted: boolean): GroupFacts {
@@ -62,6 +69,9 @@ export class Witness {
       topics: new Set<string>(),
       readsCommitted,
       destination: undefined,
+      owesEffects: false,
+      ignoredIds: [],
+      deadLetters: [],
       commitsInTransactions: false,
     }));
     facts.members.add(host);
@@ -92,9 +102,13 @@ export class Witness {
     const input = this.handOversOf(id).findLast((each) => each.host === name && topicOf(each.partition) !== topic);
     const firstId = id === undefined ? sendId : getOrCreate(this.firstSends, `${topic} ${id}`, () => sendId);
     const group = input && (this.groups.get(input.group) as GroupFacts);
-    if (group !== undefined) group.destination ??= "topic";
-    if (group?.destination === "topic") input?.effectsMs.push(context.nowUs / MS);
-    const sourceId = input?.sendId ?? (firstId === sendId ? undefined : firstId);
+    const isDeadLetter = this.system.deadLetters?.includes(topic) ?? false;
+    if (input !== undefined && group?.owesEffects) {
+      if (isDeadLetter) group.deadLetters.push([input.sendId, sendId]);
+      else group.destination ??= "topic";
+      if (isDeadLetter || group.destination === "topic") this.noteEffect(input);
+    }
+    const sourceId = (isDeadLetter ? undefined : input?.sendId) ?? (firstId === sendId ? undefined : firstId);
     context.emit({ kind: "send", producer, sendId, topic, probeOf: undefined, sourceId });
     return sendId;
   }
@@ -111,7 +125,13 @@ export class Witness {
     const handOver = { timeMs: nowUs / MS, host, incarnation, ...place, recordId, key, effectsMs: [] };
     this.handOvers.push(handOver);
     this.emitFor(guest, group, { kind: "read", partition, offset, sendId });
-    if (recordId === undefined) return;
+    const facts = this.groups.get(group) as GroupFacts;
+    if (recordId === undefined) {
+      facts.ignoredIds.push(sendId);
+      return;
+    }
+    facts.owesEffects ||= !this.onlyReadingHosts.includes(host);
+    if (facts.owesEffects) this.awaited.set(`${group} ${recordId}`, handOver);
     const { sends } = this.cluster.history;
     const rival = this.handOversOf(recordId).find((each) => topicOf(each.partition) === record.topic);
     if (rival !== undefined && sends.originOf(rival.sendId) !== sends.originOf(sendId))
@@ -133,10 +153,14 @@ export class Witness {
     }
     const { host: consumer, group, partition, offset, sendId } = handOver;
     (this.groups.get(group) as GroupFacts).destination = "plain";
-    handOver.effectsMs.push(context.nowUs / MS);
-    this.effectCount++;
+    this.noteEffect(handOver);
     this.actAsMember(consumer, group);
     this.cluster.simulation.emit({ kind: "store", consumer, partition, offset, sendId }, DATABASE_HOST);
+  }
+
+  private noteEffect({ effectsMs, group, recordId }: HandOver): void {
+    effectsMs.push(this.cluster.simulation.scheduler.nowUs / MS);
+    this.awaited.delete(`${group} ${recordId}`);
   }
 
   private handOversOf(id: string | undefined): readonly HandOver[] {
@@ -145,7 +169,7 @@ export class Witness {
 
   private idOf(record: IdentifiedRecord): string | undefined {
     try {
-      return this.recordId?.(record)?.toString();
+      return this.system.recordId?.(record)?.toString();
     } catch (error) {
       this.venue.refuse(
         `recordId threw ${error} on a record of ${record.topic}. Return undefined for one with no id.`,

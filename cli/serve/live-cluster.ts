@@ -74,13 +74,15 @@ export class LiveCluster {
 
   private tellNews(): void {
     const { history } = this;
+    const lines = new Set<string>();
     for (const entry of history.milestones.slice(this.toldCount)) {
       const { event } = entry;
       if ("partition" in event && isInternal(event.partition ?? "") && event.kind !== "coordinator-loaded") continue;
       const text =
         event.kind === "action-failed" ? `that was refused with ${event.error}` : narrate(entry, history)?.[1];
-      if (text !== undefined) this.audience.say(`${(entry.timeUs / 1e6).toFixed(3).padStart(9)} s  ${text}`);
+      if (text !== undefined) lines.add(`${(entry.timeUs / 1e6).toFixed(3).padStart(9)} s  ${text}`);
     }
+    for (const line of lines) this.audience.say(line);
     history.forgetOld();
     this.toldCount = history.milestones.length;
   }

@@ -4,25 +4,28 @@ import { isInternal, topicOf } from "../../model/protocol/names.ts";
 import { describeTopic } from "../../scenarios/inspection/describe-topic.ts";
 import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
+import { listed } from "../../scenarios/report/phrases.ts";
 import type { Cluster } from "../../scenarios/run/cluster.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { faultSchema } from "../../scenarios/schema/fault-schema.ts";
 import type { FaultSpec, TopicSpec } from "../../scenarios/schema/scenario.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
+import { findWord, unknownWord } from "../../scenarios/schema/spelling.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 
-const HELP = `A fault is its kind, its target if it has one, and then any other fields with their values:
+const HELP = `A fault is its kind, what it is aimed at, and then any other fields with their values:
   kill leader(orders-0) for 10s
   stop broker-2
   power-loss controller for 20s
   partition broker-1 from brokers,metadata for 30s
   delay clients responses Produce by 5s count 1
   pause coordinator(billing) when rebalance-start for 5s
-  reassign partition orders-0 replicas 3,2,1
+  reassign orders-0 replicas 3,2,1
 Other commands:
-  heal     end every fault
-  status   show the brokers and the topics
-  quit     stop, and forget everything`;
+  heal [host]    end every fault, or those of one host
+  restart host   start it if it is down, or else stop it for a second
+  status         show the brokers and the topics
+  quit           stop, and forget everything`;
 
 export class Prompt {
   private faultCount: number;
@@ -38,17 +41,19 @@ export class Prompt {
   obey(line: string): string | undefined {
     const words = line
       .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
+      .replace(/(\b\d+) +(us|ms|s|m|h)\b/gi, "$1$2")
       .split(/[\s=:]+/)
       .filter(Boolean);
     const command = words[0]?.toLowerCase();
     if (command === undefined) return undefined;
     if (command === "help" || command === "?") return HELP;
     if (command === "status") return this.status();
-    if (command === "heal") {
+    if (command === "heal" && words.length === 1) {
       this.cluster.injector.heal();
-      return "No fault is in force.";
+      return "Ending every fault.";
     }
     try {
+      if (["heal", "start", "restart"].includes(command)) return this.relieve(words.slice(1), command === "restart");
       return this.inject(faultOf(words));
     } catch (error) {
       if (!(error instanceof ScenarioError)) throw error;
@@ -58,6 +63,16 @@ export class Prompt {
       });
       return `${complaints.join("\n")}\nType help for examples.`;
     }
+  }
+
+  private relieve(words: readonly string[], isRestart: boolean): string | undefined {
+    const { cast, injector } = this.cluster;
+    const host = findWord(words.join(" "), cast.everyone);
+    if (host === undefined) return unknownWord("host", words.join(" "), cast.everyone);
+    if (!injector.isUnderFault(host))
+      return isRestart ? this.inject(faultOf(["stop", host, "for", "1s"])) : `No fault is aimed at ${host}.`;
+    injector.relieve(host);
+    return undefined;
   }
 
   private inject(spec: FaultSpec): string | undefined {
@@ -70,9 +85,13 @@ export class Prompt {
     const [fault] = planOf({ ...scenario, topics, guests, faults: [spec] }, {}).faults;
     const index = this.faultCount++;
     const { scheduler } = simulation;
+    const down = this.cluster.cast
+      .resolve(fault?.targets ?? [], [])
+      .filter((host) => !this.cluster.node(host).host.process);
     if (fault !== undefined) injector.arm([{ ...fault, index, atUs: scheduler.nowUs - originUs + fault.atUs }]);
     if (spec.when !== undefined || durationUs(spec.at ?? "0") + durationUs(spec.after ?? "0") > 0) return "It is set.";
     scheduler.runUntil(scheduler.nowUs);
+    if (down.length > 0) return `${listed(down)} ${down.length === 1 ? "was" : "were"} down already.`;
     const reason = injector.unfiredFaults.find((each) => each.index === index)?.reason;
     return spec.do === "rolling-restart" || spec.do === "move-controller"
       ? undefined
@@ -102,7 +121,12 @@ export class Prompt {
 /** `at` counts from now. */
 function faultOf([kind, ...rest]: string[]): FaultSpec {
   const fields: Record<string, unknown> = { do: kind, at: "0" };
-  if (rest.length % 2 === 1) fields.target = rest.shift();
+  const subject = /^reassign$/i.test(kind ?? "")
+    ? "partition"
+    : /topic|partitions/i.test(kind ?? "")
+      ? "topic"
+      : "target";
+  if (rest.length % 2 === 1) fields[subject] = rest.shift();
   for (let index = 0; index < rest.length; index += 2) {
     const [name = "", value = ""] = rest.slice(index);
     fields[name.toLowerCase()] =

@@ -45,6 +45,7 @@ export function tallyOf(name: string, terms: ReaderTerms, history: History, fate
     ))
       isDone[sends.originOf(id)] = 1;
   }
+  for (const sendId of terms.unowedIds ?? []) isDone[sends.originOf(sendId)] = 1;
   const repeats = [...repeated.values()].flatMap((effects) => {
     const [first, ...others] = effects.sort((left, right) => left.timeUs - right.timeUs);
     return others.map((again) => [first as Effect, again] as const);

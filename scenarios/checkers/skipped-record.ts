@@ -136,7 +136,7 @@ function explain(found: Case, history: History, terms: Terms): { timeUs: number;
     return { timeUs: jump.timeUs, excuse: excuseForJump(jump, found, history, terms) };
   const { timesUs, offsets } = reader.reads;
   const next = timesUs.values.findIndex((timeUs, index) => timeUs >= sinceUs && (offsets.at(index) as number) > offset);
-  const timeUs = timesUs.at(next) ?? sinceUs;
+  const timeUs = timesUs.at(next) ?? (found.own.isGuest ? history.endUs : sinceUs);
   const lostDisk = partition.diskLosses.some((loss) => loss.timeUs <= timeUs) ? "disk-loss" : undefined;
   // A stored offset has no epoch, and a worker's offsets can outlive its output.
   const isBlind = found.own.destination === "with-offsets" || wasRead || jump !== undefined;

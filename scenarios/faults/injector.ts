@@ -86,6 +86,11 @@ export class Injector {
     for (const end of this.inForce.keys()) end();
   }
 
+  /** Ends the faults in force that are aimed at this host. */
+  relieve(host: string): void {
+    for (const [end, targets] of this.inForce) if (targets.includes(host)) end();
+  }
+
   isUnderFault(host: string): boolean {
     for (const targets of this.inForce.values()) if (targets.includes(host)) return true;
     return false;

@@ -51,6 +51,8 @@ export function skipEvidence(
       timeUs: commits.timesUs.at(commit) as number,
       text: `${name} commits offset ${commits.offsets.at(commit)} of ${partition}`,
     });
+  if (timeUs >= history.endUs)
+    return [...steps, { timeUs, text: `the run ends, and ${recordName(send)} has not taken effect` }];
   const fate = read?.sendId === send.id ? `${recordName(send)} never takes effect` : `never gets ${recordName(send)}`;
   return [
     ...steps,

@@ -93,9 +93,9 @@ export class FaultArbitraries {
     this.clients = [...new Set([...writers, ...consumers])];
     this.groupWeights = {
       brokers: 20,
-      clients: this.clients.length === 0 ? 0 : coordinated.length > 0 ? 15 : 6,
+      clients: this.clients.length === 0 ? 0 : stage.hasGuests ? 40 : coordinated.length > 0 ? 15 : 6,
       metadata: voters.length > 0 ? 5 : 1,
-      database: Number(stage.hasDatabase),
+      database: Number(stage.hasDatabase) * (stage.hasGuests ? 20 : 1),
     };
     this.kinds = allowance.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
     const own = partitions.find(({ name }) => name === focus?.partition);

@@ -31,6 +31,8 @@ export interface Stage {
   /** The groups and transactional ids that can be named in `coordinator(…)`. */
   readonly coordinated: readonly string[];
   readonly hasDatabase: boolean;
+  /** Real programs are then what is being tested, more than Kafka. */
+  readonly hasGuests: boolean;
   readonly loadUs: number;
   /** How long Kafka may rightly take to get over one fault. */
   readonly recoveryUs: number;
@@ -87,6 +89,7 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
     // A list of targets is split at commas, and a role's argument ends at a bracket.
     coordinated: [...new Set([...groups, ...transactionalIds])].filter((key) => !/[,;()]/.test(key)),
     hasDatabase,
+    hasGuests: guests.length > 0,
     hasTransactions,
     loadUs,
     recoveryUs: recoveryUs(plan),

@@ -16,6 +16,10 @@ export function watchConsumer(
     confirmedUs: -1,
   });
 
+  real.on(real.events.CRASH, ({ payload: { error, restart } }) => {
+    if (!restart) guest.venue.crashes.push({ host: guest.context.name, error });
+  });
+
   const handle = async (
     { topic, partition: index }: { readonly topic: string; readonly partition: number },
     messages: readonly KafkaMessage[],

@@ -1,6 +1,5 @@
-// What a guest does to its process stays within its simulated one: exiting, crashing, handling signals, and logging.
+// What a guest does to its process stays within its simulated one: exiting, crashing and handling signals.
 
-import { format } from "node:util";
 import { remove } from "../../sim/collections.ts";
 import { guests } from "../guest.ts";
 import type { Patches, Virtual } from "./patches.ts";
@@ -17,10 +16,7 @@ const unlisten: Virtual = (guest, event, handler) => {
   return process;
 };
 
-const print: Virtual = (guest, ...args) => guest.print(format(...args));
-
 export function virtualizeProcess(patches: Patches): void {
-  patches.virtualize(console, { log: print, info: print, warn: print, error: print, debug: print });
   patches.virtualize(process, {
     on: listen,
     once: listen,

@@ -30,8 +30,22 @@ const DEEDS: readonly (readonly [type: RegExp, deed: string, advice: string])[] 
 /** zlib and crypto make a resource for a synchronous call too. Only one that is given a callback goes to a thread. */
 const MAY_USE_THREADS = /^ZLIB$|REQUEST$/;
 
-function refuse({ venue, context }: Guest, deed: string, advice: string): Error {
-  return venue.refuse(`${context.name} ${deed}, so the run could not be repeated. ${advice}`);
+const OWN_FOLDER = new URL(".", import.meta.url).pathname;
+
+/** Deep enough to reach past Node's own frames. */
+function callSite(): Error {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 50;
+  const site = new Error();
+  Error.stackTraceLimit = stackTraceLimit;
+  return site;
+}
+
+function refuse({ venue, context }: Guest, deed: string, advice: string, { stack = "" }: Error = callSite()): Error {
+  const caller = stack
+    .split("\n")
+    .find((frame) => /:\d+/.test(frame) && !frame.includes("node:") && !frame.includes(OWN_FOLDER));
+  return venue.refuse(`${context.name} ${deed}, so the run could not be repeated. ${advice}\n${caller ?? ""}`);
 }
 
 function forbid(deed: string, advice = FAKE_IT): Virtual {
@@ -62,8 +76,10 @@ export function forbidRealIo(patches: Patches): void {
       if (deed !== undefined) refuse(guest, deed, advice);
       if (type === "Timeout") patches.onUndo(() => clearTimeout(resource as NodeJS.Timeout));
       if (!MAY_USE_THREADS.test(type)) return;
+      const site = callSite();
       queueMicrotask(() => {
-        if ("ondone" in resource || "cb" in resource) refuse(guest, "gave zlib or crypto work to a thread", USE_SYNC);
+        if ("ondone" in resource || "cb" in resource)
+          refuse(guest, "gave zlib or crypto work to a thread", USE_SYNC, site);
       });
     },
   }).enable();

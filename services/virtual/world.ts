@@ -1,13 +1,21 @@
 import { syncBuiltinESMExports } from "node:module";
 import { guests } from "../guest.ts";
 import { virtualizeClock } from "./clock.ts";
+import { captureOutput } from "./output.ts";
 import { Patches } from "./patches.ts";
 import { virtualizeProcess } from "./process.ts";
 import { virtualizeRandomness } from "./randomness.ts";
 import { forbidRealIo } from "./real-io.ts";
 import { virtualizeTimers } from "./timers.ts";
 
-const VIRTUALIZERS = [virtualizeTimers, virtualizeClock, virtualizeRandomness, virtualizeProcess, forbidRealIo];
+const VIRTUALIZERS = [
+  virtualizeTimers,
+  virtualizeClock,
+  virtualizeRandomness,
+  virtualizeProcess,
+  captureOutput,
+  forbidRealIo,
+];
 
 /** Globals are shared, so runs take turns, even those of concurrent tests. */
 let lastTurn: Promise<unknown> = Promise.resolve();

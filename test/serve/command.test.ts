@@ -41,7 +41,9 @@ test("a broker's port follows its process, and the bootstrap port outlives any o
   await type("KILL  broker-1", /broker-1 crashes/);
   await type("status", /broker-1 is down\nbroker-2 is up/);
   expect([await ask(brokers["broker-1"]), await ask(bootstrap)]).toEqual(["ECONNREFUSED", "answered"]);
-  await type("heal", /broker-1 restarts/);
+  await type("kill broker-1 for 10 m", /broker-1 was down already/);
+  await type("heal broker-2", /No fault is aimed at broker-2/);
+  await type("restart Broker-1", /broker-1 restarts/);
   await eventually(() => ask(brokers["broker-1"])).toBe("answered");
   await type("quit", /^/);
   expect((await ended).status).toBe(0);
@@ -56,7 +58,7 @@ test("bytes that are not Kafka's close one connection, and no more", async () =>
 
 test("each fault that help and the manual show can be typed, and a wrong one is explained", async () => {
   const { type, output } = await serve();
-  await type("create-topic topic orders replicas 3", /creates/);
+  await type("create-topic orders replicas 3", /creates/);
   await eventually(() => type("status", /controller/).then(() => output.stderr)).toContain("Topic: orders");
   await type("help", /quit/);
   const examples = /with their values:\n(.*)\nOther/s.exec(output.stderr)[1].split("\n");

@@ -43,7 +43,7 @@ export function runBeside(body, replay = {}) {
   const start = (context) =>
     Promise.all([consume(context.kafkaConfig, { eachMessage: async () => {} }), body(context)]);
   return runServices(
-    shop(({ service }) => service("app", start)),
+    shop(({ service }) => service("app", start, { onlyReads: true })),
     replay,
   );
 }

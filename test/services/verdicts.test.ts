@@ -62,14 +62,36 @@ test("a handler that swallows an error skips its record, even the last", async (
   expect(anomalies).toMatchObject([{ kind: "skipped-record", count: 1, excuses: ["guest-code"] }]);
 });
 
+test("a record may be ignored, put aside or held back, if the system says so", async () => {
+  const choosy = async ({ kafkaConfig }, ledger) => {
+    const producer = new Kafka(kafkaConfig).producer();
+    await producer.connect();
+    const eachMessage = async ({ message: { key, offset } }) => {
+      if (offset === "2") await producer.send({ topic: "invoices", messages: [{ key, value: "bad" }] });
+      else if (offset === "19") setTimeout(() => ledger.add(String(key)), 30_000);
+      else if (offset !== "1") await ledger.add(String(key));
+    };
+    await consume(kafkaConfig, { eachMessage });
+  };
+  const recordId = ({ key }) => (String(key) === "order-1" ? undefined : String(key));
+  const declared = { ...withLedger(choosy), recordId, deadLetters: ["invoices"] };
+  const skipped = async (changes) => (await runServices({ ...declared, ...changes })).handOvers.map(({ key }) => key);
+  expect((await runServices(declared)).failures).toEqual([]);
+  expect(await skipped({ recordId: ({ key }) => String(key) })).toEqual(["order-1"]);
+  expect(await skipped({ deadLetters: [] })).toEqual(["order-2"]);
+  expect(describeRun(await runServices({ ...declared, patience: "1s" }))).toMatch(
+    /raise patience.*the run ends, and record #20 has not taken effect/s,
+  );
+});
+
 test("a record that stops the consumer for good is no progress", async () => {
   const brittle = ({ kafkaConfig }, ledger) =>
     consume(kafkaConfig, {
       eachMessage: ({ message }) => (message.offset === "5" ? JSON.parse("{") : ledger.add(String(message.key))),
     });
   const { failure, runs } = await searchServices(withLedger(brittle));
-  expect([runs, failure.failures]).toEqual([0, expect.arrayContaining(["no-progress"])]);
-  expect(describeRun(failure)).toContain("Crash: KafkaJSNonRetriableError");
+  expect([runs, failure.failures]).toEqual([0, expect.arrayContaining(["crash", "no-progress"])]);
+  expect(describeRun(failure)).toMatch(/^A service crashed, with no fault in force:\n.*JSON.*price of what a service/s);
 });
 
 test("a producer's settings decide whether a lost leader loses its records", async () => {
@@ -112,8 +134,11 @@ describe("a pipeline", () => {
           };
           await consume(kafkaConfig, { autoCommit: !isTransactional, eachMessage });
         });
-        service("mailer", ({ kafkaConfig }) =>
-          consume(kafkaConfig, { eachMessage: async () => {} }, { groupId: "mailer", topic: "invoices" }),
+        service(
+          "mailer",
+          ({ kafkaConfig }) =>
+            consume(kafkaConfig, { eachMessage: async () => {} }, { groupId: "mailer", topic: "invoices" }),
+          { onlyReads: true },
         );
       },
       { release },
@@ -152,7 +177,9 @@ test("a system's own check fails a run, and the search keeps to that failure", a
       },
     };
     const { accounts } = database({ accounts: account });
-    service("billing", ({ kafkaConfig }) => consume(kafkaConfig, { eachMessage: () => accounts.add() }));
+    service("billing", ({ kafkaConfig }) => consume(kafkaConfig, { eachMessage: () => accounts.add() }), {
+      onlyReads: true,
+    });
     check(({ records }) => expect(account.cents).toBe(100 * records.acked));
   });
   const { failure, replay } = await searchServices(system, {
@@ -174,7 +201,7 @@ describe("a system that could test nothing is refused:", () => {
   test.each([
     ["setUp added no service", shop(() => {})],
     ["billing never connected to Kafka", withLedger(() => new Promise(() => {}))],
-    ["No record took effect", withLedger(reading(() => {}))],
+    ["No record of group billing took effect", withLedger(reading(() => {}))],
     [
       'added "0" to a database\'s effects, but it was given no record with that recordId. The last one given was "order-0"',
       withLedger(reading(({ message }, ledger) => ledger.add(String(message.value)))),

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { pbkdf2, pbkdf2Sync, randomBytes, randomInt, randomUUID } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, write } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { connect, createServer } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
@@ -106,9 +106,28 @@ test("kafkajs retries as it does in production, whatever NODE_ENV is", async () 
   const eachMessage = async () => {
     if (attemptsMs.push(Date.now()) <= 2) throw new Error("not yet");
   };
-  await runServices(shop(({ service }) => service("app", ({ kafkaConfig }) => consume(kafkaConfig, { eachMessage }))));
+  await runServices(
+    shop(({ service }) =>
+      service("app", ({ kafkaConfig }) => consume(kafkaConfig, { eachMessage }), { onlyReads: true }),
+    ),
+  );
   expect(process.env.NODE_ENV).toBe("test");
   expect(attemptsMs[1] - attemptsMs[0]).toBeGreaterThanOrEqual(240);
+});
+
+test("what a service prints is kept, however it is written", async () => {
+  const { log } = await runBeside(async () => {
+    console.log("by %s", "console");
+    process.stdout.write("by stream\n");
+    await new Promise((resolve) => write(1, "by descriptor\n", "utf8", resolve));
+    console.log("by now");
+  });
+  expect(log.map(({ text }) => text).filter((text) => text.startsWith("by"))).toEqual([
+    "by console",
+    "by stream",
+    "by descriptor",
+    "by now",
+  ]);
 });
 
 describe("a process", () => {
@@ -138,7 +157,10 @@ describe("a process", () => {
         }
       });
     });
-    const { records } = await runServices(system, { faults: [{ at: "3s", do: "kill", target: "app", for: "1s" }] });
+    const { records } = await runServices(
+      { ...system, recordId: undefined },
+      { faults: [{ at: "3s", do: "kill", target: "app", for: "1s" }] },
+    );
     expect({ starts, deeds, sent: records.sent }).toEqual({ starts: 2, deeds: ["alive"], sent: 20 });
   });
 
@@ -160,7 +182,7 @@ describe("a process", () => {
       process.once("SIGTERM", () => consumer.disconnect().then(() => console.log("left")));
     };
     const { log, story, failures } = await runServices(
-      shop(({ service }) => service("app", start)),
+      shop(({ service }) => service("app", start, { onlyReads: true })),
       { faults: [{ at: "3s", do: "stop", target: "app", for: "1s" }] },
     );
     expect(log.filter(({ text }) => text === "left")).toHaveLength(1);
@@ -214,8 +236,10 @@ describe("real I/O", () => {
     ["started a real process", () => execFile(process.execPath, ["-v"])],
     ["gave zlib or crypto work to a thread", () => gzip("text", () => {})],
     ["gave zlib or crypto work to a thread", () => pbkdf2("a", "b", 1, 8, "sha1", () => {})],
-  ])("ends the run when a service has %s", async (deed, body) => {
-    await expect(runBeside(body)).rejects.toThrow(`app ${deed}, so the run could not be repeated.`);
+  ])("ends the run when a service %s", async (deed, body) => {
+    await expect(runBeside(body)).rejects.toThrow(
+      new RegExp(`^app ${deed}, so the run could not be repeated.*\n.*virtual.test.ts`),
+    );
   });
 
   test("is allowed where it is synchronous", async () => {
