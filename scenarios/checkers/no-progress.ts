@@ -8,6 +8,7 @@ import { topicOf } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Send } from "../history/send.ts";
 import { type Client, excuseOfCalmRun, standingExcuse, termsOfClient } from "./availability.ts";
 import type { Terms } from "./terms.ts";
 import { hangingIn } from "./transactions.ts";
@@ -27,13 +28,16 @@ export interface Laggard {
 
 /** The partitions to which a producer has yet to get a probe through. */
 export function unwrittenPartitions(history: History, terms: Terms): Unwritten[] {
-  const probes = groupBy(
-    Array.from(history.sends.probeIds, (id) => history.send(id)),
-    (probe) => `${probe.sender.name} ${probe.partition}`,
-  );
+  // It is asked at every step of the settling, so the probes that failed, which pile up, are passed over early.
+  const hopeful: Send[] = [];
+  for (const id of history.sends.probeIds) {
+    const probe = history.send(id);
+    if (probe.result === undefined || probe.isAcked) hopeful.push(probe);
+  }
+  const probes = groupBy(hopeful, (probe) => probe.partition);
   return [...terms.producers].flatMap(([producer, { topic, partition: only, isWorker }]) =>
     (isWorker ? [] : history.partitionsOf(topic)).flatMap((partition, index) => {
-      const own = probes.get(`${producer} ${partition.name}`) ?? [];
+      const own = probes.get(partition.name)?.filter((probe) => probe.sender.name === producer) ?? [];
       if ((only ?? index) !== index || own.some((probe) => probe.isConfirmed && probe.committedUs >= 0)) return [];
       return [
         { producer, partition, isProbing: own.some((probe) => probe.result === undefined && probe.sender.endedUs < 0) },
