@@ -1,4 +1,3 @@
-import { writeFileSync } from "node:fs";
 import type { RunEvent } from "../scenarios/history/events.ts";
 import { type RunResult, SimulationError } from "../scenarios/run/run.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
@@ -6,7 +5,7 @@ import type { Tracer } from "../sim/trace.ts";
 import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordScenario } from "../viz/recording/record.ts";
 import type { Recording } from "../viz/recording/recording.ts";
-import { attemptFile } from "./load.ts";
+import { writeOutput } from "./output-files.ts";
 import { timelinePage } from "./pages.ts";
 
 /** Makes a run, and then the page that shows it. */
@@ -25,7 +24,6 @@ export class HtmlOutput {
   /** A run with no verdict has a page too, up to where it stopped. One that was refused has none. */
   async write(): Promise<void> {
     if (this.recording === undefined) return;
-    const page = timelinePage(await encodeRecording(this.recording));
-    attemptFile(this.file, () => writeFileSync(this.file, page));
+    writeOutput(this.file, timelinePage(await encodeRecording(this.recording)));
   }
 }

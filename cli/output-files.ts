@@ -1,7 +1,7 @@
-// Guards the files that a command is about to write.
+// Guards and writes the files that a command makes.
 
-import { fstatSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { fstatSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { attemptFile, STANDARD_INPUT } from "./load.ts";
 
@@ -10,6 +10,12 @@ export function refuseToOverwrite(flag: string, file: string, other: string, oth
   const identity = identityOf(file);
   if (identity === undefined || identity !== identityOf(other, other === STANDARD_INPUT)) return;
   throw new ScenarioError([{ path: [flag], message: `this is ${otherRole}, and ${flag} would overwrite it` }], file);
+}
+
+/** Returns the file's absolute path. Throws ScenarioError if it cannot be written. */
+export function writeOutput(file: string, text: string): string {
+  attemptFile(file, () => writeFileSync(file, text));
+  return resolve(file);
 }
 
 /** Undefined for a device or a pipe, which cannot be overwritten. */

@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { ANOMALY_KINDS } from "../scenarios/checkers/violation.ts";
 import { METRIC_NAMES, type MetricName } from "../scenarios/metrics/metrics.ts";
@@ -11,9 +9,9 @@ import { word, words } from "../scenarios/schema/values.ts";
 import { parseAxes } from "../scenarios/sweep/grid.ts";
 import { measured, type SweepResult, tableOf } from "../scenarios/sweep/summary.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
-import { attemptFile, loadScenario, scenarioPath } from "./load.ts";
+import { loadScenario, scenarioPath } from "./load.ts";
 import type { Outcome } from "./outcome.ts";
-import { refuseToOverwrite } from "./output-files.ts";
+import { refuseToOverwrite, writeOutput } from "./output-files.ts";
 import { dataPage } from "./pages.ts";
 import { withProgress } from "./progress.ts";
 import { type SweepOptions, sweep } from "./sweep.ts";
@@ -53,8 +51,8 @@ export async function sweepCommand(idOrFile: string, flags: SweepFlags): Promise
   const result = await withProgress("runs", (onProgress) => sweep({ scenario, vary, seeds, workers, onProgress }));
   const names = chosen ?? measured(result, DEFAULT_METRICS);
   const files = [
-    ...(csvFile === undefined ? [] : [save(csvFile, csvOf(result, chosen ?? measured(result, METRIC_NAMES)))]),
-    ...(html === undefined ? [] : [save(html, dataPage("sweep", { result, metrics: names }))]),
+    ...(csvFile === undefined ? [] : [writeOutput(csvFile, csvOf(result, chosen ?? measured(result, METRIC_NAMES)))]),
+    ...(html === undefined ? [] : [writeOutput(html, dataPage("sweep", { result, metrics: names }))]),
   ];
   const runs = result.points.flatMap((point) => point.runs);
   const status = runs.some(({ error }) => error) ? 3 : runs.some(({ unexpected }) => unexpected.length > 0) ? 1 : 0;
@@ -63,11 +61,6 @@ export async function sweepCommand(idOrFile: string, flags: SweepFlags): Promise
       ? csvOf(result, chosen ?? measured(result, METRIC_NAMES)).trimEnd()
       : report(result, names, files);
   return { status, json: result, text: printable(text) };
-}
-
-function save(file: string, text: string): string {
-  attemptFile(file, () => writeFileSync(file, text));
-  return resolve(file);
 }
 
 function report(result: SweepResult, names: readonly MetricName[], files: readonly string[]): string {

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { formatUnderstanding, formatVerdicts } from "../../scenarios/audit/report.ts";
 import type { AuditResult } from "../../scenarios/audit/result.ts";
@@ -8,9 +8,8 @@ import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { word, words } from "../../scenarios/schema/values.ts";
 import { pairs } from "../flags.ts";
-import { attemptFile } from "../load.ts";
 import type { Outcome } from "../outcome.ts";
-import { refuseToOverwrite } from "../output-files.ts";
+import { refuseToOverwrite, writeOutput } from "../output-files.ts";
 import { dataPage, timelinePage } from "../pages.ts";
 import { progressBar } from "../progress.ts";
 import { FindingsFolder } from "../search/findings-folder.ts";
@@ -70,12 +69,11 @@ export async function auditCommand(files: readonly string[], { env, profile, ...
   const findings = unsaved.findings.map((finding, index) => {
     const file = folder.save(`${finding.kind}-${finding.hazard}`, finding.scenario);
     const timeline = file.replace(/yaml$/, "html");
-    if (!existsSync(timeline))
-      attemptFile(timeline, () => writeFileSync(timeline, timelinePage(recordings[index] as string)));
+    if (!existsSync(timeline)) writeOutput(timeline, timelinePage(recordings[index] as string));
     return { ...finding, file, timeline };
   });
   const result = { ...unsaved, findings };
-  if (html !== undefined) attemptFile(html, () => writeFileSync(html, dataPage("audit", { result, recordings })));
+  if (html !== undefined) writeOutput(html, dataPage("audit", { result, recordings }));
   const status = statusOf(result, failing);
   return {
     status,
