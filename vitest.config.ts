@@ -1,6 +1,7 @@
 import { dirname, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const ROOT = fileURLToPath(new URL(".", import.meta.url));
 
@@ -16,11 +17,45 @@ const builtCode: Plugin = {
   },
 };
 
+/** The slowest files, slowest first. Started late, one of them would leave the other cores idle at the end. */
+const SLOW_FILES = [
+  "viz/playground",
+  "scenarios/catalogue",
+  "search/slices",
+  "scenarios/claims",
+  "audit/command",
+  "search/command",
+  "viz/report",
+  "search/queue",
+  "docs",
+];
+
+/** These replace the process's timers. */
+const ISOLATED = ["test/services/*.test.ts", "examples/*.test.ts"];
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const slow = SLOW_FILES.flatMap((name) =>
+      files.filter(({ moduleId }) => moduleId.endsWith(`/test/${name}.test.ts`)),
+    );
+    return [...new Set([...slow, ...(await super.sort(files))])];
+  }
+}
+
 export default defineConfig({
   plugins: [builtCode],
   test: {
-    include: ["test/**/*.test.ts", "examples/*.test.ts"],
-    testTimeout: 120_000,
+    // These only end a test that hangs, so they leave room for a busy machine.
+    testTimeout: 300_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 60_000 } },
+    projects: [
+      // V8 spends some ten seconds optimising the simulator in each new process, so most files share theirs.
+      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
+      { extends: true, test: { name: "isolated", include: ISOLATED } },
+    ],
+    setupFiles: ["test/support/setup.ts"],
+    sequence: { sequencer: SlowFirst },
     maxWorkers: "100%",
     server: { deps: { external: [/\/dist\//] } },
   },

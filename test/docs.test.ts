@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { defaultOf, releaseHasKey } from "../model/config/resolve.ts";
 import { MAX_INT, MAX_LONG } from "../model/config/setting.ts";
@@ -11,20 +11,52 @@ import { METRIC_NAMES } from "../scenarios/metrics/metrics.ts";
 import { DEFAULT_CAPACITY } from "../scenarios/plan/capacity-plan.ts";
 import { EXCUSE_TEXT } from "../scenarios/report/anomaly.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
+import { SOUND_BROKER } from "./audit/support.ts";
+import { ONE_THREAD, ROOT, workspace } from "./support/command.ts";
+import { COMMANDS, examples, read } from "./support/docs.ts";
 import { markdownTable as table } from "./support/markdown.ts";
 
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const read = (path) => readFileSync(`${ROOT}${path}`, "utf8");
-const PAGES = [
-  "README.md",
-  ...readdirSync(`${ROOT}docs`)
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
-const examples = (language) =>
-  PAGES.flatMap((page) =>
-    [...read(page).matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, code]) => [page, code]),
-  );
+const { cwd, start, highwater } = workspace();
+const scenarioIn = (page) => examples("yaml").find(([each]) => each === page)[1];
+const FILES = {
+  "my-scenario.yaml": scenarioIn("README.md"),
+  "orders.yaml": `${scenarioIn("README.md").replace("at: 10s", "at: 1s")}duration: 2s\n`,
+  "server.properties": SOUND_BROKER,
+  "producer.properties": "acks=all\n",
+  "consumer.properties": "group.id=billing\n",
+};
+for (const [name, text] of Object.entries(FILES)) writeFileSync(join(cwd, name), text);
+
+/** What is added to each command so that it ends, and soon. */
+const SHORTENED_BY = {
+  list: [],
+  run: ["--no-remedies"],
+  inspect: [],
+  audit: ["--runs", "1", ...ONE_THREAD],
+  search: ["--runs", "2", "--time", "5m", ...ONE_THREAD],
+  sweep: ["--seeds", "1", ...ONE_THREAD],
+  claims: ["unclean-is-default"],
+  view: ["--out", "site"],
+};
+
+// The queue's tests run those that need Redis.
+test.each(COMMANDS.filter((words) => !words.includes("--queue")).map((words) => [words.join(" "), words]))(
+  "highwater %s runs",
+  async (_, words) => {
+    expect(Object.keys(SHORTENED_BY)).toContain(words[0]);
+    const { status, stdout, stderr } = await highwater(...words, ...SHORTENED_BY[words[0]]);
+    // A crash also ends with status 1, but with no report.
+    expect([0, 1], stderr).toContain(status);
+    expect(stdout, stderr).toMatch(/\w.*\n.*\w/s);
+  },
+);
+
+test("npm start loses a write on one release and not on the next, and draws it", async () => {
+  symlinkSync(join(ROOT, "dist"), join(cwd, "dist"));
+  const { status, stdout } = await start("sh", ["-c", JSON.parse(read("package.json")).scripts.start]).ended;
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/Kafka 0\.10\.2.*Verdict: lost-write.*timeline\.html.*Kafka 0\.11\.0.*Verdict: no anomaly/s);
+});
 
 test.each(examples("yaml"))("a scenario in %s runs", (_, code) => {
   expect(runScenario(parseScenario(code)).records.sent).toBeGreaterThan(0);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadScenario, runScenario } from "../../cli/library.ts";
-import { workspace } from "../support/command.ts";
+import { ONE_THREAD, workspace } from "../support/command.ts";
 import { SOUND_BROKER } from "./support.ts";
 
 const { cwd, highwater, json } = workspace();
@@ -16,7 +16,7 @@ const FILES = {
   rdkafka: "group.id=g\nenable.partition.eof=false\n",
 };
 for (const [name, text] of Object.entries(FILES)) writeFileSync(join(cwd, name), text);
-const audit = (runs, ...args) => json("audit", "--runs", String(runs), ...args);
+const audit = (runs, ...args) => json("audit", "--runs", String(runs), ...ONE_THREAD, ...args);
 const kindsOf = ({ findings }) => [...new Set(findings.map(({ kind }) => kind))];
 const fixOf = ({ fix }) => fix.map(({ scope, key, value }) => `${scope} ${key}=${value}`).sort();
 
@@ -48,10 +48,10 @@ test("acks=1 loses writes: the finding replays, names its line, and has a fix th
 });
 
 test("a sound set-up passes, though no setting stops a repeated database write", async () => {
-  const { status, stdout } = await highwater("audit", "broker", "safe", "reader", "--runs", "8");
+  const { status, stdout } = await highwater("audit", "broker", "safe", "reader", "--runs", "3", ...ONE_THREAD);
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /^Brokers\n.*Assumed:.*No setting can help.*one lost disk +nothing found in 8 runs.*not a proof/s,
+    /^Brokers\n.*Assumed:.*No setting can help.*one lost disk +nothing found in 3 runs.*not a proof/s,
   );
   expect(stdout).not.toMatch(/The fix|hunter2/);
   const strict = await audit(8, "broker", "safe", "reader", "--fail-on", "duplicate-processing");

@@ -1,17 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parseTrace, VERSION } from "../../cli/library.ts";
+import { MAIN, workspace } from "../support/command.ts";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const cwd = mkdtempSync(join(tmpdir(), "highwater-"));
-afterAll(() => rmSync(cwd, { recursive: true }));
-
-const highwater = (...args) =>
-  spawnSync(process.execPath, [MAIN, ...args], { cwd, encoding: "utf8", env: { PATH: process.env.PATH } });
+const { cwd, highwaterSync: highwater } = workspace();
 const file = (name, content) => {
   writeFileSync(join(cwd, name), content);
   return name;

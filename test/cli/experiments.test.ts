@@ -3,7 +3,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { workspace } from "../support/command.ts";
+import { ONE_THREAD, workspace } from "../support/command.ts";
 
 const { cwd, highwater, json } = workspace();
 const SCENARIO = `
@@ -21,7 +21,7 @@ writeFileSync(join(cwd, "s.yaml"), SCENARIO);
 
 describe("sweep", () => {
   test("it shows what acks=all costs and buys", async () => {
-    const { status, stdout } = await highwater("sweep", "s.yaml", "--vary", "acks=1,all");
+    const { status, stdout } = await highwater("sweep", "s.yaml", "--vary", "acks=1,all", ...ONE_THREAD);
     expect(status).toBe(1);
     expect(stdout).toContain("no forecast for any hardware");
     expect(stdout).toMatch(/\n1 .* lost-write \(\d+\) in 3 of 3 seeds.*\nall (?!.*lost-write)/);
@@ -49,6 +49,7 @@ describe("sweep", () => {
       "records-acked-rate",
       "--csv",
       "-",
+      ...ONE_THREAD,
     );
     const [header, ...rows] = stdout.trim().split("\n");
     expect(header).toMatch(/^acks,enable.idempotence,title,seed,records-acked-rate,lost-write,.*,digest,error$/);
@@ -90,14 +91,6 @@ describe("claims", () => {
     const replay = await highwater(.../highwater (run .*)/.exec(old.stdout)[1].split(" "));
     expect(replay.stdout).toContain("Kafka 0.10.2");
     expect(readFileSync(join(cwd, "timeline.html"), "utf8")).toContain('id="recording">H4sI');
-  });
-
-  test("with no id it tries them all", async () => {
-    const { status, stdout } = await highwater("claims");
-    const [, holding, all, failing] = /On Kafka 4.1, (\d+) of these (\d+) claims hold and (\d+) do not/
-      .exec(stdout)
-      .map(Number);
-    expect([status, holding + failing, stdout.match(/^[\w-]+: (holds|does not hold)/gm).length]).toEqual([0, all, all]);
   });
 
   test("a misspelt id gets the nearest", async () => {

@@ -63,17 +63,20 @@ const PUBLISHED = {
 };
 
 const shows = (kind) => (result) => result.anomalies.some((anomaly) => anomaly.kind === kind);
-const counts = new Map();
+const madeRuns = new Map();
 
-/** On how many of the seeds an entry shows its own anomaly. */
-function countOn(id, release) {
+/** An entry's runs on all the seeds. Several tests ask for the same ones. */
+function runsOf(id, options) {
   const scenario = loadScenario(id);
-  return getOrCreate(
-    counts,
-    `${id} ${release}`,
-    () => SEEDS.map((seed) => runScenario(scenario, { release, seed })).filter(shows(scenario.expect[0])).length,
+  const overrides = { release: scenario.release, ...options };
+  return getOrCreate(madeRuns, JSON.stringify([id, overrides]), () =>
+    SEEDS.map((seed) => runScenario(scenario, { ...overrides, seed })),
   );
 }
+
+/** On how many of the seeds an entry shows its own anomaly. */
+const countOn = (id, release) =>
+  runsOf(id, { release }).filter((result) => shows(result.scenario.expect[0])(result)).length;
 
 test("the catalogue holds these failures and three runs with none, each explained and sourced", () => {
   const entries = listCatalogue();
@@ -114,7 +117,7 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
   const scenario = loadScenario(id);
   const { fixedIn, fixedBy, maskedBy = [], safeConfig } = scenario;
   const [kind] = scenario.expect;
-  const runs = (options) => SEEDS.map((seed) => runScenario(scenario, { ...options, seed }));
+  const runs = (options) => runsOf(id, options);
   const showing = (results) => results.filter(shows(kind));
 
   test(`shows ${kind} on at least 9 seeds of 10, and nothing that it does not expect`, () => {

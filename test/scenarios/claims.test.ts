@@ -4,6 +4,7 @@ import { loadScenario } from "../../cli/load.ts";
 import { findClaim } from "../../scenarios/experiments/claim.ts";
 import { isMet } from "../../scenarios/experiments/conditions.ts";
 import { RELEASES, runScenario, tryClaim } from "../../scenarios/index.ts";
+import { ONE_THREAD, workspace } from "../support/command.ts";
 import { markdownTable } from "../support/markdown.ts";
 
 const between = (first, last) => RELEASES.slice(RELEASES.indexOf(first), RELEASES.indexOf(last) + 1);
@@ -56,17 +57,36 @@ const TRUE_ON = [
   [["4.1"], "safe-recipe-never-loses"],
 ].flatMap(([releases, ids]) => words(ids).map((id) => [id, releases]));
 
+const { highwater } = workspace();
 const CLAIMS = listClaims();
 const verdicts = new Map();
 
 describe("on every release", () => {
-  beforeAll(() => {
+  let overview;
+
+  // The newest release's verdicts are read from the command, so that testing it takes no runs of its own.
+  beforeAll(async () => {
+    overview = await highwater("claims", ...ONE_THREAD);
+    const printed = new Map(
+      Array.from(overview.stdout.matchAll(/^([\w-]+): (holds|does not hold)/gm), ([, id, word]) => [
+        id,
+        word === "holds",
+      ]),
+    );
     for (const claim of CLAIMS)
-      verdicts.set(
-        claim.id,
-        RELEASES.map((release) => tryClaim(claim, { release })),
-      );
-  }, 600_000);
+      verdicts.set(claim.id, [
+        ...RELEASES.slice(0, -1).map((release) => tryClaim(claim, { release })),
+        { holds: printed.get(claim.id) },
+      ]);
+  }, 900_000);
+
+  test("with no id, the command tries them all on the newest", () => {
+    const holding = [...verdicts.values()].filter((own) => own.at(-1).holds).length;
+    expect(overview.status).toBe(0);
+    expect(overview.stdout).toContain(
+      `On Kafka ${RELEASES.at(-1)}, ${holding} of these ${CLAIMS.length} claims hold and ${CLAIMS.length - holding} do not.`,
+    );
+  });
 
   test.each(TRUE_ON)("%s holds just where Kafka's source says", (id, releases) => {
     expect(verdicts.get(findClaim(CLAIMS, id).id).map(({ holds }) => holds)).toEqual(

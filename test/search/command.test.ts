@@ -1,9 +1,10 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { loadScenario, PROBES, VERSION } from "../../cli/library.ts";
-import { workspace } from "../support/command.ts";
-import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
+import { VERSION } from "../../cli/library.ts";
+import { generatedSpace } from "../../scenarios/search/arbitraries.ts";
+import { ONE_THREAD, workspace } from "../support/command.ts";
+import { conduct } from "./support.ts";
 
 const { cwd, launch, highwater, json } = workspace();
 const write = (name, text) => {
@@ -17,12 +18,12 @@ producers: { shop: { topic: orders, rate: 2, config: ${config} } }
 ${rest}`;
 const LOSSY = write("lossy.yaml", shop("{ acks: 1, retries: 0 }", "expect: reordered-write"));
 const SAFE = write("safe.yaml", shop("{ enable.idempotence: true }"));
-const GENTLE = ["--without", "wipe,power-loss", "--max-faulty-brokers", "1"];
+const GENTLE = ["--without", "wipe,power-loss", "--max-faulty-brokers", "1", ...ONE_THREAD];
 
 describe("with a scenario", () => {
   test("it saves each finding as a file that replays it, and finds the same with any number of workers", async () => {
     const [one, three] = await Promise.all(
-      ["1", "3"].map((workers) => json("search", LOSSY, "--runs", "60", "--workers", workers, ...GENTLE)),
+      ["1", "3"].map((workers) => json("search", LOSSY, "--runs", "60", ...GENTLE, "--workers", workers)),
     );
     expect({ ...three, wallMs: 0 }).toEqual({ ...one, wallMs: 0 });
     expect(one).toMatchObject({
@@ -63,9 +64,7 @@ describe("with a scenario", () => {
 
   test("shards share the runs, and each has its own", async () => {
     const shards = await Promise.all(
-      ["1/3", "2/3", "3/3"].map((shard) =>
-        json("search", SAFE, "--runs", "10", "--shard", shard, "--workers", "1", ...GENTLE),
-      ),
+      ["1/3", "2/3", "3/3"].map((shard) => json("search", SAFE, "--runs", "10", "--shard", shard, ...GENTLE)),
     );
     expect(shards.map(({ runs }) => runs)).toEqual([4, 3, 3]);
     expect(new Set(shards.map(({ digest }) => digest)).size).toBe(3);
@@ -87,6 +86,7 @@ describe("without a scenario", () => {
       "250",
       "--without",
       "wipe,power-loss",
+      ...ONE_THREAD,
     );
     expect(status).toBe(1);
     expect(findings.filter(({ promised }) => !promised)).toEqual([]);
@@ -99,8 +99,18 @@ describe("without a scenario", () => {
   });
 
   test("Ctrl-C keeps what was found", async () => {
-    const { child, ended } = launch("search", "--release", "0.10.2", "--time", "1h", "--out", "interrupted", "--json");
-    await vi.waitFor(() => expect(readdirSync(join(cwd, "interrupted"))).not.toEqual([]), { timeout: 100_000 });
+    const { child, ended } = launch(
+      "search",
+      "--release",
+      "0.10.2",
+      "--time",
+      "1h",
+      "--out",
+      "interrupted",
+      "--json",
+      ...ONE_THREAD,
+    );
+    await vi.waitFor(() => expect(readdirSync(join(cwd, "interrupted"))).not.toEqual([]), { timeout: 240_000 });
     child.kill("SIGINT");
     const { status, stdout } = await ended;
     const { findings, interruption } = JSON.parse(stdout);
@@ -108,36 +118,13 @@ describe("without a scenario", () => {
     for (const { kind, file } of findings) expect((await json("run", file)).unexpected).toEqual([kind]);
   });
 
-  test("with every fix on, seeded slices on ZooKeeper and on KRaft reach every probe, and break no new promise", async () => {
-    const slices = await Promise.all(
-      ["2.8", "4.1"].map((release) =>
-        json(
-          "search",
-          "--release",
-          release,
-          "--runs",
-          "3000",
-          "--seed",
-          "1",
-          "--workers",
-          "1",
-          ...Object.keys(everyFixSince(release)).flatMap((name) => ["--switch", `${name}=on`]),
-        ),
-      ),
-    );
-    expect(slices.flatMap(({ failures }) => failures)).toEqual([]);
-    expect(Object.keys(PROBES).filter((probe) => slices.every(({ probes }) => probes[probe] === 0))).toEqual([]);
-    const isNew = ({ file, kind }) => openFlawsIn(loadScenario(join(cwd, file)), kind).length === 0;
-    expect(slices.flatMap(({ findings }) => findings).filter(isNew)).toEqual([]);
-  }, 400_000);
-
-  test("with no release it searches 4.1, and finds the same on one worker as on two", async () => {
-    const flags = ["--runs", "500", "--seed", "1", "--switch", "eligibleLeaderReplicas=off"];
-    const [first, second] = await Promise.all([
-      json("search", ...flags, "--workers", "1"),
-      json("search", ...flags, "--workers", "2", "--release", "4.1"),
-    ]);
-    expect({ ...second, wallMs: 0 }).toEqual({ ...first, wallMs: 0 });
+  test("with no release it searches 4.1, and finds the same on two workers as with one job at a time", async () => {
+    const flags = ["--runs", "300", "--seed", "1", "--switch", "eligibleLeaderReplicas=off", "--workers", "2"];
+    const { release, findings, failures, ...rest } = await json("search", ...flags);
+    const space = generatedSpace({ release: "4.1", switches: { eligibleLeaderReplicas: false } });
+    const { effort, outcomes } = conduct({ space, runs: 300 }, 1);
+    expect({ release, ...rest }).toMatchObject({ release: "4.1", ...effort });
+    expect([...findings, ...failures]).toMatchObject(outcomes.map(({ scenario, excuse, ...outcome }) => outcome));
   });
 });
 

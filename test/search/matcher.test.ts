@@ -1,5 +1,5 @@
 import { execSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadScenario, runScenario } from "../../cli/library.ts";
@@ -40,12 +40,15 @@ test("a failure tells the story, and its command replays the run", () => {
 
 test("the README's example passes in a user's project, and fails with the story once the config is weakened", async () => {
   const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, "README.md"), "utf8"));
-  mkdirSync(join(cwd, "node_modules"));
-  symlinkSync(ROOT, join(cwd, "node_modules/highwater"));
-  for (const name of ["vitest", "fast-check"])
+  // A copy, since vitest takes a linked package for the user's own source, and compiles it.
+  for (const name of ["dist", "package.json"])
+    cpSync(join(ROOT, name), join(cwd, "node_modules/highwater", name), { recursive: true });
+  const { dependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  for (const name of new Set(["vitest", ...Object.keys(dependencies).map((each) => each.split("/")[0])]))
     symlinkSync(join(ROOT, "node_modules", name), join(cwd, "node_modules", name));
   const vitest = (code) => {
-    writeFileSync(join(cwd, "orders.test.ts"), code);
+    // Its own time limit is for a machine with nothing else to do.
+    writeFileSync(join(cwd, "orders.test.ts"), code.replace("60_000", "600_000"));
     return start(process.execPath, ["node_modules/vitest/vitest.mjs", "run"]).ended;
   };
   expect(await vitest(example)).toMatchObject({ status: 0 });

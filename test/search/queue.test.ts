@@ -7,7 +7,8 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { VERSION } from "../../cli/library.ts";
-import { ROOT, workspace } from "../support/command.ts";
+import { ONE_THREAD, ROOT, workspace } from "../support/command.ts";
+import { COMMANDS } from "../support/docs.ts";
 import { requireProgram } from "../support/programs.ts";
 
 const { cwd, start, launch, highwater, json } = workspace();
@@ -22,7 +23,7 @@ const SEARCH = [
   "--runs",
   "400",
 ];
-const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 10 });
+const eventually = (check) => vi.waitFor(check, { timeout: 240_000, interval: 10 });
 
 async function listen() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -40,8 +41,14 @@ async function startRedis(context, ...flags) {
   return { ...redis, url: `redis://127.0.0.1:${port}` };
 }
 
+/** The command as the docs give it, with this server in place of theirs. */
+function documented(name, url) {
+  const words = COMMANDS.find((each) => each[0] === name && each.includes("--queue"));
+  return words.with(words.indexOf("--queue") + 1, url);
+}
+
 function startWorker(url) {
-  const worker = launch("worker", "--queue", url, "--workers", "1", "--json");
+  const worker = launch(...documented("worker", url), ...ONE_THREAD, "--json");
   onTestFinished(() => worker.child.kill("SIGKILL"));
   return worker;
 }
@@ -63,14 +70,14 @@ test("killing a worker that holds jobs loses no run and changes no finding", asy
   await victim.ended;
   expect(await held()).not.toEqual([]);
   const survivor = startWorker(url);
-  const local = await json(...SEARCH);
+  const local = await json(...SEARCH, ...ONE_THREAD);
   expect(local.findings).not.toEqual([]);
   expect({ ...(await queued), wallMs: 0 }).toEqual({ ...local, wallMs: 0 });
   survivor.child.kill("SIGTERM");
   const { status, stdout } = await survivor.ended;
   expect(status).toBe(0);
   expect(JSON.parse(stdout).jobs).toBeGreaterThan(0);
-});
+}, 600_000);
 
 test("a worker of another version is refused, and its job waits for one that fits", async (context) => {
   const { url } = await startRedis(context);
@@ -78,7 +85,7 @@ test("a worker of another version is refused, and its job waits for one that fit
   symlinkSync(join(ROOT, "node_modules"), join(cwd, "other/node_modules"));
   const versionFile = join(cwd, "other/dist/scenarios/version.js");
   writeFileSync(versionFile, readFileSync(versionFile, "utf8").replace(VERSION, "9.9.9"));
-  const search = launch("search", "--runs", "20", "--queue", url, "--json");
+  const search = launch(...documented("search", url), "--runs", "20", "--json");
   const refusal = await start(process.execPath, ["other/dist/cli/main.js", "worker", "--queue", url, "--workers", "1"])
     .ended;
   expect(refusal).toMatchObject({
@@ -88,7 +95,10 @@ test("a worker of another version is refused, and its job waits for one that fit
   startWorker(url);
   const { stdout, stderr } = await search.ended;
   expect(stderr).toContain("Refused a worker of highwater 9.9.9");
-  expect(JSON.parse(stdout)).toMatchObject({ runs: 20, digest: (await json("search", "--runs", "20")).digest });
+  expect(JSON.parse(stdout)).toMatchObject({
+    runs: 20,
+    digest: (await json("search", "--runs", "20", ...ONE_THREAD)).digest,
+  });
 });
 
 test("a search says when it has no worker, and ends if the server goes", async (context) => {

@@ -4,12 +4,13 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
+import { ONE_THREAD } from "../support/command.ts";
 import { downloaded, expectAccessible, folder, highwater, PHONE, test, textOf } from "./browser.ts";
 
 const CLIENT_ID = "</script><img src=x> $&";
 writeFileSync(join(folder, "p.properties"), `acks=1\nclient.id=${CLIENT_ID}\nssl.key.password=hunter2\n`);
 const { findings } = JSON.parse(
-  highwater("audit", "p.properties", "--runs", "3", "--html", "audit.html", "--json").stdout,
+  highwater("audit", "p.properties", "--runs", "3", ...ONE_THREAD, "--html", "audit.html", "--json").stdout,
 );
 const url = pathToFileURL(join(folder, "audit.html")).href;
 

@@ -1,23 +1,20 @@
 // Pages in real Chromium. Every page is watched, and a test fails if one logs an error or asks the network for anything.
 
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, test as base, expect } from "vitest";
-import { MAIN, workspace } from "../support/command.ts";
+import { workspace } from "../support/command.ts";
 import { requireProgram } from "../support/programs.ts";
 import { launchChromium } from "./chromium.mjs";
 
 export const SITE = new URL("../../dist/viz/site/index.html", import.meta.url).href;
 export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true };
-export const { cwd: folder, launch } = workspace();
+export const { cwd: folder, launch, highwaterSync: highwater } = workspace();
 
 let browser;
 afterAll(() => browser?.close());
-
-export const highwater = (...args) => spawnSync(process.execPath, [MAIN, ...args], { cwd: folder, encoding: "utf8" });
 
 /** The address of a scenario's page, and what the command said of the run. */
 export function report(name, ...args) {
@@ -32,6 +29,7 @@ export const test = base.extend({
     await use(async (url, options = {}) => {
       const context = await browser.newContext({ viewport: { width: 1440, height: 1000 }, ...options });
       contexts.push(context);
+      context.setDefaultTimeout(120_000);
       const own = (address) => address.startsWith("blob:") || address.split("#")[0] === url.split("#")[0];
       context.on("request", (request) => own(request.url()) || complaints.push(request.url()));
       context.on("console", (message) => complaints.push(message.text()));
@@ -48,7 +46,7 @@ export const test = base.extend({
 
 /** Waits for the text of the elements, joined by new lines, to meet the expectation. */
 export const textOf = (page, selector) =>
-  expect.poll(async () => (await page.locator(selector).allTextContents()).join("\n"), { timeout: 30_000 });
+  expect.poll(async () => (await page.locator(selector).allTextContents()).join("\n"));
 
 export async function downloaded(page, buttonName) {
   const [download] = await Promise.all([

@@ -29,7 +29,7 @@ async function drop(page, name, content) {
   await page.dispatchEvent("h1", "drop", { dataTransfer });
 }
 
-test("every catalogue entry draws, with the digest that it has in Node", { timeout: 300_000 }, async ({ open }) => {
+test("every catalogue entry draws, with the digest that it has in Node", { timeout: 600_000 }, async ({ open }) => {
   const page = await open(SITE);
   for (const [id, text] of Object.entries(CATALOGUE)) {
     await page.getByLabel("Catalogue").selectOption(id);

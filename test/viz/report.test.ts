@@ -56,6 +56,7 @@ test("it plays, pauses and scrubs", async ({ open }) => {
   await page.keyboard.press(" ");
   await expect.poll(() => cursorSeconds(page)).toBeGreaterThan(0.2);
   await page.getByRole("button", { name: "Pause" }).click();
+  await page.getByRole("button", { name: "Play" }).waitFor();
   await page.waitForTimeout(200);
   const pausedAt = await cursorSeconds(page);
   await page.waitForTimeout(200);
