@@ -51,6 +51,8 @@ export class Partition {
   readonly watchers: PartitionWatcher[] = [];
   /** Confirmed and proposed members together: one that may be in the ISR must be waited for. */
   private maximalIsr: readonly number[] = [];
+  /** ISR members that a reassignment has dropped. A leader that heeds them takes them never to have caught up. */
+  private unassigned: readonly number[] = [];
   private readonly waiters: CommitWaiter[] = [];
   /** Requests that wait for the partition's lock. It is held if this is set. */
   private blocked: (() => void)[] | undefined = undefined;
@@ -82,6 +84,8 @@ export class Partition {
     const { isLeader: wasLeader, leaderEpoch } = this;
     this.adopt(state);
     this.setIsr(state.isr, undefined);
+    if (!this.environment.switches.unassignedIsrMemberIgnored)
+      this.unassigned = state.isr.filter((id) => id !== state.leader && !state.replicas.includes(id));
     this.followers = Array.from(
       state.replicas.filter((id) => id !== this.environment.brokerId),
       (id) => this.follower(id) ?? new FollowerProgress(id),
@@ -101,7 +105,7 @@ export class Partition {
     this.deleted = true;
     this.isLeader = false;
     this.setIsr([], undefined);
-    this.completeParkedRequests();
+    if (this.environment.switches.stopReplicaCompletesParkedRequests) this.completeParkedRequests();
   }
 
   /** Why a request that names this epoch (or NO_EPOCH) may not be served here, if it may not. */
@@ -156,11 +160,13 @@ export class Partition {
     };
     return this.followers
       .filter((follower) => this.isr.includes(follower.brokerId) && isLagging(follower))
-      .map(({ brokerId }) => brokerId);
+      .map(({ brokerId }) => brokerId)
+      .concat(this.unassigned);
   }
 
   setIsr(isr: readonly number[], proposedIsr: readonly number[] | undefined): void {
     this.isr = isr;
+    this.unassigned = this.unassigned.filter((id) => isr.includes(id));
     this.proposedIsr = proposedIsr;
     this.maximalIsr = proposedIsr !== undefined && proposedIsr.length > isr.length ? proposedIsr : isr;
     this.markChanged();
@@ -168,7 +174,7 @@ export class Partition {
 
   /** Moves the high watermark up to the shortest log that counts. Within one leadership it never falls. */
   raiseHighWatermark(): void {
-    if (!this.isLeader || this.isLocked) return;
+    if (!this.isLeader || this.isLocked || this.unassigned.length > 0) return;
     const { context, switches } = this.environment;
     if (switches.strictMinIsrHw && this.isr.length < this.minIsr) return;
     let lowest = this.log.logEndOffset;
