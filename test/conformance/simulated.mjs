@@ -17,8 +17,8 @@ import { errorIn, outcomeOf } from "./outcome.mjs";
 
 const SEEDS = 100;
 const MOST_STAGGER_US = 3 * SECOND;
-/** A restarted server is timed up to its first contact with the others, and has more to load after that. */
-const MOST_WARM_UP_US = 500 * MS;
+/** A restart is timed up to its first contact with the others. What it loads after that can take this share longer. */
+const MOST_WARM_UP = 0.5;
 const LEAST_HANDLING_US = 20 * MS;
 /** A copy that took longer than this was held up by a fault. */
 const LONGEST_HOP_US = 500 * MS;
@@ -92,7 +92,8 @@ function delayStarts(cluster, startUps, upTo) {
     const alike = own.length > 0 ? own : restarts.filter((each) => clients.includes(each.node) === isClient);
     let starts = 0;
     const delayUs = () => {
-      if (starts > 0) return (alike[Math.min(starts, alike.length) - 1]?.tookUs ?? 0) + upTo(MOST_WARM_UP_US);
+      const tookUs = alike[Math.min(starts, alike.length) - 1]?.tookUs ?? 0;
+      if (starts > 0) return tookUs + upTo(MOST_WARM_UP * tookUs);
       if (isClient) return upTo(first?.tookUs ?? 0);
       return voters.includes(name) ? votersUs : (plan.switches.kraft ? 0 : votersUs) + upTo(MOST_STAGGER_US);
     };

@@ -64,6 +64,7 @@ async function startUp(cluster) {
     await waitFor(cluster, "a controller", () => history.controller === first);
   }
   for (const { name } of plan.brokers) cluster.node(name).launch();
+  for (const { name } of [...plan.producers, ...plan.consumers]) cluster.node(name).host.spawn();
   await waitFor(cluster, "the brokers", () => areBrokersUp(cluster) && isReady(OPERATOR_HOST));
   await waitFor(cluster, "the first controller", () => history.controller === first && others.every(isReady));
   endFavour();
@@ -103,7 +104,6 @@ async function rehearse(cluster) {
   const folders = brokers.flatMap(({ name }) =>
     partitions.map((each) => join(cluster.node(name).host.broker.folder, each)),
   );
-  for (const host of applications) host.spawn();
   await operate(cluster, (orders) => orders.createTopic(REHEARSAL_TOPIC, replicas, []));
   await waitFor(cluster, "the rehearsal's topic", () => folders.every(existsSync));
   for (const host of applications) host.tell("rehearse", ...partitions);
