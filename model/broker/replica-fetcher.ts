@@ -138,8 +138,9 @@ export class ReplicaFetcher {
     const { context, switches } = this.environment;
     let resumeAtUs = context.nowUs;
     if (response === undefined) {
-      // The thread waits out one backoff, and then delays its partitions by another.
-      for (const followed of this.followed.values()) this.delay(followed, switches.fetcherBackoff ? 2 : 1);
+      // An older thread waits out one backoff, and then delays its partitions by another.
+      const backoffs = switches.fetcherBackoff && !switches.fetcherBacksOffOnce ? 2 : 1;
+      for (const followed of this.followed.values()) this.delay(followed, backoffs);
     } else {
       for (const result of response.partitions) {
         const followed = this.followed.get(result.partition);

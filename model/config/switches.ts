@@ -63,6 +63,7 @@ export const SWITCHES = {
   truncateOnFetch: from("2.8.0", "KAFKA-10554", "divergence is found in the fetch itself, with no separate request", "epochReplyNamesEpoch"),
   truncationTrimsEpochCache: from("2.7.0", "KAFKA-10706", "a truncation that removes no records still drops epochs that have none"),
   hwRecheckOnIsrCommit: from("3.1.0", "KAFKA-13091", "a confirmed ISR change moves the high watermark at once, not at the next append", "isrViaController"),
+  fetcherBacksOffOnce: from("3.1.0", "KAFKA-8529", "a follower whose fetch gets no answer waits for one backoff, not two", "fetcherBackoff"),
   strangerFetchRefused: from("3.3.0", "KAFKA-13837", "a follower that the leader has yet to hear of gets an error, not an empty answer", "fetchEpochFencing"),
   followerWakesConsumers: from("3.4.0", "KAFKA-14334", "a consumer parked at a follower is answered as soon as there are records", "fetchFromFollower"),
   strictMinIsrHw: from("3.7.0", "KAFKA-15583", "the high watermark stands still while the ISR is below min.insync.replicas, which is capped at the replica count"),

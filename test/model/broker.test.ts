@@ -242,3 +242,13 @@ describe("a restart", () => {
     expect(run.on("broker-started", { node: "broker-3" })[1].at).toBeGreaterThan(run.on("session-expired")[0].at);
   });
 });
+
+test.each([
+  ["2.8", 2],
+  ["3.9", 1],
+])("on %s, a follower whose connection breaks fetches again after %i s", (release, seconds) => {
+  const faults = [{ at: "2s", do: "disconnect", target: "broker-3", from: "broker-1" }];
+  const run = observe(cluster(release, { duration: "5s", faults }));
+  const next = run.requests("Fetch", { from: "broker-3" }).find(({ at }) => at > 2.1);
+  expect(next.at).toBeCloseTo(2 + seconds, 1);
+});
