@@ -20,6 +20,8 @@ const MOST_STAGGER_US = 3 * SECOND;
 /** A restart is timed up to its first contact with the others. What it loads after that can take this share longer. */
 const MOST_WARM_UP = 0.5;
 const LEAST_HANDLING_US = 20 * MS;
+/** In the slowest seed, a message takes this many times as long as it usually did. */
+const SLOWEST_HOP = 3;
 /** A copy that took longer than this was held up by a fault. */
 const LONGEST_HOP_US = 500 * MS;
 
@@ -27,7 +29,7 @@ const LONGEST_HOP_US = 500 * MS;
 export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
   const plan = planOf(withOverrides(scenario, { switches }), {});
   const terms = termsOf(plan);
-  const mostHandlingUs = Math.max(LEAST_HANDLING_US, slowHopUs(entries));
+  const mostHandlingUs = Math.max(LEAST_HANDLING_US, SLOWEST_HOP * medianHopUs(entries));
   return Array.from({ length: SEEDS }, (_, index) => {
     const random = seedrandom.alea(String(index));
     const upTo = (mostUs) => Math.floor(random() * mostUs);
@@ -55,8 +57,8 @@ function createInternalTopics(cluster) {
     cluster.administer((admin) => admin.createTopic(internalTopic(type, plan.brokers[0].config)));
 }
 
-/** The 95th percentile of the time from a leader's writing a batch to a follower's. */
-function slowHopUs(entries) {
+/** The usual time from a leader's writing a batch to a follower's. */
+function medianHopUs(entries) {
   const writtenUs = new Map();
   const hopsUs = [];
   for (const { timeUs, event } of entries.filter(({ event }) => event.kind === "append")) {
@@ -64,7 +66,7 @@ function slowHopUs(entries) {
     if (event.asLeader) writtenUs.set(key, timeUs);
     else if (timeUs - writtenUs.get(key) < LONGEST_HOP_US) hopsUs.push(timeUs - writtenUs.get(key));
   }
-  return hopsUs.sort((left, right) => left - right)[Math.floor(0.95 * hopsUs.length)] ?? 0;
+  return hopsUs.sort((left, right) => left - right)[Math.floor(hopsUs.length / 2)] ?? 0;
 }
 
 /** A message takes up to the jitter longer, so on average `handlingUs` longer. */

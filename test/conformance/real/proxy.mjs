@@ -1,4 +1,5 @@
 // The network between the hosts of a real run, with the interface of the simulator's: links that take its rules.
+// It has one more, `{ kind: "refuse", api }`, which resets a connection that carries such a request.
 //
 // Each host resolves every server's name to a loopback address of its own, 127.1.<host>.<server>, on which this
 // proxy listens. So it knows both ends of each connection. The servers themselves listen on 127.1.0.<server>.
@@ -149,6 +150,7 @@ class Connection {
     const apis = new Map();
     const requestApi = (frame) => {
       const api = apiOf(frame.readInt16BE(SIZE_BYTES));
+      if (there.rules.some((rule) => rule.kind === "refuse" && rule.api === api)) this.reset();
       if (frame.length >= SIZE_BYTES + 8) apis.set(frame.readInt32BE(SIZE_BYTES + 4), api);
       return api;
     };

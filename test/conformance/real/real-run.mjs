@@ -66,9 +66,10 @@ async function startUp(cluster) {
   for (const { name } of plan.brokers) cluster.node(name).launch();
   for (const { name } of [...plan.producers, ...plan.consumers]) cluster.node(name).host.spawn();
   await waitFor(cluster, "the brokers", () => areBrokersUp(cluster) && isReady(OPERATOR_HOST));
+  await rehearse(cluster);
+  await waitFor(cluster, "the brokers", () => areBrokersUp(cluster));
   await waitFor(cluster, "the first controller", () => history.controller === first && others.every(isReady));
   endFavour();
-  await rehearse(cluster);
   for (const { name, replicas } of plan.topics)
     await operate(cluster, (orders) => orders.createTopic(name, replicas, programs.topicConfig(name)));
   await waitFor(
@@ -115,7 +116,7 @@ async function rehearse(cluster) {
 /** The scenario says which voter leads first, so during the start-up no other's requests for votes get through. */
 function favour(cluster, first, others) {
   const { network } = cluster.simulation;
-  const votes = { kind: "hold", matches: ({ message }, isRequest) => isRequest && message.api === "Vote" };
+  const votes = { kind: "refuse", api: "Vote" };
   const pairs = others.flatMap((from) => [first, ...others].map((to) => [{ name: from }, { name: to }]));
   const undos = pairs.map((pair) => network.link(...pair).add(votes));
   return () => {

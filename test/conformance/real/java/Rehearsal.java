@@ -3,7 +3,7 @@
 import java.util.*;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.*;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.*;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 final class Rehearsal {
@@ -14,8 +14,13 @@ final class Rehearsal {
     String[] order = Host.ORDERS.take();
     if (order[0].equals("go")) return order;
     List<TopicPartition> partitions = Arrays.stream(order).skip(1).map(Operator::partition).toList();
-    if (!Host.section("producer").isEmpty()) write(standIn("producer"), partitions);
-    if (!Host.section("consumer").isEmpty()) read(standIn("consumer"), partitions);
+    try {
+      if (!Host.section("producer").isEmpty()) write(standIn("producer"), partitions);
+      if (!Host.section("consumer").isEmpty()) read(standIn("consumer"), partitions);
+    } catch (KafkaException error) {
+      // Cold brokers can miss a scenario's short timeouts. They are warmer for having tried.
+      error.printStackTrace();
+    }
     Host.event("rehearsed");
     return Host.ORDERS.take();
   }
