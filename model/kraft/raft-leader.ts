@@ -91,16 +91,20 @@ export class RaftLeader {
     return this.parked.splice(0).map(({ respond }) => respond);
   }
 
-  /** Followers get the batch while this node is still flushing it. */
+  /** Followers get the batch while this node is still flushing it. A lone voter has committed it by the time that it answers. */
   private drain(): void {
     const { log, environment } = this;
     log.file.append({ baseOffset: log.logEndOffset, epoch: this.epoch, records: this.accumulated });
     this.accumulated = [];
     const { logEndOffset } = log;
-    environment.context
-      .timer(() => this.hasEnded || this.recordProgress(environment.brokerId, logEndOffset))
-      .setAt(log.file.sync());
-    this.answerParked();
+    const isAlone = this.endOffsets.size === 1;
+    const flushed = (): void => {
+      if (this.hasEnded) return;
+      this.recordProgress(environment.brokerId, logEndOffset);
+      if (isAlone) this.answerParked();
+    };
+    environment.context.timer(flushed).setAt(log.file.sync());
+    if (!isAlone) this.answerParked();
   }
 
   private read({ replicaId, fetchOffset, lastFetchedEpoch }: QuorumFetchRequest): QuorumFetchResponse {

@@ -91,3 +91,18 @@ describe("the invariants catch", () => {
     expect(() => elected(logOf([first], 0)).commit(1, 1, logOf([first]), 0, 1)).toThrow("on disk");
   });
 });
+
+test.each([
+  [1, 0, 0.1],
+  [3, 0.4, 0.6],
+])(
+  "on 3.9 with %i voters and nothing else to write, a broker hears of a commit %d to %d s later",
+  (controllers, least, most) => {
+    const faults = [{ at: "3s", do: "kill", target: "broker-1" }];
+    const config = { "metadata.max.idle.interval.ms": 0 };
+    const run = observe(cluster("3.9", { controllers, config, duration: "15s", faults }));
+    const delay = run.on("become-leader", { node: "broker-2" })[0].at - run.states("t-0")[1].at;
+    expect(delay).toBeGreaterThanOrEqual(least);
+    expect(delay).toBeLessThan(most);
+  },
+);
