@@ -120,7 +120,9 @@ export class JvmHost {
     this.jvm = undefined;
     if (!this.isOff) this.run.proxy.shut(this.name);
     this.run.onDown(this);
-    if (jvm.process === undefined && !jvm.killed) this.run.fail(new Error(`${this.name} ${this.exitReason}`));
+    const isBroken = this.exitReason?.startsWith("failed") && this.application !== undefined;
+    if (isBroken || (jvm.process === undefined && !jvm.killed))
+      this.run.fail(new Error(`${this.name} ${this.exitReason}`));
     if (this.process === undefined || this.process !== jvm.process) return;
     this.process = undefined;
     this.onExit(this.exitReason ?? `status ${jvm.exitCode}`);

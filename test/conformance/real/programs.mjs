@@ -23,6 +23,9 @@ const HARNESS_KEYS = {
   "group.consumer.min.heartbeat.interval.ms": 1,
 };
 
+/** A consumer with no group has no session, yet up to 1.1 its request timeout must be the longer. */
+const NO_SESSION = { "session.timeout.ms": 1000, "heartbeat.interval.ms": 500 };
+
 const prefixed = (prefix, config) =>
   Object.fromEntries(Object.entries(config).map(([key, value]) => [`${prefix}.${key}`, value]));
 
@@ -78,6 +81,7 @@ export class Programs {
     const spec = scenario.consumers[application];
     const consumer = {
       ...this.#client(name),
+      ...(config["group.id"] === null && NO_SESSION),
       ...spec.config,
       "group.instance.id": config["group.instance.id"],
       "enable.auto.commit": commit === "auto" && config["group.id"] !== null,
