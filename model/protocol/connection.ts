@@ -25,6 +25,8 @@ export interface ConnectionOptions {
   readonly failsNewestFirst?: boolean;
   /** Called after any response, and when the connection becomes ready. */
   readonly onProgress?: () => void;
+  /** Puts off giving up on an overdue request until its thread would notice. */
+  readonly whenAwake?: ((chore: () => void) => void) | undefined;
   readonly onDisconnect?: (wasConnecting: boolean) => void;
 }
 
@@ -52,8 +54,9 @@ export class BrokerConnection {
     private readonly options: ConnectionOptions,
   ) {
     this.deadline = context.timer(() => {
-      this.hasTimedOut = true;
-      this.disconnect();
+      const oldest = this.outstanding[0];
+      if (oldest === undefined || options.whenAwake === undefined) this.timeOut();
+      else options.whenAwake(() => oldest === this.outstanding[0] && this.timeOut());
     });
   }
 
@@ -133,6 +136,11 @@ export class BrokerConnection {
     for (const { callback } of outstanding) callback(undefined as never);
     blockedWrite?.(false);
     this.options.onDisconnect?.(state === "connecting");
+  }
+
+  private timeOut(): void {
+    this.hasTimedOut = true;
+    this.disconnect();
   }
 
   private write(request: Request): void {
