@@ -174,8 +174,10 @@ export class Partition {
 
   /** Moves the high watermark up to the shortest log that counts. Within one leadership it never falls. */
   raiseHighWatermark(): void {
-    if (!this.isLeader || this.isLocked || this.unassigned.length > 0) return;
+    if (!this.isLeader || this.isLocked) return;
     const { context, switches } = this.environment;
+    // The oldest rule goes by the ISR alone, and the later ones by the assigned replicas.
+    if (!switches.caughtUpByPreviousFetch && this.unassigned.length > 0) return;
     if (switches.strictMinIsrHw && this.isr.length < this.minIsr) return;
     let lowest = this.log.logEndOffset;
     for (const follower of this.followers) {

@@ -56,7 +56,7 @@ export const SWITCHES = {
   cleanerStopsAtHw: from("3.1.0", "KAFKA-13194", "the cleaner leaves uncommitted records alone"),
   invalidRecordError: from("2.4.0", "KIP-467", "a record with no key for a compacted topic is refused for good, not as corrupt and worth a retry"),
   hwRecheckOnlyOnProgress: from("2.4.0", "KAFKA-8841", "a fetch recomputes the high watermark only if the follower has advanced"),
-  unassignedIsrMemberIgnored: from("2.4.0", "KAFKA-8841", "a leader no longer waits for, and then drops, an ISR member that a reassignment has removed"),
+  unassignedIsrMemberIgnored: from("2.4.0", "KAFKA-8841", "a leader no longer drops from its ISR a member that a reassignment has removed"),
   stopReplicaCompletesParkedRequests: from("2.4.0", "KAFKA-9198", "a leader whose replica is deleted fails its parked requests at once, not at their timeouts", "followerCompletesParkedRequests"),
   fetchFromFollower: from("2.4.0", "KIP-392", "a consumer may read from a replica in its rack", "fetchEpochFencing"),
   isrViaController: from("2.7.0", "KIP-497", "a leader asks the controller to change the ISR, instead of writing to ZooKeeper", "isrChangePropagation"),

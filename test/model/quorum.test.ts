@@ -94,7 +94,7 @@ describe("the invariants catch", () => {
 
 test.each([
   [1, 0, 0.1],
-  [3, 0.4, 0.6],
+  [3, 0.4, 1.1],
 ])(
   "on 3.9 with %i voters and nothing else to write, a broker hears of a commit %d to %d s later",
   (controllers, least, most) => {

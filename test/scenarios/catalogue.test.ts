@@ -44,7 +44,7 @@ const PUBLISHED = {
   "kip-903-rebooted-replica-joins-isr": [["2.8"], true],
   "kip-966-last-replica-standing": [upTo("3.9"), true],
   "restart-unseen-by-new-controller": [upTo("2.8"), true],
-  "reassignment-commits-without-old-replicas": [upTo("2.8"), true],
+  "reassignment-commits-without-old-replicas": [between("0.10.2", "2.8"), true],
   "retried-isr-write-freezes-isr": [["2.8"], true],
   "restarted-leader-knows-one-batch": [from("2.8"), true],
   "kafka-14884-expired-batch-fails-twice": [["2.8"], true],
