@@ -2,7 +2,7 @@
 
 import { NEVER_US } from "../../sim/time.ts";
 import type { ClientConfig } from "../config/settings.ts";
-import { BrokerConnection } from "../protocol/connection.ts";
+import { BrokerConnection, type ConnectionOptions } from "../protocol/connection.ts";
 import { listenerPort } from "../protocol/names.ts";
 import { exponentialUs } from "./backoff.ts";
 import type { ClientEnvironment } from "./environment.ts";
@@ -12,6 +12,7 @@ export interface NodeOptions {
   readonly maxInFlight: number;
   readonly onProgress: () => void;
   readonly onDisconnect: () => void;
+  readonly whenAwake: ConnectionOptions["whenAwake"];
 }
 
 export class ClientNode {
@@ -34,6 +35,7 @@ export class ClientNode {
     this.connection = new BrokerConnection(context, brokerId, {
       requestTimeoutUs: options.requestTimeoutUs,
       port: listenerPort(config["security.protocol"]),
+      whenAwake: options.whenAwake,
       handshake: switches.apiVersionsHandshake,
       failsNewestFirst: !switches.failRequestsOldestFirst,
       onProgress: () => {

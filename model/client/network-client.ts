@@ -23,6 +23,7 @@ export interface NetworkClientOptions {
   /** Something has happened that may let the client send more. */
   readonly onProgress: () => void;
   readonly onMetadata: () => void;
+  readonly whenAwake?: NodeOptions["whenAwake"];
 }
 
 /** Stands in for a broker's id, to mean a second connection to that broker. It is its own inverse. */
@@ -64,6 +65,7 @@ export class NetworkClient {
     this.nodeOptions = {
       requestTimeoutUs: options.requestTimeoutUs,
       maxInFlight: options.maxInFlight,
+      whenAwake: options.whenAwake,
       onProgress: () => this.advance(),
       onDisconnect: () => {
         this.requestMetadataUpdate();

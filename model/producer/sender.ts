@@ -18,6 +18,7 @@ import { BatchExpiry } from "./expiry.ts";
 import type { ProducerSession } from "./idempotence.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
 import type { SendError } from "./records.ts";
+import { SenderSleep } from "./sender-sleep.ts";
 
 interface Drained {
   readonly queue: PartitionQueue;
@@ -32,6 +33,7 @@ export class Sender {
   session: ProducerSession | undefined = undefined;
   private readonly expiry: BatchExpiry;
   private readonly wakeUp: Timer;
+  private readonly sleep: SenderSleep;
   private readonly lingerUs: number;
   private readonly mutesPartitions: boolean;
   private readonly transactionalId: string | null;
@@ -55,11 +57,14 @@ export class Sender {
     this.timeoutMs = config["request.timeout.ms"];
     this.maxRequestBytes = config["max.request.size"];
     this.wakeUp = context.timer(() => this.run());
+    this.sleep = new SenderSleep(context, msToUs(this.timeoutMs));
     this.client = new NetworkClient(environment, {
       requestTimeoutUs: switches.clientRequestTimeout ? msToUs(this.timeoutMs) : NEVER_US,
       maxInFlight,
       onProgress: () => this.run(),
       onMetadata: onChange,
+      // It polls briefly, again and again, while it waits for a coordinator.
+      whenAwake: (chore): void => (this.expiry.isSuspended ? chore() : this.sleep.whenAwake(chore)),
     });
     this.expiry = new BatchExpiry(environment, accumulator, (queue, batch) => {
       this.fail(queue, batch, "TimeoutException", false);
@@ -69,6 +74,7 @@ export class Sender {
 
   /** Takes note of a batch that has been opened or has filled up. */
   notice(queue: PartitionQueue, batch: ProducerBatch): void {
+    this.sleep.wake();
     this.expiry.watch(queue, queue.batches[0] ?? batch);
     const readyAtUs = this.readyAtUs(queue);
     if (readyAtUs <= this.environment.context.nowUs || queue.partition.leaderId === NO_BROKER) this.run();
@@ -77,6 +83,7 @@ export class Sender {
 
   /** Sends all that can be sent now, and sets a timer for whatever can be sent later. */
   run(): void {
+    this.sleep.wake();
     if (this.accumulator.waiting.length === 0 || this.expiry.isSuspended) return;
     if (this.isRunning) {
       this.wakeUp.setIn(0);
@@ -90,6 +97,7 @@ export class Sender {
   /** While the sender deals with a request to a coordinator, it neither sends nor expires any batch. */
   *whileHeld<T>(task: Task<T>): Task<T> {
     this.expiry.isSuspended = true;
+    this.sleep.wake();
     const result = yield* task;
     this.expiry.resume();
     this.wakeUp.setIn(0);

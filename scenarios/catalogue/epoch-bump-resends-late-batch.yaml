@@ -13,9 +13,9 @@ producers:
     topic: orders
     rate: 0.5
     records: 3
-    config: { acks: all, enable.idempotence: true, request.timeout.ms: 4000, delivery.timeout.ms: 6000 }
+    config: { acks: all, enable.idempotence: true, request.timeout.ms: 4000, delivery.timeout.ms: 8000 }
 faults:
   - { at: 1.5s, do: delay, target: shop, requests: [Produce], count: 1, until: { event: retry, nth: 3 } }
-  - { at: 5s, do: delay, target: shop, requests: [ApiVersions], for: 3.2s }
+  - { at: 7s, do: delay, target: shop, requests: [ApiVersions], for: 3.2s }
 expect: [duplicate-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

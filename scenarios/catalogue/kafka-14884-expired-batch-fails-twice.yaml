@@ -11,10 +11,10 @@ topics:
 producers:
   shop:
     topic: orders
-    rate: 2
+    rate: 3
     config: { acks: all, enable.idempotence: true, request.timeout.ms: 2000, delivery.timeout.ms: 3000 }
 faults:
-  - { at: 4.8s, do: delay, target: shop, responses: [Produce], for: 4.5s }
+  - { at: 4.8s, do: delay, target: shop, responses: [Produce], for: 5.5s }
 expect: [duplicate-write]
 fixedIn: "3.9"
 fixedBy: expiredBatchFailsOnce

@@ -197,7 +197,7 @@ describe("failure", () => {
 
   test.each([
     ["0.8.2", undefined],
-    ["0.10.2", 35],
+    ["0.10.2", 36],
   ])("on %s, a request to a silent broker fails at %s s", (release, failsAt) => {
     const run = observe(
       cluster(release, { duration: "50s", faults: [{ at: "5s", do: "partition", target: "p", from: "broker-1" }] }),
@@ -244,6 +244,17 @@ describe("a request that gets no answer", () => {
     ["3.9", "REQUEST_TIMED_OUT"],
   ])("on %s fails with %s when the producer gives up on it", (release, error) => {
     expect(errorsAfter(release, { do: "delay", responses: ["Produce"], count: 1 })).toEqual([error]);
+  });
+
+  test.each([
+    ["sleeps on", 16_384, 2.5],
+    ["is woken by each new batch", 0, 2],
+  ])("is given up when the sender next wakes, if it %s", (_, batch, seconds) => {
+    // Five requests go out from 1 s on, and the batch that is opened at 1.5 s waits for them.
+    const config = { "enable.idempotence": false, "request.timeout.ms": 1000, "batch.size": batch, "linger.ms": 0 };
+    const faults = [{ at: "950ms", do: "pause", target: "broker-1" }];
+    const run = observe(cluster("4.1", { duration: "4s", producer: { config }, faults }));
+    expect(run.results.find(({ error }) => error !== "NONE").at).toBeCloseTo(seconds, 1);
   });
 
   test("fails with NETWORK_EXCEPTION when its connection breaks, on 3.9 too", () => {

@@ -21,7 +21,7 @@ test.each([
 });
 
 test.each([
-  ["2.3", "NETWORK_EXCEPTION"],
+  ["2.3", "REQUEST_TIMED_OUT"],
   ["2.8", "NOT_LEADER_OR_FOLLOWER"],
 ])("on %s, a write that is parked at a leader whose replica is deleted ends in %s", (release, error) => {
   const producer = { config: { "request.timeout.ms": 3000 } };
