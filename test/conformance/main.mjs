@@ -3,14 +3,15 @@
 import { Command } from "commander";
 import { groupBy } from "../../dist/sim/collections.js";
 import { compare, differences } from "./agreement.mjs";
+import { compareDefinitions, formatDefinitions } from "./definitions/compare.mjs";
 import { newRun, RUNS_FOLDER, storedRun } from "./recordings.mjs";
 import { caseText, summaryTable } from "./report.mjs";
 import { CONTROLS, generatedCases, namedCases } from "./suite.mjs";
 
-const QUICK_CASES = "^(isolated-leader|last-replica-standing)@4.1$";
+const QUICK_CASES = "^(kill-acks-1@4.1|double-failover@0.10.2)$";
 
 const program = new Command("npm run conformance --")
-  .argument("[pattern]", "a regular expression for the cases to run, such as @4.1 or ^generated")
+  .argument("[pattern]", "a regular expression for the cases to run, such as @4.1; without one, the definitions too")
   .option("--quick", "run two cases")
   .option("--stored", "use the stored run of a case that has one")
   .option("--switch <name=on|off>", "flip a switch in the simulator alone")
@@ -52,5 +53,10 @@ for (const { id, switches } of CONTROLS) {
 if (cases.some(({ group }) => group === "generated"))
   for (const [obstacle, { length }] of groupBy(generated.passedOver, (each) => each))
     console.log(`${length} generated scenarios were passed over: ${obstacle}.`);
+if (!options.quick && program.args.length === 0) {
+  const definitions = await compareDefinitions();
+  failures += definitions.disagreements.length;
+  console.log(`\n${formatDefinitions(definitions)}\n`);
+}
 console.log(`The histories and Kafka's logs are in ${RUNS_FOLDER}.`);
 process.exitCode = failures > 0 ? 1 : 0;

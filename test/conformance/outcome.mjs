@@ -16,16 +16,19 @@ export function outcomeOfEntries(entries, terms) {
 
 export function outcomeOf(history, terms, errors) {
   const { findings } = check(history, terms);
-  const partitions = [...history.partitions.values()].sort((left, right) => (left.name < right.name ? -1 : 1));
   const exits = history.milestones.filter(({ event, node }) => event.kind === "exit" && terms.producers.has(node));
   const hasCrashed = exits.some(({ event }) => event.reason !== "stopped");
   return {
     anomalies: findings.map(({ kind, witness }) => `${kind} (${witness.excuse ?? "promised"})`).join(", "),
-    states: partitions.map(statesOf).join("; "),
+    ...leadershipOf(history),
     errors: [...errors, ...(hasCrashed ? ["exited"] : [])].sort(),
-    failoverMs: failoverMs(history, partitions),
     lostRecords: findings.find(({ kind }) => kind === "lost-write")?.violations.length ?? 0,
   };
+}
+
+export function leadershipOf(history) {
+  const partitions = [...history.partitions.values()].sort((left, right) => (left.name < right.name ? -1 : 1));
+  return { states: partitions.map(statesOf).join("; "), failoverMs: failoverMs(history, partitions) };
 }
 
 /** Such as `1@0:1,2,3`: the leader, its epoch and the ISR, and after a plus the eligible leader replicas. */

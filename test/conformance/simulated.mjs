@@ -13,10 +13,11 @@ import { runPhases } from "../../dist/scenarios/run/phases.js";
 import { termsOf } from "../../dist/scenarios/run/terms-of-plan.js";
 import { withOverrides } from "../../dist/scenarios/schema/overrides.js";
 import { MS, SECOND } from "../../dist/sim/time.js";
-import { errorIn, outcomeOf } from "./outcome.mjs";
+import { errorIn, leadershipOf, outcomeOf } from "./outcome.mjs";
 
 const SEEDS = 100;
 const MOST_STAGGER_US = 3 * SECOND;
+const MOST_IDLE_US = 5 * SECOND;
 /** A restart is timed up to its first contact with the others. What it loads after that can take this share longer. */
 const MOST_WARM_UP = 0.5;
 const LEAST_HANDLING_US = 20 * MS;
@@ -30,6 +31,8 @@ export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
   const plan = planOf(withOverrides(scenario, { switches }), {});
   const terms = termsOf(plan);
   const mostHandlingUs = Math.max(LEAST_HANDLING_US, SLOWEST_HOP * medianHopUs(entries));
+  const phases = entries.filter(({ event }) => event.kind === "phase");
+  const realLengthUs = phases.at(-1).timeUs - phases[0].timeUs;
   return Array.from({ length: SEEDS }, (_, index) => {
     const random = seedrandom.alea(String(index));
     const upTo = (mostUs) => Math.floor(random() * mostUs);
@@ -45,8 +48,12 @@ export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
       { watcher },
     );
     delayStarts(cluster, startUps, upTo);
+    idleAfterStartUp(cluster, upTo(MOST_IDLE_US));
     runPhases(cluster, terms);
-    return outcomeOf(cluster.history, terms, errors);
+    const outcome = outcomeOf(cluster.history, terms, errors);
+    // A periodic election can fall in a real run's slower ending, so leaders are watched for as long here.
+    cluster.advanceTo(Math.max(cluster.simulation.scheduler.nowUs, cluster.originUs + realLengthUs));
+    return { ...outcome, ...leadershipOf(cluster.history) };
   });
 }
 
@@ -77,6 +84,17 @@ function blurred(plan, seed, drawHandlingUs) {
     seed,
     network: { ...plan.network, jitterUs: plan.network.jitterUs + 2 * handlingUs },
     faults: plan.faults.map((fault) => ({ ...fault, afterUs: fault.afterUs + lagUs })),
+  };
+}
+
+/** Some of a broker's timers start with its first partition, which in the real run was the rehearsal's. */
+function idleAfterStartUp(cluster, idleUs) {
+  const runUntil = cluster.runUntil.bind(cluster);
+  cluster.runUntil = (...limits) => {
+    const isMet = runUntil(...limits);
+    if (cluster.originUs === 0 && cluster.history.topics.size > 0)
+      cluster.advanceTo(cluster.simulation.scheduler.nowUs + idleUs);
+    return isMet;
   };
 }
 
