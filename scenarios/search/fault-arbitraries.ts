@@ -128,6 +128,7 @@ export class FaultArbitraries {
       [2, oneOf(undefined)],
       [concerns === "brokers" ? 10 : concerns === "anyone" ? 2 : 0, oneOf("brokers")],
       [concerns === "clients" ? 10 : concerns === "anyone" && isBusy ? 3 : 0, oneOf("clients")],
+      [this.stage.hasGuests && this.stage.hasDatabase ? 1 : 0, oneOf("database")],
     );
     return sides.chain((wanted) => {
       const fitting = this.kinds.filter((kind) =>
