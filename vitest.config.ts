@@ -23,6 +23,7 @@ const SLOW_FILES = [
   "scenarios/catalogue",
   "search/slices",
   "scenarios/claims",
+  "serve/clients",
   "audit/command",
   "search/command",
   "viz/report",

@@ -16,7 +16,7 @@ import { ONE_THREAD, ROOT, workspace } from "./support/command.ts";
 import { COMMANDS, examples, read } from "./support/docs.ts";
 import { markdownTable as table } from "./support/markdown.ts";
 
-const { cwd, start, highwater } = workspace();
+const { cwd, start, launch } = workspace();
 const scenarioIn = (page) => examples("yaml").find(([each]) => each === page)[1];
 const FILES = {
   "my-scenario.yaml": scenarioIn("README.md"),
@@ -37,6 +37,7 @@ const SHORTENED_BY = {
   sweep: ["--seeds", "1", ...ONE_THREAD],
   claims: ["unclean-is-default"],
   view: ["--out", "site"],
+  serve: ["--port", "0"],
 };
 
 // The queue's tests run those that need Redis.
@@ -44,7 +45,9 @@ test.each(COMMANDS.filter((words) => !words.includes("--queue")).map((words) => 
   "highwater %s runs",
   async (_, words) => {
     expect(Object.keys(SHORTENED_BY)).toContain(words[0]);
-    const { status, stdout, stderr } = await highwater(...words, ...SHORTENED_BY[words[0]]);
+    const { child, ended } = launch(...words, ...SHORTENED_BY[words[0]]);
+    if (words[0] === "serve") child.stdin.write("quit\n");
+    const { status, stdout, stderr } = await ended;
     // A crash also ends with status 1, but with no report.
     expect([0, 1], stderr).toContain(status);
     expect(stdout, stderr).toMatch(/\w.*\n.*\w/s);
