@@ -5,10 +5,10 @@ import { resolve } from "node:path";
 import { z } from "zod";
 import type { HostingScenario } from "../scenarios/plan/guest-plan.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
-import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario, seedSchema, validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
 import { allowanceOf, type FaultBudget } from "../scenarios/search/budget.ts";
+import { type Replay, replayOf } from "../services/replay.ts";
 import { runSystem, type ServicesResult } from "../services/run.ts";
 import { type Exploration, explore } from "../services/search.ts";
 import type { System } from "../services/system.ts";
@@ -18,12 +18,10 @@ import { Recorder } from "../viz/recording/recorder.ts";
 import { attemptFile } from "./load.ts";
 import { timelinePage } from "./pages.ts";
 
+export type { Replay } from "../services/replay.ts";
 export { describeRun } from "../services/report.ts";
 export type { ServicesResult } from "../services/run.ts";
 export { type Parts, type Remote, type ServiceContext, SetUpError, type System } from "../services/system.ts";
-
-/** All that one run of a system has of its own. Each takes the place of the scenario's. */
-export type Replay = Pick<Scenario, "seed" | "faults" | "maxFaultyBrokers">;
 
 export interface ServicesSearchOptions extends FaultBudget {
   /** By default, 100. */
@@ -57,10 +55,6 @@ export async function searchServices(
   const allowance = allowanceOf({ maxFaultyBrokers: scenario.maxFaultyBrokers, ...budget }, true);
   const found = await explore(system, scenario, { ...validated(searchSchema, { runs, seed }), allowance });
   return { ...found, replay: found.failure && replayOf(found.failure) };
-}
-
-export function replayOf({ seed, scenario: { faults = [], maxFaultyBrokers } }: ServicesResult): Replay {
-  return { seed, faults, ...(maxFaultyBrokers !== undefined && { maxFaultyBrokers }) };
 }
 
 /** Makes the run again, and saves its timeline in the folder. Returns the file, and whether the run came out the same. */

@@ -3,16 +3,9 @@
 import { relative } from "node:path";
 import { join } from "shlex";
 import { counted, listed } from "../scenarios/report/phrases.ts";
+import { type Replay, replayOf } from "../services/replay.ts";
 import { SetUpError, type System } from "../services/system.ts";
-import {
-  describeRun,
-  type Replay,
-  replayOf,
-  runServices,
-  type ServicesSearchOptions,
-  saveTimeline,
-  searchServices,
-} from "./kafkajs.ts";
+import { describeRun, runServices, type ServicesSearchOptions, saveTimeline, searchServices } from "./kafkajs.ts";
 
 const REPLAY_VARIABLE = "HIGHWATER_REPLAY";
 

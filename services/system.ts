@@ -1,8 +1,15 @@
 // What a user hands over: a scenario, and a function that makes their services afresh for each run.
 
-import type { KafkaConfig, KafkaMessage } from "kafkajs";
+import type { Socket } from "node:net";
 import type { RunResult } from "../scenarios/run/run.ts";
 import type { Duration, Scenario } from "../scenarios/schema/scenario.ts";
+
+/** Spelt out here, so that these types need no kafkajs. */
+export interface KafkaConfig {
+  readonly clientId: string;
+  readonly brokers: string[];
+  readonly socketFactory: (target: { readonly host: string; readonly onConnect: () => void }) => Socket;
+}
 
 export interface ServiceContext {
   /** Give it to `new Kafka`. It has the simulated brokers, the `socketFactory` that reaches them, and a `clientId`. */
@@ -52,8 +59,11 @@ export interface Parts {
   check(check: (result: RunResult) => unknown): void;
 }
 
-export interface IdentifiedRecord extends Pick<KafkaMessage, "key" | "value" | "headers"> {
+export interface IdentifiedRecord {
   readonly topic: string;
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  readonly headers: Readonly<Record<string, Buffer | string | readonly (Buffer | string)[] | undefined>>;
 }
 
 export interface InputMessage {

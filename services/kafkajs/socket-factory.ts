@@ -2,12 +2,12 @@
 
 import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
-import type { KafkaConfig } from "kafkajs";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
 import type { Site } from "../../wire/api.ts";
 import { Gateway } from "../../wire/gateway.ts";
 import { EPOCH_MS } from "../guest.ts";
+import type { KafkaConfig } from "../system.ts";
 import type { Traffic } from "./traffic.ts";
 
 const PORT = 9092;

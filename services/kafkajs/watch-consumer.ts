@@ -25,7 +25,7 @@ export function watchConsumer(
     messages: readonly KafkaMessage[],
     handler: () => Promise<void>,
   ): Promise<void> => {
-    for (const { offset, key, value, headers } of messages) {
+    for (const { offset, key, value, headers = {} } of messages) {
       const place = { partition: topicPartition(topic, index), offset: Number(offset) };
       witness.handsOver(guest, { group, ...place, sendId: traffic.sendIdAt(place) }, { topic, key, value, headers });
     }
