@@ -42,6 +42,7 @@ export class Pool {
 
   constructor(count: number, jobsPerThread = 1) {
     this.threads = new Piscina({
+      filename: new URL("./thread.cjs", import.meta.url).href,
       minThreads: count,
       maxThreads: count,
       concurrentTasksPerWorker: jobsPerThread,
@@ -51,7 +52,7 @@ export class Pool {
   }
 
   call<Name extends keyof Work>(name: Name, job: JobOf<Name>): Promise<ResultOf<Name>> {
-    return this.threads.run(job, { name, filename: new URL(MODULES[name], import.meta.url).href });
+    return this.threads.run({ url: new URL(MODULES[name], import.meta.url).href, name, job });
   }
 
   /** Abandons the jobs that are out. Piscina reports as an error any result that crosses with that. */
