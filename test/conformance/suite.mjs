@@ -10,6 +10,8 @@ const GENERATED_COUNT = 30;
 const MOST_DRAWS = 50;
 
 const RELEASES = ["4.1", "3.9", "0.10.2"];
+/** 2.8 is there for idempotence and transactions on ZooKeeper. */
+const NAMED_RELEASES = ["4.1", "3.9", "2.8", "0.10.2"];
 
 /** With one switch flipped in the simulator alone, each of these cases must be found to disagree. */
 export const CONTROLS = [
@@ -20,7 +22,7 @@ export const CONTROLS = [
 
 export function namedCases() {
   const files = readdirSync(FOLDER).sort();
-  return RELEASES.flatMap((release) =>
+  return NAMED_RELEASES.flatMap((release) =>
     files.map((file) => ({
       id: `${file.replace(".yaml", "")}@${release}`,
       group: "named",
