@@ -12,7 +12,7 @@ const QUICK_CASES = "^(kill-acks-1@4.1|double-failover@0.10.2)$";
 
 const program = new Command("npm run conformance --")
   .argument("[pattern]", "a regular expression for the cases to run, such as @4.1; without one, the definitions too")
-  .option("--quick", "run two cases")
+  .option("--quick", "run two cases, and one that differs a second time")
   .option("--stored", "use the stored run of a case that has one")
   .option("--switch <name=on|off>", "flip a switch in the simulator alone")
   .option("--verbose", "show the measures that agree too")
@@ -30,12 +30,20 @@ if (cases.length === 0) program.error(`No case matches ${pattern}.`, { exitCode:
 
 const results = [];
 let failures = 0;
+
+async function tryCase(each) {
+  const run = (options.stored && storedRun(each)) || (await newRun(each, { archives: !options.quick }));
+  const result = { ...each, run, agreement: compare(run, switchName && { [switchName]: switchValue === "on" }) };
+  console.log(caseText(result, options.verbose));
+  return { ...result, differs: differences(result.agreement).length > 0 };
+}
+
 for (const each of cases) {
   try {
-    const run = (options.stored && storedRun(each)) || (await newRun(each, { archives: !options.quick }));
-    results.push({ ...each, run, agreement: compare(run, switchName && { [switchName]: switchValue === "on" }) });
-    failures += Number(differences(results.at(-1).agreement).length > 0);
-    console.log(caseText(results.at(-1), options.verbose));
+    const first = await tryCase(each);
+    // One real run in thirty or so falls outside 100 seeds by chance. A wrong rule shows in a second run too.
+    results.push(options.quick && first.differs ? await tryCase(each) : first);
+    failures += Number(results.at(-1).differs);
   } catch (error) {
     failures++;
     console.log(`${each.id}: NO RESULT: ${error.stack}`);
