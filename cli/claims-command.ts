@@ -1,8 +1,8 @@
+import { findClaim } from "../experiments/claim.ts";
+import { type Condition, type Verdict, valueText } from "../experiments/verdict.ts";
 import { RELEASES, type Release } from "../model/config/releases.ts";
-import { findClaim } from "../scenarios/experiments/claim.ts";
-import { type Condition, type Verdict, valueText } from "../scenarios/experiments/verdict.ts";
-import { columns, counted, joinSections, section } from "../scenarios/report/phrases.ts";
-import { flagsFor } from "../scenarios/report/text.ts";
+import { flagsFor } from "../report/text.ts";
+import { columns, counted, joinSections, section } from "../report/words/phrases.ts";
 import { listClaims } from "./claims.ts";
 import { type OverrideFlags, overridesOf, replayCommand } from "./flags.ts";
 import type { Outcome } from "./outcome.ts";

@@ -3,8 +3,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { type Claim, readClaims } from "../scenarios/experiments/claim.ts";
-import { type TrialOptions, tryClaim, type Verdict } from "../scenarios/experiments/verdict.ts";
+import { type Claim, readClaims } from "../experiments/claim.ts";
+import { type TrialOptions, tryClaim, type Verdict } from "../experiments/verdict.ts";
 import { PACKAGE_ROOT } from "./package-root.ts";
 
 /** In the order in which they are reported. */
@@ -24,7 +24,7 @@ let claims: readonly Claim[] | undefined;
 
 export function listClaims(): readonly Claim[] {
   const read = (name: string): unknown =>
-    parse(readFileSync(join(PACKAGE_ROOT, "scenarios", "claims", `${name}.yaml`), "utf8"), { merge: true });
+    parse(readFileSync(join(PACKAGE_ROOT, "experiments", "claims", `${name}.yaml`), "utf8"), { merge: true });
   claims ??= readClaims(read("shared"), SUBJECTS.map(read));
   return claims;
 }

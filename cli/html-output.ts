@@ -1,7 +1,7 @@
-import type { RunEvent } from "../scenarios/history/events.ts";
-import { type RunResult, SimulationError } from "../scenarios/run/run.ts";
+import { type RunResult, SimulationError } from "../report/result.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { Tracer } from "../sim/trace.ts";
+import type { RunEvent } from "../spec/history/events.ts";
 import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordScenario } from "../viz/recording/record.ts";
 import type { Recording } from "../viz/recording/recording.ts";

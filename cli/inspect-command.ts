@@ -1,5 +1,5 @@
-import { printable } from "../scenarios/report/text.ts";
-import { runScenario } from "../scenarios/run/run.ts";
+import { runScenario } from "../report/result.ts";
+import { printable } from "../report/text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { InspectionSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";

@@ -7,7 +7,7 @@ import type { HostingScenario } from "../scenarios/plan/guest-plan.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { canonicalScenario, seedSchema, validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
-import { allowanceOf, type FaultBudget } from "../scenarios/search/budget.ts";
+import { allowanceOf, type FaultBudget } from "../search/budget.ts";
 import { type Replay, replayOf } from "../services/replay.ts";
 import { runSystem, type ServicesResult } from "../services/run.ts";
 import { type Exploration, explore } from "../services/search.ts";

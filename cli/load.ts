@@ -4,7 +4,7 @@ import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { stringify } from "yaml";
-import { findClaim, scenarioOfRun } from "../scenarios/experiments/claim.ts";
+import { findClaim, scenarioOfRun } from "../experiments/claim.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { type ParseOptions, parseScenario } from "../scenarios/schema/parse.ts";

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
-import { printable } from "../scenarios/report/text.ts";
+import { printable } from "../report/text.ts";
+import { VERSION } from "../report/version.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
-import { VERSION } from "../scenarios/version.ts";
 import type { AuditFlags } from "./audit/audit-command.ts";
 import type { ClaimsFlags } from "./claims-command.ts";
 import { collect } from "./flags.ts";

@@ -1,4 +1,4 @@
-import { SimulationError } from "../scenarios/run/run.ts";
+import { SimulationError } from "../report/result.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 
 /** What a command has to say, in both its forms. */

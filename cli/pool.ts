@@ -2,11 +2,11 @@
 
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
+import type { sample } from "../experiments/sweep/sample.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
-import type { perform } from "../scenarios/search/jobs.ts";
-import type { attempt } from "../scenarios/search/trial.ts";
-import type { sample } from "../scenarios/sweep/sample.ts";
+import type { perform } from "../search/jobs.ts";
+import type { attempt } from "../search/trial.ts";
 import type { exhibit } from "./audit/exhibit.ts";
 import type { tryClaimJob } from "./claims.ts";
 
@@ -21,9 +21,9 @@ interface Work {
 
 /** A thread loads only those that it is asked for. */
 const MODULES: Readonly<Record<keyof Work, string>> = {
-  perform: "../scenarios/search/jobs.js",
-  attempt: "../scenarios/search/trial.js",
-  sample: "../scenarios/sweep/sample.js",
+  perform: "../search/jobs.js",
+  attempt: "../search/trial.js",
+  sample: "../experiments/sweep/sample.js",
   exhibit: "./audit/exhibit.js",
   tryClaimJob: "./claims.js",
 };

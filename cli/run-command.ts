@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import type { RunEvent } from "../scenarios/history/events.ts";
-import { findRemedies } from "../scenarios/report/remedies.ts";
-import { flagsFor, formatReport, printable } from "../scenarios/report/text.ts";
-import { type RunResult, runScenario } from "../scenarios/run/run.ts";
+import { findRemedies } from "../report/remedies.ts";
+import { type RunResult, runScenario } from "../report/result.ts";
+import { flagsFor, formatReport, printable } from "../report/text.ts";
 import type { Tracer } from "../sim/trace.ts";
+import type { RunEvent } from "../spec/history/events.ts";
 import { type OverrideFlags, overridesOf, replayCommand } from "./flags.ts";
 import { loadScenario, scenarioPath } from "./load.ts";
 import type { Outcome } from "./outcome.ts";

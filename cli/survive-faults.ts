@@ -2,7 +2,7 @@
 
 import { relative } from "node:path";
 import { join } from "shlex";
-import { counted, listed } from "../scenarios/report/phrases.ts";
+import { counted, listed } from "../report/words/phrases.ts";
 import { type Replay, replayOf } from "../services/replay.ts";
 import { SetUpError, type System } from "../services/system.ts";
 import { describeRun, runServices, type ServicesSearchOptions, saveTimeline, searchServices } from "./kafkajs.ts";

@@ -1,13 +1,13 @@
-import { METRIC_NAMES } from "../scenarios/metrics/metrics.ts";
+import { type Axes, gridOf } from "../experiments/sweep/grid.ts";
+import { median, type SweepResult } from "../experiments/sweep/summary.ts";
+import { METRIC_NAMES } from "../report/metrics/metrics.ts";
+import { metricsCaveat } from "../report/metrics-text.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
-import { metricsCaveat } from "../scenarios/report/metrics-text.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario, validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
-import { type Axes, gridOf } from "../scenarios/sweep/grid.ts";
-import { median, type SweepResult } from "../scenarios/sweep/summary.ts";
 import { inThreads, type PoolOptions } from "./pool.ts";
 
 const DEFAULT_SEEDS = 3;

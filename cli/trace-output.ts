@@ -1,10 +1,10 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import type { RunEvent } from "../scenarios/history/events.ts";
-import { type RunResult, SimulationError } from "../scenarios/run/run.ts";
+import { type RunResult, SimulationError } from "../report/result.ts";
+import { TraceWriter } from "../report/trace-file.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import { TraceWriter } from "../scenarios/trace-file.ts";
 import type { Tracer } from "../sim/trace.ts";
+import type { RunEvent } from "../spec/history/events.ts";
 import { attemptFile } from "./load.ts";
 
 const CHUNK_LENGTH = 1 << 16;

@@ -2,14 +2,14 @@
 
 import { join } from "shlex";
 import { expect } from "vitest";
-import type { AnomalyKind } from "../scenarios/checkers/violation.ts";
-import { ANOMALY_KINDS } from "../scenarios/checkers/violation.ts";
-import { formatReport } from "../scenarios/report/text.ts";
-import { type RunResult, runScenario } from "../scenarios/run/run.ts";
+import { type RunResult, runScenario } from "../report/result.ts";
+import { formatReport } from "../report/text.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { fields, onOrOff, word, words } from "../scenarios/schema/values.ts";
 import type { System } from "../services/system.ts";
+import type { AnomalyKind } from "../spec/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../spec/checkers/violation.ts";
 import { replayCommand } from "./flags.ts";
 import { STANDARD_INPUT } from "./load.ts";
 import type { SurvivalOptions } from "./survive-faults.ts";

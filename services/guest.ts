@@ -2,9 +2,9 @@
 // gets this process's timers and sockets. Once the process is dead none of those ever calls back.
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { RunContext } from "../scenarios/history/events.ts";
 import type { Process } from "../sim/process.ts";
 import { MS, SECOND } from "../sim/time.ts";
+import type { RunContext } from "../spec/history/events.ts";
 import { SetUpError } from "./system.ts";
 
 /** The date at which every run's clock reads 0. */

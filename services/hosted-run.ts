@@ -2,8 +2,6 @@
 // promises settle before the next step, so nothing that it does depends on the wall's clock.
 
 import { setImmediate } from "node:timers";
-import { readersBehind } from "../scenarios/checkers/no-progress.ts";
-import type { RunEvent } from "../scenarios/history/events.ts";
 import type { Plan } from "../scenarios/plan/plan.ts";
 import { Cluster } from "../scenarios/run/cluster.ts";
 import { beginLoad, conclude, heal } from "../scenarios/run/phases.ts";
@@ -14,6 +12,8 @@ import { present } from "../sim/assert.ts";
 import type { Program } from "../sim/context.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import type { Tracer } from "../sim/trace.ts";
+import { readersBehind } from "../spec/checkers/no-progress.ts";
+import type { RunEvent } from "../spec/history/events.ts";
 import type { Assembly } from "./assembly.ts";
 import type { Databases } from "./database.ts";
 import { Guest, Venue } from "./guest.ts";

@@ -1,7 +1,7 @@
 // A run of real services as a person reads it: the usual report, and what only the services can tell.
 
-import { counted, joinSections, listed, section } from "../scenarios/report/phrases.ts";
-import { formatReport, printable } from "../scenarios/report/text.ts";
+import { formatReport, printable } from "../report/text.ts";
+import { counted, joinSections, listed, section } from "../report/words/phrases.ts";
 import type { ServicesResult } from "./run.ts";
 import type { HandOver } from "./witness.ts";
 

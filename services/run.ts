@@ -1,17 +1,17 @@
 // One run of a system, with its verdict. The result is a function of the system and the faults alone.
 
-import { check, type Finding } from "../scenarios/checkers/check.ts";
-import type { Terms } from "../scenarios/checkers/terms.ts";
-import type { AnomalyKind } from "../scenarios/checkers/violation.ts";
-import type { RunEvent } from "../scenarios/history/events.ts";
-import type { History } from "../scenarios/history/history.ts";
+import { type RunResult, resultOf } from "../report/result.ts";
 import type { GuestSpec, HostingScenario } from "../scenarios/plan/guest-plan.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
-import { type RunResult, resultOf } from "../scenarios/run/run.ts";
 import { noVerdict } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { present } from "../sim/assert.ts";
 import type { Tracer } from "../sim/trace.ts";
+import { check, type Finding } from "../spec/checkers/check.ts";
+import type { Terms } from "../spec/checkers/terms.ts";
+import type { AnomalyKind } from "../spec/checkers/violation.ts";
+import type { RunEvent } from "../spec/history/events.ts";
+import type { History } from "../spec/history/history.ts";
 import { assemble, withMessages } from "./assembly.ts";
 import { Databases } from "./database.ts";
 import type { LogLine } from "./guest.ts";

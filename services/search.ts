@@ -4,10 +4,10 @@
 import fc from "fast-check";
 import type { HostingScenario } from "../scenarios/plan/guest-plan.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import { arbitraryOf } from "../scenarios/search/arbitraries.ts";
-import type { Allowance } from "../scenarios/search/budget.ts";
-import { shrinkSteps } from "../scenarios/search/shrink-steps.ts";
-import { simplerScenarios } from "../scenarios/search/simplify.ts";
+import { arbitraryOf } from "../search/arbitraries.ts";
+import type { Allowance } from "../search/budget.ts";
+import { shrinkSteps } from "../search/shrink-steps.ts";
+import { simplerScenarios } from "../search/simplify.ts";
 import { runSystem, type ServicesResult } from "./run.ts";
 import type { System } from "./system.ts";
 

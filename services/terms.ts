@@ -1,12 +1,12 @@
 // What the checkers may know of real services. A scenario states it for its own clients; for these it is observed.
 
-import type { Judgement } from "../scenarios/checkers/check.ts";
-import type { ProducerTerms, ReaderTerms, Terms } from "../scenarios/checkers/terms.ts";
-import type { AnomalyKind, Violation } from "../scenarios/checkers/violation.ts";
-import { readerName } from "../scenarios/history/reader-history.ts";
 import { partitionOfKey } from "../scenarios/plan/coordinator-plan.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { termsOf } from "../scenarios/run/terms-of-plan.ts";
+import type { Judgement } from "../spec/checkers/check.ts";
+import type { ProducerTerms, ReaderTerms, Terms } from "../spec/checkers/terms.ts";
+import type { AnomalyKind, Violation } from "../spec/checkers/violation.ts";
+import { readerName } from "../spec/history/reader-history.ts";
 import type { Witness } from "./witness.ts";
 
 /** kafkajs's default. */

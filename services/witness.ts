@@ -1,12 +1,12 @@
 // Puts what the services send, are given and store into the run's history, as the simulated applications do for themselves.
 
 import { type TopicPartition, topicOf } from "../model/protocol/names.ts";
-import type { ProducerTerms, ReaderTerms } from "../scenarios/checkers/terms.ts";
-import type { RunEvent } from "../scenarios/history/events.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { DATABASE_HOST } from "../scenarios/workloads/database.ts";
 import { getOrCreate } from "../sim/collections.ts";
 import { MS } from "../sim/time.ts";
+import type { ProducerTerms, ReaderTerms } from "../spec/checkers/terms.ts";
+import type { RunEvent } from "../spec/history/events.ts";
 import type { Guest, Venue } from "./guest.ts";
 import type { IdentifiedRecord, System } from "./system.ts";
 

@@ -16,10 +16,10 @@ import {
   verdictGroups,
   verdictText,
   whereFrom,
-} from "../scenarios/audit/report.ts";
-import type { AuditFinding, AuditResult } from "../scenarios/audit/result.ts";
-import type { Understanding } from "../scenarios/audit/understanding.ts";
-import { counted } from "../scenarios/report/phrases.ts";
+} from "../audit/report.ts";
+import type { AuditFinding, AuditResult } from "../audit/result.ts";
+import type { Understanding } from "../audit/understanding.ts";
+import { counted } from "../report/words/phrases.ts";
 import { showData } from "./data-page.tsx";
 import { decodeRecording } from "./recording/codec.ts";
 import { Run } from "./run/run.ts";

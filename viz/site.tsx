@@ -1,7 +1,7 @@
 // The static site: the playground and the lessons, in one page.
 
 import { type JSX, render } from "preact";
-import { VERSION } from "../scenarios/version.ts";
+import { VERSION } from "../report/version.ts";
 import { Lessons } from "./lessons/lessons.tsx";
 import { isLesson, RETURN } from "./playground/drafts.ts";
 import { Playground } from "./playground/playground.tsx";

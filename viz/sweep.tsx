@@ -1,9 +1,9 @@
 // The page that `sweep --html` writes. Its results are in the page.
 
 import type { JSX } from "preact";
-import { METRICS, type MetricName } from "../scenarios/metrics/metrics.ts";
-import { counted } from "../scenarios/report/phrases.ts";
-import { kindsSeen, type SweepResult, tableOf } from "../scenarios/sweep/summary.ts";
+import { kindsSeen, type SweepResult, tableOf } from "../experiments/sweep/summary.ts";
+import { METRICS, type MetricName } from "../report/metrics/metrics.ts";
+import { counted } from "../report/words/phrases.ts";
 import { showData } from "./data-page.tsx";
 import { Key, SweepChart, seriesOf } from "./sweep/chart.tsx";
 

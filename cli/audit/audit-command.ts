@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { formatUnderstanding, formatVerdicts } from "../../scenarios/audit/report.ts";
-import type { AuditResult } from "../../scenarios/audit/result.ts";
-import { ANOMALY_KINDS, type AnomalyKind } from "../../scenarios/checkers/violation.ts";
-import { printable } from "../../scenarios/report/text.ts";
+import { formatUnderstanding, formatVerdicts } from "../../audit/report.ts";
+import type { AuditResult } from "../../audit/result.ts";
+import { printable } from "../../report/text.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { word, words } from "../../scenarios/schema/values.ts";
+import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/checkers/violation.ts";
 import { pairs } from "../flags.ts";
 import type { Outcome } from "../outcome.ts";
 import { refuseToOverwrite, writeOutput } from "../output-files.ts";

@@ -1,14 +1,13 @@
 // An audit from start to end: read the files, try the hazards, find the fix, and make the exhibits.
 
-import { HAZARDS } from "../../scenarios/audit/hazards.ts";
-import { inputsOf } from "../../scenarios/audit/inputs.ts";
-import { checkedOptions, type SetUpOptions } from "../../scenarios/audit/options.ts";
-import type { ConfigFile } from "../../scenarios/audit/reading.ts";
-import type { AuditResult, AuditVerdict } from "../../scenarios/audit/result.ts";
-import { type SetUp, setUpOf } from "../../scenarios/audit/set-up.ts";
-import { subjectsOf } from "../../scenarios/audit/subject.ts";
-import { type Understanding, understandingOf } from "../../scenarios/audit/understanding.ts";
-import { ANOMALY_KINDS } from "../../scenarios/checkers/violation.ts";
+import { HAZARDS } from "../../audit/hazards.ts";
+import { inputsOf } from "../../audit/inputs.ts";
+import { checkedOptions, type SetUpOptions } from "../../audit/options.ts";
+import type { ConfigFile } from "../../audit/reading.ts";
+import type { AuditResult, AuditVerdict } from "../../audit/result.ts";
+import { type SetUp, setUpOf } from "../../audit/set-up.ts";
+import { subjectsOf } from "../../audit/subject.ts";
+import { type Understanding, understandingOf } from "../../audit/understanding.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
 import { tidied } from "../../scenarios/schema/parse.ts";
 import type { Duration } from "../../scenarios/schema/scenario.ts";
@@ -16,6 +15,7 @@ import { seedSchema, validated } from "../../scenarios/schema/schema.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { duration, wholeNumber } from "../../scenarios/schema/values.ts";
 import { MS } from "../../sim/time.ts";
+import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
 import { readText } from "../load.ts";
 import { workerCount } from "../pool.ts";
 import { exhibitsOf } from "./findings.ts";

@@ -1,10 +1,10 @@
 // A worker's job: shrinks a failing run, and makes its story and its timeline.
 
-import { type ShrinkJob, shrink } from "../../scenarios/audit/shrink.ts";
-import type { StoryStep } from "../../scenarios/report/story.ts";
-import { SimulationError } from "../../scenarios/run/run.ts";
+import { type ShrinkJob, shrink } from "../../audit/shrink.ts";
+import { SimulationError } from "../../report/result.ts";
+import type { StoryStep } from "../../report/story.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import { type Finding, findingOf } from "../../scenarios/search/finding.ts";
+import { type Finding, findingOf } from "../../search/finding.ts";
 import { encodeRecording } from "../../viz/recording/codec.ts";
 import { recordScenario } from "../../viz/recording/record.ts";
 

@@ -1,14 +1,14 @@
 // Turns the failing runs into findings, each with its shrunk scenario and the settings behind it.
 
-import { changesFor, type Flaw, isSameChange } from "../../scenarios/audit/changes.ts";
-import { HAZARDS } from "../../scenarios/audit/hazards.ts";
-import { HAZARD_TEXT } from "../../scenarios/audit/report.ts";
-import type { AuditFinding } from "../../scenarios/audit/result.ts";
-import { partsOf } from "../../scenarios/audit/subject.ts";
-import { type AuditSetting, settingOf } from "../../scenarios/audit/understanding.ts";
-import { ANOMALY_KINDS } from "../../scenarios/checkers/violation.ts";
+import { changesFor, type Flaw, isSameChange } from "../../audit/changes.ts";
+import { HAZARDS } from "../../audit/hazards.ts";
+import { HAZARD_TEXT } from "../../audit/report.ts";
+import type { AuditFinding } from "../../audit/result.ts";
+import { partsOf } from "../../audit/subject.ts";
+import { type AuditSetting, settingOf } from "../../audit/understanding.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { groupBy } from "../../sim/collections.ts";
+import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
 import type { Fix, Fixer } from "./fixer.ts";
 import type { Runner } from "./runner.ts";
 import type { Observation, Survey } from "./survey.ts";

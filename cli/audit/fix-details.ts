@@ -1,11 +1,11 @@
 // What a user needs to know of a fix: how to make it, what it costs, and what it leaves.
 
-import { type Flaw, impliedBy } from "../../scenarios/audit/changes.ts";
-import { patchOf } from "../../scenarios/audit/patch.ts";
-import type { ConfigFile } from "../../scenarios/audit/reading.ts";
-import type { Cost, FixDetails } from "../../scenarios/audit/result.ts";
-import { trapsOf } from "../../scenarios/audit/traps.ts";
-import type { MetricName } from "../../scenarios/metrics/metrics.ts";
+import { type Flaw, impliedBy } from "../../audit/changes.ts";
+import { patchOf } from "../../audit/patch.ts";
+import type { ConfigFile } from "../../audit/reading.ts";
+import type { Cost, FixDetails } from "../../audit/result.ts";
+import { trapsOf } from "../../audit/traps.ts";
+import type { MetricName } from "../../report/metrics/metrics.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import type { Fix } from "./fixer.ts";
 import type { Runner } from "./runner.ts";

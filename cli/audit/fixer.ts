@@ -3,7 +3,7 @@
 // It starts from every change that bears on them, and drops each that the failing runs can do without. Fresh seeds then
 // try what is left. A run that fails there joins the failing runs, and the search starts again.
 
-import { type Change, changesFor, type Flaw, isSameChange, withChanges } from "../../scenarios/audit/changes.ts";
+import { type Change, changesFor, type Flaw, isSameChange, withChanges } from "../../audit/changes.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { Runner } from "./runner.ts";

@@ -1,6 +1,6 @@
 // Makes an audit's runs on worker threads, and keeps the time.
 
-import type { Flaw } from "../../scenarios/audit/changes.ts";
+import type { Flaw } from "../../audit/changes.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { Pool } from "../pool.ts";
 

@@ -1,9 +1,9 @@
 // Tries every hazard on every subject in turn, round after round.
 
-import type { Flaw } from "../../scenarios/audit/changes.ts";
-import { Course, HAZARDS, type Hazard } from "../../scenarios/audit/hazards.ts";
-import type { SetUp } from "../../scenarios/audit/set-up.ts";
-import type { Subject } from "../../scenarios/audit/subject.ts";
+import type { Flaw } from "../../audit/changes.ts";
+import { Course, HAZARDS, type Hazard } from "../../audit/hazards.ts";
+import type { SetUp } from "../../audit/set-up.ts";
+import type { Subject } from "../../audit/subject.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { Random } from "../../sim/random.ts";

@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, w
 import { dirname, join, resolve } from "node:path";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import { scenarioText } from "../../scenarios/search/finding.ts";
+import { scenarioText } from "../../search/finding.ts";
 import { attemptFile } from "../load.ts";
 
 /** Where findings are saved. It is checked before the search, and made only when there is something to put in it. */

@@ -3,7 +3,7 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Job, JobResult } from "../../scenarios/search/jobs.ts";
+import type { Job, JobResult } from "../../search/jobs.ts";
 import { buildName, connect, type Envelope, liveKey, QUEUE_NAME } from "./redis.ts";
 import type { Runners } from "./runners.ts";
 

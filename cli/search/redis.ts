@@ -1,11 +1,11 @@
 // What a search and its workers share on Redis: the connection, the names, and the check that they are the same build.
 
 import type { Redis } from "ioredis";
+import { VERSION } from "../../report/version.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
-import { generatedSpace } from "../../scenarios/search/arbitraries.ts";
-import { explore } from "../../scenarios/search/explore.ts";
-import type { Job } from "../../scenarios/search/jobs.ts";
-import { VERSION } from "../../scenarios/version.ts";
+import { generatedSpace } from "../../search/arbitraries.ts";
+import { explore } from "../../search/explore.ts";
+import type { Job } from "../../search/jobs.ts";
 import { Digest } from "../../sim/digest.ts";
 
 export const QUEUE_NAME = "highwater";

@@ -1,9 +1,9 @@
 // A search's result as a person reads it: what was found, or else what was tried.
 
-import { counted, joinSections, number, seconds } from "../../scenarios/report/phrases.ts";
-import { printable } from "../../scenarios/report/text.ts";
-import { explanation, type Failure, type Finding } from "../../scenarios/search/finding.ts";
-import { PROBE_NAMES, PROBES } from "../../scenarios/search/probes.ts";
+import { printable } from "../../report/text.ts";
+import { counted, joinSections, number, seconds } from "../../report/words/phrases.ts";
+import { explanation, type Failure, type Finding } from "../../search/finding.ts";
+import { PROBE_NAMES, PROBES } from "../../search/probes.ts";
 import { MS } from "../../sim/time.ts";
 import { replayCommand } from "../flags.ts";
 import type { SearchResult } from "./search.ts";

@@ -1,4 +1,4 @@
-import type { Job, JobResult } from "../../scenarios/search/jobs.ts";
+import type { Job, JobResult } from "../../search/jobs.ts";
 
 /** Whatever does a search's jobs: threads here, or workers elsewhere. */
 export interface Runners {

@@ -1,4 +1,4 @@
-import { number } from "../../scenarios/report/phrases.ts";
+import { number } from "../../report/words/phrases.ts";
 import { type OverrideFlags, overridesOf } from "../flags.ts";
 import { loadScenario } from "../load.ts";
 import type { Outcome } from "../outcome.ts";

@@ -1,9 +1,9 @@
 // Takes jobs from the queue and does them on local threads, so that a long one cannot keep its lock from being renewed.
 
 import { once } from "node:events";
-import { counted } from "../../scenarios/report/phrases.ts";
+import { counted } from "../../report/words/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
-import type { JobResult } from "../../scenarios/search/jobs.ts";
+import type { JobResult } from "../../search/jobs.ts";
 import type { Outcome } from "../outcome.ts";
 import { workerCount } from "../pool.ts";
 import { buildName, connect, type Envelope, liveKey, QUEUE_NAME } from "./redis.ts";

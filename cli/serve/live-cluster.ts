@@ -1,8 +1,8 @@
 // A simulated cluster whose clock keeps up with the wall's.
 
 import { isInternal } from "../../model/protocol/names.ts";
+import { narrate } from "../../report/narration.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
-import { narrate } from "../../scenarios/report/narration.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
 import { beginLoad } from "../../scenarios/run/phases.ts";
 import { noVerdict, type SimulationError } from "../../scenarios/run/simulate.ts";

@@ -1,10 +1,10 @@
 // What a person can type while the cluster runs. A fault has the words of a scenario file, without the punctuation.
 
 import { isInternal, topicOf } from "../../model/protocol/names.ts";
-import { describeTopic } from "../../scenarios/inspection/describe-topic.ts";
+import { describeTopic } from "../../report/inspection/describe-topic.ts";
+import { listed } from "../../report/words/phrases.ts";
 import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
-import { listed } from "../../scenarios/report/phrases.ts";
 import type { Cluster } from "../../scenarios/run/cluster.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { faultSchema } from "../../scenarios/schema/fault-schema.ts";

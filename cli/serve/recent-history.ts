@@ -1,5 +1,5 @@
-import type { RunEvent } from "../../scenarios/history/events.ts";
-import { History } from "../../scenarios/history/history.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
+import { History } from "../../spec/history/history.ts";
 
 /** The history would remember something of every record or commit for these. */
 const IGNORED: ReadonlySet<RunEvent["kind"]> = new Set([

@@ -1,7 +1,7 @@
 import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
+import { printable } from "../../report/text.ts";
+import { figure } from "../../report/words/phrases.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
-import { figure } from "../../scenarios/report/phrases.ts";
-import { printable } from "../../scenarios/report/text.ts";
 import { type OverrideFlags, overridesOf } from "../flags.ts";
 import { portOf } from "../loopback.ts";
 import { failureOutcome, type Outcome } from "../outcome.ts";

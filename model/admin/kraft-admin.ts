@@ -3,8 +3,8 @@
 import type { Task } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
 import { ControllerLink } from "../broker/controller-link.ts";
-import type { ModelContext } from "../events.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import type { AdminRequest } from "../protocol/kraft-messages.ts";
 import { CONTROLLER_PORT, type TopicPartition } from "../protocol/names.ts";
 import type { Reassignments } from "../zookeeper/paths.ts";

@@ -2,8 +2,8 @@
 
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
-import type { ModelContext } from "../events.ts";
 import { BrokerConnection, type ConnectionOptions } from "../protocol/connection.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import type { Request, Response, ResponseTo } from "../protocol/messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 

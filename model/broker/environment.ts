@@ -2,7 +2,7 @@ import type { Codecs, Costs } from "../capacity/costs.ts";
 import type { Usage } from "../capacity/usage.ts";
 import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 
 /** What every part of one broker process shares. */
 export interface BrokerEnvironment {

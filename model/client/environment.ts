@@ -1,7 +1,7 @@
 import type { Codecs } from "../capacity/costs.ts";
 import type { ProducerUsage } from "../capacity/usage.ts";
 import type { Switches } from "../config/switches.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 
 /** What every part of one client shares. */
 export interface ClientEnvironment<Config> {

@@ -3,7 +3,7 @@
 import type { ClusterMetadata } from "../client/cluster-metadata.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
-import type { PositionEvent } from "../events.ts";
+import type { PositionEvent } from "../protocol/events.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { AssignedPartition, type ResetTarget } from "./assigned-partition.ts";

@@ -6,8 +6,8 @@ import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
 import { SERVER_ASSIGNORS } from "../assignors/assignors.ts";
 import type { HostedPartitions } from "../broker/hosted-partitions.ts";
-import type { MemberRemovedEvent } from "../events.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { MemberRemovedEvent } from "../protocol/events.ts";
 import {
   type ConsumerGroupHeartbeatRequest,
   type GroupMetadata,

@@ -4,8 +4,8 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs } from "../../sim/time.ts";
 import type { BrokerEnvironment } from "../broker/environment.ts";
-import type { MemberRemovedEvent } from "../events.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { MemberRemovedEvent } from "../protocol/events.ts";
 import {
   type GroupMetadata,
   type JoinGroupResponse,

@@ -2,8 +2,8 @@
 // that wrote it may have gone by then, and the one that commits it cannot know what has been reported.
 
 import { sameItems } from "../../sim/collections.ts";
-import type { ModelContext } from "../events.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { topicOf } from "../protocol/names.ts";
 import { MetadataImage } from "./image.ts";
 import type { MetadataBatch, PartitionRecord } from "./records.ts";

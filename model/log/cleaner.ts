@@ -3,7 +3,7 @@
 
 import { MS } from "../../sim/time.ts";
 import type { Switches } from "../config/switches.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import {
   type Bytes,
   type KafkaRecord,

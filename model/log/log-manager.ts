@@ -8,7 +8,7 @@ import { logConfig, type TopicOverrides } from "../config/log-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
 import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { METADATA_PARTITION, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
 import { compactIfDue } from "./cleaner.ts";
 import { type CheckpointedOffsets, Log } from "./log.ts";

@@ -8,7 +8,7 @@ import { MS } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import type { LogConfig } from "../config/log-config.ts";
 import type { Switches } from "../config/switches.ts";
-import type { ModelContext, TruncationRule } from "../events.ts";
+import type { ModelContext, TruncationRule } from "../protocol/events.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { NO_BATCHES, type RecordBatch, stampBatch, totalBytes } from "../protocol/records.ts";
 import { LeaderEpochCache } from "./epoch-cache.ts";

@@ -2,7 +2,7 @@
 // to wake it, it sleeps for a whole request timeout. So a request can go unanswered for up to twice that.
 
 import type { Timer } from "../../sim/scheduler.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 
 export class SenderSleep {
   private wokeUs = 0;

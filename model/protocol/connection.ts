@@ -7,7 +7,7 @@ import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "./events.ts";
 import { type ProduceRequest, type Request, type ResponseTo, requestBytes } from "./messages.ts";
 import { nodeHost } from "./names.ts";
 

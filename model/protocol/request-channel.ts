@@ -4,7 +4,7 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket, SocketHandler } from "../../sim/socket.ts";
 import { young } from "../../sim/young.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "./events.ts";
 import { fetchResponseBytes, MESSAGE_BYTES, type Request, type Response } from "./messages.ts";
 
 export abstract class RequestChannel implements SocketHandler {

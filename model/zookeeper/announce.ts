@@ -2,8 +2,8 @@
 // change is certain: its writer may crash or pause before it hears the result.
 
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { ModelContext } from "../events.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { type DataTree, parentOf, type ZnodeChange } from "./data-tree.ts";
 import {
   BROKER_IDS,

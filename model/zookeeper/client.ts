@@ -8,7 +8,7 @@ import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { ZOOKEEPER_HOST } from "../protocol/names.ts";
 import {
   type Watch,

@@ -4,7 +4,7 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
-import type { ModelContext } from "../events.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { announce } from "./announce.ts";
 import { DataTree, parentOf, type ZnodeChange } from "./data-tree.ts";
 import {

@@ -4,7 +4,7 @@
 import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn } from "../../sim/task.ts";
-import type { RunEvent } from "../history/events.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
 import type { Cluster } from "../run/cluster.ts";

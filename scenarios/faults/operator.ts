@@ -3,7 +3,7 @@ import type { ErrorName } from "../../model/protocol/errors.ts";
 import { topicOf } from "../../model/protocol/names.ts";
 import { present } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
-import type { History } from "../history/history.ts";
+import type { History } from "../../spec/history/history.ts";
 import type { FaultPlan } from "../plan/fault-plan.ts";
 import type { OperatorAction } from "../schema/scenario.ts";
 

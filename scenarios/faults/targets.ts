@@ -1,7 +1,7 @@
 // Who a fault is aimed at. A role is resolved when the fault fires, from the state on record then.
 
 import { brokerHost, type TopicPartition } from "../../model/protocol/names.ts";
-import type { History } from "../history/history.ts";
+import type { History } from "../../spec/history/history.ts";
 
 export const ROLES = ["controller", "brokers", "clients", "metadata", "subject"] as const;
 export const PARTITION_ROLES = ["leader", "follower", "followers"] as const;

@@ -3,8 +3,8 @@
 
 import { brokerHost, isInternal, nodeHost, type TopicPartition } from "../../model/protocol/names.ts";
 import type { TransactionState } from "../../model/protocol/transaction-messages.ts";
-import type { RunEvent, TransactionEvent } from "../history/events.ts";
-import type { History } from "../history/history.ts";
+import type { RunEvent, TransactionEvent } from "../../spec/history/events.ts";
+import type { History } from "../../spec/history/history.ts";
 
 type Matcher = (event: RunEvent, node: string, history: History) => readonly string[];
 

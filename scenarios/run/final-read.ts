@@ -7,7 +7,7 @@ import type { RecordBatch } from "../../model/protocol/records.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { MS, NEVER_US, SECOND } from "../../sim/time.ts";
-import type { RunContext } from "../history/events.ts";
+import type { RunContext } from "../../spec/history/events.ts";
 import type { Cluster } from "./cluster.ts";
 
 const FETCH_BYTES = 1_000_000;

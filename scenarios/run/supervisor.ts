@@ -6,7 +6,7 @@ import type { Timer } from "../../sim/scheduler.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import { SECOND } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
-import type { RunEvent } from "../history/events.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
 
 /** The wait before restarting a process that exited by itself. */
 const RESTART_DELAY_US = 1 * SECOND;

@@ -5,7 +5,7 @@ import type { Switches, SwitchName } from "../../model/config/switches.ts";
 import type { ApiName } from "../../model/protocol/messages.ts";
 import type { Codec } from "../../model/protocol/records.ts";
 import type { PowerLossDamage } from "../../sim/disk.ts";
-import type { AnomalyKind } from "../checkers/violation.ts";
+import type { AnomalyKind } from "../../spec/checkers/violation.ts";
 import type { TriggerName } from "../faults/triggers.ts";
 
 /** The version of the scenario file format. */

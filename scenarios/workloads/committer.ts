@@ -10,7 +10,7 @@ import { present } from "../../sim/assert.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
-import type { RunContext } from "../history/events.ts";
+import type { RunContext } from "../../spec/history/events.ts";
 import { COMMIT_TRAITS } from "../plan/commit-modes.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { endStep } from "./environment.ts";

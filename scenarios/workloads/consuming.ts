@@ -8,8 +8,8 @@ import type { ConsumerError, Subscription } from "../../model/consumer/subscript
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { msToUs, NEVER_US, SECOND } from "../../sim/time.ts";
-import type { RunContext } from "../history/events.ts";
-import { readerName } from "../history/reader-history.ts";
+import type { RunContext } from "../../spec/history/events.ts";
+import { readerName } from "../../spec/history/reader-history.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { Committer } from "./committer.ts";
 import { DatabaseSink } from "./database-sink.ts";

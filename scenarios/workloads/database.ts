@@ -2,7 +2,7 @@
 
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import type { RunContext } from "../history/events.ts";
+import type { RunContext } from "../../spec/history/events.ts";
 import type { Sink } from "../schema/scenario.ts";
 
 export const DATABASE_HOST = "database";

@@ -2,7 +2,7 @@ import type { ClientEnvironment } from "../../model/client/environment.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import { uniform } from "../../sim/collections.ts";
 import { type Task, wait } from "../../sim/task.ts";
-import type { RunContext } from "../history/events.ts";
+import type { RunContext } from "../../spec/history/events.ts";
 
 /** What an application's process is started with. */
 export interface ApplicationEnvironment extends Omit<ClientEnvironment<never>, "context" | "config"> {

@@ -7,7 +7,7 @@ import { absInt32, javaHashCode } from "../../model/protocol/hashes.ts";
 import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
-import type { RunContext } from "../history/events.ts";
+import type { RunContext } from "../../spec/history/events.ts";
 import type { PoolPlan } from "../plan/consumer-plan.ts";
 import { endStep } from "./environment.ts";
 

@@ -10,7 +10,7 @@ import { present } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
-import type { TransactionEvent } from "../history/events.ts";
+import type { TransactionEvent } from "../../spec/history/events.ts";
 import { type ApplicationEnvironment, clientEnvironment, crash, endStep } from "./environment.ts";
 
 const RETRY_AFTER_TIMEOUT_US = 100 * MS;

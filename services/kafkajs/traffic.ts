@@ -1,7 +1,7 @@
 // What one process's requests and responses show that kafkajs does not tell: which send each record is, where it was
 // written, and where its consumers stand.
 
-import type { PositionEvent } from "../../model/events.ts";
+import type { PositionEvent } from "../../model/protocol/events.ts";
 import type { FetchPartition, ProduceRequest, Request, Response } from "../../model/protocol/messages.ts";
 import { NO_OFFSET, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
 import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";

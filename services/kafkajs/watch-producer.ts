@@ -4,7 +4,7 @@ import type { Message, Producer, ProducerBatch, ProducerConfig, ProducerRecord, 
 import type { SendError } from "../../model/producer/records.ts";
 import { ERRORS } from "../../model/protocol/errors.ts";
 import { NO_OFFSET } from "../../model/protocol/names.ts";
-import type { TransactionEvent } from "../../scenarios/history/events.ts";
+import type { TransactionEvent } from "../../spec/history/events.ts";
 import type { IdentifiedRecord } from "../system.ts";
 import type { WriterFacts } from "../witness.ts";
 import { SEND_HEADER, type Traffic } from "./traffic.ts";

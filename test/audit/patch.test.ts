@@ -2,7 +2,7 @@
 
 import { applyPatch, parsePatch } from "diff";
 import { expect, test } from "vitest";
-import { patchOf } from "../../scenarios/audit/patch.ts";
+import { patchOf } from "../../audit/patch.ts";
 import { COMPOSE, filesOf, SOUND_BROKER, SPRING, STRIMZI, setUpFrom } from "./support.ts";
 
 const PRODUCER = { acks: "all", "enable.idempotence": "true", retries: "9" };

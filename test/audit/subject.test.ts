@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { changesFor, withChanges } from "../../scenarios/audit/changes.ts";
-import { plannedScenarioOf, subjectsOf } from "../../scenarios/audit/subject.ts";
+import { changesFor, withChanges } from "../../audit/changes.ts";
+import { plannedScenarioOf, subjectsOf } from "../../audit/subject.ts";
 import { SOUND_BROKER, setUpFrom } from "./support.ts";
 
 const UNCLEAN = "unclean.leader.election.enable";

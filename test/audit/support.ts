@@ -1,7 +1,7 @@
-import { inputsOf } from "../../scenarios/audit/inputs.ts";
-import { checkedOptions } from "../../scenarios/audit/options.ts";
-import { setUpOf } from "../../scenarios/audit/set-up.ts";
-import { understandingOf } from "../../scenarios/audit/understanding.ts";
+import { inputsOf } from "../../audit/inputs.ts";
+import { checkedOptions } from "../../audit/options.ts";
+import { setUpOf } from "../../audit/set-up.ts";
+import { understandingOf } from "../../audit/understanding.ts";
 
 export const filesOf = (texts) => Object.entries(texts).map(([name, text]) => ({ name, text }));
 export const setUpFrom = (texts, options = {}) => setUpOf(inputsOf(filesOf(texts), checkedOptions(options)));

@@ -4,8 +4,8 @@
 import { availableParallelism } from "node:os";
 import { FindingsFolder } from "../../dist/cli/search/findings-folder.js";
 import { startThreads } from "../../dist/cli/search/threads.js";
-import { generatedSpace } from "../../dist/scenarios/search/arbitraries.js";
-import { Campaign } from "../../dist/scenarios/search/campaign.js";
+import { generatedSpace } from "../../dist/search/arbitraries.js";
+import { Campaign } from "../../dist/search/campaign.js";
 import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
 
 const release = process.argv[2] ?? "4.1";

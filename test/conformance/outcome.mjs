@@ -1,7 +1,8 @@
 // What is compared of a run, simulated or real. Both are judged here, by the same checkers, from the same kind of history.
-import { check } from "../../dist/scenarios/checkers/check.js";
-import { History } from "../../dist/scenarios/history/history.js";
+
 import { MS } from "../../dist/sim/time.js";
+import { check } from "../../dist/spec/checkers/check.js";
+import { History } from "../../dist/spec/history/history.js";
 
 /** The error that an event shows a client to have met, if any. */
 export function errorIn(event) {

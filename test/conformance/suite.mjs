@@ -1,7 +1,7 @@
 // The cases of the suite: each named scenario on each release, and the first generated scenarios that can be run for real.
 import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
-import { anyScenario, parseScenario } from "../../dist/scenarios/index.js";
+import { anyScenario, parseScenario } from "../../dist/cli/core.js";
 import { canonicalScenario } from "../../dist/scenarios/schema/schema.js";
 import { FAULTS, obstacleIn } from "./reach.mjs";
 

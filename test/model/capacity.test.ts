@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { runScenario } from "../../scenarios/index.ts";
+import { runScenario } from "../../cli/core.ts";
 import { varied } from "../../scenarios/schema/variation.ts";
 import { observe } from "../support/observe.ts";
 

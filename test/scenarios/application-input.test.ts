@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseScenario, runScenario } from "../../scenarios/index.ts";
+import { parseScenario, runScenario } from "../../cli/core.ts";
 
 const file = (consumer, rest = "") => `release: "2.8"
 duration: 8s

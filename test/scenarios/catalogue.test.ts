@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
-import { missingFixes } from "../../scenarios/report/fixes.ts";
+import { missingFixes } from "../../report/fixes.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { markdownTable } from "../support/markdown.ts";
 import { observe } from "../support/observe.ts";

@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { listClaims } from "../../cli/claims.ts";
+import { RELEASES, runScenario, tryClaim } from "../../cli/core.ts";
 import { loadScenario } from "../../cli/load.ts";
-import { findClaim } from "../../scenarios/experiments/claim.ts";
-import { isMet } from "../../scenarios/experiments/conditions.ts";
-import { RELEASES, runScenario, tryClaim } from "../../scenarios/index.ts";
+import { findClaim } from "../../experiments/claim.ts";
+import { isMet } from "../../experiments/conditions.ts";
 import { ONE_THREAD, workspace } from "../support/command.ts";
 import { markdownTable } from "../support/markdown.ts";
 

@@ -7,7 +7,7 @@ import { loadScenario, runScenario } from "../../cli/library.ts";
 test("the digest is the same in another process and in a worker, and differs with the seed", async () => {
   const scenario = loadScenario("exactly-once-pipeline");
   const { digest } = runScenario(scenario);
-  const core = new URL("../../dist/scenarios/index.js", import.meta.url).href;
+  const core = new URL("../../dist/cli/core.js", import.meta.url).href;
   const digestThere = `import(${JSON.stringify(core)}).then((core) => core.runScenario(${JSON.stringify(scenario)}).digest)`;
   const env = { ...process.env, TZ: "Asia/Kathmandu", LC_ALL: "tr_TR.UTF-8" };
   expect(

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { parseScenario, parseTrace, runScenario } from "../../scenarios/index.ts";
+import { parseScenario, parseTrace, runScenario } from "../../cli/core.ts";
 
 const fixture = (name) => readFileSync(new URL(`../fixtures/format-1/${name}`, import.meta.url), "utf8");
 

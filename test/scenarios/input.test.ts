@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseScenario, runScenario, ScenarioError } from "../../scenarios/index.ts";
+import { parseScenario, runScenario, ScenarioError } from "../../cli/core.ts";
 
 const CLEAN = `release: "2.3"
 duration: 3s

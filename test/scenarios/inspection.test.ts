@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runScenario } from "../../scenarios/index.ts";
+import { runScenario } from "../../cli/core.ts";
 import { cluster } from "../support/observe.ts";
 
 const looking = (scenario, ...inspect) => runScenario({ ...scenario, inspect }).inspections;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatReport, runScenario } from "../../scenarios/index.ts";
+import { formatReport, runScenario } from "../../cli/core.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 const reader = (rest = {}) => ({ c: { topic: "t", config: { "auto.offset.reset": "earliest" }, ...rest } });

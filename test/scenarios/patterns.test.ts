@@ -2,8 +2,8 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { anyScenario, runScenario } from "../../cli/core.ts";
 import { loadScenario } from "../../cli/load.ts";
-import { anyScenario, runScenario } from "../../scenarios/index.ts";
 import { varied } from "../../scenarios/schema/variation.ts";
 import { observe } from "../support/observe.ts";
 

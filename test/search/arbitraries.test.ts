@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { anyScenario, loadScenario, parseScenario, RELEASES, runScenario, withFaults } from "../../cli/library.ts";
-import { scenarioText } from "../../scenarios/search/finding.ts";
+import { scenarioText } from "../../search/finding.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 const sample = (arbitrary, numRuns = 300) => fc.sample(arbitrary, { seed: 1, numRuns });

@@ -1,9 +1,9 @@
 // The first runs of the soak.
 
 import { expect, test } from "vitest";
-import { PROBES, parseScenario } from "../../scenarios/index.ts";
-import { generatedSpace } from "../../scenarios/search/arbitraries.ts";
-import { scenarioText } from "../../scenarios/search/finding.ts";
+import { PROBES, parseScenario } from "../../cli/core.ts";
+import { generatedSpace } from "../../search/arbitraries.ts";
+import { scenarioText } from "../../search/finding.ts";
 import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
 import { conduct } from "./support.ts";
 

@@ -1,6 +1,6 @@
-import { Campaign } from "../../scenarios/search/campaign.ts";
-import { findingOf } from "../../scenarios/search/finding.ts";
-import { perform } from "../../scenarios/search/jobs.ts";
+import { Campaign } from "../../search/campaign.ts";
+import { findingOf } from "../../search/finding.ts";
+import { perform } from "../../search/jobs.ts";
 
 /** Makes a search in this thread. It has up to `slots` jobs out, and ends the newest first. Everything goes through JSON, as on a queue. */
 export function conduct(options, slots) {

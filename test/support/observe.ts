@@ -1,4 +1,4 @@
-import { runScenario } from "../../scenarios/index.ts";
+import { runScenario } from "../../cli/core.ts";
 
 /** Runs a scenario, and keeps its events and messages for a test to look through. Times are in seconds. */
 export function observe(scenario, options = {}) {

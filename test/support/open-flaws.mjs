@@ -2,8 +2,8 @@
 // The tests of the model use them to tell a known flaw from a new finding. `search` knows nothing of them.
 import { resolveSwitches, runScenario, SWITCHES } from "../../dist/cli/library.js";
 import { prerequisitesOf } from "../../dist/model/config/switches.js";
-import { History } from "../../dist/scenarios/history/history.js";
-import { NO_RECORD } from "../../dist/scenarios/history/replica-history.js";
+import { History } from "../../dist/spec/history/history.js";
+import { NO_RECORD } from "../../dist/spec/history/replica-history.js";
 
 /** These replace a design or a default, and would narrow what is tried of the release's own. */
 const NO_FIXES = ["kraft", "idempotenceByDefault", "coordinatorRuntime", "strictMinIsrHw"];

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect } from "vitest";
 
-import { parseScenario, runScenario } from "../../scenarios/index.ts";
+import { parseScenario, runScenario } from "../../cli/core.ts";
 import { fragmentOf } from "../../viz/playground/link.ts";
 import { downloaded, expectAccessible, folder, highwater, launch, PHONE, SITE, test, textOf } from "./browser.ts";
 import { CATALOGUE, course, translations } from "./support.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseScenario, parseTrace, runScenario, TraceWriter } from "../../scenarios/index.ts";
+import { parseScenario, parseTrace, runScenario, TraceWriter } from "../../cli/core.ts";
 import { decodeRecording, encodeRecording } from "../../viz/recording/codec.ts";
 import { recordScenario, recordTrace } from "../../viz/recording/record.ts";
 import { blankRows, KIND_COUNT } from "../../viz/recording/rows.ts";

@@ -2,8 +2,8 @@
 
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { anyScenario } from "../../cli/core.ts";
 import { offsetOf } from "../../model/protocol/records.ts";
-import { anyScenario } from "../../scenarios/index.ts";
 import { groupLanes } from "../../viz/lanes/group-lanes.ts";
 import { nodeLanes } from "../../viz/lanes/node-lanes.ts";
 import { transactionLanes } from "../../viz/lanes/transaction-lanes.ts";

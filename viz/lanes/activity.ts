@@ -1,6 +1,6 @@
 // What each client's sends and reads on one partition came to, as runs of like outcomes.
 
-import { counted, number } from "../../scenarios/report/phrases.ts";
+import { counted, number } from "../../report/words/phrases.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { SECOND } from "../../sim/time.ts";
 import type { Partition } from "../run/partition.ts";

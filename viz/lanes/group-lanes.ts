@@ -1,6 +1,6 @@
 // Each group's generations and rebalances, and the owner of each of its partitions.
 
-import type { GroupStableEvent } from "../../model/events.ts";
+import type { GroupStableEvent } from "../../model/protocol/events.ts";
 import { OFFSETS_TOPIC, topicOf } from "../../model/protocol/names.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { seriesIn } from "../run/partition.ts";

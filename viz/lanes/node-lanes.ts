@@ -1,9 +1,9 @@
 // The lanes of ZooKeeper or the metadata log, the controllers, the brokers and the clients, as they bear on one partition.
 
-import type { QuorumRoleEvent } from "../../model/events.ts";
 import type { LeaderAndIsr } from "../../model/protocol/control-messages.ts";
+import type { QuorumRoleEvent } from "../../model/protocol/events.ts";
 import { brokerHost, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
-import { isrText, listed } from "../../scenarios/report/phrases.ts";
+import { isrText, listed } from "../../report/words/phrases.ts";
 import { NONE } from "../recording/rows.ts";
 import { type Fault, faultsOf, isLasting } from "../run/causes.ts";
 import type { Life } from "../run/life.ts";

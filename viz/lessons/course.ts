@@ -3,7 +3,7 @@
 
 import { parse, stringify } from "yaml";
 import { nodeHost } from "../../model/protocol/names.ts";
-import { isrText, number } from "../../scenarios/report/phrases.ts";
+import { isrText, number } from "../../report/words/phrases.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { withOverridesInText } from "../playground/edits.ts";

@@ -1,14 +1,14 @@
 // What each node believes about leaders and ISRs, worked out from the messages that reached it.
 
-import type { PartitionStateEvent } from "../../model/events.ts";
 import type { LeaderAndIsr, PartitionState } from "../../model/protocol/control-messages.ts";
+import type { PartitionStateEvent } from "../../model/protocol/events.ts";
 import type { Request, Response } from "../../model/protocol/messages.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { ZkResponse } from "../../model/zookeeper/messages.ts";
-import type { RunEvent } from "../../scenarios/history/events.ts";
-import { isrText } from "../../scenarios/report/phrases.ts";
+import { isrText } from "../../report/words/phrases.ts";
 import { getOrCreate, sameItems } from "../../sim/collections.ts";
 import type { EventEntry, MessageEntry } from "../../sim/trace.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
 import type { Place, RowWriter } from "./row-writer.ts";
 import { Kind, NONE } from "./rows.ts";
 

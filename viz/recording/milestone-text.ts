@@ -1,8 +1,8 @@
 // A sentence for the milestones that no story tells of, since a reader can step onto any of them.
 
 import { brokerHost, nodeHost } from "../../model/protocol/names.ts";
-import type { Entry } from "../../scenarios/history/events.ts";
-import { counted, isrText, listed } from "../../scenarios/report/phrases.ts";
+import { counted, isrText, listed } from "../../report/words/phrases.ts";
+import type { Entry } from "../../spec/history/events.ts";
 
 const PHASE_TEXT = {
   faults: "the cluster is up, and the clients start",

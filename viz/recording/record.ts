@@ -1,14 +1,14 @@
 // The two sources of a recording: a run made now, and a saved trace.
 
 import { stringify } from "yaml";
-import type { Terms } from "../../scenarios/checkers/terms.ts";
-import type { RunEvent } from "../../scenarios/history/events.ts";
+import { type RunResult, runScenario, SimulationError } from "../../report/result.ts";
+import type { Trace } from "../../report/trace-file.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
-import { type RunResult, runScenario, SimulationError } from "../../scenarios/run/run.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import type { Trace } from "../../scenarios/trace-file.ts";
 import type { Tracer } from "../../sim/trace.ts";
+import type { Terms } from "../../spec/checkers/terms.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
 import { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
 import { MAX_ROWS, tooLargeToDraw } from "./row-writer.ts";

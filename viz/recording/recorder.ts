@@ -3,14 +3,14 @@
 // Timers get no rows. A row's cause is the last thing that happened in the step that sent its message
 // or set its timer, looking back through any steps in which nothing did.
 
-import type { AppendEvent } from "../../model/events.ts";
+import type { AppendEvent } from "../../model/protocol/events.ts";
 import { brokerHost, isInternal, METADATA_PARTITION } from "../../model/protocol/names.ts";
 import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
-import type { Entry, RunEvent } from "../../scenarios/history/events.ts";
-import { History } from "../../scenarios/history/history.ts";
-import { NumberList } from "../../scenarios/history/number-list.ts";
-import { narrate } from "../../scenarios/report/narration.ts";
+import { narrate } from "../../report/narration.ts";
 import type { EventEntry, TraceEntry } from "../../sim/trace.ts";
+import type { Entry, RunEvent } from "../../spec/history/events.ts";
+import { History } from "../../spec/history/history.ts";
+import { NumberList } from "../../spec/history/number-list.ts";
 import { BeliefWriter } from "./belief-writer.ts";
 import { messageCells } from "./message-cells.ts";
 import { plainText } from "./milestone-text.ts";

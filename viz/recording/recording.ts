@@ -1,9 +1,9 @@
 // All that the pictures need of one run. It is plain data, so it can leave a worker or sit in a page.
 
-import type { AnomalyKind } from "../../scenarios/checkers/violation.ts";
-import type { RunEvent } from "../../scenarios/history/events.ts";
-import type { StoryStep } from "../../scenarios/report/story.ts";
-import type { RecordCounts } from "../../scenarios/run/run.ts";
+import type { RecordCounts } from "../../report/result.ts";
+import type { StoryStep } from "../../report/story.ts";
+import type { AnomalyKind } from "../../spec/checkers/violation.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
 import type { Rows } from "./rows.ts";
 
 /** An event that is rare enough to be kept whole. */

@@ -1,6 +1,6 @@
-import { Interned } from "../../scenarios/history/send.ts";
-import { number } from "../../scenarios/report/phrases.ts";
+import { number } from "../../report/words/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
+import { Interned } from "../../spec/history/send.ts";
 import { blankRows, COLUMNS, type Kind, mapColumns, NONE, type Rows } from "./rows.ts";
 
 /** The table alone then takes 318 MB, which a browser's tab can hold. */

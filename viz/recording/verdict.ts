@@ -1,17 +1,17 @@
 // A run's result names its anomalies. The checkers, run again on the trace, say which records they concern.
 
-import { check, type Finding as Instances } from "../../scenarios/checkers/check.ts";
-import { coordinatorPartitionsOf, type Terms } from "../../scenarios/checkers/terms.ts";
-import type { Violation } from "../../scenarios/checkers/violation.ts";
-import type { History } from "../../scenarios/history/history.ts";
+import type { RunResult } from "../../report/result.ts";
+import { tellStory } from "../../report/story.ts";
+import { blame } from "../../report/text.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
-import { tellStory } from "../../scenarios/report/story.ts";
-import { blame } from "../../scenarios/report/text.ts";
-import type { RunResult } from "../../scenarios/run/run.ts";
 import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { MS } from "../../sim/time.ts";
+import { check, type Finding as Instances } from "../../spec/checkers/check.ts";
+import { coordinatorPartitionsOf, type Terms } from "../../spec/checkers/terms.ts";
+import type { Violation } from "../../spec/checkers/violation.ts";
+import type { History } from "../../spec/history/history.ts";
 import type { Finding, Verdict } from "./recording.ts";
 
 /** `terms` are those of a run with real programs, which its scenario cannot give. */

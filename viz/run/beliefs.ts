@@ -1,7 +1,7 @@
 // What each node takes the leader and the ISR of a partition to be, beside what is on record.
 
 import { NO_EPOCH } from "../../model/protocol/names.ts";
-import { isrText } from "../../scenarios/report/phrases.ts";
+import { isrText } from "../../report/words/phrases.ts";
 import type { Partition } from "./partition.ts";
 import { isBroker, naturally, type Run } from "./run.ts";
 

@@ -1,6 +1,6 @@
 // What led to a row: the chain of messages and timers behind it, and the faults that were in force.
 
-import type { FaultEvent } from "../../scenarios/history/events.ts";
+import type { FaultEvent } from "../../spec/history/events.ts";
 import { Kind, NONE } from "../recording/rows.ts";
 import type { Run } from "./run.ts";
 

@@ -1,7 +1,7 @@
 // The life of one record, from its send to what became of it.
 
 import { bisectRight } from "d3";
-import { offsetRange } from "../../scenarios/report/phrases.ts";
+import { offsetRange } from "../../report/words/phrases.ts";
 import { Kind, NONE } from "../recording/rows.ts";
 import type { Run } from "./run.ts";
 import { entryText, recordIdOf, sentenceOf } from "./sentences.ts";

@@ -1,10 +1,10 @@
 // A recording, indexed so that the state at any row is a few binary searches away.
 
 import { bisectLeft, bisectRight } from "d3";
-import type { QuorumRoleEvent } from "../../model/events.ts";
+import type { QuorumRoleEvent } from "../../model/protocol/events.ts";
 import { brokerHost, isInternal, topicPartition } from "../../model/protocol/names.ts";
-import type { RunEvent } from "../../scenarios/history/events.ts";
 import { getOrCreate } from "../../sim/collections.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
 import type { Milestone, Recording } from "../recording/recording.ts";
 import { type Column, Kind, mapColumns, NONE, type Rows } from "../recording/rows.ts";
 import { Partition, seriesIn } from "./partition.ts";

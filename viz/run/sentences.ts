@@ -1,7 +1,7 @@
 // One sentence for any row, and a few words to put beside its pin.
 
 import { brokerHost } from "../../model/protocol/names.ts";
-import { counted, isrText, offsetRange } from "../../scenarios/report/phrases.ts";
+import { counted, isrText, offsetRange } from "../../report/words/phrases.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import { Kind, Marker, NONE } from "../recording/rows.ts";
 import type { Run } from "./run.ts";

@@ -2,7 +2,7 @@
 
 import { greatest, range } from "d3";
 import { brokerHost } from "../../model/protocol/names.ts";
-import type { StoryStep } from "../../scenarios/report/story.ts";
+import type { StoryStep } from "../../report/story.ts";
 import { MS } from "../../sim/time.ts";
 import type { Finding } from "../recording/recording.ts";
 import { Kind, NONE } from "../recording/rows.ts";

@@ -2,8 +2,8 @@
 
 import { extent, format, groups, line, max, scaleLinear, scalePoint, symbol, symbolsFill } from "d3";
 import type { JSX } from "preact";
-import { figure } from "../../scenarios/report/phrases.ts";
-import { median, type Sample, type SweepPoint, type SweepResult } from "../../scenarios/sweep/summary.ts";
+import { median, type Sample, type SweepPoint, type SweepResult } from "../../experiments/sweep/summary.ts";
+import { figure } from "../../report/words/phrases.ts";
 
 const [WIDTH, HEIGHT, LEFT, TOP, BOTTOM] = [400, 220, 48, 16, 180];
 const HUES = 6;

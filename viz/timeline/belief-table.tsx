@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { isrText } from "../../scenarios/report/phrases.ts";
+import { isrText } from "../../report/words/phrases.ts";
 import { type Belief, beliefsAt } from "../run/beliefs.ts";
 import type { Partition } from "../run/partition.ts";
 import type { Run } from "../run/run.ts";

@@ -3,7 +3,7 @@
 import { bisectLeft } from "d3";
 import type { JSX } from "preact";
 import { brokerHost } from "../../model/protocol/names.ts";
-import { offsetRange } from "../../scenarios/report/phrases.ts";
+import { offsetRange } from "../../report/words/phrases.ts";
 import { NONE } from "../recording/rows.ts";
 import type { Life } from "../run/life.ts";
 import type { Partition } from "../run/partition.ts";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { number } from "../../scenarios/report/phrases.ts";
+import { number } from "../../report/words/phrases.ts";
 import type { Run } from "../run/run.ts";
 import { findingOf } from "./view.ts";
 

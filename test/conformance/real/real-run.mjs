@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { brokerHost, indexOf, nodeHost, topicPartition } from "../../../dist/model/protocol/names.js";
-import { Fate, fatesByOffset } from "../../../dist/scenarios/checkers/fates.js";
-import { readersBehind, unwrittenPartitions } from "../../../dist/scenarios/checkers/no-progress.js";
 import { OPERATOR_HOST, planOf } from "../../../dist/scenarios/plan/plan.js";
 import { isReplicated } from "../../../dist/scenarios/run/settle.js";
 import { termsOf } from "../../../dist/scenarios/run/terms-of-plan.js";
 import { defaultSettleUs } from "../../../dist/scenarios/run/timing.js";
 import { groupBy } from "../../../dist/sim/collections.js";
 import { MS, SECOND } from "../../../dist/sim/time.js";
+import { Fate, fatesByOffset } from "../../../dist/spec/checkers/fates.js";
+import { readersBehind, unwrittenPartitions } from "../../../dist/spec/checkers/no-progress.js";
 import { REHEARSAL_TOPIC, RealCluster } from "./real-cluster.mjs";
 
 const START_UP_LIMIT_US = 60 * SECOND;

@@ -1,0 +1,50 @@
+// What a user can tell the audit that the files do not.
+
+import { LIMITS } from "../scenarios/schema/limits.ts";
+import { type CommitMode, type Duration, SINKS, type Sink } from "../scenarios/schema/scenario.ts";
+import { validated } from "../scenarios/schema/schema.ts";
+import { duration, scalar, text, wholeNumber, word, words } from "../scenarios/schema/values.ts";
+import { CLIENTS, type ReadOptions } from "./reading.ts";
+import { VERSION_PATTERN } from "./versions.ts";
+
+const COMMITS_BY_HAND = ["sync", "async", "async-sync-on-close", "per-record", "before", "none"] as const;
+const MAX_BROKERS = 10_000;
+
+export interface SetUpOptions extends ReadOptions {
+  /** Any version of Kafka. The nearest model stands for it. */
+  readonly release?: string | undefined;
+  readonly clientRelease?: string | undefined;
+  readonly brokers?: number | undefined;
+  readonly racks?: number | undefined;
+  /** For a topic that does not set its own. */
+  readonly replicas?: number | undefined;
+  readonly minIsr?: number | undefined;
+  /** When an application commits, if its client does not do so for it. */
+  readonly commit?: CommitMode | undefined;
+  readonly sink?: Sink | undefined;
+  /** A longer stop, while a broker is down, is a finding. */
+  readonly maxOutage?: Duration | undefined;
+}
+
+const version = scalar("a version of Kafka, such as 3.8", (value) => {
+  const bare = value.replace(/^v/i, "");
+  return VERSION_PATTERN.exec(bare)?.[0] === bare && /^(0\.(8|9|10|11)\b|[1-4])/.test(bare) ? bare : undefined;
+});
+
+/** Takes options as typed, and complains under the names of their flags. */
+export function checkedOptions(raw: SetUpOptions): SetUpOptions {
+  return {
+    env: Object.assign(Object.create(null), raw.env),
+    profiles: validated(words(text).optional(), raw.profiles, "--profile"),
+    client: validated(word("client", CLIENTS).optional(), raw.client, "--client"),
+    release: validated(version.optional(), raw.release, "--release"),
+    clientRelease: validated(version.optional(), raw.clientRelease, "--client-release"),
+    brokers: validated(wholeNumber(1, MAX_BROKERS).optional(), raw.brokers, "--brokers"),
+    racks: validated(wholeNumber(1, LIMITS.brokers).optional(), raw.racks, "--racks"),
+    replicas: validated(wholeNumber(1, LIMITS.brokers).optional(), raw.replicas, "--replicas"),
+    minIsr: validated(wholeNumber(1, LIMITS.brokers).optional(), raw.minIsr, "--min-isr"),
+    commit: validated(word("commit mode", COMMITS_BY_HAND).optional(), raw.commit, "--commit"),
+    sink: validated(word("sink", SINKS).optional(), raw.sink, "--sink"),
+    maxOutage: validated(duration(1).optional(), raw.maxOutage, "--max-outage"),
+  };
+}

@@ -1,0 +1,268 @@
+// What the model reports as it runs. The node and the time come with each event, not in it.
+
+import type { Context } from "../../sim/context.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
+import type { QuorumRole } from "../kraft/quorum-state.ts";
+import type { LeaderAndIsr, PartitionState } from "./control-messages.ts";
+import type { ErrorName } from "./errors.ts";
+import type { TopicPartition } from "./names.ts";
+import type { KafkaRecord, RecordBatch } from "./records.ts";
+import type { TransactionState } from "./transaction-messages.ts";
+
+interface Event<Kind extends string> {
+  readonly kind: Kind;
+}
+
+interface PartitionEvent<Kind extends string> extends Event<Kind> {
+  readonly partition: TopicPartition;
+}
+
+export interface AppendEvent extends PartitionEvent<"append"> {
+  readonly asLeader: boolean;
+  readonly batches: readonly RecordBatch[];
+}
+
+export interface HighWatermarkEvent extends PartitionEvent<"high-watermark"> {
+  readonly offset: number;
+}
+
+/** The rule that told a follower where to cut. */
+export type TruncationRule = "high-watermark" | "leader-epoch" | "out-of-range";
+
+export interface TruncateEvent extends PartitionEvent<"truncate"> {
+  readonly rule: TruncationRule;
+  /** The first offset removed. It is below the new end if the cut fell inside a batch. */
+  readonly offset: number;
+  readonly previousEndOffset: number;
+  readonly logStartOffset: number;
+  readonly logEndOffset: number;
+}
+
+/** Retention, here or on the leader, has moved the start of the log. */
+export interface LogStartEvent extends PartitionEvent<"log-start"> {
+  readonly offset: number;
+}
+
+export interface LoadedLog {
+  readonly partition: TopicPartition;
+  readonly logStartOffset: number;
+  readonly logEndOffset: number;
+  readonly highWatermark: number;
+}
+
+/** A starting broker has recovered these logs, and has no others. */
+export interface LogsLoadedEvent extends Event<"logs-loaded"> {
+  readonly cleanShutdown: boolean;
+  readonly logs: readonly LoadedLog[];
+}
+
+export interface RoleEvent extends PartitionEvent<"become-leader" | "become-follower"> {
+  readonly leader: number;
+  readonly leaderEpoch: number;
+  readonly logEndOffset: number;
+  readonly highWatermark: number;
+}
+
+/** A leader's change to the ISR was refused. */
+export interface IsrUpdateFailedEvent extends PartitionEvent<"isr-update-failed"> {
+  readonly isr: readonly number[];
+  readonly partitionEpoch: number;
+  readonly error: ErrorName;
+}
+
+/** A follower has stopped copying the partition, because the leader's batch overlaps its log. */
+export interface FetcherFailedEvent extends PartitionEvent<"fetcher-failed"> {
+  readonly baseOffset: number;
+  readonly logEndOffset: number;
+}
+
+export interface ControlRefusedEvent extends Event<"control-refused"> {
+  readonly api: string;
+  readonly controllerId: number;
+  readonly controllerEpoch: number;
+  readonly error: ErrorName;
+}
+
+/** The cleaner has removed these records: each was superseded, aborted, or a tombstone past its time. */
+export interface CompactEvent extends PartitionEvent<"compact"> {
+  readonly records: readonly KafkaRecord[];
+}
+
+export type ReplicaEvent =
+  | CompactEvent
+  | AppendEvent
+  | HighWatermarkEvent
+  | TruncateEvent
+  | LogStartEvent
+  | LogsLoadedEvent
+  | RoleEvent
+  | IsrUpdateFailedEvent
+  | FetcherFailedEvent
+  | ControlRefusedEvent
+  | PartitionEvent<"replica-deleted">
+  | PartitionEvent<"segment-roll">
+  | Event<"hw-checkpoint">;
+
+/** A partition's state of record has changed. */
+export interface PartitionStateEvent extends PartitionEvent<"partition-state"> {
+  readonly state: LeaderAndIsr;
+  readonly previous: LeaderAndIsr | undefined;
+  readonly partitionEpoch: number;
+  /** The host that made the change. */
+  readonly writer: string;
+}
+
+export interface AssignmentEvent extends Event<"assignment"> {
+  readonly topic: string;
+  readonly replicas: readonly (readonly number[])[];
+  readonly config: TopicOverrides;
+}
+
+/** On KRaft, a broker has been unfenced or fenced. */
+export interface RegistrationEvent extends Event<"broker-registered" | "broker-unregistered"> {
+  readonly brokerId: number;
+}
+
+export interface ControllerElectedEvent extends Event<"controller-elected"> {
+  readonly brokerId: number;
+  readonly controllerEpoch: number;
+}
+
+export interface SessionExpiredEvent extends Event<"session-expired"> {
+  readonly host: string;
+}
+
+/** The controller has begun to deal with brokers that it finds gone, or new. */
+export interface BrokerChangeEvent extends Event<"broker-failure" | "broker-startup"> {
+  readonly brokerIds: readonly number[];
+}
+
+/** A voter of the KRaft quorum has changed its role or its epoch. */
+export interface QuorumRoleEvent extends Event<"quorum-role"> {
+  readonly role: QuorumRole;
+  readonly epoch: number;
+  readonly leaderId: number;
+}
+
+/** A node has cut uncommitted records from its copy of the metadata log. */
+export interface QuorumTruncateEvent extends Event<"quorum-truncate"> {
+  readonly offset: number;
+  readonly previousEndOffset: number;
+}
+
+/** A broker has read the metadata log up to this offset, and acted on these states. */
+export interface MetadataAppliedEvent extends Event<"metadata-applied"> {
+  readonly offset: number;
+  readonly states: readonly PartitionState[];
+}
+
+/** The controller has registered a broker's new process, which found no mark of a clean shutdown. */
+export interface UncleanShutdownEvent extends Event<"unclean-shutdown"> {
+  readonly brokerId: number;
+}
+
+/** A topic is no longer on record. On KRaft its replicas have yet to hear of that. */
+export interface TopicDeletedEvent extends Event<"topic-deleted"> {
+  readonly topic: string;
+}
+
+export type ClusterEvent =
+  | TopicDeletedEvent
+  | QuorumRoleEvent
+  | QuorumTruncateEvent
+  | MetadataAppliedEvent
+  | UncleanShutdownEvent
+  | PartitionStateEvent
+  | AssignmentEvent
+  | RegistrationEvent
+  | ControllerElectedEvent
+  | SessionExpiredEvent
+  | BrokerChangeEvent
+  | PartitionEvent<"preferred-election">
+  | Event<"controller-resigned">
+  | Event<"broker-started">;
+
+export interface RetryEvent extends PartitionEvent<"retry"> {
+  readonly error: ErrorName;
+  readonly records: readonly KafkaRecord[];
+}
+
+/** A consumer's position was set by something other than reading. */
+export interface PositionEvent extends PartitionEvent<"position"> {
+  readonly reason: "start" | "committed" | "seek" | "out-of-range" | "truncation";
+  readonly offset: number;
+  readonly previousOffset: number;
+}
+
+/** A client asked for the latest offset and got this answer. */
+export interface EndOffsetEvent extends PartitionEvent<"end-offset"> {
+  readonly offset: number;
+  readonly brokerId: number;
+}
+
+export type ClientEvent = RetryEvent | PositionEvent | EndOffsetEvent;
+
+export interface CoordinatorLoadedEvent extends PartitionEvent<"coordinator-loaded"> {
+  /** The groups or transactional ids found in the partition's log. */
+  readonly keys: readonly string[];
+}
+
+export interface RebalanceEvent extends Event<"rebalance-start"> {
+  readonly group: string;
+  readonly reason: string;
+}
+
+/** A generation has its assignment. */
+export interface GroupStableEvent extends Event<"group-stable"> {
+  readonly group: string;
+  readonly generation: number;
+  readonly members: readonly { readonly clientId: string; readonly partitions: readonly TopicPartition[] }[];
+}
+
+export interface MemberRemovedEvent extends Event<"member-removed"> {
+  readonly group: string;
+  readonly clientId: string;
+  readonly reason: "left" | "session-timeout" | "rebalance-timeout";
+}
+
+/** A group's offset has been stored, wherever it keeps them. */
+export interface OffsetCommitEvent extends PartitionEvent<"offset-commit"> {
+  readonly group: string;
+  readonly offset: number;
+}
+
+export interface OffsetsExpiredEvent extends Event<"offsets-expired"> {
+  readonly group: string;
+  readonly partitions: readonly TopicPartition[];
+  /** Whether the coordinator had seen the group's last member go. */
+  readonly wasAbandoned: boolean;
+}
+
+/** A consumer has gone too long between polls, and leaves its group. */
+export interface PollTimeoutEvent extends Event<"poll-timeout"> {
+  readonly group: string;
+}
+
+/** A change of a transaction's state has been committed to its coordinator's log. */
+export interface TransactionStateEvent extends Event<"transaction-state"> {
+  readonly transactionalId: string;
+  readonly state: TransactionState;
+  readonly producerId: number;
+  readonly producerEpoch: number;
+  /** Set when the coordinator aborts a transaction without being asked. */
+  readonly fence: "timeout" | "new-producer" | undefined;
+}
+
+export type CoordinatorEvent =
+  | CoordinatorLoadedEvent
+  | RebalanceEvent
+  | GroupStableEvent
+  | MemberRemovedEvent
+  | OffsetCommitEvent
+  | OffsetsExpiredEvent
+  | PollTimeoutEvent
+  | TransactionStateEvent;
+
+export type ModelEvent = ReplicaEvent | ClusterEvent | ClientEvent | CoordinatorEvent;
+
+export type ModelContext = Context<ModelEvent>;

@@ -1,0 +1,78 @@
+// Which of Kafka's fixes are worth trying against each kind of broken promise.
+
+import {
+  prerequisitesOf,
+  resolveSwitches,
+  SWITCH_NAMES,
+  type Switches,
+  type SwitchName,
+} from "../model/config/switches.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import type { AnomalyKind } from "../spec/checkers/violation.ts";
+
+const CONTROLLER_FIXES: readonly SwitchName[] = [
+  "controllerZkFencing",
+  "brokerEpochs",
+  "clientRequestTimeout",
+  "fetcherSurvivesPartitionFailure",
+];
+const REPLICATION_FIXES: readonly SwitchName[] = [
+  "truncateByLeaderEpoch",
+  "epochReplyNamesEpoch",
+  "epochCachedOnElection",
+  "isrJoinNeedsCurrentEpoch",
+  "followerReconcilesEveryEpoch",
+  "fetchEpochFencing",
+  "brokerEpochs",
+  "brokerEpochInIsrChange",
+  "eligibleLeaderReplicas",
+];
+
+const TRANSACTION_FIXES: readonly SwitchName[] = [
+  "anyFailedSendAbortsTxn",
+  "verifyTxnPartition",
+  "verifyTxnOffsetCommit",
+  "epochBumpPerTransaction",
+  "markerNeedsHigherEpoch",
+];
+
+/** The fixes that were made for each kind of anomaly, oldest first. */
+const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
+  "lost-write": [...REPLICATION_FIXES, ...TRANSACTION_FIXES],
+  "duplicate-write": ["producerStateOutlivesRetention", "expiredBatchFailsOnce"],
+  "duplicate-processing": [
+    "txnCommitChecksGeneration",
+    "stableOffsetFetch",
+    "expiredBatchFailsOnce",
+    ...TRANSACTION_FIXES,
+  ],
+  "aborted-read": TRANSACTION_FIXES,
+  "torn-transaction": TRANSACTION_FIXES,
+  "hanging-transaction": TRANSACTION_FIXES,
+  "vanished-read": REPLICATION_FIXES,
+  "diverged-replicas": REPLICATION_FIXES,
+  "watermark-regression": ["monotonicListOffsets", "consumerDetectsTruncation"],
+  "reordered-write": ["mutePartitionWhenOneInFlight"],
+  "skipped-record": ["consumerDetectsTruncation", "offsetsKeptWhileGroupActive", ...TRANSACTION_FIXES],
+  outage: [
+    ...CONTROLLER_FIXES,
+    "offsetsTopicNeedsAllReplicas",
+    "rebootstrap",
+    "staticLeaderStaysLeader",
+    ...TRANSACTION_FIXES,
+  ],
+  "no-progress": [...CONTROLLER_FIXES, "staticLeaderStaysLeader", ...TRANSACTION_FIXES],
+};
+
+/** Those made for this kind that the scenario runs without, and any other that it turns off itself. */
+export function missingFixes(kind: AnomalyKind, { release, switches }: Scenario): SwitchName[] {
+  const isOn = resolveSwitches(release, switches);
+  const turnedOff = SWITCH_NAMES.filter((name) => switches?.[name] === false);
+  return [...new Set([...(FIXES[kind] ?? []), ...turnedOff])].filter((name) => !isOn[name]);
+}
+
+/** The switches, and any that they build on which the scenario turns off. */
+export function turningOn(names: readonly SwitchName[], current: Scenario["switches"]): Partial<Switches> {
+  const needed = names.flatMap(prerequisitesOf).filter((need) => current?.[need] === false);
+  return Object.fromEntries([...names, ...needed].map((name) => [name, true]));
+}

@@ -1,0 +1,129 @@
+// Runs one scenario. The result is a pure function of the scenario and the options.
+
+import type { Release } from "../model/config/releases.ts";
+import type { Plugins } from "../model/producer/plugins.ts";
+import type { UnfiredFault } from "../scenarios/faults/injector.ts";
+import { planOf } from "../scenarios/plan/plan.ts";
+import type { Cluster } from "../scenarios/run/cluster.ts";
+import { simulate } from "../scenarios/run/simulate.ts";
+import { canonicalOverrides, type Overrides, withOverrides } from "../scenarios/schema/overrides.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { canonicalScenario } from "../scenarios/schema/schema.ts";
+import { MS } from "../sim/time.ts";
+import type { Tracer } from "../sim/trace.ts";
+import { check, type Finding, type Judgement } from "../spec/checkers/check.ts";
+import type { Deliveries } from "../spec/checkers/delivery.ts";
+import { coordinatorPartitionsOf, type Terms } from "../spec/checkers/terms.ts";
+import type { AnomalyKind } from "../spec/checkers/violation.ts";
+import type { RunEvent } from "../spec/history/events.ts";
+import type { History } from "../spec/history/history.ts";
+import type { Send } from "../spec/history/send.ts";
+import { type Anomaly, anomalyOf } from "./anomaly.ts";
+import type { Inspection } from "./inspection/inspector.ts";
+import { type Metrics, metricsOf } from "./metrics/metrics.ts";
+import { notesOn } from "./notes.ts";
+import { type StoryStep, tellStory } from "./story.ts";
+
+export { SimulationError } from "../scenarios/run/simulate.ts";
+
+export interface RunOptions extends Overrides {
+  /** Partitioners, interceptors and serializers that the scenario's config names. */
+  readonly plugins?: Plugins | undefined;
+  /** Receives the full trace. It does not change the run. */
+  readonly tracer?: Tracer<RunEvent> | undefined;
+}
+
+export interface RecordCounts {
+  readonly sent: number;
+  readonly acked: number;
+  /** Reported as failed. Some of these may be in the log. */
+  readonly failed: number;
+  /** Counted once for each time that a consumer gets one. */
+  readonly read: number;
+}
+
+export interface RunResult {
+  /** The scenario as it was run, with the options' overrides in it. */
+  readonly scenario: Scenario;
+  readonly release: Release;
+  readonly seed: number;
+  readonly digest: string;
+  readonly anomalies: readonly Anomaly[];
+  /** The kinds found that the scenario does not expect. */
+  readonly unexpected: readonly AnomalyKind[];
+  readonly records: RecordCounts;
+  readonly delivery: Deliveries;
+  /** The model's figures, and no forecast for any hardware. One that has nothing to measure is left out. */
+  readonly metrics: Metrics;
+  /** One for each of the scenario's `inspect`. */
+  readonly inspections: readonly Inspection[];
+  /** How the main anomaly came about; with none, what the faults did. */
+  readonly story: readonly StoryStep[];
+  /** The anomaly that the story is about. */
+  readonly storyOf: AnomalyKind | undefined;
+  readonly unfiredFaults: readonly UnfiredFault[];
+  readonly notes: readonly string[];
+  readonly events: number;
+  readonly simulatedMs: number;
+}
+
+/** Throws ScenarioError for bad input, and SimulationError for a run that cannot be judged. */
+export function runScenario(input: Scenario, options: RunOptions = {}): RunResult {
+  const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
+  const plan = planOf(scenario, options.plugins ?? {});
+  const { cluster, terms } = simulate(plan, { tracer: options.tracer });
+  return resultOf(scenario, cluster, terms, check(cluster.history, terms));
+}
+
+export function resultOf(
+  scenario: Scenario,
+  cluster: Cluster,
+  terms: Terms,
+  { findings, delivery }: Judgement,
+): RunResult {
+  const { plan, history, injector } = cluster;
+  const { scheduler } = cluster.simulation;
+  const expected = scenario.expect ?? [];
+  const isAllowed = ({ witness }: Finding): number => Number(witness.excuse !== undefined);
+  const unexpected = findings
+    .filter(({ kind }) => !expected.includes(kind))
+    .sort((left, right) => isAllowed(left) - isAllowed(right));
+  const ranked = [...unexpected, ...expected.flatMap((kind) => findings.filter((finding) => finding.kind === kind))];
+  const main = ranked[0];
+  const digest = scheduler.digest.toString();
+  return {
+    scenario,
+    release: plan.release,
+    seed: plan.seed,
+    digest,
+    anomalies: ranked.map((finding) => anomalyOf(finding, history)),
+    unexpected: unexpected.map(({ kind }) => kind),
+    records: countRecords(history),
+    delivery,
+    metrics: metricsOf(cluster, terms),
+    inspections: cluster.inspector.inspections,
+    story: tellStory(history, main?.witness, coordinatorPartitionsOf(terms)),
+    storyOf: main?.kind,
+    unfiredFaults: injector.unfiredFaults,
+    notes: [...plan.notes, ...notesOn(scenario, cluster, digest)],
+    events: scheduler.step,
+    simulatedMs: Math.round(scheduler.nowUs / MS),
+  };
+}
+
+/** Probes are the runner's own, and are left out. */
+function countRecords({ sends, partitions }: History): RecordCounts {
+  const counts = { sent: 0, acked: 0, failed: 0, read: 0 };
+  for (let id = 0; id < sends.count; id++) {
+    const { isProbe, result } = sends.get(id) as Send;
+    if (isProbe) continue;
+    counts.sent++;
+    if (result === "NONE") counts.acked++;
+    else if (result !== undefined) counts.failed++;
+  }
+  for (const { readers } of partitions.values()) {
+    for (const { reads } of readers.values())
+      for (const sendId of reads.sendIds.values) if (!sends.probeIds.has(sendId)) counts.read++;
+  }
+  return counts;
+}

@@ -1,0 +1,122 @@
+// A run's result as a person reads it: the verdict, the story, what prevents it, and how to see it again.
+
+import type { Overrides } from "../scenarios/schema/overrides.ts";
+import { MS } from "../sim/time.ts";
+import type { Deliveries, Delivery } from "../spec/checkers/delivery.ts";
+import { type Anomaly, EXCUSE_TEXT } from "./anomaly.ts";
+import { metricLines, metricsCaveat } from "./metrics-text.ts";
+import type { Remedies } from "./remedies.ts";
+import type { RunResult } from "./result.ts";
+import { counted, joinSections, listed, number, seconds, section } from "./words/phrases.ts";
+
+export interface ReportOptions {
+  readonly remedies?: Remedies | undefined;
+  /** The command that replays the run. */
+  readonly replay?: string | undefined;
+}
+
+export function formatReport(result: RunResult, { remedies, replay }: ReportOptions = {}): string {
+  const { scenario, release, seed, records, story, simulatedMs } = result;
+  const heading = [
+    ...(scenario.title === undefined ? [] : [scenario.title]),
+    `Kafka ${release}, seed ${seed}, ${seconds(simulatedMs * MS)} simulated. Records: ${number(records.sent)} sent, ${number(records.acked)} acknowledged, ${number(records.failed)} failed, ${number(records.read)} read.`,
+  ];
+  const times = story.map(({ timeMs }) => `${(timeMs / 1000).toFixed(3)} s`);
+  const width = Math.max(0, ...times.map((time) => time.length));
+  const notes = [
+    ...result.unfiredFaults.map(
+      ({ index, reason }) => `Fault ${index + 1} (${scenario.faults?.[index]?.do}) never fired: ${reason}.`,
+    ),
+    ...result.notes,
+  ];
+  const sections = [
+    heading,
+    [...verdict(result), ...deliveryLines(result.delivery)],
+    section(
+      "What happened",
+      story.map(({ text }, index) => `${times[index]?.padStart(width)}  ${text}`),
+    ),
+    remedies === undefined ? [] : prevention(remedies),
+    section(`Metrics (${metricsCaveat(scenario)})`, metricLines(result.metrics)),
+    section("Notes", notes),
+    ...result.inspections.map(({ title, text }) => [`${title}:`, text]),
+    section(`Replay (digest ${result.digest})`, replay === undefined ? [] : [replay]),
+  ];
+  return printable(joinSections(sections));
+}
+
+/** The flags of `highwater run` that make these changes. */
+export function flagsFor({ seed, release, switches, settings }: Overrides): string[] {
+  return [
+    ...(release === undefined ? [] : ["--release", release]),
+    ...(seed === undefined ? [] : ["--seed", String(seed)]),
+    ...Object.entries(switches ?? {}).flatMap(([name, isOn]) => ["--switch", `${name}=${isOn ? "on" : "off"}`]),
+    ...Object.entries(settings ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]),
+  ];
+}
+
+/** Text from a scenario file must not be able to drive a terminal. */
+export function printable(text: string): string {
+  return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
+}
+
+function deliveryLines({ log, processing, readers }: Deliveries): string[] {
+  const describe = ({ seen, missing, repeated, unreached, aborted }: Delivery): string => {
+    const counts = Object.entries({
+      missing,
+      repeated,
+      "never reached": unreached,
+      "read from aborted transactions": aborted,
+    })
+      .filter(([, count]) => count > 0)
+      .map(([what, count]) => `${number(count)} ${what}`);
+    const words = seen === "neither" ? "neither at most nor at least once" : seen.replaceAll("-", " ");
+    return counts.length === 0 ? words : `${words} (${counts.join(", ")})`;
+  };
+  const parts = [log && `into the log, ${describe(log)}`, processing && `processing, ${describe(processing)}`].filter(
+    Boolean,
+  );
+  const differ = new Set(Object.values(readers).map(({ seen }) => seen)).size > 1;
+  const each = differ ? Object.entries(readers).map(([name, delivery]) => `  ${name}: ${describe(delivery)}`) : [];
+  return log === undefined ? [] : [`Delivery seen: ${parts.join("; ")}.`, ...each];
+}
+
+function verdict({ anomalies, unexpected, scenario, records, delivery }: RunResult): string[] {
+  const absent = (scenario.expect ?? []).filter((kind) => !anomalies.some((anomaly) => anomaly.kind === kind));
+  const absence = absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`];
+  if (anomalies.length === 0) {
+    const meaning =
+      records.acked === 0 || delivery.log === undefined
+        ? "But no record was acknowledged and committed, so little was tested."
+        : "Nothing acknowledged was lost, and the cluster recovered.";
+    return [`Verdict: no anomaly. ${meaning}`, ...absence];
+  }
+  const kinds = anomalies.map(({ kind }) => (unexpected.includes(kind) ? kind : `${kind} (expected)`));
+  return [
+    `Verdict: ${kinds.join(", ")}`,
+    ...anomalies.flatMap((anomaly) => [`  ${anomaly.kind}: ${anomaly.summary}.`, `    ${blame(anomaly)}`]),
+    ...absence,
+  ];
+}
+
+export function blame({ promised, promisedCount, count, excuses }: Anomaly): string {
+  const price = excuses.map((excuse) => EXCUSE_TEXT[excuse]).join("; and of ");
+  if (!promised) return `Kafka allows this. It is the price of ${price}.`;
+  const broken = "A broken promise: Kafka's documentation rules";
+  return promisedCount === count
+    ? `${broken} this out for this config and these faults.`
+    : `${broken} out ${number(promisedCount)} of these. The rest are the price of ${price}.`;
+}
+
+function prevention({ kind, seeds, found, isComplete }: Remedies): string[] {
+  const lines = found.flatMap(({ description, overrides, remaining, extraFailedSends }) => {
+    const costs = [...remaining, ...(extraFailedSends > 0 ? [counted(extraFailedSends, "more failed send")] : [])];
+    return [
+      description + (costs.length === 0 ? "" : ` (but with ${listed(costs)})`),
+      `  ${flagsFor(overrides).join(" ")}`,
+    ];
+  });
+  if (!isComplete) lines.push("The scenario is too long to try every change.");
+  else if (lines.length === 0) lines.push("None of the settings, releases and fixes tried.");
+  return section(`What prevents the ${kind} (each run again on ${counted(seeds.length, "seed")})`, lines);
+}

@@ -1,0 +1,70 @@
+// The trace file: one JSON document, with one entry to a line so that it can be written as the run goes.
+
+import { z } from "zod";
+import type { KafkaRecord } from "../model/protocol/records.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { canonicalScenario } from "../scenarios/schema/schema.ts";
+import type { TraceEntry } from "../sim/trace.ts";
+import type { RunEvent } from "../spec/history/events.ts";
+import type { RunResult } from "./result.ts";
+import { VERSION } from "./version.ts";
+
+const TRACE_FORMAT = 1;
+
+export interface Trace {
+  readonly format: typeof TRACE_FORMAT;
+  /** The simulator that made it. */
+  readonly version: string;
+  /** Absent if the simulator that made it wrote no `flush` entries. */
+  readonly hasFlushes?: boolean;
+  readonly scenario: Scenario;
+  /** A record in them has its send id only. */
+  readonly entries: readonly TraceEntry<RunEvent>[];
+  /** Null if the run ended without a verdict. */
+  readonly result: Omit<RunResult, "scenario"> | null;
+}
+
+export class TraceWriter {
+  private separator = "";
+
+  constructor(
+    scenario: Scenario,
+    private readonly write: (text: string) => void,
+  ) {
+    write(
+      `{"highwater":"trace","format":${TRACE_FORMAT},"version":"${VERSION}","hasFlushes":true,"scenario":${JSON.stringify(scenario)},"entries":[\n`,
+    );
+  }
+
+  readonly add = (entry: TraceEntry<RunEvent>): void => {
+    this.write(this.separator + JSON.stringify(entry, withoutPayloads));
+    this.separator = ",\n";
+  };
+
+  finish(result: RunResult | undefined): void {
+    this.write(`\n],"result":${JSON.stringify(result === undefined ? null : { ...result, scenario: undefined })}}\n`);
+  }
+}
+
+/** A record appears in every message and append that carries it, so its key and value are left out. */
+function withoutPayloads(key: string, value: unknown): unknown {
+  return key === "records" && Array.isArray(value) ? value.map(({ sendId }: KafkaRecord) => ({ sendId })) : value;
+}
+
+const envelope = z.object({
+  highwater: z.literal("trace"),
+  format: z.literal(TRACE_FORMAT),
+  version: z.string(),
+  hasFlushes: z.boolean().optional(),
+  scenario: z.unknown(),
+  entries: z.array(z.looseObject({ type: z.string(), step: z.number(), timeUs: z.number(), node: z.string() })),
+  result: z.looseObject({ digest: z.string() }).nullable(),
+});
+
+/** Throws if the text is not a whole trace in a format that this version reads. */
+export function parseTrace(text: string): Trace {
+  const parsed = envelope.safeParse(JSON.parse(text));
+  if (!parsed.success)
+    throw new Error(`not a highwater trace in format ${TRACE_FORMAT}: ${z.prettifyError(parsed.error)}`);
+  return { ...parsed.data, scenario: canonicalScenario(parsed.data.scenario) } as unknown as Trace;
+}

@@ -1,0 +1,168 @@
+// One search, as a state machine that hands out jobs and takes back their results. It does no running itself.
+//
+// Results are taken in strictly in the order of their batches, and each batch is planned as a fixed earlier one is
+// taken in. So the same runs are made, and the same things found, however many workers there are and whichever is first.
+
+import { getOrCreate } from "../sim/collections.ts";
+import { Digest } from "../sim/digest.ts";
+import { Random } from "../sim/random.ts";
+import type { Space } from "./arbitraries.ts";
+import { type Case, Casebook } from "./casebook.ts";
+import { Corpus } from "./corpus.ts";
+import type { Exploration, ExploreJob } from "./explore.ts";
+import type { Investigation } from "./investigate.ts";
+import type { Job, JobResult } from "./jobs.ts";
+import { PROBE_NAMES, type Probe } from "./probes.ts";
+import { type Symptom, symptomKey } from "./trial.ts";
+
+export interface CampaignOptions {
+  readonly space: Space;
+  readonly seed: number;
+  /** Sets this search's runs apart from those of others with the same seed. */
+  readonly shard: string;
+  /** Infinity for a search that is ended by the clock. */
+  readonly runs: number;
+}
+
+export interface Assignment {
+  readonly job: Job;
+  /** Takes the job's result, and returns the case that it solved, if any. */
+  complete(result: JobResult): Case | undefined;
+}
+
+/** What has been tried so far. */
+export interface Effort {
+  readonly runs: number;
+  readonly simulatedMs: number;
+  readonly events: number;
+  readonly probes: Readonly<Record<Probe, number>>;
+  /** Of all the runs' digests, in order. */
+  readonly digest: string;
+}
+
+/** Generated runs are so short that they are sent in batches. A given scenario may be long. */
+const GENERATED_BATCH_RUNS = 16;
+/** How many batches may be planned and not yet taken in. It grows as the search does, to keep more workers busy. */
+const FIRST_WINDOW = 8;
+const MAX_WINDOW = 256;
+const BATCHES_PER_WIDENING = 8;
+const FRESH_PERCENT = 30;
+/** Until this many runs are in, there is too little to go on from. */
+const FRESH_RUNS = 64;
+
+export class Campaign {
+  runs = 0;
+  private simulatedMs = 0;
+  private events = 0;
+  private readonly probeCounts = PROBE_NAMES.map(() => 0);
+  private readonly digest = new Digest();
+  private readonly corpus = new Corpus();
+  private readonly casebooks = new Map<string, Casebook>();
+  private readonly random: Random;
+  private readonly planned: ExploreJob[] = [];
+  private plannedRuns = 0;
+  private plannedBatches = 0;
+  private handedOut = 0;
+  private takenIn = 0;
+  /** Batches that ended before an earlier one did. */
+  private readonly early = new Map<number, readonly Exploration[]>();
+  private isExploring = true;
+
+  constructor(private readonly options: CampaignOptions) {
+    this.random = new Random(options.seed, "search", options.shard);
+    this.plan();
+  }
+
+  get isDone(): boolean {
+    return (
+      (!this.isExploring || this.runs >= this.options.runs) &&
+      [...this.casebooks.values()].every(({ isIdle }) => isIdle)
+    );
+  }
+
+  get effort(): Effort {
+    const { runs, simulatedMs, events } = this;
+    const probes = Object.fromEntries(
+      PROBE_NAMES.map((probe, index) => [probe, this.probeCounts[index]]),
+    ) as Effort["probes"];
+    return { runs, simulatedMs, events, probes, digest: this.digest.toString() };
+  }
+
+  /** In the order found. One that has no `cause` is not fully shrunk. */
+  get cases(): Case[] {
+    return [...this.casebooks.values()].flatMap(({ cases }) => cases).sort((left, right) => left.run - right.run);
+  }
+
+  /** Undefined if nothing can be done until some job ends. What has been found comes before finding more. */
+  next(): Assignment | undefined {
+    for (const casebook of this.casebooks.values()) {
+      const job = casebook.nextJob();
+      if (job !== undefined) return { job, complete: (result) => casebook.complete(result as Investigation) };
+    }
+    const job = this.isExploring ? this.planned.shift() : undefined;
+    if (job === undefined) return undefined;
+    const batch = this.handedOut++;
+    return { job, complete: (result) => this.receive(batch, result as readonly Exploration[]) };
+  }
+
+  /** Hands out no more batches, and takes in those that have ended, whatever their order. */
+  stopExploring(): void {
+    this.isExploring = false;
+    for (const explorations of this.early.values()) this.takeIn(explorations);
+    this.early.clear();
+  }
+
+  private receive(batch: number, explorations: readonly Exploration[]): undefined {
+    this.early.set(batch, explorations);
+    if (!this.isExploring) this.stopExploring();
+    for (let next = this.early.get(this.takenIn); next !== undefined; next = this.early.get(this.takenIn)) {
+      this.early.delete(this.takenIn++);
+      this.takeIn(next);
+      this.plan();
+    }
+  }
+
+  private plan(): void {
+    const { space, runs } = this.options;
+    const window = Math.min(MAX_WINDOW, FIRST_WINDOW + Math.floor(this.takenIn / BATCHES_PER_WIDENING));
+    while (this.plannedBatches < this.takenIn + window && this.plannedRuns < runs) {
+      const length = Math.min("scenario" in space ? 1 : GENERATED_BATCH_RUNS, runs - this.plannedRuns);
+      const draws = Array.from({ length }, () => ({
+        seed: this.random.below(2 ** 31),
+        lead:
+          this.runs < FRESH_RUNS || this.random.below(100) < FRESH_PERCENT ? undefined : this.corpus.pick(this.random),
+      }));
+      this.planned.push({ type: "explore", space, draws });
+      this.plannedRuns += length;
+      this.plannedBatches++;
+    }
+  }
+
+  private takeIn(explorations: readonly Exploration[]): void {
+    for (const { scenario, trial, probeCounts, landmarks } of explorations) {
+      const { symptoms, digest, events, simulatedMs } = trial;
+      this.runs++;
+      this.events += events;
+      this.simulatedMs += simulatedMs;
+      this.digest.addText(digest);
+      for (const [index, count] of probeCounts.entries()) (this.probeCounts[index] as number) += count;
+      for (const symptom of symptoms.filter((each) => this.isOfInterest(each))) {
+        getOrCreate(
+          this.casebooks,
+          symptomKey(symptom),
+          () => new Casebook(symptom, "scenario" in this.options.space),
+        ).add(scenario, trial, this.runs);
+      }
+      // Going on from a broken promise would mostly find it again.
+      if (symptoms.every((symptom) => "excuse" in symptom && symptom.excuse !== undefined))
+        for (const landmark of landmarks) this.corpus.add({ scenario, landmark }, events);
+    }
+  }
+
+  /** A generated config may lose records by design, so there only a broken promise counts. */
+  private isOfInterest(symptom: Symptom): boolean {
+    const { space } = this.options;
+    if (symptom.kind === "no-verdict") return true;
+    return "scenario" in space ? !space.scenario.expect?.includes(symptom.kind) : symptom.excuse === undefined;
+  }
+}

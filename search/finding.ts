@@ -1,0 +1,98 @@
+// A case that a search has closed, as its user gets it: what it shows, and a scenario file that shows it again.
+
+import { Document, isScalar, visit } from "yaml";
+import { SWITCHES, type SwitchName } from "../model/config/switches.ts";
+import { EXCUSE_TEXT } from "../report/anomaly.ts";
+import { VERSION } from "../report/version.ts";
+import { listed } from "../report/words/phrases.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
+import type { Case } from "./casebook.ts";
+import { without } from "./simplify-fault.ts";
+import type { Symptom } from "./trial.ts";
+
+export interface Finding {
+  readonly kind: AnomalyKind;
+  /** Kafka's documentation rules it out. */
+  readonly promised: boolean;
+  /** Why Kafka allows it, if it does. */
+  readonly excuse: Excuse | undefined;
+  /** The switches of the fewest later fixes that prevented it in this scenario. */
+  readonly fixes: readonly SwitchName[];
+  /** How many faults the scenario has. */
+  readonly faults: number;
+  /** False if the search ended before it could be made any simpler. */
+  readonly isShrunk: boolean;
+  /** The number of the run that first showed it, from 1. */
+  readonly run: number;
+  readonly scenario: Scenario;
+}
+
+/** A run that gave no verdict. An `internal` one is a bug in highwater. */
+export interface Failure extends Omit<Extract<Symptom, { kind: "no-verdict" }>, "kind"> {
+  readonly run: number;
+  readonly scenario: Scenario;
+}
+
+/** The order in which a scenario is easiest to read. Any other field goes after `duration`. */
+const FIRST_FIELDS = ["title", "description", "release", "switches", "seed", "duration"];
+const LAST_FIELDS = ["config", "topics", "producers", "consumers", "maxFaultyBrokers", "faults", "expect", "recorded"];
+const LINE_WIDTH = 120;
+
+export function findingOf({ symptom, scenario, trial, cause, run }: Case, keepsSetUp: boolean): Finding | Failure {
+  if (symptom.kind === "no-verdict") return { reason: symptom.reason, message: symptom.message, run, scenario };
+  const { kind, excuse } = symptom;
+  const fixes = cause?.fixes ?? [];
+  const others = trial.symptoms.flatMap((each) => (each.kind === kind || each.kind === "no-verdict" ? [] : each.kind));
+  // With the others expected, `run` tells the story of this one.
+  const expect = [...new Set([...(scenario.expect ?? []), ...others])];
+  const saved: Scenario = {
+    ...(keepsSetUp ? scenario : without(scenario, "maxEvents")),
+    title: `${kind}, found by search`,
+    description: explanation({ excuse, fixes, isShrunk: cause !== undefined }),
+    ...(expect.length > 0 ? { expect } : {}),
+    recorded: { version: VERSION, digest: trial.digest },
+  };
+  const faults = scenario.faults?.length ?? 0;
+  return {
+    kind,
+    promised: excuse === undefined,
+    excuse,
+    fixes,
+    faults,
+    isShrunk: cause !== undefined,
+    run,
+    scenario: saved,
+  };
+}
+
+export function explanation({ excuse, fixes, isShrunk }: Pick<Finding, "excuse" | "fixes" | "isShrunk">): string {
+  if (excuse !== undefined) return `Kafka allows this. It is the price of ${EXCUSE_TEXT[excuse]}.`;
+  const names = fixes.map((name) => `${SWITCHES[name].origin} (${name}, from ${SWITCHES[name].since})`);
+  const cure =
+    fixes.length > 0 ? ` It goes away with ${listed(names)}.` : " None of the later fixes tried prevents it.";
+  return `A broken promise: Kafka's documentation rules this out.${isShrunk ? cure : ""}`;
+}
+
+/** As a person would write it, with each fault and each small map on a line. */
+export function scenarioText(scenario: Scenario): string {
+  const rank = (field: string): number =>
+    FIRST_FIELDS.includes(field) ? FIRST_FIELDS.indexOf(field) - FIRST_FIELDS.length : LAST_FIELDS.indexOf(field) + 1;
+  const ordered = Object.entries(scenario).sort(([left], [right]) => rank(left) - rank(right));
+  const document = new Document(Object.fromEntries(ordered), { aliasDuplicateObjects: false });
+  visit(document, {
+    // A checked scenario holds Kafka's settings as text, which would all be quoted.
+    Pair(_key, { key, value }): void {
+      const isSetting = isScalar(key) && /\.|^(acks|retries)$/.test(String(key.value));
+      if (isSetting && isScalar(value) && /^(0|-?[1-9]\d{0,14}|true|false)$/.test(String(value.value)))
+        value.value = JSON.parse(String(value.value));
+    },
+    Collection(_key, node, path): void {
+      const [parent] = path.slice(-1) as { key?: unknown }[];
+      const field = path.length === 3 && isScalar(parent?.key) ? parent.key.value : undefined;
+      const isListing = path.length === 1 || ["topics", "producers", "consumers", "faults"].includes(String(field));
+      node.flow = !isListing && JSON.stringify(node).length < LINE_WIDTH;
+    },
+  });
+  return document.toString({ lineWidth: LINE_WIDTH + 20 });
+}

@@ -1,0 +1,93 @@
+// Variations on a run that reached somewhere worth reaching. Runs are deterministic, so a variation that
+// keeps the earlier faults gets there again, and goes on differently.
+
+import fc, { type Arbitrary } from "fast-check";
+import { isLasting } from "../scenarios/schema/fault-schema.ts";
+import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
+import { durationText, durationUs } from "../scenarios/schema/units.ts";
+import { MS, SECOND } from "../sim/time.ts";
+import type { Space } from "./arbitraries.ts";
+import { between, oneOf, weighted } from "./choices.ts";
+import type { Landmark } from "./coverage.ts";
+import { FaultArbitraries } from "./fault-arbitraries.ts";
+import { episode, sometimesLingering } from "./schedule-arbitraries.ts";
+import { without } from "./simplify-fault.ts";
+import { type Stage, stageOf } from "./stage.ts";
+
+/** A run, and the instant in it to go on from. */
+export interface Lead {
+  readonly scenario: Scenario;
+  readonly landmark: Landmark;
+}
+
+export function variations({ scenario: original, landmark }: Lead, space: Space): Arbitrary<Scenario> {
+  const { allowance } = space;
+  const given = stageOf(original);
+  const scenario = "scenario" in space ? original : withTimeAfter(original, landmark.timeUs, given);
+  const stage = { ...given, loadUs: durationUs(scenario.duration ?? "60s") };
+  const { timeUs, trigger, host, fired, culprit } = landmark;
+  const arbitraries = new FaultArbitraries(stage, allowance, landmark);
+  const kept = (scenario.faults ?? []).filter((_, index) => fired.includes(index));
+  const room = allowance.maxFaults - kept.length;
+  const markUs = MS * Math.floor(timeUs / MS);
+  const isNamed = [...stage.writers, ...stage.consumers].includes(host) || /^broker-\d+$/.test(host);
+  const cue: Partial<FaultSpec> =
+    trigger === undefined
+      ? { at: durationText(markUs + MS) }
+      : { at: durationText(Math.max(0, markUs - MS)), when: isNamed ? { event: trigger, node: host } : trigger };
+  const count = oneOf(...[1, 1, 2].map((length) => Math.max(1, Math.min(length, room))));
+  const from = (startUs: Arbitrary<number>): Arbitrary<FaultSpec[]> => episode(stage, arbitraries, startUs, count);
+  const shifted = (sign: number): Arbitrary<number> =>
+    arbitraries.spanUs("brokers").map((spanUs) => Math.max(0, markUs + sign * MS * Math.floor(spanUs / 2 / MS)));
+  const onTheMark = from(oneOf(markUs)).map((added) =>
+    added.map(({ at, when, after, ...fault }, index) =>
+      index === 0 ? { ...cue, ...fault } : (added[index] as FaultSpec),
+    ),
+  );
+  const adding = (added: Arbitrary<readonly FaultSpec[]>): Arbitrary<FaultSpec[]> =>
+    added.map((faults) => [...kept, ...faults.slice(0, room)]);
+  const changing = (change: (fault: FaultSpec) => Arbitrary<FaultSpec>): Arbitrary<FaultSpec[]> =>
+    fc
+      .nat(Math.max(0, kept.length - 1))
+      .chain((index) => change(kept[index] as FaultSpec).map((fault) => kept.with(index, fault)));
+  const relasting = ({ for: span, until, ...fault }: FaultSpec): Arbitrary<FaultSpec> =>
+    isLasting(fault.do) ? arbitraries.lasting("brokers").map((ending) => ({ ...fault, ...ending })) : retiming(fault);
+  const retiming = (fault: FaultSpec): Arbitrary<FaultSpec> => {
+    const atUs = durationUs(fault.at ?? "0");
+    const slackUs = Math.min(...stage.brokerTimeoutsUs) / 2;
+    return between(Math.max(0, atUs - slackUs), atUs + slackUs).map((newUs) => ({ ...fault, at: durationText(newUs) }));
+  };
+  const endingNow = (fault: FaultSpec): Arbitrary<FaultSpec> =>
+    isLasting(fault.do) && markUs > durationUs(fault.at ?? "0") ? oneOf(endingAt(fault, markUs)) : retiming(fault);
+  const dropping = fc.nat(Math.max(0, kept.length - 1)).map((index) => kept.toSpliced(index, 1));
+  const releasing = (index: number): Arbitrary<FaultSpec[]> =>
+    between(markUs, markUs + Math.min(...stage.brokerTimeoutsUs)).map((endUs) =>
+      kept.with(index, endingAt(kept[index] as FaultSpec, endUs)),
+    );
+  const culpritIndex = kept.indexOf(scenario.faults?.[culprit ?? -1] as FaultSpec);
+  const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
+  return weighted(
+    [8 * canAdd, adding(onTheMark)],
+    [4 * canAdd, adding(from(shifted(1)))],
+    [2 * canAdd, adding(from(shifted(-1)))],
+    [culpritIndex < 0 ? 0 : 12, releasing(culpritIndex)],
+    [2 * canChange, changing(relasting)],
+    [canChange, changing(retiming)],
+    [canChange, changing(endingNow)],
+    [Number(kept.length > 2), dropping],
+  ).chain((faults) =>
+    "scenario" in space ? oneOf({ ...scenario, faults }) : sometimesLingering({ ...scenario, faults }, stage),
+  );
+}
+
+/** An event may have started the fault later than its `at`, in which case it ends a little later too. */
+function endingAt(fault: FaultSpec, endUs: number): FaultSpec {
+  return { ...without(fault, "until"), for: durationText(Math.max(MS, endUs - durationUs(fault.at ?? "0"))) };
+}
+
+/** A generated run goes on for a few timeouts after the landmark, and no longer. */
+function withTimeAfter(scenario: Scenario, timeUs: number, { brokerTimeoutsUs }: Stage): Scenario {
+  const endUs =
+    SECOND * Math.ceil((timeUs + 2 * Math.min(...brokerTimeoutsUs) + Math.max(...brokerTimeoutsUs)) / SECOND);
+  return { ...without(scenario, "maxOutage"), duration: durationText(endUs) };
+}

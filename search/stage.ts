@@ -1,0 +1,161 @@
+// What a scenario offers a fault to aim at, and the timeouts against which a fault is short or long.
+// It depends on whether the cluster is KRaft, and on no fix, so the faults that are generated cannot know which is missing.
+
+import type { Plugins } from "../model/producer/plugins.ts";
+import type { ApiName } from "../model/protocol/messages.ts";
+import { nodeHost, type TopicPartition, topicPartition } from "../model/protocol/names.ts";
+import type { TriggerName } from "../scenarios/faults/triggers.ts";
+import { needsDatabase } from "../scenarios/plan/consumer-plan.ts";
+import { coordinatedKeys, writersOf } from "../scenarios/plan/coordinator-plan.ts";
+import { planOf } from "../scenarios/plan/plan.ts";
+import { groupSessionMs, recoveryUs } from "../scenarios/run/timing.ts";
+import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { msToUs } from "../sim/time.ts";
+
+export interface StagePartition {
+  readonly name: TopicPartition;
+  readonly topic: string;
+  readonly partitionCount: number;
+  readonly replicationFactor: number;
+  /** If the scenario lists them. */
+  readonly replicas: readonly number[] | undefined;
+}
+
+export interface Stage {
+  readonly brokerIds: readonly number[];
+  /** The hosts of KRaft's voters. On ZooKeeper there are none. */
+  readonly voters: readonly string[];
+  readonly partitions: readonly StagePartition[];
+  readonly writers: readonly string[];
+  readonly consumers: readonly string[];
+  /** The groups and transactional ids that can be named in `coordinator(…)`. */
+  readonly coordinated: readonly string[];
+  readonly hasDatabase: boolean;
+  /** Real programs are then what is being tested, more than Kafka. */
+  readonly hasGuests: boolean;
+  readonly loadUs: number;
+  /** How long Kafka may rightly take to get over one fault. */
+  readonly recoveryUs: number;
+  /** How long it takes to notice that a broker has gone, or that a client has. */
+  readonly brokerTimeoutsUs: readonly number[];
+  readonly clientTimeoutsUs: readonly number[];
+  /** The events that come with ordinary traffic, and those that follow from a fault. */
+  readonly routineEvents: readonly TriggerName[];
+  readonly rareEvents: readonly TriggerName[];
+  /** The requests that its writers and its consumers send. */
+  readonly writerApis: readonly ApiName[];
+  readonly consumerApis: readonly ApiName[];
+  readonly hasTransactions: boolean;
+}
+
+/** kafkajs's default for both a request and a session. */
+const GUEST_TIMEOUT_MS = 30_000;
+
+function provided<const T>(condition: boolean, ...items: T[]): T[] {
+  return condition ? items : [];
+}
+
+export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
+  const plan = planOf({ ...scenario, faults: undefined }, plugins);
+  const { brokers, consumers, guests, loadUs } = plan;
+  const writers = writersOf(plan);
+  const groups = coordinatedKeys("group", plan, true);
+  const transactionalIds = coordinatedKeys("transaction", plan, true);
+  const [hasGroup, hasTransactions] = [groups.length > 0, transactionalIds.length > 0];
+  const sendsOffsets =
+    consumers.some(({ commit }) => commit === "transaction") ||
+    guests.some(({ transactionalIds }) => transactionalIds.length > 0);
+  const readers = [...consumers, ...guests.filter((guest) => guest.groups.length > 0 || !guest.writes)];
+  const isKRaft = plan.voterIds.length > 0;
+  const protocols = consumers.flatMap(({ config }) => (config["group.id"] === null ? [] : config["group.protocol"]));
+  if (guests.some((guest) => guest.groups.length > 0)) protocols.push("classic");
+  const hasDatabase = needsDatabase(plan);
+  const timeoutsUs = (timeoutsMs: readonly number[]): number[] =>
+    timeoutsMs.map((timeoutMs) => Math.min(msToUs(timeoutMs), loadUs));
+  return {
+    brokerIds: brokers.map(({ id }) => id).sort((left, right) => left - right),
+    voters: plan.voterIds.map(nodeHost),
+    partitions: plan.topics.flatMap(({ name: topic, partitions: partitionCount, replicas }) =>
+      Array.from({ length: partitionCount }, (_, index) => ({
+        name: topicPartition(topic, index),
+        topic,
+        partitionCount,
+        replicationFactor: typeof replicas === "number" ? replicas : (replicas[0]?.length ?? 1),
+        replicas: typeof replicas === "number" ? undefined : replicas[index],
+      })),
+    ),
+    writers: [...writers, ...guests.filter(({ writes }) => writes)].map(({ name }) => name),
+    consumers: readers.map(({ name }) => name),
+    // A list of targets is split at commas, and a role's argument ends at a bracket.
+    coordinated: [...new Set([...groups, ...transactionalIds])].filter((key) => !/[,;()]/.test(key)),
+    hasDatabase,
+    hasGuests: guests.length > 0,
+    hasTransactions,
+    loadUs,
+    recoveryUs: recoveryUs(plan),
+    brokerTimeoutsUs: timeoutsUs(
+      brokers
+        .slice(0, 1)
+        .flatMap(({ config }) => [
+          config[isKRaft ? "broker.session.timeout.ms" : "zookeeper.session.timeout.ms"],
+          config["replica.lag.time.max.ms"],
+        ]),
+    ),
+    clientTimeoutsUs: timeoutsUs([
+      ...guests.map(() => GUEST_TIMEOUT_MS),
+      ...writers.map(({ config }) => config["request.timeout.ms"]),
+      ...consumers.map(({ config }) =>
+        config["group.id"] === null ? config["request.timeout.ms"] : groupSessionMs(config, plan),
+      ),
+    ]),
+    routineEvents: [
+      "send",
+      "append",
+      "replicate",
+      "commit",
+      "ack",
+      "ack",
+      ...provided(readers.length > 0, "read"),
+      ...provided(hasGroup, "offset-commit"),
+      ...provided(hasDatabase, "store"),
+      ...provided(hasTransactions, "txn-begin", "txn-commit", "txn-prepared", "txn-committed"),
+      ...provided(sendsOffsets, "txn-offsets-sent"),
+    ],
+    rareEvents: [
+      "leader-elected",
+      "become-leader",
+      "become-follower",
+      "become-follower",
+      "truncate",
+      "isr-shrink",
+      "isr-expand",
+      "broker-failure",
+      "broker-startup",
+      "broker-registered",
+      "controller-elected",
+      "session-expired",
+      "retry",
+      ...provided(isKRaft, "quorum-election", "metadata-applied"),
+      ...provided(hasGroup, "rebalance-start", "group-stable", "member-removed"),
+      ...provided(hasGroup || hasTransactions, "coordinator-loaded"),
+      ...provided(hasTransactions, "txn-abort", "txn-aborted"),
+    ],
+    writerApis: [
+      "Produce",
+      "Produce",
+      "Produce",
+      "Metadata",
+      ...provided(hasTransactions, "InitProducerId", "AddPartitionsToTxn", "EndTxn", "EndTxn"),
+      ...provided(sendsOffsets, "AddOffsetsToTxn", "TxnOffsetCommit"),
+    ],
+    consumerApis: [
+      "Fetch",
+      "Metadata",
+      "ListOffsets",
+      "OffsetForLeaderEpoch",
+      ...provided(hasGroup, "OffsetCommit", "OffsetCommit", "OffsetFetch"),
+      ...provided(protocols.includes("classic"), "JoinGroup", "SyncGroup", "Heartbeat"),
+      ...provided(protocols.includes("consumer"), "ConsumerGroupHeartbeat", "ConsumerGroupHeartbeat"),
+    ],
+  };
+}

@@ -1,0 +1,140 @@
+// Everything that a run reports: the model's events, and those of the applications and the runner.
+
+import type { ConsumerError } from "../../model/consumer/subscription.ts";
+import type { SendError } from "../../model/producer/records.ts";
+import type { ErrorName } from "../../model/protocol/errors.ts";
+import type { ModelEvent } from "../../model/protocol/events.ts";
+import type { TopicPartition } from "../../model/protocol/names.ts";
+import type { RecordBatch } from "../../model/protocol/records.ts";
+import type { FaultSpec } from "../../scenarios/schema/scenario.ts";
+import type { Context } from "../../sim/context.ts";
+
+interface OfProducer {
+  /** Which of its process's producers, where that can have several. */
+  readonly producer?: number;
+}
+
+/** An application has called `send`. Ids count up from 0 across the whole run. */
+export interface SendEvent extends OfProducer {
+  readonly kind: "send";
+  readonly sendId: number;
+  readonly topic: string;
+  /** Set on a record sent after healing only to see whether this partition takes writes. */
+  readonly probeOf: TopicPartition | undefined;
+  /** The send that this one repeats after a restart, or the record from which a worker made it. */
+  readonly sourceId: number | undefined;
+}
+
+/** A step that an application takes in a transaction. Its sends since `begin` belong to it. */
+export interface TransactionEvent extends OfProducer {
+  readonly kind: "transaction";
+  /** `commit` and `abort` are the calls; `committed` and `aborted`, their returning. */
+  readonly step: "begin" | "offsets-sent" | "commit" | "abort" | "committed" | "aborted";
+}
+
+/** A consumer's process has started. */
+export interface SubscribeEvent {
+  readonly kind: "subscribe";
+  readonly group: string | null;
+}
+
+/** A consumer's position has moved past an offset that has nothing for it: a marker, or an aborted batch. */
+export interface PassEvent {
+  readonly kind: "pass";
+  readonly partition: TopicPartition;
+  readonly offset: number;
+}
+
+/** The database has stored a record for a consumer. */
+export interface StoreEvent {
+  readonly kind: "store";
+  readonly consumer: string;
+  readonly partition: TopicPartition;
+  readonly offset: number;
+  readonly sendId: number;
+}
+
+/** A send's callback has run. */
+export interface SendResultEvent {
+  readonly kind: "send-result";
+  readonly sendId: number;
+  readonly error: SendError;
+  readonly partition: TopicPartition | undefined;
+  readonly offset: number;
+}
+
+/** An application has taken up a record from `poll`. */
+export interface ReadEvent {
+  readonly kind: "read";
+  readonly partition: TopicPartition;
+  readonly offset: number;
+  readonly sendId: number;
+}
+
+export interface ConsumerFailedEvent extends ConsumerError {
+  readonly kind: "consumer-failed";
+}
+
+export interface FaultEvent {
+  readonly kind: "fault-start" | "fault-end";
+  readonly index: number;
+  readonly spec: FaultSpec;
+  readonly targets: readonly string[];
+  /** For a network fault, the hosts at the other end. */
+  readonly others: readonly string[];
+}
+
+export interface ActionFailedEvent {
+  readonly kind: "action-failed";
+  readonly index: number;
+  readonly error: ErrorName;
+}
+
+/** A process has ended by its own choice. */
+export interface ExitEvent {
+  readonly kind: "exit";
+  readonly reason: string;
+}
+
+/** What the partition's leader gave a reader at the end of the run. */
+export interface FinalLogEvent {
+  readonly kind: "final-log";
+  readonly partition: TopicPartition;
+  readonly brokerId: number;
+  readonly logStartOffset: number;
+  readonly highWatermark: number;
+  /** Asked for only in a run with transactions. */
+  readonly lastStableOffset: number | undefined;
+  readonly batches: readonly RecordBatch[];
+}
+
+export interface PhaseEvent {
+  readonly kind: "phase";
+  readonly phase: "faults" | "heal" | "final-read" | "end";
+}
+
+export type RunEvent =
+  | ModelEvent
+  | SendEvent
+  | SendResultEvent
+  | TransactionEvent
+  | SubscribeEvent
+  | ReadEvent
+  | PassEvent
+  | StoreEvent
+  | ConsumerFailedEvent
+  | FaultEvent
+  | ActionFailedEvent
+  | ExitEvent
+  | FinalLogEvent
+  | PhaseEvent
+  | { readonly kind: "process-start" | "process-down" };
+
+export type RunContext = Context<RunEvent>;
+
+/** An event, with where and when it happened. */
+export interface Entry<Event extends RunEvent = RunEvent> {
+  readonly timeUs: number;
+  readonly node: string;
+  readonly event: Event;
+}
