@@ -1,18 +1,9 @@
 // What Kafka's command-line tools can do to a cluster, on ZooKeeper or on KRaft.
 
 import type { Task } from "../../sim/task.ts";
-import type { TopicOverrides } from "../config/log-config.ts";
+import type { NewTopic, Reassignments } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import type { Reassignments, TopicAssignment } from "../zookeeper/paths.ts";
-
-export interface NewTopic {
-  readonly name: string;
-  readonly partitions: number;
-  /** The replication factor, or the assignment itself. */
-  readonly replicas: number | TopicAssignment;
-  readonly config: TopicOverrides;
-}
 
 export interface Admin {
   createTopic(topic: NewTopic): Task<ErrorName>;

@@ -2,13 +2,13 @@
 
 import type { Task } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
-import { ControllerLink } from "../broker/controller-link.ts";
+import type { NewTopic, Reassignments } from "../protocol/admin-messages.ts";
+import { ControllerLink } from "../protocol/controller-link.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { ModelContext } from "../protocol/events.ts";
 import type { AdminRequest } from "../protocol/kraft-messages.ts";
 import { CONTROLLER_PORT, type TopicPartition } from "../protocol/names.ts";
-import type { Reassignments } from "../zookeeper/paths.ts";
-import type { Admin, NewTopic } from "./admin.ts";
+import type { Admin } from "./admin.ts";
 
 const REQUEST_TIMEOUT_US = 30 * SECOND;
 

@@ -4,7 +4,7 @@ import type { Random } from "../../sim/random.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import type { Switches } from "../config/switches.ts";
-import type { TopicChange } from "../protocol/admin-messages.ts";
+import type { NewTopic, Reassignments, TopicAssignment, TopicChange } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { BrokerInfo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -16,12 +16,10 @@ import {
   deleteTopicPath,
   PREFERRED_ELECTION,
   REASSIGN_PARTITIONS,
-  type Reassignments,
-  type TopicAssignment,
   topicConfigPath,
   topicPath,
 } from "../zookeeper/paths.ts";
-import type { Admin, NewTopic } from "./admin.ts";
+import type { Admin } from "./admin.ts";
 import { placeReplicas } from "./placement.ts";
 
 export class ZkAdmin implements Admin {

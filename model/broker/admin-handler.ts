@@ -2,10 +2,10 @@
 // Follows AdminManager on ZooKeeper, and the checks of ReplicationControlManager on KRaft.
 
 import type { Task } from "../../sim/task.ts";
-import type { NewTopic } from "../admin/admin.ts";
 import { type TopicOverrides, topicSettings } from "../config/log-config.ts";
 import { kafkaKeys } from "../config/resolve.ts";
 import { settingsOfScope } from "../config/settings.ts";
+import type { NewTopic } from "../protocol/admin-messages.ts";
 import {
   BROKER_DEFAULT,
   type CreatePartitionsRequest,
@@ -17,7 +17,7 @@ import {
 import type { ErrorName } from "../protocol/errors.ts";
 import type { Response } from "../protocol/messages.ts";
 import { isCoordinatorTopic, isLegalTopicName } from "../protocol/names.ts";
-import type { HostedPartitions } from "./hosted-partitions.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 
 /** KRaft's limit on the records of one operation. */
 const MAX_PARTITIONS = 10_000;

@@ -3,19 +3,19 @@
 
 import { spawn, type Task } from "../../sim/task.ts";
 import { BrokerThreads } from "../capacity/threads.ts";
-import { TimedChannel } from "../capacity/timed-channel.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import { LogManager } from "../log/log-manager.ts";
 import { TLS_PORT } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import { HostedPartitions } from "../replica/hosted-partitions.ts";
+import { shrinkIsrsForever } from "../replica/isr-expiration.ts";
+import type { IsrWriter } from "../replica/partition.ts";
+import { ReplicaManager } from "../replica/replica-manager.ts";
 import { AdminHandler, type TopicRegistry } from "./admin-handler.ts";
 import { ClientChannel, type ControlHandler, type Services } from "./client-channel.ts";
 import { Coordinators } from "./coordinators.ts";
-import type { BrokerEnvironment } from "./environment.ts";
-import { HostedPartitions } from "./hosted-partitions.ts";
-import { shrinkIsrsForever } from "./isr-expiration.ts";
 import { MetadataHandler, type TopicCreator } from "./metadata-handler.ts";
-import type { IsrWriter } from "./partition.ts";
-import { ReplicaManager } from "./replica-manager.ts";
+import { TimedChannel } from "./timed-channel.ts";
 
 /** A broker's ties to the rest of its cluster. */
 export interface ClusterLinks extends TopicRegistry {

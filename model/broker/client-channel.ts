@@ -6,14 +6,14 @@ import { spawn } from "../../sim/task.ts";
 import type { ControlApis } from "../protocol/control-messages.ts";
 import type { ProducePartitionResponse, Request, Response } from "../protocol/messages.ts";
 import { RequestChannel } from "../protocol/request-channel.ts";
+import { FetchSession } from "../replica/fetch-session.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
+import { listOffsets, offsetForLeaderEpoch } from "../replica/offset-lookups.ts";
+import type { IsrWriter } from "../replica/partition.ts";
+import { ProduceHandler } from "../replica/produce.ts";
 import type { AdminHandler } from "./admin-handler.ts";
 import type { CoordinatorRequest, Coordinators } from "./coordinators.ts";
-import { FetchSession } from "./fetch-session.ts";
-import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { MetadataHandler } from "./metadata-handler.ts";
-import { listOffsets, offsetForLeaderEpoch } from "./offset-lookups.ts";
-import type { IsrWriter } from "./partition.ts";
-import { ProduceHandler } from "./produce.ts";
 
 export type ControlHandler = (
   request: ControlApis[keyof ControlApis][0],

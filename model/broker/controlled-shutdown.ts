@@ -1,9 +1,9 @@
 import type { Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { ZkClient } from "../zookeeper/client.ts";
 import { CONTROLLER } from "../zookeeper/paths.ts";
-import type { BrokerEnvironment } from "./environment.ts";
 
 /** Asks the controller to move this broker's leaderships away. It gives up after a few tries. */
 export function* requestControlledShutdown(

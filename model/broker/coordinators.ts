@@ -1,6 +1,7 @@
 // A broker's part in groups and transactions: its two coordinators, and the markers that it writes as a partition's leader.
 
 import { spawn, type Task } from "../../sim/task.ts";
+import { LocalWriter } from "../coordinator/local-writer.ts";
 import { administerGroups, type GroupAdminRequest } from "../group/group-admin.ts";
 import { GroupCoordinator } from "../group/group-coordinator.ts";
 import type { GroupApis } from "../protocol/group-messages.ts";
@@ -11,13 +12,12 @@ import type {
   TxnOffsetCommitRequest,
   WriteTxnMarkersRequest,
 } from "../protocol/transaction-messages.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
+import type { Partition } from "../replica/partition.ts";
+import type { ProduceHandler } from "../replica/produce.ts";
 import { Peers } from "../transaction/peers.ts";
 import { TransactionCoordinator } from "../transaction/transaction-coordinator.ts";
 import { verifyPartitions } from "../transaction/verification.ts";
-import type { HostedPartitions } from "./hosted-partitions.ts";
-import { LocalWriter } from "./local-writer.ts";
-import type { Partition } from "./partition.ts";
-import type { ProduceHandler } from "./produce.ts";
 
 export type CoordinatorRequest =
   | Omit<GroupApis, "FindCoordinator">[Exclude<keyof GroupApis, "FindCoordinator">][0]

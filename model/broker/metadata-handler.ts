@@ -1,12 +1,12 @@
 import { spawn, type Task } from "../../sim/task.ts";
-import type { NewTopic } from "../admin/admin.ts";
+import { coordinatorPartition, internalTopic } from "../coordinator/internal-topics.ts";
+import type { NewTopic } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { FindCoordinatorRequest, FindCoordinatorResponse } from "../protocol/group-messages.ts";
 import type { MetadataRequest, MetadataResponse, TopicMetadata } from "../protocol/messages.ts";
 import { isCoordinatorTopic, isLegalTopicName, NO_BROKER, OFFSETS_TOPIC } from "../protocol/names.ts";
-import type { BrokerEnvironment } from "./environment.ts";
-import { coordinatorPartition, internalTopic } from "./internal-topics.ts";
-import type { MetadataCache } from "./metadata-cache.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import type { MetadataCache } from "../replica/metadata-cache.ts";
 
 /** Returns undefined if the outcome is not known. */
 export type TopicCreator = (topic: NewTopic) => Task<ErrorName | undefined>;

@@ -6,14 +6,14 @@ import { ZkAdmin } from "../admin/zk-admin.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import { Controller } from "../controller/controller.ts";
 import { NO_EPOCH } from "../protocol/names.ts";
+import { AlterIsrWriter } from "../replica/alter-isr-writer.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import { ZkIsrWriter } from "../replica/zk-isr-writer.ts";
 import { unlessExpired, ZkClient } from "../zookeeper/client.ts";
 import { type BrokerRegistration, brokerPath, TOPIC_CONFIGS } from "../zookeeper/paths.ts";
-import { AlterIsrWriter } from "./alter-isr-writer.ts";
 import { Broker } from "./broker.ts";
 import { ControlPlane, readTopicOverrides } from "./control-plane.ts";
 import { requestControlledShutdown } from "./controlled-shutdown.ts";
-import type { BrokerEnvironment } from "./environment.ts";
-import { ZkIsrWriter } from "./zk-isr-writer.ts";
 
 export class ZkBroker {
   /** Undefined until it has loaded its logs. */

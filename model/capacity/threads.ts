@@ -6,7 +6,8 @@
 import { Servers } from "../../sim/servers.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
+import type { BrokerConfig } from "../config/settings.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { type FetchResponse, fetchResponseBytes } from "../protocol/messages.ts";
 import { listenerPort, TLS_PORT } from "../protocol/names.ts";
 import { bytesNs, type Costs, nsToUs } from "./costs.ts";
@@ -27,7 +28,7 @@ export class BrokerThreads {
   private readonly blocked: (() => void)[] = [];
 
   constructor(
-    private readonly environment: BrokerEnvironment,
+    private readonly environment: { readonly context: ModelContext; readonly config: BrokerConfig },
     readonly costs: Costs,
     readonly usage: Usage,
   ) {

@@ -12,12 +12,13 @@ import { MS, msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import { ASSIGNORS } from "../assignors/assignors.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
+import type { TopicAssignment } from "../protocol/admin-messages.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { type CommittedOffset, type GroupMetadata, NO_GENERATION } from "../protocol/group-messages.ts";
 import { NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { ZkClient } from "../zookeeper/client.ts";
 import { ANY_VERSION, type ZkWrite } from "../zookeeper/messages.ts";
-import { groupPath, type TopicAssignment, topicPath } from "../zookeeper/paths.ts";
+import { groupPath, topicPath } from "../zookeeper/paths.ts";
 import { commitToBroker, fetchFromBroker } from "./broker-offsets.ts";
 import type { ConsumerGroup, GroupHost } from "./group.ts";
 

@@ -1,8 +1,8 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs } from "../../sim/time.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
 import type { ControlRequest } from "../protocol/control-messages.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 
 /** The controller's queue to one broker: in order, one request at a time, each sent until it is answered. */
 export class BrokerChannel {

@@ -7,13 +7,13 @@
 import { atOnce, type Task, wait } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import { young } from "../../sim/young.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
 import type {
   AlterIsrRequest,
   AlterIsrResponse,
   ControlledShutdownRequest,
   ControlledShutdownResponse,
 } from "../protocol/control-messages.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 import { SessionExpiredError, type ZkClient } from "../zookeeper/client.ts";
 import type { ZkWrite, Znode } from "../zookeeper/messages.ts";
 import { CONTROLLER, CONTROLLER_EPOCH } from "../zookeeper/paths.ts";

@@ -2,9 +2,9 @@
 // LeaderAndIsr, then UpdateMetadata, then StopReplica. Follows ControllerBrokerRequestBatch.
 
 import { getOrCreate } from "../../sim/collections.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
 import type { ControlHeader, PartitionState, StopReplicaPartition } from "../protocol/control-messages.ts";
 import { NO_EPOCH } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 import { BrokerChannel } from "./broker-channel.ts";
 import type { ClusterView, PartitionView } from "./cluster-view.ts";
 

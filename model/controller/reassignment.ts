@@ -3,16 +3,11 @@
 
 import { sameItems } from "../../sim/collections.ts";
 import type { Task } from "../../sim/task.ts";
+import type { Reassignments, TopicAssignment } from "../protocol/admin-messages.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
 import type { Watcher } from "../zookeeper/client.ts";
 import { ANY_VERSION } from "../zookeeper/messages.ts";
-import {
-  REASSIGN_PARTITIONS,
-  type Reassignments,
-  statePath,
-  type TopicAssignment,
-  topicPath,
-} from "../zookeeper/paths.ts";
+import { REASSIGN_PARTITIONS, statePath, topicPath } from "../zookeeper/paths.ts";
 import type { PartitionView } from "./cluster-view.ts";
 import { electAmong } from "./election.ts";
 import type { Term } from "./term.ts";

@@ -1,5 +1,5 @@
 import type { Task } from "../../sim/task.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { Watcher, ZkClient } from "../zookeeper/client.ts";
 import { ClusterView } from "./cluster-view.ts";
 import { Messenger } from "./messenger.ts";

@@ -3,15 +3,9 @@
 
 import type { Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
+import type { Reassignments } from "../protocol/admin-messages.ts";
 import { ANY_VERSION } from "../zookeeper/messages.ts";
-import {
-  deleteTopicPath,
-  REASSIGN_PARTITIONS,
-  type Reassignments,
-  statePath,
-  topicConfigPath,
-  topicPath,
-} from "../zookeeper/paths.ts";
+import { deleteTopicPath, REASSIGN_PARTITIONS, statePath, topicConfigPath, topicPath } from "../zookeeper/paths.ts";
 import type { Term } from "./term.ts";
 
 const RECHECK_US = 1 * SECOND;

@@ -3,9 +3,10 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Task } from "../../sim/task.ts";
 import { logConfig, type TopicOverrides } from "../config/log-config.ts";
+import type { TopicAssignment } from "../protocol/admin-messages.ts";
 import { topicPartition } from "../protocol/names.ts";
 import type { Watcher } from "../zookeeper/client.ts";
-import { DELETE_TOPICS, TOPICS, type TopicAssignment, topicConfigPath, topicPath } from "../zookeeper/paths.ts";
+import { DELETE_TOPICS, TOPICS, topicConfigPath, topicPath } from "../zookeeper/paths.ts";
 import type { PartitionView } from "./cluster-view.ts";
 import type { Term } from "./term.ts";
 import type { TopicDeletion } from "./topic-deletion.ts";

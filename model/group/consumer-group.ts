@@ -5,7 +5,6 @@ import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
 import { SERVER_ASSIGNORS } from "../assignors/assignors.ts";
-import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { MemberRemovedEvent } from "../protocol/events.ts";
 import {
@@ -15,6 +14,7 @@ import {
   LEAVE_EPOCH,
   STATIC_LEAVE_EPOCH,
 } from "../protocol/group-messages.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import { type ConsumerGroupMember, reconcile } from "./reconciliation.ts";
 
 export interface StoredConsumerGroup {

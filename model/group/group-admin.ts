@@ -1,6 +1,6 @@
 // What a coordinator tells an admin client of its groups, and the deleting of one.
 
-import { coordinatorError, type Shards } from "../broker/shards.ts";
+import { coordinatorError, type Shards } from "../coordinator/shards.ts";
 import type { DescribeGroupsResponse, GroupAdminApis } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { Response } from "../protocol/messages.ts";

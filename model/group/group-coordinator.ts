@@ -1,12 +1,9 @@
 // Routes each group request to the group's state, if this broker holds it. Follows GroupCoordinator.
 
 import { msToUs } from "../../sim/time.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
-import type { HostedPartitions } from "../broker/hosted-partitions.ts";
-import { internalTopic } from "../broker/internal-topics.ts";
-import type { LocalWriter } from "../broker/local-writer.ts";
-import type { MetadataCache } from "../broker/metadata-cache.ts";
-import { coordinatorError, Shards } from "../broker/shards.ts";
+import { internalTopic } from "../coordinator/internal-topics.ts";
+import type { LocalWriter } from "../coordinator/local-writer.ts";
+import { coordinatorError, Shards } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
   type ConsumerGroupHeartbeatRequest,
@@ -20,6 +17,9 @@ import {
 } from "../protocol/group-messages.ts";
 import type { Response } from "../protocol/messages.ts";
 import type { TxnOffsetCommitRequest } from "../protocol/transaction-messages.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
+import type { MetadataCache } from "../replica/metadata-cache.ts";
 import { type Group, joinRefusal } from "./group.ts";
 import { GroupShard } from "./group-shard.ts";
 import { heartbeat, join, leave, sync } from "./membership-requests.ts";

@@ -3,14 +3,14 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
-import type { HostedPartitions } from "../broker/hosted-partitions.ts";
-import { decodeStateRecord, type LocalWriter, type StateRecord } from "../broker/local-writer.ts";
-import type { Partition } from "../broker/partition.ts";
-import { coordinatorError, type Shard } from "../broker/shards.ts";
+import { decodeStateRecord, type LocalWriter, type StateRecord } from "../coordinator/local-writer.ts";
+import { coordinatorError, type Shard } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
 import { offsetOf, type ProducerIdAndEpoch } from "../protocol/records.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
+import type { Partition } from "../replica/partition.ts";
 import { ConsumerGroup, NEW_CONSUMER_GROUP, type StoredConsumerGroup } from "./consumer-group.ts";
 import { Group } from "./group.ts";
 import { GroupOffsets, type StoredOffset } from "./group-offsets.ts";

@@ -3,7 +3,6 @@
 
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs } from "../../sim/time.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { MemberRemovedEvent } from "../protocol/events.ts";
 import {
@@ -13,6 +12,7 @@ import {
   NO_GENERATION,
   UNKNOWN_MEMBER,
 } from "../protocol/group-messages.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 import { electProtocol, type Member, type StoredGroup, type StoredMember } from "./member.ts";
 
 export type GroupState = "Empty" | "PreparingRebalance" | "CompletingRebalance" | "Stable" | "Dead";

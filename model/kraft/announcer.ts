@@ -4,9 +4,9 @@
 import { sameItems } from "../../sim/collections.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
 import type { ModelContext } from "../protocol/events.ts";
+import type { MetadataBatch, PartitionRecord } from "../protocol/metadata-records.ts";
 import { topicOf } from "../protocol/names.ts";
 import { MetadataImage } from "./image.ts";
-import type { MetadataBatch, PartitionRecord } from "./records.ts";
 
 export class Announcer {
   private readonly image = new MetadataImage();

@@ -10,8 +10,8 @@ import type {
   BrokerRegistrationRequest,
   BrokerRegistrationResponse,
 } from "../protocol/kraft-messages.ts";
+import type { BrokerRecord } from "../protocol/metadata-records.ts";
 import { brokerHost, NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
-import type { BrokerRecord } from "./records.ts";
 import type { ReplicationControl } from "./replication-control.ts";
 import type { ControllerTerm } from "./term.ts";
 

@@ -1,4 +1,4 @@
-import type { BrokerEnvironment } from "../broker/environment.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { Announcer } from "./announcer.ts";
 import type { RaftInvariants } from "./invariants.ts";
 

@@ -2,8 +2,8 @@
 
 import { present } from "../../sim/assert.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
+import type { BrokerRecord, MetadataRecord, PartitionRecord } from "../protocol/metadata-records.ts";
 import { indexOf, type TopicPartition, topicOf } from "../protocol/names.ts";
-import type { BrokerRecord, MetadataRecord, PartitionRecord } from "./records.ts";
 
 export interface TopicImage {
   readonly topicId: number;

@@ -4,7 +4,7 @@
 import { assert } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import type { AppendFile } from "../../sim/disk.ts";
-import type { MetadataBatch } from "./records.ts";
+import type { MetadataBatch } from "../protocol/metadata-records.ts";
 
 type LogFile = Pick<AppendFile<MetadataBatch>, "items" | "durableCount">;
 

@@ -4,18 +4,17 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, wait, within } from "../../sim/task.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
-import type { NewTopic } from "../admin/admin.ts";
-import { AlterIsrWriter } from "../broker/alter-isr-writer.ts";
 import { Broker } from "../broker/broker.ts";
-import { ControllerLink } from "../broker/controller-link.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { TopicChange } from "../protocol/admin-messages.ts";
+import type { NewTopic, TopicChange } from "../protocol/admin-messages.ts";
+import { ControllerLink } from "../protocol/controller-link.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { BrokerRecord, PartitionRecord, RemoveTopicRecord } from "../protocol/metadata-records.ts";
 import { CONTROLLER_PORT, NO_BROKER, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import { AlterIsrWriter } from "../replica/alter-isr-writer.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import { Lifecycle, type LifecycleHost } from "./lifecycle.ts";
 import type { RaftClient } from "./raft-client.ts";
-import type { BrokerRecord, PartitionRecord, RemoveTopicRecord } from "./records.ts";
 
 const SHUTDOWN_TIMEOUT_US = 300 * SECOND;
 const FORWARDING_TIMEOUT_US = 60 * SECOND;

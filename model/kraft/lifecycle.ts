@@ -4,11 +4,11 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
-import { ControllerLink } from "../broker/controller-link.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
 import { cleanShutdownEpoch } from "../log/log-manager.ts";
+import { ControllerLink } from "../protocol/controller-link.ts";
 import type { BrokerHeartbeatResponse } from "../protocol/kraft-messages.ts";
 import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 
 const CATCH_UP_POLL_US = 10 * MS;
 const FIRST_SHUTDOWN_POLL_US = 50 * MS;

@@ -3,7 +3,7 @@
 import { floorIndex } from "../../sim/collections.ts";
 import type { AppendFile, Directory } from "../../sim/disk.ts";
 import type { EpochEndOffset } from "../protocol/messages.ts";
-import { endOffsetOf, type MetadataBatch } from "./records.ts";
+import { endOffsetOf, type MetadataBatch } from "../protocol/metadata-records.ts";
 
 export const NO_METADATA: readonly MetadataBatch[] = [];
 

@@ -3,8 +3,8 @@
 
 import { sameItems } from "../../sim/collections.ts";
 import type { Switches } from "../config/switches.ts";
+import type { PartitionRecord } from "../protocol/metadata-records.ts";
 import { NO_BROKER } from "../protocol/names.ts";
-import type { PartitionRecord } from "./records.ts";
 
 export interface Change
   extends Partial<Pick<PartitionRecord, "isr" | "replicas" | "removingReplicas" | "addingReplicas">> {

@@ -1,10 +1,8 @@
 // Who a node is in the quorum. The epoch, the vote and the leader are on disk before anyone hears of them. Follows QuorumState.
 
 import type { Directory } from "../../sim/disk.ts";
+import type { QuorumRole } from "../protocol/kraft-messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
-
-/** An observer, which is a broker with no vote, is only ever unattached or a follower. */
-export type QuorumRole = "unattached" | "prospective" | "candidate" | "leader" | "follower" | "resigned";
 
 interface Election {
   readonly epoch: number;

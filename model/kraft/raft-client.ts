@@ -9,13 +9,14 @@ import type {
   QuorumFetchRequest,
   QuorumFetchResponse,
   QuorumResponse,
+  QuorumRole,
   VoteRequest,
 } from "../protocol/kraft-messages.ts";
 import type { LeaderAndEpoch, Response } from "../protocol/messages.ts";
 import { METADATA_PARTITION, NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import { MetadataLog, NO_METADATA } from "./metadata-log.ts";
-import { type QuorumRole, QuorumState } from "./quorum-state.ts";
+import { QuorumState } from "./quorum-state.ts";
 import { type FetcherHost, RaftFetcher } from "./raft-fetcher.ts";
 import { type LeaderHost, RaftLeader } from "./raft-leader.ts";
 import { type QuorumRequest, RaftPeers } from "./raft-peers.ts";

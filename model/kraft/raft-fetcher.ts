@@ -1,7 +1,7 @@
 // How a node that is not the leader copies the metadata log, and looks for the leader when it has none that answers.
 
 import type { Timer } from "../../sim/scheduler.ts";
-import { chooseCut } from "../broker/truncation.ts";
+import { chooseCut } from "../log/truncation.ts";
 import type { QuorumFetchResponse, QuorumResponse } from "../protocol/kraft-messages.ts";
 import type { EpochEndOffset } from "../protocol/messages.ts";
 import type { NodeEnvironment } from "./environment.ts";

@@ -4,10 +4,10 @@ import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs } from "../../sim/time.ts";
 import type { QuorumFetchRequest, QuorumFetchResponse } from "../protocol/kraft-messages.ts";
+import type { MetadataRecord } from "../protocol/metadata-records.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import { type MetadataLog, NO_METADATA } from "./metadata-log.ts";
-import type { MetadataRecord } from "./records.ts";
 
 const MAX_FETCH_WAIT_US = 500 * MS;
 

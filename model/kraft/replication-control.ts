@@ -8,9 +8,9 @@ import type {
   IsrProposal,
 } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { PartitionRecord } from "../protocol/metadata-records.ts";
 import { NO_BROKER, NO_EPOCH } from "../protocol/names.ts";
 import { type Change, changePartition } from "./partition-change.ts";
-import type { PartitionRecord } from "./records.ts";
 import type { ControllerTerm } from "./term.ts";
 
 export class ReplicationControl {

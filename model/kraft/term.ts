@@ -2,11 +2,11 @@
 // all that it has written is committed, so no answer rests on a record that could be lost. Follows QuorumController.
 
 import type { Timer } from "../../sim/scheduler.ts";
+import type { MetadataRecord } from "../protocol/metadata-records.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import { MetadataImage } from "./image.ts";
 import type { MetadataLog } from "./metadata-log.ts";
 import type { RaftLeader } from "./raft-leader.ts";
-import type { MetadataRecord } from "./records.ts";
 
 export class ControllerTerm {
   readonly image = new MetadataImage();

@@ -1,7 +1,7 @@
 // What the active controller does for an operator: new and deleted topics, new partitions, reassignments and preferred elections.
 
-import type { NewTopic } from "../admin/admin.ts";
 import { placeStriped } from "../admin/striped-placement.ts";
+import type { NewTopic } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { AdminRequest } from "../protocol/kraft-messages.ts";
 import { NO_BROKER, type TopicPartition, topicPartition } from "../protocol/names.ts";

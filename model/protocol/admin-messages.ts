@@ -1,7 +1,8 @@
 // The requests that only an admin client sends to a broker. Each is about one topic, group or broker.
 
-import type { NewTopic } from "../admin/admin.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
 import type { GroupProtocol, MemberAssignment, StatusResponse } from "./group-messages.ts";
+import type { TopicPartition } from "./names.ts";
 
 /** In place of a partition count or a replication factor: the broker's own default. */
 export const BROKER_DEFAULT = -1;
@@ -87,4 +88,18 @@ export interface GroupAdminApis {
 
 export interface ConfigApis {
   DescribeConfigs: [DescribeConfigsRequest, DescribeConfigsResponse];
+}
+
+/** The replicas of each of a topic's partitions. */
+export type TopicAssignment = readonly (readonly number[])[];
+
+/** The replicas that each partition is to end up with. */
+export type Reassignments = Readonly<Record<TopicPartition, readonly number[]>>;
+
+export interface NewTopic {
+  readonly name: string;
+  readonly partitions: number;
+  /** The replication factor, or the assignment itself. */
+  readonly replicas: number | TopicAssignment;
+  readonly config: TopicOverrides;
 }

@@ -2,9 +2,9 @@
 
 import type { Context } from "../../sim/context.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { QuorumRole } from "../kraft/quorum-state.ts";
 import type { LeaderAndIsr, PartitionState } from "./control-messages.ts";
 import type { ErrorName } from "./errors.ts";
+import type { QuorumRole } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import type { KafkaRecord, RecordBatch } from "./records.ts";
 import type { TransactionState } from "./transaction-messages.ts";

@@ -1,9 +1,9 @@
 // The requests that go to a KRaft controller's port: Raft's own, and those for the active controller.
 
-import type { MetadataBatch } from "../kraft/records.ts";
 import type { AdminResponse, TopicChange } from "./admin-messages.ts";
 import type { StatusResponse } from "./group-messages.ts";
 import type { EpochEndOffset, LeaderAndEpoch } from "./messages.ts";
+import type { MetadataBatch } from "./metadata-records.ts";
 import type { TopicPartition } from "./names.ts";
 
 /** Each of Raft's responses says who its sender takes the leader to be. */
@@ -103,3 +103,6 @@ export interface ControllerApis extends AdminApis {
   BrokerRegistration: [BrokerRegistrationRequest, BrokerRegistrationResponse];
   BrokerHeartbeat: [BrokerHeartbeatRequest, BrokerHeartbeatResponse];
 }
+
+/** An observer, which is a broker with no vote, is only ever unattached or a follower. */
+export type QuorumRole = "unattached" | "prospective" | "candidate" | "leader" | "follower" | "resigned";

@@ -1,8 +1,8 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
-import type { HostedPartitions } from "../broker/hosted-partitions.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
 import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 
 /** A broker's connections to the leaders of partitions, itself included. */
 export class Peers {

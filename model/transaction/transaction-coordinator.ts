@@ -3,11 +3,9 @@
 
 import { spawn, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
-import type { HostedPartitions } from "../broker/hosted-partitions.ts";
-import { coordinatorPartition, internalTopic } from "../broker/internal-topics.ts";
-import type { LocalWriter } from "../broker/local-writer.ts";
-import { Shards } from "../broker/shards.ts";
+import { coordinatorPartition, internalTopic } from "../coordinator/internal-topics.ts";
+import type { LocalWriter } from "../coordinator/local-writer.ts";
+import { Shards } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { Response } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -21,6 +19,8 @@ import {
   NO_PRODUCER,
   type TransactionHeader,
 } from "../protocol/transaction-messages.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import { Peers } from "./peers.ts";
 import { Transaction, TransactionShard } from "./transaction-shard.ts";
 

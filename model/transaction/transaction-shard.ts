@@ -5,16 +5,16 @@
 import { groupBy } from "../../sim/collections.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
-import type { BrokerEnvironment } from "../broker/environment.ts";
-import { decodeStateRecord, type LocalWriter } from "../broker/local-writer.ts";
-import type { Partition } from "../broker/partition.ts";
-import { coordinatorError, type Shard } from "../broker/shards.ts";
+import { decodeStateRecord, type LocalWriter } from "../coordinator/local-writer.ts";
+import { coordinatorError, type Shard } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { TransactionStateEvent } from "../protocol/events.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
 import type { ClientAge, TransactionState } from "../protocol/transaction-messages.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import type { Partition } from "../replica/partition.ts";
 import type { Peers } from "./peers.ts";
 
 const RETRY_US = 50 * MS;

@@ -4,8 +4,7 @@
 
 import type { Task } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
-import type { HostedPartitions } from "../broker/hosted-partitions.ts";
-import { coordinatorPartition, internalTopic } from "../broker/internal-topics.ts";
+import { coordinatorPartition, internalTopic } from "../coordinator/internal-topics.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
@@ -14,6 +13,7 @@ import type {
   AddPartitionsToTxnResponse,
   ClientAge,
 } from "../protocol/transaction-messages.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import type { Peers } from "./peers.ts";
 
 /** How often, and for how long, a leader asks again while the last transaction is still ending. */

@@ -2,6 +2,7 @@
 // change is certain: its writer may crash or pause before it hears the result.
 
 import type { TopicOverrides } from "../config/log-config.ts";
+import type { TopicAssignment } from "../protocol/admin-messages.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
 import type { ModelContext } from "../protocol/events.ts";
 import { type DataTree, parentOf, type ZnodeChange } from "./data-tree.ts";
@@ -12,7 +13,6 @@ import {
   groupOfOffsetsPath,
   partitionOfStatePath,
   TOPICS,
-  type TopicAssignment,
   topicConfigPath,
 } from "./paths.ts";
 

@@ -7,6 +7,7 @@ export const CONTROLLER = "/controller";
 /** Holds the number of controller elections so far. */
 export const CONTROLLER_EPOCH = "/controller_epoch";
 export const BROKER_IDS = "/brokers/ids";
+/** Each child holds a `TopicAssignment`. */
 export const TOPICS = "/brokers/topics";
 export const TOPIC_CONFIGS = "/config/topics";
 /** Each child holds the partitions whose ISR a leader has changed. */
@@ -23,12 +24,6 @@ export const DELETE_TOPICS = "/admin/delete_topics";
 export interface BrokerRegistration {
   readonly rack: string | null;
 }
-
-/** The replicas of each of a topic's partitions, under TOPICS. */
-export type TopicAssignment = readonly (readonly number[])[];
-
-/** The replicas that each partition is to end up with. */
-export type Reassignments = Readonly<Record<TopicPartition, readonly number[]>>;
 
 export function brokerPath(brokerId: number): string {
   return `${BROKER_IDS}/${brokerId}`;

@@ -1,8 +1,8 @@
 // The brokers and topics of a scenario, with defaults filled in and Kafka's own checks applied.
 
-import type { NewTopic } from "../../model/admin/admin.ts";
 import { brokerConfig, topicConfig } from "../../model/config/configs.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
+import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import { brokerHost, MAX_BROKER_ID } from "../../model/protocol/names.ts";
 import type { Path } from "../schema/errors.ts";
 import type { BrokerSpec, Scenario, TopicSpec } from "../schema/scenario.ts";

@@ -1,7 +1,7 @@
 // What groups and transactions need of the cluster: room for the internal topics.
 
-import { coordinatorPartition, internalTopic } from "../../model/broker/internal-topics.ts";
 import type { BrokerConfig, ProducerConfig } from "../../model/config/settings.ts";
+import { coordinatorPartition, internalTopic } from "../../model/coordinator/internal-topics.ts";
 import type { CoordinatorType } from "../../model/protocol/group-messages.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { LIMITS } from "../schema/limits.ts";

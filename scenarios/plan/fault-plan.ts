@@ -1,6 +1,6 @@
 // The faults of a scenario, with their times in microseconds and their names checked.
 
-import type { NewTopic } from "../../model/admin/admin.ts";
+import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import type { Target } from "../faults/targets.ts";
 import type { TriggerName } from "../faults/triggers.ts";

@@ -1,12 +1,12 @@
 // Turns a scenario into all that a run needs, with every default filled in and every name checked.
 
-import type { NewTopic } from "../../model/admin/admin.ts";
 import type { Codecs, Costs } from "../../model/capacity/costs.ts";
 import { brokerConfig } from "../../model/config/configs.ts";
 import type { Release } from "../../model/config/releases.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
 import { resolveSwitches, SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
+import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import { nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { DiskOptions } from "../../sim/disk.ts";

@@ -1,4 +1,4 @@
-import type { NewTopic } from "../../model/admin/admin.ts";
+import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import { LIMITS } from "../schema/limits.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
 import type { ProducerPlan } from "./producer-plan.ts";

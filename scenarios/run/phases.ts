@@ -1,7 +1,8 @@
 // The phases of a run: start-up, load and faults, healing, settling, and the final read.
 
-import type { Admin, NewTopic } from "../../model/admin/admin.ts";
+import type { Admin } from "../../model/admin/admin.ts";
 import { Usage } from "../../model/capacity/usage.ts";
+import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import type { Terms } from "../../spec/checkers/terms.ts";

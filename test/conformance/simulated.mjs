@@ -5,7 +5,7 @@
 // handling a message, or noticing a fault's cue, takes time: in each seed a different share of what it took in the real run.
 
 import seedrandom from "seedrandom";
-import { internalTopic } from "../../dist/model/broker/internal-topics.js";
+import { internalTopic } from "../../dist/model/coordinator/internal-topics.js";
 import { coordinatedKeys } from "../../dist/scenarios/plan/coordinator-plan.js";
 import { planOf } from "../../dist/scenarios/plan/plan.js";
 import { Cluster } from "../../dist/scenarios/run/cluster.js";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ASSIGNORS, SERVER_ASSIGNORS } from "../../model/assignors/assignors.ts";
-import { coordinatorPartition } from "../../model/broker/internal-topics.ts";
 import { resolveSwitches } from "../../model/config/switches.ts";
+import { coordinatorPartition } from "../../model/coordinator/internal-topics.ts";
 
 const member = (memberId, topics, { owns = "", generationId = 1, groupInstanceId = null } = {}) => ({
   memberId,

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { chooseCut } from "../../model/broker/truncation.ts";
 import { logConfig } from "../../model/config/log-config.ts";
 import { resolveSettings } from "../../model/config/resolve.ts";
 import { BROKER_SETTINGS } from "../../model/config/settings.ts";
 import { resolveSwitches } from "../../model/config/switches.ts";
 import { Log } from "../../model/log/log.ts";
 import { applyRetention } from "../../model/log/retention.ts";
+import { chooseCut } from "../../model/log/truncation.ts";
 import { unstampedBatch } from "../../model/protocol/records.ts";
 import { SECOND, world } from "../support/world.ts";
 

@@ -1,6 +1,7 @@
 // Compares the choice of a partition: for a record, for a group and for a transactional id.
-import { coordinatorPartition } from "../../../dist/model/broker/internal-topics.js";
+
 import { releaseHasKey } from "../../../dist/model/config/resolve.js";
+import { coordinatorPartition } from "../../../dist/model/coordinator/internal-topics.js";
 import { PARTITIONERS } from "../../../dist/model/producer/partitioners.js";
 import { murmur2 } from "../../../dist/model/protocol/hashes.js";
 import { indexOf } from "../../../dist/model/protocol/names.js";

@@ -4,9 +4,9 @@
 import { MS } from "../../sim/time.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import type { BrokerEnvironment } from "./environment.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
+import type { Partition } from "../replica/partition.ts";
 import { coordinatorPartition, type InternalTopic } from "./internal-topics.ts";
-import type { Partition } from "./partition.ts";
 
 /** Loading takes this long, plus a microsecond for each hundred bytes. */
 const LOAD_US = 1 * MS;

@@ -3,13 +3,8 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import type { PartitionState, UpdateMetadataRequest } from "../protocol/control-messages.ts";
 import type { BrokerInfo, PartitionMetadata } from "../protocol/messages.ts";
+import type { Registration } from "../protocol/metadata-records.ts";
 import { indexOf, NO_BROKER, type TopicPartition, topicOf } from "../protocol/names.ts";
-
-/** What KRaft tells a broker of another that is not fenced. */
-export interface Registration {
-  readonly brokerEpoch: number;
-  readonly inControlledShutdown: boolean;
-}
 
 export class MetadataCache {
   unfenced: ReadonlyMap<number, Registration> = new Map();

@@ -11,8 +11,8 @@ import {
   sizeOfBatch,
   unstampedBatch,
 } from "../protocol/records.ts";
-import type { HostedPartitions } from "./hosted-partitions.ts";
-import { ProduceHandler } from "./produce.ts";
+import type { HostedPartitions } from "../replica/hosted-partitions.ts";
+import { ProduceHandler } from "../replica/produce.ts";
 
 /** Keys and values are stored as JSON, not in Kafka's binary schemas. A null value is a tombstone. */
 export type StateRecord = readonly [key: unknown, value: unknown];

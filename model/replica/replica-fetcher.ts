@@ -7,6 +7,7 @@ import { MS, msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import type { BrokerThreads } from "../capacity/threads.ts";
 import { UNDEFINED_EPOCH_END } from "../log/epoch-cache.ts";
+import { chooseCut } from "../log/truncation.ts";
 import { BrokerConnection } from "../protocol/connection.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import { FetchSet } from "../protocol/fetch-set.ts";
@@ -21,7 +22,6 @@ import {
 import { listenerPort, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import type { Partition } from "./partition.ts";
-import { chooseCut } from "./truncation.ts";
 
 /** Without a backoff the thread spins. This stands for the time that one turn of it takes, logging included. */
 const SPIN_US = 10 * MS;

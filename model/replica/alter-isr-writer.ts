@@ -6,8 +6,8 @@ import type { Timer } from "../../sim/scheduler.ts";
 import { spawn } from "../../sim/task.ts";
 import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
 import type { AlterIsrPartitionResponse, AlterIsrResponse, IsrProposal } from "../protocol/control-messages.ts";
+import { ControllerLink } from "../protocol/controller-link.ts";
 import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
-import { ControllerLink } from "./controller-link.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { IsrWriter, Partition } from "./partition.ts";
 

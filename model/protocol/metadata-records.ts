@@ -1,8 +1,7 @@
 // The records of the metadata log. Where Kafka writes only what has changed, each of these holds the whole new state.
 
-import type { Registration } from "../broker/metadata-cache.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { PartitionState } from "../protocol/control-messages.ts";
+import type { PartitionState } from "./control-messages.ts";
 
 export interface BrokerRecord extends Registration {
   readonly type: "Broker";
@@ -47,4 +46,10 @@ export interface MetadataBatch {
 
 export function endOffsetOf({ baseOffset, records }: MetadataBatch): number {
   return baseOffset + records.length;
+}
+
+/** What KRaft tells a broker of another that is not fenced. */
+export interface Registration {
+  readonly brokerEpoch: number;
+  readonly inControlledShutdown: boolean;
 }

@@ -6,8 +6,8 @@
 import type { Socket } from "../../sim/socket.ts";
 import type { Task } from "../../sim/task.ts";
 import type { TaskQueue } from "../../sim/task-queue.ts";
-import { ClientChannel, type Services } from "../broker/client-channel.ts";
-import { storedCodec } from "../broker/recompression.ts";
+import { bytesNs } from "../capacity/costs.ts";
+import type { BrokerThreads } from "../capacity/threads.ts";
 import { OS_SOCKET_BUFFER_BYTES } from "../protocol/connection.ts";
 import {
   type FetchResponse,
@@ -18,8 +18,8 @@ import {
 } from "../protocol/messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 import { totalBytes } from "../protocol/records.ts";
-import { bytesNs } from "./costs.ts";
-import type { BrokerThreads } from "./threads.ts";
+import { storedCodec } from "../replica/recompression.ts";
+import { ClientChannel, type Services } from "./client-channel.ts";
 
 export class TimedChannel extends ClientChannel {
   private readonly networkThread: TaskQueue;

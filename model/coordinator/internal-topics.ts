@@ -1,7 +1,7 @@
 // The two compacted topics in which coordinators keep their state.
 
-import type { NewTopic } from "../admin/admin.ts";
 import type { BrokerConfig } from "../config/settings.ts";
+import type { NewTopic } from "../protocol/admin-messages.ts";
 import type { CoordinatorType } from "../protocol/group-messages.ts";
 import { absInt32, javaHashCode } from "../protocol/hashes.ts";
 import { OFFSETS_TOPIC, type TopicPartition, TRANSACTION_TOPIC, topicPartition } from "../protocol/names.ts";

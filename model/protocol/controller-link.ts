@@ -2,10 +2,10 @@
 
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
-import { BrokerConnection, type ConnectionOptions } from "../protocol/connection.ts";
-import type { ModelContext } from "../protocol/events.ts";
-import type { Request, Response, ResponseTo } from "../protocol/messages.ts";
-import { NO_BROKER } from "../protocol/names.ts";
+import { BrokerConnection, type ConnectionOptions } from "./connection.ts";
+import type { ModelContext } from "./events.ts";
+import type { Request, Response, ResponseTo } from "./messages.ts";
+import { NO_BROKER } from "./names.ts";
 
 const NO_CONTROLLER_BACKOFF_US = 100 * MS;
 const SETUP_TIMEOUT_US = 10 * SECOND;
