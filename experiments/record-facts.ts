@@ -47,7 +47,7 @@ export class RecordFacts {
       row.latencyMs = (timeUs - row.sentUs) / MS;
       row.copiesAtAck = row.holders.size;
     }
-    if (event.kind === "store") return { isProbe: row === undefined };
+    if (event.kind === "store") return { isHealthCheck: row === undefined };
     if (event.kind !== "read" || row === undefined) return undefined;
     getOrCreate(this.polls, step, () => ({ ...stamp(), size: 0 })).size++;
     return { ageMs: (timeUs - row.originUs) / MS, isOutOfKeyOrder: this.isOutOfKeyOrder(event, node, row) };

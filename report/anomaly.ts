@@ -1,6 +1,6 @@
-// A finding, put into words.
+// The instances of one kind of anomaly, put into words.
 
-import type { Finding } from "../spec/checkers/check.ts";
+import type { AnomalyGroup } from "../spec/checkers/check.ts";
 import type { AnomalyKind, Excuse, Violation } from "../spec/checkers/violation.ts";
 import type { History } from "../spec/history/history.ts";
 import { counted, listed, seconds } from "./words/phrases.ts";
@@ -53,24 +53,24 @@ export const EXCUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "refused-by-coordinator": "a timeout or an assignor that the coordinator refuses",
 };
 
-export function anomalyOf({ kind, violations, witness }: Finding, history: History): Anomaly {
+export function anomalyOf({ kind, violations, example }: AnomalyGroup, history: History): Anomaly {
   const promisedCount = violations.filter(({ excuse }) => excuse === undefined).length;
   const excuses = [...new Set(violations.flatMap(({ excuse }) => excuse ?? []))];
-  const summary = summarize(witness, violations, history);
+  const summary = summarize(example, violations, history);
   return { kind, count: violations.length, promised: promisedCount > 0, promisedCount, excuses, summary };
 }
 
-function summarize(witness: Violation, violations: readonly Violation[], history: History): string {
+function summarize(example: Violation, violations: readonly Violation[], history: History): string {
   const { length: count } = violations;
   const where = listed([...new Set(violations.map(({ partition }) => partition))]);
   const [is, was] = count === 1 ? ["is", "was"] : ["are", "were"];
-  switch (witness.kind) {
+  switch (example.kind) {
     case "lost-write":
       return `${counted(count, "acknowledged record")} ${is} missing from ${where}`;
     case "diverged-replicas":
       return `in-sync replicas of ${where} disagree at ${counted(count, "committed offset")}`;
     case "watermark-regression":
-      return `the end offset of ${where} went backwards ${count === 1 ? "" : `${count} times, first `}from ${witness.before.event.offset} to ${witness.after.event.offset}`;
+      return `the end offset of ${where} went backwards ${count === 1 ? "" : `${count} times, first `}from ${example.before.event.offset} to ${example.after.event.offset}`;
     case "duplicate-write":
       return `${counted(count, "record")} ${was} written to ${where} again`;
     case "reordered-write":
@@ -86,12 +86,12 @@ function summarize(witness: Violation, violations: readonly Violation[], history
     case "torn-transaction":
       return `${counted(count, "transaction")} ${is} visible only in part`;
     case "hanging-transaction":
-      return `the last stable offset of ${where} is stuck${count === 1 ? ` at ${witness.offset}, below a high watermark of ${witness.highWatermark}` : ""}`;
+      return `the last stable offset of ${where} is stuck${count === 1 ? ` at ${example.offset}, below a high watermark of ${example.highWatermark}` : ""}`;
     case "outage": {
       const longestUs = Math.max(
         ...violations.map((each) => (each.kind === "outage" ? each.timeUs - each.startUs : 0)),
       );
-      return `${witness.activity} stopped on ${where}, for ${count === 1 ? "" : "up to "}${seconds(longestUs)}`;
+      return `${example.activity} stopped on ${where}, for ${count === 1 ? "" : "up to "}${seconds(longestUs)}`;
     }
     case "no-progress": {
       const activities = listed([...new Set(violations.flatMap((each) => ("activity" in each ? each.activity : [])))]);

@@ -12,7 +12,7 @@ export function notesOn({ recorded, faults }: Scenario, { history, originUs }: C
   if (originUs > 0)
     notes.push(`The cluster was slow to start, so the scenario's times count from ${seconds(originUs)}.`);
   const { transactions } = history.sends;
-  const own = transactions.filter(({ sendIds }) => sendIds.some((sendId) => !history.sends.probeIds.has(sendId)));
+  const own = transactions.filter(({ sendIds }) => sendIds.some((sendId) => !history.sends.healthCheckIds.has(sendId)));
   if (own.length > 0) {
     const outcomes = Array.from(
       groupBy(own, ({ outcome }) => outcome),
@@ -33,7 +33,9 @@ export function notesOn({ recorded, faults }: Scenario, { history, originUs }: C
   const rebalances = history.milestones.flatMap(({ event }) => (event.kind === "group-stable" ? event.group : []));
   for (const [group, { length }] of groupBy(rebalances, (group) => group))
     if (length > 1) notes.push(`Group ${group} completed ${number(length)} rebalances.`);
-  const failed = history.sends.filter(({ isProbe, result }) => !isProbe && result !== undefined && result !== "NONE");
+  const failed = history.sends.filter(
+    ({ isHealthCheck, result }) => !isHealthCheck && result !== undefined && result !== "NONE",
+  );
   if (failed.length > 0) {
     const errors = Array.from(
       groupBy(failed, ({ result }) => result),

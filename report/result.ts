@@ -11,7 +11,7 @@ import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario } from "../scenarios/schema/schema.ts";
 import { MS } from "../sim/time.ts";
 import type { Tracer } from "../sim/trace.ts";
-import { check, type Finding, type Judgement } from "../spec/checkers/check.ts";
+import { type AnomalyGroup, check, type Judgement } from "../spec/checkers/check.ts";
 import type { Deliveries } from "../spec/checkers/delivery.ts";
 import { coordinatorPartitionsOf, type Terms } from "../spec/checkers/terms.ts";
 import type { AnomalyKind } from "../spec/checkers/violation.ts";
@@ -79,16 +79,16 @@ export function resultOf(
   scenario: Scenario,
   cluster: Cluster,
   terms: Terms,
-  { findings, delivery }: Judgement,
+  { anomalies, delivery }: Judgement,
 ): RunResult {
   const { plan, history, injector } = cluster;
   const { scheduler } = cluster.simulation;
   const expected = scenario.expect ?? [];
-  const isAllowed = ({ witness }: Finding): number => Number(witness.excuse !== undefined);
-  const unexpected = findings
+  const isAllowed = ({ example }: AnomalyGroup): number => Number(example.excuse !== undefined);
+  const unexpected = anomalies
     .filter(({ kind }) => !expected.includes(kind))
     .sort((left, right) => isAllowed(left) - isAllowed(right));
-  const ranked = [...unexpected, ...expected.flatMap((kind) => findings.filter((finding) => finding.kind === kind))];
+  const ranked = [...unexpected, ...expected.flatMap((kind) => anomalies.filter((group) => group.kind === kind))];
   const main = ranked[0];
   const digest = scheduler.digest.toString();
   return {
@@ -96,13 +96,13 @@ export function resultOf(
     release: plan.release,
     seed: plan.seed,
     digest,
-    anomalies: ranked.map((finding) => anomalyOf(finding, history)),
+    anomalies: ranked.map((group) => anomalyOf(group, history)),
     unexpected: unexpected.map(({ kind }) => kind),
     records: countRecords(history),
     delivery,
     metrics: metricsOf(cluster, terms),
     inspections: cluster.inspector.inspections,
-    story: tellStory(history, main?.witness, coordinatorPartitionsOf(terms)),
+    story: tellStory(history, main?.example, coordinatorPartitionsOf(terms)),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,
     notes: [...plan.notes, ...notesOn(scenario, cluster, digest)],
@@ -111,19 +111,19 @@ export function resultOf(
   };
 }
 
-/** Probes are the runner's own, and are left out. */
+/** Health checks are the runner's own, and are left out. */
 function countRecords({ sends, partitions }: History): RecordCounts {
   const counts = { sent: 0, acked: 0, failed: 0, read: 0 };
   for (let id = 0; id < sends.count; id++) {
-    const { isProbe, result } = sends.get(id) as Send;
-    if (isProbe) continue;
+    const { isHealthCheck, result } = sends.get(id) as Send;
+    if (isHealthCheck) continue;
     counts.sent++;
     if (result === "NONE") counts.acked++;
     else if (result !== undefined) counts.failed++;
   }
   for (const { readers } of partitions.values()) {
     for (const { reads } of readers.values())
-      for (const sendId of reads.sendIds.values) if (!sends.probeIds.has(sendId)) counts.read++;
+      for (const sendId of reads.sendIds.values) if (!sends.healthCheckIds.has(sendId)) counts.read++;
   }
   return counts;
 }

@@ -24,15 +24,15 @@ interface Candidate extends Moment {
 
 export function tellStory(
   history: History,
-  witness: Violation | undefined,
+  example: Violation | undefined,
   coordinatorPartitions: readonly TopicPartition[],
 ): StoryStep[] {
-  const evidence = witness === undefined ? [] : evidenceFor(witness, history);
+  const evidence = example === undefined ? [] : evidenceFor(example, history);
   const lastUs = Math.max(...evidence.map(({ timeUs }) => (timeUs < history.endUs ? timeUs : 0)));
   const untilUs =
-    witness === undefined ? history.endUs : Math.max(witness.timeUs, lastUs, replacementUs(witness, history));
-  const focusUs = witness?.kind === "no-progress" ? 0 : Math.min(evidence[0]?.timeUs ?? 0, untilUs);
-  const partition = witness?.partition ?? mostEventfulPartition(history);
+    example === undefined ? history.endUs : Math.max(example.timeUs, lastUs, replacementUs(example, history));
+  const focusUs = example?.kind === "no-progress" ? 0 : Math.min(evidence[0]?.timeUs ?? 0, untilUs);
+  const partition = example?.partition ?? mostEventfulPartition(history);
   // A coordinator that is lost with no other to take its place shows only in its partition's state.
   const partitions = [
     partition,
@@ -80,11 +80,11 @@ export function tellStory(
 }
 
 /** When another record took the offset of one that is gone. The story goes on until then, to tell who led. */
-function replacementUs(witness: Violation, history: History): number {
-  if (witness.kind !== "lost-write" && witness.kind !== "vanished-read") return 0;
-  const offset = witness.send.appends.at(-1)?.offset ?? -1;
+function replacementUs(example: Violation, history: History): number {
+  if (example.kind !== "lost-write" && example.kind !== "vanished-read") return 0;
+  const offset = example.send.appends.at(-1)?.offset ?? -1;
   return (
-    history.sends.get(history.partition(witness.partition).finalLog?.sendIds[offset])?.appendAt(offset)?.timeUs ?? 0
+    history.sends.get(history.partition(example.partition).finalLog?.sendIds[offset])?.appendAt(offset)?.timeUs ?? 0
   );
 }
 

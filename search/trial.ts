@@ -42,7 +42,7 @@ export function attempt(scenario: Scenario, watcher?: Coverage): Trial {
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
     return {
-      symptoms: check(history, terms).findings.flatMap(({ kind, violations }) =>
+      symptoms: check(history, terms).anomalies.flatMap(({ kind, violations }) =>
         Array.from(new Set(violations.map(({ excuse }) => excuse)), (excuse) => ({ kind, excuse })),
       ),
       hasDiskLoss: [...history.allPartitions.values()].some(({ diskLosses }) => diskLosses.length > 0),

@@ -7,7 +7,7 @@ import { noVerdict } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { present } from "../sim/assert.ts";
 import type { Tracer } from "../sim/trace.ts";
-import { check, type Finding } from "../spec/checkers/check.ts";
+import { type AnomalyGroup, check } from "../spec/checkers/check.ts";
 import type { Terms } from "../spec/checkers/terms.ts";
 import type { AnomalyKind } from "../spec/checkers/violation.ts";
 import type { RunEvent } from "../spec/history/events.ts";
@@ -78,7 +78,7 @@ export async function runSystem(system: System, given: HostingScenario, tracer?:
     failures.push("check");
     error ??= thrown;
   }
-  const main = judgement.findings.find(({ kind }) => kind === judged.storyOf);
+  const main = judgement.anomalies.find(({ kind }) => kind === judged.storyOf);
   const handOvers = main === undefined ? [] : handOversIn(main, witness.handOvers, history);
   return {
     result: { ...judged, failures, error, handOvers, log: venue.log },
@@ -87,16 +87,16 @@ export async function runSystem(system: System, given: HostingScenario, tracer?:
   };
 }
 
-function handOversIn({ witness }: Finding, all: readonly HandOver[], { sends }: History): HandOver[] {
+function handOversIn({ example }: AnomalyGroup, all: readonly HandOver[], { sends }: History): HandOver[] {
   const send =
-    witness.kind === "duplicate-processing"
-      ? witness.again.input
-      : witness.kind === "duplicate-write"
-        ? witness.again.send
-        : "send" in witness
-          ? witness.send
+    example.kind === "duplicate-processing"
+      ? example.again.input
+      : example.kind === "duplicate-write"
+        ? example.again.send
+        : "send" in example
+          ? example.send
           : undefined;
-  const group = "reader" in witness ? witness.reader : undefined;
+  const group = "reader" in example ? example.reader : undefined;
   return all.filter(
     (each) =>
       send &&

@@ -15,7 +15,7 @@ const TRANSACTION_TIMEOUT_US = 60_000_000;
 export function observedTerms({ plan, history }: Cluster, { writers, groups }: Witness): Terms {
   const planned = termsOf(plan);
   const producers = new Map<string, ProducerTerms>();
-  // A probe record would reach the services' handlers, so no producer sends any.
+  // A health check record would reach the services' handlers, so no producer sends any.
   for (const [name, own] of planned.producers) producers.set(name, { ...own, isWorker: true });
   for (const [name, facts] of writers) {
     const { transactionalId: id } = facts;
@@ -62,7 +62,7 @@ const READERS_DOING: readonly AnomalyKind[] = ["skipped-record", "duplicate-proc
 const WRITERS_DOING: readonly AnomalyKind[] = ["duplicate-write", "reordered-write", "torn-transaction", "lost-write"];
 
 /** The checkers blame Kafka for whatever they cannot excuse, which is fair only to clients whose code is known. */
-export function withGuestsBlamed({ findings, delivery }: Judgement, { writers, groups }: Witness): Judgement {
+export function withGuestsBlamed({ anomalies, delivery }: Judgement, { writers, groups }: Witness): Judgement {
   const kinds = [...(groups.size > 0 ? READERS_DOING : []), ...(writers.size > 0 ? WRITERS_DOING : [])];
   const blamed = (violation: Violation): Violation =>
     kinds.includes(violation.kind)
@@ -70,10 +70,10 @@ export function withGuestsBlamed({ findings, delivery }: Judgement, { writers, g
       : violation;
   return {
     delivery,
-    findings: findings.map(({ kind, violations, witness }) => ({
+    anomalies: anomalies.map(({ kind, violations, example }) => ({
       kind,
       violations: violations.map(blamed),
-      witness: blamed(witness),
+      example: blamed(example),
     })),
   };
 }

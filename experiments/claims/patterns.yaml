@@ -28,7 +28,7 @@ keyed-worker-pool:
       &drainedAt {
         says: the second at which the last record was stored,
         last: store.at,
-        where: { phase: any, isProbe: false },
+        where: { phase: any, isHealthCheck: false },
       }
     overtaken:
       {
@@ -79,7 +79,7 @@ backlog-fan-out:
       faults: [{ when: { event: ack, node: copier, nth: 150 }, do: kill, target: copier, for: 1s }]
   measures:
     drainedAt: *drainedAt
-    stored: { says: records stored, count: store, where: { phase: any, isProbe: false } }
+    stored: { says: records stored, count: store, where: { phase: any, isHealthCheck: false } }
   shows: [skipped]
   holds: [2 * fanned-out.drainedAt < narrow.drainedAt, fanned-out.stored == 400, crash-commit-last.stored == 400]
 

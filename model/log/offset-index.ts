@@ -26,9 +26,9 @@ export class OffsetIndex {
   }
 
   /** The greatest entry at or below the offset. Without one, a read starts at the top of the segment. */
-  lookup(offset: number, onProbe?: (entry: IndexEntry) => void): IndexEntry | undefined {
+  lookup(offset: number, onVisit?: (entry: IndexEntry) => void): IndexEntry | undefined {
     const offsetOf = (entry: IndexEntry): number => {
-      onProbe?.(entry);
+      onVisit?.(entry);
       return entry.offset;
     };
     return this.entries[floorIndex(this.entries, offsetOf, offset)];

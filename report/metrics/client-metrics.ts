@@ -1,4 +1,4 @@
-// Throughput, latency, lag and outage, as the applications saw them. Probes are left out.
+// Throughput, latency, lag and outage, as the applications saw them. Health checks are left out.
 
 import type { ProducerUsage } from "../../model/capacity/usage.ts";
 import { getOrCreate } from "../../sim/collections.ts";
@@ -12,14 +12,14 @@ import type { Metrics } from "./metrics.ts";
 
 export function sendMetrics(history: History, produced: ProducerUsage, loadSeconds: number): Metrics {
   const { sends, healedUs, endUs } = history;
-  if (sends.count === sends.probeIds.size) return {};
+  if (sends.count === sends.healthCheckIds.size) return {};
   const latenciesUs = new NumberList(Float64Array);
   /** For each partition: when its last success came, and since when its sends have been failing, or -1. */
   const stalls = new Map<string | undefined, { succeededUs: number; failingSinceUs: number }>();
   let [ackedUnderLoad, failed, outageUs] = [0, 0, 0];
   for (let id = 0; id < sends.count; id++) {
-    const { isProbe, partition, result, sentUs, resultUs, sender } = history.send(id);
-    if (isProbe) continue;
+    const { isHealthCheck, partition, result, sentUs, resultUs, sender } = history.send(id);
+    if (isHealthCheck) continue;
     const stall = getOrCreate(stalls, partition, newStall);
     const sinceUs = stall.failingSinceUs >= 0 ? stall.failingSinceUs : Math.max(sentUs, stall.succeededUs);
     const finishedUs = resultUs >= 0 ? resultUs : sender.endedUs >= 0 ? sender.endedUs : endUs;
@@ -83,7 +83,7 @@ function walk(
   const highWatermarkAt = (timeUs: number): number => {
     for (; scanned < log.length; scanned++) {
       const send = sends.get(log[scanned]);
-      if (send === undefined || send.isProbe) continue;
+      if (send === undefined || send.isHealthCheck) continue;
       if (send.committedUs < 0 || send.committedUs > timeUs) break;
       highWatermark = scanned + 1;
     }
@@ -100,7 +100,7 @@ function walk(
   for (let index = 0; index < reads.length; index++) {
     const send = history.send(reads.sendIds.at(index) as number);
     const readUs = reads.timesUs.at(index) as number;
-    if (send.isProbe) continue;
+    if (send.isHealthCheck) continue;
     if (readUs <= healedUs) totals.readsUnderLoad++;
     else if (totals.lagAtHealing < 0) totals.lagAtHealing = lagAt(healedUs);
     position = (reads.offsets.at(index) as number) + 1;

@@ -45,7 +45,7 @@ export function entryName(entry: number | undefined, sends: SendTable): string {
 
 export function recordName(send: Send | undefined): string {
   if (send === undefined) return "nothing";
-  return send.isProbe ? "a probe record" : `record #${send.recordId}`;
+  return send.isHealthCheck ? "a probe record" : `record #${send.recordId}`;
 }
 
 /** Pads the cells so that each column starts at one place. */

@@ -1,6 +1,6 @@
 // Whether slow readers are still getting through what they have to read, and so deserve more time.
 //
-// A stuck pipeline can write for ever: probes, or the same results again and again. So a partition's
+// A stuck pipeline can write for ever: health checks, or the same results again and again. So a partition's
 // backlog is what it held at healing, and grows only while some worker is making headway.
 
 import type { Terms } from "../../spec/checkers/terms.ts";

@@ -15,7 +15,7 @@ import type { Cluster } from "./cluster.ts";
 import { defaultSettleUs } from "./timing.ts";
 
 const STEP_US = 100 * MS;
-const PROBE_EVERY_US = 1 * SECOND;
+const HEALTH_CHECK_EVERY_US = 1 * SECOND;
 
 export function settle(cluster: Cluster, terms: Terms): void {
   const { plan, history } = cluster;
@@ -23,18 +23,18 @@ export function settle(cluster: Cluster, terms: Terms): void {
   const hasOpenTransaction = openTransactionFinder(history);
   // A pool can work on long after its consumer has read and committed everything.
   const pooledCount = (): number => [...cluster.consumers.values()].reduce((sum, each) => sum + each.pooledCount, 0);
-  let nextProbeUs = scheduler.nowUs + STEP_US;
+  let nextHealthCheckUs = scheduler.nowUs + STEP_US;
   const isSettled = (): boolean => {
     const unwritten = unwrittenPartitions(history, terms);
-    if (scheduler.nowUs >= nextProbeUs) {
-      nextProbeUs = scheduler.nowUs + PROBE_EVERY_US;
-      // A transactional probe's marker would sweep up a transaction that hangs, and hide it.
+    if (scheduler.nowUs >= nextHealthCheckUs) {
+      nextHealthCheckUs = scheduler.nowUs + HEALTH_CHECK_EVERY_US;
+      // A transactional health check's marker would sweep up a transaction that hangs, and hide it.
       const due = unwritten.filter(
-        ({ producer, partition, isProbing }) =>
-          !isProbing && !(terms.producers.get(producer)?.coordinatorPartition && hasOpenTransaction(partition)),
+        ({ producer, partition, isChecking }) =>
+          !isChecking && !(terms.producers.get(producer)?.coordinatorPartition && hasOpenTransaction(partition)),
       );
       for (const [producer, own] of groupBy(due, ({ producer }) => producer))
-        cluster.producers.get(producer)?.probe(own.map(({ partition }) => partition.name));
+        cluster.producers.get(producer)?.healthCheck(own.map(({ partition }) => partition.name));
     }
     return (
       unwritten.length === 0 &&

@@ -12,10 +12,10 @@ export function findWord<Word extends string>(text: string, words: readonly Word
 
 /** The word that the text is a slip for, if there is one. */
 export function closeWord(text: string, words: readonly string[]): string | undefined {
-  const probe = fold(text.slice(0, MAX_TEXT_LENGTH));
+  const typed = fold(text.slice(0, MAX_TEXT_LENGTH));
   const folded = words.map(fold);
-  const nearest: string | undefined = closest(probe, folded);
-  const isClose = nearest !== undefined && distance(probe, nearest) <= nearest.length / 4;
+  const nearest: string | undefined = closest(typed, folded);
+  const isClose = nearest !== undefined && distance(typed, nearest) <= nearest.length / 4;
   return isClose ? words[folded.indexOf(nearest)] : undefined;
 }
 
@@ -48,12 +48,12 @@ export function unknownWord(what: string, text: string, words: readonly string[]
   const meant = findWord(SYNONYMS.get(fold(text)) ?? text.replace(/^log\./i, ""), words);
   if (meant !== undefined && meant !== text && fold(meant) !== fold(text))
     return `${complaint}; did you mean "${meant}"?`;
-  const probe = text.slice(0, MAX_TEXT_LENGTH);
+  const typed = text.slice(0, MAX_TEXT_LENGTH);
   // Letters that were only left out count for little, so that part of a long word finds it.
   const cost = (word: string): number =>
-    distance(probe, word) - (word.startsWith(probe) ? 0.99 : 0.7) * Math.max(0, word.length - probe.length);
+    distance(typed, word) - (word.startsWith(typed) ? 0.99 : 0.7) * Math.max(0, word.length - typed.length);
   const nearest = words.reduce((best, word) => (cost(word) < cost(best) ? word : best));
-  const isClose = distance(probe, nearest) <= Math.ceil(nearest.length / 3);
+  const isClose = distance(typed, nearest) <= Math.ceil(nearest.length / 3);
   if (isClose || words.length > MAX_WORDS_LISTED) return `${complaint}; did you mean "${nearest}"?`;
   return `${complaint}; the nearest is "${nearest}", out of ${words.join(", ")}`;
 }

@@ -27,7 +27,7 @@ export class Messages {
   }
 
   /** It has a key if the records do, since a compacted topic demands one, but none of theirs. */
-  probe(partition: number): Message {
+  healthCheck(partition: number): Message {
     return { partition, key: this.plan.keys === undefined ? null : "-1", value: "0" };
   }
 

@@ -50,11 +50,11 @@ export class ProducingApplication {
   }
 
   /** Sends a record to each partition, to see whether it takes writes. */
-  probe(partitions: readonly TopicPartition[]): void {
+  healthCheck(partitions: readonly TopicPartition[]): void {
     this.environment.context.after(0, () => {
       if (this.isBusy || this.slot < this.plan.recordCount) return;
       for (const partition of partitions)
-        this.writer.send(this.messages.probe(indexOf(partition)), undefined, partition);
+        this.writer.send(this.messages.healthCheck(indexOf(partition)), undefined, partition);
       this.block(this.writer.isTransactional ? this.writer.commit() : this.writer.producer.untilUnblocked());
     });
   }

@@ -30,15 +30,15 @@ const CHECKERS: readonly ((history: History, terms: Terms, fates: Fates) => Viol
 ];
 
 /** Every instance of one kind of anomaly. */
-export interface Finding {
+export interface AnomalyGroup {
   readonly kind: AnomalyKind;
   readonly violations: readonly Violation[];
   /** The instance to tell of: the first broken promise, or else the first of all. */
-  readonly witness: Violation;
+  readonly example: Violation;
 }
 
 export interface Judgement {
-  readonly findings: readonly Finding[];
+  readonly anomalies: readonly AnomalyGroup[];
   readonly delivery: Deliveries;
 }
 
@@ -56,10 +56,10 @@ export function check(history: History, terms: Terms): Judgement {
   const total = (field: Exclude<keyof Delivery, "seen">): number =>
     [...readers.values()].reduce((sum, each) => sum + each[field], 0);
   return {
-    findings: ANOMALY_KINDS.flatMap((kind) => {
+    anomalies: ANOMALY_KINDS.flatMap((kind) => {
       const violations = byKind.get(kind) ?? [];
-      const witness = violations.find(({ excuse }) => excuse === undefined) ?? violations[0];
-      return witness === undefined ? [] : [{ kind, violations, witness }];
+      const example = violations.find(({ excuse }) => excuse === undefined) ?? violations[0];
+      return example === undefined ? [] : [{ kind, violations, example }];
     }),
     delivery: {
       log: logDelivery(history, terms, fates, byKind.get("duplicate-write")?.length ?? 0),

@@ -47,7 +47,7 @@ export function readerDelivery(tally: Tally, missing: number, history: History, 
       if (isOutstanding(sendId, partition, tally, history, fates)) unreached++;
     }
     for (const sendId of sends.transactions.length > 0 ? (reader?.reads.sendIds.values ?? []) : [])
-      if (bySend[sendId] === Fate.Aborted && !sends.probeIds.has(sendId)) aborted++;
+      if (bySend[sendId] === Fate.Aborted && !sends.healthCheckIds.has(sendId)) aborted++;
   }
   return deliveryOf(missing, repeatCount, unreached, aborted);
 }
@@ -68,9 +68,9 @@ export function logDelivery(
     const isOwed =
       send.isConfirmed || (send.transaction === undefined && !terms.producers.get(send.sender.name)?.isWorker);
     if ((bySend[send.id] as number) >= Fate.Undecided) isThere[send.recordId] = 1;
-    else if (isOwed && !send.isProbe) owed.add(send.recordId);
+    else if (isOwed && !send.isHealthCheck) owed.add(send.recordId);
   }
   const missing = [...owed].filter((recordId) => !isThere[recordId] && (bySend[recordId] as number) < Fate.Undecided);
-  const hasAny = bySend.some((fate, sendId) => fate >= Fate.Undecided && !sends.probeIds.has(sendId));
+  const hasAny = bySend.some((fate, sendId) => fate >= Fate.Undecided && !sends.healthCheckIds.has(sendId));
   return hasAny || missing.length > 0 ? deliveryOf(missing.length, repeated) : undefined;
 }

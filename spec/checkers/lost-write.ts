@@ -14,7 +14,7 @@ import type { Excuse, LostWrite } from "./violation.ts";
 
 export function lostWrites(history: History, terms: Terms, { bySend }: Fates): LostWrite[] {
   const missing = history.sends.filter(
-    (send) => (bySend[send.id] as number) < Fate.Undecided && send.isConfirmed && !send.isProbe,
+    (send) => (bySend[send.id] as number) < Fate.Undecided && send.isConfirmed && !send.isHealthCheck,
   );
   return [...groupBy(missing, (send) => history.partition(send.partition ?? ""))].flatMap(([partition, sends]) => {
     const removedUs = removalTimes(partition, history.endUs);

@@ -1,6 +1,6 @@
 // no-progress: writes, reads or offset commits do not resume after healing.
 //
-// After healing, each producer sends a probe record to each of its partitions. Writes have resumed
+// After healing, each producer sends a health check record to each of its partitions. Writes have resumed
 // once one is confirmed and committed; reads, once each reader has reached the end; and commits,
 // once a group's offset has covered what it has read.
 
@@ -17,8 +17,8 @@ import type { Excuse, NoProgress } from "./violation.ts";
 export interface Unwritten {
   readonly producer: string;
   readonly partition: PartitionHistory;
-  /** Whether a probe to it is still on its way. */
-  readonly isProbing: boolean;
+  /** Whether a health check to it is still on its way. */
+  readonly isChecking: boolean;
 }
 
 export interface Laggard {
@@ -26,21 +26,29 @@ export interface Laggard {
   readonly activity: "reads" | "commits";
 }
 
-/** The partitions to which a producer has yet to get a probe through. */
+/** The partitions to which a producer has yet to get a health check through. */
 export function unwrittenPartitions(history: History, terms: Terms): Unwritten[] {
-  // It is asked at every step of the settling, so the probes that failed, which pile up, are passed over early.
+  // It is asked at every step of the settling, so the health checks that failed, which pile up, are passed over early.
   const hopeful: Send[] = [];
-  for (const id of history.sends.probeIds) {
-    const probe = history.send(id);
-    if (probe.result === undefined || probe.isAcked) hopeful.push(probe);
+  for (const id of history.sends.healthCheckIds) {
+    const healthCheck = history.send(id);
+    if (healthCheck.result === undefined || healthCheck.isAcked) hopeful.push(healthCheck);
   }
-  const probes = groupBy(hopeful, (probe) => probe.partition);
+  const healthChecks = groupBy(hopeful, (healthCheck) => healthCheck.partition);
   return [...terms.producers].flatMap(([producer, { topic, partition: only, isWorker }]) =>
     (isWorker ? [] : history.partitionsOf(topic)).flatMap((partition, index) => {
-      const own = probes.get(partition.name)?.filter((probe) => probe.sender.name === producer) ?? [];
-      if ((only ?? index) !== index || own.some((probe) => probe.isConfirmed && probe.committedUs >= 0)) return [];
+      const own = healthChecks.get(partition.name)?.filter((healthCheck) => healthCheck.sender.name === producer) ?? [];
+      if (
+        (only ?? index) !== index ||
+        own.some((healthCheck) => healthCheck.isConfirmed && healthCheck.committedUs >= 0)
+      )
+        return [];
       return [
-        { producer, partition, isProbing: own.some((probe) => probe.result === undefined && probe.sender.endedUs < 0) },
+        {
+          producer,
+          partition,
+          isChecking: own.some((healthCheck) => healthCheck.result === undefined && healthCheck.sender.endedUs < 0),
+        },
       ];
     }),
   );
@@ -73,7 +81,7 @@ export function noProgress(history: History, terms: Terms): NoProgress[] {
     client: client && ("reader" in client ? client.reader : client.producer),
     activity,
   });
-  // A producer's next marker would end its hanging transaction, so it sends no probe there.
+  // A producer's next marker would end its hanging transaction, so it sends no health check there.
   const writes = unwrittenPartitions(history, terms)
     .filter(
       ({ producer, partition }) =>

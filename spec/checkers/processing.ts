@@ -29,7 +29,7 @@ export function tallyOf(name: string, terms: ReaderTerms, history: History, fate
   let repeatCount = 0;
   forEachEffect(name, terms, history, fates, (inputId) => {
     const origin = sends.originOf(inputId);
-    if (isDone[origin] && !sends.probeIds.has(origin)) {
+    if (isDone[origin] && !sends.healthCheckIds.has(origin)) {
       repeatCount++;
       if (terms.destination !== undefined) repeated.set(origin, []);
     }
@@ -59,7 +59,7 @@ export function tallyOf(name: string, terms: ReaderTerms, history: History, fate
   };
 }
 
-/** Whether the reader still has to make this record take effect. Probes, and what compaction removed, are not owed. */
+/** Whether the reader still has to make this record take effect. Health checks, and what compaction removed, are not owed. */
 export function isOutstanding(
   sendId: number,
   { compacted }: PartitionHistory,
@@ -70,7 +70,7 @@ export function isOutstanding(
   return (
     bySend[sendId] === Fate.Visible &&
     !isDone[sends.originOf(sendId)] &&
-    !sends.probeIds.has(sendId) &&
+    !sends.healthCheckIds.has(sendId) &&
     !compacted.has(sendId)
   );
 }

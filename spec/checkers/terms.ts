@@ -12,7 +12,7 @@ export interface ProducerTerms {
   readonly topic: string;
   /** The one partition that it writes to, if it names one. */
   readonly partition: number | undefined;
-  /** A worker writes only what it reads, so it sends no probes of its own. */
+  /** A worker writes only what it reads, so it sends no health checks of its own. */
   readonly isWorker: boolean;
   readonly acks: number;
   readonly retries: number;

@@ -28,7 +28,7 @@ export function abortedReads(history: History, terms: Terms, { logs }: Fates): A
         const { timeUs, consumer, offset, sendId } = reads.at(index);
         const send = history.send(sendId);
         const { transaction } = send;
-        if (transaction === undefined || send.isProbe) continue;
+        if (transaction === undefined || send.isHealthCheck) continue;
         if (transaction.wasCommitAsked && !(log?.sendIds[offset] === sendId && log.fates[offset] === Fate.Aborted))
           continue;
         const excuse = excuseForTransaction(transaction, history, terms);
@@ -43,7 +43,8 @@ export function tornTransactions(history: History, terms: Terms, { bySend }: Fat
   return history.sends.transactions.flatMap((transaction): TornTransaction[] => {
     const visible = history.sends.get(transaction.sendIds.find((sendId) => bySend[sendId] === Fate.Visible));
     const hidden = history.sends.get(transaction.sendIds.find((sendId) => (bySend[sendId] as number) < Fate.Undecided));
-    if (visible === undefined || visible.isProbe || (hidden === undefined && transaction.wasCommitAsked)) return [];
+    if (visible === undefined || visible.isHealthCheck || (hidden === undefined && transaction.wasCommitAsked))
+      return [];
     const excuse = excuseForTransaction(transaction, history, terms);
     const timeUs = Math.max(
       transaction.intentUs,

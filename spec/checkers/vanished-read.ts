@@ -15,7 +15,7 @@ export function vanishedReads(history: History, terms: Terms): VanishedRead[] {
         if (stillHolds(partition, reads.offsets.at(index) as number, reads.sendIds.at(index) as number)) continue;
         const { timeUs: readUs, consumer, offset, sendId } = reads.at(index);
         const send = history.send(sendId);
-        if (send.isProbe) continue;
+        if (send.isHealthCheck) continue;
         // A deposed leader can append a late copy, in an earlier epoch than the first.
         const excuse = excuseForLostRecord(send, partition, terms, send.appendAt(offset)?.leaderEpoch);
         found.push({

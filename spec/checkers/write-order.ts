@@ -22,7 +22,7 @@ export function duplicateAndReorderedWrites(
     const latest = new Map<Sender, Send>();
     for (let offset = 0; offset < sendIds.length; offset++) {
       const send = history.sends.get(sendIds[offset]);
-      if (send === undefined || send.isProbe || fates[offset] !== Fate.Visible) continue;
+      if (send === undefined || send.isHealthCheck || fates[offset] !== Fate.Visible) continue;
       const { id, recordId, sender } = send;
       const isRetry = (firstOffsets[id] as number) >= 0;
       const earlierId = isRetry ? id : (firstSendIds[recordId] as number);

@@ -19,7 +19,7 @@ export interface SendEvent extends OfProducer {
   readonly kind: "send";
   readonly sendId: number;
   readonly topic: string;
-  /** Set on a record sent after healing only to see whether this partition takes writes. */
+  /** Set on a health check: a record sent after healing to see whether this partition takes writes. Saved traces fix the name. */
   readonly probeOf: TopicPartition | undefined;
   /** The send that this one repeats after a restart, or the record from which a worker made it. */
   readonly sourceId: number | undefined;

@@ -129,7 +129,7 @@ export class History {
         return;
       case "retry":
         for (const { sendId } of event.records) {
-          if (!this.sends.probeIds.has(sendId)) this.sends.retryCount++;
+          if (!this.sends.healthCheckIds.has(sendId)) this.sends.retryCount++;
           if (!this.sends.firstRetries.has(sendId)) this.sends.firstRetries.set(sendId, { timeUs, node, event });
         }
         return;

@@ -60,12 +60,12 @@ export class Interned<T> {
 /** Every number in a row starts as -1, which means that it has not happened. */
 export class SendTable {
   count = 0;
-  /** The probes, and what workers made from them. */
-  readonly probeIds = new Set<number>();
+  /** The health checks, and what workers made from them. */
+  readonly healthCheckIds = new Set<number>();
   readonly transactions: Transaction[] = [];
   readonly laterAppends = new Map<number, LeaderAppend[]>();
   readonly firstRetries = new Map<number, Entry<RetryEvent>>();
-  /** How often a record other than a probe was sent again. */
+  /** How often a record other than a health check was sent again. */
   retryCount = 0;
   readonly senders = new Interned<Sender>();
   /** Partitions, brokers and errors. */
@@ -105,10 +105,10 @@ export class SendTable {
     }
     if (sourceId !== undefined) {
       this.setField(id, Field.Source, sourceId);
-      if (this.probeIds.has(sourceId)) this.probeIds.add(id);
+      if (this.healthCheckIds.has(sourceId)) this.healthCheckIds.add(id);
     }
     if (probeOf === undefined) return;
-    this.probeIds.add(id);
+    this.healthCheckIds.add(id);
     this.setField(id, Field.Partition, this.names.numberOf(probeOf));
   }
 
@@ -177,8 +177,8 @@ export class Send {
     return this.table.senders.values[this.table.field(this.id, Field.Sender)] as Sender;
   }
 
-  get isProbe(): boolean {
-    return this.table.probeIds.has(this.id);
+  get isHealthCheck(): boolean {
+    return this.table.healthCheckIds.has(this.id);
   }
 
   /** The send that this one repeats, or the record from which a worker made it. */

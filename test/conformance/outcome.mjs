@@ -16,14 +16,14 @@ export function outcomeOfEntries(entries, terms) {
 }
 
 export function outcomeOf(history, terms, errors) {
-  const { findings } = check(history, terms);
+  const { anomalies } = check(history, terms);
   const exits = history.milestones.filter(({ event, node }) => event.kind === "exit" && terms.producers.has(node));
   const hasCrashed = exits.some(({ event }) => event.reason !== "stopped");
   return {
-    anomalies: findings.map(({ kind, witness }) => `${kind} (${witness.excuse ?? "promised"})`).join(", "),
+    anomalies: anomalies.map(({ kind, example }) => `${kind} (${example.excuse ?? "promised"})`).join(", "),
     ...leadershipOf(history),
     errors: [...errors, ...(hasCrashed ? ["exited"] : [])].sort(),
-    lostRecords: findings.find(({ kind }) => kind === "lost-write")?.violations.length ?? 0,
+    lostRecords: anomalies.find(({ kind }) => kind === "lost-write")?.violations.length ?? 0,
   };
 }
 

@@ -27,13 +27,13 @@ function transacting(release, { producer = {}, config = {}, ...fields } = {}, op
     }),
     options,
   );
-  const probes = new Set(
+  const healthChecks = new Set(
     run
       .on("send")
       .filter(({ probeOf }) => probeOf)
       .map(({ sendId }) => sendId),
   );
-  return { ...run, reads: (node) => run.on("read", { node }).filter(({ sendId }) => !probes.has(sendId)) };
+  return { ...run, reads: (node) => run.on("read", { node }).filter(({ sendId }) => !healthChecks.has(sendId)) };
 }
 
 describe.each(RELEASES)("on %s", (release) => {

@@ -10,11 +10,11 @@ import {
   fail,
   fault,
   finalLog,
+  healthCheck,
   join,
   lead,
   loseDisk,
   move,
-  probe,
   read,
   restart,
   send,
@@ -228,49 +228,54 @@ cases("outage", [
   ["a consumer with nothing to read", [move("start", -1, 0), wait(100), written(0), read(0)], [], limit],
 ]);
 
-const probed = [blip, probe(0), append(1, 0, [0]), commit(1, 1), ack(0)];
-const unprobed = [blip, probe(0), fail(0), finalLog(1, [])];
+const healthy = [blip, healthCheck(0), append(1, 0, [0]), commit(1, 1), ack(0)];
+const unhealthy = [blip, healthCheck(0), fail(0), finalLog(1, [])];
 cases("no-progress", [
-  ["a probe gets through and is read", [...probed, read(0), finalLog(1, [0])], []],
-  ["no probe gets through", unprobed, ["promised"], { consumer: null }],
+  ["a health check gets through and is read", [...healthy, read(0), finalLog(1, [0])], []],
+  ["no health check gets through", unhealthy, ["promised"], { consumer: null }],
   [
-    "a probe is acknowledged but never committed",
-    [blip, probe(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
+    "a health check is acknowledged but never committed",
+    [blip, healthCheck(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
     ["promised"],
     { consumer: null },
   ],
-  ["the consumer stays behind", [...probed, move("start", -1, 0), finalLog(1, [0])], ["promised"]],
-  ["the partition cannot be read", probed, ["promised"]],
-  ["min.insync.replicas cannot be met", unprobed, ["min-isr-above-replicas"], { consumer: null, minInsyncReplicas: 3 }],
+  ["the consumer stays behind", [...healthy, move("start", -1, 0), finalLog(1, [0])], ["promised"]],
+  ["the partition cannot be read", healthy, ["promised"]],
+  [
+    "min.insync.replicas cannot be met",
+    unhealthy,
+    ["min-isr-above-replicas"],
+    { consumer: null, minInsyncReplicas: 3 },
+  ],
   [
     "the consumer threw",
-    [...probed, emit("c", { kind: "consumer-failed", partition: "t-0" }), finalLog(1, [0])],
+    [...healthy, emit("c", { kind: "consumer-failed", partition: "t-0" }), finalLog(1, [0])],
     ["no-reset-policy"],
   ],
-  ["there was no fault", unprobed.slice(1), ["settings"], { consumer: null }],
+  ["there was no fault", unhealthy.slice(1), ["settings"], { consumer: null }],
   [
     "its requests cannot finish in time",
-    unprobed,
+    unhealthy,
     ["short-timeout"],
     { consumer: null, producer: { isTimeoutTooShort: true } },
   ],
   [
     "a group reads but never commits",
-    [join, ...probed, read(0), finalLog(1, [0])],
+    [join, ...healthy, read(0), finalLog(1, [0])],
     ["promised"],
     { consumer: { commits: "after" } },
   ],
   [
     "a group reads and commits",
-    [join, ...probed, read(0), commitOffset(1), finalLog(1, [0])],
+    [join, ...healthy, read(0), commitOffset(1), finalLog(1, [0])],
     [],
     { consumer: { commits: "after" } },
   ],
   [
     "a stale commit arrives after that",
-    [join, ...probed, read(0), commitOffset(1), commitOffset(0), finalLog(1, [0])],
+    [join, ...healthy, read(0), commitOffset(1), commitOffset(0), finalLog(1, [0])],
     [],
     { consumer: { commits: "after" } },
   ],
-  ["the run did not wait long enough", unprobed, ["short-settle"], { consumer: null, isSettleShort: true }],
+  ["the run did not wait long enough", unhealthy, ["short-settle"], { consumer: null, isSettleShort: true }],
 ]);

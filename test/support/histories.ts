@@ -21,7 +21,7 @@ const broker = (id) => `broker-${id}`;
 export const wait = (seconds) => [[undefined, seconds]];
 export const emit = (node, event) => [[node, event]];
 export const send = (...sendIds) => sendIds.map((sendId) => ["p", { kind: "send", sendId, topic: "t" }]);
-export const probe = (sendId) => emit("p", { kind: "send", sendId, topic: "t", probeOf: partition });
+export const healthCheck = (sendId) => emit("p", { kind: "send", sendId, topic: "t", probeOf: partition });
 export const ack = (sendId, offset = sendId) =>
   emit("p", { kind: "send-result", sendId, error: "NONE", partition, offset });
 export const fail = (sendId) =>
@@ -81,7 +81,7 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
       return node === undefined ? [] : step.map(([each, event]) => ({ timeUs, node: each, event }));
     },
   );
-  const { findings } = check(History.of(entries), {
+  const { anomalies } = check(History.of(entries), {
     producers: new Map([["p", { topic: "t", acks: -1, retries: 0, maxInFlight: 5, valueBytes: 100, ...producer }]]),
     readers: new Map(
       consumer === null
@@ -103,7 +103,7 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
     isSettleShort: false,
     ...terms,
   });
-  return findings.find((finding) => finding.kind === kind)?.violations.map(({ excuse }) => excuse ?? "promised") ?? [];
+  return anomalies.find((group) => group.kind === kind)?.violations.map(({ excuse }) => excuse ?? "promised") ?? [];
 }
 
 /** Each case is its name, the history, the verdict for each instance found, and any terms that differ. */

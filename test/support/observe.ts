@@ -14,7 +14,7 @@ export function observe(scenario, options = {}) {
     },
   });
   const having = (fields) => (item) => Object.entries(fields).every(([key, value]) => item[key] === value);
-  const probes = new Set(events.filter((event) => event.probeOf).map(({ sendId }) => sendId));
+  const healthChecks = new Set(events.filter((event) => event.probeOf).map(({ sendId }) => sendId));
   return {
     ...result,
     kinds: result.anomalies.map(({ kind }) => kind),
@@ -22,7 +22,7 @@ export function observe(scenario, options = {}) {
     requests: (api, fields = {}) => messages.filter(having({ api, direction: "request", ...fields })),
     responses: (api, fields = {}) => messages.filter(having({ api, direction: "response", ...fields })),
     /** The results of the application's own sends. */
-    results: events.filter(({ kind, sendId }) => kind === "send-result" && !probes.has(sendId)),
+    results: events.filter(({ kind, sendId }) => kind === "send-result" && !healthChecks.has(sendId)),
     /** A partition's states on record, each as `leader/epoch/isr`. */
     states: (partition) =>
       events

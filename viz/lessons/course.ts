@@ -26,7 +26,7 @@ export interface Stop {
   readonly leader?: number;
   readonly isMarker?: boolean;
   /** Whether it must be about the record that the anomaly's story follows. */
-  readonly isWitness?: boolean;
+  readonly isExample?: boolean;
   readonly nth?: number;
 }
 
@@ -103,7 +103,7 @@ export function rowsOfStops(run: Run, { id, stops }: Lesson): Map<string, number
   return new Map([...rows].sort(([, left], [, right]) => left - right));
 }
 
-function matches(run: Run, row: number, { event: name, node, fault, leader, isMarker, isWitness }: Stop): boolean {
+function matches(run: Run, row: number, { event: name, node, fault, leader, isMarker, isExample }: Stop): boolean {
   const event = run.milestoneAt(row)?.event;
   return (
     (event === undefined ? run.cell("kind", row) === Kind[name as keyof typeof Kind] : event.kind === name) &&
@@ -112,7 +112,7 @@ function matches(run: Run, row: number, { event: name, node, fault, leader, isMa
     (fault === undefined || (event !== undefined && "spec" in event && event.spec.do === fault)) &&
     (leader === undefined || (event?.kind === "partition-state" && event.state.leader === leader)) &&
     (!isMarker || run.cell("value", row) < NONE) &&
-    (!isWitness || run.cell("value", row) === run.recording.verdict?.findings[0]?.sendId)
+    (!isExample || run.cell("value", row) === run.recording.verdict?.findings[0]?.sendId)
   );
 }
 

@@ -48,7 +48,7 @@
   entry: vanlightly-leader-isolated
   stops:
     ask: { event: fault-start }
-    acknowledged: { event: Result, isWitness: true }
+    acknowledged: { event: Result, isExample: true }
     expiry: { event: session-expired }
     election: { event: become-leader }
     heal: { event: fault-end }
@@ -59,7 +59,7 @@
 - id: truncation
   entry: kip-101-restart-truncation-loss
   stops:
-    acknowledged: { event: Result, isWitness: true }
+    acknowledged: { event: Result, isExample: true }
     crash: { event: fault-start }
     ask: { event: fault-end }
     truncation: { event: truncate }
@@ -72,7 +72,7 @@
   entry: unclean-election
   stops:
     stop: { event: fault-start }
-    acknowledged: { event: Result, isWitness: true }
+    acknowledged: { event: Result, isExample: true }
     ask: { event: fault-start, fault: kill }
     restart: { event: fault-end }
     election: { event: partition-state, leader: 2 }
@@ -125,11 +125,11 @@
     expect: [duplicate-processing]
   stops:
     commit: { event: Commit }
-    stored: { event: Store, isWitness: true }
+    stored: { event: Store, isExample: true }
     ask: { event: fault-start }
     eviction: { event: member-removed }
     handover: { event: position }
-    again: { event: Store, isWitness: true }
+    again: { event: Store, isExample: true }
   answer: twice
   contrast:
     fields:

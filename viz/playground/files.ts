@@ -6,7 +6,7 @@ import { LIMITS } from "../../scenarios/schema/limits.ts";
 
 const MAX_TRACE_BYTES = 400_000_000;
 /** A trace names itself at its start, or near its end if a tool has sorted its keys. */
-const PROBE_BYTES = 100_000;
+const PEEK_BYTES = 100_000;
 
 export async function textOf(file: Blob): Promise<string> {
   return legacyHookDecode(new Uint8Array(await file.arrayBuffer()));
@@ -14,7 +14,7 @@ export async function textOf(file: Blob): Promise<string> {
 
 /** Throws ScenarioError if the file is past the limit for its kind. */
 export async function isTraceFile(file: File): Promise<boolean> {
-  const [head, tail] = await Promise.all([textOf(file.slice(0, PROBE_BYTES)), textOf(file.slice(-PROBE_BYTES))]);
+  const [head, tail] = await Promise.all([textOf(file.slice(0, PEEK_BYTES)), textOf(file.slice(-PEEK_BYTES))]);
   const isTrace = /^\s*\{/.test(head) && /"highwater"\s*:\s*"trace"/.test(head + tail);
   const limit = isTrace ? MAX_TRACE_BYTES : LIMITS.fileBytes;
   if (file.size > limit)

@@ -16,7 +16,7 @@ export interface Milestone {
 }
 
 /** One kind of anomaly, with the instance that its story is about. */
-export interface Finding {
+export interface RecordedAnomaly {
   readonly kind: AnomalyKind;
   readonly summary: string;
   readonly blame: string;
@@ -33,7 +33,7 @@ export interface Verdict {
   readonly records: RecordCounts;
   readonly events: number;
   /** The main anomaly comes first. */
-  readonly findings: readonly Finding[];
+  readonly findings: readonly RecordedAnomaly[];
   readonly story: readonly StoryStep[];
   readonly notes: readonly string[];
 }

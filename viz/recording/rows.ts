@@ -8,7 +8,7 @@ export const Kind = {
   Response: 1,
   /** The connection to `peer` has closed. */
   Disconnect: 2,
-  /** `value` is the send id and `name` the topic. `offset` is its source's send id, and `partition` is set on a probe. */
+  /** `value` is the send id and `name` the topic. `offset` is its source's send id, and `partition` is set on a health check. */
   Send: 3,
   /** `value` is the send id, with `partition`, `offset` and `error`. */
   Result: 4,

@@ -8,11 +8,11 @@ import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { MS } from "../../sim/time.ts";
-import { check, type Finding as Instances } from "../../spec/checkers/check.ts";
+import { type AnomalyGroup, check } from "../../spec/checkers/check.ts";
 import { coordinatorPartitionsOf, type Terms } from "../../spec/checkers/terms.ts";
 import type { Violation } from "../../spec/checkers/violation.ts";
 import type { History } from "../../spec/history/history.ts";
-import type { Finding, Verdict } from "./recording.ts";
+import type { RecordedAnomaly, Verdict } from "./recording.ts";
 
 /** `terms` are those of a run with real programs, which its scenario cannot give. */
 export function verdictOf(
@@ -23,17 +23,17 @@ export function verdictOf(
 ): Verdict {
   const { digest, records, events, story, anomalies, unfiredFaults } = result;
   const { instances, coordinators } = anomalies.length === 0 ? NO_INSTANCES : instancesIn(scenario, history, terms);
-  const findings = anomalies.map((anomaly, index): Finding => {
-    const { witness, violations = [] } = instances.find(({ kind }) => kind === anomaly.kind) ?? {};
+  const findings = anomalies.map((anomaly, index): RecordedAnomaly => {
+    const { example, violations = [] } = instances.find(({ kind }) => kind === anomaly.kind) ?? {};
     return {
       kind: anomaly.kind,
       summary: anomaly.summary,
       blame: blame(anomaly),
-      timeUs: witness?.timeUs ?? Math.round((story.at(-1)?.timeMs ?? 0) * MS),
-      partition: witness?.partition,
-      sendId: witness && sendIdOf(witness),
+      timeUs: example?.timeUs ?? Math.round((story.at(-1)?.timeMs ?? 0) * MS),
+      partition: example?.partition,
+      sendId: example && sendIdOf(example),
       sendIds: violations.flatMap((violation) => sendIdOf(violation) ?? []),
-      story: index === 0 || witness === undefined ? story : tellStory(history, witness, coordinators),
+      story: index === 0 || example === undefined ? story : tellStory(history, example, coordinators),
     };
   });
   const unfired = unfiredFaults.map(({ index, reason }) => `Fault ${index + 1} never fired: ${reason}.`);
@@ -41,7 +41,7 @@ export function verdictOf(
 }
 
 interface Checked {
-  readonly instances: readonly Instances[];
+  readonly instances: readonly AnomalyGroup[];
   readonly coordinators: readonly string[];
 }
 
@@ -50,7 +50,7 @@ const NO_INSTANCES: Checked = { instances: [], coordinators: [] };
 function instancesIn(scenario: Scenario, history: History, given: Terms | undefined): Checked {
   try {
     const terms = given ?? termsOf(planOf(scenario, {}));
-    return { instances: check(history, terms).findings, coordinators: coordinatorPartitionsOf(terms) };
+    return { instances: check(history, terms).anomalies, coordinators: coordinatorPartitionsOf(terms) };
   } catch (error) {
     // A saved trace may come from a scenario that names its owner's plugins, which cannot be planned here.
     if (error instanceof ScenarioError) return NO_INSTANCES;

@@ -4,7 +4,7 @@ import { greatest, range } from "d3";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { StoryStep } from "../../report/story.ts";
 import { MS } from "../../sim/time.ts";
-import type { Finding } from "../recording/recording.ts";
+import type { RecordedAnomaly } from "../recording/recording.ts";
 import { Kind, NONE } from "../recording/rows.ts";
 import type { Life } from "./life.ts";
 import type { Run } from "./run.ts";
@@ -27,7 +27,7 @@ export function pinAt(run: Run, row: number, text: string = sentenceOf(run, row)
   return { row, timeUs: run.timeOf(row), node, text, tag: tagFor(run, row, node), isVerdict: false };
 }
 
-export function pinsOf(run: Run, story: readonly StoryStep[], finding: Finding | undefined): Pin[] {
+export function pinsOf(run: Run, story: readonly StoryStep[], finding: RecordedAnomaly | undefined): Pin[] {
   return story.map(({ timeMs, text }, index): Pin => {
     const timeUs = Math.round(timeMs * MS);
     const row = rowOf(run, timeUs, text);

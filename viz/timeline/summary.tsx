@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { number } from "../../report/words/phrases.ts";
 import type { Run } from "../run/run.ts";
-import { findingOf } from "./view.ts";
+import { anomalyOf } from "./view.ts";
 
 interface Props {
   readonly run: Run;
@@ -13,7 +13,7 @@ interface Props {
 /** Which run this is, and its verdict. */
 export function Summary({ run, name, anomaly, onAnomaly }: Props): JSX.Element {
   const { release, seed, verdict, failure } = run.recording;
-  const finding = findingOf(run, anomaly);
+  const finding = anomalyOf(run, anomaly);
   const { sent = 0, acked = 0, failed = 0, read = 0 } = verdict?.records ?? {};
   const counts = `${number(sent)} sent, ${number(acked)} acknowledged, ${number(failed)} failed, ${number(read)} read`;
   return (

@@ -5,7 +5,7 @@ import { bisectLeft, bisectRight } from "d3";
 import { isInternal, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import { nodesOf } from "../lanes/node-lanes.ts";
-import type { Finding } from "../recording/recording.ts";
+import type { RecordedAnomaly } from "../recording/recording.ts";
 import type { Run } from "../run/run.ts";
 import type { StepFilter } from "../run/steps.ts";
 import { type Pin, pinsOf } from "../run/story.ts";
@@ -43,13 +43,13 @@ export function endOf(runs: readonly Run[]): number {
   return Math.max(MIN_SPAN_US, ...runs.map(({ endUs }) => endUs));
 }
 
-export function findingOf({ recording }: Run, anomaly: string | undefined): Finding | undefined {
+export function anomalyOf({ recording }: Run, anomaly: string | undefined): RecordedAnomaly | undefined {
   const findings = recording.verdict?.findings;
   return findings?.find(({ kind }) => kind === anomaly) ?? findings?.[0];
 }
 
 export function storyPins(run: Run, anomaly: string | undefined): Pin[] {
-  const finding = findingOf(run, anomaly);
+  const finding = anomalyOf(run, anomaly);
   return pinsOf(run, finding?.story ?? run.recording.verdict?.story ?? [], finding);
 }
 
@@ -57,10 +57,10 @@ export function storyPins(run: Run, anomaly: string | undefined): Pin[] {
 export function openingView(runs: readonly Run[], anomaly?: string): View {
   const side = Math.max(
     0,
-    runs.findIndex((each) => findingOf(each, anomaly)),
+    runs.findIndex((each) => anomalyOf(each, anomaly)),
   );
   const run = runs[side] as Run;
-  const finding = findingOf(run, anomaly);
+  const finding = anomalyOf(run, anomaly);
   const pins = storyPins(run, anomaly);
   const partition =
     finding?.partition ??

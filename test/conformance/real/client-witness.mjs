@@ -17,10 +17,10 @@ export class ClientWitness {
 
   /** By the first word of an event. */
   readers = {
-    send: (name, topic, probed, source) => {
+    send: (name, topic, checked, source) => {
       const sendId = this.sendIds.size;
       this.sendIds.set(name, sendId);
-      const probeOf = orUndefined(probed) && topicPartition(topic, probed);
+      const probeOf = orUndefined(checked) && topicPartition(topic, checked);
       this.emit({ kind: "send", sendId, topic, probeOf, sourceId: this.sendIds.get(source) });
     },
     "send-result": (name, error, partition, offset) => {

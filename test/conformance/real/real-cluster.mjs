@@ -112,9 +112,9 @@ export class RealCluster {
     return words;
   }
 
-  probe(producer, indexes) {
+  healthCheck(producer, indexes) {
     const { host } = this.node(producer);
-    if (host.isReady) host.tell("probe", clockUs(), ...indexes);
+    if (host.isReady) host.tell("healthCheck", clockUs(), ...indexes);
   }
 
   /** Reads the journal and fires the timers until the condition holds. Returns false if the time runs out first. */

@@ -14,7 +14,7 @@ import { REHEARSAL_TOPIC, RealCluster } from "./real-cluster.mjs";
 
 const START_UP_LIMIT_US = 60 * SECOND;
 const SETTLE_STEP_US = 100 * MS;
-const PROBE_EVERY_US = 1 * SECOND;
+const HEALTH_CHECK_EVERY_US = 1 * SECOND;
 const FINAL_READ_LIMIT_US = 10 * SECOND;
 
 /** Takes a scenario in canonical form. Every process, port and folder is gone when it ends, however it ends. */
@@ -148,13 +148,13 @@ async function settle(cluster, terms) {
     areBrokersUp(cluster) &&
     [...history.senders.values()].every(({ pendingCount, transaction }) => pendingCount === 0 && !transaction) &&
     [...history.partitions.values()].every((each) => isReplicated(each) && isConsumed(each) && !isOpen(each));
-  const probe = () => {
+  const healthCheck = () => {
     const due = unwrittenPartitions(history, terms).filter(
-      ({ producer, partition, isProbing }) =>
-        !isProbing && !(terms.producers.get(producer).coordinatorPartition && isOpen(partition)),
+      ({ producer, partition, isChecking }) =>
+        !isChecking && !(terms.producers.get(producer).coordinatorPartition && isOpen(partition)),
     );
     for (const [producer, own] of groupBy(due, ({ producer }) => producer))
-      cluster.probe(
+      cluster.healthCheck(
         producer,
         own.map(({ partition }) => indexOf(partition.name)),
       );
@@ -162,7 +162,7 @@ async function settle(cluster, terms) {
   const deadlineUs = cluster.nowUs() + (plan.settleUs ?? defaultSettleUs(plan));
   for (let step = 0, calmSteps = 0; calmSteps < 2 && cluster.nowUs() < deadlineUs; step++) {
     await cluster.runUntil(() => false, SETTLE_STEP_US);
-    if (step % (PROBE_EVERY_US / SETTLE_STEP_US) === 0) probe();
+    if (step % (HEALTH_CHECK_EVERY_US / SETTLE_STEP_US) === 0) healthCheck();
     calmSteps = isSettled() ? calmSteps + 1 : 0;
   }
 }

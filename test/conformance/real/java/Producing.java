@@ -35,7 +35,7 @@ public final class Producing implements Host.Task {
     if (sending.isInTransaction && (!hasMore || uncommittedCount >= Host.number("recordsPerTransaction"))) {
       endTransaction();
     } else if (!hasMore) {
-      probe(Host.ORDERS.poll(IDLE_US, TimeUnit.MICROSECONDS));
+      healthCheck(Host.ORDERS.poll(IDLE_US, TimeUnit.MICROSECONDS));
     } else if (dueUs() > Host.nowUs()) {
       TimeUnit.MICROSECONDS.sleep(Math.min(IDLE_US, dueUs() - Host.nowUs()));
     } else {
@@ -58,8 +58,8 @@ public final class Producing implements Host.Task {
     }
   }
 
-  /** The order is "probe <when it was given> <partitions>". One that came while the thread was busy is dropped. */
-  private void probe(String[] order) throws InterruptedException {
+  /** The order is "healthCheck <when it was given> <partitions>". One that came while the thread was busy is dropped. */
+  private void healthCheck(String[] order) throws InterruptedException {
     if (order == null || Host.nowUs() - Long.parseLong(order[1]) > 5 * IDLE_US) return;
     for (int index = 2; index < order.length; index++)
       sending.send(Integer.valueOf(order[index]), keys == 0 ? null : "-1", 0, null, true);

@@ -29,7 +29,7 @@ final class Sending {
     if (isTransactional && !call(() -> producer.initTransactions())) Host.exit("its producer failed");
   }
 
-  void send(Integer partition, String key, int valueBytes, String source, boolean isProbe) {
+  void send(Integer partition, String key, int valueBytes, String source, boolean isHealthCheck) {
     if (isTransactional && !isInTransaction) {
       isInTransaction = true;
       Host.event("transaction", "begin");
@@ -40,7 +40,7 @@ final class Sending {
       }
     }
     String id = pid + "." + count++;
-    Host.event("send", id, topic, isProbe ? partition : null, source);
+    Host.event("send", id, topic, isHealthCheck ? partition : null, source);
     String value = id + " ".repeat(Math.max(0, valueBytes - id.length()));
     try {
       producer.send(new ProducerRecord<>(topic, partition, key, value), (metadata, error) -> report(id, metadata, error));
