@@ -28,7 +28,7 @@ import { type GuestPlan, type HostingScenario, planGuests } from "./guest-plan.t
 import { type InspectionPlan, planInspection } from "./inspection-plan.ts";
 import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
-import { Review } from "./review.ts";
+import { Review, type Undecided } from "./review.ts";
 import { checkSize } from "./size.ts";
 
 /** The host from which topics are created and operator actions are taken. No fault touches it. */
@@ -65,6 +65,7 @@ export interface Plan {
   readonly maxFaultyBrokers: number | undefined;
   readonly plugins: Plugins;
   readonly notes: readonly string[];
+  readonly undecided: readonly Undecided[];
 }
 
 /** Takes a scenario in canonical form. Throws ScenarioError if it cannot run. */
@@ -102,7 +103,10 @@ export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
   checkPipelines(consumers, review);
   for (const { application, startUs } of consumers)
     if (startUs > loadUs)
-      review.notes.add(`${application} starts at healing, since its start is after the scenario's duration.`);
+      review.leaveUndecided(
+        `the start of ${application}`,
+        'it is after the scenario ends, so start it sooner or raise "duration"',
+      );
   const fittedBrokers = fitInternalTopics(scenario, brokers, clients, review);
   const names = namesOf(brokers, servers, clients, partitionCounts, review);
   checkClients(clients, servers, names, review);
@@ -149,6 +153,7 @@ export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
     maxFaultyBrokers: scenario.maxFaultyBrokers,
     plugins,
     notes: [...review.notes],
+    undecided: [...review.undecided.values()],
   };
 }
 

@@ -47,7 +47,11 @@ export function planProducers(
   const recordsPerSecond = spec.rate ?? DEFAULT_RATE;
   const startUs = durationUs(spec.start ?? "0");
   const slots = Math.ceil((Math.max(0, loadUs - startUs) * recordsPerSecond) / SECOND);
-  if (slots === 0) review.notes.add(`${application} sends nothing: it starts after the scenario's duration.`);
+  if (slots === 0)
+    review.leaveUndecided(
+      `the records of ${application}`,
+      'it starts too late to send any, so start it sooner or raise "duration"',
+    );
   return instanceSuffixes(spec.instances).map((suffix) => ({
     name: application + suffix,
     application,

@@ -8,10 +8,20 @@ import { unsupportedReason } from "./unsupported.ts";
 
 type Layer = readonly [path: Path, config: Config | undefined];
 
+/** Something in a scenario that a run does not answer for. */
+export interface Undecided {
+  /** A short noun phrase. */
+  readonly what: string;
+  /** A lower-case clause that says what to do. */
+  readonly why: string;
+}
+
 /** Collects what is wrong with a scenario, and what its author should know, while it is being planned. */
 export class Review {
   readonly problems = new Map<string, Problem>();
+  /** Where the run differs from what was written, real Kafka differs in just the same way. */
   readonly notes = new Set<string>();
+  readonly undecided = new Map<string, Undecided>();
   /** The keys that were written, and that the release lacks. */
   readonly ignoredKeys = new Set<string>();
 
@@ -23,6 +33,10 @@ export class Review {
 
   refuse(path: Path, message: string): void {
     this.problems.set(pathText(path) + message, { path, message });
+  }
+
+  leaveUndecided(what: string, why: string): void {
+    this.undecided.set(what, { what, why });
   }
 
   /** The config of a client or of the whole cluster, with any further layers on top. */

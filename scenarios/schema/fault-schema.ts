@@ -13,7 +13,7 @@ import {
   PROCESS_FAULTS,
   type Trigger,
 } from "./scenario.ts";
-import { bandwidth, byShape, duration, fields, list, text, wholeNumber, word, words } from "./values.ts";
+import { bandwidth, byShape, duration, fields, list, onOrOff, text, wholeNumber, word, words } from "./values.ts";
 
 export const brokerId: z.ZodType<number> = wholeNumber(0, MAX_BROKER_ID);
 export const brokerIds: z.ZodType<number[]> = list(brokerId, LIMITS.brokers, "replicas");
@@ -39,7 +39,7 @@ export const offset: z.ZodType<number> = wholeNumber(0, Number.MAX_SAFE_INTEGER)
 export const logEnd: z.ZodType<"beginning" | "end"> = word("place to seek to", ["beginning", "end"]);
 
 type Field = keyof FaultSpec;
-const TIMING: readonly Field[] = ["do", "at", "when", "after"];
+const TIMING: readonly Field[] = ["do", "at", "when", "after", "optional"];
 const ENDING: readonly Field[] = ["for", "until"];
 const ROUTE: readonly Field[] = ["from", "direction", ...ENDING];
 
@@ -84,6 +84,7 @@ export const faultSchema: z.ZodType<FaultSpec> = fields({
   after: duration(0).optional(),
   for: duration(0).optional(),
   until: trigger.optional(),
+  optional: onOrOff.optional(),
   target: words(text).optional(),
   from: words(text).optional(),
   direction: word("direction", ["both", "inbound", "outbound"]).optional(),

@@ -189,6 +189,8 @@ export interface FaultSpec {
   readonly after?: Duration;
   readonly for?: Duration;
   readonly until?: Trigger;
+  /** It may rightly never fire. Any other fault that never fires leaves the run undecided. */
+  readonly optional?: boolean;
   readonly target?: Targets;
   readonly from?: Targets;
   /** As the target sees it. */
