@@ -3,19 +3,19 @@
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { MAX_INT } from "../model/config/setting.ts";
 import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
-import { isBroker } from "./cluster.ts";
+import { isBroker } from "./config/cluster.ts";
+import { type Entry, REPLICATION_FACTOR, type Section } from "./config/reading.ts";
+import { numberOf, textOf } from "./config/values.ts";
+import { type DataPath, type Parts, partsOf } from "./data-path.ts";
 import { ANY_TOPIC, ASSUMED } from "./inputs.ts";
-import { type Entry, REPLICATION_FACTOR, type Section } from "./reading.ts";
-import { type Holder, type SetUp, setUpOf } from "./set-up.ts";
-import { type Parts, partsOf, type Subject } from "./subject.ts";
-import { numberOf, textOf } from "./values.ts";
+import { type ResolvedSection, type SetUp, setUpOf } from "./set-up.ts";
 
 const SAFE_REPLICAS = 3;
 const IN_FLIGHT = "max.in.flight.requests.per.connection";
 export const EACH_BROKERS_RACK = "RACK_OF_THIS_BROKER";
 
 /** An anomaly, with the reason why Kafka allows it if it does. */
-export interface Flaw {
+export interface AnomalySymptom {
   readonly kind: AnomalyKind;
   readonly excuse?: Excuse | undefined;
 }
@@ -31,7 +31,7 @@ interface Candidate {
   readonly part: keyof Parts;
   readonly key: string;
   readonly value: string;
-  /** Matches the excuses that it bears on, or `promised` for a flaw that has none. */
+  /** Matches the excuses that it bears on, or `promised` for a symptom that has none. */
   readonly cures: RegExp;
   /** By default, whenever the value is another. */
   readonly applies?: (current: number, parts: Parts, setUp: SetUp) => boolean;
@@ -42,7 +42,7 @@ const RETRIES = /^retries|duplicate-input|unconfirmed-send/;
 const hasTransactions = ({ producer }: Parts): boolean => producer.values.has("transactional.id");
 const hasIdempotence = ({ release, clientRelease }: SetUp): boolean =>
   [release, clientRelease].every((each) => releaseHasKey(each, "producer", "enable.idempotence"));
-const lacksRack = ({ section, values }: Holder): boolean => isBroker(section) && !values.has("broker.rack");
+const lacksRack = ({ section, values }: ResolvedSection): boolean => isBroker(section) && !values.has("broker.rack");
 
 /** The dearest first, since that is the order in which they are dropped if they turn out not to be needed. */
 // biome-ignore format: a table
@@ -65,45 +65,45 @@ const CANDIDATES: readonly Candidate[] = [
   { part: "consumer", key: "max.poll.records", value: "10", cures: /max-poll-interval/, applies: () => true },
 ];
 
-/** The candidates that bear on the flaw, each with the setting as it now stands. */
+/** The candidates that bear on the symptom, each with the setting as it now stands. */
 export function changesFor(
   setUp: SetUp,
-  subject: Subject,
-  { excuse }: Flaw,
-): { change: Change; rank: number; holder: Holder; entry: Entry }[] {
-  const parts = partsOf(setUp, subject);
+  dataPath: DataPath,
+  { excuse }: AnomalySymptom,
+): { change: Change; rank: number; resolved: ResolvedSection; entry: Entry }[] {
+  const parts = partsOf(setUp, dataPath);
   return CANDIDATES.flatMap(({ part, key, value, cures, applies }, rank) => {
-    const holder = parts[part];
-    if (holder === undefined || !cures.test(excuse ?? "promised")) return [];
+    const resolved = parts[part];
+    if (resolved === undefined || !cures.test(excuse ?? "promised")) return [];
     // Of brokers that disagree, any may be the one that is wrong.
     const peers =
-      part === "broker" || (part === "topic" && !isOwn(holder, key))
+      part === "broker" || (part === "topic" && !isOwn(resolved, key))
         ? setUp.nodes.filter(({ section }) => isBroker(section))
         : [];
-    const wrong = [holder, ...peers.filter(({ values }) => values.has(key))].find(({ values }) =>
+    const wrong = [resolved, ...peers.filter(({ values }) => values.has(key))].find(({ values }) =>
       textOf(values, key) === value ? false : (applies?.(numberOf(values, key), parts, setUp) ?? values.has(key)),
     );
     if (wrong === undefined) return [];
     const entry = wrong.values.get(key) ?? { key, value: "unset" };
-    return { change: changeOf(setUp, subject, part, key, value), rank, holder: wrong, entry };
+    return { change: changeOf(setUp, dataPath, part, key, value), rank, resolved: wrong, entry };
   });
 }
 
-function isOwn({ section, values }: Holder, key: string): boolean {
+function isOwn({ section, values }: ResolvedSection, key: string): boolean {
   return section.entries.some((entry) => entry.key === key) || values.get(key)?.origin === ASSUMED;
 }
 
 /** A value is changed where it is written. One that is written nowhere is set on the topics, if they are known. */
-function changeOf(setUp: SetUp, subject: Subject, part: keyof Parts, key: string, value: string): Change {
-  const holder = partsOf(setUp, subject)[part] as Holder;
+function changeOf(setUp: SetUp, dataPath: DataPath, part: keyof Parts, key: string, value: string): Change {
+  const resolved = partsOf(setUp, dataPath)[part] as ResolvedSection;
   const onBrokers = (brokerKey: string): Change => ({
     key: brokerKey,
     value,
     sections: setUp.nodes.filter((node) => key !== "broker.rack" || lacksRack(node)).map(({ section }) => section),
   });
   if (part === "broker") return onBrokers(key);
-  if (part !== "topic") return { key, value, sections: [holder.section] };
-  const topics = subject.topics.map((index) => setUp.topics[index] as Holder);
+  if (part !== "topic") return { key, value, sections: [resolved.section] };
+  const topics = dataPath.topics.map((index) => setUp.topics[index] as ResolvedSection);
   const isInherited = topics.every(
     (topic) => !isOwn(topic, key) && (topic.section.name === ANY_TOPIC || topic.values.get(key)?.place !== undefined),
   );

@@ -5,10 +5,10 @@ import type { Release } from "../model/config/releases.ts";
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { resolveSwitches } from "../model/config/switches.ts";
 import type { CommitMode } from "../scenarios/schema/scenario.ts";
-import { LIBRDKAFKA_DEFAULTS } from "./formats/librdkafka.ts";
-import { type Entry, entryOf, refusalAt, type Section, type Trap, trapAt } from "./reading.ts";
-import { defaultsOf, textOf, textOfValue, type Values, valuesOf } from "./values.ts";
-import type { Releases } from "./versions.ts";
+import { LIBRDKAFKA_DEFAULTS } from "./config/librdkafka.ts";
+import { type Entry, entryOf, refusalAt, type Section, type Trap, trapAt } from "./config/reading.ts";
+import { defaultsOf, textOf, textOfValue, type Values, valuesOf } from "./config/values.ts";
+import type { Releases } from "./config/versions.ts";
 
 const IN_FLIGHT = "max.in.flight.requests.per.connection";
 const TIED_KEYS = ["acks", "enable.idempotence", "retries", IN_FLIGHT];

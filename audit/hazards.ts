@@ -11,8 +11,8 @@ import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { between, fields, oneOf, sometimes, time, weighted } from "../search/choices.ts";
 import { getOrCreate, groupBy } from "../sim/collections.ts";
 import { MS, msToUs, SECOND } from "../sim/time.ts";
+import { CONSUMER, type DataPath, GROUP, PRODUCER, plannedScenarioOf, TOPIC, TRANSACTIONAL_ID } from "./data-path.ts";
 import type { SetUp } from "./set-up.ts";
-import { CONSUMER, GROUP, PRODUCER, plannedScenarioOf, type Subject, TOPIC, TRANSACTIONAL_ID } from "./subject.ts";
 
 export const HAZARDS = [
   "broker-kill",
@@ -41,7 +41,7 @@ interface Episode {
   readonly isLasting?: boolean;
 }
 
-/** One subject under one set of settings. */
+/** One data path under one set of settings. */
 export class Course {
   readonly base: Scenario;
   /** By now a group has formed and committed, so that no run is about the very first start. */
@@ -55,9 +55,9 @@ export class Course {
 
   constructor(
     private readonly setUp: SetUp,
-    subject: Subject,
+    dataPath: DataPath,
   ) {
-    ({ scenario: this.base, plan: this.plan } = plannedScenarioOf(setUp, subject));
+    ({ scenario: this.base, plan: this.plan } = plannedScenarioOf(setUp, dataPath));
     const { brokers, producers, consumers, switches } = this.plan;
     const most = (timesMs: readonly number[]): number => Math.min(MAX_TIMEOUT_US, msToUs(Math.max(0, ...timesMs)));
     const ofBrokers = (

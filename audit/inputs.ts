@@ -2,10 +2,8 @@
 
 import type { Scope } from "../model/config/kafka-keys.ts";
 import { groupBy } from "../sim/collections.ts";
-import { isBroker, mergeNodes } from "./cluster.ts";
-import { vetKeys } from "./keys.ts";
-import type { SetUpOptions } from "./options.ts";
-import { readFiles } from "./read-files.ts";
+import { isBroker, mergeNodes } from "./config/cluster.ts";
+import { vetKeys } from "./config/keys.ts";
 import {
   type Assumption,
   type ConfigFile,
@@ -14,8 +12,10 @@ import {
   REPLICATION_FACTOR,
   type Section,
   type Trap,
-} from "./reading.ts";
-import { canonical } from "./values.ts";
+} from "./config/reading.ts";
+import { canonical } from "./config/values.ts";
+import { readFiles } from "./formats/read-files.ts";
+import type { SetUpOptions } from "./options.ts";
 
 export const ASSUMED = "assumed";
 export const ANY_TOPIC = "a topic with the defaults";

@@ -4,8 +4,8 @@ import { LIMITS } from "../scenarios/schema/limits.ts";
 import { type CommitMode, type Duration, SINKS, type Sink } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { duration, scalar, text, wholeNumber, word, words } from "../scenarios/schema/values.ts";
-import { CLIENTS, type ReadOptions } from "./reading.ts";
-import { VERSION_PATTERN } from "./versions.ts";
+import { CLIENTS, type ReadOptions } from "./config/reading.ts";
+import { VERSION_PATTERN } from "./config/versions.ts";
 
 const COMMITS_BY_HAND = ["sync", "async", "async-sync-on-close", "per-record", "before", "none"] as const;
 const MAX_BROKERS = 10_000;

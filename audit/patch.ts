@@ -5,9 +5,9 @@ import { SCOPES } from "../scenarios/schema/config-schema.ts";
 import { findWord } from "../scenarios/schema/spelling.ts";
 import { getOrCreate, groupBy } from "../sim/collections.ts";
 import { type Change, EACH_BROKERS_RACK } from "./changes.ts";
-import { keysOf } from "./keys.ts";
-import { type ConfigFile, type Edit, entryOf, type Pair, REPLICATION_FACTOR, type Section } from "./reading.ts";
-import { isSecretKey, mentionsSecret } from "./secrets.ts";
+import { keysOf } from "./config/keys.ts";
+import { type ConfigFile, type Edit, entryOf, type Pair, REPLICATION_FACTOR, type Section } from "./config/reading.ts";
+import { isSecretKey, mentionsSecret } from "./config/secrets.ts";
 
 export interface Patch {
   /** A unified diff. It has no lines of context, since those could hold secrets. */

@@ -5,7 +5,7 @@ import { columns, counted, figure, indented, joinSections, listed, section } fro
 import { groupBy } from "../sim/collections.ts";
 import type { Hazard } from "./hazards.ts";
 import type { AuditFinding, AuditResult, AuditVerdict, Cost, FixDetails } from "./result.ts";
-import type { AuditSetting, Understanding } from "./understanding.ts";
+import type { AuditSetting, SettingsSummary } from "./settings-summary.ts";
 
 export const HAZARD_TEXT: Readonly<Record<Hazard, string>> = {
   "broker-kill": "one broker killed",
@@ -49,7 +49,7 @@ export function settingGroups(settings: readonly AuditSetting[]): [string, Audit
 }
 
 /** What was assumed, and then the traps, each as a title and its items. */
-export function caveatLists({ assumptions, traps }: Understanding): [string, string[]][] {
+export function caveatLists({ assumptions, traps }: SettingsSummary): [string, string[]][] {
   return [
     ["Assumed", assumptions.map(({ message, flag }) => (flag ? `${message} [${flag}]` : message))],
     ["Traps", traps.map(({ source, message }) => (source === "default" ? message : `${source}: ${message}`))],
@@ -118,8 +118,8 @@ export function headline({ findings, runs }: AuditResult): string {
     .join(" ");
 }
 
-export function formatUnderstanding(understanding: Understanding): string {
-  const groups = settingGroups(understanding.settings);
+export function formatSettings(summary: SettingsSummary): string {
+  const groups = settingGroups(summary.settings);
   const unlisted = groups.filter(([, [first]]) => first?.scope === "topic").slice(MAX_TOPICS_LISTED);
   const brief = (value: string): string =>
     (value.length > MAX_VALUE_LENGTH ? `${value.slice(0, MAX_VALUE_LENGTH - 1)}…` : value).replaceAll("\n", " ");
@@ -131,7 +131,7 @@ export function formatUnderstanding(understanding: Understanding): string {
         ...indented(columns(rows.map((row) => [row.key, brief(row.value), whereFrom(row)]))),
       ]),
     unlisted.length === 0 ? [] : [`${counted(unlisted.length, "more topic")} are in --json.`],
-    ...caveatLists(understanding).map((list) => section(...list)),
+    ...caveatLists(summary).map((list) => section(...list)),
   ]);
 }
 

@@ -6,7 +6,7 @@ import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
 import type { Hazard } from "./hazards.ts";
 import type { Patch } from "./patch.ts";
-import type { AuditSetting, Understanding } from "./understanding.ts";
+import type { AuditSetting, SettingsSummary } from "./settings-summary.ts";
 
 export interface AuditVerdict {
   /** The topics that share a config, and with several clients, which of them. */
@@ -70,7 +70,7 @@ export interface FixDetails extends Patch {
   readonly brings: readonly AnomalyKind[];
 }
 
-export interface AuditResult extends Understanding {
+export interface AuditResult extends SettingsSummary {
   readonly verdicts: readonly AuditVerdict[];
   readonly findings: readonly AuditFinding[];
   readonly fix: readonly FixSetting[];

@@ -4,25 +4,32 @@ import type { Scope } from "../model/config/kafka-keys.ts";
 import type { Release } from "../model/config/releases.ts";
 import type { CommitMode } from "../scenarios/schema/scenario.ts";
 import { commitModeOf, consumerValues, producerValues } from "./clients.ts";
-import { controllersEntries, isBroker, type Shape, shapeOf } from "./cluster.ts";
+import { type ClusterShape, controllersEntries, isBroker, shapeOf } from "./config/cluster.ts";
+import {
+  type Assumption,
+  type Entry,
+  REPLICATION_FACTOR,
+  type Section,
+  sourceOf,
+  type Trap,
+} from "./config/reading.ts";
+import { defaultsOf, type Values, valuesOf } from "./config/values.ts";
+import { chooseReleases, type Releases } from "./config/versions.ts";
 import { ANY_TOPIC, ASSUMED, type Inputs } from "./inputs.ts";
 import type { SetUpOptions } from "./options.ts";
-import { type Assumption, type Entry, REPLICATION_FACTOR, type Section, sourceOf, type Trap } from "./reading.ts";
-import { defaultsOf, type Values, valuesOf } from "./values.ts";
-import { chooseReleases, type Releases } from "./versions.ts";
 
-export interface Holder {
+export interface ResolvedSection {
   readonly section: Section;
   readonly values: Values;
 }
 
-export interface SetUp extends Releases, Shape {
+export interface SetUp extends Releases, ClusterShape {
   readonly inputs: Inputs;
   /** Brokers first, and then any dedicated controllers. */
-  readonly nodes: readonly Holder[];
-  readonly topics: readonly Holder[];
-  readonly producers: readonly Holder[];
-  readonly consumers: readonly (Holder & { readonly commit: CommitMode })[];
+  readonly nodes: readonly ResolvedSection[];
+  readonly topics: readonly ResolvedSection[];
+  readonly producers: readonly ResolvedSection[];
+  readonly consumers: readonly (ResolvedSection & { readonly commit: CommitMode })[];
   readonly traps: readonly Trap[];
   readonly assumptions: readonly Assumption[];
 }
@@ -43,7 +50,7 @@ export function setUpOf(inputs: Inputs): SetUp {
     section,
     values: valuesOf(defaultsOf("broker", release, `Kafka ${release}`), section.entries),
   }));
-  const clusterValues = valuesOf([...(nodes[0] as Holder).values.values()], controllersEntries(nodes));
+  const clusterValues = valuesOf([...(nodes[0] as ResolvedSection).values.values()], controllersEntries(nodes));
   const topics = of("topic").map((section) => ({ section, values: topicValues(section, clusterValues, options) }));
   const brokers = nodes.filter(({ section }) => isBroker(section));
   const shape = shapeOf(

@@ -3,11 +3,11 @@
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { counted, listed } from "../report/words/phrases.ts";
 import { groupBy } from "../sim/collections.ts";
-import { CONTROLLER_KEYS, isBroker } from "./cluster.ts";
-import { type Entry, REPLICATION_FACTOR, type Trap, trapAt } from "./reading.ts";
-import { isSecretKey } from "./secrets.ts";
-import type { Holder, SetUp } from "./set-up.ts";
-import { numberOf, SAFETY_KEYS, textOf } from "./values.ts";
+import { CONTROLLER_KEYS, isBroker } from "./config/cluster.ts";
+import { type Entry, REPLICATION_FACTOR, type Trap, trapAt } from "./config/reading.ts";
+import { isSecretKey } from "./config/secrets.ts";
+import { numberOf, SAFETY_KEYS, textOf } from "./config/values.ts";
+import type { ResolvedSection, SetUp } from "./set-up.ts";
 
 /** Each key is idle when one that is later in its list is set. */
 const RIVALS = [
@@ -20,7 +20,7 @@ export function trapsOf(setUp: SetUp): Trap[] {
   const { nodes, topics, producers, consumers } = setUp;
   const all = [
     ...setUp.traps,
-    ...[...nodes, ...producers, ...consumers].flatMap((holder) => lineTraps(holder, setUp)),
+    ...[...nodes, ...producers, ...consumers].flatMap((resolved) => lineTraps(resolved, setUp)),
     ...disagreements(nodes),
     ...nodes.filter(({ section }) => isBroker(section)).flatMap((node) => internalTopicTraps(node, setUp)),
     ...topicTraps(topics, producers),
@@ -30,13 +30,13 @@ export function trapsOf(setUp: SetUp): Trap[] {
 }
 
 /** A line has one trap at the most. */
-function lineTraps(holder: Holder, setUp: SetUp): Trap[] {
-  return holder.section.entries.flatMap(
+function lineTraps(resolved: ResolvedSection, setUp: SetUp): Trap[] {
+  return resolved.section.entries.flatMap(
     (entry) =>
       commentInValue(entry) ??
       oldProtocol(entry) ??
-      thinTransactionLog(entry, holder) ??
-      idleKey(entry, holder, setUp) ??
+      thinTransactionLog(entry, resolved) ??
+      idleKey(entry, resolved, setUp) ??
       [],
   );
 }
@@ -52,14 +52,14 @@ function oldProtocol({ key, place }: Entry): Trap | undefined {
   return place && isVersion ? trapAt(place, "not-read", message) : undefined;
 }
 
-function thinTransactionLog({ key, place }: Entry, { values }: Holder): Trap | undefined {
+function thinTransactionLog({ key, place }: Entry, { values }: ResolvedSection): Trap | undefined {
   const minIsr = "transaction.state.log.min.isr";
   const message = `${key} is below ${minIsr}. Before Kafka 3.7 no transaction works; the runs lower the minimum.`;
   const isThin = key === "transaction.state.log.replication.factor" && numberOf(values, key) < numberOf(values, minIsr);
   return isThin ? trapAt(place, "weak", message) : undefined;
 }
 
-function idleKey({ key, place }: Entry, { section, values }: Holder, setUp: SetUp): Trap | undefined {
+function idleKey({ key, place }: Entry, { section, values }: ResolvedSection, setUp: SetUp): Trap | undefined {
   const idle = (reason: string): Trap | undefined =>
     place && trapAt(place, "no-effect", `${key} has no effect, since ${reason}.`);
   const winner = RIVALS.find((keys) => keys.includes(key))?.findLast((each) => values.has(each));
@@ -74,7 +74,7 @@ function idleKey({ key, place }: Entry, { section, values }: Holder, setUp: SetU
   return isJudged && !releaseHasKey(version, scope, key) ? idle(`Kafka ${version} has no such key`) : undefined;
 }
 
-function disagreements(nodes: readonly Holder[]): Trap[] {
+function disagreements(nodes: readonly ResolvedSection[]): Trap[] {
   return SAFETY_KEYS.broker.flatMap((key) => {
     const concerned = nodes.filter(({ section }) => isBroker(section) || CONTROLLER_KEYS.includes(key));
     const camps = [...groupBy(concerned, ({ values }) => textOf(values, key))];
@@ -87,7 +87,7 @@ function disagreements(nodes: readonly Holder[]): Trap[] {
   });
 }
 
-function internalTopicTraps({ section, values }: Holder, { brokers, producers }: SetUp): Trap[] {
+function internalTopicTraps({ section, values }: ResolvedSection, { brokers, producers }: SetUp): Trap[] {
   const hasTransactions = producers.some((producer) => producer.values.has("transactional.id"));
   const topics = [
     ["offsets.topic.replication.factor", "The offsets topic", "groups"],
@@ -113,10 +113,10 @@ function internalTopicTraps({ section, values }: Holder, { brokers, producers }:
   });
 }
 
-function topicTraps(topics: readonly Holder[], producers: readonly Holder[]): Trap[] {
+function topicTraps(topics: readonly ResolvedSection[], producers: readonly ResolvedSection[]): Trap[] {
   const key = "min.insync.replicas";
   const acks = new Set(producers.map(({ values }) => textOf(values, "acks")));
-  const complaintOf = ({ values }: Holder): string | undefined => {
+  const complaintOf = ({ values }: ResolvedSection): string | undefined => {
     const [minIsr, factor] = [numberOf(values, key), numberOf(values, REPLICATION_FACTOR)];
     if (minIsr > factor)
       return `is above the ${counted(factor, "replica")}. Before Kafka 3.7 that refuses every acks=all write, and from 3.7 it counts as ${factor}`;
@@ -131,7 +131,7 @@ function topicTraps(topics: readonly Holder[], producers: readonly Holder[]): Tr
   };
   const groups = groupBy(topics.filter(complaintOf), (topic) => `${textOf(topic.values, key)} ${complaintOf(topic)}`);
   return Array.from(groups.values(), (members) => {
-    const [first] = members as [Holder];
+    const [first] = members as [ResolvedSection];
     const names = listed(members.map(({ section }) => section.name));
     return trapAt(
       first.values.get(key)?.place,
@@ -142,7 +142,7 @@ function topicTraps(topics: readonly Holder[], producers: readonly Holder[]): Tr
 }
 
 /** A running topic that lacks what a broker's file would give it shows that the brokers do not run with that file. */
-function staleFileTraps({ section, values }: Holder): Trap[] {
+function staleFileTraps({ section, values }: ResolvedSection): Trap[] {
   return Object.entries({ "min.insync.replicas": "1", "unclean.leader.election.enable": "false" }).flatMap(
     ([key, usual]) => {
       const entry = values.get(key);

@@ -15,8 +15,8 @@ import type { System } from "../services/system.ts";
 import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordingOf } from "../viz/recording/record.ts";
 import { Recorder } from "../viz/recording/recorder.ts";
-import { attemptFile } from "./load.ts";
-import { timelinePage } from "./pages.ts";
+import { attemptFile } from "./files/load.ts";
+import { timelinePage } from "./files/pages.ts";
 
 export type { Replay } from "../services/replay.ts";
 export { describeRun } from "../services/report.ts";

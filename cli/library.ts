@@ -1,9 +1,10 @@
 // The library's entry point under Node: everything in `highwater/core`, and the loading of files.
 
+export type { AuditOptions } from "../audit/driver/audit.ts";
 export type { AuditFinding, AuditResult } from "../audit/result.ts";
-export { type AuditOptions, audit, readSettings } from "./audit/audit.ts";
-export { listClaims } from "./claims.ts";
+export { audit, readSettings } from "./api/audit.ts";
+export { type SearchOptions, type SearchResult, search } from "./api/search.ts";
+export { type SweepOptions, sweep } from "./api/sweep.ts";
 export * from "./core.ts";
-export { type CatalogueEntry, listCatalogue, loadScenario } from "./load.ts";
-export { type SearchOptions, type SearchResult, search } from "./search/search.ts";
-export { type SweepOptions, sweep } from "./sweep.ts";
+export { listClaims } from "./files/claims.ts";
+export { type CatalogueEntry, listCatalogue, loadScenario } from "./files/load.ts";

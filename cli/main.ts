@@ -4,18 +4,18 @@ import { Command, CommanderError } from "commander";
 import { printable } from "../report/text.ts";
 import { VERSION } from "../report/version.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
-import type { AuditFlags } from "./audit/audit-command.ts";
-import type { ClaimsFlags } from "./claims-command.ts";
-import { collect } from "./flags.ts";
-import { exitStatus, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./help.ts";
-import { type InspectFlags, inspectCommand } from "./inspect-command.ts";
-import { listCommand } from "./list-command.ts";
-import { failureOutcome, type Outcome } from "./outcome.ts";
-import { type RunFlags, runCommand } from "./run-command.ts";
-import { addSearchCommands } from "./search/commands.ts";
-import type { ServeFlags } from "./serve/serve-command.ts";
-import type { SweepFlags } from "./sweep-command.ts";
-import type { ViewFlags } from "./view-command.ts";
+import type { AuditFlags } from "./commands/audit-command.ts";
+import type { ClaimsFlags } from "./commands/claims-command.ts";
+import { collect } from "./commands/flags.ts";
+import { exitStatus, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
+import { type InspectFlags, inspectCommand } from "./commands/inspect-command.ts";
+import { listCommand } from "./commands/list-command.ts";
+import { failureOutcome, type Outcome } from "./commands/outcome.ts";
+import { type RunFlags, runCommand } from "./commands/run-command.ts";
+import { addSearchCommands } from "./commands/search-flags.ts";
+import type { ServeFlags } from "./commands/serve-command.ts";
+import type { SweepFlags } from "./commands/sweep-command.ts";
+import type { ViewFlags } from "./commands/view-command.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
 setFlagsFromString("--heap-growing-percent=40");
@@ -83,7 +83,7 @@ scenarioCommand("sweep", "run a scenario over several values of some fields, and
   .option("--json", "print the results as JSON")
   .addHelpText("after", exitStatus({ 0: "no anomaly beyond those expected", 1: "some", 3: "some run got no verdict" }))
   .action(async (scenario: string, flags: SweepFlags) =>
-    finish(await (await import("./sweep-command.ts")).sweepCommand(scenario, flags)),
+    finish(await (await import("./commands/sweep-command.ts")).sweepCommand(scenario, flags)),
   );
 
 program
@@ -115,7 +115,7 @@ program
   .option("--json", "print the result as JSON")
   .addHelpText("after", exitStatus({ 0: "passed", 1: "a finding of a failing kind", 3: "some fault got no verdict" }))
   .action(async (files: string[], flags: AuditFlags) =>
-    finish(await (await import("./audit/audit-command.ts")).auditCommand(files, flags)),
+    finish(await (await import("./commands/audit-command.ts")).auditCommand(files, flags)),
   );
 
 program
@@ -128,7 +128,7 @@ program
   .option("--json", "print the verdicts as JSON")
   .addHelpText("after", exitStatus({ 0: "every claim was decided, whether or not it holds", 3: "some claim was not" }))
   .action(async (id: string | undefined, flags: ClaimsFlags) =>
-    finish(await (await import("./claims-command.ts")).claimsCommand(id, flags)),
+    finish(await (await import("./commands/claims-command.ts")).claimsCommand(id, flags)),
   );
 
 program
@@ -140,7 +140,7 @@ program
   .option("--out <folder>", "write the playground there as a static site, and serve nothing")
   .option("--json", "print the address as JSON, and open no browser")
   .action(async (scenario: string | undefined, flags: ViewFlags) => {
-    const { viewCommand } = await import("./view-command.ts");
+    const { viewCommand } = await import("./commands/view-command.ts");
     finish(await viewCommand(scenario, flags));
   });
 
@@ -165,7 +165,7 @@ program
   )
   .addHelpText("after", exitStatus({ 0: "stopped", 3: "the simulator failed" }))
   .action(async (scenario: string | undefined, flags: ServeFlags) =>
-    (await import("./serve/serve-command.ts")).serveCommand(scenario, flags, finish),
+    (await import("./commands/serve-command.ts")).serveCommand(scenario, flags, finish),
   );
 
 addSearchCommands(program, finish);

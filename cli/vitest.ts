@@ -10,8 +10,8 @@ import { fields, onOrOff, word, words } from "../scenarios/schema/values.ts";
 import type { System } from "../services/system.ts";
 import type { AnomalyKind } from "../spec/checkers/violation.ts";
 import { ANOMALY_KINDS } from "../spec/checkers/violation.ts";
-import { replayCommand } from "./flags.ts";
-import { STANDARD_INPUT } from "./load.ts";
+import { replayCommand } from "./commands/flags.ts";
+import { STANDARD_INPUT } from "./files/load.ts";
 import type { SurvivalOptions } from "./survive-faults.ts";
 
 export interface AnomalyFilter {

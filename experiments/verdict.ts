@@ -111,3 +111,8 @@ function evidenceOf(measures: Readonly<Record<string, string>>, runs: readonly C
   });
   return parts.join("; ");
 }
+
+/** As a thread is asked for it, with one argument. */
+export function tryClaimJob({ claim, options }: { readonly claim: Claim; readonly options: TrialOptions }): Verdict {
+  return tryClaim(claim, options);
+}

@@ -18,7 +18,7 @@ import {
   whereFrom,
 } from "../audit/report.ts";
 import type { AuditFinding, AuditResult } from "../audit/result.ts";
-import type { Understanding } from "../audit/understanding.ts";
+import type { SettingsSummary } from "../audit/settings-summary.ts";
 import { counted } from "../report/words/phrases.ts";
 import { showData } from "./data-page.tsx";
 import { decodeRecording } from "./recording/codec.ts";
@@ -66,7 +66,7 @@ function Audit({ result, recordings }: Props): JSX.Element {
           <List title={FAILURES_TITLE} items={failures} />
         </div>
       </div>
-      {finding && <Exhibit key={chosen} finding={finding} recording={recordings[chosen] as string} />}
+      {finding && <FindingDetails key={chosen} finding={finding} recording={recordings[chosen] as string} />}
       <Settings settings={result.settings} />
     </>
   );
@@ -96,7 +96,7 @@ function Verdicts({
 }): JSX.Element {
   const show = (index: number): void => {
     choose(index);
-    document.querySelector(".exhibit")?.scrollIntoView();
+    document.querySelector(".finding-details")?.scrollIntoView();
   };
   return (
     <section class="card verdicts">
@@ -136,7 +136,13 @@ function Verdicts({
   );
 }
 
-function Exhibit({ finding, recording }: { readonly finding: AuditFinding; readonly recording: string }): JSX.Element {
+function FindingDetails({
+  finding,
+  recording,
+}: {
+  readonly finding: AuditFinding;
+  readonly recording: string;
+}): JSX.Element {
   const [shown, setShown] = useState<readonly [Run] | string>();
   useEffect(() => {
     decodeRecording(recording)
@@ -145,7 +151,7 @@ function Exhibit({ finding, recording }: { readonly finding: AuditFinding; reado
   }, []);
   const title = findingTitle(finding);
   return (
-    <section class="exhibit">
+    <section class="finding-details">
       <h2>{title}</h2>
       <p>{causeLines(finding).slice(1).join(" ")}</p>
       {typeof shown === "string" && <Alert>This run is damaged ({shown}).</Alert>}
@@ -164,7 +170,7 @@ function Exhibit({ finding, recording }: { readonly finding: AuditFinding; reado
   );
 }
 
-function Settings({ settings }: Pick<Understanding, "settings">): JSX.Element {
+function Settings({ settings }: Pick<SettingsSummary, "settings">): JSX.Element {
   return (
     <details class="card settings">
       <summary>The settings in force</summary>

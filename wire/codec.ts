@@ -1,15 +1,15 @@
 // Turns one frame from a client into the model's requests, and their responses into the frame that answers it.
 
 import { isAtLeast } from "../model/config/releases.ts";
-import { type Api, api, ask, type Exchange, type Site } from "./api.ts";
 import { ADMIN_APIS } from "./apis/admin-apis.ts";
+import { type Api, api, ask, type ClusterInfo, type Exchange } from "./apis/api.ts";
 import { DISCOVERY_APIS } from "./apis/discovery-apis.ts";
 import { GROUP_APIS } from "./apis/group-apis.ts";
 import { LOG_APIS } from "./apis/log-apis.ts";
 import { TRANSACTION_APIS } from "./apis/transaction-apis.ts";
-import { Input, lengthOf, MalformedError, Output } from "./bytes.ts";
+import { Input, lengthOf, MalformedError, Output } from "./encoding/bytes.ts";
 // biome-ignore format: one line reads better than twelve
-import { array, type Dialect, error, fixed, int16, noThrottle, nullableString, since, skipTaggedFields, string, struct } from "./schema.ts";
+import { array, error, fixed, int16, type MessageVersion, noThrottle, nullableString, since, skipTaggedFields, string, struct } from "./encoding/schema.ts";
 
 export interface VersionRange {
   readonly key: number;
@@ -28,7 +28,8 @@ const ApiVersions = api({
     apis: array(struct({ key: int16, oldest: int16, newest: int16 })),
     throttleMs: since(1, noThrottle),
   }),
-  translate: (_, { site }) => ask({ api: "ApiVersions" }, () => ({ error: "NONE", apis: offeredBy(site) })),
+  translate: (_, { clusterInfo }) =>
+    ask({ api: "ApiVersions" }, () => ({ error: "NONE", apis: offeredBy(clusterInfo) })),
 });
 
 export const APIS: Readonly<Record<string, Api>> = {
@@ -42,15 +43,20 @@ export const APIS: Readonly<Record<string, Api>> = {
 
 const BY_KEY = new Map(Object.values(APIS).map((row) => [row.key, row]));
 const MAX_OTHER_BYTES = 8 * 1024 * 1024;
-const PLAIN: Dialect = { version: 0, isFlexible: false };
+const PLAIN: MessageVersion = { version: 0, isFlexible: false };
 
-function rangeOf({ key, versions, laterVersion, needs }: Api, { release, switches }: Site): VersionRange | undefined {
+function rangeOf(
+  { key, versions, laterVersion, needs }: Api,
+  { release, switches }: ClusterInfo,
+): VersionRange | undefined {
   const newest = isAtLeast(release, "2.8") ? (laterVersion ?? versions[1]) : versions[1];
   return needs === undefined || switches[needs] ? { key, oldest: versions[0], newest } : undefined;
 }
 
-export function offeredBy(site: Site): VersionRange[] {
-  return [...BY_KEY.values()].flatMap((row) => rangeOf(row, site) ?? []).sort((left, right) => left.key - right.key);
+export function offeredBy(clusterInfo: ClusterInfo): VersionRange[] {
+  return [...BY_KEY.values()]
+    .flatMap((row) => rangeOf(row, clusterInfo) ?? [])
+    .sort((left, right) => left.key - right.key);
 }
 
 export interface DecodedFrame extends Exchange<Buffer> {
@@ -58,12 +64,12 @@ export interface DecodedFrame extends Exchange<Buffer> {
 }
 
 /** Takes a frame without its length, and answers with one that has it. Both steps may throw MalformedError. */
-export function decodeFrame(frame: Buffer, site: Site): DecodedFrame {
+export function decodeFrame(frame: Buffer, clusterInfo: ClusterInfo): DecodedFrame {
   const input = new Input(frame);
   const [key, version, correlationId] = [input.int(2), input.int(2), input.int(4)];
   const clientId = nullableString.read(input, PLAIN) ?? "";
   const row = BY_KEY.get(key);
-  const range = row && rangeOf(row, site);
+  const range = row && rangeOf(row, clusterInfo);
   if (row === ApiVersions && version > (range?.newest ?? 0)) {
     // A client opens with the newest version that it knows, and falls back on being told which there are.
     const refusal = { error: "UNSUPPORTED_VERSION", apis: [range] };
@@ -74,23 +80,27 @@ export function decodeFrame(frame: Buffer, site: Site): DecodedFrame {
 
   if (row !== APIS.Produce && frame.length > MAX_OTHER_BYTES)
     throw new MalformedError(`a request with no records cannot have more than ${MAX_OTHER_BYTES} bytes`);
-  const dialect = { version, isFlexible: version >= (row.firstFlexibleVersion ?? Number.POSITIVE_INFINITY) };
-  if (dialect.isFlexible) skipTaggedFields(input);
-  const { requests, answer } = row.translate(row.request.read(input, dialect), { version, clientId, site });
+  const messageVersion = { version, isFlexible: version >= (row.firstFlexibleVersion ?? Number.POSITIVE_INFINITY) };
+  if (messageVersion.isFlexible) skipTaggedFields(input);
+  const { requests, answer } = row.translate(row.request.read(input, messageVersion), {
+    version,
+    clientId,
+    clusterInfo,
+  });
   return {
     clientId,
     requests,
-    answer: answer && ((responses): Buffer => encodeFrame(row, correlationId, answer(responses), dialect)),
+    answer: answer && ((responses): Buffer => encodeFrame(row, correlationId, answer(responses), messageVersion)),
   };
 }
 
-function encodeFrame(row: Api, correlationId: number, answer: unknown, dialect: Dialect): Buffer {
+function encodeFrame(row: Api, correlationId: number, answer: unknown, messageVersion: MessageVersion): Buffer {
   const output = new Output();
   output.prefixed(lengthOf, () => {
     output.int(4, correlationId);
     // A client must be able to read the error of an ApiVersions response before it knows the version.
-    if (dialect.isFlexible && row !== ApiVersions) output.unsignedVarint(0);
-    row.response.write(output, answer, dialect);
+    if (messageVersion.isFlexible && row !== ApiVersions) output.unsignedVarint(0);
+    row.response.write(output, answer, messageVersion);
   });
   return output.written;
 }

@@ -1,4 +1,4 @@
-import { MalformedError } from "./bytes.ts";
+import { MalformedError } from "./encoding/bytes.ts";
 
 /** Kafka's default `socket.request.max.bytes`. */
 export const MAX_FRAME_BYTES = 100 * 1024 * 1024;

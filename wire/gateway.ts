@@ -4,9 +4,9 @@
 import { type Request, type Response, requestBytes } from "../model/protocol/messages.ts";
 import { present } from "../sim/assert.ts";
 import type { Socket, SocketHandler } from "../sim/socket.ts";
-import type { Site } from "./api.ts";
-import { MalformedError } from "./bytes.ts";
+import type { ClusterInfo } from "./apis/api.ts";
 import { type DecodedFrame, decodeFrame } from "./codec.ts";
+import { MalformedError } from "./encoding/bytes.ts";
 import { FrameReader } from "./frames.ts";
 
 /** The client's end. */
@@ -35,7 +35,7 @@ export class Gateway {
   private isClosed = false;
 
   constructor(
-    private readonly site: Site,
+    private readonly clusterInfo: ClusterInfo,
     private readonly peer: Peer,
   ) {}
 
@@ -69,7 +69,7 @@ export class Gateway {
   }
 
   private forward(frame: Buffer): void {
-    const decoded = decodeFrame(frame, this.site);
+    const decoded = decodeFrame(frame, this.clusterInfo);
     this.open(decoded.clientId);
     const requests = decoded.requests.map((request) => this.peer.beforeRequest?.(request) ?? request);
     for (const request of requests) this.socket?.send(request, requestBytes(request));

@@ -1,8 +1,8 @@
 // The brokers in Compose files.
 
 import { groupBy } from "../../sim/collections.ts";
-import { isBroker } from "../cluster.ts";
-import { keysOf } from "../keys.ts";
+import { isBroker } from "../config/cluster.ts";
+import { keysOf } from "../config/keys.ts";
 import {
   type Assumption,
   type Edit,
@@ -14,8 +14,8 @@ import {
   type Section,
   type Trap,
   trapAt,
-} from "../reading.ts";
-import { imageOf, isAlias, type Maker, PREFIXES } from "./images.ts";
+} from "../config/reading.ts";
+import { imageOf, isAlias, PREFIXES, type Vendor } from "./images.ts";
 import { assumptionAbout, type Filled, fill } from "./placeholders.ts";
 import { at, type Tree, textOf } from "./yaml-tree.ts";
 
@@ -93,14 +93,14 @@ function readService(service: Service, fillIn: Filler): Reading | undefined {
   const sign = variables.find((each) => BROKER_VARIABLE.test(each.name));
   // A broker's image is often used for a one-off command too.
   const isTool = sign === undefined && (fieldOf(service, "command") ?? fieldOf(service, "entrypoint")) !== undefined;
-  const maker = image.maker ?? (sign && (sign.name.startsWith(PREFIXES.Bitnami) ? "Bitnami" : "Apache"));
-  if (maker === undefined || isTool) return undefined;
+  const vendor = image.vendor ?? (sign && (sign.name.startsWith(PREFIXES.Bitnami) ? "Bitnami" : "Apache"));
+  if (vendor === undefined || isTool) return undefined;
   const [traps, assumptions] = [unreadParts(service), [] as Assumption[]];
   const ordered = variables.toSorted(
-    (left, right) => Number(isAlias(left.name, maker)) - Number(isAlias(right.name, maker)),
+    (left, right) => Number(isAlias(left.name, vendor)) - Number(isAlias(right.name, vendor)),
   );
   const written = ordered.flatMap((variable): Entry[] => {
-    const key = keyOf(variable, maker, traps);
+    const key = keyOf(variable, vendor, traps);
     if (key === undefined) return [];
     const { value, place, rewrite } = variable;
     const filled = fillIn(value, place);
@@ -109,7 +109,7 @@ function readService(service: Service, fillIn: Filler): Reading | undefined {
     return [{ key, value: filled.value?.trim() ?? "", place, rewrite }];
   });
   // Apache's image drops its sample at the first variable, so one cannot simply be added.
-  const isBare = maker === "Apache" && written.length === 0;
+  const isBare = vendor === "Apache" && written.length === 0;
   const sample =
     image.hasSample || isBare ? SAMPLE_KEYS.map((key) => ({ key, value: "1", origin: `the image of ${name}` })) : [];
   const section: Section = {
@@ -118,7 +118,7 @@ function readService(service: Service, fillIn: Filler): Reading | undefined {
     place: home.place,
     entries: [...sample, ...written.filter(({ value }) => value !== "")],
     blanks: written.filter(({ value }) => value === ""),
-    add: isBare ? undefined : (pairs) => addVariables(home, maker, pairs),
+    add: isBare ? undefined : (pairs) => addVariables(home, vendor, pairs),
   };
   const count = Number(
     /^\d{1,2}$/.exec((fieldOf(service, "deploy", "replicas") ?? fieldOf(service, "scale"))?.text ?? "")?.[0] ?? 1,
@@ -143,26 +143,26 @@ function variablesOf(environment: Tree | undefined): Variable[] {
 }
 
 /** Undefined for a variable that does not become a key. */
-function keyOf({ name, place }: Variable, maker: Maker, traps: Trap[]): string | undefined {
+function keyOf({ name, place }: Variable, vendor: Vendor, traps: Trap[]): string | undefined {
   const bare = name.replace(/^KAFKA_(CFG_)?/i, "");
   const key = bare.toLowerCase().replace(/_{1,3}/g, (run) => [".", "_", "-"][run.length - 1] as string);
   if (!/^KAFKA_/i.test(name) || SCRIPT_VARIABLE.test(name)) return undefined;
-  if (name === PREFIXES[maker] + bare || isAlias(name, maker)) return key;
+  if (name === PREFIXES[vendor] + bare || isAlias(name, vendor)) return key;
   if (keysOf("broker").has(key))
     traps.push(
       trapAt(
         place,
         "no-effect",
-        `${name} does nothing on the ${maker} image. Write ${PREFIXES[maker]}${bare.toUpperCase()}.`,
+        `${name} does nothing on the ${vendor} image. Write ${PREFIXES[vendor]}${bare.toUpperCase()}.`,
       ),
     );
   return undefined;
 }
 
-function addVariables(service: Tree, maker: Maker, pairs: readonly Pair[]): Edit {
+function addVariables(service: Tree, vendor: Vendor, pairs: readonly Pair[]): Edit {
   const environment = at(service, "environment");
   const texts = pairs.map(([key, value]) => {
-    const name = PREFIXES[maker] + key.toUpperCase().replaceAll(".", "_");
+    const name = PREFIXES[vendor] + key.toUpperCase().replaceAll(".", "_");
     return environment?.items ? `${name}=${value}` : `${name}: "${value}"`;
   });
   const flow = `{ ${texts.join(", ")} }`;

@@ -9,8 +9,8 @@ import {
   REPLICATION_FACTOR,
   type Reading,
   type Section,
-} from "../reading.ts";
-import { SAFETY_KEYS } from "../values.ts";
+} from "../config/reading.ts";
+import { SAFETY_KEYS } from "../config/values.ts";
 
 const TOPIC_LINE = /^\s*Topic:\s*([\w.-]+)\s.*Partition(Count)?:/i;
 const HEADING =

@@ -1,23 +1,23 @@
 // The images in which brokers ship. Each has its own way of turning variables into keys.
 
-export type Maker = "Apache" | "Confluent" | "Bitnami";
+export type Vendor = "Apache" | "Confluent" | "Bitnami";
 
 export interface Image {
   /** Undefined if the name is not a broker's. */
-  readonly maker: Maker | undefined;
+  readonly vendor: Vendor | undefined;
   /** Of Kafka. */
   readonly version: string | undefined;
   /** It starts from Kafka's sample server.properties, whatever variables it is given. */
   readonly hasSample: boolean;
 }
 
-export const PREFIXES: Readonly<Record<Maker, string>> = {
+export const PREFIXES: Readonly<Record<Vendor, string>> = {
   Apache: "KAFKA_",
   Confluent: "KAFKA_",
   Bitnami: "KAFKA_CFG_",
 };
 
-const MAKERS: readonly (readonly [Maker, RegExp])[] = [
+const VENDORS: readonly (readonly [Vendor, RegExp])[] = [
   ["Bitnami", /bitnami\w*\/kafka$/],
   ["Confluent", /(^|\/)(cp-kafka|cp-server|cp-enterprise-kafka|confluent-local)$/],
   ["Apache", /(^|\/)kafka(-native)?$/],
@@ -45,24 +45,24 @@ const BITNAMI_ALIASES = new Set(
   ),
 );
 
-export function isAlias(variable: string, maker: Maker): boolean {
-  return maker === "Bitnami" && variable.startsWith("KAFKA_") && BITNAMI_ALIASES.has(variable.slice("KAFKA_".length));
+export function isAlias(variable: string, vendor: Vendor): boolean {
+  return vendor === "Bitnami" && variable.startsWith("KAFKA_") && BITNAMI_ALIASES.has(variable.slice("KAFKA_".length));
 }
 
 export function imageOf(reference: string): Image {
   const [, repository = "", tag = ""] = /^(.*?)(?::([^:/@]*))?(?:@.*)?$/s.exec(reference) ?? [];
-  const maker = MAKERS.find(([, pattern]) => pattern.test(repository))?.[0];
+  const vendor = VENDORS.find(([, pattern]) => pattern.test(repository))?.[0];
   return {
-    maker,
-    version: versionOf(maker, repository, tag),
-    hasSample: maker === "Bitnami" || /-local$|wurstmeister/.test(repository),
+    vendor,
+    version: versionOf(vendor, repository, tag),
+    hasSample: vendor === "Bitnami" || /-local$|wurstmeister/.test(repository),
   };
 }
 
 /** Other makers number their own releases, and may put Kafka's after that. */
-function versionOf(maker: Maker | undefined, repository: string, tag: string): string | undefined {
+function versionOf(vendor: Vendor | undefined, repository: string, tag: string): string | undefined {
   const [leading, major = "", minor] = /^(\d+)\.(\d+)(\.\d+)?/.exec(tag) ?? [];
-  if (maker === "Confluent") return CONFLUENT_VERSIONS[major]?.(Number(minor));
-  if (maker === "Bitnami" || /(^|\/)apache\/kafka/.test(repository)) return leading;
-  return maker && /-(\d\.\d+\.\d+)/.exec(tag)?.[1];
+  if (vendor === "Confluent") return CONFLUENT_VERSIONS[major]?.(Number(minor));
+  if (vendor === "Bitnami" || /(^|\/)apache\/kafka/.test(repository)) return leading;
+  return vendor && /-(\d\.\d+\.\d+)/.exec(tag)?.[1];
 }

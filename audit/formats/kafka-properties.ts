@@ -1,8 +1,15 @@
 // A broker's, topic's, producer's or consumer's own properties, Java's or librdkafka's. The keys tell which it is.
 
 import type { Scope } from "../../model/config/kafka-keys.ts";
-import { keysOf } from "../keys.ts";
-import { type Assumption, type Client, type Reading, type ReadOptions, refusalAt, type Section } from "../reading.ts";
+import { keysOf } from "../config/keys.ts";
+import {
+  type Assumption,
+  type Client,
+  type Reading,
+  type ReadOptions,
+  refusalAt,
+  type Section,
+} from "../config/reading.ts";
 import type { Property } from "./properties.ts";
 
 /** Each of these shows that a client really is of that side, where a stray key does not. */

@@ -1,7 +1,7 @@
 // A Spring Boot application's files as flat properties, and which of them its profiles switch on.
 
 import { fold } from "../../scenarios/schema/spelling.ts";
-import { type Assumption, type Edit, type Pair, type Place, refusalAt } from "../reading.ts";
+import { type Assumption, type Edit, type Pair, type Place, refusalAt } from "../config/reading.ts";
 import type { Property } from "./properties.ts";
 import { type Tree, textOf, yamlPairs } from "./yaml-tree.ts";
 

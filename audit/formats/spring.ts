@@ -4,9 +4,17 @@ import type { CommitMode } from "../../scenarios/schema/scenario.ts";
 import { closeWord, findWord, fold } from "../../scenarios/schema/spelling.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { MS } from "../../sim/time.ts";
-import { keysOf } from "../keys.ts";
-import { type Entry, type Reading, type ReadOptions, refusalAt, type Section, type Trap, trapAt } from "../reading.ts";
-import { shownKey } from "../secrets.ts";
+import { keysOf } from "../config/keys.ts";
+import {
+  type Entry,
+  type Reading,
+  type ReadOptions,
+  refusalAt,
+  type Section,
+  type Trap,
+  trapAt,
+} from "../config/reading.ts";
+import { shownKey } from "../config/secrets.ts";
 import { assumptionAbout, type Filled, fill } from "./placeholders.ts";
 import { activeDocuments, isKafka, propertyOf, type SpringDocument, type SpringProperty } from "./spring-documents.ts";
 

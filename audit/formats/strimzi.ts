@@ -8,7 +8,7 @@ import {
   type Reading,
   refusalAt,
   type Section,
-} from "../reading.ts";
+} from "../config/reading.ts";
 import { at, entryFrom, type Tree, textOf, yamlPairs } from "./yaml-tree.ts";
 
 /** Those of a file's documents that are Strimzi's, with lists as `kubectl get` prints them opened up. */

@@ -2,7 +2,7 @@
 
 import { isAlias, isMap, isScalar, isSeq, LineCounter, type Node, parseAllDocuments, type YAMLMap } from "yaml";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
-import { type ConfigFile, type Edit, type Entry, type Pair, type Place, refusalAt } from "../reading.ts";
+import { type ConfigFile, type Edit, type Entry, type Pair, type Place, refusalAt } from "../config/reading.ts";
 
 export interface Tree {
   readonly place: Place;

@@ -4,11 +4,11 @@ import { createServer, type Server, type Socket } from "node:net";
 import { getHeapStatistics } from "node:v8";
 import type { Request } from "../../model/protocol/messages.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
-import type { Address, Site } from "../../wire/api.ts";
-import { MalformedError } from "../../wire/bytes.ts";
+import type { Address, ClusterInfo } from "../../wire/apis/api.ts";
+import { MalformedError } from "../../wire/encoding/bytes.ts";
 import { Gateway } from "../../wire/gateway.ts";
-import { LOOPBACK, listen } from "../loopback.ts";
 import type { LiveCluster } from "./live-cluster.ts";
+import { LOOPBACK, listen } from "./loopback.ts";
 import { CLIENT_HOST } from "./served-scenario.ts";
 
 /** Past this, nothing more is read from a client until its broker has caught up. */
@@ -17,9 +17,9 @@ const MAX_UNREAD_BYTES = 64 * 1024 * 1024;
 const STORING_APIS = ["Produce", "CreateTopics", "CreatePartitions", "OffsetCommit", "TxnOffsetCommit", "JoinGroup"];
 const MAX_HEAP_SHARE = 0.7;
 
-export class Listeners implements Site {
-  readonly release: Site["release"];
-  readonly switches: Site["switches"];
+export class Listeners implements ClusterInfo {
+  readonly release: ClusterInfo["release"];
+  readonly switches: ClusterInfo["switches"];
   readonly epochMs: number;
   private readonly ports = new Map<number | undefined, number>();
   private readonly servers = new Map<number | undefined, Server>();

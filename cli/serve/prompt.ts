@@ -38,7 +38,7 @@ export class Prompt {
   }
 
   /** Returns what to say straight away. What a fault does is told as it happens. */
-  obey(line: string): string | undefined {
+  execute(line: string): string | undefined {
     const words = line
       .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
       .replace(/(\b\d+) +(us|ms|s|m|h)\b/gi, "$1$2")
@@ -121,12 +121,12 @@ export class Prompt {
 /** `at` counts from now. */
 function faultOf([kind, ...rest]: string[]): FaultSpec {
   const fields: Record<string, unknown> = { do: kind, at: "0" };
-  const subject = /^reassign$/i.test(kind ?? "")
+  const firstField = /^reassign$/i.test(kind ?? "")
     ? "partition"
     : /topic|partitions/i.test(kind ?? "")
       ? "topic"
       : "target";
-  if (rest.length % 2 === 1) fields[subject] = rest.shift();
+  if (rest.length % 2 === 1) fields[firstField] = rest.shift();
   for (let index = 0; index < rest.length; index += 2) {
     const [name = "", value = ""] = rest.slice(index);
     fields[name.toLowerCase()] =

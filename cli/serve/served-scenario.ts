@@ -4,7 +4,7 @@ import { RELEASES, type Release } from "../../model/config/releases.ts";
 import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
 import { type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
 import type { Config, Scenario } from "../../scenarios/schema/scenario.ts";
-import { loadScenario } from "../load.ts";
+import { loadScenario } from "../files/load.ts";
 
 /** The host of every real client whose `client.id` is not the name of one of the scenario's. */
 export const CLIENT_HOST = "client";
@@ -40,6 +40,6 @@ export function servedScenario(idOrFile: string | undefined, overrides: Override
 }
 
 /** Whether a note on the scenario is about something that its author wrote. */
-export function isAuthors(note: string): boolean {
+export function isAboutOwnSettings(note: string): boolean {
   return !Object.keys({ ...MEMORY_BOUNDS, ...DEFAULT_SCENARIO.config }).some((key) => note.includes(key));
 }

@@ -4,7 +4,7 @@ import { EventEmitter } from "node:events";
 import type { Socket } from "node:net";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
-import type { Site } from "../../wire/api.ts";
+import type { ClusterInfo } from "../../wire/apis/api.ts";
 import { Gateway } from "../../wire/gateway.ts";
 import { EPOCH_MS } from "../guest.ts";
 import type { KafkaConfig } from "../system.ts";
@@ -14,7 +14,7 @@ const PORT = 9092;
 
 export function kafkaConfigFor(traffic: Traffic, { release, switches, brokers }: Plan): KafkaConfig {
   const { context, venue } = traffic.guest;
-  const site: Site = {
+  const clusterInfo: ClusterInfo = {
     release,
     switches,
     epochMs: EPOCH_MS,
@@ -29,7 +29,7 @@ export function kafkaConfigFor(traffic: Traffic, { release, switches, brokers }:
         throw venue.refuse(
           `${context.name} connects to ${host}, which is not simulated. Use the brokers of kafkaConfig.`,
         );
-      return new SimulatedSocket(traffic, site, host, onConnect) as unknown as Socket;
+      return new SimulatedSocket(traffic, clusterInfo, host, onConnect) as unknown as Socket;
     },
   };
 }
@@ -40,14 +40,14 @@ class SimulatedSocket extends EventEmitter {
 
   constructor(
     private readonly traffic: Traffic,
-    site: Site,
+    clusterInfo: ClusterInfo,
     host: string,
     onConnect: () => void,
   ) {
     super();
     const { guest, witness } = traffic;
     let isOpen = false;
-    this.gateway = new Gateway(site, {
+    this.gateway = new Gateway(clusterInfo, {
       connect: (handler) => guest.context.connect(host, handler),
       beforeRequest: (request) => traffic.beforeRequest(request),
       afterResponse: (request, response) => traffic.afterResponse(request, response),

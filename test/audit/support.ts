@@ -1,7 +1,7 @@
 import { inputsOf } from "../../audit/inputs.ts";
 import { checkedOptions } from "../../audit/options.ts";
 import { setUpOf } from "../../audit/set-up.ts";
-import { understandingOf } from "../../audit/understanding.ts";
+import { settingsSummaryOf } from "../../audit/settings-summary.ts";
 
 export const filesOf = (texts) => Object.entries(texts).map(([name, text]) => ({ name, text }));
 export const setUpFrom = (texts, options = {}) => setUpOf(inputsOf(filesOf(texts), checkedOptions(options)));
@@ -9,18 +9,18 @@ export const setUpFrom = (texts, options = {}) => setUpOf(inputsOf(filesOf(texts
 /** What the audit makes of these files. `of` gives a scope's settings, each as `value@source`. */
 export function understand(texts, options) {
   const setUp = setUpFrom(texts, options);
-  const understanding = understandingOf(setUp);
+  const summary = settingsSummaryOf(setUp);
   return {
-    ...understanding,
+    ...summary,
     setUp,
     of: (scope, name) =>
       Object.fromEntries(
-        understanding.settings
+        summary.settings
           .filter((each) => each.scope === scope && (name ?? each.name) === each.name)
           .map(({ key, value, source }) => [key, `${value}@${source}`]),
       ),
-    trapped: understanding.traps.map(({ source, kind, message }) => `${source} ${kind}: ${message}`).join("\n"),
-    assumed: understanding.assumptions.map(({ message, flag }) => `${message} ${flag}`).join("\n"),
+    trapped: summary.traps.map(({ source, kind, message }) => `${source} ${kind}: ${message}`).join("\n"),
+    assumed: summary.assumptions.map(({ message, flag }) => `${message} ${flag}`).join("\n"),
   };
 }
 

@@ -2,8 +2,8 @@
 // It fails on a run with no verdict, and on a broken promise that bears the marks of no flaw in the catalogue.
 // Usage: node soak.mjs [release] [runs] [seed]
 import { availableParallelism } from "node:os";
-import { FindingsFolder } from "../../dist/cli/search/findings-folder.js";
-import { startThreads } from "../../dist/cli/search/threads.js";
+import { FindingsFolder } from "../../dist/cli/files/findings-folder.js";
+import { startThreads } from "../../dist/cli/workers/threads.js";
 import { generatedSpace } from "../../dist/search/arbitraries.js";
 import { Campaign } from "../../dist/search/campaign.js";
 import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";

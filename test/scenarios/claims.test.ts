@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { listClaims } from "../../cli/claims.ts";
 import { RELEASES, runScenario, tryClaim } from "../../cli/core.ts";
-import { loadScenario } from "../../cli/load.ts";
+import { listClaims } from "../../cli/files/claims.ts";
+import { loadScenario } from "../../cli/files/load.ts";
 import { findClaim } from "../../experiments/claim.ts";
 import { isMet } from "../../experiments/conditions.ts";
 import { ONE_THREAD, workspace } from "../support/command.ts";

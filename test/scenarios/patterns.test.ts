@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { anyScenario, runScenario } from "../../cli/core.ts";
-import { loadScenario } from "../../cli/load.ts";
+import { loadScenario } from "../../cli/files/load.ts";
 import { varied } from "../../scenarios/schema/variation.ts";
 import { observe } from "../support/observe.ts";
 

@@ -21,7 +21,7 @@ test("it has the fix, and each finding's timeline", async ({ open }) => {
   for (const index of [0, findings.length - 1]) {
     await page.locator(".verdicts button").nth(index).click();
     const kind = (await page.locator(".verdicts button").nth(index).textContent()).split(" ")[0];
-    await textOf(page, ".exhibit .verdict").toContain(kind);
+    await textOf(page, ".finding-details .verdict").toContain(kind);
   }
   expect((await downloaded(page, "Download the scenario")).text).toContain("faults:");
   expect((await page.content()) + readFileSync(join(folder, "audit.html"), "utf8")).not.toContain("hunter2");

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { APIS, offeredBy } from "../../wire/codec.ts";
 import { assignment, inOrders, member, produce, SAMPLES, subscription } from "./samples.ts";
-import { broker, EPOCH_MS, encode, siteOf, versionsOf } from "./support.ts";
+import { broker, clusterInfoOf, EPOCH_MS, encode, versionsOf } from "./support.ts";
 
 /** The newest version up to `most`, or else the oldest. */
 const upTo = (api, most) => versionsOf(api).findLast((version) => version <= most) ?? versionsOf(api)[0];
@@ -189,8 +189,8 @@ test("a client that opens with too new an ApiVersions is told which there are", 
 });
 
 test("an old release offers nothing that it lacked, and no version from after 2.3", () => {
-  const keysOf = (release) => offeredBy(siteOf(release)).map(({ key }) => key);
+  const keysOf = (release) => offeredBy(clusterInfoOf(release)).map(({ key }) => key);
   expect(keysOf("0.10.2")).not.toContain(APIS.InitProducerId.key);
   expect(keysOf("0.11.0")).toContain(APIS.InitProducerId.key);
-  expect(offeredBy(siteOf("2.3")).find(({ key }) => key === APIS.TxnOffsetCommit.key).newest).toBe(2);
+  expect(offeredBy(clusterInfoOf("2.3")).find(({ key }) => key === APIS.TxnOffsetCommit.key).newest).toBe(2);
 });

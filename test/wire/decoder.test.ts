@@ -2,14 +2,14 @@ import crc32c from "crc-32/crc32c.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { unstampedBatch } from "../../model/protocol/records.ts";
-import { MalformedError } from "../../wire/bytes.ts";
 import { decodeFrame, offeredBy } from "../../wire/codec.ts";
+import { MalformedError } from "../../wire/encoding/bytes.ts";
+import { decodeBatch, encodeBatches, MemoryBudget } from "../../wire/encoding/record-batch.ts";
 import { FrameReader, MAX_FRAME_BYTES } from "../../wire/frames.ts";
-import { Allowance, decodeBatch, encodeBatches } from "../../wire/record-batch.ts";
 import { produce, SAMPLES } from "./samples.ts";
-import { broker, EPOCH_MS, encode, siteOf, versionsOf } from "./support.ts";
+import { broker, clusterInfoOf, EPOCH_MS, encode, versionsOf } from "./support.ts";
 
-const site = siteOf();
+const clusterInfo = clusterInfoOf();
 const check = (property, numRuns) => fc.assert(property, { seed: 1, numRuns });
 const int32 = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
 const sized = (body) => Buffer.concat([int32(body.length), body]);
@@ -37,7 +37,7 @@ const damagedBody = fc.tuple(validBody, fc.array(edit, { minLength: 1, maxLength
 
 function outcomeOf(body) {
   try {
-    decodeFrame(body, site);
+    decodeFrame(body, clusterInfo);
     return "decoded";
   } catch (error) {
     if (error instanceof MalformedError) return "refused";
@@ -48,7 +48,7 @@ function outcomeOf(body) {
 describe("the decoder", () => {
   test("takes or refuses any bytes after any header that it offers, and throws nothing else", () => {
     const header = fc
-      .constantFrom(...offeredBy(site))
+      .constantFrom(...offeredBy(clusterInfo))
       .chain(({ key, oldest, newest }) =>
         fc.integer({ min: oldest, max: newest }).map((version) => [0, key, 0, version, 0, 0, 0, 1, 0, 0]),
       );
@@ -136,9 +136,9 @@ describe("a record batch", () => {
   test("is too large once its request has used up its memory", () => {
     const records = [{ key: null, value: "x".repeat(1_000_000), timestampMs: 0 }];
     const written = encodeBatches([{ ...unstampedBatch(records, 0), compression: { codec: "gzip" } }], EPOCH_MS);
-    const allowance = Object.assign(new Allowance(), { leftBytes: 1_000_100 });
+    const budget = Object.assign(new MemoryBudget(), { leftBytes: 1_000_100 });
     expect(written.length).toBeLessThan(2000);
-    expect([1, 2].map(() => decodeBatch(written, EPOCH_MS, allowance))).toMatchObject([
+    expect([1, 2].map(() => decodeBatch(written, EPOCH_MS, budget))).toMatchObject([
       { lastOffset: 0 },
       "MESSAGE_TOO_LARGE",
     ]);

@@ -15,7 +15,7 @@ const theirs = (api) => requests[api === "FindCoordinator" ? "GroupCoordinator" 
 
 export const EPOCH_MS = 1_700_000_000_000;
 
-export const siteOf = (release = "4.1") => ({
+export const clusterInfoOf = (release = "4.1") => ({
   release,
   switches: resolveSwitches(release),
   epochMs: EPOCH_MS,
@@ -24,7 +24,7 @@ export const siteOf = (release = "4.1") => ({
 
 /** Those that both kafkajs and the codec have. */
 export function versionsOf(api) {
-  const { oldest, newest } = offeredBy(siteOf()).find(({ key }) => key === APIS[api].key);
+  const { oldest, newest } = offeredBy(clusterInfoOf()).find(({ key }) => key === APIS[api].key);
   return theirs(api).versions.filter((version) => version >= oldest && version <= newest);
 }
 
@@ -52,7 +52,7 @@ export function broker(release = "4.1") {
   const wait = (ms) => scheduler.runUntil(scheduler.nowUs + 1000 * ms);
   const connect = () => {
     const peer = { frames: [], isClosed: false, complaint: undefined };
-    const gateway = new Gateway(siteOf(release), {
+    const gateway = new Gateway(clusterInfoOf(release), {
       connect: (handler) => cluster.node("client").host.process.connect("broker-1", handler),
       write: (frame) => peer.frames.push(frame),
       closed: (complaint) => Object.assign(peer, { isClosed: true, complaint }),

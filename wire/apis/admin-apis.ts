@@ -1,9 +1,9 @@
 // Creating, describing and deleting topics and groups.
 
-import { type Api, api, ask, askEach } from "../api.ts";
-import { assignment, NO_ASSIGNMENT, NO_SUBSCRIPTION, subscription } from "../consumer-protocol.ts";
+import { assignment, NO_ASSIGNMENT, NO_SUBSCRIPTION, subscription } from "../encoding/consumer-protocol.ts";
 // biome-ignore format: one line reads better than seventeen
-import { array, boolean, error, fixed, int8, int16, int32, noOperations, noThrottle, nullableArray, nullableString, since, string, struct } from "../schema.ts";
+import { array, boolean, error, fixed, int8, int16, int32, noOperations, noThrottle, nullableArray, nullableString, since, string, struct } from "../encoding/schema.ts";
+import { type Api, api, ask, askEach } from "./api.ts";
 
 const Resource = { Topic: 2, Broker: 4 } as const;
 const ConfigSource = { Topic: 1, Default: 5 } as const;

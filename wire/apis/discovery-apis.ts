@@ -2,9 +2,9 @@
 
 import type { TopicMetadata } from "../../model/protocol/messages.ts";
 import { indexOf, isCoordinatorTopic, NO_BROKER } from "../../model/protocol/names.ts";
-import { type Api, api, ask } from "../api.ts";
 // biome-ignore format: one line reads better than fifteen
-import { array, boolean, error, fixed, int32, MAX_NAMES, noOperations, noThrottle, nullableArray, nullableString, since, string, struct } from "../schema.ts";
+import { array, boolean, error, fixed, int32, MAX_NAMES, noOperations, noThrottle, nullableArray, nullableString, since, string, struct } from "../encoding/schema.ts";
+import { type Api, api, ask } from "./api.ts";
 
 /** Kafka's ids are 16 bytes in Base64. */
 const CLUSTER_ID = "highwater-simulation-A";
@@ -46,13 +46,13 @@ const Metadata = api({
     ),
     operations: since(8, noOperations),
   }),
-  translate({ topics, allowAutoTopicCreation }, { version, site }) {
+  translate({ topics, allowAutoTopicCreation }, { version, clusterInfo }) {
     const isAll = topics === null || (version === 0 && topics.length === 0);
     const names = isAll ? null : [...new Set(topics.map(({ name }) => name))];
     return ask({ api: "Metadata", topics: names, allowAutoTopicCreation }, ({ brokers, controllerId, ...response }) => {
       const isOffline = (id: number): boolean => brokers.every(({ nodeId }) => nodeId !== id);
       return {
-        brokers: brokers.map((broker) => ({ ...broker, ...site.addressOf(broker.nodeId) })),
+        brokers: brokers.map((broker) => ({ ...broker, ...clusterInfo.addressOf(broker.nodeId) })),
         controllerId,
         topics: response.topics.map((topic: TopicMetadata) => ({
           ...topic,
@@ -80,10 +80,10 @@ const FindCoordinator = api({
     host: string,
     port: int32,
   }),
-  translate: ({ key, isTransaction }, { site }) =>
+  translate: ({ key, isTransaction }, { clusterInfo }) =>
     ask({ api: "FindCoordinator", keyType: isTransaction ? "transaction" : "group", key }, (response) => ({
       ...response,
-      ...(response.nodeId === NO_BROKER ? { host: "", port: -1 } : site.addressOf(response.nodeId)),
+      ...(response.nodeId === NO_BROKER ? { host: "", port: -1 } : clusterInfo.addressOf(response.nodeId)),
     })),
 });
 

@@ -1,11 +1,11 @@
 // Membership of a classic group, and its committed offsets.
 
 import { NO_EPOCH, NO_OFFSET } from "../../model/protocol/names.ts";
-import { type Api, api, ask } from "../api.ts";
-import { byTopic, nullablePartitionNames } from "../by-topic.ts";
-import { assignment, NO_ASSIGNMENT, subscription } from "../consumer-protocol.ts";
+import { byTopic, nullablePartitionNames } from "../encoding/by-topic.ts";
+import { assignment, NO_ASSIGNMENT, subscription } from "../encoding/consumer-protocol.ts";
 // biome-ignore format: one line reads better than fifteen
-import { array, between, boolean, error, fixed, int32, int64, noThrottle, nullableString, since, string, struct } from "../schema.ts";
+import { array, between, boolean, error, fixed, int32, int64, noThrottle, nullableString, since, string, struct } from "../encoding/schema.ts";
+import { type Api, api, ask } from "./api.ts";
 import { committedOffsets, errorForEach, partitionErrors } from "./partition-fields.ts";
 
 const MAX_PROTOCOLS = 100;

@@ -4,12 +4,12 @@ import type { ErrorName } from "../../model/protocol/errors.ts";
 import { EARLIEST_TIMESTAMP, LATEST_TIMESTAMP } from "../../model/protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../../model/protocol/names.ts";
 import type { RecordBatch } from "../../model/protocol/records.ts";
-import { type Api, api, ask } from "../api.ts";
-import { byTopic, partitionNames } from "../by-topic.ts";
-import { MalformedError } from "../bytes.ts";
-import { Allowance, decodeBatch, encodeBatches } from "../record-batch.ts";
+import { byTopic, partitionNames } from "../encoding/by-topic.ts";
+import { MalformedError } from "../encoding/bytes.ts";
+import { decodeBatch, encodeBatches, MemoryBudget } from "../encoding/record-batch.ts";
 // biome-ignore format: one line reads better than sixteen
-import { boolean, bytes, error, fixed, int16, int32, int64, noThrottle, nullableArray, nullableString, since, string, struct } from "../schema.ts";
+import { boolean, bytes, error, fixed, int16, int32, int64, noThrottle, nullableArray, nullableString, since, string, struct } from "../encoding/schema.ts";
+import { type Api, api, ask } from "./api.ts";
 
 const NO_TIMESTAMP = -1;
 /** Whatever it claims, a client is never taken for a follower. */
@@ -37,12 +37,12 @@ const Produce = api({
     ),
     throttleMs: since(1, noThrottle),
   }),
-  translate({ partitions, ...header }, { site }) {
+  translate({ partitions, ...header }, { clusterInfo }) {
     const sound: { partition: string; batch: RecordBatch }[] = [];
     const refused: { partition: string; error: ErrorName; baseOffset: number; logStartOffset: number }[] = [];
-    const allowance = new Allowance();
+    const budget = new MemoryBudget();
     for (const { partition, records } of partitions) {
-      const decoded = decodeBatch(records, site.epochMs, allowance);
+      const decoded = decodeBatch(records, clusterInfo.epochMs, budget);
       const lacksId =
         typeof decoded !== "string" && decoded.producer?.isTransactional && header.transactionalId === null;
       const batch = lacksId ? "TRANSACTIONAL_ID_AUTHORIZATION_FAILED" : decoded;
@@ -97,7 +97,7 @@ const Fetch = api({
       }),
     ),
   }),
-  translate: ({ maxWaitMs, minBytes, maxBytes, readCommitted, partitions, rackId }, { site }) =>
+  translate: ({ maxWaitMs, minBytes, maxBytes, readCommitted, partitions, rackId }, { clusterInfo }) =>
     ask(
       {
         api: "Fetch",
@@ -116,7 +116,7 @@ const Fetch = api({
         partitions: response.partitions.map((each) => ({
           ...each,
           abortedTransactions: each.abortedTransactions ?? (readCommitted ? [] : null),
-          records: encodeBatches(each.batches, site.epochMs),
+          records: encodeBatches(each.batches, clusterInfo.epochMs),
         })),
       }),
     ),
@@ -136,7 +136,7 @@ const ListOffsets = api({
       struct({ partition: int32, error, timestamp: int64, offset: int64, leaderEpoch: since(4, int32) }),
     ),
   }),
-  translate: ({ readCommitted, partitions }, { version, site }) =>
+  translate: ({ readCommitted, partitions }, { version, clusterInfo }) =>
     ask(
       {
         api: "ListOffsets",
@@ -147,7 +147,7 @@ const ListOffsets = api({
           timestamp:
             timestamp === LATEST_TIMESTAMP || timestamp === EARLIEST_TIMESTAMP
               ? timestamp
-              : { sinceMs: timestamp - site.epochMs },
+              : { sinceMs: timestamp - clusterInfo.epochMs },
         })),
       },
       (response) => ({
@@ -159,7 +159,7 @@ const ListOffsets = api({
             ...each,
             error:
               each.error === "OFFSET_NOT_AVAILABLE" && version < 5 ? ("LEADER_NOT_AVAILABLE" as const) : each.error,
-            timestamp: timestampMs === undefined ? NO_TIMESTAMP : site.epochMs + timestampMs,
+            timestamp: timestampMs === undefined ? NO_TIMESTAMP : clusterInfo.epochMs + timestampMs,
           };
         }),
       }),

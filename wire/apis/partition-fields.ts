@@ -3,8 +3,8 @@
 import type { ErrorName } from "../../model/protocol/errors.ts";
 import type { CommittedOffset } from "../../model/protocol/group-messages.ts";
 import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
-import { byTopic } from "../by-topic.ts";
-import { error, int32, int64, mapped, nullableString, since, struct, type Type } from "../schema.ts";
+import { byTopic } from "../encoding/by-topic.ts";
+import { error, int32, int64, mapped, nullableString, since, struct, type Type } from "../encoding/schema.ts";
 
 interface PartitionError {
   readonly partition: TopicPartition;

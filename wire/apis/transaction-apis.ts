@@ -1,9 +1,20 @@
 // Producer ids and transactions, in the versions from before KIP-890 part 2.
 
 import { NO_GENERATION, UNKNOWN_MEMBER } from "../../model/protocol/group-messages.ts";
-import { type Api, api, ask } from "../api.ts";
-import { partitionNames } from "../by-topic.ts";
-import { boolean, error, int16, int32, int64, noThrottle, nullableString, since, string, struct } from "../schema.ts";
+import { partitionNames } from "../encoding/by-topic.ts";
+import {
+  boolean,
+  error,
+  int16,
+  int32,
+  int64,
+  noThrottle,
+  nullableString,
+  since,
+  string,
+  struct,
+} from "../encoding/schema.ts";
+import { type Api, api, ask } from "./api.ts";
 import { committedOffsets, errorForEach, partitionErrors } from "./partition-fields.ts";
 
 const needs = "recordBatches";

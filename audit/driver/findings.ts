@@ -1,0 +1,93 @@
+// Turns the failing runs into findings, each with its shrunk scenario and the settings behind it.
+
+import { durationUs } from "../../scenarios/schema/units.ts";
+import { groupBy } from "../../sim/collections.ts";
+import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
+import { type AnomalySymptom, changesFor, isSameChange } from "../changes.ts";
+import { partsOf } from "../data-path.ts";
+import { HAZARDS } from "../hazards.ts";
+import { HAZARD_TEXT } from "../report.ts";
+import type { AuditFinding } from "../result.ts";
+import { type AuditSetting, settingOf } from "../settings-summary.ts";
+import type { Fix, Fixer } from "./fixer.ts";
+import type { Runner } from "./runner.ts";
+import type { TestMatrix, TestResult } from "./test-matrix.ts";
+
+/** The runs that shrinking may take: for all findings together, and for one at the least and at the most. */
+const [SHRINKING_RUNS, LEAST_SHRINKING_RUNS, MOST_SHRINKING_RUNS] = [150, 5, 25];
+
+/** One for each symptom under each hazard on each data path, from the shortest run that showed it. */
+export function findingsOf(
+  results: readonly TestResult[],
+  matrix: TestMatrix,
+  fix: Fix | undefined,
+  fixer: Fixer,
+  runner: Runner,
+): Promise<{ finding: AuditFinding; recording: string }[]> {
+  const occurrences = results.flatMap((testCase) => testCase.symptoms.map((symptom) => ({ testCase, symptom })));
+  const order = ({ testCase, symptom }: (typeof occurrences)[number]): number =>
+    (matrix.dataPaths.indexOf(testCase.dataPath) * ANOMALY_KINDS.length + ANOMALY_KINDS.indexOf(symptom.kind)) *
+      HAZARDS.length +
+    HAZARDS.indexOf(testCase.hazard);
+  const groups = [
+    ...groupBy(
+      occurrences.sort((left, right) => order(left) - order(right)),
+      (each) => `${order(each)} ${each.symptom.excuse}`,
+    ).values(),
+  ];
+  const maxRuns = Math.max(
+    LEAST_SHRINKING_RUNS,
+    Math.min(MOST_SHRINKING_RUNS, Math.floor(SHRINKING_RUNS / groups.length)),
+  );
+  return runner.each(groups, async (group) => {
+    const [
+      {
+        testCase: { dataPath, hazard },
+        symptom,
+      },
+    ] = group as [(typeof occurrences)[number]];
+    const scenario = group
+      .map(({ testCase }) => matrix.scenarioOf(testCase))
+      .reduce((one, other) => (durationUs(other.duration ?? "") < durationUs(one.duration ?? "") ? other : one));
+    const title = `${symptom.kind} under ${HAZARD_TEXT[hazard]}`;
+    const { warmUpUs } = matrix.generatorOf(dataPath);
+    const { recording, ...shown } = await runner.shrink({
+      scenario,
+      symptom: symptom,
+      warmUpUs,
+      maxRuns: runner.elapsed > 1 ? 2 : maxRuns,
+      title,
+    });
+    const isFixed = fix !== undefined && fixer.isCurable({ dataPath, hazard }, symptom);
+    const candidates = changesFor(matrix.setUp, dataPath, symptom);
+    const inFix = candidates.filter(({ change }) => fix?.changes.some((each) => isSameChange(each, change)));
+    const allowedBy =
+      candidates.length > 0
+        ? (inFix.length > 0 ? inFix : candidates).map(({ resolved, entry }) => settingOf(resolved.section, entry))
+        : commitSetting(matrix, dataPath, symptom);
+    const { kind, excuse } = symptom;
+    return {
+      recording,
+      finding: {
+        kind,
+        subject: dataPath.name,
+        hazard,
+        promised: excuse === undefined,
+        excuse,
+        allowedBy,
+        isFixed,
+        ...shown,
+      },
+    };
+  });
+}
+
+function commitSetting(
+  { setUp }: TestMatrix,
+  dataPath: TestResult["dataPath"],
+  { excuse }: AnomalySymptom,
+): AuditSetting[] {
+  const { consumer } = partsOf(setUp, dataPath);
+  const entry = consumer?.values.get("enable.auto.commit");
+  return consumer && entry && excuse === "commit-before-processing" ? [settingOf(consumer.section, entry)] : [];
+}

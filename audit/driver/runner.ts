@@ -1,0 +1,82 @@
+// Hands an audit's runs to the workers, and keeps the time.
+
+import type { Metrics } from "../../report/metrics/metrics.ts";
+import type { Scenario } from "../../scenarios/schema/scenario.ts";
+import type { Trial } from "../../search/trial.ts";
+import type { AnomalySymptom } from "../changes.ts";
+import type { AuditFinding } from "../result.ts";
+import type { ShrinkJob } from "../shrink.ts";
+
+export interface ShrunkRun extends Pick<AuditFinding, "scenario" | "summary" | "story"> {
+  /** As a page holds it. */
+  readonly recording: string;
+}
+
+/** Whatever makes an audit's runs, with the clock by which they are timed. */
+export interface Workers {
+  readonly count: number;
+  nowMs(): number;
+  attempt(scenario: Scenario): Promise<Trial>;
+  metricsOf(scenario: Scenario): Promise<Metrics>;
+  shrink(job: ShrinkJob & { readonly title: string }): Promise<ShrunkRun>;
+  close(): Promise<void>;
+}
+
+export class Runner {
+  readonly failures = new Set<string>();
+  private runs = 0;
+  private readonly startMs: number;
+
+  constructor(
+    private readonly workers: Workers,
+    private readonly timeMs: number,
+    private readonly onProgress: ((runs: number, fraction: number) => void) | undefined,
+  ) {
+    this.startMs = workers.nowMs();
+  }
+
+  get isTimed(): boolean {
+    return Number.isFinite(this.timeMs);
+  }
+
+  /** How much of the time has gone. Without a limit it stays at 0. */
+  get elapsed(): number {
+    return (this.workers.nowMs() - this.startMs) / this.timeMs;
+  }
+
+  readonly metricsOf: Workers["metricsOf"] = (scenario) => this.withProgress(this.workers.metricsOf(scenario));
+  readonly shrink: Workers["shrink"] = (job) => this.withProgress(this.workers.shrink(job));
+
+  /** Undefined for a run with no verdict. */
+  async symptomsOf(scenario: Scenario): Promise<AnomalySymptom[] | undefined> {
+    const { symptoms } = await this.withProgress(this.workers.attempt(scenario));
+    this.runs++;
+    const anomalies = symptoms.filter((symptom) => symptom.kind !== "no-verdict");
+    for (const symptom of symptoms) if (symptom.kind === "no-verdict") this.failures.add(symptom.message);
+    return anomalies.length === symptoms.length ? anomalies : undefined;
+  }
+
+  /** Works through the items in order, a few at a time, for as long as `goOn` says so. Returns the results of those that it began. */
+  async each<Item, Result>(
+    items: Iterable<Item>,
+    work: (item: Item) => Promise<Result>,
+    goOn: (begun: number) => boolean = () => true,
+  ): Promise<Result[]> {
+    const [queue, results] = [items[Symbol.iterator](), [] as Result[]];
+    let begun = 0;
+    const lane = async (): Promise<void> => {
+      while (goOn(begun)) {
+        const next = queue.next();
+        if (next.done) return;
+        const index = begun++;
+        results[index] = await work(next.value);
+      }
+    };
+    await Promise.all(Array.from({ length: this.workers.count + 1 }, lane));
+    return results;
+  }
+
+  private withProgress<Result>(job: Promise<Result>): Promise<Result> {
+    return job.finally(() => this.onProgress?.(this.runs, Math.min(1, this.elapsed)));
+  }
+}

@@ -1,0 +1,70 @@
+// Tries every hazard on every data path in turn, round after round.
+
+import type { Scenario } from "../../scenarios/schema/scenario.ts";
+import { getOrCreate } from "../../sim/collections.ts";
+import { Random } from "../../sim/random.ts";
+import type { AnomalySymptom } from "../changes.ts";
+import type { DataPath } from "../data-path.ts";
+import { Course, HAZARDS, type Hazard } from "../hazards.ts";
+import type { SetUp } from "../set-up.ts";
+import type { Runner } from "./runner.ts";
+
+/** It names a run under any settings. */
+export interface TestCase {
+  readonly dataPath: DataPath;
+  readonly hazard: Hazard;
+  readonly seed: number;
+}
+
+export interface TestResult extends TestCase {
+  readonly symptoms: readonly AnomalySymptom[];
+}
+
+/** One set of settings, ready to run. */
+export class TestMatrix {
+  private readonly generators = new Map<DataPath, Course>();
+
+  /** Throws ScenarioError if Kafka would refuse the settings. */
+  constructor(
+    readonly setUp: SetUp,
+    readonly dataPaths: readonly DataPath[],
+    private readonly runner: Runner,
+  ) {
+    for (const dataPath of dataPaths) this.generatorOf(dataPath);
+  }
+
+  get roundLength(): number {
+    return this.dataPaths.length * HAZARDS.length;
+  }
+
+  generatorOf(dataPath: DataPath): Course {
+    return getOrCreate(this.generators, dataPath, () => new Course(this.setUp, dataPath));
+  }
+
+  scenarioOf({ dataPath, hazard, seed }: TestCase): Scenario {
+    return this.generatorOf(dataPath).draw(hazard, seed);
+  }
+
+  /** Each purpose has seeds of its own. */
+  *cases(seed: number, purpose: string, rounds: number): Iterable<TestCase> {
+    const random = new Random(seed, "audit", purpose);
+    for (let round = 0; round < rounds; round++)
+      for (const hazard of HAZARDS)
+        for (const dataPath of this.dataPaths) yield { dataPath, hazard, seed: random.below(2 ** 31) };
+  }
+
+  /** Runs with no verdict are left out. */
+  async run(
+    cases: Iterable<TestCase>,
+    goOn?: (begun: number, soFar: readonly TestResult[]) => boolean,
+  ): Promise<TestResult[]> {
+    const soFar: TestResult[] = [];
+    const work = async ({ dataPath, hazard, seed }: TestCase): Promise<TestResult[]> => {
+      const symptoms = await this.runner.symptomsOf(this.scenarioOf({ dataPath, hazard, seed }));
+      const result = symptoms === undefined ? [] : [{ dataPath, hazard, seed, symptoms }];
+      soFar.push(...result);
+      return result;
+    };
+    return (await this.runner.each(cases, work, (begun) => goOn?.(begun, soFar) ?? true)).flat();
+  }
+}

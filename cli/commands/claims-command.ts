@@ -1,0 +1,66 @@
+import { findClaim } from "../../experiments/claim.ts";
+import { type Condition, type Verdict, valueText } from "../../experiments/verdict.ts";
+import { RELEASES, type Release } from "../../model/config/releases.ts";
+import { flagsFor } from "../../report/text.ts";
+import { columns, counted, joinSections, section } from "../../report/words/phrases.ts";
+import { listClaims } from "../files/claims.ts";
+import { inThreads, type PoolOptions } from "../workers/pool.ts";
+import { type OverrideFlags, overridesOf, replayCommand } from "./flags.ts";
+import type { Outcome } from "./outcome.ts";
+import { withProgress } from "./progress.ts";
+
+export interface ClaimsFlags extends Pick<OverrideFlags, "release" | "seed">, Pick<PoolOptions, "workers"> {}
+
+const CAPACITY_CAVEAT = "This rests on the capacity model's parameters, and is no forecast for any hardware.";
+
+export async function claimsCommand(id: string | undefined, flags: ClaimsFlags): Promise<Outcome> {
+  const { release = RELEASES.at(-1) as Release, seed } = overridesOf(flags);
+  const claims = id === undefined ? listClaims() : [findClaim(listClaims(), id)];
+  const jobs = claims.map((claim) => ({ claim, options: { release, seed } }));
+  const verdicts = await withProgress("claims", (onProgress) =>
+    inThreads("tryClaimJob", jobs, { workers: flags.workers, onProgress }),
+  );
+  const text = id === undefined ? overview(verdicts, release) : verdicts.map((each) => details(each, seed)).join("");
+  return { status: verdicts.some(({ holds }) => holds === null) ? 3 : 0, json: verdicts, text };
+}
+
+function outcomeOf({ holds }: Verdict): string {
+  return holds === null ? "undecided" : holds ? "holds" : "does not hold";
+}
+
+function overview(verdicts: readonly Verdict[], release: Release): string {
+  const entries = verdicts.map((verdict) => {
+    const { id, claim, evidence, usesCapacity } = verdict;
+    return `${id}: ${outcomeOf(verdict)}${usesCapacity ? " (in the capacity model)" : ""}\n  "${claim}"\n  ${evidence}`;
+  });
+  const count = (holds: boolean): number => verdicts.filter((each) => each.holds === holds).length;
+  const total = `On Kafka ${release}, ${count(true)} of these ${verdicts.length} claims hold and ${count(false)} do not.`;
+  return [...entries, `${total} For one experiment in full: highwater claims <id>`].join("\n\n");
+}
+
+function details(verdict: Verdict, seed: number | undefined): string {
+  const { claim, release, experiment, remark, usesCapacity, seeds, measures, runs, given, conditions } = verdict;
+  const tests = (each: readonly Condition[]): string[] =>
+    columns(each.map(({ condition, isMet }) => [isMet ? "yes" : "no", condition]));
+  const table = [
+    ...(runs.length > 1 ? [["", ...runs.map(({ name }) => name)]] : []),
+    ...Object.entries(measures).map(([name, says]) => [
+      `${says} [${name}]`,
+      ...runs.map(({ values }) => valueText(values[name])),
+    ]),
+  ];
+  const replays = runs
+    .filter(({ refusal }) => refusal === undefined)
+    .map(({ scenario }) => replayCommand(scenario, [...flagsFor({ release, seed }), "--html", "timeline.html"]));
+  const sections = [
+    [`"${claim}"`, `On Kafka ${release} this ${verdict.holds === null ? "is " : ""}${outcomeOf(verdict)}.`],
+    [`Experiment: ${experiment}`],
+    section(`Measured${seeds > 1 ? `, in all over ${counted(seeds, "seed")}` : ""}`, columns(table)),
+    runs.flatMap(({ name, refusal }) => (refusal === undefined ? [] : `Refused (${name}): ${refusal}`)),
+    section("The experiment counts if", tests(given)),
+    section("The claim holds if", tests(conditions)),
+    [...(remark === undefined ? [] : [remark]), ...(usesCapacity ? [CAPACITY_CAVEAT] : [])],
+    section("To see it in the timeline", replays),
+  ];
+  return joinSections(sections);
+}

@@ -1,0 +1,48 @@
+// The flags that several commands share, read and written.
+
+import { join } from "shlex";
+import { ScenarioError } from "../../scenarios/schema/errors.ts";
+import { canonicalOverrides, type Overrides } from "../../scenarios/schema/overrides.ts";
+
+export interface OverrideFlags {
+  readonly seed?: string;
+  readonly release?: string;
+  readonly switch?: readonly string[];
+  readonly set?: readonly string[];
+}
+
+/** Gathers the values of a repeatable flag. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function overridesOf({ seed, release, ...flags }: OverrideFlags): Overrides {
+  return canonicalOverrides({
+    seed,
+    release,
+    switches: pairs("--switch", flags.switch),
+    settings: pairs("--set", flags.set),
+  });
+}
+
+/** The line to paste into a shell. */
+export function replayCommand(idOrFile: string, flags: readonly string[] = []): string {
+  // Under npm the command is not on the user's own PATH.
+  const launcher = process.env.npm_command === undefined ? [] : ["npx"];
+  return join([...launcher, "highwater", "run", /^-./.test(idOrFile) ? `./${idOrFile}` : idOrFile, ...flags]);
+}
+
+/** A value that may hold a secret is not repeated in a complaint. */
+export function pairs(
+  flag: string,
+  values: readonly string[] | undefined,
+  { mayBeSecret = false } = {},
+): Record<string, string> | undefined {
+  const entries = values?.map((value) => {
+    const [, name, setting] = /^([^=]+)=(.*)$/s.exec(value) ?? [];
+    if (name !== undefined) return [name, setting];
+    const given = mayBeSecret ? "" : `, not ${JSON.stringify(value)}`;
+    throw new ScenarioError([{ path: [flag], message: `must be name=value${given}` }]);
+  });
+  return entries && Object.fromEntries(entries);
+}

@@ -1,0 +1,19 @@
+// The words that the `--help` of several commands shares.
+
+import { RELEASES } from "../../model/config/releases.ts";
+import { collect } from "./flags.ts";
+
+export const SCENARIO = "a YAML or JSON file, a catalogue id, or a claim's id";
+export const WORKERS = ["--workers <n>", "how many threads (default: one for each core)"] as const;
+export const SWITCH = ["--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect] as const;
+export const SET = ["--set <key=value>", "set a Kafka key wherever it applies (repeatable)", collect] as const;
+
+export function releaseFlag(byDefault: string): [string, string] {
+  return ["--release <release>", `the Kafka release: ${RELEASES.join(", ")} (default: ${byDefault})`];
+}
+
+/** Status 2 means the same for every command. */
+export function exitStatus(meanings: { readonly 0: string; readonly 1?: string; readonly 3?: string }): string {
+  const all = Object.entries({ ...meanings, 2: "bad input" });
+  return `\nExit status: ${all.map(([status, meaning]) => `${status}, ${meaning}`).join("; ")}.`;
+}

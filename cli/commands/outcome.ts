@@ -1,0 +1,25 @@
+import { SimulationError } from "../../report/result.ts";
+import { ScenarioError } from "../../scenarios/schema/errors.ts";
+
+/** What a command has to say, in both its forms. */
+export interface Outcome {
+  /** 0: no anomaly beyond those expected. 1: some. 2: bad input. 3: the simulator failed or could not decide. */
+  readonly status: 0 | 1 | 2 | 3;
+  readonly json: unknown;
+  readonly text: string;
+}
+
+export function failureOutcome(error: unknown): Outcome {
+  if (error instanceof ScenarioError) {
+    const { message, file, problems } = error;
+    return { status: 2, json: { error: { kind: "bad-input", message, file, problems } }, text: message };
+  }
+  const kind = error instanceof SimulationError ? error.reason : "internal";
+  const { message, cause = error } = error as Error;
+  const advice = {
+    "event-limit": 'Raise "maxEvents" in the scenario, or make it shorter.',
+    "start-up": "Check the timeouts against the network's latency.",
+    internal: `This is a bug in highwater, not a finding about Kafka. Please report it with the scenario.\n${(cause as Error).stack}`,
+  }[kind];
+  return { status: 3, json: { error: { kind, message } }, text: `${message}\n${advice}` };
+}

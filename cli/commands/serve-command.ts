@@ -1,0 +1,110 @@
+import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
+import { printable } from "../../report/text.ts";
+import { figure } from "../../report/words/phrases.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
+import { Listeners } from "../serve/listeners.ts";
+import { LiveCluster } from "../serve/live-cluster.ts";
+import { portOf } from "../serve/loopback.ts";
+import { Prompt } from "../serve/prompt.ts";
+import { isAboutOwnSettings, servedScenario } from "../serve/served-scenario.ts";
+import { type OverrideFlags, overridesOf } from "./flags.ts";
+import { failureOutcome, type Outcome } from "./outcome.ts";
+
+export interface ServeFlags extends OverrideFlags {
+  readonly port: string;
+  readonly prompt: boolean;
+  readonly json?: boolean;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM"];
+
+/** Reports its addresses once it listens, and goes on until it is told to stop. The end of its input does not stop it. */
+export async function serveCommand(
+  idOrFile: string | undefined,
+  flags: ServeFlags,
+  report: (outcome: Outcome) => void,
+): Promise<void> {
+  const scenario = servedScenario(idOrFile, overridesOf(flags));
+  const plan = planOf(scenario, {});
+  const firstPort = portOf(flags.port, plan.brokers.length);
+  const output = flags.json ? process.stderr : process.stdout;
+  const isTerminal = Boolean(process.stdin.isTTY && output.isTTY);
+  let lines: Interface | undefined;
+
+  const say = (text: string): void => {
+    if (lines && isTerminal) {
+      clearLine(output, 0);
+      cursorTo(output, 0);
+    }
+    output.write(`${printable(text)}\n`);
+    if (isTerminal) lines?.prompt(true);
+  };
+  const stop = (): void => {
+    live.stop();
+    listeners.close();
+    lines?.close();
+    if (flags.prompt) process.stdin.destroy();
+    for (const signal of SIGNALS) process.off(signal, stop);
+  };
+  const fail = (error: unknown): void => {
+    const { status, text } = failureOutcome(error);
+    stop();
+    console.error(printable(text));
+    process.exitCode = status;
+  };
+  const live = new LiveCluster(plan, { say, fail });
+  const listeners = new Listeners(live, say);
+  await listeners.open(firstPort).catch((error) => {
+    stop();
+    throw error;
+  });
+
+  const addressText = (brokerId?: number): string => Object.values(listeners.addressOf(brokerId)).join(":");
+  const brokers = plan.brokers
+    .toSorted((left, right) => left.id - right.id)
+    .map(({ id, name }) => [name, addressText(id)]);
+  const clients = [...plan.producers, ...plan.consumers].map(({ name }) => name);
+  const keptBytes = plan.brokers[0]?.config["log.retention.bytes"] ?? -1;
+  const notes = [
+    "This mode is not deterministic, and keeps nothing on disk: every record is gone when it stops.",
+    ...(keptBytes < 0
+      ? []
+      : [
+          `Each partition keeps about its last ${figure(keptBytes / 2 ** 20)} MiB, unless its topic sets retention.bytes.`,
+        ]),
+    ...(clients.length > 0
+      ? [`The scenario's clients do not run. A real one stands for ${clients.join(" or ")} by having that client.id.`]
+      : []),
+    ...plan.notes.filter(isAboutOwnSettings),
+  ];
+  const heading = [
+    `Kafka ${plan.release}, simulated. Bootstrap from ${addressText()}`,
+    ...brokers.map((pair) => `  ${pair.join("  ")}`),
+  ];
+  const ending = flags.prompt ? "Type a fault, such as kill broker-1 for 10s, or help. Ctrl+C stops." : "Ctrl+C stops.";
+  report({
+    status: 0,
+    json: { bootstrap: addressText(), brokers: Object.fromEntries(brokers), release: plan.release, notes },
+    text: printable([...heading, "", ...notes, ending].join("\n")),
+  });
+  for (const signal of SIGNALS) process.on(signal, stop);
+  // Nobody may be reading any more, which is no reason to stop serving.
+  output.on("error", () => undefined);
+  live.act();
+  if (!flags.prompt) return;
+
+  const prompt = new Prompt(live.cluster, scenario);
+  lines = createInterface({ input: process.stdin, output: isTerminal ? output : undefined, prompt: "> " });
+  lines.on("SIGINT", stop).on("close", () => {
+    lines = undefined;
+  });
+  lines.on("line", (line) => {
+    if (/^\s*(quit|exit)\s*$/i.test(line)) return stop();
+    live.act(() => {
+      const answer = prompt.execute(line);
+      if (answer !== undefined) say(answer);
+    });
+    if (isTerminal) lines?.prompt();
+  });
+  if (isTerminal) lines.prompt();
+}
