@@ -24,11 +24,11 @@ export function findingsOf(
   fixer: Fixer,
   runner: Runner,
 ): Promise<{ finding: AuditFinding; recording: string }[]> {
-  const occurrences = results.flatMap((testCase) => testCase.symptoms.map((symptom) => ({ testCase, symptom })));
-  const order = ({ testCase, symptom }: (typeof occurrences)[number]): number =>
-    (matrix.dataPaths.indexOf(testCase.dataPath) * ANOMALY_KINDS.length + ANOMALY_KINDS.indexOf(symptom.kind)) *
+  const occurrences = results.flatMap((result) => result.symptoms.map((symptom) => ({ result, symptom })));
+  const order = ({ result, symptom }: (typeof occurrences)[number]): number =>
+    (matrix.dataPaths.indexOf(result.dataPath) * ANOMALY_KINDS.length + ANOMALY_KINDS.indexOf(symptom.kind)) *
       HAZARDS.length +
-    HAZARDS.indexOf(testCase.hazard);
+    HAZARDS.indexOf(result.hazard);
   const groups = [
     ...groupBy(
       occurrences.sort((left, right) => order(left) - order(right)),
@@ -42,12 +42,12 @@ export function findingsOf(
   return runner.each(groups, async (group) => {
     const [
       {
-        testCase: { dataPath, hazard },
+        result: { dataPath, hazard },
         symptom,
       },
     ] = group as [(typeof occurrences)[number]];
     const scenario = group
-      .map(({ testCase }) => matrix.scenarioOf(testCase))
+      .map(({ result }) => matrix.scenarioOf(result))
       .reduce((one, other) => (durationUs(other.duration ?? "") < durationUs(one.duration ?? "") ? other : one));
     const title = `${symptom.kind} under ${HAZARD_TEXT[hazard]}`;
     const { warmUpUs } = matrix.generatorOf(dataPath);

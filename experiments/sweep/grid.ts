@@ -57,7 +57,7 @@ export function gridOf(base: Scenario, axes: Axes, seedCount: number): GridPoint
   );
   const grid = combinations.map((chosen) => ({
     values: Object.fromEntries(chosen.map(([field, value]) => [field, textOf(value)])),
-    scenario: attempt(base, Object.fromEntries(chosen)),
+    scenario: variedOrRefused(base, Object.fromEntries(chosen)),
   }));
   for (const [field, values] of entries) {
     for (const text of values.map(textOf)) {
@@ -81,7 +81,7 @@ function textOf(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value).replaceAll('"', "") : String(value);
 }
 
-function attempt(base: Scenario, variation: Readonly<Record<string, unknown>>): Scenario | ScenarioError {
+function variedOrRefused(base: Scenario, variation: Readonly<Record<string, unknown>>): Scenario | ScenarioError {
   try {
     const scenario = varied(base, variation);
     planOf(scenario, {});

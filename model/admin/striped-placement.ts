@@ -11,17 +11,17 @@ export interface UsableBroker {
   readonly fenced: boolean;
 }
 
-type Dice = Pick<Random, "below">;
+type RandomSource = Pick<Random, "below">;
 
 /** Hands out each of its brokers once in a round. */
-class Ring {
+class BrokerRotation {
   private round = 0;
   private taken = 0;
   private start: number;
 
   constructor(
     readonly ids: number[],
-    random: Dice,
+    random: RandomSource,
   ) {
     this.start = ids.length > 0 ? random.below(ids.length) : 0;
   }
@@ -41,15 +41,15 @@ export function placeStriped(
   brokers: readonly UsableBroker[],
   partitionCount: number,
   replicationFactor: number,
-  random: Dice,
+  random: RandomSource,
 ): number[][] {
   const byRack = groupBy(
     brokers.toSorted((left, right) => left.brokerId - right.brokerId),
     ({ rack }) => rack ?? "",
   );
   const racks = [...byRack.keys()].sort().map((name) => {
-    const ring = (isFenced: boolean): Ring =>
-      new Ring(
+    const ring = (isFenced: boolean): BrokerRotation =>
+      new BrokerRotation(
         (byRack.get(name) ?? []).filter(({ fenced }) => fenced === isFenced).map(({ brokerId }) => brokerId),
         random,
       );
@@ -79,7 +79,7 @@ export function placeStriped(
   });
 }
 
-function shuffle(items: unknown[], random: Dice): void {
+function shuffle(items: unknown[], random: RandomSource): void {
   for (let index = items.length - 1; index > 0; index--) {
     const other = random.below(index + 1);
     [items[index], items[other]] = [items[other], items[index]];

@@ -6,7 +6,7 @@ import type { JoinedMember } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { exists, type PartitionCounts } from "./assignment.ts";
 
-export interface Claims {
+export interface Ownership {
   readonly owners: Map<TopicPartition, JoinedMember>;
   /** Claimed twice in one generation. */
   readonly disputed: Set<TopicPartition>;
@@ -24,8 +24,8 @@ export function settleClaims(
   members: readonly JoinedMember[],
   { stickyKeepsOlderClaims }: Switches,
   hasQuotas: boolean,
-): Claims {
-  const claims: Claims = { owners: new Map(), disputed: new Set(), formerOwners: new Map() };
+): Ownership {
+  const claims: Ownership = { owners: new Map(), disputed: new Set(), formerOwners: new Map() };
   const latest = Math.max(...members.map(generationOf));
   const heard = members
     .filter((member) => stickyKeepsOlderClaims || !hasQuotas || generationOf(member) === latest)

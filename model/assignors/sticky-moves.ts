@@ -14,7 +14,7 @@ import {
   reads,
   shareOf,
 } from "./assignment.ts";
-import type { Claims } from "./sticky-claims.ts";
+import type { Ownership } from "./sticky-claims.ts";
 
 /** Sending a partition back need not narrow a gap, and so can go in circles. Every other move does. */
 const MAX_PASSES_WITH_RETURNS = 100;
@@ -22,10 +22,10 @@ const MAX_PASSES_WITH_RETURNS = 100;
 export function balanceByMoves(
   counts: PartitionCounts,
   members: readonly JoinedMember[],
-  { owners, formerOwners }: Claims,
+  { owners, formerOwners }: Ownership,
   switches: Switches,
 ): Assignment {
-  const table = new Table(counts, members);
+  const table = new PartialAssignment(counts, members);
   // Those with the fewest readers are the hardest to place, and so come first.
   const partitions = allPartitions(counts).sort(
     (left, right) => table.readersOf(left).length - table.readersOf(right).length,
@@ -43,7 +43,7 @@ export function balanceByMoves(
 }
 
 /** Who holds what so far. */
-class Table {
+class PartialAssignment {
   readonly holders = new Map<TopicPartition, JoinedMember>();
   /** For each partition that has moved, who held it before its first move. */
   private readonly origins = new Map<TopicPartition, JoinedMember>();
@@ -72,7 +72,7 @@ class Table {
   }
 
   /** Goes through the partitions until none of them can usefully move. */
-  settle(partitions: readonly TopicPartition[], formerOwners: Claims["formerOwners"]): void {
+  settle(partitions: readonly TopicPartition[], formerOwners: Ownership["formerOwners"]): void {
     for (let pass = 0, hasMoved = true; hasMoved; pass++) {
       hasMoved = false;
       for (const partition of partitions) {

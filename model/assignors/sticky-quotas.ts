@@ -5,14 +5,14 @@ import type { TopicPartition } from "../protocol/names.ts";
 import { type Assignment, inIdOrder, shareOf } from "./assignment.ts";
 
 /** The members come in hash order. `ownedBy` lists first the partitions that a member should keep longest. */
-type Method = (
+type QuotaRule = (
   partitions: readonly TopicPartition[],
   members: readonly JoinedMember[],
   ownedBy: (member: JoinedMember) => TopicPartition[],
 ) => Assignment;
 
 /** The first members that have more than the quota keep the surplus. What is left of it goes to those who reached the quota first. */
-export const fillQuotas: Method = (partitions, members, ownedBy) => {
+export const fillQuotas: QuotaRule = (partitions, members, ownedBy) => {
   const quota = Math.floor(partitions.length / members.length);
   let surplus = partitions.length % members.length;
   const assignment: Assignment = new Map();
@@ -27,7 +27,7 @@ export const fillQuotas: Method = (partitions, members, ownedBy) => {
 };
 
 /** Before KAFKA-12464, everyone first keeps a surplus partition. Members that are then left short take the others' oldest. */
-export const fillAfterTaking: Method = (partitions, members, ownedBy) => {
+export const fillAfterTaking: QuotaRule = (partitions, members, ownedBy) => {
   const quota = Math.floor(partitions.length / members.length);
   const most = Math.ceil(partitions.length / members.length);
   const assignment: Assignment = new Map(members.map((member) => [member.memberId, ownedBy(member).slice(0, most)]));

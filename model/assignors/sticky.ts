@@ -49,20 +49,20 @@ function byNumber(left: TopicPartition, right: TopicPartition): number {
   return indexOf(left) - indexOf(right);
 }
 
-interface Outcome {
+interface StickyAssignment {
   readonly assignment: Assignment;
   /** Whether someone else must give the partition up before this member may have it. */
   readonly changesHands: (partition: TopicPartition, taker: JoinedMember) => boolean;
 }
 
-type Method = (
+type StickyAlgorithm = (
   counts: PartitionCounts,
   members: readonly JoinedMember[],
   switches: Switches,
   encoding: Encoding,
-) => Outcome;
+) => StickyAssignment;
 
-const share: Method = (counts, members, switches, encoding) =>
+const share: StickyAlgorithm = (counts, members, switches, encoding) =>
   (switches.stickyQuotas && haveEqualTopics(members) ? byQuotas : byMoves)(
     counts,
     inHashOrder(members),
@@ -70,7 +70,7 @@ const share: Method = (counts, members, switches, encoding) =>
     encoding,
   );
 
-const byQuotas: Method = (counts, members, switches, { list }) => {
+const byQuotas: StickyAlgorithm = (counts, members, switches, { list }) => {
   const { owners, disputed } = settleClaims(counts, members, switches, true);
   const ownedBy = (member: JoinedMember): TopicPartition[] =>
     list(member.subscription.ownedPartitions).filter((each) => owners.get(each) === member && !disputed.has(each));
@@ -84,7 +84,7 @@ const byQuotas: Method = (counts, members, switches, { list }) => {
   };
 };
 
-const byMoves: Method = (counts, members, switches, { unread }) => {
+const byMoves: StickyAlgorithm = (counts, members, switches, { unread }) => {
   // The search for unequal topics uses up the data of each member that it passes.
   const passed =
     switches.stickyQuotas && !switches.stickyRereadsClaims

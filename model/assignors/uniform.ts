@@ -29,7 +29,7 @@ export const uniform: Assignor = (counts, joined) => {
   return assignment;
 };
 
-interface Work {
+interface AssignmentDraft {
   readonly counts: PartitionCounts;
   readonly members: readonly JoinedMember[];
   readonly assignment: Assignment;
@@ -45,7 +45,7 @@ function stillWanted(member: JoinedMember, counts: PartitionCounts): TopicPartit
 }
 
 /** Each member is cut down to its quota, and then filled up with one run. The surplus stays put, or goes to the last members. */
-function fillInTurn({ counts, members, assignment, free }: Work): void {
+function fillInTurn({ counts, members, assignment, free }: AssignmentDraft): void {
   const total = allPartitions(counts).length;
   const quota = Math.floor(total / members.length);
   let surplus = total % members.length;
@@ -61,7 +61,7 @@ function fillInTurn({ counts, members, assignment, free }: Work): void {
 }
 
 /** Topics with the most partitions for each reader come first. Each is handed out, and then each is levelled among its readers. */
-function levelByTopic({ counts, members, assignment, free }: Work): void {
+function levelByTopic({ counts, members, assignment, free }: AssignmentDraft): void {
   const topics = [...counts]
     .map(([topic, count]) => {
       const shares = members.filter((member) => reads(member, topic)).map((member) => shareOf(assignment, member));

@@ -8,11 +8,11 @@ import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { CommittedOffset, GroupMetadata } from "../protocol/group-messages.ts";
 import { BrokerGroup, POLL_TIMEOUT_US } from "./broker-group.ts";
 import { commitToBroker } from "./broker-offsets.ts";
-import type { ConsumerGroup, GroupHost } from "./group.ts";
+import type { GroupHost, GroupMembership } from "./group.ts";
 import { Membership } from "./membership.ts";
 import { Rebalancer } from "./rebalancer.ts";
 
-export class ClassicGroup extends BrokerGroup implements ConsumerGroup {
+export class ClassicGroup extends BrokerGroup implements GroupMembership {
   protected readonly link: CoordinatorLink;
   private readonly membership: Membership;
   private readonly rebalancer: Rebalancer;

@@ -11,7 +11,7 @@ import { NO_BROKER } from "../protocol/names.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
 import { ClassicGroup } from "./classic-group.ts";
 import { type ConsumedRecord, Fetcher } from "./fetcher.ts";
-import type { ConsumerGroup, GroupHost, RebalanceListener } from "./group.ts";
+import type { GroupHost, GroupMembership, RebalanceListener } from "./group.ts";
 import { IncrementalGroup } from "./incremental-group.ts";
 import { OffsetFetcher } from "./offset-fetcher.ts";
 import { type ConsumerError, Subscription } from "./subscription.ts";
@@ -26,7 +26,7 @@ export class Consumer implements GroupHost {
   /** Positions, and `seek`, `pause` and `resume`. */
   readonly subscription: Subscription;
   /** Commits and committed offsets. */
-  readonly group: ConsumerGroup | undefined;
+  readonly group: GroupMembership | undefined;
   private readonly offsets: OffsetFetcher;
   readonly fetcher: Fetcher;
   private readonly wakeUp: Timer;

@@ -23,14 +23,14 @@ export interface ConsumedRecord {
   readonly record: KafkaRecord | undefined;
 }
 
-interface Source {
+interface BrokerFetchState {
   readonly brokerId: number;
   readonly fetchSet: FetchSet;
   isFetching: boolean;
 }
 
 export class Fetcher {
-  private readonly sources = new Map<number, Source>();
+  private readonly sources = new Map<number, BrokerFetchState>();
   /** The partitions with buffered records, in order of arrival. */
   private readonly completed: AssignedPartition[] = [];
   private readonly partitionMaxBytes: number;
@@ -120,11 +120,11 @@ export class Fetcher {
     if (isTimed) this.unpackingNs += bytesNs(share * rawBytes, codecs[codec].decompressBytesPerSecond);
   }
 
-  private source(brokerId: number): Source {
+  private source(brokerId: number): BrokerFetchState {
     return getOrCreate(this.sources, brokerId, this.newSource);
   }
 
-  private readonly newSource = young((brokerId: number): Source => {
+  private readonly newSource = young((brokerId: number): BrokerFetchState => {
     const { config } = this.environment;
     const fetchSet = new FetchSet({
       replicaId: NO_BROKER,
@@ -137,7 +137,7 @@ export class Fetcher {
     return { brokerId, fetchSet, isFetching: false };
   });
 
-  private receive(source: Source, response: FetchResponse | undefined): void {
+  private receive(source: BrokerFetchState, response: FetchResponse | undefined): void {
     source.isFetching = false;
     for (const result of response?.partitions ?? []) {
       const partition = this.subscription.partitions.get(result.partition);

@@ -29,7 +29,7 @@ export interface GroupHost {
   wake(): void;
 }
 
-export interface ConsumerGroup {
+export interface GroupMembership {
   /** As of the last completed rebalance. */
   readonly metadata: GroupMetadata;
   /** Called whenever `poll` is about to look for records. Returns false if it must not hand any over yet. */

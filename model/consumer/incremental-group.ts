@@ -21,7 +21,7 @@ import {
 import type { TopicPartition } from "../protocol/names.ts";
 import { BrokerGroup } from "./broker-group.ts";
 import { commitToBroker } from "./broker-offsets.ts";
-import { type ConsumerGroup, type GroupHost, revoke } from "./group.ts";
+import { type GroupHost, type GroupMembership, revoke } from "./group.ts";
 import type { ConsumerError } from "./subscription.ts";
 
 const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = {
@@ -32,8 +32,8 @@ const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = 
 
 const NOTHING: readonly TopicPartition[] = [];
 
-/** One stay in the group, from a join until the member is fenced or leaves. */
-interface Stay {
+/** What a member knows, from a join until it is fenced or leaves. */
+interface MemberState {
   memberEpoch: number;
   target: readonly TopicPartition[];
   /** The last target that it has reached; and the one that it has reported, unless a failure has put that in doubt. */
@@ -42,11 +42,11 @@ interface Stay {
   isReconciling: boolean;
 }
 
-export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
+export class IncrementalGroup extends BrokerGroup implements GroupMembership {
   /** With the latest epoch that it has had. */
   metadata: GroupMetadata;
   protected readonly link: CoordinatorLink;
-  private stay: Stay | undefined = undefined;
+  private member: MemberState | undefined = undefined;
   private isPollOverdue = false;
   private isAutoCommitting = false;
   private readonly heartbeat: Timer;
@@ -63,11 +63,11 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
       onFound: () => this.isPollOverdue && this.pollTimeout.setIn(0),
     });
     this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
-    this.heartbeat = context.timer(() => this.stay && spawn(this.beat(this.stay)));
+    this.heartbeat = context.timer(() => this.member && spawn(this.beat(this.member)));
     this.pollTimeout = context.timer(() => {
       // Nothing looks at the poll timer while the coordinator is unknown.
       this.isPollOverdue = !this.link.isKnown;
-      if (this.stay === undefined || this.isPollOverdue) return;
+      if (this.member === undefined || this.isPollOverdue) return;
       context.emit({ kind: "poll-timeout", group: groupId });
       spawn(this.leave());
       spawn(this.join());
@@ -97,7 +97,7 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
     if (!(yield* this.link.find())) return "COORDINATOR_NOT_AVAILABLE";
     return yield* commitToBroker(
       this.link,
-      { ...this.metadata, generationId: this.stay?.memberEpoch || NO_GENERATION },
+      { ...this.metadata, generationId: this.member?.memberEpoch || NO_GENERATION },
       offsets,
     );
   }
@@ -105,8 +105,8 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
   *close(): Task {
     const { host } = this;
     yield* this.autoCommitSync();
-    yield* revoke(host, [...host.subscription.partitions.keys()], this.stay === undefined);
-    if (this.stay !== undefined) yield* this.leave();
+    yield* revoke(host, [...host.subscription.partitions.keys()], this.member === undefined);
+    if (this.member !== undefined) yield* this.leave();
   }
 
   /** It waits for a coordinator, and is not tried again. */
@@ -123,13 +123,19 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
   private *join(): Task {
     const { host } = this;
     yield* host.insidePoll(() => revoke(host, [...host.subscription.partitions.keys()], true));
-    this.stay = { memberEpoch: JOIN_EPOCH, target: NOTHING, owned: NOTHING, reported: undefined, isReconciling: false };
+    this.member = {
+      memberEpoch: JOIN_EPOCH,
+      target: NOTHING,
+      owned: NOTHING,
+      reported: undefined,
+      isReconciling: false,
+    };
     this.heartbeat.setIn(0);
   }
 
   /** A static member keeps its partitions until its session ends. */
   private *leave(): Task {
-    this.stay = undefined;
+    this.member = undefined;
     yield* this.send(this.metadata.groupInstanceId === null ? LEAVE_EPOCH : STATIC_LEAVE_EPOCH, null);
   }
 
@@ -154,19 +160,19 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
   }
 
   /** The member has no session timer of its own: cut off from its coordinator, it goes on reading. */
-  private *beat(stay: Stay): Task {
+  private *beat(member: MemberState): Task {
     const { host } = this;
-    const { owned, reported } = stay;
+    const { owned, reported } = member;
     const sentUs = host.environment.context.nowUs;
-    const response = yield* this.send(stay.memberEpoch, owned === reported ? null : owned);
-    if (stay !== this.stay) return;
+    const response = yield* this.send(member.memberEpoch, owned === reported ? null : owned);
+    if (member !== this.member) return;
     if (response?.error === "NONE") {
-      stay.reported = owned;
-      stay.memberEpoch = response.memberEpoch;
+      member.reported = owned;
+      member.memberEpoch = response.memberEpoch;
       this.metadata = { ...this.metadata, generationId: response.memberEpoch };
-      if (!sameItems(response.assignment, stay.target)) stay.target = response.assignment;
-      if (!stay.isReconciling && sameItems(stay.target, stay.owned)) stay.owned = stay.target;
-      this.heartbeat.setAt(stay.owned === owned ? sentUs + msToUs(response.heartbeatIntervalMs) : 0);
+      if (!sameItems(response.assignment, member.target)) member.target = response.assignment;
+      if (!member.isReconciling && sameItems(member.target, member.owned)) member.owned = member.target;
+      this.heartbeat.setAt(member.owned === owned ? sentUs + msToUs(response.heartbeatIntervalMs) : 0);
       // With auto commit, only `poll` may start on a new target.
       if (this.commitsAutomatically) host.wake();
       else this.reconcileIfNeeded();
@@ -174,43 +180,43 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
     }
     const error = response?.error ?? "NETWORK_EXCEPTION";
     const exception = FATAL[error];
-    stay.reported = undefined;
-    if (isRetriable(error) || (exception === undefined && stay.memberEpoch === JOIN_EPOCH)) {
+    member.reported = undefined;
+    if (isRetriable(error) || (exception === undefined && member.memberEpoch === JOIN_EPOCH)) {
       this.heartbeat.setIn(retryBackoffUs(host.environment.config));
       return;
     }
-    this.stay = undefined;
+    this.member = undefined;
     if (exception === undefined) return yield* this.join();
     host.subscription.error ??= { exception };
     host.wake();
   }
 
   private reconcileIfNeeded(): void {
-    const { stay } = this;
-    if (stay !== undefined && !stay.isReconciling && stay.target !== stay.owned)
-      spawn(this.reconcile(stay, stay.target));
+    const { member } = this;
+    if (member !== undefined && !member.isReconciling && member.target !== member.owned)
+      spawn(this.reconcile(member, member.target));
   }
 
-  private *reconcile(stay: Stay, target: readonly TopicPartition[]): Task {
+  private *reconcile(member: MemberState, target: readonly TopicPartition[]): Task {
     const { host } = this;
     const { context } = host.environment;
-    const revoked = stay.owned.filter((each) => !target.includes(each));
-    stay.isReconciling = true;
+    const revoked = member.owned.filter((each) => !target.includes(each));
+    member.isReconciling = true;
     host.subscription.setPaused(revoked, true);
     if (this.commitsAutomatically)
-      yield* within(context, context.nowUs + this.maxPollUs, this.commitBeforeRevoking(stay, target));
-    yield* host.insidePoll(() => this.takeUp(stay, target, revoked));
-    stay.isReconciling = false;
+      yield* within(context, context.nowUs + this.maxPollUs, this.commitBeforeRevoking(member, target));
+    yield* host.insidePoll(() => this.takeUp(member, target, revoked));
+    member.isReconciling = false;
     this.scheduleAutoCommit();
     if (this.heartbeat.armed) this.heartbeat.setIn(0);
   }
 
   /** Each attempt after the first takes the positions as they are then, whatever the application has yet to process. */
-  private *commitBeforeRevoking(stay: Stay, target: readonly TopicPartition[]): Task {
+  private *commitBeforeRevoking(member: MemberState, target: readonly TopicPartition[]): Task {
     const { subscription, environment } = this.host;
     for (
       let offsets = subscription.positions();
-      stay === this.stay && stay.owned !== target;
+      member === this.member && member.owned !== target;
       yield* backOff(environment)
     ) {
       yield* this.findCoordinator();
@@ -220,10 +226,10 @@ export class IncrementalGroup extends BrokerGroup implements ConsumerGroup {
     }
   }
 
-  private *takeUp(stay: Stay, target: readonly TopicPartition[], revoked: readonly TopicPartition[]): Task {
+  private *takeUp(member: MemberState, target: readonly TopicPartition[], revoked: readonly TopicPartition[]): Task {
     const { host } = this;
-    if (stay === this.stay) yield* revoke(host, revoked, false);
-    if (stay === this.stay) yield* host.listener.onAssigned(host.subscription.add(target));
-    stay.owned = target;
+    if (member === this.member) yield* revoke(host, revoked, false);
+    if (member === this.member) yield* host.listener.onAssigned(host.subscription.add(target));
+    member.owned = target;
   }
 }

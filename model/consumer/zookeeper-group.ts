@@ -20,9 +20,9 @@ import { ZkClient } from "../zookeeper/client.ts";
 import { ANY_VERSION, type ZkWrite } from "../zookeeper/messages.ts";
 import { groupPath, topicPath } from "../zookeeper/paths.ts";
 import { commitToBroker, fetchFromBroker } from "./broker-offsets.ts";
-import type { ConsumerGroup, GroupHost } from "./group.ts";
+import type { GroupHost, GroupMembership } from "./group.ts";
 
-export class ZooKeeperGroup implements ConsumerGroup {
+export class ZooKeeperGroup implements GroupMembership {
   readonly metadata: GroupMetadata;
   private readonly zk: ZkClient;
   /** Set if offsets are kept in Kafka. */

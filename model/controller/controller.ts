@@ -18,7 +18,7 @@ import { SessionExpiredError, type ZkClient } from "../zookeeper/client.ts";
 import type { ZkWrite, Znode } from "../zookeeper/messages.ts";
 import { CONTROLLER, CONTROLLER_EPOCH } from "../zookeeper/paths.ts";
 import { alterIsr, alterIsrRefusal } from "./isr-changes.ts";
-import { type Membership, shutdownRefusal } from "./membership.ts";
+import { type BrokerMembership, shutdownRefusal } from "./membership.ts";
 import { ControllerMovedError } from "./state-store.ts";
 import { takeOver } from "./takeover.ts";
 import { Term } from "./term.ts";
@@ -26,7 +26,7 @@ import { Term } from "./term.ts";
 export class Controller {
   private readonly queue = new TaskQueue();
   private term: Term | undefined = undefined;
-  private membership: Membership | undefined = undefined;
+  private membership: BrokerMembership | undefined = undefined;
   private stopped = false;
 
   constructor(

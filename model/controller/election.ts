@@ -5,7 +5,7 @@
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 
-export type Decision = Pick<LeaderAndIsr, "leader" | "isr"> | undefined;
+export type ElectionResult = Pick<LeaderAndIsr, "leader" | "isr"> | undefined;
 
 /** Whether a broker is registered and not shutting down. */
 export type IsLive = (brokerId: number) => boolean;
@@ -15,7 +15,7 @@ export function electForOffline(
   isr: readonly number[],
   isLive: IsLive,
   allowUnclean: boolean,
-): Decision {
+): ElectionResult {
   const liveIsr = isr.filter(isLive);
   const leader = replicas.find((replica) => liveIsr.includes(replica));
   if (leader !== undefined) return { leader, isr: liveIsr };
@@ -24,12 +24,16 @@ export function electForOffline(
 }
 
 /** Moves leadership to the first of the candidates that is live and in sync, and keeps the ISR. */
-export function electAmong(candidates: readonly number[], isr: readonly number[], isLive: IsLive): Decision {
+export function electAmong(candidates: readonly number[], isr: readonly number[], isLive: IsLive): ElectionResult {
   const leader = candidates.find((replica) => isLive(replica) && isr.includes(replica));
   return leader === undefined ? undefined : { leader, isr };
 }
 
-export function removeFromIsr({ leader, isr }: LeaderAndIsr, brokerId: number, keepLastMember: boolean): Decision {
+export function removeFromIsr(
+  { leader, isr }: LeaderAndIsr,
+  brokerId: number,
+  keepLastMember: boolean,
+): ElectionResult {
   if (!isr.includes(brokerId)) return undefined;
   return {
     leader: leader === brokerId ? NO_BROKER : leader,

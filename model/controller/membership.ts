@@ -12,7 +12,7 @@ export function shutdownRefusal(error: ErrorName): ControlledShutdownResponse {
   return { api: "ControlledShutdown", error, remainingPartitions: [] };
 }
 
-export class Membership {
+export class BrokerMembership {
   private readonly watcher: Watcher;
 
   constructor(

@@ -5,7 +5,7 @@ import type { Task } from "../../sim/task.ts";
 import type { Switches } from "../config/switches.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
 import type { ClusterView, PartitionView } from "./cluster-view.ts";
-import { type Decision, electForOffline, removeFromIsr } from "./election.ts";
+import { type ElectionResult, electForOffline, removeFromIsr } from "./election.ts";
 import type { Messenger } from "./messenger.ts";
 import type { StateStore } from "./state-store.ts";
 
@@ -30,7 +30,7 @@ export class StateChanges {
 
   *elect(
     partitions: readonly PartitionView[],
-    decide: (current: LeaderAndIsr, partition: PartitionView) => Decision,
+    decide: (current: LeaderAndIsr, partition: PartitionView) => ElectionResult,
   ): Task {
     for (const { partition, changed } of yield* this.store.update(partitions, decide)) {
       if (!changed) continue;

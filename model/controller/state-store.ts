@@ -8,7 +8,7 @@ import { versionIfAlreadyWritten } from "../zookeeper/cluster-state.ts";
 import type { ZkResult, ZkWrite } from "../zookeeper/messages.ts";
 import { CONTROLLER_EPOCH, statePath } from "../zookeeper/paths.ts";
 import type { PartitionView } from "./cluster-view.ts";
-import type { Decision } from "./election.ts";
+import type { ElectionResult } from "./election.ts";
 
 /** ZooKeeper refused a write because there has been another controller election. */
 export class ControllerMovedError extends Error {}
@@ -20,7 +20,7 @@ export interface StateWrite {
   readonly expectedVersion: number | undefined;
 }
 
-export interface Outcome {
+export interface StateWriteResult {
   readonly partition: PartitionView;
   /** False if the decision was to leave the partition alone. */
   readonly changed: boolean;
@@ -97,9 +97,9 @@ export class StateStore {
    */
   *update(
     partitions: readonly PartitionView[],
-    decide: (current: LeaderAndIsr, partition: PartitionView) => Decision,
-  ): Task<Outcome[]> {
-    const outcomes: Outcome[] = [];
+    decide: (current: LeaderAndIsr, partition: PartitionView) => ElectionResult,
+  ): Task<StateWriteResult[]> {
+    const outcomes: StateWriteResult[] = [];
     for (let remaining of this.inGroups(partitions)) {
       while (remaining.length > 0) {
         const states = yield* this.read(remaining);

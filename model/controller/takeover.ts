@@ -2,7 +2,7 @@
 
 import type { Task } from "../../sim/task.ts";
 import { readIsrNotifications } from "./isr-changes.ts";
-import { Membership } from "./membership.ts";
+import { BrokerMembership } from "./membership.ts";
 import { scheduleAutoRebalance, serveElectionRequest } from "./preferred-election.ts";
 import { Reassigner } from "./reassignment.ts";
 import type { Term } from "./term.ts";
@@ -10,11 +10,11 @@ import { TopicDeletion } from "./topic-deletion.ts";
 import { Topics } from "./topics.ts";
 
 /** Loads the cluster from ZooKeeper, tells every broker its roles, and resumes unfinished work. */
-export function* takeOver(term: Term): Task<Membership> {
+export function* takeOver(term: Term): Task<BrokerMembership> {
   const { view, store, changes, messenger, environment } = term;
   const reassigner = new Reassigner(term);
   const deletion = new TopicDeletion(term);
-  const membership = new Membership(term, (brokerIds) => {
+  const membership = new BrokerMembership(term, (brokerIds) => {
     deletion.resumeFor(brokerIds);
     return reassigner.resumeFor(brokerIds);
   });

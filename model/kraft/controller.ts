@@ -19,7 +19,7 @@ import { TopicControl } from "./topic-control.ts";
 
 type ControllerRequest = ControllerApis[keyof ControllerApis][0] | AlterIsrRequest;
 
-interface Office {
+interface ActiveState {
   readonly term: ControllerTerm;
   readonly balancer: Timer;
   readonly replication: ReplicationControl;
@@ -28,7 +28,7 @@ interface Office {
 }
 
 export class QuorumController {
-  private office: Office | undefined = undefined;
+  private active: ActiveState | undefined = undefined;
 
   constructor(
     private readonly environment: NodeEnvironment,
@@ -39,9 +39,9 @@ export class QuorumController {
 
   onCommit(): void {
     const { leader } = this.raft;
-    if (leader !== undefined) this.office ??= this.claim(leader);
-    if (this.office === undefined) return;
-    const { term, balancer } = this.office;
+    if (leader !== undefined) this.active ??= this.claim(leader);
+    if (this.active === undefined) return;
+    const { term, balancer } = this.active;
     const { config, switches } = this.environment;
     term.onCommit();
     // Before 4.0 the wait for a preferred election runs from when some partition first needs one.
@@ -51,30 +51,30 @@ export class QuorumController {
   }
 
   onRoleChange(): void {
-    const { office } = this;
-    if (office === undefined) return;
-    this.office = undefined;
-    office.term.end();
+    const { active } = this;
+    if (active === undefined) return;
+    this.active = undefined;
+    active.term.end();
     this.environment.context.emit({ kind: "controller-resigned" });
   }
 
   handle(request: Request, respond: (response: Response) => void): void {
-    const { office } = this;
+    const { active } = this;
     const { api } = request;
     if (api === "QuorumFetch" || api === "Vote" || api === "BeginQuorumEpoch" || api === "EndQuorumEpoch") {
       this.raft.handle(request, respond);
       return;
     }
     const own = request as ControllerRequest;
-    if (office === undefined) {
+    if (active === undefined) {
       respond(notController(own));
       return;
     }
-    const response = decide(office, own);
-    office.term.whenCommitted((isCommitted) => respond(isCommitted ? response : notController(own)));
+    const response = decide(active, own);
+    active.term.whenCommitted((isCommitted) => respond(isCommitted ? response : notController(own)));
   }
 
-  private claim(leader: RaftLeader): Office {
+  private claim(leader: RaftLeader): ActiveState {
     const { context, config, switches, brokerId } = this.environment;
     const term = new ControllerTerm(this.environment, this.raft.log, leader);
     const replication = new ReplicationControl(term);
@@ -112,7 +112,7 @@ class ControllerChannel extends RequestChannel {
   }
 }
 
-function decide({ cluster, replication, topics }: Office, request: ControllerRequest): Response {
+function decide({ cluster, replication, topics }: ActiveState, request: ControllerRequest): Response {
   switch (request.api) {
     case "BrokerHeartbeat":
       return cluster.heartbeat(request);

@@ -13,14 +13,18 @@ export interface Change
   readonly uncleanBrokerId?: number;
 }
 
-export interface Rules {
+export interface ElectionRules {
   readonly switches: Pick<Switches, "eligibleLeaderReplicas" | "noEpochBumpOnShrink">;
   readonly minIsr: number;
   isAcceptableLeader(brokerId: number): boolean;
 }
 
 /** Returns undefined if nothing would change. */
-export function changePartition(before: PartitionRecord, change: Change, rules: Rules): PartitionRecord | undefined {
+export function changePartition(
+  before: PartitionRecord,
+  change: Change,
+  rules: ElectionRules,
+): PartitionRecord | undefined {
   const { eligibleLeaderReplicas: hasElr, noEpochBumpOnShrink } = rules.switches;
   const target = completeReassignment({ ...before, ...change });
   const { replicas, removingReplicas, addingReplicas } = target;
@@ -73,7 +77,7 @@ function completeReassignment(partition: PartitionRecord): PartitionRecord {
 function elect(
   { replicas, isr, elr = [], leader, lastKnownLeader }: PartitionRecord,
   election: Change["election"],
-  { isAcceptableLeader }: Rules,
+  { isAcceptableLeader }: ElectionRules,
 ): { readonly leader: number; readonly isUnclean: boolean } {
   const electable = isr.length > 0 ? isr : elr;
   const inOrder = [...(election === "preferred" ? replicas.slice(0, 1) : []), leader, ...replicas];

@@ -1,14 +1,12 @@
 // What the active controller does for an operator: new and deleted topics, new partitions, reassignments and preferred elections.
 
 import { placeStriped } from "../admin/striped-placement.ts";
-import type { NewTopic } from "../protocol/admin-messages.ts";
+import type { NewTopic, TopicAssignment } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { AdminRequest } from "../protocol/kraft-messages.ts";
 import { NO_BROKER, type TopicPartition, topicPartition } from "../protocol/names.ts";
 import type { ReplicationControl } from "./replication-control.ts";
 import type { ControllerTerm } from "./term.ts";
-
-type Assignment = readonly (readonly number[])[];
 
 export class TopicControl {
   constructor(
@@ -92,7 +90,7 @@ export class TopicControl {
   }
 
   /** Fenced brokers count, though they lead nothing. Those that are stopping do not. */
-  private place(topic: string, partitionCount: number, replicationFactor: number): Assignment | undefined {
+  private place(topic: string, partitionCount: number, replicationFactor: number): TopicAssignment | undefined {
     const { image, environment } = this.term;
     const usable = [...image.brokers.values()].filter(
       ({ fenced, inControlledShutdown }) => fenced || !inControlledShutdown,
@@ -101,11 +99,11 @@ export class TopicControl {
     return placeStriped(usable, partitionCount, replicationFactor, environment.context.random(`placement of ${topic}`));
   }
 
-  private canLead(assignment: Assignment): boolean {
+  private canLead(assignment: TopicAssignment): boolean {
     return assignment.every((replicas) => replicas.some((id) => this.term.image.isActive(id)));
   }
 
-  private writePartitions(topic: string, firstIndex: number, assignment: Assignment): void {
+  private writePartitions(topic: string, firstIndex: number, assignment: TopicAssignment): void {
     const { term } = this;
     const { topicId } = term.image.topicOf(topicPartition(topic, 0));
     for (const [index, replicas] of assignment.entries()) {

@@ -4,7 +4,7 @@
 import type { EpochEndOffset } from "../protocol/messages.ts";
 import { NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
 
-export interface Cut {
+export interface Truncation {
   readonly offset: number;
   readonly rule: "high-watermark" | "leader-epoch";
   /** False if the follower must ask again about what is then its last epoch. */
@@ -17,11 +17,11 @@ export interface FollowerLog {
   readonly epochs: { endOffsetFor(epoch: number, logEndOffset: number): EpochEndOffset };
 }
 
-export function chooseCut(log: FollowerLog, leader: EpochEndOffset): Cut {
+export function chooseCut(log: FollowerLog, leader: EpochEndOffset): Truncation {
   if (leader.endOffset === NO_OFFSET) return { offset: log.highWatermark, rule: "high-watermark", isFinal: true };
   // Before KIP-279 the answer names no epoch, so the follower cannot tell that it is about a different one.
   const own = log.epochs.endOffsetFor(leader.leaderEpoch, log.logEndOffset);
-  const cutAt = (offset: number, isFinal: boolean): Cut => ({
+  const cutAt = (offset: number, isFinal: boolean): Truncation => ({
     offset: Math.min(offset, log.logEndOffset),
     rule: "leader-epoch",
     isFinal,

@@ -83,7 +83,8 @@ export class Producer {
 
   send(record: ProducerRecord, callback: SendCallback): void {
     let source = record;
-    for (const interceptor of this.plugins.interceptors) source = attempt(() => interceptor.onSend?.(source)) ?? source;
+    for (const interceptor of this.plugins.interceptors)
+      source = ignoringErrors(() => interceptor.onSend?.(source)) ?? source;
     const send = {
       source,
       callback: this.intercepted(callback),
@@ -228,13 +229,13 @@ export class Producer {
     const { interceptors } = this.plugins;
     if (interceptors.length === 0) return callback;
     return (result) => {
-      for (const interceptor of interceptors) attempt(() => interceptor.onAcknowledgement?.(result));
+      for (const interceptor of interceptors) ignoringErrors(() => interceptor.onAcknowledgement?.(result));
       callback(result);
     };
   }
 }
 
-function attempt<T>(call: () => T): T | undefined {
+function ignoringErrors<T>(call: () => T): T | undefined {
   try {
     return call();
   } catch {

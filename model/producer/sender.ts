@@ -20,7 +20,7 @@ import type { ProducerBatch } from "./producer-batch.ts";
 import type { SendError } from "./records.ts";
 import { SenderSleep } from "./sender-sleep.ts";
 
-interface Drained {
+interface DrainedBatch {
   readonly queue: PartitionQueue;
   readonly batch: ProducerBatch;
 }
@@ -157,9 +157,9 @@ export class Sender {
   }
 
   /** One batch from each of the leader's partitions, lingering or not, so batches grow under load even with no linger. */
-  private drain(leaderId: number): Drained[] {
+  private drain(leaderId: number): DrainedBatch[] {
     const { accumulator } = this;
-    const drained: Drained[] = [];
+    const drained: DrainedBatch[] = [];
     let sizeBytes = 0;
     for (const queue of accumulator.waiting) {
       const batch = queue.batches[0] as ProducerBatch;
@@ -195,7 +195,7 @@ export class Sender {
     return drained;
   }
 
-  private send(connection: BrokerConnection, drained: readonly Drained[]): void {
+  private send(connection: BrokerConnection, drained: readonly DrainedBatch[]): void {
     const partitions = drained.map(({ queue, batch }) => ({ partition: queue.partition.name, batch: batch.close() }));
     const request: ProduceRequest = {
       api: "Produce",
@@ -214,7 +214,7 @@ export class Sender {
     connection.send(request, (response) => {
       for (let index = 0; index < drained.length; index++) {
         const result = response?.partitions[index];
-        this.settle(drained[index] as Drained, result?.error ?? this.errorOfSilence(connection), result);
+        this.settle(drained[index] as DrainedBatch, result?.error ?? this.errorOfSilence(connection), result);
       }
     });
   }
@@ -223,7 +223,7 @@ export class Sender {
     return hasTimedOut && this.environment.switches.produceTimeoutIsNamed ? "REQUEST_TIMED_OUT" : "NETWORK_EXCEPTION";
   }
 
-  private settle({ queue, batch }: Drained, error: ErrorName, result: ProducePartitionResponse | undefined): void {
+  private settle({ queue, batch }: DrainedBatch, error: ErrorName, result: ProducePartitionResponse | undefined): void {
     const { context, config, switches } = this.environment;
     const sequences = this.session?.sequences;
     const hasRetriesLeft = error !== "NONE" && batch.attempts < config.retries;

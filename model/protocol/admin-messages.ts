@@ -50,7 +50,7 @@ export interface DescribeConfigsResponse extends StatusResponse<"DescribeConfigs
   readonly entries: readonly ConfigEntry[];
 }
 
-export interface GroupRequest<Api extends string> {
+export interface GroupIdRequest<Api extends string> {
   readonly api: Api;
   readonly groupId: string;
 }
@@ -81,9 +81,9 @@ export interface ListGroupsResponse extends StatusResponse<"ListGroups"> {
 }
 
 export interface GroupAdminApis {
-  DescribeGroups: [GroupRequest<"DescribeGroups">, DescribeGroupsResponse];
+  DescribeGroups: [GroupIdRequest<"DescribeGroups">, DescribeGroupsResponse];
   ListGroups: [ListGroupsRequest, ListGroupsResponse];
-  DeleteGroups: [GroupRequest<"DeleteGroups">, StatusResponse<"DeleteGroups">];
+  DeleteGroups: [GroupIdRequest<"DeleteGroups">, StatusResponse<"DeleteGroups">];
 }
 
 export interface ConfigApis {

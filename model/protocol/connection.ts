@@ -30,7 +30,7 @@ export interface ConnectionOptions {
   readonly onDisconnect?: (wasConnecting: boolean) => void;
 }
 
-interface Outstanding {
+interface InFlightRequest {
   readonly request: Request;
   readonly deadlineUs: number;
   readonly callback: (response: never) => void;
@@ -43,7 +43,7 @@ export class BrokerConnection {
   /** Whether this end gave up the latest connection because an answer was overdue. */
   hasTimedOut = false;
   private socket: Socket | undefined = undefined;
-  private outstanding: Outstanding[] = [];
+  private outstanding: InFlightRequest[] = [];
   /** The callback of a request without a response that did not fit in the socket's buffer. */
   private blockedWrite: ((written: boolean) => void) | undefined = undefined;
   private readonly deadline: Timer;

@@ -7,7 +7,7 @@ export type FetchOptions = Pick<
   "replicaId" | "readCommitted" | "rackId" | "maxWaitMs" | "minBytes" | "maxBytes"
 >;
 
-interface Slot {
+interface SessionPartition {
   readonly name: TopicPartition;
   wanted: FetchPartition | undefined;
   /** What the broker's session holds. */
@@ -21,8 +21,8 @@ const NONE: readonly TopicPartition[] = [];
 export class FetchSet {
   /** How many partitions are wanted. */
   size = 0;
-  private readonly slots = new Map<TopicPartition, Slot>();
-  private readonly changed: Slot[] = [];
+  private readonly slots = new Map<TopicPartition, SessionPartition>();
+  private readonly changed: SessionPartition[] = [];
   private sessionEpoch = 0;
   private connectionGeneration = 0;
 
@@ -92,7 +92,7 @@ export class FetchSet {
     }
   }
 
-  private markChanged(slot: Slot): void {
+  private markChanged(slot: SessionPartition): void {
     if (slot.changed) return;
     slot.changed = true;
     this.changed.push(slot);

@@ -9,9 +9,9 @@ import type { GroupApis } from "./group-messages.ts";
 import type { ControllerApis, QuorumApis } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import { type RecordBatch, totalBytes } from "./records.ts";
-import type { ClientAge, TransactionApis } from "./transaction-messages.ts";
+import type { ClientVersionFlag, TransactionApis } from "./transaction-messages.ts";
 
-export interface ProduceRequest extends ClientAge {
+export interface ProduceRequest extends ClientVersionFlag {
   readonly api: "Produce";
   readonly transactionalId: string | null;
   readonly acks: number;

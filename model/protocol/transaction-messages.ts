@@ -10,7 +10,7 @@ export const NO_PRODUCER: ProducerIdAndEpoch = { producerId: -1, producerEpoch: 
 export type TransactionState =
   "Empty" | "Ongoing" | "PrepareCommit" | "PrepareAbort" | "CompleteCommit" | "CompleteAbort";
 
-export interface ClientAge {
+export interface ClientVersionFlag {
   /** The request's version is from before KIP-890 part 2. The client adds its own partitions, and keeps its epoch. */
   readonly isOlderClient?: boolean | undefined;
 }
@@ -45,12 +45,12 @@ export interface AddOffsetsToTxnRequest extends TransactionHeader {
   readonly groupId: string;
 }
 
-export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata, ClientAge {
+export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata, ClientVersionFlag {
   readonly api: "TxnOffsetCommit";
   readonly offsets: readonly CommittedOffset[];
 }
 
-export interface EndTxnRequest extends TransactionHeader, ClientAge {
+export interface EndTxnRequest extends TransactionHeader, ClientVersionFlag {
   readonly api: "EndTxn";
   readonly committed: boolean;
 }

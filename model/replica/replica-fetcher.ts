@@ -26,7 +26,7 @@ import type { Partition } from "./partition.ts";
 /** Without a backoff the thread spins. This stands for the time that one turn of it takes, logging included. */
 const SPIN_US = 10 * MS;
 
-interface Followed {
+interface PartitionFetchState {
   readonly partition: Partition;
   /** The epoch that requests name, or NO_EPOCH if they name none. */
   readonly currentLeaderEpoch: number;
@@ -36,9 +36,9 @@ interface Followed {
 }
 
 export class ReplicaFetcher {
-  private readonly followed = new Map<TopicPartition, Followed>();
+  private readonly followed = new Map<TopicPartition, PartitionFetchState>();
   /** Those that need something other than a fetch. */
-  private readonly unready = new Set<Followed>();
+  private readonly unready = new Set<PartitionFetchState>();
   private readonly fetchSet: FetchSet;
   private readonly connection: BrokerConnection;
   private readonly wakeUp: Timer;
@@ -78,7 +78,12 @@ export class ReplicaFetcher {
   add(partition: Partition): void {
     const { switches, context } = this.environment;
     const currentLeaderEpoch = switches.fetchEpochFencing ? partition.leaderEpoch : NO_EPOCH;
-    const followed: Followed = { partition, currentLeaderEpoch, phase: "truncating", delayedUntilUs: undefined };
+    const followed: PartitionFetchState = {
+      partition,
+      currentLeaderEpoch,
+      phase: "truncating",
+      delayedUntilUs: undefined,
+    };
     this.followed.set(partition.name, followed);
     if (partition.log.epochs.latestEpoch === NO_EPOCH) this.truncate(followed, UNDEFINED_EPOCH_END);
     else this.enter(followed, switches.truncateOnFetch ? "fetching" : "truncating");
@@ -159,7 +164,7 @@ export class ReplicaFetcher {
     this.work();
   }
 
-  private accept(followed: Followed, result: FetchPartitionResponse): void {
+  private accept(followed: PartitionFetchState, result: FetchPartitionResponse): void {
     const { partition } = followed;
     const { log } = partition;
     const asked = this.fetchSet.sent(partition.name);
@@ -185,7 +190,7 @@ export class ReplicaFetcher {
   }
 
   /** Returns false if the leader's first batch starts inside this log, which only diverged logs bring about. */
-  private append(followed: Followed, { batches }: FetchPartitionResponse): boolean {
+  private append(followed: PartitionFetchState, { batches }: FetchPartitionResponse): boolean {
     const { log, name } = followed.partition;
     const { baseOffset } = batches[0] ?? { baseOffset: log.logEndOffset };
     if (baseOffset < log.logEndOffset) {
@@ -207,7 +212,7 @@ export class ReplicaFetcher {
     return true;
   }
 
-  private *askWhereEpochsEnd(truncating: readonly Followed[]): Task {
+  private *askWhereEpochsEnd(truncating: readonly PartitionFetchState[]): Task {
     if (truncating.length === 0) return;
     const response = yield* this.connection.call({
       api: "OffsetForLeaderEpoch",
@@ -226,7 +231,7 @@ export class ReplicaFetcher {
     }
   }
 
-  private truncate(followed: Followed, leaderEnd: EpochEndOffset): void {
+  private truncate(followed: PartitionFetchState, leaderEnd: EpochEndOffset): void {
     const { log } = followed.partition;
     const { offset, rule, isFinal } = chooseCut(log, leaderEnd);
     log.truncateTo(offset, rule);
@@ -234,7 +239,7 @@ export class ReplicaFetcher {
     this.enter(followed, isDone ? "fetching" : "truncating");
   }
 
-  private *recoverFromOutOfRange(followed: Followed): Task {
+  private *recoverFromOutOfRange(followed: PartitionFetchState): Task {
     const { context, switches } = this.environment;
     const { log, name } = followed.partition;
     const leaderEnd = yield* this.lookUp(followed, LATEST_TIMESTAMP);
@@ -258,7 +263,10 @@ export class ReplicaFetcher {
   }
 
   /** Returns undefined if the partition has gone meanwhile, or has been delayed for an error. */
-  private *lookUp(followed: Followed, timestamp: ListOffsetsPartition["timestamp"]): Task<number | undefined> {
+  private *lookUp(
+    followed: PartitionFetchState,
+    timestamp: ListOffsetsPartition["timestamp"],
+  ): Task<number | undefined> {
     const { partition, currentLeaderEpoch } = followed;
     const response = yield* this.connection.call({
       api: "ListOffsets",
@@ -273,19 +281,19 @@ export class ReplicaFetcher {
   }
 
   /** A follower fenced in its current epoch waits for the controller to give it a new one. */
-  private refused(followed: Followed, error: ErrorName, askedEpoch: number): void {
+  private refused(followed: PartitionFetchState, error: ErrorName, askedEpoch: number): void {
     if (error === "FENCED_LEADER_EPOCH" && askedEpoch === followed.currentLeaderEpoch)
       this.remove(followed.partition.name);
     else this.delay(followed, 1);
   }
 
-  private delay(followed: Followed, backoffs: number): void {
+  private delay(followed: PartitionFetchState, backoffs: number): void {
     followed.delayedUntilUs ??= this.environment.context.nowUs + backoffs * this.backoffUs;
     this.unready.add(followed);
     this.fetchSet.drop(followed.partition.name);
   }
 
-  private enter(followed: Followed, phase: Followed["phase"]): void {
+  private enter(followed: PartitionFetchState, phase: PartitionFetchState["phase"]): void {
     followed.phase = phase;
     if (phase === "fetching") {
       this.unready.delete(followed);
@@ -296,7 +304,7 @@ export class ReplicaFetcher {
     }
   }
 
-  private want({ partition: { name, log }, currentLeaderEpoch }: Followed): void {
+  private want({ partition: { name, log }, currentLeaderEpoch }: PartitionFetchState): void {
     this.fetchSet.want({
       partition: name,
       fetchOffset: log.logEndOffset,
@@ -306,7 +314,7 @@ export class ReplicaFetcher {
     });
   }
 
-  private isCurrent(followed: Followed): boolean {
+  private isCurrent(followed: PartitionFetchState): boolean {
     return this.followed.get(followed.partition.name) === followed;
   }
 }

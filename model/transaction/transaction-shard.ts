@@ -12,14 +12,14 @@ import type { TransactionStateEvent } from "../protocol/events.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
-import type { ClientAge, TransactionState } from "../protocol/transaction-messages.ts";
+import type { ClientVersionFlag, TransactionState } from "../protocol/transaction-messages.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { Partition } from "../replica/partition.ts";
 import type { Peers } from "./peers.ts";
 
 const RETRY_US = 50 * MS;
 
-export interface TransactionRecord extends ProducerIdAndEpoch, ClientAge {
+export interface TransactionRecord extends ProducerIdAndEpoch, ClientVersionFlag {
   readonly state: TransactionState;
   readonly partitions: readonly TopicPartition[];
   readonly timeoutMs: number;

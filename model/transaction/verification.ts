@@ -11,7 +11,7 @@ import type { ProducerIdAndEpoch } from "../protocol/records.ts";
 import type {
   AddPartitionsToTxnRequest,
   AddPartitionsToTxnResponse,
-  ClientAge,
+  ClientVersionFlag,
 } from "../protocol/transaction-messages.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import type { Peers } from "./peers.ts";
@@ -27,7 +27,7 @@ export interface TransactionalWrite {
 
 /** Returns the error for each of these partitions that must not be appended to. */
 export function* verifyPartitions(
-  request: ClientAge & { readonly transactionalId: string | null },
+  request: ClientVersionFlag & { readonly transactionalId: string | null },
   writes: readonly TransactionalWrite[],
   hosted: HostedPartitions,
   peers: Peers,

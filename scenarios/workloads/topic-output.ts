@@ -1,7 +1,7 @@
 // The write half of a read-process-write worker: one output record for each input, with the same key and value.
 
 import type { ConsumedRecord } from "../../model/consumer/fetcher.ts";
-import type { ConsumerGroup } from "../../model/consumer/group.ts";
+import type { GroupMembership } from "../../model/consumer/group.ts";
 import { javaHashCode } from "../../model/protocol/hashes.ts";
 import { NO_EPOCH, type TopicPartition } from "../../model/protocol/names.ts";
 import type { KafkaRecord } from "../../model/protocol/records.ts";
@@ -22,7 +22,7 @@ export class TopicOutput implements Destination {
   constructor(
     private readonly environment: ApplicationEnvironment,
     private readonly plan: OutputPlan,
-    private readonly group: ConsumerGroup,
+    private readonly group: GroupMembership,
   ) {
     this.writer = new Writer(environment, plan.config, plan.topic, ({ error }) => {
       if (error !== "NONE") this.error ??= error;
