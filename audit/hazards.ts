@@ -2,11 +2,11 @@
 
 import fc, { type Arbitrary } from "fast-check";
 import { brokerHost } from "../model/protocol/names.ts";
-import type { TriggerName } from "../scenarios/faults/triggers.ts";
 import { COMMIT_TRAITS } from "../scenarios/plan/commit-modes.ts";
 import type { Plan } from "../scenarios/plan/plan.ts";
 import { groupSessionMs } from "../scenarios/run/timing.ts";
 import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
+import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { between, fields, oneOf, sometimes, time, weighted } from "../search/choices.ts";
 import { getOrCreate, groupBy } from "../sim/collections.ts";

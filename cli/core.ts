@@ -17,9 +17,9 @@ export type { StoryStep } from "../report/story.ts";
 export { formatReport, type ReportOptions } from "../report/text.ts";
 export { parseTrace, type Trace, TraceWriter } from "../report/trace-file.ts";
 export { VERSION } from "../report/version.ts";
+export { type ParseOptions, parseScenario } from "../scenarios/parse.ts";
 export { type Problem, ScenarioError } from "../scenarios/schema/errors.ts";
 export type { Overrides } from "../scenarios/schema/overrides.ts";
-export { type ParseOptions, parseScenario } from "../scenarios/schema/parse.ts";
 export type {
   BrokerSpec,
   CapacitySpec,

@@ -3,7 +3,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { z } from "zod";
-import type { HostingScenario } from "../scenarios/plan/guest-plan.ts";
+import type { ExternalScenario } from "../scenarios/plan/external-client-plan.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { canonicalScenario, seedSchema, validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
@@ -11,7 +11,7 @@ import { allowanceOf, type FaultBudget } from "../search/budget.ts";
 import { type Replay, replayOf } from "../services/replay.ts";
 import { runSystem, type ServicesResult } from "../services/run.ts";
 import { type Exploration, explore } from "../services/search.ts";
-import type { System } from "../services/system.ts";
+import type { System } from "../services/system/system.ts";
 import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordingOf } from "../viz/recording/record.ts";
 import { Recorder } from "../viz/recording/recorder.ts";
@@ -21,7 +21,7 @@ import { timelinePage } from "./files/pages.ts";
 export type { Replay } from "../services/replay.ts";
 export { describeRun } from "../services/report.ts";
 export type { ServicesResult } from "../services/run.ts";
-export { type Parts, type Remote, type ServiceContext, SetUpError, type System } from "../services/system.ts";
+export { type Parts, type Remote, type ServiceContext, SetUpError, type System } from "../services/system/system.ts";
 
 export interface ServicesSearchOptions extends FaultBudget {
   /** By default, 100. */
@@ -64,9 +64,9 @@ export async function saveTimeline(
   folder = "highwater-findings",
 ): Promise<{ readonly file: string; readonly isSameRun: boolean }> {
   const recorder = new Recorder();
-  const { result, terms } = await runSystem(system, scenario as HostingScenario, recorder.add);
+  const { result, terms } = await runSystem(system, scenario as ExternalScenario, recorder.add);
   const recording = recordingOf(recorder, { scenario, result, hasFlushes: true }, terms);
-  const source = `# The guests are real code, so this runs only from its test.\n${recording.source}`;
+  const source = `# The clients under "guests" are real code, so this runs only from its test.\n${recording.source}`;
   const page = timelinePage(await encodeRecording({ ...recording, source }));
   const file = resolve(folder, `${failures[0] ?? "run"}-${digest}.html`);
   attemptFile(file, () => {

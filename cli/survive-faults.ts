@@ -4,7 +4,7 @@ import { relative } from "node:path";
 import { join } from "shlex";
 import { counted, listed } from "../report/words/phrases.ts";
 import { type Replay, replayOf } from "../services/replay.ts";
-import { SetUpError, type System } from "../services/system.ts";
+import { SetUpError, type System } from "../services/system/system.ts";
 import { describeRun, runServices, type ServicesSearchOptions, saveTimeline, searchServices } from "./kafkajs.ts";
 
 const REPLAY_VARIABLE = "HIGHWATER_REPLAY";

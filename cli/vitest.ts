@@ -7,7 +7,7 @@ import { formatReport } from "../report/text.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { fields, onOrOff, word, words } from "../scenarios/schema/values.ts";
-import type { System } from "../services/system.ts";
+import type { System } from "../services/system/system.ts";
 import type { AnomalyKind } from "../spec/checkers/violation.ts";
 import { ANOMALY_KINDS } from "../spec/checkers/violation.ts";
 import { replayCommand } from "./commands/flags.ts";

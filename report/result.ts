@@ -19,7 +19,7 @@ import type { RunEvent } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
 import type { Send } from "../spec/history/send.ts";
 import { type Anomaly, anomalyOf } from "./anomaly.ts";
-import type { Inspection } from "./inspection/inspector.ts";
+import { type Inspection, Inspector } from "./inspection/inspector.ts";
 import { type Metrics, metricsOf } from "./metrics/metrics.ts";
 import { notesOn } from "./notes.ts";
 import { type StoryStep, tellStory } from "./story.ts";
@@ -71,8 +71,9 @@ export interface RunResult {
 export function runScenario(input: Scenario, options: RunOptions = {}): RunResult {
   const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
   const plan = planOf(scenario, options.plugins ?? {});
-  const { cluster, terms } = simulate(plan, { tracer: options.tracer });
-  return resultOf(scenario, cluster, terms, check(cluster.history, terms));
+  const inspector = new Inspector();
+  const { cluster, terms } = simulate(plan, { tracer: options.tracer }, (...run) => inspector.withStops(...run));
+  return resultOf(scenario, cluster, terms, check(cluster.history, terms), inspector.inspections);
 }
 
 export function resultOf(
@@ -80,6 +81,7 @@ export function resultOf(
   cluster: Cluster,
   terms: Terms,
   { anomalies, delivery }: Judgement,
+  inspections: readonly Inspection[],
 ): RunResult {
   const { plan, history, injector } = cluster;
   const { scheduler } = cluster.simulation;
@@ -101,7 +103,7 @@ export function resultOf(
     records: countRecords(history),
     delivery,
     metrics: metricsOf(cluster, terms),
-    inspections: cluster.inspector.inspections,
+    inspections,
     story: tellStory(history, main?.example, coordinatorPartitionsOf(terms)),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,

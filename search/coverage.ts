@@ -2,8 +2,8 @@
 // a row. For each it notes how to get there again, so that another run can add a fault at that very instant.
 
 import { javaHashCode } from "../model/protocol/hashes.ts";
-import { isAbout, subjectsOf, type TriggerName } from "../scenarios/faults/triggers.ts";
 import type { Cluster, Watcher } from "../scenarios/run/cluster.ts";
+import { isAbout, subjectsOf, type TriggerName } from "../scenarios/schema/triggers.ts";
 import { MS } from "../sim/time.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import { placeOfLateMessage, placesOf, type Spot, type Visit } from "./places.ts";

@@ -3,9 +3,9 @@
 import fc, { type Arbitrary } from "fast-check";
 import type { ApiName } from "../model/protocol/messages.ts";
 import { brokerHost } from "../model/protocol/names.ts";
+import { DATABASE_HOST } from "../scenarios/plan/targets.ts";
 import type { FaultSpec } from "../scenarios/schema/scenario.ts";
 import { durationText } from "../scenarios/schema/units.ts";
-import { DATABASE_HOST } from "../scenarios/workloads/database.ts";
 import { MS } from "../sim/time.ts";
 import type { Allowance, GeneratedKind, TargetGroup } from "./budget.ts";
 import { between, fields, merged, oneOf, sometimes, time, weighted } from "./choices.ts";
@@ -93,9 +93,9 @@ export class FaultArbitraries {
     this.clients = [...new Set([...writers, ...consumers])];
     this.groupWeights = {
       brokers: 20,
-      clients: this.clients.length === 0 ? 0 : stage.hasGuests ? 40 : coordinated.length > 0 ? 15 : 6,
+      clients: this.clients.length === 0 ? 0 : stage.hasServices ? 40 : coordinated.length > 0 ? 15 : 6,
       metadata: voters.length > 0 ? 5 : 1,
-      database: Number(stage.hasDatabase) * (stage.hasGuests ? 20 : 1),
+      database: Number(stage.hasDatabase) * (stage.hasServices ? 20 : 1),
     };
     this.kinds = allowance.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
     const own = partitions.find(({ name }) => name === focus?.partition);
@@ -128,7 +128,7 @@ export class FaultArbitraries {
       [2, oneOf(undefined)],
       [concerns === "brokers" ? 10 : concerns === "anyone" ? 2 : 0, oneOf("brokers")],
       [concerns === "clients" ? 10 : concerns === "anyone" && isBusy ? 3 : 0, oneOf("clients")],
-      [this.stage.hasGuests && this.stage.hasDatabase ? 1 : 0, oneOf("database")],
+      [this.stage.hasServices && this.stage.hasDatabase ? 1 : 0, oneOf("database")],
     );
     return sides.chain((wanted) => {
       const fitting = this.kinds.filter((kind) =>

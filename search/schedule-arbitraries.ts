@@ -2,9 +2,9 @@
 // subtle one, and each fault follows closely on the last, since it takes overlapping faults to break Kafka.
 
 import fc, { type Arbitrary } from "fast-check";
-import type { TriggerName } from "../scenarios/faults/triggers.ts";
 import { isLasting } from "../scenarios/schema/fault-schema.ts";
 import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
+import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import type { Allowance } from "./budget.ts";

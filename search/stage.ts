@@ -4,12 +4,12 @@
 import type { Plugins } from "../model/producer/plugins.ts";
 import type { ApiName } from "../model/protocol/messages.ts";
 import { nodeHost, type TopicPartition, topicPartition } from "../model/protocol/names.ts";
-import type { TriggerName } from "../scenarios/faults/triggers.ts";
 import { needsDatabase } from "../scenarios/plan/consumer-plan.ts";
 import { coordinatedKeys, writersOf } from "../scenarios/plan/coordinator-plan.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
 import { groupSessionMs, recoveryUs } from "../scenarios/run/timing.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
+import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { msToUs } from "../sim/time.ts";
 
 export interface StagePartition {
@@ -32,7 +32,7 @@ export interface Stage {
   readonly coordinated: readonly string[];
   readonly hasDatabase: boolean;
   /** Real programs are then what is being tested, more than Kafka. */
-  readonly hasGuests: boolean;
+  readonly hasServices: boolean;
   readonly loadUs: number;
   /** How long Kafka may rightly take to get over one fault. */
   readonly recoveryUs: number;
@@ -49,7 +49,7 @@ export interface Stage {
 }
 
 /** kafkajs's default for both a request and a session. */
-const GUEST_TIMEOUT_MS = 30_000;
+const KAFKAJS_TIMEOUT_MS = 30_000;
 
 function provided<const T>(condition: boolean, ...items: T[]): T[] {
   return condition ? items : [];
@@ -57,18 +57,18 @@ function provided<const T>(condition: boolean, ...items: T[]): T[] {
 
 export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
   const plan = planOf({ ...scenario, faults: undefined }, plugins);
-  const { brokers, consumers, guests, loadUs } = plan;
+  const { brokers, consumers, externalClients, loadUs } = plan;
   const writers = writersOf(plan);
   const groups = coordinatedKeys("group", plan, true);
   const transactionalIds = coordinatedKeys("transaction", plan, true);
   const [hasGroup, hasTransactions] = [groups.length > 0, transactionalIds.length > 0];
   const sendsOffsets =
     consumers.some(({ commit }) => commit === "transaction") ||
-    guests.some(({ transactionalIds }) => transactionalIds.length > 0);
-  const readers = [...consumers, ...guests.filter((guest) => guest.groups.length > 0 || !guest.writes)];
+    externalClients.some(({ transactionalIds }) => transactionalIds.length > 0);
+  const readers = [...consumers, ...externalClients.filter((client) => client.groups.length > 0 || !client.writes)];
   const isKRaft = plan.voterIds.length > 0;
   const protocols = consumers.flatMap(({ config }) => (config["group.id"] === null ? [] : config["group.protocol"]));
-  if (guests.some((guest) => guest.groups.length > 0)) protocols.push("classic");
+  if (externalClients.some((client) => client.groups.length > 0)) protocols.push("classic");
   const hasDatabase = needsDatabase(plan);
   const timeoutsUs = (timeoutsMs: readonly number[]): number[] =>
     timeoutsMs.map((timeoutMs) => Math.min(msToUs(timeoutMs), loadUs));
@@ -84,12 +84,12 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
         replicas: typeof replicas === "number" ? undefined : replicas[index],
       })),
     ),
-    writers: [...writers, ...guests.filter(({ writes }) => writes)].map(({ name }) => name),
+    writers: [...writers, ...externalClients.filter(({ writes }) => writes)].map(({ name }) => name),
     consumers: readers.map(({ name }) => name),
     // A list of targets is split at commas, and a role's argument ends at a bracket.
     coordinated: [...new Set([...groups, ...transactionalIds])].filter((key) => !/[,;()]/.test(key)),
     hasDatabase,
-    hasGuests: guests.length > 0,
+    hasServices: externalClients.length > 0,
     hasTransactions,
     loadUs,
     recoveryUs: recoveryUs(plan),
@@ -102,7 +102,7 @@ export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
         ]),
     ),
     clientTimeoutsUs: timeoutsUs([
-      ...guests.map(() => GUEST_TIMEOUT_MS),
+      ...externalClients.map(() => KAFKAJS_TIMEOUT_MS),
       ...writers.map(({ config }) => config["request.timeout.ms"]),
       ...consumers.map(({ config }) =>
         config["group.id"] === null ? config["request.timeout.ms"] : groupSessionMs(config, plan),

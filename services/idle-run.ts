@@ -1,18 +1,18 @@
-import type { HostedRun } from "./hosted-run.ts";
-import { SetUpError } from "./system.ts";
+import type { ServicesRun } from "./services-run.ts";
+import { SetUpError } from "./system/system.ts";
 
 /** A run with no faults shows whether the system can be judged at all. One that tests nothing must not pass. */
-export function refuseIdleRun({ cluster, witness }: HostedRun, countsEffects: boolean): void {
-  const idle = cluster.plan.guests.find(({ name }) => !witness.connected.has(name));
+export function refuseIdleRun({ cluster, monitor }: ServicesRun, countsEffects: boolean): void {
+  const idle = cluster.plan.externalClients.find(({ name }) => !monitor.connected.has(name));
   if (idle !== undefined)
     throw new SetUpError(
       `${idle.name} never connected to Kafka. It may be waiting for something outside the simulation, such as a dynamic import.`,
     );
-  if (witness.handOvers.length === 0 && witness.writers.size === 0)
+  if (monitor.handOvers.length === 0 && monitor.writers.size === 0)
     throw new SetUpError(
       "No service sent a record or was given one. Add a producer to the scenario, or subscribe with fromBeginning.",
     );
-  const groups = [...witness.groups];
+  const groups = [...monitor.groups];
   const [barren] = groups.find(([, { owesEffects, destination }]) => owesEffects && destination === undefined) ?? [];
   if (barren !== undefined)
     throw new SetUpError(

@@ -3,7 +3,7 @@
 import { formatReport, printable } from "../report/text.ts";
 import { counted, joinSections, listed, section } from "../report/words/phrases.ts";
 import type { ServicesResult } from "./run.ts";
-import type { HandOver } from "./witness.ts";
+import type { HandOver } from "./system/monitor.ts";
 
 const MAX_LINES = 8;
 const MAX_LINE_LENGTH = 200;

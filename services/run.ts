@@ -1,7 +1,7 @@
 // One run of a system, with its verdict. The result is a function of the system and the faults alone.
 
 import { type RunResult, resultOf } from "../report/result.ts";
-import type { GuestSpec, HostingScenario } from "../scenarios/plan/guest-plan.ts";
+import type { ExternalClientSpec, ExternalScenario } from "../scenarios/plan/external-client-plan.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
 import { noVerdict } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
@@ -12,16 +12,16 @@ import type { Terms } from "../spec/checkers/terms.ts";
 import type { AnomalyKind } from "../spec/checkers/violation.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
-import { assemble, withMessages } from "./assembly.ts";
-import { Databases } from "./database.ts";
-import type { LogLine } from "./guest.ts";
-import { HostedRun } from "./hosted-run.ts";
 import { refuseIdleRun } from "./idle-run.ts";
 import { adaptKafkaJs } from "./kafkajs/adapt.ts";
-import type { System } from "./system.ts";
-import { observedTerms, withGuestsBlamed } from "./terms.ts";
+import { ServicesRun } from "./services-run.ts";
+import { assemble, withMessages } from "./system/assembly.ts";
+import { Databases } from "./system/database.ts";
+import type { HandOver } from "./system/monitor.ts";
+import type { LogLine } from "./system/service-process.ts";
+import type { System } from "./system/system.ts";
+import { observedTerms, withServicesBlamed } from "./terms.ts";
 import { inVirtualWorld } from "./virtual/world.ts";
-import type { HandOver } from "./witness.ts";
 
 /** Each step of a service costs far more than one of the model, so a runaway timer has to be stopped sooner. */
 const DEFAULT_MAX_EVENTS = 5_000_000;
@@ -44,31 +44,35 @@ export interface SystemRun {
   readonly result: ServicesResult;
   readonly terms: Terms;
   /** What each service turned out to do, and so what faults can be aimed at. */
-  readonly guests: Readonly<Record<string, GuestSpec>>;
+  readonly guests: Readonly<Record<string, ExternalClientSpec>>;
 }
 
-/** Takes a scenario in canonical form, with the guests of an earlier run if its faults name coordinators. */
-export async function runSystem(system: System, given: HostingScenario, tracer?: Tracer<RunEvent>): Promise<SystemRun> {
-  let hosted: HostedRun | undefined;
-  const databases = new Databases((id, caller) => hosted?.witness.takesEffect(id, caller));
+/** Takes a scenario in canonical form, with the `guests` of an earlier run if its faults name coordinators. */
+export async function runSystem(
+  system: System,
+  given: ExternalScenario,
+  tracer?: Tracer<RunEvent>,
+): Promise<SystemRun> {
+  let started: ServicesRun | undefined;
+  const databases = new Databases((id, caller) => started?.monitor.takesEffect(id, caller));
   const assembly = await assemble(system, databases);
   const scenario = { ...given, guests: given.guests ?? assembly.guests };
   const planned = planOf({ maxEvents: DEFAULT_MAX_EVENTS, ...scenario }, {});
   const plan = { ...planned, producers: withMessages(planned.producers, system) };
-  const run = new HostedRun(plan, assembly, databases, system, tracer);
-  hosted = run;
-  const { cluster, witness, venue } = run;
+  const run = new ServicesRun(plan, assembly, databases, system, tracer);
+  started = run;
+  const { cluster, monitor, runState } = run;
   await inVirtualWorld((patches) => {
-    adaptKafkaJs(patches, (guest) => run.trafficOf(guest));
-    return run.runPhases().catch((error) => Promise.reject(venue.refusal ?? noVerdict(cluster, error)));
+    adaptKafkaJs(patches, (service) => run.trafficOf(service));
+    return run.drive().catch((error) => Promise.reject(runState.refusal ?? noVerdict(cluster, error)));
   });
 
   const { history } = cluster;
-  const terms = observedTerms(cluster, witness);
-  const judgement = withGuestsBlamed(check(history, terms), witness);
-  const judged = resultOf(scenario, cluster, terms, judgement);
+  const terms = observedTerms(cluster, monitor);
+  const judgement = withServicesBlamed(check(history, terms), monitor);
+  const judged = resultOf(scenario, cluster, terms, judgement, run.inspector.inspections);
   const isCalm = !history.milestones.some(({ event }) => event.kind === "fault-start");
-  const crash = isCalm ? venue.crashes[0] : undefined;
+  const crash = isCalm ? runState.crashes[0] : undefined;
   const failures: FailureKind[] = [...(crash ? (["crash"] as const) : []), ...judged.unexpected];
   let error = crash?.error;
   if (isCalm && failures.every((kind) => kind === "skipped-record")) refuseIdleRun(run, databases.countsEffects);
@@ -79,11 +83,11 @@ export async function runSystem(system: System, given: HostingScenario, tracer?:
     error ??= thrown;
   }
   const main = judgement.anomalies.find(({ kind }) => kind === judged.storyOf);
-  const handOvers = main === undefined ? [] : handOversIn(main, witness.handOvers, history);
+  const handOvers = main === undefined ? [] : handOversIn(main, monitor.handOvers, history);
   return {
-    result: { ...judged, failures, error, handOvers, log: venue.log },
+    result: { ...judged, failures, error, handOvers, log: runState.log },
     terms,
-    guests: observedGuests(run, scenario),
+    guests: observedClients(run, scenario),
   };
 }
 
@@ -105,15 +109,17 @@ function handOversIn({ example }: AnomalyGroup, all: readonly HandOver[], { send
   );
 }
 
-function observedGuests(
-  { cluster, witness }: HostedRun,
-  { guests }: Scenario & Required<Pick<HostingScenario, "guests">>,
-): Record<string, GuestSpec> {
+function observedClients(
+  { cluster, monitor }: ServicesRun,
+  { guests }: Scenario & Required<Pick<ExternalScenario, "guests">>,
+): Record<string, ExternalClientSpec> {
   const specs = Object.keys(guests).map((application) => {
-    const hosts = cluster.plan.guests.filter((each) => each.application === application).map(({ name }) => name);
-    const writers = hosts.flatMap((host) => witness.writers.get(host) ?? []);
-    const groups = [...witness.groups].filter(([, { members }]) => hosts.some((host) => members.has(host)));
-    const spec: GuestSpec = {
+    const hosts = cluster.plan.externalClients
+      .filter((each) => each.application === application)
+      .map(({ name }) => name);
+    const writers = hosts.flatMap((host) => monitor.writers.get(host) ?? []);
+    const groups = [...monitor.groups].filter(([, { members }]) => hosts.some((host) => members.has(host)));
+    const spec: ExternalClientSpec = {
       ...present(guests[application], application),
       groups: groups.map(([group]) => group),
       transactionalIds: writers.flatMap(({ transactionalId }) => transactionalId ?? []),

@@ -2,14 +2,14 @@
 // count on its duration and its records.
 
 import fc from "fast-check";
-import type { HostingScenario } from "../scenarios/plan/guest-plan.ts";
+import type { ExternalScenario } from "../scenarios/plan/external-client-plan.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { arbitraryOf } from "../search/arbitraries.ts";
 import type { Allowance } from "../search/budget.ts";
 import { shrinkSteps } from "../search/shrink-steps.ts";
 import { simplerScenarios } from "../search/simplify.ts";
 import { runSystem, type ServicesResult } from "./run.ts";
-import type { System } from "./system.ts";
+import type { System } from "./system/system.ts";
 
 /** A bound on the time that shrinking takes, in runs so that it gives the same result anywhere. */
 const MAX_SHRINK_RUNS = 150;
@@ -36,8 +36,8 @@ export async function explore(
   const { result: calm, guests } = await runSystem(system, { ...scenario, faults: [] });
   let { simulatedMs } = calm;
   if (calm.failures.length > 0) return { runs: 0, simulatedMs, failure: calm };
-  const hosting: HostingScenario = { ...scenario, guests };
-  const samples = fc.sample(arbitraryOf({ scenario: hosting, allowance }), { seed, numRuns: runs });
+  const external: ExternalScenario = { ...scenario, guests };
+  const samples = fc.sample(arbitraryOf({ scenario: external, allowance }), { seed, numRuns: runs });
   for (const [index, sample] of samples.entries()) {
     const { result } = await runSystem(system, sample);
     simulatedMs += result.simulatedMs;

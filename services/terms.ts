@@ -7,15 +7,15 @@ import type { Judgement } from "../spec/checkers/check.ts";
 import type { ProducerTerms, ReaderTerms, Terms } from "../spec/checkers/terms.ts";
 import type { AnomalyKind, Violation } from "../spec/checkers/violation.ts";
 import { readerName } from "../spec/history/reader-history.ts";
-import type { Witness } from "./witness.ts";
+import type { Monitor } from "./system/monitor.ts";
 
 /** kafkajs's default. */
 const TRANSACTION_TIMEOUT_US = 60_000_000;
 
-export function observedTerms({ plan, history }: Cluster, { writers, groups }: Witness): Terms {
+export function observedTerms({ plan, history }: Cluster, { writers, groups }: Monitor): Terms {
   const planned = termsOf(plan);
   const producers = new Map<string, ProducerTerms>();
-  // A health check record would reach the services' handlers, so no producer sends any.
+  // A health check would reach the services' handlers, so no producer sends any.
   for (const [name, own] of planned.producers) producers.set(name, { ...own, isWorker: true });
   for (const [name, facts] of writers) {
     const { transactionalId: id } = facts;
@@ -49,7 +49,7 @@ export function observedTerms({ plan, history }: Cluster, { writers, groups }: W
       sendsGroupIdOnly: true,
       isUnfenced: false,
       isTimeoutTooShort: false,
-      isGuest: true,
+      isExternal: true,
     });
   }
   const hasTransactions = [...writers.values()].some(({ transactionalId }) => transactionalId !== undefined);
@@ -62,7 +62,7 @@ const READERS_DOING: readonly AnomalyKind[] = ["skipped-record", "duplicate-proc
 const WRITERS_DOING: readonly AnomalyKind[] = ["duplicate-write", "reordered-write", "torn-transaction", "lost-write"];
 
 /** The checkers blame Kafka for whatever they cannot excuse, which is fair only to clients whose code is known. */
-export function withGuestsBlamed({ anomalies, delivery }: Judgement, { writers, groups }: Witness): Judgement {
+export function withServicesBlamed({ anomalies, delivery }: Judgement, { writers, groups }: Monitor): Judgement {
   const kinds = [...(groups.size > 0 ? READERS_DOING : []), ...(writers.size > 0 ? WRITERS_DOING : [])];
   const blamed = (violation: Violation): Violation =>
     kinds.includes(violation.kind)

@@ -67,7 +67,7 @@ export class Listeners implements ClusterInfo {
     const gateway = new Gateway(this, {
       connect: (handler, clientId) => {
         const own = cluster.node(
-          cluster.cast.resolve([{ role: "clients" }], []).includes(clientId) ? clientId : CLIENT_HOST,
+          cluster.hosts.resolve([{ role: "clients" }], []).includes(clientId) ? clientId : CLIENT_HOST,
         );
         return own.host.process?.connect(target, handler);
       },

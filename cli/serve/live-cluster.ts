@@ -4,8 +4,8 @@ import { isInternal } from "../../model/protocol/names.ts";
 import { narrate } from "../../report/narration.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
-import { beginLoad } from "../../scenarios/run/phases.ts";
-import { noVerdict, type SimulationError } from "../../scenarios/run/simulate.ts";
+import { beginLoad, startUp } from "../../scenarios/run/phases.ts";
+import { drive, noVerdict, type SimulationError } from "../../scenarios/run/simulate.ts";
 import { MS } from "../../sim/time.ts";
 import { RecentHistory } from "./recent-history.ts";
 
@@ -33,14 +33,11 @@ export class LiveCluster {
     plan: Plan,
     private readonly audience: Audience,
   ) {
-    const clients = [...plan.producers, ...plan.consumers, ...plan.guests];
+    const clients = [...plan.producers, ...plan.consumers, ...plan.externalClients];
     const programs = new Map(clients.map(({ name }) => [name, (): void => undefined]));
     this.cluster = new Cluster(plan, {}, { programs, history: this.history });
-    try {
-      beginLoad(this.cluster);
-    } catch (error) {
-      throw noVerdict(this.cluster, error);
-    }
+    drive(this.cluster, startUp(this.cluster));
+    beginLoad(this.cluster);
     for (const { name } of clients) this.cluster.node(name).launch();
     const elapsedMs = Math.ceil(this.cluster.simulation.scheduler.nowUs / MS);
     this.startMs = performance.now() - elapsedMs;

@@ -3,7 +3,7 @@
 import { isInternal, topicOf } from "../../model/protocol/names.ts";
 import { describeTopic } from "../../report/inspection/describe-topic.ts";
 import { listed } from "../../report/words/phrases.ts";
-import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
+import type { ExternalScenario } from "../../scenarios/plan/external-client-plan.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import type { Cluster } from "../../scenarios/run/cluster.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
@@ -32,7 +32,7 @@ export class Prompt {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly scenario: HostingScenario,
+    private readonly scenario: ExternalScenario,
   ) {
     this.faultCount = cluster.plan.faults.length;
   }
@@ -66,9 +66,9 @@ export class Prompt {
   }
 
   private relieve(words: readonly string[], isRestart: boolean): string | undefined {
-    const { cast, injector } = this.cluster;
-    const host = findWord(words.join(" "), cast.everyone);
-    if (host === undefined) return unknownWord("host", words.join(" "), cast.everyone);
+    const { hosts, injector } = this.cluster;
+    const host = findWord(words.join(" "), hosts.everyone);
+    if (host === undefined) return unknownWord("host", words.join(" "), hosts.everyone);
     if (!injector.isUnderFault(host))
       return isRestart ? this.inject(faultOf(["stop", host, "for", "1s"])) : `No fault is aimed at ${host}.`;
     injector.relieve(host);
@@ -85,7 +85,7 @@ export class Prompt {
     const [fault] = planOf({ ...scenario, topics, guests, faults: [spec] }, {}).faults;
     const index = this.faultCount++;
     const { scheduler } = simulation;
-    const down = this.cluster.cast
+    const down = this.cluster.hosts
       .resolve(fault?.targets ?? [], [])
       .filter((host) => !this.cluster.node(host).host.process);
     if (fault !== undefined) injector.arm([{ ...fault, index, atUs: scheduler.nowUs - originUs + fault.atUs }]);

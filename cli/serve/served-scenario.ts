@@ -1,7 +1,7 @@
 // The cluster that `serve` runs: a scenario's, with room for real clients and limits on what it keeps.
 
 import { RELEASES, type Release } from "../../model/config/releases.ts";
-import type { HostingScenario } from "../../scenarios/plan/guest-plan.ts";
+import type { ExternalScenario } from "../../scenarios/plan/external-client-plan.ts";
 import { type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
 import type { Config, Scenario } from "../../scenarios/schema/scenario.ts";
 import { loadScenario } from "../files/load.ts";
@@ -27,7 +27,7 @@ const DEFAULT_SCENARIO: Scenario = {
   topics: {},
 };
 
-export function servedScenario(idOrFile: string | undefined, overrides: Overrides): HostingScenario {
+export function servedScenario(idOrFile: string | undefined, overrides: Overrides): ExternalScenario {
   const given = idOrFile === undefined ? withOverrides(DEFAULT_SCENARIO, overrides) : loadScenario(idOrFile, overrides);
   const isTaken = Object.hasOwn({ ...given.producers, ...given.consumers }, CLIENT_HOST);
   return {

@@ -2,7 +2,8 @@
 
 import type { InspectionPlan } from "../../scenarios/plan/inspection-plan.ts";
 import type { Cluster } from "../../scenarios/run/cluster.ts";
-import { MS, NEVER_US, SECOND } from "../../sim/time.ts";
+import type { Steps } from "../../scenarios/run/steps.ts";
+import { MS, SECOND } from "../../sim/time.ts";
 import { describeGroup, type GroupDescription } from "./describe-group.ts";
 import { describeReplica, type ReplicaDescription } from "./describe-replica.ts";
 import { describeTopic, type TopicDescription } from "./describe-topic.ts";
@@ -15,22 +16,22 @@ export type Inspection = (TopicDescription | GroupDescription | ReplicaDescripti
 export class Inspector {
   /** In order of time. */
   readonly inspections: Inspection[] = [];
-  private due: InspectionPlan[] = [];
 
-  constructor(private readonly cluster: Cluster) {}
-
-  get nextUs(): number {
-    const atUs = this.due[0]?.atUs ?? NEVER_US;
-    return atUs === NEVER_US ? Number.POSITIVE_INFINITY : this.cluster.originUs + atUs;
+  /** The same steps, with a stop for each inspection. Those whose time never comes are taken at the end. */
+  *withStops(steps: Steps, cluster: Cluster): Steps {
+    const due = cluster.plan.inspections.toSorted((left, right) => left.atUs - right.atUs);
+    for (const timeUs of steps) {
+      while (cluster.phase !== "start-up" && due[0] !== undefined && cluster.originUs + due[0].atUs <= timeUs) {
+        yield Math.max(cluster.originUs + due[0].atUs, cluster.simulation.scheduler.nowUs);
+        this.inspect(cluster, due.shift() as InspectionPlan, "");
+      }
+      yield timeUs;
+    }
+    for (const plan of due) this.inspect(cluster, plan, ", the end of the run");
   }
 
-  arm(plans: readonly InspectionPlan[]): void {
-    this.due = plans.toSorted((left, right) => left.atUs - right.atUs);
-  }
-
-  takeNext(remark = ""): void {
-    const { cluster } = this;
-    const { topic, group, partition = "", broker, offset } = this.due.shift() ?? {};
+  private inspect(cluster: Cluster, plan: InspectionPlan, remark: string): void {
+    const { topic, group, partition = "", broker, offset } = plan;
     const { nowUs } = cluster.simulation.scheduler;
     const [subject, description] =
       topic !== undefined
@@ -40,9 +41,5 @@ export class Inspector {
           : [`Log of ${partition}`, describeReplica(cluster, partition, broker, offset)];
     const title = `${subject} at ${(nowUs / SECOND).toFixed(3)} s${remark}`;
     this.inspections.push({ timeMs: nowUs / MS, title, ...description });
-  }
-
-  takeRest(): void {
-    while (this.due.length > 0) this.takeNext(", the end of the run");
   }
 }

@@ -6,16 +6,16 @@ import type { LinkRule } from "../../sim/link.ts";
 import type { Network } from "../../sim/network.ts";
 import { resetTargetOf } from "../plan/consumer-plan.ts";
 import type { FaultPlan } from "../plan/fault-plan.ts";
-import type { Supervisor } from "../run/supervisor.ts";
 import type { ConsumerAction, FaultSpec, NetworkFault, ProcessFault } from "../schema/scenario.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import type { ConsumingApplication } from "../workloads/consuming.ts";
+import type { Supervisor } from "./supervisor.ts";
 
 export type Undo = () => void;
 
 const DEFAULT_SLOWNESS = "100ms";
 
-export function afflictProcess(kind: ProcessFault, spec: FaultSpec, node: Supervisor): Undo {
+export function applyToProcess(kind: ProcessFault, spec: FaultSpec, node: Supervisor): Undo {
   const { host } = node;
   switch (kind) {
     case "stop":
@@ -41,7 +41,7 @@ export function afflictProcess(kind: ProcessFault, spec: FaultSpec, node: Superv
   }
 }
 
-export function afflictPath(
+export function applyToLinks(
   kind: NetworkFault,
   spec: FaultSpec,
   network: Network,

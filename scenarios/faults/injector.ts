@@ -7,14 +7,14 @@ import { spawn } from "../../sim/task.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
-import type { Cluster } from "../run/cluster.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
+import { isAbout, subjectsOf } from "../schema/triggers.ts";
 import { durationUs } from "../schema/units.ts";
-import { afflictPath, afflictProcess, instructConsumer, type Undo } from "./effects.ts";
+import { applyToLinks, applyToProcess, instructConsumer, type Undo } from "./effects.ts";
 import { operate } from "./operator.ts";
 import { hasRecovered } from "./recovery.ts";
 import { restartInTurn } from "./rolling-restart.ts";
-import { isAbout, subjectsOf } from "./triggers.ts";
+import type { SystemUnderTest } from "./system-under-test.ts";
 
 export interface UnfiredFault {
   /** Its place in the scenario's list, from 0. */
@@ -42,7 +42,7 @@ export class Injector {
   private readonly recovering = new Set<string>();
   private healCount = 0;
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly cluster: SystemUnderTest) {}
 
   get unfiredFaults(): UnfiredFault[] {
     return Array.from(this.unfired, ([index, reason]) => ({ index, reason }));
@@ -66,12 +66,12 @@ export class Injector {
 
   observe(event: RunEvent, node: string): void {
     if (this.waits.length === 0) return;
-    const { history, cast } = this.cluster;
+    const { history, hosts } = this.cluster;
     for (const wait of [...this.waits]) {
       const { event: name, nodes, partition } = wait.trigger;
       let subjects = subjectsOf(name, event, node, history);
       if (subjects.length === 0 || ("partition" in event && !isAbout(event.partition, partition, name))) continue;
-      if (nodes !== undefined) subjects = cast.resolve(nodes, subjects).filter((each) => subjects.includes(each));
+      if (nodes !== undefined) subjects = hosts.resolve(nodes, subjects).filter((each) => subjects.includes(each));
       if (subjects.length === 0 || --wait.remaining > 0) continue;
       remove(this.waits, wait);
       wait.onMatch(subjects);
@@ -133,16 +133,16 @@ export class Injector {
   /** Returns how to end the fault, if it is now in force. */
   private fire(fault: FaultPlan, subjects: readonly string[]): Undo | undefined {
     const { cluster } = this;
-    const { cast, simulation } = cluster;
+    const { hosts, simulation } = cluster;
     const { index, spec } = fault;
     const kind = spec.do;
     // On KRaft, the way to move the controller is to restart it.
     const isBounce = kind === "move-controller" && cluster.plan.switches.kraft;
-    const targets = cast.resolve(isBounce ? [{ role: "controller" }] : fault.targets, subjects);
+    const targets = hosts.resolve(isBounce ? [{ role: "controller" }] : fault.targets, subjects);
     const isNetwork = isOneOf(kind, NETWORK_FAULTS);
     const from = fault.from
-      ? cast.resolve(fault.from, subjects)
-      : cast.everyone.filter((name) => !targets.includes(name));
+      ? hosts.resolve(fault.from, subjects)
+      : hosts.everyone.filter((name) => !targets.includes(name));
     // With `target: brokers, from: brokers`, each broker is cut off from every other.
     const others = isNetwork ? from.filter((other) => targets.some((target) => target !== other)) : [];
     if (!isOneOf(kind, OPERATOR_ACTIONS) && (targets.length === 0 || (isNetwork && others.length === 0))) {
@@ -171,13 +171,13 @@ export class Injector {
     const undos = targets.flatMap((target) => {
       if (isOneOf(kind, CONSUMER_ACTIONS))
         return instructConsumer(kind, fault, () => cluster.node(target).host.process && cluster.consumers.get(target));
-      if (!isOneOf(kind, NETWORK_FAULTS)) return afflictProcess(kind, spec, cluster.node(target));
+      if (!isOneOf(kind, NETWORK_FAULTS)) return applyToProcess(kind, spec, cluster.node(target));
       // A pair that is both ways round in the two lists gets the fault once in each direction.
       const isRepeat = (other: string): boolean =>
         other <= target && targets.includes(other) && others.includes(target) && (spec.direction ?? "both") === "both";
       const peers = others.filter((other) => other !== target && !isRepeat(other));
       return peers.flatMap((other) =>
-        afflictPath(kind, spec, simulation.network, cluster.node(target), cluster.node(other)),
+        applyToLinks(kind, spec, simulation.network, cluster.node(target), cluster.node(other)),
       );
     });
     if (kind === "disconnect" || kind === "seek") return;

@@ -1,8 +1,8 @@
 import { brokerHost } from "../../model/protocol/names.ts";
-import type { Cluster } from "../run/cluster.ts";
+import type { SystemUnderTest } from "./system-under-test.ts";
 
 /** The broker is running and registered, and each of its replicas is in the ISR, has its role, and holds all that is committed. */
-export function hasRecovered(brokerId: number, cluster: Cluster): boolean {
+export function hasRecovered(brokerId: number, cluster: SystemUnderTest): boolean {
   const name = brokerHost(brokerId);
   const { startedBrokers, registeredBrokers, allPartitions } = cluster.history;
   if (cluster.node(name).isStopping || !startedBrokers.has(name) || !registeredBrokers.has(name)) return false;

@@ -2,9 +2,9 @@
 
 import type { Task } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
-import type { Cluster } from "../run/cluster.ts";
 import type { Undo } from "./effects.ts";
 import { hasRecovered } from "./recovery.ts";
+import type { SystemUnderTest } from "./system-under-test.ts";
 
 const POLL_US = 100 * MS;
 
@@ -16,7 +16,7 @@ export interface Roll {
   isOver(): boolean;
 }
 
-export function* restartInTurn(cluster: Cluster, { targets, downtimeUs, stop, isOver }: Roll): Task {
+export function* restartInTurn(cluster: SystemUnderTest, { targets, downtimeUs, stop, isOver }: Roll): Task {
   const { operator, plan, history } = cluster;
   for (const target of targets) {
     const { host } = cluster.node(target);

@@ -45,8 +45,8 @@ export interface ConsumerPlan extends Instance {
   readonly config: ConsumerConfig;
 }
 
-export function needsDatabase({ consumers, guests = [] }: Clients): boolean {
-  return consumers.some(({ sink }) => sink !== undefined) || guests.some(({ usesDatabase }) => usesDatabase);
+export function needsDatabase({ consumers, externalClients = [] }: Clients): boolean {
+  return consumers.some(({ sink }) => sink !== undefined) || externalClients.some(({ usesDatabase }) => usesDatabase);
 }
 
 export function resetTargetOf(end: "beginning" | "end"): ResetTarget {

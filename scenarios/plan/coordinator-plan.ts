@@ -8,14 +8,14 @@ import { LIMITS } from "../schema/limits.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import type { BrokerPlan } from "./cluster-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
-import type { GuestPlan } from "./guest-plan.ts";
+import type { ExternalClientPlan } from "./external-client-plan.ts";
 import type { ProducerPlan } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
 
 export interface Clients {
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
-  readonly guests?: readonly GuestPlan[];
+  readonly externalClients?: readonly ExternalClientPlan[];
 }
 
 /** A Kafka producer: an application's own, or a worker's. */
@@ -39,15 +39,15 @@ export function writersOf({ producers, consumers }: Clients): Writer[] {
 
 /** The groups, or the transactional ids, that a broker coordinates. */
 export function coordinatedKeys(type: CoordinatorType, clients: Clients, hasGroupCoordinator: boolean): string[] {
-  const { consumers, guests = [] } = clients;
+  const { consumers, externalClients = [] } = clients;
   if (type === "transaction")
     return writersOf(clients)
       .flatMap(({ config }) => config["transactional.id"] ?? [])
-      .concat(guests.flatMap(({ transactionalIds }) => transactionalIds));
+      .concat(externalClients.flatMap(({ transactionalIds }) => transactionalIds));
   return consumers
     .filter(({ config }) => hasGroupCoordinator || config["offsets.storage"] === "kafka")
     .flatMap(({ config }) => config["group.id"] ?? [])
-    .concat(guests.flatMap(({ groups }) => groups));
+    .concat(externalClients.flatMap(({ groups }) => groups));
 }
 
 export function partitionOfKey(type: CoordinatorType, key: string, brokers: readonly BrokerPlan[]): TopicPartition {
@@ -72,7 +72,7 @@ export function fitInternalTopics(
   const lowered: Record<string, number> = {};
   for (const type of ["group", "transaction"] as const) {
     const isUsed = coordinatedKeys(type, clients, review.switches.brokerGroupCoordinator).length > 0;
-    if (!isUsed && !clients.guests?.length) continue;
+    if (!isUsed && !clients.externalClients?.length) continue;
     const { counts, partitions } = KEYS[type];
     if (most(partitions) > LIMITS.partitions)
       review.refuse(["config", partitions], `is past the limit of ${LIMITS.partitions}`);

@@ -2,15 +2,15 @@
 
 import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
-import type { Target } from "../faults/targets.ts";
-import type { TriggerName } from "../faults/triggers.ts";
 import type { Path } from "../schema/errors.ts";
 import type { FaultSpec, Trigger } from "../schema/scenario.ts";
+import type { TriggerName } from "../schema/triggers.ts";
 import { durationUs } from "../schema/units.ts";
-import { DATABASE_HOST } from "../workloads/database.ts";
 import { type BrokerPlan, checkReplicaList } from "./cluster-plan.ts";
 import type { Names } from "./names.ts";
 import type { Review } from "./review.ts";
+import type { Target } from "./targets.ts";
+import { DATABASE_HOST } from "./targets.ts";
 
 export interface TriggerPlan {
   readonly event: TriggerName;

@@ -8,15 +8,14 @@ import {
   topicPartition,
 } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
-import { PARTITION_ROLES, ROLES, type Target } from "../faults/targets.ts";
 import type { Path } from "../schema/errors.ts";
 import type { Targets } from "../schema/scenario.ts";
 import { findWord, quoted, unknownWord } from "../schema/spelling.ts";
-import { DATABASE_HOST } from "../workloads/database.ts";
 import type { BrokerPlan } from "./cluster-plan.ts";
 import { needsDatabase } from "./consumer-plan.ts";
 import { type Clients, coordinatedKeys, partitionOfKey } from "./coordinator-plan.ts";
 import type { Review } from "./review.ts";
+import { DATABASE_HOST, PARTITION_ROLES, ROLES, type Target } from "./targets.ts";
 
 export function namesOf(
   brokers: readonly BrokerPlan[],
@@ -25,8 +24,8 @@ export function namesOf(
   partitionCounts: ReadonlyMap<string, number>,
   review: Review,
 ): Names {
-  const { producers, consumers, guests = [] } = clients;
-  const instances = [...producers, ...consumers, ...guests];
+  const { producers, consumers, externalClients = [] } = clients;
+  const instances = [...producers, ...consumers, ...externalClients];
   const single = [...servers, ...instances.map(({ name }) => name)];
   if (needsDatabase(clients)) single.push(DATABASE_HOST);
   const hosts = new Map(single.map((name) => [name, [name]]));

@@ -11,25 +11,24 @@ import { nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { DiskOptions } from "../../sim/disk.ts";
 import type { NetworkOptions } from "../../sim/link.ts";
-import { ROLES } from "../faults/targets.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import { LIMITS } from "../schema/limits.ts";
 import type { Scenario } from "../schema/scenario.ts";
 import { findWord } from "../schema/spelling.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
-import { DATABASE_HOST } from "../workloads/database.ts";
 import { planCapacity } from "./capacity-plan.ts";
 import { type BrokerPlan, planBrokers, planTopic, planVoters } from "./cluster-plan.ts";
 import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
 import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
+import { type ExternalClientPlan, type ExternalScenario, planExternalClients } from "./external-client-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
-import { type GuestPlan, type HostingScenario, planGuests } from "./guest-plan.ts";
 import { type InspectionPlan, planInspection } from "./inspection-plan.ts";
 import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
 import { Review, type Undecided } from "./review.ts";
 import { checkSize } from "./size.ts";
+import { DATABASE_HOST, ROLES } from "./targets.ts";
 
 /** The host from which topics are created and operator actions are taken. No fault touches it. */
 export const OPERATOR_HOST = "operator";
@@ -59,7 +58,7 @@ export interface Plan {
   readonly topics: readonly NewTopic[];
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
-  readonly guests: readonly GuestPlan[];
+  readonly externalClients: readonly ExternalClientPlan[];
   readonly faults: readonly FaultPlan[];
   readonly inspections: readonly InspectionPlan[];
   readonly maxFaultyBrokers: number | undefined;
@@ -69,7 +68,7 @@ export interface Plan {
 }
 
 /** Takes a scenario in canonical form. Throws ScenarioError if it cannot run. */
-export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
+export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
   const { release, network, disk } = scenario;
   const switches = resolveSwitches(release, scenario.switches);
   const capacity = planCapacity(scenario.capacity);
@@ -87,8 +86,8 @@ export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
   );
   const newTopics = planNewTopics(scenario, brokers, review);
   const allTopics = [...topics, ...newTopics.values()];
-  const guests = planGuests(scenario);
-  if (allTopics.length + guests.length === 0) review.refuse(["topics"], "there must be at least one topic");
+  const externalClients = planExternalClients(scenario);
+  if (allTopics.length + externalClients.length === 0) review.refuse(["topics"], "there must be at least one topic");
   const partitionCounts = finalPartitionCounts(scenario, allTopics, review);
 
   const producers = Object.entries(scenario.producers ?? {}).flatMap(([name, spec]) =>
@@ -97,7 +96,7 @@ export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
   const consumers = Object.entries(scenario.consumers ?? {}).flatMap(([name, spec]) =>
     planConsumers(name, spec, plugins, review),
   );
-  const clients = { producers, consumers, guests };
+  const clients = { producers, consumers, externalClients };
   checkSize({ topics: allTopics, partitionCounts, ...clients }, review);
   if (producers.length + consumers.length > LIMITS.clients) throw new ScenarioError([...review.problems.values()]);
   checkPipelines(consumers, review);
@@ -147,7 +146,7 @@ export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
     topics,
     producers,
     consumers,
-    guests,
+    externalClients,
     faults,
     inspections,
     maxFaultyBrokers: scenario.maxFaultyBrokers,
@@ -158,10 +157,10 @@ export function planOf(scenario: HostingScenario, plugins: Plugins): Plan {
 }
 
 function checkClients(clients: Clients, servers: readonly string[], names: Names, review: Review): void {
-  const { producers, consumers, guests = [] } = clients;
+  const { producers, consumers, externalClients = [] } = clients;
   const taken = [...servers, ...ROLES, ZOOKEEPER_HOST, OPERATOR_HOST];
   if (needsDatabase(clients)) taken.push(DATABASE_HOST);
-  for (const [path, instances] of groupBy([...producers, ...consumers, ...guests], ({ path }) => path)) {
+  for (const [path, instances] of groupBy([...producers, ...consumers, ...externalClients], ({ path }) => path)) {
     for (const name of new Set(instances.flatMap(({ application, name }) => [application, name]))) {
       if (findWord(name, taken) !== undefined)
         review.refuse(path, "this name is taken by another client, a broker or a role");

@@ -8,12 +8,17 @@ import type { Path } from "../schema/errors.ts";
 import type { Configured, ProducerSpec } from "../schema/scenario.ts";
 import { unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
-import type { Message } from "../workloads/writer.ts";
 import { type Instance, instanceSuffixes, withSuffix } from "./instances.ts";
 import type { Review } from "./review.ts";
 
 const DEFAULT_RATE = 10;
 const DEFAULT_VALUE_BYTES = 100;
+
+export interface Message {
+  readonly partition: number | undefined;
+  readonly key: string | null;
+  readonly value: string | null;
+}
 
 export interface ProducerPlan extends Instance {
   readonly topic: string;

@@ -14,7 +14,6 @@ import { standAtFirstStart } from "../../model/kraft/quorum-state.ts";
 import { MAX_BROKER_ID, METADATA_PARTITION, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { ZkClient } from "../../model/zookeeper/client.ts";
 import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
-import { Inspector } from "../../report/inspection/inspector.ts";
 import { present } from "../../sim/assert.ts";
 import { getOrCreate, uniform } from "../../sim/collections.ts";
 import type { Program } from "../../sim/context.ts";
@@ -23,18 +22,20 @@ import { spawn, type Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import { young } from "../../sim/young.ts";
-import type { RunContext, RunEvent } from "../../spec/history/events.ts";
+import type { PhaseEvent, RunContext, RunEvent } from "../../spec/history/events.ts";
 import { History } from "../../spec/history/history.ts";
+import { Hosts } from "../faults/hosts.ts";
 import { Injector } from "../faults/injector.ts";
-import { Cast } from "../faults/targets.ts";
+import { Supervisor } from "../faults/supervisor.ts";
+import type { SystemUnderTest } from "../faults/system-under-test.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
 import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
+import { DATABASE_HOST } from "../plan/targets.ts";
 import { ConsumingApplication } from "../workloads/consuming.ts";
-import { DATABASE_HOST, runDatabase } from "../workloads/database.ts";
+import { runDatabase } from "../workloads/database.ts";
 import type { ApplicationEnvironment } from "../workloads/environment.ts";
 import { ProducingApplication } from "../workloads/producing.ts";
 import { digestEvent } from "./digest.ts";
-import { Supervisor } from "./supervisor.ts";
 
 const OPERATOR_SESSION_US = 30 * SECOND;
 
@@ -48,22 +49,22 @@ export interface Watcher {
 }
 
 /** Neither changes the run. */
-export interface Onlookers {
+export interface Observers {
   readonly tracer?: Tracer<RunEvent> | undefined;
   readonly watcher?: Watcher | undefined;
 }
 
 /** For a run with real programs in it. */
-export interface Hosting {
-  /** By host. Each guest needs one. One for an application takes its place, and one for the database runs beside it. */
+export interface ExternalPrograms {
+  /** By host. Each external client needs one. One for an application takes its place, and one for the database runs beside it. */
   readonly programs: ReadonlyMap<string, Program<RunEvent>>;
   readonly history?: History;
 }
 
-export class Cluster {
+export class Cluster implements SystemUnderTest {
   readonly history: History;
   readonly simulation: Simulation<RunEvent>;
-  readonly cast: Cast;
+  readonly hosts: Hosts;
   readonly injector = new Injector(this);
   /** Each application's and each server's latest process. */
   readonly producers = new Map<string, ProducingApplication>();
@@ -75,9 +76,9 @@ export class Cluster {
   usageUnderLoad: ReadonlyMap<string, Usage> = new Map();
   readonly produced = new ProducerUsage();
   producedUnderLoad = this.produced;
-  readonly inspector: Inspector;
   /** The hosts that the brokers and the applications depend on. */
-  readonly services: readonly string[];
+  readonly backends: readonly string[];
+  phase: PhaseEvent["phase"] | "start-up" = "start-up";
   /** The instant from which the scenario's times count. */
   originUs = 0;
   /**
@@ -90,8 +91,8 @@ export class Cluster {
 
   constructor(
     readonly plan: Plan,
-    { tracer, watcher }: Onlookers,
-    { programs, history = new History() }: Hosting = { programs: new Map() },
+    { tracer, watcher }: Observers,
+    { programs, history = new History() }: ExternalPrograms = { programs: new Map() },
   ) {
     const { seed, maxEvents, network, disk, switches } = plan;
     const { injector } = this;
@@ -107,16 +108,15 @@ export class Cluster {
     const hasDatabase = needsDatabase(plan);
     const brokers = plan.brokers.map(nameOf).sort();
     const metadata = switches.kraft ? plan.voterIds.map(nodeHost) : [ZOOKEEPER_HOST];
-    this.services = [...metadata.filter((name) => !brokers.includes(name)), ...(hasDatabase ? [DATABASE_HOST] : [])];
-    this.cast = new Cast(
+    this.backends = [...metadata.filter((name) => !brokers.includes(name)), ...(hasDatabase ? [DATABASE_HOST] : [])];
+    this.hosts = new Hosts(
       history,
       brokers,
-      [...plan.producers, ...plan.consumers, ...plan.guests].map(nameOf),
-      this.services,
+      [...plan.producers, ...plan.consumers, ...plan.externalClients].map(nameOf),
+      this.backends,
       metadata,
     );
 
-    this.inspector = new Inspector(this);
     this.addServers();
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
     const environment = (context: RunContext): ApplicationEnvironment => ({
@@ -144,7 +144,7 @@ export class Cluster {
         programs.get(each.name) ??
           ((context) => this.consumers.set(each.name, new ConsumingApplication(environment(context), each))),
       );
-    for (const { name } of plan.guests) this.add(name, present(programs.get(name), `the program of ${name}`));
+    for (const { name } of plan.externalClients) this.add(name, present(programs.get(name), `the program of ${name}`));
     if (hasDatabase)
       this.add(DATABASE_HOST, (context) => {
         runDatabase(context);
@@ -171,26 +171,6 @@ export class Cluster {
       admin.close();
       done?.(result);
     });
-  }
-
-  /** Runs until the condition holds, looking once a step. Returns false if the deadline comes first. */
-  runUntil(condition: () => boolean, stepUs: number, deadlineUs: number): boolean {
-    const { scheduler } = this.simulation;
-    while (!condition()) {
-      if (scheduler.nowUs >= deadlineUs) return false;
-      this.advanceTo(Math.min(scheduler.nowUs + stepUs, deadlineUs));
-    }
-    return true;
-  }
-
-  /** It stops on the way for each inspection that falls due. */
-  advanceTo(timeUs: number): void {
-    const { simulation, inspector } = this;
-    while (inspector.nextUs <= timeUs) {
-      simulation.scheduler.runUntil(Math.max(inspector.nextUs, simulation.scheduler.nowUs));
-      inspector.takeNext();
-    }
-    simulation.scheduler.runUntil(timeUs);
   }
 
   private watchNetwork(watcher: Watcher): void {

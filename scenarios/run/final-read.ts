@@ -9,18 +9,19 @@ import { spawn, type Task } from "../../sim/task.ts";
 import { MS, NEVER_US, SECOND } from "../../sim/time.ts";
 import type { RunContext } from "../../spec/history/events.ts";
 import type { Cluster } from "./cluster.ts";
+import { type Steps, until } from "./steps.ts";
 
 const FETCH_BYTES = 1_000_000;
 const REQUEST_TIMEOUT_US = 120 * SECOND;
 /** A leader can be changing just as it is read, so a partition gets a few tries. */
 const ATTEMPTS = 3;
 
-export function readFinalLogs(cluster: Cluster): void {
+export function* readFinalLogs(cluster: Cluster): Steps {
   const { history, operator } = cluster;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const unread = [...history.partitions.values()].filter(({ finalLog }) => finalLog === undefined);
     if (unread.length === 0) return;
-    if (attempt > 0) cluster.advanceTo(operator.nowUs + SECOND);
+    if (attempt > 0) yield operator.nowUs + SECOND;
     let reading = 0;
     for (const [leader, led] of groupBy(unread, ({ state }) => state?.leader ?? NO_BROKER)) {
       if (leader === NO_BROKER) continue;
@@ -35,7 +36,7 @@ export function readFinalLogs(cluster: Cluster): void {
         () => reading--,
       );
     }
-    cluster.runUntil(() => reading === 0, MS, NEVER_US);
+    yield* until(operator, () => reading === 0, MS, NEVER_US);
   }
 }
 

@@ -5,12 +5,12 @@ import { Usage } from "../../model/capacity/usage.ts";
 import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
-import type { Terms } from "../../spec/checkers/terms.ts";
 import type { PhaseEvent } from "../../spec/history/events.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
 import type { Cluster } from "./cluster.ts";
 import { readFinalLogs } from "./final-read.ts";
-import { isReplicated, settle } from "./settle.ts";
+import { type ClientControl, isReplicated, settle } from "./settle.ts";
+import { type Steps, until } from "./steps.ts";
 
 const START_UP_LIMIT_US = 600 * SECOND;
 /** A start-up longer than this does not come out of the scenario's duration. */
@@ -19,69 +19,73 @@ const QUICK_START_US = 1 * SECOND;
 /** The cluster did not come up, so the run shows nothing. */
 export class StartUpError extends Error {}
 
-export function runPhases(cluster: Cluster, terms: Terms): void {
-  cluster.advanceTo(beginLoad(cluster));
+export function* runPhases(cluster: Cluster, clients: ClientControl): Steps {
+  yield* startUp(cluster);
+  yield* runAfterStartUp(cluster, clients);
+}
+
+export function* runAfterStartUp(cluster: Cluster, clients: ClientControl): Steps {
+  yield beginLoad(cluster);
+  cluster.usageUnderLoad = new Map(Array.from(cluster.usage, ([name, usage]) => [name, { ...usage }]));
+  cluster.producedUnderLoad = { ...cluster.produced };
   heal(cluster);
-  settle(cluster, terms);
-  conclude(cluster);
+  clients.afterHealing?.();
+  yield* settle(cluster, clients);
+  clients.beforeFinalRead?.();
+  enter(cluster, "final-read");
+  yield* readFinalLogs(cluster);
+  enter(cluster, "end");
 }
 
-function enter({ simulation }: Cluster, phase: PhaseEvent["phase"]): void {
-  simulation.emit({ kind: "phase", phase }, OPERATOR_HOST);
+export function enter(cluster: Cluster, phase: PhaseEvent["phase"]): void {
+  cluster.phase = phase;
+  cluster.simulation.emit({ kind: "phase", phase }, OPERATOR_HOST);
 }
 
-/** Starts the cluster, and sets the clients and faults going. Returns the last instant of the load. */
-export function beginLoad(cluster: Cluster): number {
+/** Sets the clients and faults going. Returns the last instant of the load. */
+export function beginLoad(cluster: Cluster, originUs = originAfter(cluster.simulation.scheduler.nowUs)): number {
   const { plan, simulation, injector } = cluster;
   const { scheduler } = simulation;
-  startUp(cluster);
-  const originUs = scheduler.nowUs > QUICK_START_US ? Math.ceil(scheduler.nowUs / SECOND) * SECOND : 0;
   cluster.originUs = originUs;
   cluster.firstDueUs = plan.costs === undefined ? 0 : scheduler.nowUs;
   for (const usage of cluster.usage.values()) Object.assign(usage, new Usage());
   enter(cluster, "faults");
-  for (const { name } of plan.guests) cluster.node(name).launch();
+  for (const { name } of plan.externalClients) cluster.node(name).launch();
   for (const { name, startUs } of [...plan.consumers, ...plan.producers]) {
     scheduler.timer(() => cluster.node(name).launch()).setAt(originUs + Math.min(startUs, plan.loadUs));
   }
   injector.arm(plan.faults);
-  cluster.inspector.arm(plan.inspections);
   return Math.max(originUs + plan.loadUs - 1, scheduler.nowUs);
 }
 
+function originAfter(startUpUs: number): number {
+  return startUpUs > QUICK_START_US ? Math.ceil(startUpUs / SECOND) * SECOND : 0;
+}
+
 export function heal(cluster: Cluster): void {
-  cluster.usageUnderLoad = new Map(Array.from(cluster.usage, ([name, usage]) => [name, { ...usage }]));
-  cluster.producedUnderLoad = { ...cluster.produced };
   enter(cluster, "heal");
   cluster.injector.heal();
 }
 
-export function conclude(cluster: Cluster): void {
-  enter(cluster, "final-read");
-  readFinalLogs(cluster);
-  enter(cluster, "end");
-  cluster.inspector.takeRest();
-}
-
-function startUp(cluster: Cluster): void {
+export function* startUp(cluster: Cluster): Steps {
   const { plan, history } = cluster;
-  const waitFor = (what: string, condition: () => boolean): void => {
-    if (cluster.runUntil(condition, 2 * MS, START_UP_LIMIT_US)) return;
+  function* waitFor(what: string, condition: () => boolean): Steps {
+    if (yield* until(cluster.simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US)) return;
     throw new StartUpError(
       `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
     );
-  };
-  for (const name of cluster.services) cluster.node(name).launch();
+  }
+  for (const name of cluster.backends) cluster.node(name).launch();
   for (const [index, { name }] of plan.brokers.entries()) {
     cluster.node(name).launch();
-    if (index === 0 && !plan.switches.kraft) waitFor("a controller", () => history.controller !== undefined);
+    if (index === 0 && !plan.switches.kraft) yield* waitFor("a controller", () => history.controller !== undefined);
   }
   let isUp = false;
   if (plan.switches.kraft && !plan.switches.raftAnnouncesCommits)
     cluster.administer((admin) => hurry(admin, () => isUp));
-  waitFor("its brokers", () => history.startedBrokers.size === plan.brokers.length);
+  yield* waitFor("its brokers", () => history.startedBrokers.size === plan.brokers.length);
   cluster.administer((admin) => createTopics(admin, plan.topics));
-  waitFor(
+  yield* waitFor(
     "its topics",
     () => history.topics.size === plan.topics.length && [...history.partitions.values()].every(isReplicated),
   );

@@ -12,19 +12,41 @@ import type { ReaderHistory } from "../../spec/history/reader-history.ts";
 import { NO_RECORD, type ReplicaHistory } from "../../spec/history/replica-history.ts";
 import { Backlog } from "./backlog.ts";
 import type { Cluster } from "./cluster.ts";
+import type { Steps } from "./steps.ts";
 import { defaultSettleUs } from "./timing.ts";
 
 const STEP_US = 100 * MS;
 const HEALTH_CHECK_EVERY_US = 1 * SECOND;
 
-export function settle(cluster: Cluster, terms: Terms): void {
+/** How a run waits for its clients. Real programs have hooks and waits that the simulated applications do not need. */
+export interface ClientControl {
+  /** Those of real programs are observed, so they change as the run goes on. */
+  terms(): Terms;
+  /** The time between two looks at the cluster. */
+  readonly stepUs?: number;
+  /** All must be settled at two looks, this far apart. */
+  readonly secondLookUs?: number;
+  /** How much longer than the model's clients they may rightly take. */
+  readonly extraSettleUs?: number;
+  /** Whether they have no work in hand that the history cannot show. */
+  isIdle?(): boolean;
+  afterHealing?(): void;
+  beforeFinalRead?(): void;
+}
+
+export function* settle(cluster: Cluster, clients: ClientControl): Steps {
   const { plan, history } = cluster;
   const { scheduler } = cluster.simulation;
+  // With acks=0 a send has succeeded while its record is still on the way, so that takes a second look.
+  const hasAcks0 = [...clients.terms().producers.values()].some(({ acks }) => acks === 0);
+  const { stepUs = STEP_US, secondLookUs = hasAcks0 ? stepUs : 0, extraSettleUs = 0 } = clients;
   const hasOpenTransaction = openTransactionFinder(history);
   // A pool can work on long after its consumer has read and committed everything.
   const pooledCount = (): number => [...cluster.consumers.values()].reduce((sum, each) => sum + each.pooledCount, 0);
   let nextHealthCheckUs = scheduler.nowUs + STEP_US;
   const isSettled = (): boolean => {
+    if (clients.isIdle?.() === false) return false;
+    const terms = clients.terms();
     const unwritten = unwrittenPartitions(history, terms);
     if (scheduler.nowUs >= nextHealthCheckUs) {
       nextHealthCheckUs = scheduler.nowUs + HEALTH_CHECK_EVERY_US;
@@ -39,7 +61,7 @@ export function settle(cluster: Cluster, terms: Terms): void {
     return (
       unwritten.length === 0 &&
       pooledCount() === 0 &&
-      plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name)) &&
+      areBrokersUp(cluster) &&
       [...history.senders.values()].every(
         ({ pendingCount, transaction }) => pendingCount === 0 && transaction === undefined,
       ) &&
@@ -49,28 +71,31 @@ export function settle(cluster: Cluster, terms: Terms): void {
       )
     );
   };
-  // With acks=0 a send has succeeded while its record is still on the way, so that takes a second look.
-  const isHasty = [...terms.producers.values()].some(({ acks }) => acks === 0);
-  let wasSettled = false;
-  const staysSettled = (): boolean => {
-    const before = wasSettled;
-    wasSettled = isSettled();
-    return wasSettled && (before || !isHasty);
-  };
   const isSlow = plan.consumers.some(
     ({ processingUs, delayUs, sink, commit }) =>
       processingUs + delayUs > 0 || sink !== undefined || commit === "per-record",
   );
-  const backlog = new Backlog(history, terms);
+  const backlog = new Backlog(history, clients.terms());
+  let wasSettled = false;
   let pooledBefore: number;
   do {
     pooledBefore = pooledCount();
-    const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan));
-    if (cluster.runUntil(staysSettled, STEP_US, deadlineUs)) return;
+    const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan) + extraSettleUs);
+    for (;;) {
+      const isConfirmed = wasSettled || secondLookUs === 0;
+      wasSettled = isSettled();
+      if (wasSettled && isConfirmed) return;
+      if (scheduler.nowUs >= deadlineUs) break;
+      yield Math.min(scheduler.nowUs + (wasSettled ? secondLookUs : stepUs), deadlineUs);
+    }
   } while (
     plan.settleUs === undefined &&
     (((isSlow || plan.costs !== undefined) && backlog.hasShrunk()) || pooledCount() < pooledBefore)
   );
+}
+
+export function areBrokersUp({ plan, history }: Cluster): boolean {
+  return plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name));
 }
 
 /** Every assigned replica is in the ISR, has taken up its role, and has all that the leader has. */
@@ -108,7 +133,7 @@ function isAstray({ reads, lastReadOffset }: ReaderHistory, { actingLeader }: Pa
 }
 
 /** It reads a leader's log again only when that has changed. */
-export function openTransactionFinder({ sends }: History): (partition: PartitionHistory) => boolean {
+function openTransactionFinder({ sends }: History): (partition: PartitionHistory) => boolean {
   const known = new Map<ReplicaHistory, { readonly version: string; readonly isOpen: boolean }>();
   return (partition) => {
     const { actingLeader: leader, removals } = partition;

@@ -4,8 +4,9 @@ import { EventLimitError } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
 import type { Terms } from "../../spec/checkers/terms.ts";
 import type { Plan } from "../plan/plan.ts";
-import { Cluster, type Onlookers } from "./cluster.ts";
+import { Cluster, type Observers } from "./cluster.ts";
 import { runPhases, StartUpError } from "./phases.ts";
+import type { Steps } from "./steps.ts";
 import { termsOf } from "./terms-of-plan.ts";
 
 /** The run has no verdict: it hit a limit, or the simulator broke one of its own rules. */
@@ -24,15 +25,25 @@ export class SimulationError extends Error {
   }
 }
 
-export function simulate(plan: Plan, onlookers: Onlookers): { readonly cluster: Cluster; readonly terms: Terms } {
+/** `withStops` may add times at which the clock stops, to look at the cluster. */
+export function simulate(
+  plan: Plan,
+  observers: Observers,
+  withStops = (steps: Steps, _cluster: Cluster): Steps => steps,
+): { readonly cluster: Cluster; readonly terms: Terms } {
   const terms = termsOf(plan);
-  const cluster = new Cluster(plan, onlookers);
+  const cluster = new Cluster(plan, observers);
+  drive(cluster, withStops(runPhases(cluster, { terms: () => terms }), cluster));
+  return { cluster, terms };
+}
+
+/** Takes the steps as fast as it can. */
+export function drive(cluster: Cluster, steps: Iterable<number>): void {
   try {
-    runPhases(cluster, terms);
+    for (const timeUs of steps) cluster.simulation.scheduler.runUntil(timeUs);
   } catch (error) {
     throw noVerdict(cluster, error);
   }
-  return { cluster, terms };
 }
 
 export function noVerdict({ simulation }: Cluster, error: unknown): SimulationError {

@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import { API_NAMES, type ApiName } from "../../model/protocol/messages.ts";
 import { MAX_BROKER_ID } from "../../model/protocol/names.ts";
-import { TRIGGER_NAMES } from "../faults/triggers.ts";
 import { configOf } from "./config-schema.ts";
 import { LIMITS } from "./limits.ts";
 import {
@@ -13,6 +12,7 @@ import {
   PROCESS_FAULTS,
   type Trigger,
 } from "./scenario.ts";
+import { TRIGGER_NAMES } from "./triggers.ts";
 import { bandwidth, byShape, duration, fields, list, onOrOff, text, wholeNumber, word, words } from "./values.ts";
 
 export const brokerId: z.ZodType<number> = wholeNumber(0, MAX_BROKER_ID);

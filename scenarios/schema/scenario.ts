@@ -6,7 +6,7 @@ import type { ApiName } from "../../model/protocol/messages.ts";
 import type { Codec } from "../../model/protocol/records.ts";
 import type { PowerLossDamage } from "../../sim/disk.ts";
 import type { AnomalyKind } from "../../spec/checkers/violation.ts";
-import type { TriggerName } from "../faults/triggers.ts";
+import type { TriggerName } from "./triggers.ts";
 
 /** The version of the scenario file format. */
 export const SCENARIO_FORMAT = 1;

@@ -8,8 +8,9 @@ import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
+import { DATABASE_HOST } from "../plan/targets.ts";
 import type { Sink } from "../schema/scenario.ts";
-import { DATABASE_HOST, DATABASE_MESSAGE_BYTES, type DatabaseRequest, type DatabaseResponse } from "./database.ts";
+import { DATABASE_MESSAGE_BYTES, type DatabaseRequest, type DatabaseResponse } from "./database.ts";
 import type { Destination } from "./destination.ts";
 import type { ApplicationEnvironment } from "./environment.ts";
 

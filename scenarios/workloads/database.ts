@@ -5,7 +5,6 @@ import { getOrCreate } from "../../sim/collections.ts";
 import type { RunContext } from "../../spec/history/events.ts";
 import type { Sink } from "../schema/scenario.ts";
 
-export const DATABASE_HOST = "database";
 export const DATABASE_MESSAGE_BYTES = 100;
 
 export interface Insert {

@@ -1,5 +1,4 @@
-import type { ProducerPlan } from "../plan/producer-plan.ts";
-import type { Message } from "./writer.ts";
+import type { Message, ProducerPlan } from "../plan/producer-plan.ts";
 
 /** Values repeat, so that a long run shares them. The history tells records apart by their send ids. */
 const DISTINCT_VALUE_BYTES = 10_000;

@@ -1,5 +1,5 @@
 import type { Disk } from "../../sim/disk.ts";
-import type { Message } from "./writer.ts";
+import type { Message } from "../plan/producer-plan.ts";
 
 interface Entry {
   readonly message: Message;

@@ -6,11 +6,11 @@ import { indexOf, type TopicPartition } from "../../model/protocol/names.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
-import type { ProducerPlan } from "../plan/producer-plan.ts";
+import type { Message, ProducerPlan } from "../plan/producer-plan.ts";
 import type { ApplicationEnvironment } from "./environment.ts";
 import { Messages } from "./messages.ts";
 import { Outbox } from "./outbox.ts";
-import { type Message, Writer } from "./writer.ts";
+import { Writer } from "./writer.ts";
 
 const CATCH_UP_US = 5 * SECOND;
 

@@ -11,15 +11,10 @@ import type { Task } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import type { TransactionEvent } from "../../spec/history/events.ts";
+import type { Message } from "../plan/producer-plan.ts";
 import { type ApplicationEnvironment, clientEnvironment, crash, endStep } from "./environment.ts";
 
 const RETRY_AFTER_TIMEOUT_US = 100 * MS;
-
-export interface Message {
-  readonly partition: number | undefined;
-  readonly key: string | null;
-  readonly value: string | null;
-}
 
 export class Writer {
   readonly producer: Producer;

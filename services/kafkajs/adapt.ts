@@ -3,8 +3,8 @@
 import { createRequire } from "node:module";
 import { gzipSync, unzipSync } from "node:zlib";
 import type { Consumer, ConsumerConfig, Producer, ProducerConfig } from "kafkajs";
-import { type Guest, guests } from "../guest.ts";
-import { SetUpError } from "../system.ts";
+import { currentService, type ServiceProcess } from "../system/service-process.ts";
+import { SetUpError } from "../system/system.ts";
 import type { Patches } from "../virtual/patches.ts";
 import type { Traffic } from "./traffic.ts";
 import { watchConsumer } from "./watch-consumer.ts";
@@ -20,17 +20,20 @@ function load(path: string): Record<string, object> & { readonly prototype: obje
   }
 }
 
-export function adaptKafkaJs(patches: Patches, trafficOf: (guest: Guest | undefined) => Traffic | undefined): void {
+export function adaptKafkaJs(
+  patches: Patches,
+  trafficOf: (service: ServiceProcess | undefined) => Traffic | undefined,
+): void {
   const { prototype } = load("src/index.js");
   let producerCount = 0;
   patches.wrap(prototype, "producer", (real, self, args) => {
-    const [producer, traffic] = [Reflect.apply(real, self, args) as Producer, trafficOf(guests.getStore())];
+    const [producer, traffic] = [Reflect.apply(real, self, args) as Producer, trafficOf(currentService.getStore())];
     return traffic
       ? watchProducer(producer, (args[0] ?? {}) as ProducerConfig, traffic, 2 * producerCount++)
       : producer;
   });
   patches.wrap(prototype, "consumer", (real, self, args) => {
-    const [consumer, traffic] = [Reflect.apply(real, self, args) as Consumer, trafficOf(guests.getStore())];
+    const [consumer, traffic] = [Reflect.apply(real, self, args) as Consumer, trafficOf(currentService.getStore())];
     return traffic ? watchConsumer(consumer, args[0] as ConsumerConfig, traffic) : consumer;
   });
 
@@ -40,8 +43,8 @@ export function adaptKafkaJs(patches: Patches, trafficOf: (guest: Guest | undefi
 
   // Its own gzip runs on a thread.
   patches.virtualize(load("src/protocol/message/compression/gzip.js"), {
-    compress: async (_guest, { buffer }) => gzipSync(buffer),
-    decompress: async (_guest, buffer) => unzipSync(buffer),
+    compress: async (_service, { buffer }) => gzipSync(buffer),
+    decompress: async (_service, buffer) => unzipSync(buffer),
   });
 
   // Each connection looks at its queue every millisecond, even when that is empty. A request that is queued looks again.
@@ -49,7 +52,7 @@ export function adaptKafkaJs(patches: Patches, trafficOf: (guest: Guest | undefi
     load("src/network/requestQueue/index.js").prototype,
     "scheduleCheckPendingRequests",
     (real, self, args) =>
-      guests.getStore() && (self as { pending: unknown[] }).pending.length === 0
+      currentService.getStore() && (self as { pending: unknown[] }).pending.length === 0
         ? undefined
         : Reflect.apply(real, self, args),
   );

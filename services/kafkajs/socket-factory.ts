@@ -6,14 +6,14 @@ import { brokerHost } from "../../model/protocol/names.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
 import type { ClusterInfo } from "../../wire/apis/api.ts";
 import { Gateway } from "../../wire/gateway.ts";
-import { EPOCH_MS } from "../guest.ts";
-import type { KafkaConfig } from "../system.ts";
+import { EPOCH_MS } from "../system/service-process.ts";
+import type { KafkaConfig } from "../system/system.ts";
 import type { Traffic } from "./traffic.ts";
 
 const PORT = 9092;
 
 export function kafkaConfigFor(traffic: Traffic, { release, switches, brokers }: Plan): KafkaConfig {
-  const { context, venue } = traffic.guest;
+  const { context, runState } = traffic.service;
   const clusterInfo: ClusterInfo = {
     release,
     switches,
@@ -26,7 +26,7 @@ export function kafkaConfigFor(traffic: Traffic, { release, switches, brokers }:
     brokers: hosts.map((host) => `${host}:${PORT}`),
     socketFactory: ({ host, onConnect }): Socket => {
       if (!hosts.includes(host))
-        throw venue.refuse(
+        throw runState.refuse(
           `${context.name} connects to ${host}, which is not simulated. Use the brokers of kafkaConfig.`,
         );
       return new SimulatedSocket(traffic, clusterInfo, host, onConnect) as unknown as Socket;
@@ -45,26 +45,26 @@ class SimulatedSocket extends EventEmitter {
     onConnect: () => void,
   ) {
     super();
-    const { guest, witness } = traffic;
+    const { service, monitor } = traffic;
     let isOpen = false;
     this.gateway = new Gateway(clusterInfo, {
-      connect: (handler) => guest.context.connect(host, handler),
+      connect: (handler) => service.context.connect(host, handler),
       beforeRequest: (request) => traffic.beforeRequest(request),
       afterResponse: (request, response) => traffic.afterResponse(request, response),
       opened: () => {
         isOpen = true;
-        guest.enter(onConnect);
+        service.enter(onConnect);
       },
-      write: (frame) => guest.enter(() => this.emit("data", frame)),
+      write: (frame) => service.enter(() => this.emit("data", frame)),
       closed: () => {
         const refusal = Object.assign(new Error(`connect ECONNREFUSED ${host}:${PORT}`), { code: "ECONNREFUSED" });
         this.unref();
         // It may be the client's own write that closed it, and no socket calls back from inside a write.
-        guest.context.after(0, () => guest.enter(() => (isOpen ? this.emit("end") : this.emit("error", refusal))));
+        service.context.after(0, () => service.enter(() => (isOpen ? this.emit("end") : this.emit("error", refusal))));
       },
     });
-    witness.connected.add(guest.context.name);
-    guest.handles.add(this);
+    monitor.connected.add(service.context.name);
+    service.handles.add(this);
     this.gateway.open();
   }
 
@@ -79,6 +79,6 @@ class SimulatedSocket extends EventEmitter {
   }
 
   unref(): void {
-    this.traffic.guest.handles.delete(this);
+    this.traffic.service.handles.delete(this);
   }
 }

@@ -6,8 +6,8 @@ import type { FetchPartition, ProduceRequest, Request, Response } from "../../mo
 import { NO_OFFSET, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
 import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import type { Guest } from "../guest.ts";
-import type { GroupFacts, Witness } from "../witness.ts";
+import type { GroupFacts, Monitor } from "../system/monitor.ts";
+import type { ServiceProcess } from "../system/service-process.ts";
 
 /** It carries a send's id from `send` to the wire, where it is taken off again. */
 export const SEND_HEADER = "highwater-send";
@@ -42,8 +42,8 @@ export class Traffic {
   private readonly readings = new Map<TopicPartition, Reading>();
 
   constructor(
-    readonly guest: Guest,
-    readonly witness: Witness,
+    readonly service: ServiceProcess,
+    readonly monitor: Monitor,
   ) {}
 
   sendIdAt({ partition, offset }: Place): number {
@@ -54,7 +54,7 @@ export class Traffic {
     if (request.api === "Produce") return this.identified(request);
     if (request.api === "JoinGroup") this.noteJoin(request.groupId, request.protocols[0]?.subscription.topics ?? []);
     if (request.api === "Fetch") for (const wanted of request.partitions) this.notePosition(wanted);
-    const facts = request.api === "TxnOffsetCommit" ? this.witness.groups.get(request.groupId) : undefined;
+    const facts = request.api === "TxnOffsetCommit" ? this.monitor.groups.get(request.groupId) : undefined;
     if (facts !== undefined) facts.commitsInTransactions = true;
     return request;
   }
@@ -83,7 +83,8 @@ export class Traffic {
       }
     } else if (request.api === "Heartbeat" && response.api === "Heartbeat") {
       const membership = this.memberships.get(request.groupId);
-      if (membership !== undefined) membership.confirmedUs = response.error === "NONE" ? this.guest.context.nowUs : -1;
+      if (membership !== undefined)
+        membership.confirmedUs = response.error === "NONE" ? this.service.context.nowUs : -1;
     }
   }
 
@@ -115,8 +116,8 @@ export class Traffic {
     membership.confirmedUs = -1;
     for (const topic of topics) {
       if (getOrCreate(this.groupsByTopic, topic, () => group) !== group)
-        throw this.guest.venue.refuse(
-          `${this.guest.context.name} reads ${topic} in two groups, whose fetches cannot be told apart. Make them two services.`,
+        throw this.service.runState.refuse(
+          `${this.service.context.name} reads ${topic} in two groups, whose fetches cannot be told apart. Make them two services.`,
         );
       membership.facts.topics.add(topic);
     }
@@ -131,17 +132,17 @@ export class Traffic {
     const [first, last] = span ?? [NO_OFFSET, NO_OFFSET];
     if (offset < first || offset > last) {
       const reason = lookedUp?.offset === offset ? lookedUp.reason : "seek";
-      this.witness.emitFor(this.guest, group, { kind: "position", partition, reason, offset, previousOffset: first });
+      this.monitor.emitFor(this.service, group, { kind: "position", partition, reason, offset, previousOffset: first });
       reading.isOutOfRange = false;
     } else if (offset > first) {
-      this.witness.emitFor(this.guest, group, { kind: "pass", partition, offset: offset - 1 });
+      this.monitor.emitFor(this.service, group, { kind: "pass", partition, offset: offset - 1 });
     }
     reading.span = [offset, offset];
   }
 
   private foreignCopy(): Error {
-    const { venue, context } = this.guest;
-    return venue.refuse(
+    const { runState, context } = this.service;
+    return runState.refuse(
       `${context.name} uses a client that highwater did not see being made. Make each producer and consumer inside the start function, and install only one copy of kafkajs.`,
     );
   }

@@ -9,15 +9,15 @@ export function watchConsumer(
   { groupId: group, readUncommitted }: ConsumerConfig,
   traffic: Traffic,
 ): Consumer {
-  const { guest, witness } = traffic;
-  if (!guest.isAlive) return real;
+  const { service, monitor } = traffic;
+  if (!service.isAlive) return real;
   traffic.memberships.set(group, {
-    facts: witness.joins(guest.context.name, group, !readUncommitted),
+    facts: monitor.joins(service.context.name, group, !readUncommitted),
     confirmedUs: -1,
   });
 
   real.on(real.events.CRASH, ({ payload: { error, restart } }) => {
-    if (!restart) guest.venue.crashes.push({ host: guest.context.name, error });
+    if (!restart) service.runState.crashes.push({ host: service.context.name, error });
   });
 
   const handle = async (
@@ -27,7 +27,7 @@ export function watchConsumer(
   ): Promise<void> => {
     for (const { offset, key, value, headers = {} } of messages) {
       const place = { partition: topicPartition(topic, index), offset: Number(offset) };
-      witness.handsOver(guest, { group, ...place, sendId: traffic.sendIdAt(place) }, { topic, key, value, headers });
+      monitor.handsOver(service, { group, ...place, sendId: traffic.sendIdAt(place) }, { topic, key, value, headers });
     }
     traffic.handlersRunning++;
     try {

@@ -5,8 +5,8 @@ import type { SendError } from "../../model/producer/records.ts";
 import { ERRORS } from "../../model/protocol/errors.ts";
 import { NO_OFFSET } from "../../model/protocol/names.ts";
 import type { TransactionEvent } from "../../spec/history/events.ts";
-import type { IdentifiedRecord } from "../system.ts";
-import type { WriterFacts } from "../witness.ts";
+import type { WriterFacts } from "../system/monitor.ts";
+import type { IdentifiedRecord } from "../system/system.ts";
 import { SEND_HEADER, type Traffic } from "./traffic.ts";
 
 type Settings = Pick<WriterFacts, "isIdempotent" | "transactionalId">;
@@ -29,7 +29,7 @@ function watchTransaction(
 ): Transaction {
   let isOver = false;
   const report = (step: TransactionEvent["step"]): void => {
-    if (!isOver) traffic.guest.context.emit({ kind: "transaction", step, producer });
+    if (!isOver) traffic.service.context.emit({ kind: "transaction", step, producer });
     isOver ||= step === "committed" || step === "aborted";
   };
   const ending = (call: "commit" | "abort", outcome: "committed" | "aborted") => async (): Promise<void> => {
@@ -48,7 +48,7 @@ function watchTransaction(
 }
 
 function watchSends(real: Sender, settings: Settings, traffic: Traffic, producer: number): Sender {
-  const { guest, witness, places } = traffic;
+  const { service, monitor, places } = traffic;
   const watched = async <Result>(
     acks: number,
     call: (tag: <T extends Pick<ProducerRecord, "topic" | "messages">>(record: T) => T) => Promise<Result>,
@@ -57,7 +57,7 @@ function watchSends(real: Sender, settings: Settings, traffic: Traffic, producer
     const report = (error: SendError): void => {
       for (const sendId of sendIds) {
         const { partition, offset = NO_OFFSET } = places.get(sendId) ?? {};
-        guest.context.emit({
+        service.context.emit({
           kind: "send-result",
           sendId,
           error,
@@ -67,14 +67,14 @@ function watchSends(real: Sender, settings: Settings, traffic: Traffic, producer
       }
     };
     const tagged = (topic: string, message: Message): Message => {
-      const sendId = witness.sends(guest, producer, { ...settings, topic, acks }, asRead(topic, message));
+      const sendId = monitor.sends(service, producer, { ...settings, topic, acks }, asRead(topic, message));
       sendIds.push(sendId);
       return { ...message, headers: { ...message.headers, [SEND_HEADER]: String(sendId) } };
     };
     try {
       // kafkajs is left to complain of arguments that make no sense.
       const result = await call((record) =>
-        Array.isArray(record?.messages) && guest.isAlive
+        Array.isArray(record?.messages) && service.isAlive
           ? { ...record, messages: record.messages.map((message) => tagged(record.topic, message)) }
           : record,
       );

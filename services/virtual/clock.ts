@@ -1,10 +1,10 @@
-// Every way in which a guest can read the time.
+// Every way in which a service can read the time.
 
 import { MS, SECOND } from "../../sim/time.ts";
-import { type Guest, guests } from "../guest.ts";
+import { currentService, type ServiceProcess } from "../system/service-process.ts";
 import type { Patches } from "./patches.ts";
 
-function uptimeUs({ context, startedUs }: Guest): number {
+function uptimeUs({ context, startedUs }: ServiceProcess): number {
   return context.nowUs - startedUs;
 }
 
@@ -12,14 +12,14 @@ export function virtualizeClock(patches: Patches): void {
   patches.virtualize(Date, { now: ({ dateMs }) => dateMs });
   const virtualDate = new Proxy(Date, {
     construct: (real, args, target): object =>
-      Reflect.construct(real, args.length === 0 && guests.getStore() ? [real.now()] : args, target),
+      Reflect.construct(real, args.length === 0 && currentService.getStore() ? [real.now()] : args, target),
     apply: (real): string => new real(real.now()).toString(),
   });
   patches.set(globalThis, "Date", virtualDate);
-  patches.virtualize(performance, { now: (guest) => uptimeUs(guest) / MS });
+  patches.virtualize(performance, { now: (service) => uptimeUs(service) / MS });
   patches.virtualize(process.hrtime, { bigint: ({ context }) => BigInt(context.nowUs) * 1000n });
   patches.virtualize(process, {
-    uptime: (guest) => uptimeUs(guest) / SECOND,
+    uptime: (service) => uptimeUs(service) / SECOND,
     hrtime({ context }, [seconds, nanoseconds] = [0, 0]): [number, number] {
       const elapsedUs = context.nowUs - seconds * SECOND - nanoseconds / 1000;
       return [Math.floor(elapsedUs / SECOND), (elapsedUs % SECOND) * 1000];

@@ -1,9 +1,9 @@
-import { type Guest, guests } from "../guest.ts";
+import { currentService, type ServiceProcess } from "../system/service-process.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: what is patched has every kind of signature
 type AnyFunction = (...args: any[]) => unknown;
 // biome-ignore lint/suspicious/noExplicitAny: as above
-export type Virtual = (guest: Guest, ...args: any[]) => unknown;
+export type Virtual = (service: ServiceProcess, ...args: any[]) => unknown;
 
 /** Changes to globals and modules, all of which are undone together. */
 export class Patches {
@@ -24,12 +24,12 @@ export class Patches {
     this.set(owner, key, new Proxy(Reflect.get(owner, key) as AnyFunction, { apply }));
   }
 
-  /** A guest that calls one of these gets the virtual one. Any other code, such as the test runner's, gets the real one. */
+  /** A service that calls one of these gets the virtual one. Any other code, such as the test runner's, gets the real one. */
   virtualize(owner: object, virtuals: Readonly<Record<string, Virtual>>): void {
     for (const [key, virtual] of Object.entries(virtuals)) {
       this.wrap(owner, key, (real, self, args) => {
-        const guest = guests.getStore();
-        return guest === undefined ? Reflect.apply(real, self, args) : virtual(guest, ...args);
+        const service = currentService.getStore();
+        return service === undefined ? Reflect.apply(real, self, args) : virtual(service, ...args);
       });
     }
   }

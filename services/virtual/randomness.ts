@@ -1,24 +1,25 @@
-// Every way in which a guest can get a random number. They all come from one seeded stream of its host.
+// Every way in which a service can get a random number. They all come from one seeded stream of its host.
 
 import crypto from "node:crypto";
-import type { Guest } from "../guest.ts";
+import type { ServiceProcess } from "../system/service-process.ts";
 import type { Patches } from "./patches.ts";
 
 type Callback = (error: null, result: unknown) => void;
 
-function below({ context }: Guest, bound: number): number {
+function below({ context }: ServiceProcess, bound: number): number {
+  // The name of the stream seeds it, so saved replays depend on it.
   return context.random("guest").below(bound);
 }
 
-function fill<View extends ArrayBufferView>(guest: Guest, view: View, offset = 0, length?: number): View {
+function fill<View extends ArrayBufferView>(service: ServiceProcess, view: View, offset = 0, length?: number): View {
   const bytes = new Uint8Array(view.buffer, view.byteOffset + offset, length ?? view.byteLength - offset);
-  for (const index of bytes.keys()) bytes[index] = below(guest, 256);
+  for (const index of bytes.keys()) bytes[index] = below(service, 256);
   return view;
 }
 
-function randomUUID(guest: Guest): string {
+function randomUUID(service: ServiceProcess): string {
   return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (slot) =>
-    (slot === "x" ? below(guest, 16) : 8 + below(guest, 4)).toString(16),
+    (slot === "x" ? below(service, 16) : 8 + below(service, 4)).toString(16),
   );
 }
 
@@ -29,15 +30,15 @@ function delivered(args: readonly unknown[], result: unknown): unknown {
 }
 
 export function virtualizeRandomness(patches: Patches): void {
-  patches.virtualize(Math, { random: (guest) => below(guest, 2 ** 53) / 2 ** 53 });
-  patches.virtualize(crypto.webcrypto, { getRandomValues: (guest, view) => fill(guest, view), randomUUID });
+  patches.virtualize(Math, { random: (service) => below(service, 2 ** 53) / 2 ** 53 });
+  patches.virtualize(crypto.webcrypto, { getRandomValues: (service, view) => fill(service, view), randomUUID });
   patches.virtualize(crypto, {
     randomUUID,
     randomFillSync: fill,
-    randomBytes: (guest, size, ...rest) => delivered(rest, fill(guest, Buffer.alloc(size))),
-    randomInt(guest, ...args): unknown {
+    randomBytes: (service, size, ...rest) => delivered(rest, fill(service, Buffer.alloc(size))),
+    randomInt(service, ...args): unknown {
       const [max, min = 0] = args.filter((arg) => typeof arg === "number").reverse() as [number, number?];
-      return delivered(args, min + below(guest, max - min));
+      return delivered(args, min + below(service, max - min));
     },
   });
 }

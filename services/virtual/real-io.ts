@@ -1,11 +1,11 @@
-// Whatever would call a guest back on the wall's clock ends the run, with an explanation. Connections and new
+// Whatever would call a service back on the wall's clock ends the run, with an explanation. Connections and new
 // processes are stopped before they happen. The rest is noticed as Node sets it going.
 
 import { createHook } from "node:async_hooks";
 import childProcess from "node:child_process";
 import dgram from "node:dgram";
 import net from "node:net";
-import { type Guest, guests } from "../guest.ts";
+import { currentService, type ServiceProcess } from "../system/service-process.ts";
 import type { Patches, Virtual } from "./patches.ts";
 
 const FAKE_IT = "Give it a fake instead, wrapped with database() if it should outlive a crash.";
@@ -41,16 +41,21 @@ function callSite(): Error {
   return site;
 }
 
-function refuse({ venue, context }: Guest, deed: string, advice: string, { stack = "" }: Error = callSite()): Error {
+function refuse(
+  { runState, context }: ServiceProcess,
+  deed: string,
+  advice: string,
+  { stack = "" }: Error = callSite(),
+): Error {
   const caller = stack
     .split("\n")
     .find((frame) => /:\d+/.test(frame) && !frame.includes("node:") && !frame.includes(OWN_FOLDER));
-  return venue.refuse(`${context.name} ${deed}, so the run could not be repeated. ${advice}\n${caller ?? ""}`);
+  return runState.refuse(`${context.name} ${deed}, so the run could not be repeated. ${advice}\n${caller ?? ""}`);
 }
 
 function forbid(deed: string, advice = FAKE_IT): Virtual {
-  return (guest) => {
-    throw refuse(guest, deed, advice);
+  return (service) => {
+    throw refuse(service, deed, advice);
   };
 }
 
@@ -70,16 +75,16 @@ export function forbidRealIo(patches: Patches): void {
 
   const hook = createHook({
     init(_id, type, _trigger, resource): void {
-      const guest = type === "PROMISE" ? undefined : guests.getStore();
-      if (guest === undefined) return;
+      const service = type === "PROMISE" ? undefined : currentService.getStore();
+      if (service === undefined) return;
       const [, deed, advice = ""] = DEEDS.find(([pattern]) => pattern.test(type)) ?? [];
-      if (deed !== undefined) refuse(guest, deed, advice);
+      if (deed !== undefined) refuse(service, deed, advice);
       if (type === "Timeout") patches.onUndo(() => clearTimeout(resource as NodeJS.Timeout));
       if (!MAY_USE_THREADS.test(type)) return;
       const site = callSite();
       queueMicrotask(() => {
         if ("ondone" in resource || "cb" in resource)
-          refuse(guest, "gave zlib or crypto work to a thread", USE_SYNC, site);
+          refuse(service, "gave zlib or crypto work to a thread", USE_SYNC, site);
       });
     },
   }).enable();

@@ -1,10 +1,10 @@
-// A guest's timers, which are its process's own on the simulated clock.
+// A service's timers, which are its process's own on the simulated clock.
 
 import timers from "node:timers";
 import timerPromises from "node:timers/promises";
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
-import type { Guest } from "../guest.ts";
+import type { ServiceProcess } from "../system/service-process.ts";
 import type { Patches, Virtual } from "./patches.ts";
 
 /** A turn of the event loop takes some time, or a loop of them would stop the clock. */
@@ -14,7 +14,7 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 type Callback = (...args: unknown[]) => unknown;
 
 /** The timers that have been turned into numbers. */
-const numbered = new WeakMap<Guest, VirtualTimer[]>();
+const numbered = new WeakMap<ServiceProcess, VirtualTimer[]>();
 
 /** Stands for Node's Timeout and Immediate. */
 class VirtualTimer {
@@ -23,15 +23,15 @@ class VirtualTimer {
   private isCleared = false;
 
   constructor(
-    private readonly guest: Guest,
+    private readonly service: ServiceProcess,
     callback: () => unknown,
     private readonly delayUs: number,
     repeats = false,
   ) {
-    this.timer = guest.context.timer(() => {
+    this.timer = service.context.timer(() => {
       if (repeats) this.timer.setIn(delayUs);
-      else guest.handles.delete(this);
-      guest.enter(callback);
+      else service.handles.delete(this);
+      service.enter(callback);
     });
     this.refresh();
   }
@@ -43,13 +43,13 @@ class VirtualTimer {
 
   ref(): this {
     this.isReferenced = true;
-    if (this.timer.armed) this.guest.handles.add(this);
+    if (this.timer.armed) this.service.handles.add(this);
     return this;
   }
 
   unref(): this {
     this.isReferenced = false;
-    this.guest.handles.delete(this);
+    this.service.handles.delete(this);
     return this;
   }
 
@@ -60,13 +60,13 @@ class VirtualTimer {
   close(): this {
     this.isCleared = true;
     this.timer.cancel();
-    this.guest.handles.delete(this);
+    this.service.handles.delete(this);
     return this;
   }
 
   [Symbol.toPrimitive](): number {
-    const own = numbered.get(this.guest) ?? [];
-    numbered.set(this.guest, own);
+    const own = numbered.get(this.service) ?? [];
+    numbered.set(this.service, own);
     return own.indexOf(this) + 1 || own.push(this);
   }
 }
@@ -78,7 +78,7 @@ function delayUsOf(delayMs: unknown): number {
 }
 
 function sleep(
-  guest: Guest,
+  service: ServiceProcess,
   delayUs: number,
   value?: unknown,
   options: { signal?: AbortSignal } = {},
@@ -94,30 +94,31 @@ function sleep(
       signal?.removeEventListener("abort", abort);
       resolve(value);
     };
-    const timer = new VirtualTimer(guest, wake, delayUs);
+    const timer = new VirtualTimer(service, wake, delayUs);
     if (signal?.aborted) abort();
     else signal?.addEventListener("abort", abort, { once: true });
   });
 }
 
 const CALLBACK_TIMERS: Readonly<Record<string, Virtual>> = {
-  setTimeout: (guest, callback: Callback, delayMs, ...args) =>
-    new VirtualTimer(guest, () => callback(...args), delayUsOf(delayMs)),
-  setInterval: (guest, callback: Callback, delayMs, ...args) =>
-    new VirtualTimer(guest, () => callback(...args), delayUsOf(delayMs), true),
-  setImmediate: (guest, callback: Callback, ...args) => new VirtualTimer(guest, () => callback(...args), IMMEDIATE_US),
+  setTimeout: (service, callback: Callback, delayMs, ...args) =>
+    new VirtualTimer(service, () => callback(...args), delayUsOf(delayMs)),
+  setInterval: (service, callback: Callback, delayMs, ...args) =>
+    new VirtualTimer(service, () => callback(...args), delayUsOf(delayMs), true),
+  setImmediate: (service, callback: Callback, ...args) =>
+    new VirtualTimer(service, () => callback(...args), IMMEDIATE_US),
 };
 
 const PROMISE_TIMERS: Readonly<Record<string, Virtual>> = {
-  setTimeout: (guest, delayMs, value, options) => sleep(guest, delayUsOf(delayMs), value, options),
-  setImmediate: (guest, value, options) => sleep(guest, IMMEDIATE_US, value, options),
-  async *setInterval(guest, delayMs, value, options): AsyncGenerator<unknown> {
-    for (;;) yield await sleep(guest, delayUsOf(delayMs), value, options);
+  setTimeout: (service, delayMs, value, options) => sleep(service, delayUsOf(delayMs), value, options),
+  setImmediate: (service, value, options) => sleep(service, IMMEDIATE_US, value, options),
+  async *setInterval(service, delayMs, value, options): AsyncGenerator<unknown> {
+    for (;;) yield await sleep(service, delayUsOf(delayMs), value, options);
   },
 };
 
-function clear(guest: Guest, timer: unknown): void {
-  (timer instanceof VirtualTimer ? timer : numbered.get(guest)?.[Number(timer) - 1])?.close();
+function clear(service: ServiceProcess, timer: unknown): void {
+  (timer instanceof VirtualTimer ? timer : numbered.get(service)?.[Number(timer) - 1])?.close();
 }
 
 export function virtualizeTimers(patches: Patches): void {
@@ -125,10 +126,10 @@ export function virtualizeTimers(patches: Patches): void {
     patches.virtualize(owner, { ...CALLBACK_TIMERS, clearTimeout: clear, clearInterval: clear, clearImmediate: clear });
   patches.virtualize(timerPromises, PROMISE_TIMERS);
   patches.virtualize(AbortSignal, {
-    timeout(guest, delayMs): AbortSignal {
+    timeout(service, delayMs): AbortSignal {
       const controller = new AbortController();
       const reason = new DOMException("The operation was aborted due to timeout", "TimeoutError");
-      new VirtualTimer(guest, () => controller.abort(reason), delayUsOf(delayMs)).unref();
+      new VirtualTimer(service, () => controller.abort(reason), delayUsOf(delayMs)).unref();
       return controller.signal;
     },
   });

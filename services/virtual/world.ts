@@ -1,5 +1,5 @@
 import { syncBuiltinESMExports } from "node:module";
-import { guests } from "../guest.ts";
+import { currentService } from "../system/service-process.ts";
 import { virtualizeClock } from "./clock.ts";
 import { captureOutput } from "./output.ts";
 import { Patches } from "./patches.ts";
@@ -20,7 +20,7 @@ const VIRTUALIZERS = [
 /** Globals are shared, so runs take turns, even those of concurrent tests. */
 let lastTurn: Promise<unknown> = Promise.resolve();
 
-/** While `run` goes on, guests get virtual timers, dates and randomness. Afterwards everything is as it was. */
+/** While `run` goes on, services get virtual timers, dates and randomness. Afterwards everything is as it was. */
 export function inVirtualWorld<T>(run: (patches: Patches) => Promise<T>): Promise<T> {
   const turn = lastTurn.then(async () => {
     const patches = new Patches();
@@ -31,7 +31,7 @@ export function inVirtualWorld<T>(run: (patches: Patches) => Promise<T>): Promis
     } finally {
       patches.undo();
       syncBuiltinESMExports();
-      guests.disable();
+      currentService.disable();
     }
   });
   lastTurn = turn.catch(() => undefined);

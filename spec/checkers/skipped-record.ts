@@ -117,9 +117,9 @@ export function dutyStartOf(partition: PartitionHistory, { name, moves }: Reader
 /** A record that has been read may still be on its way to a destination, or be read again. */
 export function pointOfNoReturn(
   { position, committedOffset, moves, stores }: ReaderHistory,
-  { destination, isGuest }: ReaderTerms,
+  { destination, isExternal }: ReaderTerms,
 ): number {
-  if (destination === undefined || isGuest) return position;
+  if (destination === undefined || isExternal) return position;
   const move = moves.at(-1);
   const stored = stores.length > 0 ? stores.at(stores.length - 1) : undefined;
   const storedSinceMove = stored !== undefined && stored.timeUs >= (move?.timeUs ?? 0) ? stored.offset + 1 : 0;
@@ -136,7 +136,7 @@ function explain(found: Case, history: History, terms: Terms): { timeUs: number;
     return { timeUs: jump.timeUs, excuse: excuseForJump(jump, found, history, terms) };
   const { timesUs, offsets } = reader.reads;
   const next = timesUs.values.findIndex((timeUs, index) => timeUs >= sinceUs && (offsets.at(index) as number) > offset);
-  const timeUs = timesUs.at(next) ?? (found.own.isGuest ? history.endUs : sinceUs);
+  const timeUs = timesUs.at(next) ?? (found.own.isExternal ? history.endUs : sinceUs);
   const lostDisk = partition.diskLosses.some((loss) => loss.timeUs <= timeUs) ? "disk-loss" : undefined;
   // A stored offset has no epoch, and a worker's offsets can outlive its output.
   const isBlind = found.own.destination === "with-offsets" || wasRead || jump !== undefined;

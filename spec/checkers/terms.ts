@@ -46,7 +46,7 @@ export interface ReaderTerms {
   readonly coordinatorPartition: TopicPartition | undefined;
   readonly isTimeoutTooShort: boolean;
   /** It is real code. The run has waited for it to go quiet, so nothing that it has read is still on its way. */
-  readonly isGuest?: boolean;
+  readonly isExternal?: boolean;
   /** The records that it may rightly leave without effect. */
   readonly unowedIds?: readonly number[];
 }

@@ -9,7 +9,8 @@ import { internalTopic } from "../../dist/model/coordinator/internal-topics.js";
 import { coordinatedKeys } from "../../dist/scenarios/plan/coordinator-plan.js";
 import { planOf } from "../../dist/scenarios/plan/plan.js";
 import { Cluster } from "../../dist/scenarios/run/cluster.js";
-import { runPhases } from "../../dist/scenarios/run/phases.js";
+import { runAfterStartUp, startUp } from "../../dist/scenarios/run/phases.js";
+import { drive } from "../../dist/scenarios/run/simulate.js";
 import { termsOf } from "../../dist/scenarios/run/terms-of-plan.js";
 import { withOverrides } from "../../dist/scenarios/schema/overrides.js";
 import { MS, SECOND } from "../../dist/sim/time.js";
@@ -48,11 +49,15 @@ export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
       { watcher },
     );
     delayStarts(cluster, startUps, upTo);
-    idleAfterStartUp(cluster, upTo(MOST_IDLE_US));
-    runPhases(cluster, terms);
+    const { scheduler } = cluster.simulation;
+    const idleUs = upTo(MOST_IDLE_US);
+    drive(cluster, startUp(cluster));
+    // Some of a broker's timers start with its first partition, which in the real run was the rehearsal's.
+    scheduler.runUntil(scheduler.nowUs + idleUs);
+    drive(cluster, runAfterStartUp(cluster, { terms: () => terms }));
     const outcome = outcomeOf(cluster.history, terms, errors);
     // A periodic election can fall in a real run's slower ending, so leaders are watched for as long here.
-    cluster.advanceTo(Math.max(cluster.simulation.scheduler.nowUs, cluster.originUs + realLengthUs));
+    scheduler.runUntil(Math.max(scheduler.nowUs, cluster.originUs + realLengthUs));
     return { ...outcome, ...leadershipOf(cluster.history) };
   });
 }
@@ -87,24 +92,13 @@ function blurred(plan, seed, drawHandlingUs) {
   };
 }
 
-/** Some of a broker's timers start with its first partition, which in the real run was the rehearsal's. */
-function idleAfterStartUp(cluster, idleUs) {
-  const runUntil = cluster.runUntil.bind(cluster);
-  cluster.runUntil = (...limits) => {
-    const isMet = runUntil(...limits);
-    if (cluster.originUs === 0 && cluster.history.topics.size > 0)
-      cluster.advanceTo(cluster.simulation.scheduler.nowUs + idleUs);
-    return isMet;
-  };
-}
-
 function delayStarts(cluster, startUps, upTo) {
-  const { plan, cast, simulation } = cluster;
-  const voters = cast.resolve([{ role: "metadata" }], []);
-  const clients = cast.resolve([{ role: "clients" }], []);
+  const { plan, hosts, simulation } = cluster;
+  const voters = hosts.resolve([{ role: "metadata" }], []);
+  const clients = hosts.resolve([{ role: "clients" }], []);
   const restarts = startUps.filter(({ isRestart }) => isRestart);
   const votersUs = SECOND + upTo(MOST_STAGGER_US);
-  for (const name of cast.everyone) {
+  for (const name of hosts.everyone) {
     const node = cluster.node(name);
     const isClient = clients.includes(name);
     const first = startUps.find((each) => each.node === name && !each.isRestart);

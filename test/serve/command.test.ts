@@ -7,7 +7,8 @@ import { RecentHistory } from "../../cli/serve/recent-history.ts";
 import { servedScenario } from "../../cli/serve/served-scenario.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
-import { beginLoad } from "../../scenarios/run/phases.ts";
+import { beginLoad, startUp } from "../../scenarios/run/phases.ts";
+import { drive } from "../../scenarios/run/simulate.ts";
 import { ROOT } from "../support/command.ts";
 import { eventually, servers } from "./support.ts";
 
@@ -113,9 +114,10 @@ test("what a served cluster holds stops growing under load", () => {
     }
   })();
   const cluster = new Cluster(planOf({ ...served, ...load }, {}), {}, { programs: new Map(), history });
+  drive(cluster, startUp(cluster));
   beginLoad(cluster);
   const heldAfter = (minutes) => {
-    cluster.advanceTo(minutes * 60e6);
+    drive(cluster, [minutes * 60e6]);
     const disks = ["broker-1", "controller-1"].map((name) => cluster.node(name).host.disk);
     const files = disks.flatMap(({ directories }) =>
       [...directories.values()].flatMap((each) => [...each.files.values()]),

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { parseScenario } from "../../scenarios/schema/parse.ts";
+import { parseScenario } from "../../scenarios/parse.ts";
 import { withFaultAt, withOverridesInText } from "../../viz/playground/edits.ts";
 import { fragmentOf, textsOf } from "../../viz/playground/link.ts";
 import { sentenceOf } from "../../viz/run/sentences.ts";

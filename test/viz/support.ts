@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parse } from "yaml";
-import { parseScenario } from "../../scenarios/schema/parse.ts";
+import { parseScenario } from "../../scenarios/parse.ts";
 import { recordScenario } from "../../viz/recording/record.ts";
 import { Run } from "../../viz/run/run.ts";
 

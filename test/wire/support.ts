@@ -3,7 +3,8 @@ import { RecentHistory } from "../../cli/serve/recent-history.ts";
 import { resolveSwitches } from "../../model/config/switches.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
-import { beginLoad } from "../../scenarios/run/phases.ts";
+import { beginLoad, startUp } from "../../scenarios/run/phases.ts";
+import { drive } from "../../scenarios/run/simulate.ts";
 import { APIS, offeredBy } from "../../wire/codec.ts";
 import { Gateway } from "../../wire/gateway.ts";
 
@@ -47,6 +48,7 @@ export function broker(release = "4.1") {
     {},
   );
   const cluster = new Cluster(plan, {}, { programs: new Map([["client", () => {}]]), history: new RecentHistory() });
+  drive(cluster, startUp(cluster));
   beginLoad(cluster);
   const { scheduler } = cluster.simulation;
   const wait = (ms) => scheduler.runUntil(scheduler.nowUs + 1000 * ms);

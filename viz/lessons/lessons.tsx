@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { parse } from "yaml";
-import { parseScenario } from "../../scenarios/schema/parse.ts";
+import { parseScenario } from "../../scenarios/parse.ts";
 import { CONTROLLER_LANE } from "../lanes/node-lanes.ts";
 import { namesOf } from "../playground/comparisons.ts";
 import { fragmentOf } from "../playground/link.ts";

@@ -5,8 +5,8 @@ import { tags } from "@lezer/highlight";
 import { basicSetup, EditorView } from "codemirror";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { parseScenario } from "../../scenarios/parse.ts";
 import { pathText, ScenarioError } from "../../scenarios/schema/errors.ts";
-import { parseScenario } from "../../scenarios/schema/parse.ts";
 
 const COLOURS = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--accent)" },

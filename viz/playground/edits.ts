@@ -1,9 +1,9 @@
 // The playground's controls change the scenario's text, so that the text is always the whole scenario.
 
 import { type Document, isMap, isSeq, parseDocument } from "yaml";
+import { parseScenario, tidied } from "../../scenarios/parse.ts";
 import { type Path, ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
-import { parseScenario, tidied } from "../../scenarios/schema/parse.ts";
 import type { FaultSpec } from "../../scenarios/schema/scenario.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { SECOND } from "../../sim/time.ts";

@@ -1,7 +1,7 @@
 // The simulator's thread. It takes a scenario's text or a trace file, and answers with a recording.
 
 import { parseTrace, type Trace } from "../../report/trace-file.ts";
-import { parseScenario } from "../../scenarios/schema/parse.ts";
+import { parseScenario } from "../../scenarios/parse.ts";
 import { recordScenario, recordTrace } from "../recording/record.ts";
 import type { Recording } from "../recording/recording.ts";
 import { textOf } from "./files.ts";

@@ -4,20 +4,20 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { nodeHost, topicOf, ZOOKEEPER_HOST } from "../../../dist/model/protocol/names.js";
+import { indexOf, nodeHost, topicOf, ZOOKEEPER_HOST } from "../../../dist/model/protocol/names.js";
+import { Hosts } from "../../../dist/scenarios/faults/hosts.js";
 import { Injector } from "../../../dist/scenarios/faults/injector.js";
-import { Cast } from "../../../dist/scenarios/faults/targets.js";
+import { Supervisor } from "../../../dist/scenarios/faults/supervisor.js";
 import { OPERATOR_HOST } from "../../../dist/scenarios/plan/plan.js";
-import { Supervisor } from "../../../dist/scenarios/run/supervisor.js";
 import { Scheduler } from "../../../dist/sim/scheduler.js";
 import { wait } from "../../../dist/sim/task.js";
 import { MS } from "../../../dist/sim/time.js";
 import { History } from "../../../dist/spec/history/history.js";
-import { BrokerWitness } from "./broker-witness.mjs";
-import { ClientWitness } from "./client-witness.mjs";
+import { BrokerMonitor } from "./broker-monitor.mjs";
+import { ClientMonitor } from "./client-monitor.mjs";
 import { clockUs, Journal } from "./journal.mjs";
 import { JvmHost, livingJvms } from "./jvm-host.mjs";
-import { MetadataWitness } from "./metadata-witness.mjs";
+import { MetadataMonitor } from "./metadata-monitor.mjs";
 import { kraftOrders, zookeeperOrders } from "./orders.mjs";
 import { Programs } from "./programs.mjs";
 import { LoopbackNetwork } from "./proxy.mjs";
@@ -45,6 +45,10 @@ export class RealCluster {
   stalls = [];
   originUs = 0;
   injector = new Injector(this);
+  /** As in the simulated cluster. A real consumer has no pool of workers, and a real broker's usage is not counted. */
+  producers = new Map();
+  consumers = new Map();
+  usage = new Map();
   #zeroUs = clockUs();
   #scheduler = new Scheduler(Number.POSITIVE_INFINITY);
   #nodes = new Map();
@@ -61,9 +65,9 @@ export class RealCluster {
     const brokers = plan.brokers.map(({ name }) => name).sort();
     const clients = [...plan.producers, ...plan.consumers].map(({ name }) => name);
     const metadata = plan.switches.kraft ? plan.voterIds.map(nodeHost) : [ZOOKEEPER_HOST];
-    this.services = metadata.filter((name) => !brokers.includes(name));
-    this.cast = new Cast(this.history, brokers, clients, this.services, metadata);
-    this.proxy = new LoopbackNetwork([...this.cast.everyone, OPERATOR_HOST], plan.network, this.fail);
+    this.backends = metadata.filter((name) => !brokers.includes(name));
+    this.hosts = new Hosts(this.history, brokers, clients, this.backends, metadata);
+    this.proxy = new LoopbackNetwork([...this.hosts.everyone, OPERATOR_HOST], plan.network, this.fail);
     this.simulation.network = this.proxy;
     rmSync(journalFile, { force: true });
     this.journal = new Journal(journalFile);
@@ -75,13 +79,13 @@ export class RealCluster {
     const { plan, scenario, proxy } = this;
     await proxy.reservePorts();
     this.programs = new Programs(scenario, plan, proxy);
-    this.metadata = new MetadataWitness(plan.topics, (event) => this.#record(event, "metadata"));
+    this.metadata = new MetadataMonitor(plan.topics, (event) => this.#record(event, "metadata"));
     if (!plan.switches.kraft) this.#add(ZOOKEEPER_HOST, (folder) => this.programs.zookeeper(folder));
     for (const id of new Set([...plan.voterIds, ...plan.brokers.map(({ id }) => id)]))
       this.#add(nodeHost(id), (folder) => this.programs.server(id, folder));
     for (const { name } of plan.brokers) {
       const { host } = this.node(name);
-      host.broker = new BrokerWitness(join(host.folder, "logs"), {
+      host.broker = new BrokerMonitor(join(host.folder, "logs"), {
         emit: (event) => this.#emit(event, name),
         sendIdOf: (value) => this.#sendIds.get(value?.split(" ", 1)[0]),
         nowUs: () => this.#scheduler.nowUs,
@@ -89,6 +93,8 @@ export class RealCluster {
     }
     for (const each of plan.producers) this.#add(each.name, () => this.programs.producer(each)).application = each;
     for (const each of plan.consumers) this.#add(each.name, () => this.programs.consumer(each)).application = each;
+    for (const { name } of plan.producers)
+      this.producers.set(name, { healthCheck: (partitions) => this.#healthCheck(name, partitions) });
     this.#add(OPERATOR_HOST, () => this.programs.operator());
   }
 
@@ -112,9 +118,9 @@ export class RealCluster {
     return words;
   }
 
-  healthCheck(producer, indexes) {
+  #healthCheck(producer, partitions) {
     const { host } = this.node(producer);
-    if (host.isReady) host.tell("healthCheck", clockUs(), ...indexes);
+    if (host.isReady) host.tell("healthCheck", clockUs(), ...partitions.map(indexOf));
   }
 
   /** Reads the journal and fires the timers until the condition holds. Returns false if the time runs out first. */
@@ -150,7 +156,7 @@ export class RealCluster {
     host.broker?.noteStart();
     if (application === undefined) return;
     const emit = (event) => this.#emit(event, name);
-    host.client = new ClientWitness({ emit, sendIds: this.#sendIds, history: this.history });
+    host.client = new ClientMonitor({ emit, sendIds: this.#sendIds, history: this.history });
     host.tell("go", this.#zeroUs + this.originUs + application.startUs, isRestart ? "again" : "first");
   }
 

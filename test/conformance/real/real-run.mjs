@@ -1,50 +1,42 @@
 // Takes a scenario through the simulator's phases on real Kafka, and returns what happened as plain data.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { brokerHost, indexOf, nodeHost, topicPartition } from "../../../dist/model/protocol/names.js";
+import { brokerHost, nodeHost, topicPartition } from "../../../dist/model/protocol/names.js";
 import { OPERATOR_HOST, planOf } from "../../../dist/scenarios/plan/plan.js";
-import { isReplicated } from "../../../dist/scenarios/run/settle.js";
+import { beginLoad, enter, heal } from "../../../dist/scenarios/run/phases.js";
+import { areBrokersUp, isReplicated, settle } from "../../../dist/scenarios/run/settle.js";
 import { termsOf } from "../../../dist/scenarios/run/terms-of-plan.js";
-import { defaultSettleUs } from "../../../dist/scenarios/run/timing.js";
-import { groupBy } from "../../../dist/sim/collections.js";
 import { MS, SECOND } from "../../../dist/sim/time.js";
-import { Fate, fatesByOffset } from "../../../dist/spec/checkers/fates.js";
-import { readersBehind, unwrittenPartitions } from "../../../dist/spec/checkers/no-progress.js";
 import { REHEARSAL_TOPIC, RealCluster } from "./real-cluster.mjs";
 
 const START_UP_LIMIT_US = 60 * SECOND;
-const SETTLE_STEP_US = 100 * MS;
-const HEALTH_CHECK_EVERY_US = 1 * SECOND;
+/** A record or a commit may still be on its way when all looks settled. */
+const SECOND_LOOK_US = 100 * MS;
 const FINAL_READ_LIMIT_US = 10 * SECOND;
 
 /** Takes a scenario in canonical form. Every process, port and folder is gone when it ends, however it ends. */
 export async function runOnKafka(scenario, journalFile) {
   const plan = planOf(scenario, {});
   const cluster = new RealCluster(scenario, plan, journalFile);
-  const { simulation, injector } = cluster;
-  const enter = (phase) => simulation.emit({ kind: "phase", phase }, OPERATOR_HOST);
+  const { scheduler } = cluster.simulation;
   try {
     await cluster.open();
     await startUp(cluster);
 
-    cluster.originUs = simulation.scheduler.nowUs;
-    enter("faults");
-    for (const { name, startUs } of [...plan.consumers, ...plan.producers])
-      simulation.scheduler.timer(() => cluster.node(name).launch()).setIn(Math.min(startUs, plan.loadUs));
-    injector.arm(plan.faults);
     let isHealed = false;
-    const heal = () => {
-      enter("heal");
-      injector.heal();
+    const endLoad = () => {
+      heal(cluster);
       isHealed = true;
     };
-    simulation.scheduler.timer(heal).setIn(plan.loadUs - 1);
+    scheduler.timer(endLoad).setAt(beginLoad(cluster, scheduler.nowUs));
     await cluster.runUntil(() => isHealed, Number.POSITIVE_INFINITY);
-    await settle(cluster, termsOf(plan));
+    const terms = termsOf(plan);
+    for (const timeUs of settle(cluster, { terms: () => terms, secondLookUs: SECOND_LOOK_US }))
+      await cluster.runUntil(() => scheduler.nowUs >= timeUs, Number.POSITIVE_INFINITY);
 
-    enter("final-read");
+    enter(cluster, "final-read");
     await readFinalLogs(cluster);
-    enter("end");
+    enter(cluster, "end");
     const { entries, startUps, stalls, originUs } = cluster;
     return { scenario, entries: [...entries], startUps, stalls: stalls.filter(({ timeUs }) => timeUs > originUs) };
   } finally {
@@ -57,9 +49,9 @@ async function startUp(cluster) {
   const [first, ...others] = plan.switches.kraft ? plan.voterIds.map(nodeHost) : [plan.brokers[0].name];
   const isReady = (name) => cluster.node(name).host.isReady;
   const endFavour = favour(cluster, first, others);
-  for (const name of [...cluster.services, OPERATOR_HOST]) cluster.node(name).launch();
+  for (const name of [...cluster.backends, OPERATOR_HOST]) cluster.node(name).launch();
   if (!plan.switches.kraft) {
-    await waitFor(cluster, "ZooKeeper", () => cluster.services.every(isReady));
+    await waitFor(cluster, "ZooKeeper", () => cluster.backends.every(isReady));
     cluster.node(first).launch();
     await waitFor(cluster, "a controller", () => history.controller === first);
   }
@@ -122,49 +114,6 @@ function favour(cluster, first, others) {
   return () => {
     for (const undo of undos) undo();
   };
-}
-
-function areBrokersUp({ plan, history }) {
-  return plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name));
-}
-
-/** As scenarios/run/settle.ts. It looks twice, since a record or a commit may still be on its way. */
-async function settle(cluster, terms) {
-  const { plan, history } = cluster;
-  const isOpen = (partition) => {
-    const leader = partition.actingLeader;
-    if (history.sends.transactions.length === 0) return false;
-    return (
-      !leader ||
-      fatesByOffset(leader.sendIds.values, partition, history.sends).includes(Fate.Undecided, leader.logStartOffset)
-    );
-  };
-  const isConsumed = (partition) =>
-    readersBehind(partition, partition.actingLeader?.highWatermark ?? 0, terms).every(({ reader }) =>
-      terms.readers.get(reader).members.every((member) => history.consumerFailures.has(member)),
-    );
-  const isSettled = () =>
-    unwrittenPartitions(history, terms).length === 0 &&
-    areBrokersUp(cluster) &&
-    [...history.senders.values()].every(({ pendingCount, transaction }) => pendingCount === 0 && !transaction) &&
-    [...history.partitions.values()].every((each) => isReplicated(each) && isConsumed(each) && !isOpen(each));
-  const healthCheck = () => {
-    const due = unwrittenPartitions(history, terms).filter(
-      ({ producer, partition, isChecking }) =>
-        !isChecking && !(terms.producers.get(producer).coordinatorPartition && isOpen(partition)),
-    );
-    for (const [producer, own] of groupBy(due, ({ producer }) => producer))
-      cluster.healthCheck(
-        producer,
-        own.map(({ partition }) => indexOf(partition.name)),
-      );
-  };
-  const deadlineUs = cluster.nowUs() + (plan.settleUs ?? defaultSettleUs(plan));
-  for (let step = 0, calmSteps = 0; calmSteps < 2 && cluster.nowUs() < deadlineUs; step++) {
-    await cluster.runUntil(() => false, SETTLE_STEP_US);
-    if (step % (HEALTH_CHECK_EVERY_US / SETTLE_STEP_US) === 0) healthCheck();
-    calmSteps = isSettled() ? calmSteps + 1 : 0;
-  }
 }
 
 /** A consumer asks for each partition's offsets. The batches come from the leader's files, since a consumer sees no markers. */

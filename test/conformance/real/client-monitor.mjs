@@ -6,7 +6,7 @@ const FORMER_ERROR_NAMES = { NOT_LEADER_FOR_PARTITION: "NOT_LEADER_OR_FOLLOWER" 
 const presentName = (error) => FORMER_ERROR_NAMES[error] ?? error;
 
 /** One process of an application. `sendIds` is the whole run's, by the name that a record carries. */
-export class ClientWitness {
+export class ClientMonitor {
   #outOfRange = new Set();
   /** 0.10.2 logs a reset in two lines. */
   #resetting = new Set();

@@ -9,7 +9,7 @@ import { readBatches } from "./segments.mjs";
 const PARTITION =
   /partition=([^,]+),|^\w+ \w+ - \[?Partition \[?([\w.-]+[-,]\d+)|\blog '?([\w.-]+-\d+)|partition \[?([\w.-]+[-,]\d+)\]?$|(?:Leader|Follower) ([\w.-]+-\d+) /;
 
-export class BrokerWitness {
+export class BrokerMonitor {
   #replicas = new Map();
 
   /** `emit` takes an event of this broker's. `sendIdOf` takes a record's value. */

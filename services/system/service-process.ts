@@ -2,9 +2,9 @@
 // gets this process's timers and sockets. Once the process is dead none of those ever calls back.
 
 import { AsyncLocalStorage } from "node:async_hooks";
-import type { Process } from "../sim/process.ts";
-import { MS, SECOND } from "../sim/time.ts";
-import type { RunContext } from "../spec/history/events.ts";
+import type { Process } from "../../sim/process.ts";
+import { MS, SECOND } from "../../sim/time.ts";
+import type { RunContext } from "../../spec/history/events.ts";
 import { SetUpError } from "./system.ts";
 
 /** The date at which every run's clock reads 0. */
@@ -14,7 +14,7 @@ export const EPOCH_MS: number = Date.UTC(2025, 0, 1);
 const GRACE_US = 30 * SECOND;
 const MAX_LOG_LINES = 10_000;
 
-export const guests: AsyncLocalStorage<Guest> = new AsyncLocalStorage();
+export const currentService: AsyncLocalStorage<ServiceProcess> = new AsyncLocalStorage();
 
 export interface LogLine {
   readonly timeMs: number;
@@ -27,10 +27,10 @@ export interface Crash {
   readonly error: unknown;
 }
 
-/** What the guests of one run share. */
-export class Venue {
-  /** The guest that has run in the current step, and so may have promises to settle. */
-  entered: Guest | undefined = undefined;
+/** What the services of one run share. */
+export class RunState {
+  /** The service that has run in the current step, and so may have promises to settle. */
+  entered: ServiceProcess | undefined = undefined;
   /** Ends the run with no verdict. */
   refusal: unknown = undefined;
   readonly crashes: Crash[] = [];
@@ -43,7 +43,7 @@ export class Venue {
   }
 }
 
-export class Guest {
+export class ServiceProcess {
   /** The timers, sockets and calls that would keep a Node process running. */
   readonly handles = new Set<object>();
   readonly stopHandlers: ((signal: string) => unknown)[] = [];
@@ -53,7 +53,7 @@ export class Guest {
 
   constructor(
     private readonly process: Process,
-    readonly venue: Venue,
+    readonly runState: RunState,
   ) {
     this.context = process;
     this.startedUs = process.nowUs;
@@ -70,9 +70,9 @@ export class Guest {
 
   /** The only way in from the simulation. */
   enter(work: () => unknown): void {
-    this.venue.entered = this;
+    this.runState.entered = this;
     try {
-      guests.run(this, work);
+      currentService.run(this, work);
     } catch (error) {
       this.crash(error);
     }
@@ -85,7 +85,7 @@ export class Guest {
 
   crash(error: unknown): void {
     if (!this.isAlive) return;
-    this.venue.crashes.push({ host: this.context.name, error });
+    this.runState.crashes.push({ host: this.context.name, error });
     this.exit(String(error).split("\n", 1)[0] ?? "");
   }
 
@@ -94,7 +94,7 @@ export class Guest {
   }
 
   print(text: string): void {
-    const { log } = this.venue;
+    const { log } = this.runState;
     if (!this.isAlive) return;
     if (log.length >= 2 * MAX_LOG_LINES) log.splice(0, MAX_LOG_LINES);
     log.push({ timeMs: this.context.nowUs / MS, host: this.context.name, text });

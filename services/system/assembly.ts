@@ -1,13 +1,13 @@
 // Calls a system's `setUp`, and checks what it makes.
 
 import { z } from "zod";
-import type { GuestSpec } from "../scenarios/plan/guest-plan.ts";
-import type { ProducerPlan } from "../scenarios/plan/producer-plan.ts";
-import { LIMITS } from "../scenarios/schema/limits.ts";
-import { validated } from "../scenarios/schema/schema.ts";
-import { unknownWord } from "../scenarios/schema/spelling.ts";
-import { durationUs } from "../scenarios/schema/units.ts";
-import { duration, fields, isLegalName, NAME_RULE, onOrOff, wholeNumber } from "../scenarios/schema/values.ts";
+import type { ExternalClientSpec } from "../../scenarios/plan/external-client-plan.ts";
+import type { ProducerPlan } from "../../scenarios/plan/producer-plan.ts";
+import { LIMITS } from "../../scenarios/schema/limits.ts";
+import { validated } from "../../scenarios/schema/schema.ts";
+import { unknownWord } from "../../scenarios/schema/spelling.ts";
+import { durationUs } from "../../scenarios/schema/units.ts";
+import { duration, fields, isLegalName, NAME_RULE, onOrOff, wholeNumber } from "../../scenarios/schema/values.ts";
 import type { Databases } from "./database.ts";
 import { type Parts, SetUpError, type Start, type System } from "./system.ts";
 
@@ -16,7 +16,7 @@ export interface Assembly {
   /** The services whose records need have no effect. */
   readonly onlyReaders: ReadonlySet<string>;
   readonly patienceUs: number;
-  readonly guests: Readonly<Record<string, GuestSpec>>;
+  readonly guests: Readonly<Record<string, ExternalClientSpec>>;
   readonly checks: readonly Parameters<Parts["check"]>[0][];
 }
 
@@ -51,9 +51,9 @@ export async function assemble(system: System, databases: Databases): Promise<As
   if (starts.size === 0) throw new SetUpError("setUp added no service.");
   if (databases.countsEffects && system.recordId === undefined)
     throw new SetUpError("A database lists its effects, so the system needs a recordId to match them to records.");
-  const guests = Array.from(sizes, ([name, instances]) => [name, { instances, usesDatabase: databases.isUsed }]);
+  const specs = Array.from(sizes, ([name, instances]) => [name, { instances, usesDatabase: databases.isUsed }]);
   const patienceUs = durationUs(validated(duration(0), system.patience ?? DEFAULT_PATIENCE, "patience"));
-  return { starts, checks, onlyReaders, patienceUs, guests: Object.fromEntries(guests) };
+  return { starts, checks, onlyReaders, patienceUs, guests: Object.fromEntries(specs) };
 }
 
 /** Gives the scenario's producers the system's own records. */

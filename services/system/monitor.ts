@@ -1,13 +1,13 @@
 // Puts what the services send, are given and store into the run's history, as the simulated applications do for themselves.
 
-import { type TopicPartition, topicOf } from "../model/protocol/names.ts";
-import type { Cluster } from "../scenarios/run/cluster.ts";
-import { DATABASE_HOST } from "../scenarios/workloads/database.ts";
-import { getOrCreate } from "../sim/collections.ts";
-import { MS } from "../sim/time.ts";
-import type { ProducerTerms, ReaderTerms } from "../spec/checkers/terms.ts";
-import type { RunEvent } from "../spec/history/events.ts";
-import type { Guest, Venue } from "./guest.ts";
+import { type TopicPartition, topicOf } from "../../model/protocol/names.ts";
+import { DATABASE_HOST } from "../../scenarios/plan/targets.ts";
+import type { Cluster } from "../../scenarios/run/cluster.ts";
+import { getOrCreate } from "../../sim/collections.ts";
+import { MS } from "../../sim/time.ts";
+import type { ProducerTerms, ReaderTerms } from "../../spec/checkers/terms.ts";
+import type { RunEvent } from "../../spec/history/events.ts";
+import type { RunState, ServiceProcess } from "./service-process.ts";
 import type { IdentifiedRecord, System } from "./system.ts";
 
 /** One time that a record was handed to a service's handler. */
@@ -41,7 +41,7 @@ export interface GroupFacts extends Pick<ReaderTerms, "readsCommitted"> {
 
 export type WriterFacts = Pick<ProducerTerms, "topic" | "acks" | "isIdempotent" | "transactionalId">;
 
-export class Witness {
+export class Monitor {
   readonly handOvers: HandOver[] = [];
   readonly groups = new Map<string, GroupFacts>();
   /** By host. Of several producers, the weakest settings count. */
@@ -58,7 +58,7 @@ export class Witness {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly venue: Venue,
+    private readonly runState: RunState,
     private readonly system: Pick<System, "recordId" | "deadLetters">,
     private readonly onlyReadingHosts: readonly string[],
   ) {}
@@ -80,14 +80,14 @@ export class Witness {
   }
 
   /** Reports a consumer's event. */
-  emitFor({ isAlive, context }: Guest, group: string, event: RunEvent): void {
+  emitFor({ isAlive, context }: ServiceProcess, group: string, event: RunEvent): void {
     if (!isAlive) return;
     this.actAsMember(context.name, group);
     context.emit(event);
   }
 
   /** Returns the send's id. A record that is made from one that was handed over, or sent before, has that as its source. */
-  sends({ context }: Guest, producer: number, facts: WriterFacts, record: IdentifiedRecord): number {
+  sends({ context }: ServiceProcess, producer: number, facts: WriterFacts, record: IdentifiedRecord): number {
     const { name } = context;
     const { topic } = record;
     const before = this.writers.get(name) ?? facts;
@@ -114,17 +114,17 @@ export class Witness {
   }
 
   handsOver(
-    guest: Guest,
+    service: ServiceProcess,
     place: Pick<HandOver, "group" | "partition" | "offset" | "sendId">,
     record: IdentifiedRecord,
   ): void {
-    const { name: host, incarnation, nowUs } = guest.context;
+    const { name: host, incarnation, nowUs } = service.context;
     const { group, partition, offset, sendId } = place;
     const recordId = this.idOf(record);
     const key = record.key?.toString() ?? null;
     const handOver = { timeMs: nowUs / MS, host, incarnation, ...place, recordId, key, effectsMs: [] };
     this.handOvers.push(handOver);
-    this.emitFor(guest, group, { kind: "read", partition, offset, sendId });
+    this.emitFor(service, group, { kind: "read", partition, offset, sendId });
     const facts = this.groups.get(group) as GroupFacts;
     if (recordId === undefined) {
       facts.ignoredIds.push(sendId);
@@ -135,18 +135,18 @@ export class Witness {
     const { sends } = this.cluster.history;
     const rival = this.handOversOf(recordId).find((each) => topicOf(each.partition) === record.topic);
     if (rival !== undefined && sends.originOf(rival.sendId) !== sends.originOf(sendId))
-      this.venue.refuse(
+      this.runState.refuse(
         `recordId gives ${JSON.stringify(recordId)} for two different records of ${record.topic}. It must tell records apart.`,
       );
     getOrCreate(this.handOversById, recordId, (): HandOver[] => []).push(handOver);
   }
 
-  takesEffect(id: string, { context }: Guest): void {
+  takesEffect(id: string, { context }: ServiceProcess): void {
     const own = this.handOversOf(id).filter(({ host }) => host === context.name);
     const handOver = own.findLast(({ incarnation }) => incarnation === context.incarnation) ?? own.at(-1);
     if (handOver === undefined) {
       const example = this.handOvers.at(-1)?.recordId;
-      this.venue.refuse(
+      this.runState.refuse(
         `A call by ${context.name} added ${JSON.stringify(id)} to a database's effects, but it was given no record with that recordId${example === undefined ? "" : `. The last one given was ${JSON.stringify(example)}`}.`,
       );
       return;
@@ -171,7 +171,7 @@ export class Witness {
     try {
       return this.system.recordId?.(record)?.toString();
     } catch (error) {
-      this.venue.refuse(
+      this.runState.refuse(
         `recordId threw ${error} on a record of ${record.topic}. Return undefined for one with no id.`,
         error,
       );

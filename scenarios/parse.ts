@@ -1,14 +1,14 @@
 // Reads a scenario from YAML or JSON text, and ties each problem to its line.
 
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
-import type { Plugins } from "../../model/producer/plugins.ts";
-import { planOf } from "../plan/plan.ts";
-import { type Path, type Problem, ScenarioError } from "./errors.ts";
-import { LIMITS } from "./limits.ts";
-import { canonicalOverrides, type Overrides, withOverrides } from "./overrides.ts";
-import type { Scenario } from "./scenario.ts";
-import { canonicalScenario } from "./schema.ts";
-import { findWord } from "./spelling.ts";
+import type { Plugins } from "../model/producer/plugins.ts";
+import { planOf } from "./plan/plan.ts";
+import { type Path, type Problem, ScenarioError } from "./schema/errors.ts";
+import { LIMITS } from "./schema/limits.ts";
+import { canonicalOverrides, type Overrides, withOverrides } from "./schema/overrides.ts";
+import type { Scenario } from "./schema/scenario.ts";
+import { canonicalScenario } from "./schema/schema.ts";
+import { findWord } from "./schema/spelling.ts";
 
 export interface ParseOptions extends Overrides {
   /** The name to give in errors. */

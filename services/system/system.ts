@@ -1,8 +1,8 @@
 // What a user hands over: a scenario, and a function that makes their services afresh for each run.
 
 import type { Socket } from "node:net";
-import type { RunResult } from "../report/result.ts";
-import type { Duration, Scenario } from "../scenarios/schema/scenario.ts";
+import type { RunResult } from "../../report/result.ts";
+import type { Duration, Scenario } from "../../scenarios/schema/scenario.ts";
 
 /** Spelt out here, so that these types need no kafkajs. */
 export interface KafkaConfig {

@@ -1,11 +1,12 @@
 // The users' fake databases, on a host of their own. A call crosses the simulated network, so a write can land after its
 // caller has died, and a crash can fall between the write and whatever the caller would do next.
 
-import { durationUs } from "../scenarios/schema/units.ts";
-import { DATABASE_HOST, DATABASE_MESSAGE_BYTES } from "../scenarios/workloads/database.ts";
-import { getOrCreate } from "../sim/collections.ts";
-import type { Socket } from "../sim/socket.ts";
-import { type Guest, guests } from "./guest.ts";
+import { DATABASE_HOST } from "../../scenarios/plan/targets.ts";
+import { durationUs } from "../../scenarios/schema/units.ts";
+import { DATABASE_MESSAGE_BYTES } from "../../scenarios/workloads/database.ts";
+import { getOrCreate } from "../../sim/collections.ts";
+import type { Socket } from "../../sim/socket.ts";
+import { currentService, type ServiceProcess } from "./service-process.ts";
 import type { DatabaseOptions, Remote } from "./system.ts";
 
 /** The scenario's own sinks use the default port. */
@@ -19,7 +20,7 @@ interface Fake extends DatabaseOptions {
 
 interface Call {
   readonly fake: Fake;
-  readonly caller: Guest;
+  readonly caller: ServiceProcess;
   run(): unknown;
   settle(outcome: Promise<unknown>): void;
   outcome?: Promise<unknown>;
@@ -38,9 +39,9 @@ interface Connection {
 export class Databases {
   private readonly fakes: Fake[] = [];
   private readonly calls: Call[] = [];
-  private readonly connections = new Map<Guest, Connection>();
+  private readonly connections = new Map<ServiceProcess, Connection>();
 
-  constructor(private readonly onEffect: (id: string, caller: Guest) => void) {}
+  constructor(private readonly onEffect: (id: string, caller: ServiceProcess) => void) {}
 
   get isUsed(): boolean {
     return this.fakes.length > 0;
@@ -51,7 +52,7 @@ export class Databases {
   }
 
   get isBusy(): boolean {
-    return [...this.connections].some(([guest, { open }]) => guest.isAlive && open.size > 0);
+    return [...this.connections].some(([service, { open }]) => service.isAlive && open.size > 0);
   }
 
   add<T extends object>(target: T, options: DatabaseOptions): Remote<T> {
@@ -60,8 +61,8 @@ export class Databases {
     return this.remote(target, fake) as Remote<T>;
   }
 
-  /** Takes the guest that is the database's own process. What the fakes hold by then is no effect of the run. */
-  serve(server: Guest): void {
+  /** Takes the database's own process. What the fakes hold by then is no effect of the run. */
+  serve(server: ServiceProcess): void {
     const { context } = server;
     if (context.incarnation === 1) server.enter(() => this.fakes.map((fake) => this.takeNewEffects(fake, server)));
     context.listen(
@@ -87,7 +88,7 @@ export class Databases {
   }
 
   private call(fake: Fake, run: () => unknown): Promise<unknown> {
-    const caller = guests.getStore();
+    const caller = currentService.getStore();
     if (caller === undefined || caller.context.name === DATABASE_HOST) return Promise.resolve().then(run);
     return new Promise((settle) => {
       const call = { fake, caller, run, settle };
@@ -98,7 +99,7 @@ export class Databases {
     });
   }
 
-  private connect(caller: Guest): Connection {
+  private connect(caller: ServiceProcess): Connection {
     const open = new Set<Call>();
     const finish = (call: Call, outcome: Promise<unknown>): void => {
       open.delete(call);
@@ -120,7 +121,7 @@ export class Databases {
     return { open, socket: caller.context.connect(DATABASE_HOST, { received, closed }, PORT) };
   }
 
-  private answer(server: Guest, socket: Socket, query: Query): void {
+  private answer(server: ServiceProcess, socket: Socket, query: Query): void {
     const call = this.calls[query.id] as Call;
     const halfUs = Math.floor(durationUs(call.fake.latency ?? DEFAULT_LATENCY) / 2);
     const respond = (): void => {
@@ -136,7 +137,7 @@ export class Databases {
     );
   }
 
-  private takeNewEffects(fake: Fake, { venue }: Guest): string[] {
+  private takeNewEffects(fake: Fake, { runState }: ServiceProcess): string[] {
     const counts = new Map<string, number>();
     const fresh: string[] = [];
     try {
@@ -146,7 +147,7 @@ export class Databases {
         if ((counts.get(id) as number) > (fake.counts.get(id) ?? 0)) fresh.push(id);
       }
     } catch (error) {
-      venue.refuse(`A database's effects function threw ${error}`, error);
+      runState.refuse(`A database's effects function threw ${error}`, error);
     }
     fake.counts = counts;
     return fresh;

@@ -1,10 +1,10 @@
-// Guests are real programs that stand among a scenario's clients. A scenario file cannot have any, since it has no way to
+// External clients are real programs among a scenario's clients. A scenario file cannot have any, since it has no way to
 // name their code. Whoever runs them adds them, so that faults can be aimed at them and at their coordinators.
 
 import type { Scenario } from "../schema/scenario.ts";
 import { type Instance, instanceSuffixes } from "./instances.ts";
 
-export interface GuestSpec {
+export interface ExternalClientSpec {
   readonly instances?: number;
   readonly groups?: readonly string[];
   readonly transactionalIds?: readonly string[];
@@ -12,13 +12,14 @@ export interface GuestSpec {
   readonly usesDatabase?: boolean;
 }
 
-export interface HostingScenario extends Scenario {
-  readonly guests?: Readonly<Record<string, GuestSpec>>;
+export interface ExternalScenario extends Scenario {
+  /** The external clients, by application. Results and saved timelines fix the name. */
+  readonly guests?: Readonly<Record<string, ExternalClientSpec>>;
 }
 
-export interface GuestPlan extends Instance, Required<Omit<GuestSpec, "instances">> {}
+export interface ExternalClientPlan extends Instance, Required<Omit<ExternalClientSpec, "instances">> {}
 
-export function planGuests({ guests = {} }: HostingScenario): GuestPlan[] {
+export function planExternalClients({ guests = {} }: ExternalScenario): ExternalClientPlan[] {
   return Object.entries(guests).flatMap(([application, spec]) => {
     const { instances, groups = [], transactionalIds = [], writes = false, usesDatabase = false } = spec;
     const shared = { application, path: ["services", application], groups, transactionalIds, writes, usesDatabase };

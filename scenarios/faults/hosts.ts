@@ -1,29 +1,22 @@
-// Who a fault is aimed at. A role is resolved when the fault fires, from the state on record then.
+// The names of a run's hosts, by role. A role is resolved when the fault fires, from the state on record then.
 
 import { brokerHost, type TopicPartition } from "../../model/protocol/names.ts";
 import type { History } from "../../spec/history/history.ts";
+import type { PARTITION_ROLES, Target } from "../plan/targets.ts";
 
-export const ROLES = ["controller", "brokers", "clients", "metadata", "subject"] as const;
-export const PARTITION_ROLES = ["leader", "follower", "followers"] as const;
-
-export type Target =
-  | { readonly role: "node"; readonly name: string }
-  | { readonly role: (typeof ROLES)[number] }
-  | { readonly role: (typeof PARTITION_ROLES)[number]; readonly partition: TopicPartition };
-
-export class Cast {
+export class Hosts {
   constructor(
     private readonly history: History,
     private readonly brokers: readonly string[],
     private readonly clients: readonly string[],
-    private readonly services: readonly string[],
+    private readonly backends: readonly string[],
     /** ZooKeeper, or KRaft's voters. */
     private readonly metadata: readonly string[],
   ) {}
 
   /** Every host that a fault can touch. */
   get everyone(): string[] {
-    return [...this.brokers, ...this.clients, ...this.services];
+    return [...this.brokers, ...this.clients, ...this.backends];
   }
 
   /** `subjects` are the nodes that the triggering event was about. */

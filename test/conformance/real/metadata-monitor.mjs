@@ -2,7 +2,7 @@
 import { indexOf, topicOf } from "../../../dist/model/protocol/names.js";
 import { getOrCreate } from "../../../dist/sim/collections.js";
 
-export class MetadataWitness {
+export class MetadataMonitor {
   /** The latest offset in the metadata log, or the latest transaction of each znode. A restart reports old ones again. */
   #offset = -1;
   #zxids = new Map();
