@@ -15,7 +15,7 @@ const IN_FLIGHT = "max.in.flight.requests.per.connection";
 export const EACH_BROKERS_RACK = "RACK_OF_THIS_BROKER";
 
 /** An anomaly, with the reason why Kafka allows it if it does. */
-export interface AnomalySymptom {
+export interface AnomalySignature {
   readonly kind: AnomalyKind;
   readonly excuse?: Excuse | undefined;
 }
@@ -31,7 +31,7 @@ interface Candidate {
   readonly part: keyof Parts;
   readonly key: string;
   readonly value: string;
-  /** Matches the excuses that it bears on, or `promised` for a symptom that has none. */
+  /** Matches the excuses that it bears on, or `promised` for a signature that has none. */
   readonly cures: RegExp;
   /** By default, whenever the value is another. */
   readonly applies?: (current: number, parts: Parts, setUp: SetUp) => boolean;
@@ -65,11 +65,11 @@ const CANDIDATES: readonly Candidate[] = [
   { part: "consumer", key: "max.poll.records", value: "10", cures: /max-poll-interval/, applies: () => true },
 ];
 
-/** The candidates that bear on the symptom, each with the setting as it now stands. */
+/** The candidates that bear on the signature, each with the setting as it now stands. */
 export function changesFor(
   setUp: SetUp,
   dataPath: DataPath,
-  { excuse }: AnomalySymptom,
+  { excuse }: AnomalySignature,
 ): { change: Change; rank: number; resolved: ResolvedSection; entry: Entry }[] {
   const parts = partsOf(setUp, dataPath);
   return CANDIDATES.flatMap(({ part, key, value, cures, applies }, rank) => {

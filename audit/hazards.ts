@@ -1,14 +1,14 @@
-// The faults that an audit tries, one at a time. Each is drawn with its own target, instant and length.
+// The faults that an audit tries, one at a time: for each, the odds of its target, instant and length.
 
 import fc, { type Arbitrary } from "fast-check";
-import { brokerHost } from "../model/protocol/names.ts";
 import { COMMIT_TRAITS } from "../scenarios/plan/commit-modes.ts";
 import type { Plan } from "../scenarios/plan/plan.ts";
 import { groupSessionMs } from "../scenarios/run/timing.ts";
-import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
+import type { FaultKind, FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
-import { between, fields, oneOf, sometimes, time, weighted } from "../search/choices.ts";
+import { between, draw, oneOf, sometimes, time, weighted } from "../search/choices.ts";
+import { anyFault, type FaultOdds } from "../search/fault-arbitraries.ts";
 import { getOrCreate, groupBy } from "../sim/collections.ts";
 import { MS, msToUs, SECOND } from "../sim/time.ts";
 import { CONSUMER, type DataPath, GROUP, PRODUCER, plannedScenarioOf, TOPIC, TRANSACTIONAL_ID } from "./data-path.ts";
@@ -34,7 +34,7 @@ export const START_UP_US = 2 * SECOND;
 const AFTERMATH_US = 3 * SECOND;
 
 /** The faults of one run, from the first instant at which they may start, and how long the run must go on from there. */
-interface Episode {
+interface Schedule {
   readonly faults: readonly FaultSpec[];
   readonly lengthUs: number;
   /** A broker is down to the end, and Kafka is expected to carry on without it. */
@@ -42,7 +42,7 @@ interface Episode {
 }
 
 /** One data path under one set of settings. */
-export class Course {
+export class HazardGenerator {
   readonly base: Scenario;
   /** By now a group has formed and committed, so that no run is about the very first start. */
   readonly warmUpUs: number;
@@ -51,7 +51,7 @@ export class Course {
   private readonly sessionUs: number;
   private readonly lagUs: number;
   private readonly groupSessionUs: number;
-  private readonly arbitraries = new Map<Hazard, Arbitrary<Episode>>();
+  private readonly arbitraries = new Map<Hazard, Arbitrary<Schedule>>();
 
   constructor(
     private readonly setUp: SetUp,
@@ -88,8 +88,8 @@ export class Course {
 
   /** The same seed gives much the same faults under other settings. */
   draw(hazard: Hazard, seed: number): Scenario {
-    const episodes = getOrCreate(this.arbitraries, hazard, () => this.episodes(hazard));
-    const [{ faults, lengthUs, isLasting }] = fc.sample(episodes, { seed, numRuns: 1, unbiased: true }) as [Episode];
+    const schedules = getOrCreate(this.arbitraries, hazard, () => this.schedules(hazard));
+    const { faults, lengthUs, isLasting } = draw(schedules, seed);
     const startUs = this.warmUpUs + (seed % 2000) * MS;
     return {
       ...this.base,
@@ -104,55 +104,46 @@ export class Course {
     };
   }
 
-  private episodes(hazard: Hazard): Arbitrary<Episode> {
-    const broker = this.brokerTargets();
+  private schedules(hazard: Hazard): Arbitrary<Schedule> {
+    const target = this.brokerTargets();
     switch (hazard) {
       case "broker-kill":
-        return this.withLag(this.spell({ do: oneOf("kill"), target: broker }, true));
+        return this.withLag(this.onServer("kill", { target }, true));
       case "rolling-restart":
         return this.withLag(
-          between(SECOND, 5 * SECOND).map((downtimeUs) => ({
-            faults: [{ do: "rolling-restart", downtime: durationText(downtimeUs) }],
-            lengthUs: this.plan.brokers.length * (downtimeUs + this.sessionUs + 3 * SECOND),
+          anyFault("rolling-restart", { downtime: time(SECOND, 5 * SECOND) }).map((fault) => ({
+            faults: [fault],
+            lengthUs: this.plan.brokers.length * (durationUs(fault.downtime ?? "0") + this.sessionUs + 3 * SECOND),
           })),
         );
       case "gc-pause":
-        return weighted([3, this.spell({ do: oneOf("pause"), target: broker }, false)], [1, this.clientSpell("pause")]);
+        return weighted([3, this.onServer("pause", { target }, false)], [1, this.onClient("pause")]);
       case "network-partition": {
-        const from = oneOf<string | readonly string[]>(
-          ["brokers", "metadata"],
-          ["brokers", "metadata"],
-          "brokers",
-          "metadata",
-          "clients",
-        );
-        const partly = this.spell(
-          { do: oneOf("partition"), target: broker, from, direction: sometimes(30, oneOf("inbound", "outbound")) },
-          false,
-        );
+        const servers = ["brokers", "metadata"];
+        const from = oneOf<FaultSpec["from"]>(servers, servers, ...servers, "clients");
+        const direction = sometimes(30, oneOf("inbound", "outbound"));
         return weighted(
-          [3, partly],
-          [2, this.spell({ do: oneOf("partition"), target: broker }, true)],
+          [3, this.onServer("partition", { target, from, direction }, false)],
+          [2, this.onServer("partition", { target }, true)],
           [2, this.spreadingPartition()],
         );
       }
       case "power-loss":
-        return this.withLag(this.spell({ do: oneOf("power-loss"), target: broker, loses: oneOf("some", "all") }, true));
+        return this.withLag(this.onServer("power-loss", { target, loses: oneOf("some", "all") }, true));
       case "disk-loss":
-        return this.withLag(this.spell({ do: oneOf("wipe"), target: broker }, false));
-      case "rack-down": {
-        const { racks } = this.setUp;
-        const members = groupBy(
-          this.plan.brokers.map(({ id }) => id),
-          (id) => racks[(id - 1) % racks.length] ?? id,
-        );
-        const target =
-          racks.length === 0 ? broker : oneOf(...Array.from(members.values(), (ids) => ids.map(brokerHost)));
-        return this.withLag(this.spell({ do: oneOf("power-loss"), target }, true));
-      }
+        return this.withLag(this.onServer("wipe", { target }, false));
+      case "rack-down":
+        return this.withLag(this.onServer("power-loss", { target: this.rackTargets() ?? target }, true));
       case "client-crash":
-        return this.clientSpell("kill");
+        return this.onClient("kill");
     }
+  }
+
+  private rackTargets(): Arbitrary<readonly string[]> | undefined {
+    const { racks } = this.setUp;
+    if (racks.length === 0) return undefined;
+    const members = groupBy(this.plan.brokers, ({ id }) => racks[(id - 1) % racks.length]);
+    return oneOf(...Array.from(members.values(), (brokers) => brokers.map(({ name }) => name)));
   }
 
   private brokerTargets(): Arbitrary<string> {
@@ -168,43 +159,42 @@ export class Course {
   }
 
   /** One fault that is over in a moment, or outlasts a session or the replicas' lag, or perhaps never ends. */
-  private spell(
-    model: { readonly [Key in keyof FaultSpec]: Arbitrary<FaultSpec[Key]> },
-    mayLast: boolean,
-  ): Arbitrary<Episode> {
+  private onServer(kind: FaultKind, odds: FaultOdds, mayLast: boolean): Arbitrary<Schedule> {
     const { sessionUs, lagUs } = this;
-    const when = sometimes(85, oneOf<TriggerName>("append", "append", "replicate", "commit", "ack"));
-    const spanUs = weighted<number | undefined>(
-      [2, between(200 * MS, sessionUs)],
-      [3, between(sessionUs, 2 * sessionUs)],
-      [1, between(lagUs, lagUs + sessionUs)],
-      [mayLast ? 2 : 0, oneOf(undefined)],
+    return anyFault(kind, {
+      ...odds,
+      when: sometimes(85, oneOf("append", "append", "replicate", "commit", "ack")),
+      for: weighted<string | undefined>(
+        [2, time(200 * MS, sessionUs)],
+        [3, time(sessionUs, 2 * sessionUs)],
+        [1, time(lagUs, lagUs + sessionUs)],
+        [mayLast ? 2 : 0, oneOf(undefined)],
+      ),
+    }).map((fault) =>
+      fault.for === undefined
+        ? { faults: [fault], lengthUs: this.maxOutageUs + 5 * SECOND, isLasting: true }
+        : { faults: [fault], lengthUs: durationUs(fault.for) },
     );
-    return fc
-      .tuple(fields<FaultSpec>({ ...model, when }), spanUs)
-      .map(([fault, forUs]) =>
-        forUs === undefined
-          ? { faults: [fault], lengthUs: this.maxOutageUs + 5 * SECOND, isLasting: true }
-          : { faults: [{ ...fault, for: durationText(forUs) }], lengthUs: forUs },
-      );
   }
 
   /** Followers are never quite level with a busy leader. A slower link stands in for the load that a run does not have. */
-  private withLag(episodes: Arbitrary<Episode>): Arbitrary<Episode> {
-    if (this.plan.brokers.length === 1) return episodes;
-    return fc.tuple(episodes, sometimes(60, time(100 * MS, 400 * MS))).map(([episode, by]) => {
-      if (by === undefined) return episode;
-      const lag: FaultSpec = { do: "slow-network", target: LEADER, from: `followers(${TOPIC}-0)`, by, for: "3s" };
-      return {
-        ...episode,
-        faults: [lag, ...episode.faults.map((fault) => ({ ...fault, at: "1s" }))],
-        lengthUs: episode.lengthUs + SECOND,
-      };
+  private withLag(schedules: Arbitrary<Schedule>): Arbitrary<Schedule> {
+    if (this.plan.brokers.length === 1) return schedules;
+    const lags = anyFault("slow-network", {
+      target: oneOf(LEADER),
+      from: oneOf(`followers(${TOPIC}-0)`),
+      by: time(100 * MS, 400 * MS),
+      for: oneOf("3s"),
+    });
+    return fc.tuple(schedules, sometimes(60, lags)).map(([schedule, lag]) => {
+      if (lag === undefined) return schedule;
+      const later = schedule.faults.map((fault) => ({ ...fault, at: "1s" }));
+      return { ...schedule, faults: [lag, ...later], lengthUs: schedule.lengthUs + SECOND };
     });
   }
 
   /** The leader first loses its followers, and then everything else. */
-  private spreadingPartition(): Arbitrary<Episode> {
+  private spreadingPartition(): Arbitrary<Schedule> {
     const { sessionUs, lagUs } = this;
     return between(lagUs + SECOND, lagUs + 5 * SECOND).map((gapUs) => ({
       faults: [
@@ -215,29 +205,15 @@ export class Course {
     }));
   }
 
-  private clientSpell(kind: "kill" | "pause"): Arbitrary<Episode> {
+  private onClient(kind: "kill" | "pause"): Arbitrary<Schedule> {
     const { consumers, producers } = this.plan;
-    const isTransactional = Boolean(producers[0]?.config["transactional.id"]);
-    const victim = weighted<Partial<FaultSpec>>(
-      [
-        1,
-        fields({
-          target: oneOf(PRODUCER),
-          when: oneOf<TriggerName>("send", "append", isTransactional ? "txn-commit" : "ack"),
-        }),
-      ],
-      [
-        3 * consumers.length,
-        fields({
-          target: oneOf(CONSUMER),
-          when: oneOf<TriggerName>("read", "store", "offset-commit", "offset-commit"),
-        }),
-      ],
-    );
-    const spanUs = between(SECOND, kind === "kill" ? 5 * SECOND : this.groupSessionUs + 15 * SECOND);
-    return fc.tuple(victim, spanUs).map(([fault, forUs]) => ({
-      faults: [{ do: kind, ...fault, for: durationText(forUs) }],
-      lengthUs: forUs + 5 * SECOND,
-    }));
+    const lastStep = producers[0]?.config["transactional.id"] ? "txn-commit" : "ack";
+    const span = time(SECOND, kind === "kill" ? 5 * SECOND : this.groupSessionUs + 15 * SECOND);
+    const on = (client: string, ...events: TriggerName[]): Arbitrary<FaultSpec> =>
+      anyFault(kind, { target: oneOf(client), when: oneOf(...events), for: span });
+    return weighted(
+      [1, on(PRODUCER, "send", "append", lastStep)],
+      [3 * consumers.length, on(CONSUMER, "read", "store", "offset-commit", "offset-commit")],
+    ).map((fault) => ({ faults: [fault], lengthUs: durationUs(fault.for ?? "0") + 5 * SECOND }));
   }
 }

@@ -2,15 +2,15 @@
 
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { durationUs } from "../scenarios/schema/units.ts";
-import { shrinkSteps } from "../search/shrink-steps.ts";
+import { type RunSummary, type Signature, shows, summarizeRun } from "../search/run-summary.ts";
+import { Shrinker } from "../search/shrinker.ts";
 import { simplerScenarios } from "../search/simplify.ts";
 import { without } from "../search/simplify-fault.ts";
-import { attempt, type Symptom, shows, type Trial } from "../search/trial.ts";
 import { START_UP_US } from "./hazards.ts";
 
 export interface ShrinkJob {
   readonly scenario: Scenario;
-  readonly symptom: Symptom;
+  readonly signature: Signature;
   /** While there is a consumer, no fault may move to before this. */
   readonly warmUpUs: number;
   readonly maxRuns: number;
@@ -18,10 +18,10 @@ export interface ShrinkJob {
 
 interface Shrunk {
   readonly scenario: Scenario;
-  readonly trial: Trial;
+  readonly summary: RunSummary;
 }
 
-export function shrink({ scenario: original, symptom, warmUpUs, maxRuns }: ShrinkJob): Shrunk {
+export function shrink({ scenario: original, signature, warmUpUs, maxRuns }: ShrinkJob): Shrunk {
   const hazard = original.faults?.at(-1);
   const isFaithful = ({ brokers, faults = [], consumers }: Scenario): boolean =>
     JSON.stringify(brokers) === JSON.stringify(original.brokers) &&
@@ -33,17 +33,14 @@ export function shrink({ scenario: original, symptom, warmUpUs, maxRuns }: Shrin
       .map((field) => without(scenario, field)),
     ...simplerScenarios(scenario, true),
   ];
+  const shrinker = new Shrinker(original, stepsFrom);
+  let summary: RunSummary | undefined;
   let runs = 0;
-  const from = (scenario: Scenario, start: number): Shrunk | undefined => {
-    for (const { step, index } of shrinkSteps(stepsFrom(scenario), { start, tried: 0 })) {
-      // With so few runs, none is spent on the steps that failed before.
-      if (index < start || runs >= maxRuns) break;
-      if (!isFaithful(step)) continue;
-      runs++;
-      const trial = attempt(step);
-      if (shows(trial, symptom)) return from(step, index) ?? { scenario: step, trial };
-    }
-    return undefined;
-  };
-  return from(original, 0) ?? { scenario: original, trial: attempt(original) };
+  for (const step of shrinker.candidates({ retries: false })) {
+    if (!isFaithful(step)) continue;
+    if (++runs > maxRuns) break;
+    const outcome = summarizeRun(step);
+    if (shows(outcome, signature)) [shrinker.scenario, summary] = [step, outcome];
+  }
+  return { scenario: shrinker.scenario, summary: summary ?? summarizeRun(original) };
 }

@@ -7,10 +7,10 @@ import type { ExternalScenario } from "../scenarios/plan/external-client-plan.ts
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { canonicalScenario, seedSchema, validated } from "../scenarios/schema/schema.ts";
 import { wholeNumber } from "../scenarios/schema/values.ts";
-import { allowanceOf, type FaultBudget } from "../search/budget.ts";
+import { type FaultBudget, limitsOf } from "../search/budget.ts";
 import { type Replay, replayOf } from "../services/replay.ts";
 import { runSystem, type ServicesResult } from "../services/run.ts";
-import { type Exploration, explore } from "../services/search.ts";
+import { findFailure, type SearchOutcome } from "../services/search.ts";
 import type { System } from "../services/system/system.ts";
 import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordingOf } from "../viz/recording/record.ts";
@@ -30,7 +30,7 @@ export interface ServicesSearchOptions extends FaultBudget {
   readonly seed?: number;
 }
 
-export interface ServicesSearchResult extends Exploration {
+export interface ServicesSearchResult extends SearchOutcome {
   /** With a failure: what to give to `runServices` to see it again. */
   readonly replay: Replay | undefined;
 }
@@ -52,8 +52,8 @@ export async function searchServices(
 ): Promise<ServicesSearchResult> {
   const { runs, seed, ...budget } = options;
   const scenario = canonicalScenario(system.scenario);
-  const allowance = allowanceOf({ maxFaultyBrokers: scenario.maxFaultyBrokers, ...budget }, true);
-  const found = await explore(system, scenario, { ...validated(searchSchema, { runs, seed }), allowance });
+  const limits = limitsOf({ maxFaultyBrokers: scenario.maxFaultyBrokers, ...budget }, true);
+  const found = await findFailure(system, scenario, { ...validated(searchSchema, { runs, seed }), limits });
   return { ...found, replay: found.failure && replayOf(found.failure) };
 }
 

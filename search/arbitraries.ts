@@ -10,17 +10,17 @@ import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { canonicalOverrides } from "../scenarios/schema/overrides.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario } from "../scenarios/schema/schema.ts";
-import { type Allowance, allowanceOf, type FaultBudget } from "./budget.ts";
+import { type FaultBudget, type FaultLimits, limitsOf } from "./budget.ts";
 import { setUps } from "./cluster-arbitraries.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
+import { faultContextOf } from "./fault-context.ts";
 import { sometimesLingering, withGeneratedFaults } from "./schedule-arbitraries.ts";
-import { shrinkSteps } from "./shrink-steps.ts";
+import { shrinkSteps } from "./shrinker.ts";
 import { simplerScenarios } from "./simplify.ts";
 import { without } from "./simplify-fault.ts";
-import { stageOf } from "./stage.ts";
 
 /** What a search draws its scenarios from, as plain data. */
-export type Space = { readonly allowance: Allowance } & (
+export type Space = { readonly limits: FaultLimits } & (
   | { readonly scenario: Scenario }
   | { readonly release: Release; readonly switches: Partial<Switches> | undefined }
 );
@@ -63,7 +63,7 @@ export function generatedSpace({ release, switches, ...budget }: AnyScenarioOpti
   const chosen = canonicalOverrides({ release, switches });
   const space = { release: chosen.release ?? (RELEASES.at(-1) as Release), switches: chosen.switches };
   planOf({ ...space, topics: { orders: {} } }, {});
-  return { ...space, allowance: allowanceOf(budget, false) };
+  return { ...space, limits: limitsOf(budget, false) };
 }
 
 export function spaceAround(given: Scenario, budget: FaultBudget, plugins?: Plugins): Space {
@@ -87,28 +87,29 @@ export function spaceAround(given: Scenario, budget: FaultBudget, plugins?: Plug
     ...without(rest, ...ABOUT_ITS_FAULTS),
     topics: { ...rest.topics, ...Object.fromEntries(created) },
   });
-  const allowance = allowanceOf(
-    { ...budget, maxFaultyBrokers: budget.maxFaultyBrokers ?? scenario.maxFaultyBrokers },
-    true,
-  );
-  if (new FaultArbitraries(stageOf(scenario, plugins), allowance).kinds.length === 0)
+  const limits = limitsOf({ ...budget, maxFaultyBrokers: budget.maxFaultyBrokers ?? scenario.maxFaultyBrokers }, true);
+  if (new FaultArbitraries(faultContextOf(scenario, plugins), limits).kinds.length === 0)
     throw new ScenarioError([
       { path: [], message: "no fault that the budget allows has anything to aim at in this scenario" },
     ]);
-  return { scenario, allowance };
+  return { scenario, limits };
 }
 
 export function arbitraryOf(space: Space, plugins: Plugins = {}): Arbitrary<Scenario> {
-  const { allowance } = space;
+  const { limits } = space;
   if ("scenario" in space) {
     const { scenario } = space;
-    return new ScenarioArbitrary(withGeneratedFaults(scenario, stageOf(scenario, plugins), allowance), true, plugins);
+    return new ScenarioArbitrary(
+      withGeneratedFaults(scenario, faultContextOf(scenario, plugins), limits),
+      true,
+      plugins,
+    );
   }
   const { release, switches } = space;
   const generated = setUps(release).chain((setUp) => {
     const scenario = switches === undefined ? setUp : { ...setUp, switches };
-    const stage = stageOf(scenario);
-    return withGeneratedFaults(scenario, stage, allowance).chain((faulty) => sometimesLingering(faulty, stage));
+    const context = faultContextOf(scenario);
+    return withGeneratedFaults(scenario, context, limits).chain((faulty) => sometimesLingering(faulty, context));
   });
   return new ScenarioArbitrary(generated, false, plugins);
 }

@@ -25,7 +25,7 @@ export interface FaultBudget {
 }
 
 /** A budget with its defaults filled in. */
-export interface Allowance {
+export interface FaultLimits {
   readonly kinds: readonly GeneratedKind[];
   readonly targets: readonly TargetGroup[];
   readonly maxFaults: number;
@@ -34,7 +34,7 @@ export interface Allowance {
 
 const DEFAULT_MAX_FAULTS = 8;
 const MAX_FAULTS = 100;
-const MISHAPS = [
+const DISRUPTIONS = [
   ...PROCESS_FAULTS,
   ...NETWORK_FAULTS,
   "reassign",
@@ -45,7 +45,7 @@ const MISHAPS = [
 /** These change the topics or what the applications do, so a scenario that is given gets them only if asked. */
 const CHANGES = [...CONSUMER_ACTIONS, "add-partitions"] as const;
 
-const kinds = words(word("fault", [...MISHAPS, ...CHANGES])).optional();
+const kinds = words(word("fault", [...DISRUPTIONS, ...CHANGES])).optional();
 const budgetSchema: z.ZodType<FaultBudget> = fields({
   faults: kinds,
   without: kinds,
@@ -55,9 +55,9 @@ const budgetSchema: z.ZodType<FaultBudget> = fields({
 });
 
 /** Takes a budget as typed. Throws ScenarioError if it is not valid, or allows nothing. */
-export function allowanceOf(raw: unknown, keepsSetUp: boolean): Allowance {
+export function limitsOf(raw: unknown, keepsSetUp: boolean): FaultLimits {
   const { faults, without = [], targets = TARGET_GROUPS, maxFaults, maxFaultyBrokers } = validated(budgetSchema, raw);
-  const offered = faults ?? (keepsSetUp ? MISHAPS : [...MISHAPS, ...CHANGES]);
+  const offered = faults ?? (keepsSetUp ? DISRUPTIONS : [...DISRUPTIONS, ...CHANGES]);
   const allowed = [...new Set(offered)].filter((kind) => !without.includes(kind));
   if (allowed.length === 0)
     throw new ScenarioError([{ path: [], message: "the fault budget leaves no kind of fault" }]);

@@ -7,13 +7,13 @@ import { getOrCreate } from "../sim/collections.ts";
 import { Digest } from "../sim/digest.ts";
 import { Random } from "../sim/random.ts";
 import type { Space } from "./arbitraries.ts";
-import { type Case, Casebook } from "./casebook.ts";
 import { Corpus } from "./corpus.ts";
 import type { Exploration, ExploreJob } from "./explore.ts";
-import type { Investigation } from "./investigate.ts";
 import type { Job, JobResult } from "./jobs.ts";
 import { PROBE_NAMES, type Probe } from "./probes.ts";
-import { type Symptom, symptomKey } from "./trial.ts";
+import { type Signature, signatureKey } from "./run-summary.ts";
+import type { TriageResult } from "./triage.ts";
+import { type Counterexample, TriageQueue } from "./triage-queue.ts";
 
 export interface CampaignOptions {
   readonly space: Space;
@@ -26,8 +26,8 @@ export interface CampaignOptions {
 
 export interface Assignment {
   readonly job: Job;
-  /** Takes the job's result, and returns the case that it solved, if any. */
-  complete(result: JobResult): Case | undefined;
+  /** Takes the job's result, and returns the counterexample that it finished, if any. */
+  complete(result: JobResult): Counterexample | undefined;
 }
 
 /** What has been tried so far. */
@@ -57,7 +57,7 @@ export class Campaign {
   private readonly probeCounts = PROBE_NAMES.map(() => 0);
   private readonly digest = new Digest();
   private readonly corpus = new Corpus();
-  private readonly casebooks = new Map<string, Casebook>();
+  private readonly triageQueues = new Map<string, TriageQueue>();
   private readonly random: Random;
   private readonly planned: ExploreJob[] = [];
   private plannedRuns = 0;
@@ -76,7 +76,7 @@ export class Campaign {
   get isDone(): boolean {
     return (
       (!this.isExploring || this.runs >= this.options.runs) &&
-      [...this.casebooks.values()].every(({ isIdle }) => isIdle)
+      [...this.triageQueues.values()].every(({ isIdle }) => isIdle)
     );
   }
 
@@ -89,15 +89,17 @@ export class Campaign {
   }
 
   /** In the order found. One that has no `cause` is not fully shrunk. */
-  get cases(): Case[] {
-    return [...this.casebooks.values()].flatMap(({ cases }) => cases).sort((left, right) => left.run - right.run);
+  get counterexamples(): Counterexample[] {
+    return [...this.triageQueues.values()]
+      .flatMap(({ counterexamples }) => counterexamples)
+      .sort((left, right) => left.run - right.run);
   }
 
   /** Undefined if nothing can be done until some job ends. What has been found comes before finding more. */
   next(): Assignment | undefined {
-    for (const casebook of this.casebooks.values()) {
-      const job = casebook.nextJob();
-      if (job !== undefined) return { job, complete: (result) => casebook.complete(result as Investigation) };
+    for (const queue of this.triageQueues.values()) {
+      const job = queue.nextJob();
+      if (job !== undefined) return { job, complete: (result) => queue.complete(result as TriageResult) };
     }
     const job = this.isExploring ? this.planned.shift() : undefined;
     if (job === undefined) return undefined;
@@ -129,7 +131,7 @@ export class Campaign {
       const length = Math.min("scenario" in space ? 1 : GENERATED_BATCH_RUNS, runs - this.plannedRuns);
       const draws = Array.from({ length }, () => ({
         seed: this.random.below(2 ** 31),
-        lead:
+        parent:
           this.runs < FRESH_RUNS || this.random.below(100) < FRESH_PERCENT ? undefined : this.corpus.pick(this.random),
       }));
       this.planned.push({ type: "explore", space, draws });
@@ -139,30 +141,30 @@ export class Campaign {
   }
 
   private takeIn(explorations: readonly Exploration[]): void {
-    for (const { scenario, trial, probeCounts, landmarks } of explorations) {
-      const { symptoms, digest, events, simulatedMs } = trial;
+    for (const { scenario, summary, probeCounts, hits } of explorations) {
+      const { signatures, digest, events, simulatedMs } = summary;
       this.runs++;
       this.events += events;
       this.simulatedMs += simulatedMs;
       this.digest.addText(digest);
       for (const [index, count] of probeCounts.entries()) (this.probeCounts[index] as number) += count;
-      for (const symptom of symptoms.filter((each) => this.isOfInterest(each))) {
+      for (const signature of signatures.filter((each) => this.isOfInterest(each))) {
         getOrCreate(
-          this.casebooks,
-          symptomKey(symptom),
-          () => new Casebook(symptom, "scenario" in this.options.space),
-        ).add(scenario, trial, this.runs);
+          this.triageQueues,
+          signatureKey(signature),
+          () => new TriageQueue(signature, "scenario" in this.options.space),
+        ).add(scenario, summary, this.runs);
       }
       // Going on from a broken promise would mostly find it again.
-      if (symptoms.every((symptom) => "excuse" in symptom && symptom.excuse !== undefined))
-        for (const landmark of landmarks) this.corpus.add({ scenario, landmark }, events);
+      if (signatures.every((signature) => "excuse" in signature && signature.excuse !== undefined))
+        for (const hit of hits) this.corpus.add({ scenario, hit }, events);
     }
   }
 
   /** A generated config may lose records by design, so there only a broken promise counts. */
-  private isOfInterest(symptom: Symptom): boolean {
+  private isOfInterest(signature: Signature): boolean {
     const { space } = this.options;
-    if (symptom.kind === "no-verdict") return true;
-    return "scenario" in space ? !space.scenario.expect?.includes(symptom.kind) : symptom.excuse === undefined;
+    if (signature.kind === "no-verdict") return true;
+    return "scenario" in space ? !space.scenario.expect?.includes(signature.kind) : signature.excuse === undefined;
   }
 }

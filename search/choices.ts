@@ -4,6 +4,11 @@ import fc, { type Arbitrary } from "fast-check";
 import { durationText } from "../scenarios/schema/units.ts";
 import { MS } from "../sim/time.ts";
 
+/** One value, without fast-check's bias to extremes, since the odds are already chosen. */
+export function draw<T>(arbitrary: Arbitrary<T>, seed: number): T {
+  return fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true })[0] as T;
+}
+
 /** Each value is as likely as any other, so one that is listed twice is twice as likely. */
 export function oneOf<const T>(...values: readonly T[]): Arbitrary<T> {
   return fc.constantFrom<T[]>(...values);

@@ -1,14 +1,14 @@
-// Watches a run for the places that it reaches: those of `places.ts` and `suspense.ts`, and each pair of probes in
-// a row. For each it notes how to get there again, so that another run can add a fault at that very instant.
+// Watches a run for the features that it reaches: those of `features.ts` and `pending-decisions.ts`, and each pair of
+// probes in a row. For each it notes how to get there again, so that another run can add a fault at that very instant.
 
 import { javaHashCode } from "../model/protocol/hashes.ts";
 import type { Cluster, Watcher } from "../scenarios/run/cluster.ts";
 import { isAbout, subjectsOf, type TriggerName } from "../scenarios/schema/triggers.ts";
 import { MS } from "../sim/time.ts";
 import type { RunEvent } from "../spec/history/events.ts";
-import { placeOfLateMessage, placesOf, type Spot, type Visit } from "./places.ts";
+import { type Feature, type Visit, visitFeatures, visitLateMessage } from "./features.ts";
+import { PendingDecisions } from "./pending-decisions.ts";
 import { PROBE_NAMES, type Probe, probesOf } from "./probes.ts";
-import { Suspense } from "./suspense.ts";
 
 interface Instant {
   /** As a scenario counts time. */
@@ -19,9 +19,9 @@ interface Instant {
   readonly partition: string | undefined;
 }
 
-/** The instant at which a run first reached some place. */
-export interface Landmark extends Instant, Omit<Spot, "code"> {
-  readonly place: number;
+/** The instant at which a run first reached some feature. */
+export interface FeatureHit extends Instant, Omit<Feature, "code"> {
+  readonly id: number;
   /** The faults that had fired by then, by their indexes in the scenario. */
   readonly fired: readonly number[];
 }
@@ -67,61 +67,61 @@ const PROBE_NUMBERS = new Map(PROBE_NAMES.map((probe, index) => [probe, index]))
 export class Coverage implements Watcher {
   /** In the order of PROBE_NAMES. */
   readonly probeCounts: number[] = PROBE_NAMES.map(() => 0);
-  readonly landmarks = new Map<number, Landmark>();
+  readonly hits = new Map<number, FeatureHit>();
   private phase = "start-up";
   private fired: readonly number[] = [];
   private lastProbe = -1;
-  private readonly suspense = new Suspense();
+  private readonly decisions = new PendingDecisions();
 
   observe(event: RunEvent, node: string, cluster: Cluster): void {
     const { kind } = event;
     if (kind === "phase") this.phase = event.phase;
     if (kind === "fault-start") this.fired = [...this.fired, event.index];
     if (this.phase === "start-up" || kind === "high-watermark" || kind === "send" || kind === "read") return;
-    const visit: Visit = (spot) => this.visit(spot, () => instantOf(event, node, cluster));
-    this.suspense.observe(event, node, cluster, visit);
+    const visit: Visit = (feature) => this.visit(feature, () => instantOf(event, node, cluster));
+    this.decisions.observe(event, node, cluster, visit);
     probesOf(event, node, cluster.history, (probe) => this.reach(probe, visit));
-    if (this.phase === "faults") placesOf(event, node, cluster, visit);
+    if (this.phase === "faults") visitFeatures(event, node, cluster, visit);
   }
 
   observeHeld(api: string, isRequest: boolean, sender: string, cluster: Cluster): void {
-    this.suspense.observeHeld(api, isRequest, this.visitOf(sender, cluster));
+    this.decisions.observeHeld(api, isRequest, this.visitOf(sender, cluster));
   }
 
   observeLate(api: string, sender: string, sentUs: number, cluster: Cluster): void {
     if (cluster.simulation.scheduler.nowUs - sentUs < LATE_US) return;
     const visit = this.visitOf(sender, cluster);
     this.reach("late-message", visit);
-    placeOfLateMessage(api, sender, cluster.history, visit);
+    visitLateMessage(api, sender, cluster.history, visit);
   }
 
   private visitOf(host: string, { simulation, originUs }: Cluster): Visit {
     const timeUs = simulation.scheduler.nowUs - originUs;
-    return (spot) => this.visit(spot, () => ({ timeUs, trigger: undefined, host, partition: undefined }));
+    return (feature) => this.visit(feature, () => ({ timeUs, trigger: undefined, host, partition: undefined }));
   }
 
   private reach(probe: Probe, visit: Visit): void {
     const number = PROBE_NUMBERS.get(probe) as number;
     (this.probeCounts[number] as number)++;
     visit({
-      region: "probes in a row",
-      peril: 3,
+      category: "probes in a row",
+      priority: 3,
       concerns: "anyone",
       code: (this.lastProbe + 1) * PROBE_NAMES.length + number,
     });
     this.lastProbe = number;
   }
 
-  private visit({ region, peril, concerns, code, culprit }: Spot, instant: () => Instant): void {
-    const place = (Math.imul(code, 31) + javaHashCode(region)) | 0;
-    if (this.phase !== "faults" || this.landmarks.has(place)) return;
+  private visit({ category, priority, concerns, code, faultToEnd }: Feature, instant: () => Instant): void {
+    const id = (Math.imul(code, 31) + javaHashCode(category)) | 0;
+    if (this.phase !== "faults" || this.hits.has(id)) return;
     const { timeUs, trigger, host, partition } = instant();
-    this.landmarks.set(place, {
-      place,
-      region,
-      peril,
+    this.hits.set(id, {
+      id,
+      category,
+      priority,
       concerns,
-      culprit,
+      faultToEnd,
       timeUs,
       trigger,
       host,

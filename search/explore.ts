@@ -1,24 +1,24 @@
-// A worker's main job: make a few scenarios, fresh or from leads, and run them.
+// A worker's main job: make a few scenarios, fresh or from the corpus, and run them.
 
-import fc, { type Arbitrary } from "fast-check";
+import type { Arbitrary } from "fast-check";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { arbitraryOf, type Space } from "./arbitraries.ts";
-import { Coverage, type Landmark } from "./coverage.ts";
-import { type Lead, variations } from "./mutation.ts";
-
-import { attempt, type Trial } from "./trial.ts";
+import { draw } from "./choices.ts";
+import { Coverage, type FeatureHit } from "./coverage.ts";
+import { type CorpusEntry, variations } from "./mutation.ts";
+import { type RunSummary, summarizeRun } from "./run-summary.ts";
 
 export interface ExploreJob {
   readonly type: "explore";
   readonly space: Space;
-  readonly draws: readonly { readonly seed: number; readonly lead?: Lead | undefined }[];
+  readonly draws: readonly { readonly seed: number; readonly parent?: CorpusEntry | undefined }[];
 }
 
 export interface Exploration {
-  readonly trial: Trial;
+  readonly summary: RunSummary;
   readonly scenario: Scenario;
   readonly probeCounts: readonly number[];
-  readonly landmarks: readonly Landmark[];
+  readonly hits: readonly FeatureHit[];
 }
 
 /** Building the generator costs as much as several runs, so a thread keeps the last one. */
@@ -28,11 +28,10 @@ export function explore({ space, draws }: ExploreJob): Exploration[] {
   const key = JSON.stringify(space);
   if (last?.key !== key) last = { key, arbitrary: arbitraryOf(space) };
   const fresh = last.arbitrary;
-  return draws.map(({ seed, lead }) => {
-    const arbitrary = lead === undefined ? fresh : variations(lead, space);
-    const [scenario] = fc.sample(arbitrary, { seed, numRuns: 1, unbiased: true }) as [Scenario];
+  return draws.map(({ seed, parent }) => {
+    const scenario = draw(parent === undefined ? fresh : variations(parent, space), seed);
     const coverage = new Coverage();
-    const trial = attempt(scenario, coverage);
-    return { trial, scenario, probeCounts: coverage.probeCounts, landmarks: [...coverage.landmarks.values()] };
+    const summary = summarizeRun(scenario, coverage);
+    return { summary, scenario, probeCounts: coverage.probeCounts, hits: [...coverage.hits.values()] };
   });
 }

@@ -4,13 +4,14 @@ import fc, { type Arbitrary } from "fast-check";
 import type { ApiName } from "../model/protocol/messages.ts";
 import { brokerHost } from "../model/protocol/names.ts";
 import { DATABASE_HOST } from "../scenarios/plan/targets.ts";
-import type { FaultSpec } from "../scenarios/schema/scenario.ts";
+import { isLasting, takesField } from "../scenarios/schema/fault-schema.ts";
+import type { FaultKind, FaultSpec } from "../scenarios/schema/scenario.ts";
 import { durationText } from "../scenarios/schema/units.ts";
 import { MS } from "../sim/time.ts";
-import type { Allowance, GeneratedKind, TargetGroup } from "./budget.ts";
+import type { FaultLimits, GeneratedKind, TargetGroup } from "./budget.ts";
 import { between, fields, merged, oneOf, sometimes, time, weighted } from "./choices.ts";
-import type { Spot } from "./places.ts";
-import type { Stage } from "./stage.ts";
+import type { FaultContext } from "./fault-context.ts";
+import type { Feature } from "./features.ts";
 
 const MAX_KINDS_IN_A_RUN = 7;
 
@@ -71,37 +72,47 @@ const APIS: Readonly<Record<"replication" | "zookeeper" | "kraft" | "quorum", Ap
 export interface Focus {
   readonly host: string;
   readonly partition: string | undefined;
-  readonly concerns: Spot["concerns"];
+  readonly concerns: Feature["concerns"];
 }
 
 type Part = Arbitrary<Partial<FaultSpec>>;
+
+/** How to draw each field of a fault. */
+export type FaultOdds = { readonly [Field in keyof FaultSpec]?: Arbitrary<FaultSpec[Field]> };
+
+/** Draws, in their order, those of the fields that this kind takes; and then its ending, if it is of a kind that lasts. */
+export function anyFault(kind: FaultKind, odds: FaultOdds, ending: Part = oneOf({})): Arbitrary<FaultSpec> {
+  const taken = Object.entries(odds).filter(([field]) => takesField(kind, field));
+  const start = fields<FaultSpec>({ do: oneOf(kind), ...Object.fromEntries(taken) });
+  return isLasting(kind) ? merged<FaultSpec>(start, ending) : start;
+}
 
 export class FaultArbitraries {
   /** The kinds that the budget allows and that have something to aim at. */
   readonly kinds: readonly GeneratedKind[];
   private readonly clients: readonly string[];
   private readonly groupWeights: Readonly<Record<TargetGroup, number>>;
-  private readonly partition: Arbitrary<Stage["partitions"][number]>;
+  private readonly partition: Arbitrary<FaultContext["partitions"][number]>;
   private readonly broker: Arbitrary<string>;
 
   constructor(
-    private readonly stage: Stage,
-    private readonly allowance: Allowance,
+    private readonly context: FaultContext,
+    private readonly limits: FaultLimits,
     private readonly focus?: Focus,
   ) {
-    const { writers, consumers, coordinated, partitions, brokerIds, voters } = stage;
+    const { writers, consumers, coordinated, partitions, brokerIds, voters } = context;
     this.clients = [...new Set([...writers, ...consumers])];
     this.groupWeights = {
       brokers: 20,
-      clients: this.clients.length === 0 ? 0 : stage.hasServices ? 40 : coordinated.length > 0 ? 15 : 6,
+      clients: this.clients.length === 0 ? 0 : context.hasServices ? 40 : coordinated.length > 0 ? 15 : 6,
       metadata: voters.length > 0 ? 5 : 1,
-      database: Number(stage.hasDatabase) * (stage.hasServices ? 20 : 1),
+      database: Number(context.hasDatabase) * (context.hasServices ? 20 : 1),
     };
-    this.kinds = allowance.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
+    this.kinds = limits.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
     const own = partitions.find(({ name }) => name === focus?.partition);
     this.partition =
       own === undefined
-        ? fc.nat(partitions.length - 1).map((index) => partitions[index] as Stage["partitions"][number])
+        ? fc.nat(partitions.length - 1).map((index) => partitions[index] as FaultContext["partitions"][number])
         : oneOf(own);
     const brokers = brokerIds.map(brokerHost);
     const role = (name: string): Arbitrary<string> => this.partition.map((each) => `${name}(${each.name})`);
@@ -123,12 +134,12 @@ export class FaultArbitraries {
   /** The faults of one run: of a few kinds, and often aimed only at the brokers or only at the clients. */
   swarm(): Arbitrary<Arbitrary<FaultSpec>> {
     const { concerns = "anyone" } = this.focus ?? {};
-    const isBusy = this.stage.coordinated.length > 0;
+    const isBusy = this.context.coordinated.length > 0;
     const sides = weighted<TargetGroup | undefined>(
       [2, oneOf(undefined)],
       [concerns === "brokers" ? 10 : concerns === "anyone" ? 2 : 0, oneOf("brokers")],
       [concerns === "clients" ? 10 : concerns === "anyone" && isBusy ? 3 : 0, oneOf("clients")],
-      [this.stage.hasServices && this.stage.hasDatabase ? 1 : 0, oneOf("database")],
+      [this.context.hasServices && this.context.hasDatabase ? 1 : 0, oneOf("database")],
     );
     return sides.chain((wanted) => {
       const fitting = this.kinds.filter((kind) =>
@@ -153,18 +164,15 @@ export class FaultArbitraries {
 
   private of(kind: GeneratedKind, side: TargetGroup | undefined): Arbitrary<FaultSpec> {
     const groups = this.groupsFor(kind).filter((group) => group === (side ?? group));
-    const details =
-      groups.length === 0
-        ? this.action(kind)
-        : weighted(...groups.map((group) => [this.groupWeights[group], oneOf(group)] as const)).chain((group) =>
-            this.affliction(kind, group),
-          );
-    return details.map((rest) => ({ do: kind, ...rest }));
+    if (groups.length === 0) return this.action(kind).map((rest) => ({ do: kind, ...rest }));
+    return weighted(...groups.map((group) => [this.groupWeights[group], oneOf(group)] as const)).chain((group) =>
+      this.aimedAt(kind, group),
+    );
   }
 
   /** A moment, a part of a timeout, a little over one, or several. */
   spanUs(group: TargetGroup): Arbitrary<number> {
-    const { brokerTimeoutsUs, clientTimeoutsUs } = this.stage;
+    const { brokerTimeoutsUs, clientTimeoutsUs } = this.context;
     return oneOf(...(group === "clients" ? clientTimeoutsUs : brokerTimeoutsUs))
       .chain((timeoutUs) =>
         weighted(
@@ -174,12 +182,12 @@ export class FaultArbitraries {
           [2, between(2 * timeoutUs, 4 * timeoutUs)],
         ),
       )
-      .map((spanUs) => Math.min(spanUs, this.stage.loadUs));
+      .map((spanUs) => Math.min(spanUs, this.context.loadUs));
   }
 
   /** Undefined means until healing. */
   lasting(group: TargetGroup): Part {
-    const { rareEvents, routineEvents } = this.stage;
+    const { rareEvents, routineEvents } = this.context;
     return weighted<Partial<FaultSpec>>(
       [15, fields({ for: this.spanUs(group).map(durationText) })],
       [2, fields({ until: oneOf(...rareEvents, ...routineEvents) })],
@@ -188,18 +196,18 @@ export class FaultArbitraries {
   }
 
   private groupsFor(kind: GeneratedKind): TargetGroup[] {
-    if ((kind === "seek" || kind === "pause-reading") && this.stage.consumers.length === 0) return [];
-    const quorum = this.stage.voters.length > 0 && QUORUM_KINDS.includes(kind) ? (["metadata"] as const) : [];
+    if ((kind === "seek" || kind === "pause-reading") && this.context.consumers.length === 0) return [];
+    const quorum = this.context.voters.length > 0 && QUORUM_KINDS.includes(kind) ? (["metadata"] as const) : [];
     return [...(GROUPS[kind] ?? []), ...quorum].filter(
-      (group) => this.allowance.targets.includes(group) && this.groupWeights[group] > 0,
+      (group) => this.limits.targets.includes(group) && this.groupWeights[group] > 0,
     );
   }
 
   private target(group: TargetGroup): Arbitrary<string | readonly string[]> {
     if (group === "clients") return this.favouring(this.clients);
     if (group === "database") return oneOf(DATABASE_HOST);
-    if (group === "metadata") return oneOf(group, ...this.stage.voters.flatMap((voter) => [voter, "controller"]));
-    const several = (this.allowance.maxFaultyBrokers ?? 2) > 1 ? 1 : 0;
+    if (group === "metadata") return oneOf(group, ...this.context.voters.flatMap((voter) => [voter, "controller"]));
+    const several = (this.limits.maxFaultyBrokers ?? 2) > 1 ? 1 : 0;
     return weighted<string | readonly string[]>(
       [20, this.broker],
       [2 * several, fc.tuple(this.broker, this.broker).map((pair) => [...new Set(pair)])],
@@ -210,7 +218,7 @@ export class FaultArbitraries {
   }
 
   private allReplicasButOne(): Arbitrary<readonly string[]> {
-    return this.partition.chain(({ replicas = this.stage.brokerIds }) => {
+    return this.partition.chain(({ replicas = this.context.brokerIds }) => {
       const hosts = replicas.map(brokerHost);
       return this.favouring(hosts).map((spared) =>
         hosts.length > 1 ? hosts.filter((host) => host !== spared) : hosts,
@@ -225,8 +233,8 @@ export class FaultArbitraries {
 
   /** The other end of a network fault. Undefined means everything else. */
   private peers(group: TargetGroup): Arbitrary<string | readonly string[] | undefined> {
-    if (group === "metadata" && this.stage.voters.length > 0)
-      return sometimes(60, oneOf("metadata", "brokers", ...this.stage.voters));
+    if (group === "metadata" && this.context.voters.length > 0)
+      return sometimes(60, oneOf("metadata", "brokers", ...this.context.voters));
     if (group !== "brokers") return sometimes(group === "clients" ? 30 : 0, this.broker);
     return sometimes<string | readonly string[]>(
       75,
@@ -237,38 +245,26 @@ export class FaultArbitraries {
     );
   }
 
-  private affliction(kind: GeneratedKind, group: TargetGroup): Part {
-    const target = this.target(group);
+  private aimedAt(kind: GeneratedKind, group: TargetGroup): Arbitrary<FaultSpec> {
     const lasting = this.lasting(group);
-    const direction = sometimes(35, oneOf("inbound", "outbound"));
-    const slowness = time(MS, Math.min(...this.stage.brokerTimeoutsUs) / 4);
-    const consumer = (): Arbitrary<string> => this.favouring(this.stage.consumers);
-    switch (kind) {
-      case "power-loss":
-        return merged(fields({ target, loses: sometimes(50, oneOf("all")) }), lasting);
-      case "slow-disk":
-        return merged(fields({ target, by: slowness }), lasting);
-      case "partition":
-        return merged(fields({ target, from: this.peers(group), direction }), lasting);
-      case "slow-network":
-        return merged(fields({ target, from: this.peers(group), direction, by: slowness }), lasting);
-      case "disconnect":
-        return fields({ target, from: this.peers(group) });
-      case "delay":
-        return merged(this.delay(group), lasting);
-      case "rolling-restart":
-        return fields({ downtime: this.spanUs(group).map((spanUs) => durationText(MS * Math.floor(spanUs / 4 / MS))) });
-      case "pause-reading":
-        return merged(fields({ target: consumer() }), lasting);
-      case "seek":
-        return fields({ target: consumer(), to: oneOf("beginning", "end") });
-      default:
-        return merged(fields({ target }), lasting);
-    }
+    if (kind === "delay") return merged<FaultSpec>(oneOf({ do: kind }), this.delay(group), lasting);
+    if (kind === "rolling-restart")
+      return anyFault(kind, {
+        downtime: this.spanUs(group).map((spanUs) => durationText(MS * Math.floor(spanUs / 4 / MS))),
+      });
+    const odds: FaultOdds = {
+      target: kind === "pause-reading" || kind === "seek" ? this.favouring(this.context.consumers) : this.target(group),
+      loses: sometimes(50, oneOf("all")),
+      from: this.peers(group),
+      direction: sometimes(35, oneOf("inbound", "outbound")),
+      by: time(MS, Math.min(...this.context.brokerTimeoutsUs) / 4),
+      to: oneOf("beginning", "end"),
+    };
+    return anyFault(kind, odds, lasting);
   }
 
   private delay(group: TargetGroup): Part {
-    const { writers, consumers, writerApis, consumerApis, hasTransactions, voters } = this.stage;
+    const { writers, consumers, writerApis, consumerApis, hasTransactions, voters } = this.context;
     const held = (apis: Arbitrary<readonly ApiName[]>): Part =>
       weighted<Partial<FaultSpec>>(
         [group === "brokers" ? 2 : 1, fields({ requests: apis })],
@@ -311,7 +307,7 @@ export class FaultArbitraries {
         fc.shuffledSubarray([...brokerIds], { minLength: replicationFactor, maxLength: replicationFactor });
       return fields({
         partition: oneOf(name),
-        replicas: fc.oneof(drawnFrom(replicas ?? this.stage.brokerIds), drawnFrom(this.stage.brokerIds)),
+        replicas: fc.oneof(drawnFrom(replicas ?? this.context.brokerIds), drawnFrom(this.context.brokerIds)),
       });
     });
   }

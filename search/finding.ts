@@ -1,4 +1,4 @@
-// A case that a search has closed, as its user gets it: what it shows, and a scenario file that shows it again.
+// A counterexample, as its user gets it: what it shows, and a scenario file that shows it again.
 
 import { Document, isScalar, visit } from "yaml";
 import { SWITCHES, type SwitchName } from "../model/config/switches.ts";
@@ -7,9 +7,9 @@ import { VERSION } from "../report/version.ts";
 import { listed } from "../report/words/phrases.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
-import type { Case } from "./casebook.ts";
+import type { Signature } from "./run-summary.ts";
 import { without } from "./simplify-fault.ts";
-import type { Symptom } from "./trial.ts";
+import type { Counterexample } from "./triage-queue.ts";
 
 export interface Finding {
   readonly kind: AnomalyKind;
@@ -29,7 +29,7 @@ export interface Finding {
 }
 
 /** A run that gave no verdict. An `internal` one is a bug in highwater. */
-export interface Failure extends Omit<Extract<Symptom, { kind: "no-verdict" }>, "kind"> {
+export interface Failure extends Omit<Extract<Signature, { kind: "no-verdict" }>, "kind"> {
   readonly run: number;
   readonly scenario: Scenario;
 }
@@ -39,11 +39,16 @@ const FIRST_FIELDS = ["title", "description", "release", "switches", "seed", "du
 const LAST_FIELDS = ["config", "topics", "producers", "consumers", "maxFaultyBrokers", "faults", "expect", "recorded"];
 const LINE_WIDTH = 120;
 
-export function findingOf({ symptom, scenario, trial, cause, run }: Case, keepsSetUp: boolean): Finding | Failure {
-  if (symptom.kind === "no-verdict") return { reason: symptom.reason, message: symptom.message, run, scenario };
-  const { kind, excuse } = symptom;
+export function findingOf(
+  { signature, scenario, summary, cause, run }: Counterexample,
+  keepsSetUp: boolean,
+): Finding | Failure {
+  if (signature.kind === "no-verdict") return { reason: signature.reason, message: signature.message, run, scenario };
+  const { kind, excuse } = signature;
   const fixes = cause?.fixes ?? [];
-  const others = trial.symptoms.flatMap((each) => (each.kind === kind || each.kind === "no-verdict" ? [] : each.kind));
+  const others = summary.signatures.flatMap((each) =>
+    each.kind === kind || each.kind === "no-verdict" ? [] : each.kind,
+  );
   // With the others expected, `run` tells the story of this one.
   const expect = [...new Set([...(scenario.expect ?? []), ...others])];
   const saved: Scenario = {
@@ -51,7 +56,7 @@ export function findingOf({ symptom, scenario, trial, cause, run }: Case, keepsS
     title: `${kind}, found by search`,
     description: explanation({ excuse, fixes, isShrunk: cause !== undefined }),
     ...(expect.length > 0 ? { expect } : {}),
-    recorded: { version: VERSION, digest: trial.digest },
+    recorded: { version: VERSION, digest: summary.digest },
   };
   const faults = scenario.faults?.length ?? 0;
   return {

@@ -2,11 +2,11 @@
 // the result depends on the job alone, so one that is lost can be done again.
 
 import { type Exploration, type ExploreJob, explore } from "./explore.ts";
-import { type InvestigateJob, type Investigation, investigate } from "./investigate.ts";
+import { type TriageJob, type TriageResult, triage } from "./triage.ts";
 
-export type Job = ExploreJob | InvestigateJob;
-export type JobResult = readonly Exploration[] | Investigation;
+export type Job = ExploreJob | TriageJob;
+export type JobResult = readonly Exploration[] | TriageResult;
 
 export function perform(job: Job): JobResult {
-  return job.type === "explore" ? explore(job) : investigate(job);
+  return job.type === "explore" ? explore(job) : triage(job);
 }

@@ -8,35 +8,36 @@ import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import type { Space } from "./arbitraries.ts";
 import { between, oneOf, weighted } from "./choices.ts";
-import type { Landmark } from "./coverage.ts";
+import type { FeatureHit } from "./coverage.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
-import { episode, sometimesLingering } from "./schedule-arbitraries.ts";
+import { type FaultContext, faultContextOf } from "./fault-context.ts";
+import { faultSequence, sometimesLingering } from "./schedule-arbitraries.ts";
 import { without } from "./simplify-fault.ts";
-import { type Stage, stageOf } from "./stage.ts";
 
 /** A run, and the instant in it to go on from. */
-export interface Lead {
+export interface CorpusEntry {
   readonly scenario: Scenario;
-  readonly landmark: Landmark;
+  readonly hit: FeatureHit;
 }
 
-export function variations({ scenario: original, landmark }: Lead, space: Space): Arbitrary<Scenario> {
-  const { allowance } = space;
-  const given = stageOf(original);
-  const scenario = "scenario" in space ? original : withTimeAfter(original, landmark.timeUs, given);
-  const stage = { ...given, loadUs: durationUs(scenario.duration ?? "60s") };
-  const { timeUs, trigger, host, fired, culprit } = landmark;
-  const arbitraries = new FaultArbitraries(stage, allowance, landmark);
+export function variations({ scenario: original, hit }: CorpusEntry, space: Space): Arbitrary<Scenario> {
+  const { limits } = space;
+  const given = faultContextOf(original);
+  const scenario = "scenario" in space ? original : withTimeAfter(original, hit.timeUs, given);
+  const context = { ...given, loadUs: durationUs(scenario.duration ?? "60s") };
+  const { timeUs, trigger, host, fired, faultToEnd } = hit;
+  const arbitraries = new FaultArbitraries(context, limits, hit);
   const kept = (scenario.faults ?? []).filter((_, index) => fired.includes(index));
-  const room = allowance.maxFaults - kept.length;
+  const room = limits.maxFaults - kept.length;
   const markUs = MS * Math.floor(timeUs / MS);
-  const isNamed = [...stage.writers, ...stage.consumers].includes(host) || /^broker-\d+$/.test(host);
+  const isNamed = [...context.writers, ...context.consumers].includes(host) || /^broker-\d+$/.test(host);
   const cue: Partial<FaultSpec> =
     trigger === undefined
       ? { at: durationText(markUs + MS) }
       : { at: durationText(Math.max(0, markUs - MS)), when: isNamed ? { event: trigger, node: host } : trigger };
   const count = oneOf(...[1, 1, 2].map((length) => Math.max(1, Math.min(length, room))));
-  const from = (startUs: Arbitrary<number>): Arbitrary<FaultSpec[]> => episode(stage, arbitraries, startUs, count);
+  const from = (startUs: Arbitrary<number>): Arbitrary<FaultSpec[]> =>
+    faultSequence(context, arbitraries, startUs, count);
   const shifted = (sign: number): Arbitrary<number> =>
     arbitraries.spanUs("brokers").map((spanUs) => Math.max(0, markUs + sign * MS * Math.floor(spanUs / 2 / MS)));
   const onTheMark = from(oneOf(markUs)).map((added) =>
@@ -54,29 +55,29 @@ export function variations({ scenario: original, landmark }: Lead, space: Space)
     isLasting(fault.do) ? arbitraries.lasting("brokers").map((ending) => ({ ...fault, ...ending })) : retiming(fault);
   const retiming = (fault: FaultSpec): Arbitrary<FaultSpec> => {
     const atUs = durationUs(fault.at ?? "0");
-    const slackUs = Math.min(...stage.brokerTimeoutsUs) / 2;
+    const slackUs = Math.min(...context.brokerTimeoutsUs) / 2;
     return between(Math.max(0, atUs - slackUs), atUs + slackUs).map((newUs) => ({ ...fault, at: durationText(newUs) }));
   };
   const endingNow = (fault: FaultSpec): Arbitrary<FaultSpec> =>
     isLasting(fault.do) && markUs > durationUs(fault.at ?? "0") ? oneOf(endingAt(fault, markUs)) : retiming(fault);
   const dropping = fc.nat(Math.max(0, kept.length - 1)).map((index) => kept.toSpliced(index, 1));
   const releasing = (index: number): Arbitrary<FaultSpec[]> =>
-    between(markUs, markUs + Math.min(...stage.brokerTimeoutsUs)).map((endUs) =>
+    between(markUs, markUs + Math.min(...context.brokerTimeoutsUs)).map((endUs) =>
       kept.with(index, endingAt(kept[index] as FaultSpec, endUs)),
     );
-  const culpritIndex = kept.indexOf(scenario.faults?.[culprit ?? -1] as FaultSpec);
+  const endingIndex = kept.indexOf(scenario.faults?.[faultToEnd ?? -1] as FaultSpec);
   const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
   return weighted(
     [8 * canAdd, adding(onTheMark)],
     [4 * canAdd, adding(from(shifted(1)))],
     [2 * canAdd, adding(from(shifted(-1)))],
-    [culpritIndex < 0 ? 0 : 12, releasing(culpritIndex)],
+    [endingIndex < 0 ? 0 : 12, releasing(endingIndex)],
     [2 * canChange, changing(relasting)],
     [canChange, changing(retiming)],
     [canChange, changing(endingNow)],
     [Number(kept.length > 2), dropping],
   ).chain((faults) =>
-    "scenario" in space ? oneOf({ ...scenario, faults }) : sometimesLingering({ ...scenario, faults }, stage),
+    "scenario" in space ? oneOf({ ...scenario, faults }) : sometimesLingering({ ...scenario, faults }, context),
   );
 }
 
@@ -85,8 +86,8 @@ function endingAt(fault: FaultSpec, endUs: number): FaultSpec {
   return { ...without(fault, "until"), for: durationText(Math.max(MS, endUs - durationUs(fault.at ?? "0"))) };
 }
 
-/** A generated run goes on for a few timeouts after the landmark, and no longer. */
-function withTimeAfter(scenario: Scenario, timeUs: number, { brokerTimeoutsUs }: Stage): Scenario {
+/** A generated run goes on for a few timeouts after this time, and no longer. */
+function withTimeAfter(scenario: Scenario, timeUs: number, { brokerTimeoutsUs }: FaultContext): Scenario {
   const endUs =
     SECOND * Math.ceil((timeUs + 2 * Math.min(...brokerTimeoutsUs) + Math.max(...brokerTimeoutsUs)) / SECOND);
   return { ...without(scenario, "maxOutage"), duration: durationText(endUs) };

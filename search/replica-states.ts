@@ -1,5 +1,5 @@
 // A partition's state, boiled down to what matters for replication: who leads, who is in sync, who knows
-// it, and who lacks what. Two moments with the same outline are, for a search, the same place.
+// it, and who lacks what. Two moments with the same abstract state are, for a search, the same feature.
 
 import { brokerHost } from "../model/protocol/names.ts";
 import type { PartitionHistory } from "../spec/history/partition-history.ts";
@@ -26,7 +26,7 @@ const Trait = {
 
 const TRAIT_COMBINATIONS = 2048;
 
-/** Steps towards losing a committed record or towards lasting divergence, the nearest first: the traits of one replica, and their peril. */
+/** Steps towards losing a committed record or towards lasting divergence, the nearest first: the traits of one replica, and their priority. */
 // biome-ignore format: a table
 const DANGERS = [
   ["in sync without committed records", Trait.InSync | Trait.LacksCommitted, 4],
@@ -40,18 +40,18 @@ const DANGERS = [
   ["leading with a stale high watermark", Trait.StaleWatermark, 2],
 ] as const;
 
-export interface Outline {
+export interface AbstractState {
   /** The same for the same traits, whichever brokers have them. */
   readonly code: number;
   /** The nearest danger that some replica is in. */
   readonly danger: string;
-  readonly peril: number;
+  readonly priority: number;
 }
 
-export function outlineOf(partition: PartitionHistory): Outline {
+export function abstractStateOf(partition: PartitionHistory): AbstractState {
   const leader = partition.replicas.get(brokerHost(partition.state?.leader ?? -1));
   const traits = partition.assignment.map((id) => traitsOf(id, partition, leader)).sort((left, right) => left - right);
-  const [danger, , peril] = DANGERS.find(([, marks]) => traits.some((each) => (each & marks) === marks)) ?? [
+  const [danger, , priority] = DANGERS.find(([, marks]) => traits.some((each) => (each & marks) === marks)) ?? [
     "in no danger",
     0,
     2,
@@ -59,7 +59,7 @@ export function outlineOf(partition: PartitionHistory): Outline {
   return {
     code: traits.reduce((code, each) => (Math.imul(code, TRAIT_COMBINATIONS + 1) + each) | 0, 1),
     danger,
-    peril,
+    priority,
   };
 }
 

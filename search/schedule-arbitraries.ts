@@ -7,24 +7,24 @@ import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
-import type { Allowance } from "./budget.ts";
+import type { FaultLimits } from "./budget.ts";
 import { between, fields, oneOf, sometimes, time, weighted } from "./choices.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
-import type { Stage } from "./stage.ts";
+import type { FaultContext } from "./fault-context.ts";
 
 /** Long enough for the controller to have put a new order of replicas on record. */
 const REASSIGNMENT_US = 50 * MS;
 
 /** Faults in a row from a given time. Those that would come after the load has ended come just before it does. */
-export function episode(
-  stage: Stage,
+export function faultSequence(
+  context: FaultContext,
   faults: FaultArbitraries,
   startUs: Arbitrary<number>,
   count: Arbitrary<number>,
 ): Arbitrary<FaultSpec[]> {
-  const { routineEvents, rareEvents, loadUs } = stage;
+  const { routineEvents, rareEvents, loadUs } = context;
   if (faults.kinds.length === 0) return oneOf([]);
-  const after = sometimes(20, fc.oneof(time(MS, 5 * MS), time(MS, Math.min(...stage.brokerTimeoutsUs) / 2)));
+  const after = sometimes(20, fc.oneof(time(MS, 5 * MS), time(MS, Math.min(...context.brokerTimeoutsUs) / 2)));
   const cue = weighted<{ readonly gapUs: number; readonly when?: TriggerName; readonly after?: string }>(
     [2, oneOf({ gapUs: 0 })],
     [4, fields({ gapUs: faults.spanUs("brokers") })],
@@ -61,9 +61,13 @@ function electionAfter({ at, when, after = "0" }: FaultSpec): FaultSpec {
 }
 
 /** The scenario with new faults and a new seed. */
-export function withGeneratedFaults(scenario: Scenario, stage: Stage, allowance: Allowance): Arbitrary<Scenario> {
-  const { maxFaults, maxFaultyBrokers } = allowance;
-  const { loadUs } = stage;
+export function withGeneratedFaults(
+  scenario: Scenario,
+  context: FaultContext,
+  limits: FaultLimits,
+): Arbitrary<Scenario> {
+  const { maxFaults, maxFaultyBrokers } = limits;
+  const { loadUs } = context;
   const startUs = weighted(
     [1, between(0, loadUs / 50)],
     [6, between(loadUs / 50, loadUs / 3)],
@@ -76,7 +80,7 @@ export function withGeneratedFaults(scenario: Scenario, stage: Stage, allowance:
   const budget = maxFaultyBrokers === undefined ? {} : { maxFaultyBrokers };
   return fields({
     seed: fc.integer({ min: 1, max: 9999 }),
-    faults: episode(stage, new FaultArbitraries(stage, allowance), startUs, count),
+    faults: faultSequence(context, new FaultArbitraries(context, limits), startUs, count),
   }).map(({ seed, faults }) => ({ ...scenario, ...budget, seed, faults: faults.slice(0, maxFaults) }));
 }
 
@@ -84,7 +88,7 @@ export function withGeneratedFaults(scenario: Scenario, stage: Stage, allowance:
  * Some of the time, where a broker stays down and every other fault ends, the run goes on for long
  * enough that Kafka owes its clients a recovery without that broker.
  */
-export function sometimesLingering(scenario: Scenario, { recoveryUs, loadUs }: Stage): Arbitrary<Scenario> {
+export function sometimesLingering(scenario: Scenario, { recoveryUs, loadUs }: FaultContext): Arbitrary<Scenario> {
   const { faults = [] } = scenario;
   const lasting = faults.filter((fault) => fault.for === undefined && fault.until === undefined && isLasting(fault.do));
   if (lasting.length === 0 || !lasting.every((fault) => fault.do === "kill" || fault.do === "stop"))

@@ -5,8 +5,8 @@ import fc from "fast-check";
 import type { ExternalScenario } from "../scenarios/plan/external-client-plan.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { arbitraryOf } from "../search/arbitraries.ts";
-import type { Allowance } from "../search/budget.ts";
-import { shrinkSteps } from "../search/shrink-steps.ts";
+import type { FaultLimits } from "../search/budget.ts";
+import { Shrinker } from "../search/shrinker.ts";
 import { simplerScenarios } from "../search/simplify.ts";
 import { runSystem, type ServicesResult } from "./run.ts";
 import type { System } from "./system/system.ts";
@@ -14,13 +14,13 @@ import type { System } from "./system/system.ts";
 /** A bound on the time that shrinking takes, in runs so that it gives the same result anywhere. */
 const MAX_SHRINK_RUNS = 150;
 
-export interface Campaign {
+export interface SearchSettings {
   readonly runs: number;
   readonly seed: number;
-  readonly allowance: Allowance;
+  readonly limits: FaultLimits;
 }
 
-export interface Exploration {
+export interface SearchOutcome {
   /** With generated faults, up to the first that failed. */
   readonly runs: number;
   readonly simulatedMs: number;
@@ -28,16 +28,16 @@ export interface Exploration {
 }
 
 /** The first run has no faults. It shows whether the system works at all, and which groups and transactions it has. */
-export async function explore(
+export async function findFailure(
   system: System,
   scenario: Scenario,
-  { runs, seed, allowance }: Campaign,
-): Promise<Exploration> {
+  { runs, seed, limits }: SearchSettings,
+): Promise<SearchOutcome> {
   const { result: calm, guests } = await runSystem(system, { ...scenario, faults: [] });
   let { simulatedMs } = calm;
   if (calm.failures.length > 0) return { runs: 0, simulatedMs, failure: calm };
   const external: ExternalScenario = { ...scenario, guests };
-  const samples = fc.sample(arbitraryOf({ scenario: external, allowance }), { seed, numRuns: runs });
+  const samples = fc.sample(arbitraryOf({ scenario: external, limits }), { seed, numRuns: runs });
   for (const [index, sample] of samples.entries()) {
     const { result } = await runSystem(system, sample);
     simulatedMs += result.simulatedMs;
@@ -49,20 +49,16 @@ export async function explore(
 async function shrink(system: System, failure: ServicesResult): Promise<ServicesResult> {
   const [kind] = failure.failures;
   const { duration, brokers, producers } = failure.scenario;
-  let [best, start, runs] = [failure, 0, 0];
-  for (let isSmaller = true; isSmaller; ) {
-    isSmaller = false;
-    const steps = simplerScenarios(best.scenario, true).filter(
+  const shrinker = new Shrinker(failure.scenario, (scenario) =>
+    simplerScenarios(scenario, true).filter(
       (step) => step.duration === duration && step.brokers === brokers && step.producers === producers,
-    );
-    for (const { step, index } of shrinkSteps(steps, { start, tried: 0 })) {
-      if (++runs > MAX_SHRINK_RUNS) return best;
-      const { result } = await runSystem(system, step);
-      isSmaller = result.failures[0] === kind;
-      if (!isSmaller) continue;
-      [best, start] = [result, index];
-      break;
-    }
+    ),
+  );
+  let [best, runs] = [failure, 0];
+  for (const step of shrinker.candidates()) {
+    if (++runs > MAX_SHRINK_RUNS) break;
+    const { result } = await runSystem(system, step);
+    if (result.failures[0] === kind) [shrinker.scenario, best] = [step, result];
   }
   return best;
 }

@@ -127,7 +127,10 @@ function verdictsOf(results: readonly TestResult[], { dataPaths }: TestMatrix): 
       const own = results.filter((each) => each.dataPath === dataPath && each.hazard === hazard);
       const counts = ANOMALY_KINDS.map(
         (kind) =>
-          [kind, own.filter(({ symptoms }) => symptoms.some((symptom) => symptom.kind === kind)).length] as const,
+          [
+            kind,
+            own.filter(({ signatures }) => signatures.some((signature) => signature.kind === kind)).length,
+          ] as const,
       );
       return {
         subject: dataPath.name,

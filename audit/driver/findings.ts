@@ -3,7 +3,7 @@
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
-import { type AnomalySymptom, changesFor, isSameChange } from "../changes.ts";
+import { type AnomalySignature, changesFor, isSameChange } from "../changes.ts";
 import { partsOf } from "../data-path.ts";
 import { HAZARDS } from "../hazards.ts";
 import { HAZARD_TEXT } from "../report.ts";
@@ -16,7 +16,7 @@ import type { TestMatrix, TestResult } from "./test-matrix.ts";
 /** The runs that shrinking may take: for all findings together, and for one at the least and at the most. */
 const [SHRINKING_RUNS, LEAST_SHRINKING_RUNS, MOST_SHRINKING_RUNS] = [150, 5, 25];
 
-/** One for each symptom under each hazard on each data path, from the shortest run that showed it. */
+/** One for each signature under each hazard on each data path, from the shortest run that showed it. */
 export function findingsOf(
   results: readonly TestResult[],
   matrix: TestMatrix,
@@ -24,15 +24,15 @@ export function findingsOf(
   fixer: Fixer,
   runner: Runner,
 ): Promise<{ finding: AuditFinding; recording: string }[]> {
-  const occurrences = results.flatMap((result) => result.symptoms.map((symptom) => ({ result, symptom })));
-  const order = ({ result, symptom }: (typeof occurrences)[number]): number =>
-    (matrix.dataPaths.indexOf(result.dataPath) * ANOMALY_KINDS.length + ANOMALY_KINDS.indexOf(symptom.kind)) *
+  const occurrences = results.flatMap((result) => result.signatures.map((signature) => ({ result, signature })));
+  const order = ({ result, signature }: (typeof occurrences)[number]): number =>
+    (matrix.dataPaths.indexOf(result.dataPath) * ANOMALY_KINDS.length + ANOMALY_KINDS.indexOf(signature.kind)) *
       HAZARDS.length +
     HAZARDS.indexOf(result.hazard);
   const groups = [
     ...groupBy(
       occurrences.sort((left, right) => order(left) - order(right)),
-      (each) => `${order(each)} ${each.symptom.excuse}`,
+      (each) => `${order(each)} ${each.signature.excuse}`,
     ).values(),
   ];
   const maxRuns = Math.max(
@@ -43,29 +43,29 @@ export function findingsOf(
     const [
       {
         result: { dataPath, hazard },
-        symptom,
+        signature,
       },
     ] = group as [(typeof occurrences)[number]];
     const scenario = group
       .map(({ result }) => matrix.scenarioOf(result))
       .reduce((one, other) => (durationUs(other.duration ?? "") < durationUs(one.duration ?? "") ? other : one));
-    const title = `${symptom.kind} under ${HAZARD_TEXT[hazard]}`;
+    const title = `${signature.kind} under ${HAZARD_TEXT[hazard]}`;
     const { warmUpUs } = matrix.generatorOf(dataPath);
     const { recording, ...shown } = await runner.shrink({
       scenario,
-      symptom: symptom,
+      signature: signature,
       warmUpUs,
       maxRuns: runner.elapsed > 1 ? 2 : maxRuns,
       title,
     });
-    const isFixed = fix !== undefined && fixer.isCurable({ dataPath, hazard }, symptom);
-    const candidates = changesFor(matrix.setUp, dataPath, symptom);
+    const isFixed = fix !== undefined && fixer.isCurable({ dataPath, hazard }, signature);
+    const candidates = changesFor(matrix.setUp, dataPath, signature);
     const inFix = candidates.filter(({ change }) => fix?.changes.some((each) => isSameChange(each, change)));
     const allowedBy =
       candidates.length > 0
         ? (inFix.length > 0 ? inFix : candidates).map(({ resolved, entry }) => settingOf(resolved.section, entry))
-        : commitSetting(matrix, dataPath, symptom);
-    const { kind, excuse } = symptom;
+        : commitSetting(matrix, dataPath, signature);
+    const { kind, excuse } = signature;
     return {
       recording,
       finding: {
@@ -85,7 +85,7 @@ export function findingsOf(
 function commitSetting(
   { setUp }: TestMatrix,
   dataPath: TestResult["dataPath"],
-  { excuse }: AnomalySymptom,
+  { excuse }: AnomalySignature,
 ): AuditSetting[] {
   const { consumer } = partsOf(setUp, dataPath);
   const entry = consumer?.values.get("enable.auto.commit");

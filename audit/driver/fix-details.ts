@@ -2,7 +2,7 @@
 
 import type { MetricName } from "../../report/metrics/metrics.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import { type AnomalySymptom, impliedBy } from "../changes.ts";
+import { type AnomalySignature, impliedBy } from "../changes.ts";
 import type { ConfigFile } from "../config/reading.ts";
 import { patchOf } from "../patch.ts";
 import type { Cost, FixDetails } from "../result.ts";
@@ -21,8 +21,8 @@ export async function detailsOf(
   seed: number,
   runner: Runner,
 ): Promise<FixDetails> {
-  const kindsIn = (runs: readonly TestResult[]): Set<AnomalySymptom["kind"]> =>
-    new Set(runs.flatMap(({ symptoms }) => symptoms.map(({ kind }) => kind)));
+  const kindsIn = (runs: readonly TestResult[]): Set<AnomalySignature["kind"]> =>
+    new Set(runs.flatMap(({ signatures }) => signatures.map(({ kind }) => kind)));
   const before = kindsIn(results);
   return {
     ...patchOf(files, fix.changes.toReversed()),

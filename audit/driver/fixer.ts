@@ -5,11 +5,11 @@
 
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { groupBy } from "../../sim/collections.ts";
-import { type AnomalySymptom, type Change, changesFor, isSameChange, withChanges } from "../changes.ts";
+import { type AnomalySignature, type Change, changesFor, isSameChange, withChanges } from "../changes.ts";
 import type { Runner } from "./runner.ts";
 import { type TestCase, TestMatrix, type TestResult } from "./test-matrix.ts";
 
-/** A change can dodge one race by luck, so each symptom under each hazard keeps this many of its runs. */
+/** A change can dodge one race by luck, so each signature under each hazard keeps this many of its runs. */
 const RUNS_KEPT = 2;
 const MAX_PASSES = 6;
 
@@ -29,7 +29,7 @@ export interface FixOptions {
 }
 
 export class Fixer {
-  /** The symptoms that were seen with every change made. */
+  /** The signatures that were seen with every change made. */
   private readonly incurable = new Set<string>();
   private failingRuns: TestResult[] = [];
 
@@ -38,10 +38,10 @@ export class Fixer {
     private readonly runner: Runner,
   ) {}
 
-  isCurable(testCase: Omit<TestCase, "seed">, symptom: AnomalySymptom): boolean {
+  isCurable(testCase: Omit<TestCase, "seed">, signature: AnomalySignature): boolean {
     return (
-      changesFor(this.original.setUp, testCase.dataPath, symptom).length > 0 &&
-      !this.incurable.has(keyOf(testCase, symptom))
+      changesFor(this.original.setUp, testCase.dataPath, signature).length > 0 &&
+      !this.incurable.has(keyOf(testCase, signature))
     );
   }
 
@@ -69,24 +69,26 @@ export class Fixer {
   }
 
   readonly isFailure = (result: TestResult): boolean =>
-    result.symptoms.some((symptom) => this.isCurable(result, symptom));
+    result.signatures.some((signature) => this.isCurable(result, signature));
 
   private addFailingRuns(results: readonly TestResult[]): void {
     const occurrences = results.flatMap((result) =>
-      result.symptoms.filter((symptom) => this.isCurable(result, symptom)).map((symptom) => ({ result, symptom })),
+      result.signatures
+        .filter((signature) => this.isCurable(result, signature))
+        .map((signature) => ({ result, signature })),
     );
-    const groups = [...groupBy(occurrences, ({ result, symptom }) => keyOf(result, symptom)).values()];
+    const groups = [...groupBy(occurrences, ({ result, signature }) => keyOf(result, signature)).values()];
     const ranked = Array.from({ length: RUNS_KEPT }, (_, rank) => groups.flatMap((group) => group[rank]?.result ?? []));
     this.failingRuns = [...new Set(ranked.flat())];
   }
 
-  /** One change can bring a symptom that calls for another, as waiting for all replicas brings retries. */
+  /** One change can bring a signature that calls for another, as waiting for all replicas brings retries. */
   private async everyChange(): Promise<Change[]> {
     for (let changes = this.candidates(); ; ) {
       const remaining = (await this.matrixWith(changes)?.run(this.failingRuns)) ?? this.failingRuns;
       this.failingRuns = this.failingRuns.map((failingRun) => {
         const again = remaining.find(({ seed }) => seed === failingRun.seed);
-        return { ...failingRun, symptoms: [...failingRun.symptoms, ...(again?.symptoms ?? [])] };
+        return { ...failingRun, signatures: [...failingRun.signatures, ...(again?.signatures ?? [])] };
       });
       const more = this.candidates();
       if (more.length > changes.length) {
@@ -99,8 +101,8 @@ export class Fixer {
   }
 
   private candidates(): Change[] {
-    const all = this.failingRuns.flatMap(({ dataPath, symptoms }) =>
-      symptoms.flatMap((symptom) => changesFor(this.original.setUp, dataPath, symptom)),
+    const all = this.failingRuns.flatMap(({ dataPath, signatures }) =>
+      signatures.flatMap((signature) => changesFor(this.original.setUp, dataPath, signature)),
     );
     return all
       .sort((left, right) => left.rank - right.rank)
@@ -109,7 +111,7 @@ export class Fixer {
   }
 
   private giveUpOn(results: readonly TestResult[]): void {
-    for (const each of results) for (const symptom of each.symptoms) this.incurable.add(keyOf(each, symptom));
+    for (const each of results) for (const signature of each.signatures) this.incurable.add(keyOf(each, signature));
   }
 
   private async fewest(all: readonly Change[], until: number): Promise<Pick<Fix, "changes" | "isSmallest">> {
@@ -118,10 +120,10 @@ export class Fixer {
       if (this.runner.elapsed > until) return { changes, isSmallest: false };
       const rest = changes.filter((other) => other !== change);
       const isAffected = (failingRun: TestResult): boolean =>
-        failingRun.symptoms.some(
-          (symptom) =>
-            this.isCurable(failingRun, symptom) &&
-            changesFor(this.original.setUp, failingRun.dataPath, symptom).some((each) =>
+        failingRun.signatures.some(
+          (signature) =>
+            this.isCurable(failingRun, signature) &&
+            changesFor(this.original.setUp, failingRun.dataPath, signature).some((each) =>
               isSameChange(each.change, change),
             ),
         );
@@ -144,6 +146,6 @@ export class Fixer {
   }
 }
 
-function keyOf({ dataPath, hazard }: Omit<TestCase, "seed">, { kind, excuse }: AnomalySymptom): string {
+function keyOf({ dataPath, hazard }: Omit<TestCase, "seed">, { kind, excuse }: AnomalySignature): string {
   return `${dataPath.name} ${hazard} ${kind} ${excuse}`;
 }

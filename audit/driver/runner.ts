@@ -2,8 +2,8 @@
 
 import type { Metrics } from "../../report/metrics/metrics.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import type { Trial } from "../../search/trial.ts";
-import type { AnomalySymptom } from "../changes.ts";
+import type { RunSummary } from "../../search/run-summary.ts";
+import type { AnomalySignature } from "../changes.ts";
 import type { AuditFinding } from "../result.ts";
 import type { ShrinkJob } from "../shrink.ts";
 
@@ -16,7 +16,7 @@ export interface ShrunkRun extends Pick<AuditFinding, "scenario" | "summary" | "
 export interface Workers {
   readonly count: number;
   nowMs(): number;
-  attempt(scenario: Scenario): Promise<Trial>;
+  summarizeRun(scenario: Scenario): Promise<RunSummary>;
   metricsOf(scenario: Scenario): Promise<Metrics>;
   shrink(job: ShrinkJob & { readonly title: string }): Promise<ShrunkRun>;
   close(): Promise<void>;
@@ -48,12 +48,12 @@ export class Runner {
   readonly shrink: Workers["shrink"] = (job) => this.withProgress(this.workers.shrink(job));
 
   /** Undefined for a run with no verdict. */
-  async symptomsOf(scenario: Scenario): Promise<AnomalySymptom[] | undefined> {
-    const { symptoms } = await this.withProgress(this.workers.attempt(scenario));
+  async signaturesOf(scenario: Scenario): Promise<AnomalySignature[] | undefined> {
+    const { signatures } = await this.withProgress(this.workers.summarizeRun(scenario));
     this.runs++;
-    const anomalies = symptoms.filter((symptom) => symptom.kind !== "no-verdict");
-    for (const symptom of symptoms) if (symptom.kind === "no-verdict") this.failures.add(symptom.message);
-    return anomalies.length === symptoms.length ? anomalies : undefined;
+    const anomalies = signatures.filter((signature) => signature.kind !== "no-verdict");
+    for (const signature of signatures) if (signature.kind === "no-verdict") this.failures.add(signature.message);
+    return anomalies.length === signatures.length ? anomalies : undefined;
   }
 
   /** Works through the items in order, a few at a time, for as long as `goOn` says so. Returns the results of those that it began. */

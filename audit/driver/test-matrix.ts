@@ -3,9 +3,9 @@
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { Random } from "../../sim/random.ts";
-import type { AnomalySymptom } from "../changes.ts";
+import type { AnomalySignature } from "../changes.ts";
 import type { DataPath } from "../data-path.ts";
-import { Course, HAZARDS, type Hazard } from "../hazards.ts";
+import { HAZARDS, type Hazard, HazardGenerator } from "../hazards.ts";
 import type { SetUp } from "../set-up.ts";
 import type { Runner } from "./runner.ts";
 
@@ -17,12 +17,12 @@ export interface TestCase {
 }
 
 export interface TestResult extends TestCase {
-  readonly symptoms: readonly AnomalySymptom[];
+  readonly signatures: readonly AnomalySignature[];
 }
 
 /** One set of settings, ready to run. */
 export class TestMatrix {
-  private readonly generators = new Map<DataPath, Course>();
+  private readonly generators = new Map<DataPath, HazardGenerator>();
 
   /** Throws ScenarioError if Kafka would refuse the settings. */
   constructor(
@@ -37,8 +37,8 @@ export class TestMatrix {
     return this.dataPaths.length * HAZARDS.length;
   }
 
-  generatorOf(dataPath: DataPath): Course {
-    return getOrCreate(this.generators, dataPath, () => new Course(this.setUp, dataPath));
+  generatorOf(dataPath: DataPath): HazardGenerator {
+    return getOrCreate(this.generators, dataPath, () => new HazardGenerator(this.setUp, dataPath));
   }
 
   scenarioOf({ dataPath, hazard, seed }: TestCase): Scenario {
@@ -60,8 +60,8 @@ export class TestMatrix {
   ): Promise<TestResult[]> {
     const soFar: TestResult[] = [];
     const work = async ({ dataPath, hazard, seed }: TestCase): Promise<TestResult[]> => {
-      const symptoms = await this.runner.symptomsOf(this.scenarioOf({ dataPath, hazard, seed }));
-      const result = symptoms === undefined ? [] : [{ dataPath, hazard, seed, symptoms }];
+      const signatures = await this.runner.signaturesOf(this.scenarioOf({ dataPath, hazard, seed }));
+      const result = signatures === undefined ? [] : [{ dataPath, hazard, seed, signatures }];
       soFar.push(...result);
       return result;
     };

@@ -30,7 +30,7 @@ function startWorkers(requested: number | undefined): Workers {
   return {
     count,
     nowMs: () => performance.now(),
-    attempt: (scenario) => pool.call("attempt", scenario),
+    summarizeRun: (scenario) => pool.call("summarizeRun", scenario),
     metricsOf: async (scenario) => (await pool.call("sample", scenario)).metrics,
     shrink: (job) => pool.call("shrinkAndRecord", job),
     close: () => pool.close(),

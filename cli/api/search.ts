@@ -66,7 +66,7 @@ export async function search(options: SearchOptions = {}): Promise<SearchResult>
     await runners.close();
   }
   campaign.stopExploring();
-  const outcomes = campaign.cases.map((each) => findingOf(each, "scenario" in space));
+  const outcomes = campaign.counterexamples.map((each) => findingOf(each, "scenario" in space));
   return {
     release: "scenario" in space ? space.scenario.release : space.release,
     seed: settings.seed,
@@ -122,8 +122,8 @@ function drive(
             (result) => {
               if (over.signal.aborted) return;
               out--;
-              const solved = assignment.complete(result);
-              const outcome = solved && findingOf(solved, scenario !== undefined);
+              const finished = assignment.complete(result);
+              const outcome = finished && findingOf(finished, scenario !== undefined);
               if (outcome !== undefined && "kind" in outcome) onFinding?.(outcome);
               onProgress?.(
                 campaign.runs,

@@ -7,13 +7,13 @@ import type { tryClaimJob } from "../../experiments/verdict.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { wholeNumber } from "../../scenarios/schema/values.ts";
 import type { perform } from "../../search/jobs.ts";
-import type { attempt } from "../../search/trial.ts";
+import type { summarizeRun } from "../../search/run-summary.ts";
 import type { shrinkAndRecord } from "./shrink-and-record.ts";
 
 /** The functions that a thread can be asked to call. */
 interface Work {
   readonly perform: typeof perform;
-  readonly attempt: typeof attempt;
+  readonly summarizeRun: typeof summarizeRun;
   readonly sample: typeof sample;
   readonly shrinkAndRecord: typeof shrinkAndRecord;
   readonly tryClaimJob: typeof tryClaimJob;
@@ -22,7 +22,7 @@ interface Work {
 /** A thread loads only those that it is asked for. */
 const MODULES: Readonly<Record<keyof Work, string>> = {
   perform: "../../search/jobs.js",
-  attempt: "../../search/trial.js",
+  summarizeRun: "../../search/run-summary.js",
   sample: "../../experiments/sweep/sample.js",
   shrinkAndRecord: "./shrink-and-record.js",
   tryClaimJob: "../../experiments/verdict.js",

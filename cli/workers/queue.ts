@@ -72,7 +72,7 @@ export async function joinQueue(url: string, onNotice: (message: string) => void
       const jobId = `${searchId}-${count++}`;
       return new Promise<JobResult>((resolve, reject) => {
         waiters.set(jobId, { resolve, reject });
-        const options = { jobId, lifo: job.type === "investigate", removeOnComplete: true, removeOnFail: true };
+        const options = { jobId, lifo: job.type === "triage", removeOnComplete: true, removeOnFail: true };
         queue.add(job.type, { build, searchId, job }, options).catch(reject);
       }).finally(() => waiters.delete(jobId));
     },

@@ -8,13 +8,13 @@ import { encodeRecording } from "../../viz/recording/codec.ts";
 import { recordScenario } from "../../viz/recording/record.ts";
 
 export async function shrinkAndRecord(job: ShrinkJob & { readonly title: string }): Promise<ShrunkRun> {
-  const { symptom, title } = job;
+  const { signature, title } = job;
   const scenario = {
-    ...(findingOf({ symptom, ...shrink(job), run: 0 }, true) as Finding).scenario,
+    ...(findingOf({ signature, ...shrink(job), run: 0 }, true) as Finding).scenario,
     title,
   };
   const { recording, outcome } = recordScenario(scenario);
   if (outcome instanceof SimulationError) throw outcome;
-  const summary = outcome.anomalies.find(({ kind }) => kind === symptom.kind)?.summary ?? "";
+  const summary = outcome.anomalies.find(({ kind }) => kind === signature.kind)?.summary ?? "";
   return { scenario, summary, story: outcome.story, recording: await encodeRecording(recording) };
 }

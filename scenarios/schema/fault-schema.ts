@@ -66,9 +66,13 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   "rolling-restart": [[], ["target", "downtime"]],
 };
 
+export function takesField(kind: FaultKind, field: string): boolean {
+  return [TIMING, ...FIELDS[kind]].some((names: readonly string[]) => names.includes(field));
+}
+
 /** Whether a fault of this kind stays in force until something ends it. */
 export function isLasting(kind: FaultKind): boolean {
-  return FIELDS[kind][1].includes("for");
+  return takesField(kind, "for");
 }
 
 export const faultSchema: z.ZodType<FaultSpec> = fields({

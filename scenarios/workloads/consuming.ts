@@ -36,7 +36,7 @@ export class ConsumingApplication implements RebalanceListener {
   private readonly destination: Destination | undefined;
   private readonly pool: WorkerPool | undefined;
   /** Calls for its thread to make between polls. */
-  private readonly errands: ((subscription: Subscription) => void)[] = [];
+  private readonly pendingCalls: ((subscription: Subscription) => void)[] = [];
   private isClosing = false;
 
   constructor(
@@ -75,8 +75,8 @@ export class ConsumingApplication implements RebalanceListener {
     return this.pool?.size ?? 0;
   }
 
-  betweenPolls(errand: (subscription: Subscription) => void): void {
-    this.errands.push(errand);
+  betweenPolls(call: (subscription: Subscription) => void): void {
+    this.pendingCalls.push(call);
     this.consumer.interrupt();
   }
 
@@ -96,14 +96,14 @@ export class ConsumingApplication implements RebalanceListener {
   }
 
   private *run(): Task {
-    const { context, consumer, committer, destination, errands, plan, pool } = this;
+    const { context, consumer, committer, destination, pendingCalls, plan, pool } = this;
     const isSimple =
       destination === undefined &&
       pool === undefined &&
       plan.processingUs + plan.delayUs === 0 &&
       (plan.commit === "auto" || plan.commit === "none");
     const poll = (resume: (result: PollResult) => void): void =>
-      consumer.poll(resume, committer.isRetryDue || errands.length > 0 ? 0 : NEVER_US);
+      consumer.poll(resume, committer.isRetryDue || pendingCalls.length > 0 ? 0 : NEVER_US);
     if (destination?.open) yield* destination.open();
     pool?.restore();
     while (!this.isClosing) {
@@ -114,7 +114,7 @@ export class ConsumingApplication implements RebalanceListener {
       if (isSimple) for (const record of result) this.report(record);
       else if (pool !== undefined) yield* this.handOver(result, pool);
       else yield* this.process(result);
-      while (errands.length > 0) errands.shift()?.(consumer.subscription);
+      while (pendingCalls.length > 0) pendingCalls.shift()?.(consumer.subscription);
     }
     if (pool !== undefined) yield* pool.untilEmpty();
     yield* committer.beforeHandover();

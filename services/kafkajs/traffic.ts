@@ -12,7 +12,7 @@ import type { ServiceProcess } from "../system/service-process.ts";
 /** It carries a send's id from `send` to the wire, where it is taken off again. */
 export const SEND_HEADER = "highwater-send";
 
-export interface Place {
+export interface Location {
   readonly partition: TopicPartition;
   readonly offset: number;
 }
@@ -34,7 +34,7 @@ class Reading {
 
 export class Traffic {
   /** By send id. */
-  readonly places = new Map<number, Place>();
+  readonly locations = new Map<number, Location>();
   /** By group. */
   readonly memberships = new Map<string, Membership>();
   handlersRunning = 0;
@@ -46,7 +46,7 @@ export class Traffic {
     readonly monitor: Monitor,
   ) {}
 
-  sendIdAt({ partition, offset }: Place): number {
+  sendIdAt({ partition, offset }: Location): number {
     return this.reading(partition).sendIds.get(offset) as number;
   }
 
@@ -107,7 +107,7 @@ export class Traffic {
 
   private notePlaces(partition: TopicPartition, { records }: RecordBatch, baseOffset: number): void {
     for (const [index, { sendId }] of records.entries())
-      this.places.set(sendId, { partition, offset: baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index });
+      this.locations.set(sendId, { partition, offset: baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index });
   }
 
   private noteJoin(group: string, topics: readonly string[]): void {

@@ -26,8 +26,12 @@ export function watchConsumer(
     handler: () => Promise<void>,
   ): Promise<void> => {
     for (const { offset, key, value, headers = {} } of messages) {
-      const place = { partition: topicPartition(topic, index), offset: Number(offset) };
-      monitor.handsOver(service, { group, ...place, sendId: traffic.sendIdAt(place) }, { topic, key, value, headers });
+      const location = { partition: topicPartition(topic, index), offset: Number(offset) };
+      monitor.handsOver(
+        service,
+        { group, ...location, sendId: traffic.sendIdAt(location) },
+        { topic, key, value, headers },
+      );
     }
     traffic.handlersRunning++;
     try {

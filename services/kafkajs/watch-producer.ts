@@ -48,7 +48,7 @@ function watchTransaction(
 }
 
 function watchSends(real: Sender, settings: Settings, traffic: Traffic, producer: number): Sender {
-  const { service, monitor, places } = traffic;
+  const { service, monitor, locations } = traffic;
   const watched = async <Result>(
     acks: number,
     call: (tag: <T extends Pick<ProducerRecord, "topic" | "messages">>(record: T) => T) => Promise<Result>,
@@ -56,7 +56,7 @@ function watchSends(real: Sender, settings: Settings, traffic: Traffic, producer
     const sendIds: number[] = [];
     const report = (error: SendError): void => {
       for (const sendId of sendIds) {
-        const { partition, offset = NO_OFFSET } = places.get(sendId) ?? {};
+        const { partition, offset = NO_OFFSET } = locations.get(sendId) ?? {};
         service.context.emit({
           kind: "send-result",
           sendId,

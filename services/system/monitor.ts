@@ -115,14 +115,14 @@ export class Monitor {
 
   handsOver(
     service: ServiceProcess,
-    place: Pick<HandOver, "group" | "partition" | "offset" | "sendId">,
+    location: Pick<HandOver, "group" | "partition" | "offset" | "sendId">,
     record: IdentifiedRecord,
   ): void {
     const { name: host, incarnation, nowUs } = service.context;
-    const { group, partition, offset, sendId } = place;
+    const { group, partition, offset, sendId } = location;
     const recordId = this.idOf(record);
     const key = record.key?.toString() ?? null;
-    const handOver = { timeMs: nowUs / MS, host, incarnation, ...place, recordId, key, effectsMs: [] };
+    const handOver = { timeMs: nowUs / MS, host, incarnation, ...location, recordId, key, effectsMs: [] };
     this.handOvers.push(handOver);
     this.emitFor(service, group, { kind: "read", partition, offset, sendId });
     const facts = this.groups.get(group) as GroupFacts;

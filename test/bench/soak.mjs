@@ -21,8 +21,8 @@ const folder = new FindingsFolder("highwater-findings");
 const counts = {};
 const peaksMb = [];
 
-function account({ scenario, trial }) {
-  const broken = trial.symptoms.filter(({ excuse }) => excuse === undefined);
+function account({ scenario, summary }) {
+  const broken = summary.signatures.filter(({ excuse }) => excuse === undefined);
   const causes = broken.map(
     ({ kind }) => (kind === "no-verdict" ? undefined : openFlawsIn(scenario, kind)[0]) ?? "NEW",
   );
@@ -41,8 +41,8 @@ await new Promise((resolve, reject) => {
       if (next === undefined) break;
       const { job, complete } = next;
       // Nothing is shrunk here, since every run is looked at.
-      if (job.type === "investigate") {
-        complete({ dismissed: job.cases.length });
+      if (job.type === "triage") {
+        complete({ dismissed: job.counterexamples.length });
         continue;
       }
       out++;

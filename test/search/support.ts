@@ -15,6 +15,6 @@ export function conduct(options, slots) {
   }
   return {
     effort: campaign.effort,
-    outcomes: campaign.cases.map((each) => findingOf(each, "scenario" in options.space)),
+    outcomes: campaign.counterexamples.map((each) => findingOf(each, "scenario" in options.space)),
   };
 }

@@ -232,3 +232,12 @@ describe("a system that could test nothing is refused:", () => {
     await expect(runServices(system)).rejects.toThrow(message);
   });
 });
+
+test("an inspection is taken at its own time, and changes nothing", async () => {
+  const setUp = ({ service }) =>
+    service("app", ({ kafkaConfig }) => consume(kafkaConfig, { eachMessage: async () => {} }), { onlyReads: true });
+  const plain = await runServices(shop(setUp));
+  const { inspections, digest } = await runServices(shop(setUp, { inspect: [{ at: "3s", topic: "orders" }] }));
+  expect(inspections).toMatchObject([{ timeMs: 3000 }]);
+  expect(digest).toBe(plain.digest);
+});

@@ -1,5 +1,6 @@
-// The places that a run can reach. A place is a situation, whoever is in it. Places of a like kind make a region,
-// and a region's peril says how near Kafka is there to breaking a promise, going by the promises alone.
+// The coverage features that a run can reach. As in a fuzzer, a feature is a situation, whichever hosts are in it.
+// Like features make a category, whose priority says how near Kafka then is to breaking a promise, going by the promises
+// alone. A category's name is hashed into its features' ids, so changing it changes what a seed finds.
 
 import { javaHashCode } from "../model/protocol/hashes.ts";
 import { brokerHost, isInternal } from "../model/protocol/names.ts";
@@ -7,24 +8,24 @@ import type { Cluster } from "../scenarios/run/cluster.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
 import type { PartitionHistory } from "../spec/history/partition-history.ts";
-import { outlineOf } from "./replica-states.ts";
+import { abstractStateOf } from "./replica-states.ts";
 
-export interface Spot {
-  readonly region: string;
-  /** From 0 to 4. Each step doubles the region's share of the search. */
-  readonly peril: number;
+export interface Feature {
+  readonly category: string;
+  /** From 0 to 4. Each step doubles the category's share of the search. */
+  readonly priority: number;
   /** Whom the next fault had best be aimed at. */
   readonly concerns: "brokers" | "clients" | "anyone";
-  /** Tells the place from the others in its region. */
+  /** Tells the feature from the others in its category. */
   readonly code: number;
   /** The index of a fault that it may pay to end at this very instant. */
-  readonly culprit?: number | undefined;
+  readonly faultToEnd?: number | undefined;
 }
 
-export type Visit = (spot: Spot) => void;
+export type Visit = (feature: Feature) => void;
 
 // biome-ignore format: a table
-const REGIONS = {
+const CATEGORIES = {
   "controller at work": [2, "brokers"],
   "two controllers": [1, "brokers"],
   "deposed controller writes": [3, "brokers"],
@@ -58,12 +59,12 @@ const HARMLESS_APIS = [
   "OffsetFetch",
 ];
 
-export function spotIn(region: keyof typeof REGIONS, ...traits: unknown[]): Spot {
-  const [peril, concerns] = REGIONS[region];
-  return { region, peril, concerns, code: javaHashCode(String(traits)) };
+export function featureIn(category: keyof typeof CATEGORIES, ...traits: unknown[]): Feature {
+  const [priority, concerns] = CATEGORIES[category];
+  return { category, priority, concerns, code: javaHashCode(String(traits)) };
 }
 
-export function placeOfLateMessage(
+export function visitLateMessage(
   api: string,
   sender: string,
   { senders, startedBrokers }: History,
@@ -71,12 +72,12 @@ export function placeOfLateMessage(
 ): void {
   if (HARMLESS_APIS.includes(api) && !startedBrokers.has(sender)) return;
   const transaction = senders.get(sender)?.transaction;
-  if (transaction !== undefined) visit(spotIn("late message in a transaction", api, transaction.intent));
-  else visit(spotIn(startedBrokers.has(sender) ? "late message from a broker" : "late message from a client", api));
+  if (transaction !== undefined) visit(featureIn("late message in a transaction", api, transaction.intent));
+  else visit(featureIn(startedBrokers.has(sender) ? "late message from a broker" : "late message from a client", api));
 }
 
-/** Calls `visit` for each place that the event marks. The history has already taken the event in. */
-export function placesOf(event: RunEvent, node: string, { history, plan }: Cluster, visit: Visit): void {
+/** Calls `visit` for each feature that the event marks. The history has already taken the event in. */
+export function visitFeatures(event: RunEvent, node: string, { history, plan }: Cluster, visit: Visit): void {
   const { registeredBrokers, startedBrokers, brokerCount, controller, senders } = history;
   switch (event.kind) {
     case "append":
@@ -84,43 +85,45 @@ export function placesOf(event: RunEvent, node: string, { history, plan }: Clust
     case "become-follower":
     case "truncate":
       if (!isInternal(event.partition) && (event.kind !== "append" || event.asLeader))
-        visit(spotOfReplicas(history.partition(event.partition), event.kind === "append"));
+        visit(featureOfReplicas(history.partition(event.partition), event.kind === "append"));
       return;
     case "partition-state": {
       const { state, previous, writer } = event;
       const partition = history.partition(event.partition);
       if (isInternal(event.partition)) {
         if (state.leader < 0)
-          visit(spotIn("no coordinator", partition.assignment.length, registeredBrokers.size, brokerCount));
+          visit(featureIn("no coordinator", partition.assignment.length, registeredBrokers.size, brokerCount));
         return;
       }
-      visit(spotOfReplicas(partition, false));
+      visit(featureOfReplicas(partition, false));
       if (writer !== controller && writer !== brokerHost(state.leader))
-        visit(spotIn("deposed controller writes", state.leader === previous?.leader, state.isr.length));
+        visit(featureIn("deposed controller writes", state.leader === previous?.leader, state.isr.length));
       const endOffset = partition.replicas.get(brokerHost(state.leader))?.sendIds.length ?? Number.POSITIVE_INFINITY;
       if ([...partition.readers.values()].some(({ position }) => position > endOffset))
-        visit(spotIn("reader ahead of the leader", partition.diskLosses.length > 0, partition.assignment.length));
+        visit(featureIn("reader ahead of the leader", partition.diskLosses.length > 0, partition.assignment.length));
       return;
     }
     case "broker-failure":
     case "broker-startup":
     case "preferred-election":
     case "controller-elected":
-      visit(spotIn("controller at work", event.kind, node === controller, registeredBrokers.size, startedBrokers.size));
+      visit(
+        featureIn("controller at work", event.kind, node === controller, registeredBrokers.size, startedBrokers.size),
+      );
       return;
     case "control-refused":
-      visit(spotIn("two controllers", event.api, event.error));
+      visit(featureIn("two controllers", event.api, event.error));
       return;
     case "isr-update-failed":
-      visit(spotIn("ISR change refused", event.error, event.isr.length));
+      visit(featureIn("ISR change refused", event.error, event.isr.length));
       return;
     case "assignment":
       if (isInternal(event.topic) && registeredBrokers.size < brokerCount)
-        visit(spotIn("internal topic made short-handed", event.topic, event.replicas[0]?.length, brokerCount));
+        visit(featureIn("internal topic made short-handed", event.topic, event.replicas[0]?.length, brokerCount));
       return;
     case "transaction":
       if (event.step !== "committed" && event.step !== "aborted")
-        visit(spotIn("in a transaction", event.step, history.readerOf(node) === node));
+        visit(featureIn("in a transaction", event.step, history.readerOf(node) === node));
       return;
     case "transaction-state": {
       // What the coordinator has decided, against what the applications have asked for.
@@ -129,7 +132,7 @@ export function placesOf(event: RunEvent, node: string, { history, plan }: Clust
       );
       const isUnasked = event.state === "PrepareCommit" && intents.length > 0 && !intents.includes("commit");
       visit(
-        spotIn(
+        featureIn(
           isUnasked ? "commit that nobody asked for" : "coordinator at work",
           event.state,
           event.fence,
@@ -141,46 +144,47 @@ export function placesOf(event: RunEvent, node: string, { history, plan }: Clust
     case "subscribe": {
       const config = plan.consumers.find(({ name }) => name === node)?.config;
       const isBack = history.milestones.some((each) => each.event.kind === "process-down" && each.node === node);
-      if (isBack && config?.["group.instance.id"]) visit(spotIn("member returns unnoticed", config["group.protocol"]));
+      if (isBack && config?.["group.instance.id"])
+        visit(featureIn("member returns unnoticed", config["group.protocol"]));
       return;
     }
     case "member-removed":
       visit(
-        spotIn(
+        featureIn(
           senders.get(event.clientId)?.transaction ? "evicted in a transaction" : "coordinator at work",
           event.reason,
         ),
       );
       return;
     case "offsets-expired":
-      visit(spotIn(event.wasAbandoned ? "coordinator at work" : "offsets of a live group expired", event.kind));
+      visit(featureIn(event.wasAbandoned ? "coordinator at work" : "offsets of a live group expired", event.kind));
       return;
     case "retry":
     case "send-result":
       if (event.error !== "NONE")
-        visit(spotIn("send in doubt", event.kind, event.error, senders.get(node)?.transaction !== undefined));
+        visit(featureIn("send in doubt", event.kind, event.error, senders.get(node)?.transaction !== undefined));
       return;
     case "log-start":
       // A record whose sender has yet to hear of it may be sent again.
       if ([...senders.values()].some(({ pendingCount }) => pendingCount > 0))
-        visit(spotIn("deleted while in doubt", registeredBrokers.size));
+        visit(featureIn("deleted while in doubt", registeredBrokers.size));
       return;
     default:
       return;
   }
 }
 
-/** An outline that lasts until a record comes is another matter than one that passes at once. */
-function spotOfReplicas(partition: PartitionHistory, isLasting: boolean): Spot {
-  const outline = outlineOf(partition);
-  const spot = (region: string, peril: number): Spot => ({
-    region,
-    peril,
+/** A state that lasts until a record comes is another matter than one that passes at once. */
+function featureOfReplicas(partition: PartitionHistory, isLasting: boolean): Feature {
+  const state = abstractStateOf(partition);
+  const feature = (category: string, priority: number): Feature => ({
+    category,
+    priority,
     concerns: "brokers",
-    code: 2 * outline.code + Number(isLasting),
+    code: 2 * state.code + Number(isLasting),
   });
   // After a loss that Kafka allows, or while replicas are being moved, the dangers are usual.
-  if (partition.uncleanElections.length > 0 || partition.diskLosses.length > 0) return spot("damaged replicas", 0);
-  if (partition.assignment.length > partition.replicationFactor) return spot("moving replicas", 1);
-  return spot(outline.danger, outline.peril);
+  if (partition.uncleanElections.length > 0 || partition.diskLosses.length > 0) return feature("damaged replicas", 0);
+  if (partition.assignment.length > partition.replicationFactor) return feature("moving replicas", 1);
+  return feature(state.danger, state.priority);
 }

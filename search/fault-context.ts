@@ -12,7 +12,7 @@ import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { msToUs } from "../sim/time.ts";
 
-export interface StagePartition {
+export interface TargetPartition {
   readonly name: TopicPartition;
   readonly topic: string;
   readonly partitionCount: number;
@@ -21,11 +21,11 @@ export interface StagePartition {
   readonly replicas: readonly number[] | undefined;
 }
 
-export interface Stage {
+export interface FaultContext {
   readonly brokerIds: readonly number[];
   /** The hosts of KRaft's voters. On ZooKeeper there are none. */
   readonly voters: readonly string[];
-  readonly partitions: readonly StagePartition[];
+  readonly partitions: readonly TargetPartition[];
   readonly writers: readonly string[];
   readonly consumers: readonly string[];
   /** The groups and transactional ids that can be named in `coordinator(…)`. */
@@ -55,7 +55,7 @@ function provided<const T>(condition: boolean, ...items: T[]): T[] {
   return condition ? items : [];
 }
 
-export function stageOf(scenario: Scenario, plugins: Plugins = {}): Stage {
+export function faultContextOf(scenario: Scenario, plugins: Plugins = {}): FaultContext {
   const plan = planOf({ ...scenario, faults: undefined }, plugins);
   const { brokers, consumers, externalClients, loadUs } = plan;
   const writers = writersOf(plan);

@@ -8,8 +8,8 @@ import { check } from "../spec/checkers/check.ts";
 import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
 import type { Coverage } from "./coverage.ts";
 
-/** One way in which a run went wrong. */
-export type Symptom =
+/** One way in which a run went wrong. Runs with the same signature count as the same failure. */
+export type Signature =
   | {
       readonly kind: AnomalyKind;
       /** Undefined for a broken promise. */
@@ -17,8 +17,8 @@ export type Symptom =
     }
   | { readonly kind: "no-verdict"; readonly reason: SimulationError["reason"]; readonly message: string };
 
-export interface Trial {
-  readonly symptoms: readonly Symptom[];
+export interface RunSummary {
+  readonly signatures: readonly Signature[];
   /** Whether any replica came back with records missing. */
   readonly hasDiskLoss: boolean;
   readonly digest: string;
@@ -26,23 +26,23 @@ export interface Trial {
   readonly simulatedMs: number;
 }
 
-export function symptomKey(symptom: Symptom): string {
-  return `${symptom.kind} ${symptom.kind === "no-verdict" ? symptom.message : (symptom.excuse ?? "")}`;
+export function signatureKey(signature: Signature): string {
+  return `${signature.kind} ${signature.kind === "no-verdict" ? signature.message : (signature.excuse ?? "")}`;
 }
 
-export function shows({ symptoms }: Trial, symptom: Symptom): boolean {
-  return symptoms.map(symptomKey).includes(symptomKey(symptom));
+export function shows({ signatures }: RunSummary, signature: Signature): boolean {
+  return signatures.map(signatureKey).includes(signatureKey(signature));
 }
 
 /** Takes a valid scenario in canonical form. */
-export function attempt(scenario: Scenario, watcher?: Coverage): Trial {
+export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary {
   const plan = planOf(scenario, {});
   try {
     const { cluster, terms } = simulate(plan, { watcher });
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
     return {
-      symptoms: check(history, terms).anomalies.flatMap(({ kind, violations }) =>
+      signatures: check(history, terms).anomalies.flatMap(({ kind, violations }) =>
         Array.from(new Set(violations.map(({ excuse }) => excuse)), (excuse) => ({ kind, excuse })),
       ),
       hasDiskLoss: [...history.allPartitions.values()].some(({ diskLosses }) => diskLosses.length > 0),
@@ -53,9 +53,9 @@ export function attempt(scenario: Scenario, watcher?: Coverage): Trial {
   } catch (error) {
     const { reason, simulatedMs, cause } =
       error instanceof SimulationError ? error : new SimulationError("internal", 0, error);
-    const symptoms = [{ kind: "no-verdict", reason, message: (cause as Error).message } as const];
+    const signatures = [{ kind: "no-verdict", reason, message: (cause as Error).message } as const];
     return {
-      symptoms,
+      signatures,
       hasDiskLoss: false,
       digest: "",
       events: reason === "event-limit" ? plan.maxEvents : 0,

@@ -4,7 +4,7 @@
 import { isInternal } from "../model/protocol/names.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import type { FaultEvent, RunEvent } from "../spec/history/events.ts";
-import { spotIn, type Visit } from "./places.ts";
+import { featureIn, type Visit } from "./features.ts";
 
 /** The requests that change what is on record, or who leads. */
 const DECISIONS = [
@@ -19,10 +19,10 @@ const DECISIONS = [
 ];
 const CONTROLLER_WORK: readonly RunEvent["kind"][] = ["broker-failure", "broker-startup", "preferred-election"];
 
-export class Suspense {
+export class PendingDecisions {
   /** The latest `delay` to have started, while it lasts. */
   private delay: number | undefined = undefined;
-  private pending: { readonly decision: string; readonly culprit: number } | undefined = undefined;
+  private pending: { readonly decision: string; readonly faultToEnd: number } | undefined = undefined;
   private work: { readonly kind: string; readonly node: string; readonly timeUs: number } | undefined = undefined;
 
   observe(event: RunEvent, node: string, { simulation, history }: Cluster, visit: Visit): void {
@@ -30,27 +30,27 @@ export class Suspense {
     if (CONTROLLER_WORK.includes(event.kind)) this.work = { kind: event.kind, node, timeUs };
     if (event.kind === "fault-start") this.noteFault(event, timeUs, visit);
     if (event.kind === "fault-end" && event.index === this.delay) this.delay = undefined;
-    if (event.kind === "fault-end" && event.index === this.pending?.culprit) this.pending = undefined;
+    if (event.kind === "fault-end" && event.index === this.pending?.faultToEnd) this.pending = undefined;
     const { pending } = this;
     const change = pending && changeOf(event, node, history);
     if (pending && change)
-      visit({ ...spotIn("decision overtaken", pending.decision, change), culprit: pending.culprit });
+      visit({ ...featureIn("decision overtaken", pending.decision, change), faultToEnd: pending.faultToEnd });
   }
 
   observeHeld(api: string, isRequest: boolean, visit: Visit): void {
-    if (isRequest && DECISIONS.includes(api) && this.delay !== undefined) this.suspend(api, this.delay, visit);
+    if (isRequest && DECISIONS.includes(api) && this.delay !== undefined) this.hold(api, this.delay, visit);
   }
 
   private noteFault({ index, spec, targets }: FaultEvent, timeUs: number, visit: Visit): void {
     const { work } = this;
     if (spec.do === "delay") this.delay = index;
     if (spec.do === "pause" && work?.timeUs === timeUs && targets.includes(work.node))
-      this.suspend(work.kind, index, visit);
+      this.hold(work.kind, index, visit);
   }
 
-  private suspend(decision: string, culprit: number, visit: Visit): void {
-    this.pending = { decision, culprit };
-    visit(spotIn("decision in suspense", decision));
+  private hold(decision: string, faultToEnd: number, visit: Visit): void {
+    this.pending = { decision, faultToEnd };
+    visit(featureIn("decision in suspense", decision));
   }
 }
 

@@ -4,9 +4,9 @@
 import type { SwitchName } from "../model/config/switches.ts";
 import { missingFixes, turningOn } from "../report/fixes.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import { type Cursor, isValid, shrinkSteps } from "./shrink-steps.ts";
+import { type RunSummary, type Signature, shows, summarizeRun } from "./run-summary.ts";
+import { type Cursor, isValid, Shrinker } from "./shrinker.ts";
 import { simplerScenarios } from "./simplify.ts";
-import { attempt, type Symptom, shows, type Trial } from "./trial.ts";
 
 /** What sets two broken promises of one kind apart. */
 export interface Cause {
@@ -18,25 +18,25 @@ export interface Cause {
 export interface Progress {
   readonly scenario: Scenario;
   /** What running it gave. */
-  readonly trial: Trial;
-  /** Undefined until it is known to be news. */
+  readonly summary: RunSummary;
+  /** Undefined until it is known to be new. */
   readonly cursor?: Cursor | undefined;
-  /** Set once nothing simpler shows the symptom. */
+  /** Set once nothing simpler shows the signature. */
   readonly cause?: Cause | undefined;
 }
 
-export interface InvestigateJob {
-  readonly type: "investigate";
-  readonly symptom: Symptom;
+export interface TriageJob {
+  readonly type: "triage";
+  readonly signature: Signature;
   readonly keepsSetUp: boolean;
-  /** The causes already found for this symptom. */
+  /** The causes already found for this signature. */
   readonly known: readonly Cause[];
   /** The runs to look at, in order. Only the first can be under way. */
-  readonly cases: readonly Progress[];
+  readonly counterexamples: readonly Progress[];
 }
 
-export interface Investigation {
-  /** How many of the cases showed nothing new. */
+export interface TriageResult {
+  /** How many of the counterexamples showed nothing new. */
   readonly dismissed: number;
   /** How far it got with the next. */
   readonly progress?: Progress | undefined;
@@ -48,35 +48,35 @@ const EVENTS_PER_JOB = 150_000;
 const EVENTS_PER_RUN = 1000;
 /** A step is given up if it makes a run much dearer, as dropping a short timeout does to one that is stuck. */
 const [CHEAP_RUN_EVENTS, MAX_GROWTH] = [15_000, 1.1];
-/** A fix can dodge a race by luck, so it is also tried on those of these next seeds that show the symptom. */
+/** A fix can dodge a race by luck, so it is also tried on those of these next seeds that show the signature. */
 const EXTRA_SEEDS = 3;
 
-export function investigate(job: InvestigateJob): Investigation {
-  const inquiry = new Inquiry(job);
-  for (const [dismissed, progress] of job.cases.entries()) {
-    const { scenario, trial, cursor } = progress;
-    if (cursor !== undefined) return { dismissed, progress: inquiry.shrink(progress, cursor) };
-    if (inquiry.isSpent) return { dismissed };
-    if (inquiry.isNews(scenario, trial))
-      return { dismissed, progress: { scenario, trial, cursor: { start: 0, tried: 0 } } };
+export function triage(job: TriageJob): TriageResult {
+  const session = new Triage(job);
+  for (const [dismissed, progress] of job.counterexamples.entries()) {
+    const { scenario, summary, cursor } = progress;
+    if (cursor !== undefined) return { dismissed, progress: session.shrink(progress, cursor) };
+    if (session.isSpent) return { dismissed };
+    if (session.isNew(scenario, summary))
+      return { dismissed, progress: { scenario, summary, cursor: { start: 0, tried: 0 } } };
   }
-  return { dismissed: job.cases.length };
+  return { dismissed: job.counterexamples.length };
 }
 
-class Inquiry {
+class Triage {
   private events = 0;
 
-  constructor(private readonly job: InvestigateJob) {}
+  constructor(private readonly job: TriageJob) {}
 
   get isSpent(): boolean {
     return this.events >= EVENTS_PER_JOB;
   }
 
-  /** It shows the symptom, the fixes already named do not prevent it, and it is not like an unfixed one already found. */
-  isNews(scenario: Scenario, trial: Trial): boolean {
+  /** It shows the signature, the fixes already named do not prevent it, and it is not like an unfixed one already found. */
+  isNew(scenario: Scenario, summary: RunSummary): boolean {
     const { known } = this.job;
     if (
-      !this.isShown(trial) ||
+      !this.isShown(summary) ||
       this.isPrevented(
         scenario,
         known.flatMap(({ fixes }) => fixes),
@@ -84,25 +84,24 @@ class Inquiry {
     )
       return false;
     const isLikeUnfixed = known.some(
-      ({ fixes, hasDiskLoss }) => fixes.length === 0 && hasDiskLoss === trial.hasDiskLoss,
+      ({ fixes, hasDiskLoss }) => fixes.length === 0 && hasDiskLoss === summary.hasDiskLoss,
     );
     return !isLikeUnfixed || this.isPrevented(scenario, this.candidates(scenario));
   }
 
-  shrink({ scenario, trial }: Progress, cursor: Cursor): Progress {
-    const { symptom, keepsSetUp } = this.job;
+  shrink({ scenario: first, summary }: Progress, cursor: Cursor): Progress {
+    const { signature, keepsSetUp } = this.job;
     // Each try at a run that never ends would cost its whole limit.
-    const isEndless = symptom.kind === "no-verdict" && symptom.reason === "event-limit";
-    const maxEvents = Math.max(CHEAP_RUN_EVENTS, Math.ceil(MAX_GROWTH * trial.events));
-    let { tried } = cursor;
-    for (const { step, index, count } of isEndless ? [] : shrinkSteps(simplerScenarios(scenario, keepsSetUp), cursor)) {
-      if (this.isSpent) return { scenario, trial, cursor: { start: cursor.start, tried } };
+    const isEndless = signature.kind === "no-verdict" && signature.reason === "event-limit";
+    const shrinker = new Shrinker(first, (each) => (isEndless ? [] : simplerScenarios(each, keepsSetUp)), cursor);
+    for (const step of shrinker.candidates()) {
+      if (this.isSpent) return { scenario: shrinker.scenario, summary, cursor: shrinker.cursor };
+      const maxEvents = Math.max(CHEAP_RUN_EVENTS, Math.ceil(MAX_GROWTH * summary.events));
       const outcome = this.run({ ...step, maxEvents: Math.min(step.maxEvents ?? maxEvents, maxEvents) });
-      if (this.isNews(step, outcome))
-        return this.shrink({ scenario: step, trial: outcome }, { start: index, tried: 0 });
-      tried = count + 1;
+      if (this.isNew(step, outcome)) [shrinker.scenario, summary] = [step, outcome];
     }
-    return { scenario, trial, cause: { fixes: this.fewestFixes(scenario), hasDiskLoss: trial.hasDiskLoss } };
+    const { scenario } = shrinker;
+    return { scenario, summary, cause: { fixes: this.fewestFixes(scenario), hasDiskLoss: summary.hasDiskLoss } };
   }
 
   private fewestFixes(scenario: Scenario): SwitchName[] {
@@ -112,19 +111,21 @@ class Inquiry {
       ...scenario,
       seed: (scenario.seed ?? 1) + index + 1,
     }));
-    const witnesses = [
+    const failing = [
       scenario,
       ...others.filter((other) => this.isShown(this.run(other)) && this.isPrevented(other, all)),
     ];
     return all.reduceRight((needed, name) => {
       const rest = needed.filter((other) => other !== name);
-      return witnesses.every((each) => this.isPrevented(each, rest)) ? rest : needed;
+      return failing.every((each) => this.isPrevented(each, rest)) ? rest : needed;
     }, all);
   }
 
   private candidates(scenario: Scenario): SwitchName[] {
-    const { symptom } = this.job;
-    return symptom.kind === "no-verdict" || symptom.excuse !== undefined ? [] : missingFixes(symptom.kind, scenario);
+    const { signature } = this.job;
+    return signature.kind === "no-verdict" || signature.excuse !== undefined
+      ? []
+      : missingFixes(signature.kind, scenario);
   }
 
   private isPrevented(scenario: Scenario, fixes: readonly SwitchName[]): boolean {
@@ -132,13 +133,13 @@ class Inquiry {
     return fixes.length > 0 && isValid(fixed) && !this.isShown(this.run(fixed));
   }
 
-  private isShown(trial: Trial): boolean {
-    return shows(trial, this.job.symptom);
+  private isShown(summary: RunSummary): boolean {
+    return shows(summary, this.job.signature);
   }
 
-  private run(scenario: Scenario): Trial {
-    const trial = attempt(scenario);
-    this.events += trial.events + EVENTS_PER_RUN;
-    return trial;
+  private run(scenario: Scenario): RunSummary {
+    const summary = summarizeRun(scenario);
+    this.events += summary.events + EVENTS_PER_RUN;
+    return summary;
   }
 }
