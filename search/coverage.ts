@@ -68,20 +68,18 @@ export class Coverage implements Watcher {
   /** In the order of PROBE_NAMES. */
   readonly probeCounts: number[] = PROBE_NAMES.map(() => 0);
   readonly hits = new Map<number, FeatureHit>();
-  private phase = "start-up";
   private fired: readonly number[] = [];
   private lastProbe = -1;
   private readonly decisions = new PendingDecisions();
 
   observe(event: RunEvent, node: string, cluster: Cluster): void {
     const { kind } = event;
-    if (kind === "phase") this.phase = event.phase;
     if (kind === "fault-start") this.fired = [...this.fired, event.index];
-    if (this.phase === "start-up" || kind === "high-watermark" || kind === "send" || kind === "read") return;
-    const visit: Visit = (feature) => this.visit(feature, () => instantOf(event, node, cluster));
+    if (cluster.phase === "start-up" || kind === "high-watermark" || kind === "send" || kind === "read") return;
+    const visit: Visit = (feature) => this.visit(feature, cluster, () => instantOf(event, node, cluster));
     this.decisions.observe(event, node, cluster, visit);
     probesOf(event, node, cluster.history, (probe) => this.reach(probe, visit));
-    if (this.phase === "faults") visitFeatures(event, node, cluster, visit);
+    if (cluster.phase === "faults") visitFeatures(event, node, cluster, visit);
   }
 
   observeHeld(api: string, isRequest: boolean, sender: string, cluster: Cluster): void {
@@ -95,9 +93,10 @@ export class Coverage implements Watcher {
     visitLateMessage(api, sender, cluster.history, visit);
   }
 
-  private visitOf(host: string, { simulation, originUs }: Cluster): Visit {
-    const timeUs = simulation.scheduler.nowUs - originUs;
-    return (feature) => this.visit(feature, () => ({ timeUs, trigger: undefined, host, partition: undefined }));
+  private visitOf(host: string, cluster: Cluster): Visit {
+    const timeUs = cluster.simulation.scheduler.nowUs - cluster.originUs;
+    return (feature) =>
+      this.visit(feature, cluster, () => ({ timeUs, trigger: undefined, host, partition: undefined }));
   }
 
   private reach(probe: Probe, visit: Visit): void {
@@ -112,9 +111,13 @@ export class Coverage implements Watcher {
     this.lastProbe = number;
   }
 
-  private visit({ category, priority, concerns, code, faultToEnd }: Feature, instant: () => Instant): void {
+  private visit(
+    { category, priority, concerns, code, faultToEnd }: Feature,
+    { phase }: Cluster,
+    instant: () => Instant,
+  ): void {
     const id = (Math.imul(code, 31) + javaHashCode(category)) | 0;
-    if (this.phase !== "faults" || this.hits.has(id)) return;
+    if (phase !== "faults" || this.hits.has(id)) return;
     const { timeUs, trigger, host, partition } = instant();
     this.hits.set(id, {
       id,

@@ -11,7 +11,7 @@ import { RecentHistory } from "./recent-history.ts";
 
 const MAX_SLEEP_MS = 1000;
 
-export interface Audience {
+export interface Reporter {
   say(line: string): void;
   fail(error: SimulationError): void;
 }
@@ -31,7 +31,7 @@ export class LiveCluster {
   /** It starts up at once, not at the pace of the wall clock. Real clients take the places of the scenario's. */
   constructor(
     plan: Plan,
-    private readonly audience: Audience,
+    private readonly reporter: Reporter,
   ) {
     const clients = [...plan.producers, ...plan.consumers, ...plan.externalClients];
     const programs = new Map(clients.map(({ name }) => [name, (): void => undefined]));
@@ -56,7 +56,7 @@ export class LiveCluster {
       scheduler.runUntil(nowUs);
       this.tellNews();
     } catch (error) {
-      this.audience.fail(noVerdict(this.cluster, error));
+      this.reporter.fail(noVerdict(this.cluster, error));
       return;
     }
     this.onProgress();
@@ -79,7 +79,7 @@ export class LiveCluster {
         event.kind === "action-failed" ? `that was refused with ${event.error}` : narrate(entry, history)?.[1];
       if (text !== undefined) lines.add(`${(entry.timeUs / 1e6).toFixed(3).padStart(9)} s  ${text}`);
     }
-    for (const line of lines) this.audience.say(line);
+    for (const line of lines) this.reporter.say(line);
     history.forgetOld();
     this.toldCount = history.milestones.length;
   }

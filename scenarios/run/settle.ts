@@ -43,6 +43,8 @@ export function* settle(cluster: Cluster, clients: ClientControl): Steps {
   const hasOpenTransaction = openTransactionFinder(history);
   // A pool can work on long after its consumer has read and committed everything.
   const pooledCount = (): number => [...cluster.consumers.values()].reduce((sum, each) => sum + each.pooledCount, 0);
+  // A real program may hold an empty transaction open for good. One with records in it shows in the logs.
+  const isExternal = (host: string): boolean => plan.externalClients.some(({ name }) => name === host);
   let nextHealthCheckUs = scheduler.nowUs + STEP_US;
   const isSettled = (): boolean => {
     if (clients.isIdle?.() === false) return false;
@@ -63,7 +65,7 @@ export function* settle(cluster: Cluster, clients: ClientControl): Steps {
       pooledCount() === 0 &&
       areBrokersUp(cluster) &&
       [...history.senders.values()].every(
-        ({ pendingCount, transaction }) => pendingCount === 0 && transaction === undefined,
+        ({ name, pendingCount, transaction }) => pendingCount === 0 && (transaction === undefined || isExternal(name)),
       ) &&
       [...history.partitions.values()].every(
         (partition) =>

@@ -1,7 +1,7 @@
 import { Kafka } from "kafkajs";
 import { describe, expect, test } from "vitest";
 import { describeRun, runServices, searchServices } from "../../cli/kafkajs.ts";
-import { consume, shop, sleep, withLedger } from "./support.ts";
+import { consume, runBeside, shop, sleep, withLedger } from "./support.ts";
 
 const killAt = (when, target = "billing") => ({ faults: [{ at: "3s", when, do: "kill", target, for: "1s" }] });
 const perMessage =
@@ -240,4 +240,14 @@ test("an inspection is taken at its own time, and changes nothing", async () => 
   const { inspections, digest } = await runServices(shop(setUp, { inspect: [{ at: "3s", topic: "orders" }] }));
   expect(inspections).toMatchObject([{ timeMs: 3000 }]);
   expect(digest).toBe(plain.digest);
+});
+
+test("a run does not wait for an empty transaction that a service keeps open", async () => {
+  const { failures, simulatedMs } = await runBeside(async ({ kafkaConfig }) => {
+    const producer = new Kafka(kafkaConfig).producer({ transactionalId: "app", idempotent: true });
+    await producer.connect();
+    await producer.transaction();
+  });
+  expect(failures).toEqual([]);
+  expect(simulatedMs).toBeLessThan(30_000);
 });
