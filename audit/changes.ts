@@ -2,7 +2,8 @@
 
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { MAX_INT } from "../model/config/setting.ts";
-import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
+import type { Excuse } from "../spec/judge/guarantees.ts";
 import { isBroker } from "./config/cluster.ts";
 import { type Entry, REPLICATION_FACTOR, type Section } from "./config/reading.ts";
 import { numberOf, textOf } from "./config/values.ts";
@@ -37,7 +38,7 @@ interface Candidate {
   readonly applies?: (current: number, parts: Parts, setUp: SetUp) => boolean;
 }
 
-const DAMAGE = /disk-loss|faults-in-force|offset-reset|settings|promised/;
+const DAMAGE = /disk-loss|faults-in-force|-replicas$|offset-reset|promised/;
 const RETRIES = /^retries|duplicate-input|unconfirmed-send/;
 const hasTransactions = ({ producer }: Parts): boolean => producer.values.has("transactional.id");
 const hasIdempotence = ({ release, clientRelease }: SetUp): boolean =>
@@ -47,8 +48,8 @@ const lacksRack = ({ section, values }: ResolvedSection): boolean => isBroker(se
 /** The dearest first, since that is the order in which they are dropped if they turn out not to be needed. */
 // biome-ignore format: a table
 const CANDIDATES: readonly Candidate[] = [
-  { part: "topic", key: REPLICATION_FACTOR, value: "3", cures: /acks-|min-isr|disk-loss|faults-in-force|offset-reset/, applies: (now) => now < SAFE_REPLICAS },
-  { part: "topic", key: "min.insync.replicas", value: "2", cures: /unclean|min-isr|disk-loss|faults-in-force/ },
+  { part: "topic", key: REPLICATION_FACTOR, value: "3", cures: /acks-|min-isr|disk-loss|faults-in-force|too-few-replicas|offset-reset/, applies: (now) => now < SAFE_REPLICAS },
+  { part: "topic", key: "min.insync.replicas", value: "2", cures: /unclean|min-isr|disk-loss|faults-in-force|too-few-replicas/ },
   { part: "broker", key: "broker.rack", value: EACH_BROKERS_RACK, cures: DAMAGE, applies: (_, __, { racks, nodes }) => racks.length > 1 && nodes.some(lacksRack) },
   { part: "broker", key: "transaction.state.log.min.isr", value: "2", cures: DAMAGE, applies: (now, parts) => now !== 2 && hasTransactions(parts) },
   { part: "broker", key: "transaction.state.log.replication.factor", value: "3", cures: DAMAGE, applies: (now, parts) => now < SAFE_REPLICAS && hasTransactions(parts) },

@@ -4,13 +4,14 @@ import fc, { type Arbitrary } from "fast-check";
 import { COMMIT_TRAITS } from "../scenarios/plan/commit-modes.ts";
 import type { Plan } from "../scenarios/plan/plan.ts";
 import { groupSessionMs } from "../scenarios/run/timing.ts";
-import type { FaultKind, FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
+import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { between, draw, oneOf, sometimes, time, weighted } from "../search/choices.ts";
 import { anyFault, type FaultOdds } from "../search/fault-arbitraries.ts";
 import { getOrCreate, groupBy } from "../sim/collections.ts";
 import { MS, msToUs, SECOND } from "../sim/time.ts";
+import type { FaultKind } from "../spec/history/faults.ts";
 import { CONSUMER, type DataPath, GROUP, PRODUCER, plannedScenarioOf, TOPIC, TRANSACTIONAL_ID } from "./data-path.ts";
 import type { SetUp } from "./set-up.ts";
 

@@ -1,6 +1,6 @@
 // An audit in words, for the terminal and the page alike.
 
-import { EXCUSE_TEXT } from "../report/anomaly.ts";
+import { CAUSE_TEXT } from "../report/causes.ts";
 import { columns, counted, figure, indented, joinSections, listed, section } from "../report/words/phrases.ts";
 import { groupBy } from "../sim/collections.ts";
 import type { Hazard } from "./hazards.ts";
@@ -74,7 +74,7 @@ export function verdictText({ runs, anomalies }: AuditVerdict): string {
 
 export function causeLines({ excuse, allowedBy, isFixed }: AuditFinding): string[] {
   return [
-    excuse === undefined ? "Kafka's documentation rules this out." : `It is the price of ${EXCUSE_TEXT[excuse]}.`,
+    excuse === undefined ? "Kafka's documentation rules this out." : `It is the price of ${CAUSE_TEXT[excuse]}.`,
     ...allowedBy.map((setting) => `Allowed by ${setting.key}=${setting.value} (${whereFrom(setting)}).`),
     ...(isFixed ? [] : [ADVICE[excuse ?? "promised"] ?? "No setting that was tried removes it."]),
   ];

@@ -1,9 +1,10 @@
 // What an audit returns.
 
 import type { Scope } from "../model/config/kafka-keys.ts";
-import type { StoryStep } from "../report/story.ts";
+import type { StoryStep } from "../report/narrator/story.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
+import type { Excuse } from "../spec/judge/guarantees.ts";
 import type { Hazard } from "./hazards.ts";
 import type { Patch } from "./patch.ts";
 import type { AuditSetting, SettingsSummary } from "./settings-summary.ts";

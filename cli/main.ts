@@ -49,6 +49,8 @@ function scenarioCommand(name: string, description: string): Command {
 }
 
 scenarioCommand("run", "simulate a scenario, and say what was lost and why")
+  .option("--commit <mode>", "have each group commit its offsets this way, such as sync")
+  .option("--sink <kind>", "have each consumer with a sink use this kind: plain, unique-key or with-offsets")
   .option("--trace <file>", "write every message, timer and event to a JSON file")
   .option("--html <file>", "write the run's timeline as one page that works offline")
   .option("--remedies", "look for what prevents the anomaly (the default without --json)")

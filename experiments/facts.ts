@@ -8,7 +8,7 @@ import type { RunResult } from "../report/result.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { SECOND } from "../sim/time.ts";
 import type { TraceEntry } from "../sim/trace.ts";
-import { ANOMALY_KINDS } from "../spec/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../spec/detect/instances.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import type { Row, Tally } from "./measure.ts";
 import { RecordFacts } from "./record-facts.ts";

@@ -1,68 +1,93 @@
 // The instances of one kind of anomaly, put into words.
 
-import type { AnomalyGroup } from "../spec/checkers/check.ts";
-import type { AnomalyKind, Excuse, Violation } from "../spec/checkers/violation.ts";
+import { topicOf } from "../model/protocol/names.ts";
+import { MS } from "../sim/time.ts";
+import type { AnomalyInstance, AnomalyKind } from "../spec/detect/instances.ts";
+import type { Observation } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
-import { counted, listed, seconds } from "./words/phrases.ts";
+import { type Excuse, GUARANTEES } from "../spec/judge/guarantees.ts";
+import { isBroken } from "../spec/judge/ruling.ts";
+import type { AnomalyGroup } from "../spec/judgement.ts";
+import { CAUSE_TEXT } from "./causes.ts";
+import { type StoryStep, stepsOf } from "./narrator/story.ts";
+import { counted, listed, number, seconds } from "./words/phrases.ts";
+
+export interface EvidenceStep extends StoryStep {
+  /** The excuse that it is evidence for. Absent if it led to a broken promise, or to what is undecided. */
+  readonly excuse?: Excuse | undefined;
+}
 
 export interface Anomaly {
   readonly kind: AnomalyKind;
   readonly count: number;
   /** True if Kafka's documentation rules out at least one instance, for this config and these faults: a Kafka bug. */
   readonly promised: boolean;
-  /** How many instances it rules out. */
+  /** How many instances it rules out, and how many could not be judged. */
   readonly promisedCount: number;
+  readonly undecidedCount: number;
   /** Why the other instances are allowed. */
   readonly excuses: readonly Excuse[];
+  /** The events behind the instance in its story, and behind the first with each other excuse. */
+  readonly evidence: readonly EvidenceStep[];
+  /** The topics that those events are about. */
+  readonly topics: readonly string[];
+  /** When the instance in its story had come about. */
+  readonly timeMs: number;
   readonly summary: string;
 }
 
-/** Each completes "This is the price of …". */
-export const EXCUSE_TEXT: Readonly<Record<Excuse, string>> = {
-  "guest-code": "what a service, or the client library in it, does with Kafka's answers",
-  "acks-0": "acks=0, which reports success without hearing from any broker",
-  "acks-1": "acks=1, which reports success before any follower has the record",
-  "unclean-election": "unclean leader election, which lets a replica that lacks committed records lead",
-  "disk-loss": "losing data from as many replicas as were required to have it",
-  retries: "retries without idempotence, which send a batch again that may already be in the log",
-  "retries-in-flight": "retries with more than one request in flight",
-  "unconfirmed-send": "a send that no broker confirmed, which can still arrive late",
-  "offset-reset": "the consumer's offset reset, which jumps over records",
-  retention: "retention, which deletes records whether or not they have been read",
-  "no-reset-policy": "auto.offset.reset=none, under which the consumer throws instead of moving",
-  "min-isr-above-replicas": "a min.insync.replicas above the number of replicas",
-  "fetch-size": "a fetch size smaller than a record",
-  "faults-in-force": "the faults in force, and the timeouts that it takes to detect them",
-  "short-settle": "a settle time shorter than the configured timeouts",
-  "slow-consumer": "the time that the application spends on each record",
-  "rejected-records": "records that are too large or not valid for the topic, which Kafka rejects",
-  "short-timeout": "a request.timeout.ms shorter than a request takes",
-  settings: "the settings, since there was no fault",
-  "application-resend": "the application's sending a record again after a restart, which idempotence cannot detect",
-  "commit-after-processing": "committing offsets after processing and apart from it, which is at least once",
-  "commit-before-processing": "committing offsets before processing has finished, which is at most once",
-  "unfenced-commit": "a group in ZooKeeper, where a consumer that has lost its partitions can still commit",
-  "no-commits": "keeping no offsets",
-  "duplicate-input": "a record that was in the input twice, counting aborted copies under read_uncommitted",
-  seek: "the application's own seek",
-  "group-id-only": "passing only a group id to sendOffsetsToTransaction, which leaves a zombie unfenced",
-  "offsets-expired": "offsets.retention.minutes, after which an empty group's offsets are dropped",
-  "max-poll-interval": "taking longer than max.poll.interval.ms over the records of one poll",
-  "transaction-timeout": "taking longer than transaction.timeout.ms over the records of one poll",
-  "shared-id": "two clients with one transactional.id or group.instance.id, which fence each other",
-  "refused-by-coordinator": "a timeout or an assignor that the coordinator refuses",
-};
-
-export function anomalyOf({ kind, violations, example }: AnomalyGroup, history: History): Anomaly {
-  const promisedCount = violations.filter(({ excuse }) => excuse === undefined).length;
-  const excuses = [...new Set(violations.flatMap(({ excuse }) => excuse ?? []))];
-  const summary = summarize(example, violations, history);
-  return { kind, count: violations.length, promised: promisedCount > 0, promisedCount, excuses, summary };
+export function anomalyOf({ kind, instances, example }: AnomalyGroup, history: History): Anomaly {
+  const promisedCount = instances.filter(isBroken).length;
+  const excuses = [...new Set(instances.flatMap(({ excuse }) => excuse ?? []))];
+  const shown = new Set([
+    example,
+    ...excuses.flatMap((excuse) => instances.find((each) => each.excuse === excuse) ?? []),
+  ]);
+  return {
+    kind,
+    count: instances.length,
+    promised: promisedCount > 0,
+    promisedCount,
+    undecidedCount: instances.filter(({ doubt }) => doubt !== undefined).length,
+    excuses,
+    evidence: [...shown].flatMap(({ excuse, evidence }) =>
+      stepsOf(evidence, history).map((step) => ({ ...step, excuse })),
+    ),
+    topics: [...new Set([...shown].flatMap(({ evidence }) => evidence.flatMap(topicIn)))],
+    timeMs: example.instance.timeUs / MS,
+    summary: summarize(
+      example.instance,
+      instances.map(({ instance }) => instance),
+      history,
+    ),
+  };
 }
 
-function summarize(example: Violation, violations: readonly Violation[], history: History): string {
-  const { length: count } = violations;
-  const where = listed([...new Set(violations.map(({ partition }) => partition))]);
+function topicIn({ event }: Observation): string | [] {
+  if ("partition" in event && event.partition !== undefined) return topicOf(event.partition);
+  return "topic" in event ? event.topic : [];
+}
+
+/** Whose fault it is. */
+export function blame({ kind, count, promisedCount, undecidedCount, excuses }: Anomaly): string {
+  const price = `the price of ${excuses.map((excuse) => CAUSE_TEXT[excuse]).join("; and of ")}`;
+  if (promisedCount === 0 && !undecidedCount) return `Kafka allows this. It is ${price}.`;
+  const ruledOut =
+    promisedCount === count ? "this out for this config and these faults" : `out ${number(promisedCount)} of these`;
+  return [
+    promisedCount > 0 &&
+      `A broken promise: Kafka's documentation rules ${ruledOut}. It says that ${GUARANTEES[kind].promise}.`,
+    undecidedCount > 0 &&
+      `Whether Kafka allows ${undecidedCount === count ? "this" : `${number(undecidedCount)} of these`} is undecided.`,
+    excuses.length > 0 && `The rest are ${price}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function summarize(example: AnomalyInstance, instances: readonly AnomalyInstance[], history: History): string {
+  const { length: count } = instances;
+  const where = listed([...new Set(instances.map(({ partition }) => partition.name))]);
   const [is, was] = count === 1 ? ["is", "was"] : ["are", "were"];
   switch (example.kind) {
     case "lost-write":
@@ -87,15 +112,28 @@ function summarize(example: Violation, violations: readonly Violation[], history
       return `${counted(count, "transaction")} ${is} visible only in part`;
     case "hanging-transaction":
       return `the last stable offset of ${where} is stuck${count === 1 ? ` at ${example.offset}, below a high watermark of ${example.highWatermark}` : ""}`;
+    case "lost-commit": {
+      const fenced = instances.filter((each) => "fence" in each).length;
+      const gone =
+        count > fenced &&
+        `${counted(count - fenced, "acknowledged offset commit")} for ${where} ${count - fenced === 1 ? "is" : "are"} gone`;
+      const accepted = fenced > 0 && `${counted(fenced, "commit")} for ${where} by a fenced member took effect`;
+      return [gone, accepted].filter(Boolean).join(", and ");
+    }
+    case "stuck-replica":
+      return `${counted(count, "running replica")} of ${where} ${was} still out of sync ${seconds(history.endUs - history.healedUs)} after healing`;
     case "outage": {
-      const longestUs = Math.max(
-        ...violations.map((each) => (each.kind === "outage" ? each.timeUs - each.startUs : 0)),
+      const longestUs = instances.reduce(
+        (most, each) => Math.max(most, "startUs" in each ? each.timeUs - each.startUs : 0),
+        0,
       );
-      return `${example.activity} stopped on ${where}, for ${count === 1 ? "" : "up to "}${seconds(longestUs)}`;
+      return `${activitiesOf(instances)} stopped on ${where}, for ${count === 1 ? "" : "up to "}${seconds(longestUs)}`;
     }
-    case "no-progress": {
-      const activities = listed([...new Set(violations.flatMap((each) => ("activity" in each ? each.activity : [])))]);
-      return `${activities} on ${where} had not resumed ${seconds(history.endUs - history.healedUs)} after healing`;
-    }
+    case "no-progress":
+      return `${activitiesOf(instances)} on ${where} had not resumed ${seconds(history.endUs - history.healedUs)} after healing`;
   }
+}
+
+function activitiesOf(instances: readonly AnomalyInstance[]): string {
+  return listed([...new Set(instances.flatMap((each) => ("activity" in each ? each.activity : [])))]);
 }

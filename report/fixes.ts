@@ -8,7 +8,7 @@ import {
   type SwitchName,
 } from "../model/config/switches.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import type { AnomalyKind } from "../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
 
 const CONTROLLER_FIXES: readonly SwitchName[] = [
   "controllerZkFencing",
@@ -46,6 +46,8 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
     "expiredBatchFailsOnce",
     ...TRANSACTION_FIXES,
   ],
+  "lost-commit": [...REPLICATION_FIXES, "coordinatorLoadsToLogEnd"],
+  "stuck-replica": [...CONTROLLER_FIXES, ...REPLICATION_FIXES],
   "aborted-read": TRANSACTION_FIXES,
   "torn-transaction": TRANSACTION_FIXES,
   "hanging-transaction": TRANSACTION_FIXES,

@@ -1,77 +1,57 @@
-// What a run's reader should know besides its verdict.
+// What a run's reader may like to know besides its verdict. Nothing here casts doubt on that: what does is undecided.
 
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { groupBy } from "../sim/collections.ts";
-import { dutyStartOf } from "../spec/checkers/skipped-record.ts";
+import { dutyStarts } from "../spec/detect/skipped-record.ts";
+import type { Terms } from "../spec/judge/terms.ts";
+import { missedFaults } from "./undecided.ts";
 import { VERSION } from "./version.ts";
-import { counted, failureText, listed, number, seconds } from "./words/phrases.ts";
+import { counted, failureText, number, seconds } from "./words/phrases.ts";
 
-export function notesOn({ recorded, faults }: Scenario, { history, originUs }: Cluster, digest: string): string[] {
-  const notes: string[] = [];
+export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: Terms, digest: string): string[] {
+  const { history, originUs, plan } = cluster;
+  const { sends } = history;
+  const isOwn = (sendId: number): boolean => sendId >= 0 && !sends.healthCheckIds.has(sendId);
+  const notes = [...plan.notes];
+  for (const { what, why, isOptional } of missedFaults(cluster))
+    if (isOptional) notes.push(`Optional ${what}: ${why}.`);
   if (originUs > 0)
     notes.push(`The cluster was slow to start, so the scenario's times count from ${seconds(originUs)}.`);
-  const { transactions } = history.sends;
-  const own = transactions.filter(({ sendIds }) => sendIds.some((sendId) => !history.sends.healthCheckIds.has(sendId)));
-  if (own.length > 0) {
-    const outcomes = Array.from(
-      groupBy(own, ({ outcome }) => outcome),
-      ([outcome, each]) => `${number(each.length)} ${outcome ?? "cut short"}`,
-    );
-    notes.push(`Transactions: ${outcomes.join(", ")}.`);
-  }
-  const starts = [...history.partitions.values()].flatMap((partition) =>
-    Array.from(partition.readers.values(), (reader) => ({
-      name: reader.name,
-      offset: dutyStartOf(partition, reader, history),
-    })),
+  const outcomes = Array.from(
+    groupBy(
+      sends.transactions.filter(({ sendIds }) => sendIds.some(isOwn)),
+      ({ outcome }) => outcome,
+    ),
+    ([outcome, each]) => `${number(each.length)} ${outcome ?? "cut short"}`,
   );
-  for (const [name, own] of groupBy(starts, (start) => start.name)) {
-    const count = own.reduce((sum, { offset }) => sum + offset, 0);
-    if (count > 0) notes.push(`${name} started past the first ${counted(count, "offset")}, which it is not judged on.`);
+  if (outcomes.length > 0) notes.push(`Transactions: ${outcomes.join(", ")}.`);
+  for (const [name, role] of readers) {
+    const dutyStartOf = dutyStarts(name, role, history);
+    const count = history.livesOf(...role.topics).reduce(
+      (sum, each) =>
+        sum +
+        (each.replicas
+          .get(each.lastLog?.node ?? "")
+          ?.lastLog.subarray(0, dutyStartOf(each))
+          .filter(isOwn).length ?? 0),
+      0,
+    );
+    if (count > 0)
+      notes.push(`${name} chose to start after the first ${counted(count, "record")}, by auto.offset.reset or a seek.`);
   }
-  const rebalances = history.milestones.flatMap(({ event }) => (event.kind === "group-stable" ? event.group : []));
-  for (const [group, { length }] of groupBy(rebalances, (group) => group))
+  for (const [group, { length }] of groupBy(history.all("group-stable"), ({ event }) => event.group))
     if (length > 1) notes.push(`Group ${group} completed ${number(length)} rebalances.`);
-  const failed = history.sends.filter(
-    ({ isHealthCheck, result }) => !isHealthCheck && result !== undefined && result !== "NONE",
-  );
-  if (failed.length > 0) {
-    const errors = Array.from(
-      groupBy(failed, ({ result }) => result),
-      ([error, sends]) => `${number(sends.length)} with ${error}`,
-    );
-    notes.push(`Sends failed: ${errors.join(", ")}.`);
-  }
-  for (const { event, node, timeUs } of history.milestones) {
-    if (event.kind === "topic-deleted")
-      notes.push(`${event.topic} was deleted at ${seconds(timeUs)}. Nothing in it is judged, before or after.`);
-    if (
-      event.kind === "fault-start" &&
-      event.spec.do === "delete-topic" &&
-      !history.deletedTopics.has(event.spec.topic ?? "")
-    )
+  for (const { node, event } of history.all("consumer-failed"))
+    notes.push(`${node} stopped with ${failureText(event)}.`);
+  for (const { event, timeUs } of history.all("topic-deleted"))
+    notes.push(`${event.topic} was deleted at ${seconds(timeUs)}.`);
+  for (const [topic, partitions] of history.topics) {
+    const { predecessor, assignment = [] } = partitions[0] ?? {};
+    if (predecessor !== undefined)
       notes.push(
-        `${event.spec.topic} was not deleted. That needs delete.topic.enable and, on ZooKeeper, every replica.`,
+        `${topic} was created again, with ${counted(partitions.length, "partition")} of ${counted(assignment.length, "replica")}.`,
       );
-    if (event.kind === "action-failed")
-      notes.push(`Fault ${event.index + 1} (${faults?.[event.index]?.do}) was refused with ${event.error}.`);
-    if (event.kind === "consumer-failed") notes.push(`${node} stopped with ${failureText(event)}.`);
-  }
-  for (const topic of history.deletedTopics) {
-    const partitions = history.currentPartitionsOf(topic);
-    if (partitions.length > 0)
-      notes.push(
-        `${topic} was created again, with ${counted(partitions.length, "partition")} of ${counted(partitions[0]?.assignment.length ?? 0, "replica")}.`,
-      );
-  }
-  const short = [...history.partitions.values()].filter(
-    ({ state, assignment }) => state && state.isr.length < assignment.length,
-  );
-  if (short.length > 0) {
-    notes.push(
-      `${counted(short.length, "partition")} still had replicas out of sync at the end: ${listed(short.map(({ name }) => name))}.`,
-    );
   }
   if (recorded !== undefined && recorded.digest !== digest) {
     const versions =

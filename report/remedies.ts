@@ -1,5 +1,5 @@
 // Finds what prevents a run's main anomaly, by running the scenario again with one thing changed.
-// The anomaly only suggests what to try: nothing is reported that a run has not shown.
+// The judge's evidence only suggests what to try: nothing is reported that a run has not shown.
 
 import { isAtLeast, RELEASES } from "../model/config/releases.ts";
 import { releaseHasKey } from "../model/config/resolve.ts";
@@ -8,8 +8,8 @@ import type { Plugins } from "../model/producer/plugins.ts";
 import { SCOPES } from "../scenarios/schema/config-schema.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { Overrides } from "../scenarios/schema/overrides.ts";
-import type { Config } from "../scenarios/schema/scenario.ts";
-import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
+import { curesFor } from "./cures.ts";
 import { missingFixes, turningOn } from "./fixes.ts";
 import { type RunResult, runScenario, SimulationError } from "./result.ts";
 
@@ -23,7 +23,8 @@ export interface Remedy {
 }
 
 export interface Remedies {
-  readonly kind: AnomalyKind;
+  /** The main anomaly or, in a run with none, its failed sends. */
+  readonly kind: AnomalyKind | "failed-sends";
   /** The seeds on which each remedy was run. */
   readonly seeds: readonly number[];
   readonly found: readonly Remedy[];
@@ -36,48 +37,18 @@ const SEED_COUNT = 3;
 /** A few seconds' work. */
 const EVENT_BUDGET = 8_000_000;
 
-const SAFE_WRITES: Config = { acks: "all", "min.insync.replicas": 2, "unclean.leader.election.enable": false };
-
-const FLUSHED_WRITES: Config = { acks: "all", "flush.messages": 1 };
-const IDEMPOTENCE: Config = { "enable.idempotence": true, acks: "all" };
-
-const SETTINGS_TO_TRY: Readonly<Partial<Record<Excuse, readonly Config[]>>> = {
-  "acks-0": [{ acks: "all" }, SAFE_WRITES, FLUSHED_WRITES],
-  "acks-1": [{ acks: "all" }, SAFE_WRITES, FLUSHED_WRITES],
-  "unclean-election": [{ "unclean.leader.election.enable": false }, { "min.insync.replicas": 2 }, SAFE_WRITES],
-  "disk-loss": [{ "min.insync.replicas": 2 }, { "flush.messages": 1 }],
-  retries: [IDEMPOTENCE, { retries: 0 }],
-  "retries-in-flight": [IDEMPOTENCE, { "max.in.flight.requests.per.connection": 1 }],
-  "unconfirmed-send": [{ acks: "all", retries: 2147483647, "max.in.flight.requests.per.connection": 1 }],
-  "offset-reset": [{ "auto.offset.reset": "earliest" }],
-  retention: [{ "retention.ms": -1, "retention.bytes": -1 }],
-  "no-reset-policy": [{ "auto.offset.reset": "earliest" }],
-  "min-isr-above-replicas": [{ "min.insync.replicas": 1 }],
-  "fetch-size": [{ "max.partition.fetch.bytes": 100_000_000 }, { "fetch.message.max.bytes": 100_000_000 }],
-  "short-timeout": [{ "request.timeout.ms": 305_000 }],
-  "application-resend": [{ "transactional.id": "app" }],
-  "commit-after-processing": [{ "transactional.id": "app", acks: "all", "isolation.level": "read_committed" }],
-  "duplicate-input": [IDEMPOTENCE, { "isolation.level": "read_committed" }],
-  "offsets-expired": [{ "offsets.retention.minutes": 525_600 }],
-  "max-poll-interval": [{ "max.poll.records": 10 }, { "max.poll.records": 1 }],
-  "transaction-timeout": [{ "max.poll.records": 10 }, { "transaction.timeout.ms": 900_000 }],
-  "faults-in-force": [
-    { "zookeeper.session.timeout.ms": 4000, "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 },
-    {
-      "broker.session.timeout.ms": 4000,
-      "broker.heartbeat.interval.ms": 1000,
-      "replica.lag.time.max.ms": 3000,
-      "request.timeout.ms": 15_000,
-    },
-  ],
-};
-
-/** Returns undefined for a run with no anomaly. */
+/** Returns undefined for a run with no anomaly, unless its sends failed for a cause that a setting may cure. */
 export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | undefined {
-  const anomaly = result.anomalies.find(({ kind }) => kind === result.storyOf);
-  if (anomaly === undefined) return undefined;
-  const { scenario, release } = result;
-  const { kind } = anomaly;
+  const { scenario, release, anomalies, failedSends, delivery } = result;
+  const anomaly = anomalies.find(({ kind }) => kind === result.storyOf);
+  const kind = anomaly?.kind ?? "failed-sends";
+  const cures =
+    anomaly === undefined
+      ? failedSends.flatMap(({ cause }) => (cause === "transactional-id-expired" ? curesFor(cause, [], scenario) : []))
+      : [anomaly, ...anomalies.filter((each) => each.kind === "no-progress")].flatMap(({ excuses, topics }) =>
+          excuses.flatMap((excuse) => curesFor(excuse, topics, scenario)),
+        );
+  if (anomaly === undefined && cures.length === 0) return undefined;
   const seeds = Array.from({ length: SEED_COUNT }, (_, index) => (result.seed + index) % Number.MAX_SAFE_INTEGER);
   let eventsLeft = EVENT_BUDGET;
   let isComplete = true;
@@ -93,12 +64,14 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
         eventsLeft -= rerun.events;
         if (seed === result.seed) extraFailedSends = Math.max(0, rerun.records.failed - result.records.failed);
         for (const each of rerun.anomalies) remaining.add(each.kind);
+        // To write or read nothing is no cure.
+        const isIdle = (delivery.log && !rerun.delivery.log) || (delivery.processing && !rerun.delivery.processing);
+        if (isIdle || (kind === "failed-sends" ? rerun.records.failed > 0 : remaining.has(kind))) return undefined;
       } catch (error) {
         if (error instanceof SimulationError && error.reason === "event-limit") isComplete = false;
         else if (!(error instanceof ScenarioError)) throw error;
         return undefined;
       }
-      if (remaining.has(kind)) return undefined;
     }
     return { description, overrides, remaining: [...remaining], extraFailedSends };
   };
@@ -115,28 +88,39 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
 
   // A setting that the release lacks could seem to work only by what comes with it.
   const isKnown = (key: string): boolean => SCOPES.some((scope) => releaseHasKey(release, scope, key));
-  const settings = [
-    ...new Set(
-      [anomaly, ...result.anomalies.filter(({ kind }) => kind === "no-progress")]
-        .flatMap(({ excuses }) => excuses)
-        .flatMap((excuse) => SETTINGS_TO_TRY[excuse] ?? []),
-    ),
-  ].filter((each) => isKnown(Object.keys(each)[0] ?? ""));
-  const releases = RELEASES.filter((other) => !isAtLeast(release, other));
-  const switches = anomaly.promised ? missingFixes(kind, scenario) : [];
+  const tried = new Set<string>();
+  const candidatesIn = (cure: readonly Overrides[]): [string, Overrides][] =>
+    cure.flatMap((overrides): [string, Overrides][] => {
+      const [key] = Object.keys(overrides.settings ?? {});
+      const description = describeChange(overrides);
+      if (tried.has(description) || (key !== undefined && !isKnown(key))) return [];
+      tried.add(description);
+      return [[description, overrides]];
+    });
+  const releases = anomaly === undefined ? [] : RELEASES.filter((other) => !isAtLeast(release, other));
+  const switches = anomaly?.promised ? missingFixes(anomaly.kind, scenario) : [];
+  // With several excuses, it may take a cure for each at once.
+  const together =
+    (anomaly?.excuses.length ?? 0) < 2
+      ? []
+      : [
+          cures.reduceRight<Overrides>(
+            (all, [first]) => ({ ...all, ...first, settings: { ...all.settings, ...first?.settings } }),
+            {},
+          ),
+        ];
+  const changes = cures.flatMap((cure) => first(candidatesIn(cure)));
   const found = [
-    ...first(
-      settings.map((each) => [
-        Object.entries(each)
-          .map(([key, value]) => `${key}=${value}`)
-          .join(", "),
-        { settings: each },
-      ]),
-    ),
+    ...(changes.length > 0 || cures.length === 0 ? changes : first(candidatesIn(together))),
     ...first(releases.map((other) => [`Kafka ${other}`, { release: other }])),
     ...first(switches.map((name) => [describeSwitch(name), { switches: turningOn([name], scenario.switches) }])),
   ];
   return { kind, seeds, found, isComplete };
+}
+
+function describeChange({ settings = {}, commit, sink }: Overrides): string {
+  const keys = Object.entries(settings).map(([key, value]) => `${key}=${value}`);
+  return [...keys, sink && `sink: ${sink}`, commit && `commit: ${commit}`].filter(Boolean).join(", ");
 }
 
 function describeSwitch(name: SwitchName): string {

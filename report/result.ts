@@ -11,18 +11,22 @@ import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario } from "../scenarios/schema/schema.ts";
 import { MS } from "../sim/time.ts";
 import type { Tracer } from "../sim/trace.ts";
-import { type AnomalyGroup, check, type Judgement } from "../spec/checkers/check.ts";
-import type { Deliveries } from "../spec/checkers/delivery.ts";
-import { coordinatorPartitionsOf, type Terms } from "../spec/checkers/terms.ts";
-import type { AnomalyKind } from "../spec/checkers/violation.ts";
+import type { Deliveries } from "../spec/detect/delivery.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
+import { stallsOf } from "../spec/detect/outage.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
 import type { Send } from "../spec/history/send.ts";
+import { isBroken } from "../spec/judge/ruling.ts";
+import type { Terms } from "../spec/judge/terms.ts";
+import { type AnomalyGroup, type Judgement, judgeRun } from "../spec/judgement.ts";
 import { type Anomaly, anomalyOf } from "./anomaly.ts";
+import { disruptionOf, type FailedSends, type LongestOutage } from "./disruption.ts";
 import { type Inspection, Inspector } from "./inspection/inspector.ts";
 import { type Metrics, metricsOf } from "./metrics/metrics.ts";
+import { type StoryStep, tellStory } from "./narrator/story.ts";
 import { notesOn } from "./notes.ts";
-import { type StoryStep, tellStory } from "./story.ts";
+import { type Undecided, undecidedIn } from "./undecided.ts";
 
 export { SimulationError } from "../scenarios/run/simulate.ts";
 
@@ -51,7 +55,13 @@ export interface RunResult {
   readonly anomalies: readonly Anomaly[];
   /** The kinds found that the scenario does not expect. */
   readonly unexpected: readonly AnomalyKind[];
+  /** What the run was meant to examine, and did not or could not. */
+  readonly undecided: readonly Undecided[];
   readonly records: RecordCounts;
+  /** By error. Kafka may fail a send, so these are no anomaly. */
+  readonly failedSends: readonly FailedSends[];
+  /** Absent if no client was held up for as long as a second. It is an anomaly only if it is longer than `maxOutage`. */
+  readonly longestOutage: LongestOutage | undefined;
   readonly delivery: Deliveries;
   /** The model's figures, and no forecast for any hardware. One that has nothing to measure is left out. */
   readonly metrics: Metrics;
@@ -73,20 +83,23 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
   const plan = planOf(scenario, options.plugins ?? {});
   const inspector = new Inspector();
   const { cluster, terms } = simulate(plan, { tracer: options.tracer }, (...run) => inspector.withStops(...run));
-  return resultOf(scenario, cluster, terms, check(cluster.history, terms), inspector.inspections);
+  return resultOf(scenario, cluster, terms, judgeRun(cluster.history, terms), inspector.inspections);
 }
 
 export function resultOf(
   scenario: Scenario,
   cluster: Cluster,
   terms: Terms,
-  { anomalies, delivery }: Judgement,
+  judgement: Judgement,
   inspections: readonly Inspection[],
 ): RunResult {
   const { plan, history, injector } = cluster;
   const { scheduler } = cluster.simulation;
+  const { anomalies, delivery, fates, judge } = judgement;
+  const stalls = stallsOf(history, terms, fates, Number.POSITIVE_INFINITY);
+  const { failedSends, longestOutage, evidence } = disruptionOf(judge, stalls);
   const expected = scenario.expect ?? [];
-  const isAllowed = ({ example }: AnomalyGroup): number => Number(example.excuse !== undefined);
+  const isAllowed = ({ example }: AnomalyGroup): number => Number(!isBroken(example));
   const unexpected = anomalies
     .filter(({ kind }) => !expected.includes(kind))
     .sort((left, right) => isAllowed(left) - isAllowed(right));
@@ -100,21 +113,24 @@ export function resultOf(
     digest,
     anomalies: ranked.map((group) => anomalyOf(group, history)),
     unexpected: unexpected.map(({ kind }) => kind),
+    undecided: undecidedIn(cluster, judgement),
     records: countRecords(history),
+    failedSends,
+    longestOutage,
     delivery,
-    metrics: metricsOf(cluster, terms),
+    metrics: metricsOf(cluster, terms, stalls),
     inspections,
-    story: tellStory(history, main?.example, coordinatorPartitionsOf(terms)),
+    story: tellStory(main?.example ?? { evidence }, history, terms),
     storyOf: main?.kind,
     unfiredFaults: injector.unfiredFaults,
-    notes: [...plan.notes, ...notesOn(scenario, cluster, digest)],
+    notes: notesOn(scenario, cluster, terms, digest),
     events: scheduler.step,
     simulatedMs: Math.round(scheduler.nowUs / MS),
   };
 }
 
 /** Health checks are the runner's own, and are left out. */
-function countRecords({ sends, partitions }: History): RecordCounts {
+function countRecords({ sends, lives }: History): RecordCounts {
   const counts = { sent: 0, acked: 0, failed: 0, read: 0 };
   for (let id = 0; id < sends.count; id++) {
     const { isHealthCheck, result } = sends.get(id) as Send;
@@ -123,7 +139,7 @@ function countRecords({ sends, partitions }: History): RecordCounts {
     if (result === "NONE") counts.acked++;
     else if (result !== undefined) counts.failed++;
   }
-  for (const { readers } of partitions.values()) {
+  for (const { readers } of lives) {
     for (const { reads } of readers.values())
       for (const sendId of reads.sendIds.values) if (!sends.healthCheckIds.has(sendId)) counts.read++;
   }

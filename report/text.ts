@@ -2,12 +2,15 @@
 
 import type { Overrides } from "../scenarios/schema/overrides.ts";
 import { MS } from "../sim/time.ts";
-import type { Deliveries, Delivery } from "../spec/checkers/delivery.ts";
-import { type Anomaly, EXCUSE_TEXT } from "./anomaly.ts";
+import type { Deliveries, Delivery } from "../spec/detect/delivery.ts";
+import type { Excuse } from "../spec/judge/guarantees.ts";
+import { blame } from "./anomaly.ts";
+import { CAUSE_TEXT } from "./causes.ts";
 import { metricLines, metricsCaveat } from "./metrics-text.ts";
 import type { Remedies } from "./remedies.ts";
 import type { RunResult } from "./result.ts";
-import { counted, joinSections, listed, number, seconds, section } from "./words/phrases.ts";
+import { undecidedText } from "./undecided.ts";
+import { clock, counted, joinSections, listed, number, seconds, section } from "./words/phrases.ts";
 
 export interface ReportOptions {
   readonly remedies?: Remedies | undefined;
@@ -21,24 +24,18 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
     ...(scenario.title === undefined ? [] : [scenario.title]),
     `Kafka ${release}, seed ${seed}, ${seconds(simulatedMs * MS)} simulated. Records: ${number(records.sent)} sent, ${number(records.acked)} acknowledged, ${number(records.failed)} failed, ${number(records.read)} read.`,
   ];
-  const times = story.map(({ timeMs }) => `${(timeMs / 1000).toFixed(3)} s`);
+  const times = story.map(({ timeMs }) => clock(timeMs * MS));
   const width = Math.max(0, ...times.map((time) => time.length));
-  const notes = [
-    ...result.unfiredFaults.map(
-      ({ index, reason }) => `Fault ${index + 1} (${scenario.faults?.[index]?.do}) never fired: ${reason}.`,
-    ),
-    ...result.notes,
-  ];
   const sections = [
     heading,
-    [...verdict(result), ...deliveryLines(result.delivery)],
+    [...verdict(result), ...disruptionLines(result), ...deliveryLines(result.delivery)],
     section(
       "What happened",
       story.map(({ text }, index) => `${times[index]?.padStart(width)}  ${text}`),
     ),
     remedies === undefined ? [] : prevention(remedies),
     section(`Metrics (${metricsCaveat(scenario)})`, metricLines(result.metrics)),
-    section("Notes", notes),
+    section("Notes", result.notes),
     ...result.inspections.map(({ title, text }) => [`${title}:`, text]),
     section(`Replay (digest ${result.digest})`, replay === undefined ? [] : [replay]),
   ];
@@ -46,12 +43,14 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
 }
 
 /** The flags of `highwater run` that make these changes. */
-export function flagsFor({ seed, release, switches, settings }: Overrides): string[] {
+export function flagsFor({ seed, release, switches, settings, commit, sink }: Overrides): string[] {
   return [
     ...(release === undefined ? [] : ["--release", release]),
     ...(seed === undefined ? [] : ["--seed", String(seed)]),
     ...Object.entries(switches ?? {}).flatMap(([name, isOn]) => ["--switch", `${name}=${isOn ? "on" : "off"}`]),
     ...Object.entries(settings ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]),
+    ...(commit === undefined ? [] : ["--commit", commit]),
+    ...(sink === undefined ? [] : ["--sink", sink]),
   ];
 }
 
@@ -78,34 +77,40 @@ function deliveryLines({ log, processing, readers }: Deliveries): string[] {
   );
   const differ = new Set(Object.values(readers).map(({ seen }) => seen)).size > 1;
   const each = differ ? Object.entries(readers).map(([name, delivery]) => `  ${name}: ${describe(delivery)}`) : [];
-  return log === undefined ? [] : [`Delivery seen: ${parts.join("; ")}.`, ...each];
+  return parts.length === 0 ? [] : [`Delivery seen: ${parts.join("; ")}.`, ...each];
 }
 
-function verdict({ anomalies, unexpected, scenario, records, delivery }: RunResult): string[] {
+function verdict({ anomalies, unexpected, undecided, scenario, delivery }: RunResult): string[] {
   const absent = (scenario.expect ?? []).filter((kind) => !anomalies.some((anomaly) => anomaly.kind === kind));
-  const absence = absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`];
-  if (anomalies.length === 0) {
-    const meaning =
-      records.acked === 0 || delivery.log === undefined
-        ? "But no record was acknowledged and committed, so little was tested."
-        : "Nothing acknowledged was lost, and the cluster recovered.";
-    return [`Verdict: no anomaly. ${meaning}`, ...absence];
-  }
   const kinds = anomalies.map(({ kind }) => (unexpected.includes(kind) ? kind : `${kind} (expected)`));
+  const clean =
+    delivery.log === undefined
+      ? "no anomaly. The cluster recovered. No record was to be kept, so that is all that was examined."
+      : "no anomaly. Nothing acknowledged was lost, and the cluster recovered.";
   return [
-    `Verdict: ${kinds.join(", ")}`,
+    `Verdict: ${[...kinds, ...(undecided.length > 0 ? ["undecided"] : [])].join(", ") || clean}`,
     ...anomalies.flatMap((anomaly) => [`  ${anomaly.kind}: ${anomaly.summary}.`, `    ${blame(anomaly)}`]),
-    ...absence,
+    ...undecided.map((each) => `  Undecided: ${undecidedText(each)}.`),
+    ...(absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`]),
   ];
 }
 
-export function blame({ promised, promisedCount, count, excuses }: Anomaly): string {
-  const price = excuses.map((excuse) => EXCUSE_TEXT[excuse]).join("; and of ");
-  if (!promised) return `Kafka allows this. It is the price of ${price}.`;
-  const broken = "A broken promise: Kafka's documentation rules";
-  return promisedCount === count
-    ? `${broken} this out for this config and these faults.`
-    : `${broken} out ${number(promisedCount)} of these. The rest are the price of ${price}.`;
+export function disruptionLines({
+  failedSends,
+  longestOutage,
+}: Pick<RunResult, "failedSends" | "longestOutage">): string[] {
+  const because = (cause: Excuse | undefined): string =>
+    cause === undefined ? "for no cause that was seen" : `because of ${CAUSE_TEXT[cause]}`;
+  const lines = failedSends.map(
+    ({ count, error, cause }) =>
+      `  Failed sends: ${number(count)} with ${error}, ${count > 1 ? "the first " : ""}${because(cause)}.`,
+  );
+  if (longestOutage === undefined) return lines;
+  const { activity, client, partition, durationMs, cause } = longestOutage;
+  return [
+    ...lines,
+    `  Longest outage: ${activity} by ${client} on ${partition} stopped for ${seconds(durationMs * MS)}, ${because(cause)}.`,
+  ];
 }
 
 function prevention({ kind, seeds, found, isComplete }: Remedies): string[] {
@@ -118,5 +123,8 @@ function prevention({ kind, seeds, found, isComplete }: Remedies): string[] {
   });
   if (!isComplete) lines.push("The scenario is too long to try every change.");
   else if (lines.length === 0) lines.push("None of the settings, releases and fixes tried.");
-  return section(`What prevents the ${kind} (each run again on ${counted(seeds.length, "seed")})`, lines);
+  return section(
+    `What prevents the ${kind === "failed-sends" ? "failed sends" : kind} (each run again on ${counted(seeds.length, "seed")})`,
+    lines,
+  );
 }

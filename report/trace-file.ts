@@ -1,7 +1,7 @@
 // The trace file: one JSON document, with one entry to a line so that it can be written as the run goes.
 
 import { z } from "zod";
-import type { KafkaRecord } from "../model/protocol/records.ts";
+import { type KafkaRecord, NO_SEND } from "../model/protocol/records.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario } from "../scenarios/schema/schema.ts";
 import type { TraceEntry } from "../sim/trace.ts";
@@ -46,9 +46,11 @@ export class TraceWriter {
   }
 }
 
-/** A record appears in every message and append that carries it, so its key and value are left out. */
+/** A record appears in every message and append that carries it, so its key and value are left out. The judge needs a coordinator's. */
 function withoutPayloads(key: string, value: unknown): unknown {
-  return key === "records" && Array.isArray(value) ? value.map(({ sendId }: KafkaRecord) => ({ sendId })) : value;
+  return key === "records" && Array.isArray(value)
+    ? value.map((record: KafkaRecord) => (record.sendId === NO_SEND ? record : { sendId: record.sendId }))
+    : value;
 }
 
 const envelope = z.object({

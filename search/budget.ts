@@ -3,9 +3,9 @@
 import type { z } from "zod";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
-import { CONSUMER_ACTIONS, type FaultKind, NETWORK_FAULTS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { fields, wholeNumber, word, words } from "../scenarios/schema/values.ts";
+import { CONSUMER_ACTIONS, type FaultKind, NETWORK_FAULTS, PROCESS_FAULTS } from "../spec/history/faults.ts";
 
 export type GeneratedKind = Exclude<FaultKind, "create-topic" | "delete-topic">;
 

@@ -11,7 +11,7 @@ import { Corpus } from "./corpus.ts";
 import type { Exploration, ExploreJob } from "./explore.ts";
 import type { Job, JobResult } from "./jobs.ts";
 import { PROBE_NAMES, type Probe } from "./probes.ts";
-import { type Signature, signatureKey } from "./run-summary.ts";
+import { isBrokenPromise, type Signature, signatureKey } from "./run-summary.ts";
 import type { TriageResult } from "./triage.ts";
 import { type Counterexample, TriageQueue } from "./triage-queue.ts";
 
@@ -165,6 +165,6 @@ export class Campaign {
   private isOfInterest(signature: Signature): boolean {
     const { space } = this.options;
     if (signature.kind === "no-verdict") return true;
-    return "scenario" in space ? !space.scenario.expect?.includes(signature.kind) : signature.excuse === undefined;
+    return "scenario" in space ? !space.scenario.expect?.includes(signature.kind) : isBrokenPromise(signature);
   }
 }

@@ -3,11 +3,12 @@
 import fc, { type Arbitrary } from "fast-check";
 import type { ApiName } from "../model/protocol/messages.ts";
 import { brokerHost } from "../model/protocol/names.ts";
-import { DATABASE_HOST } from "../scenarios/plan/targets.ts";
 import { isLasting, takesField } from "../scenarios/schema/fault-schema.ts";
-import type { FaultKind, FaultSpec } from "../scenarios/schema/scenario.ts";
+import type { FaultSpec } from "../scenarios/schema/scenario.ts";
 import { durationText } from "../scenarios/schema/units.ts";
 import { MS } from "../sim/time.ts";
+import type { FaultKind } from "../spec/history/faults.ts";
+import { DATABASE_HOST } from "../spec/history/faults.ts";
 import type { FaultLimits, GeneratedKind, TargetGroup } from "./budget.ts";
 import { between, fields, merged, oneOf, sometimes, time, weighted } from "./choices.ts";
 import type { FaultContext } from "./fault-context.ts";

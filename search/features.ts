@@ -72,7 +72,8 @@ export function visitLateMessage(
 ): void {
   if (HARMLESS_APIS.includes(api) && !startedBrokers.has(sender)) return;
   const transaction = senders.get(sender)?.transaction;
-  if (transaction !== undefined) visit(featureIn("late message in a transaction", api, transaction.intent));
+  if (transaction !== undefined)
+    visit(featureIn("late message in a transaction", api, transaction.lastCall?.event.step));
   else visit(featureIn(startedBrokers.has(sender) ? "late message from a broker" : "late message from a client", api));
 }
 
@@ -128,7 +129,7 @@ export function visitFeatures(event: RunEvent, node: string, { history, plan }: 
     case "transaction-state": {
       // What the coordinator has decided, against what the applications have asked for.
       const intents = [...senders.values()].flatMap(({ transaction }) =>
-        transaction ? (transaction.intent ?? "none") : [],
+        transaction ? (transaction.lastCall?.event.step ?? "none") : [],
       );
       const isUnasked = event.state === "PrepareCommit" && intents.length > 0 && !intents.includes("commit");
       visit(

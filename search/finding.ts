@@ -2,12 +2,14 @@
 
 import { Document, isScalar, visit } from "yaml";
 import { SWITCHES, type SwitchName } from "../model/config/switches.ts";
-import { EXCUSE_TEXT } from "../report/anomaly.ts";
+import { CAUSE_TEXT, DOUBT_TEXT } from "../report/causes.ts";
 import { VERSION } from "../report/version.ts";
 import { listed } from "../report/words/phrases.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
-import type { Signature } from "./run-summary.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
+import type { Excuse } from "../spec/judge/guarantees.ts";
+import type { Doubt } from "../spec/judge/ruling.ts";
+import { isBrokenPromise, type Signature } from "./run-summary.ts";
 import { without } from "./simplify-fault.ts";
 import type { Counterexample } from "./triage-queue.ts";
 
@@ -17,6 +19,8 @@ export interface Finding {
   readonly promised: boolean;
   /** Why Kafka allows it, if it does. */
   readonly excuse: Excuse | undefined;
+  /** Why that is undecided, if it is. */
+  readonly doubt?: Doubt | undefined;
   /** The switches of the fewest later fixes that prevented it in this scenario. */
   readonly fixes: readonly SwitchName[];
   /** How many faults the scenario has. */
@@ -44,7 +48,7 @@ export function findingOf(
   keepsSetUp: boolean,
 ): Finding | Failure {
   if (signature.kind === "no-verdict") return { reason: signature.reason, message: signature.message, run, scenario };
-  const { kind, excuse } = signature;
+  const { kind, excuse, doubt } = signature;
   const fixes = cause?.fixes ?? [];
   const others = summary.signatures.flatMap((each) =>
     each.kind === kind || each.kind === "no-verdict" ? [] : each.kind,
@@ -54,15 +58,16 @@ export function findingOf(
   const saved: Scenario = {
     ...(keepsSetUp ? scenario : without(scenario, "maxEvents")),
     title: `${kind}, found by search`,
-    description: explanation({ excuse, fixes, isShrunk: cause !== undefined }),
+    description: explanation({ excuse, doubt, fixes, isShrunk: cause !== undefined }),
     ...(expect.length > 0 ? { expect } : {}),
     recorded: { version: VERSION, digest: summary.digest },
   };
   const faults = scenario.faults?.length ?? 0;
   return {
     kind,
-    promised: excuse === undefined,
+    promised: isBrokenPromise(signature),
     excuse,
+    doubt,
     fixes,
     faults,
     isShrunk: cause !== undefined,
@@ -71,8 +76,14 @@ export function findingOf(
   };
 }
 
-export function explanation({ excuse, fixes, isShrunk }: Pick<Finding, "excuse" | "fixes" | "isShrunk">): string {
-  if (excuse !== undefined) return `Kafka allows this. It is the price of ${EXCUSE_TEXT[excuse]}.`;
+export function explanation({
+  excuse,
+  doubt,
+  fixes,
+  isShrunk,
+}: Pick<Finding, "excuse" | "doubt" | "fixes" | "isShrunk">): string {
+  if (excuse !== undefined) return `Kafka allows this. It is the price of ${CAUSE_TEXT[excuse]}.`;
+  if (doubt !== undefined) return `Whether Kafka allows this is undecided: ${DOUBT_TEXT[doubt]}.`;
   const names = fixes.map((name) => `${SWITCHES[name].origin} (${name}, from ${SWITCHES[name].since})`);
   const cure =
     fixes.length > 0 ? ` It goes away with ${listed(names)}.` : " None of the later fixes tried prevents it.";

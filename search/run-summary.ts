@@ -4,16 +4,19 @@ import { planOf } from "../scenarios/plan/plan.ts";
 import { SimulationError, simulate } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { MS } from "../sim/time.ts";
-import { check } from "../spec/checkers/check.ts";
-import type { AnomalyKind, Excuse } from "../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../spec/detect/instances.ts";
+import type { Excuse } from "../spec/judge/guarantees.ts";
+import type { Doubt } from "../spec/judge/ruling.ts";
+import { judgeRun } from "../spec/judgement.ts";
 import type { Coverage } from "./coverage.ts";
 
 /** One way in which a run went wrong. Runs with the same signature count as the same failure. */
 export type Signature =
   | {
       readonly kind: AnomalyKind;
-      /** Undefined for a broken promise. */
+      /** With neither, it is a broken promise. */
       readonly excuse?: Excuse | undefined;
+      readonly doubt?: Doubt | undefined;
     }
   | { readonly kind: "no-verdict"; readonly reason: SimulationError["reason"]; readonly message: string };
 
@@ -26,8 +29,12 @@ export interface RunSummary {
   readonly simulatedMs: number;
 }
 
+export function isBrokenPromise(signature: Signature): boolean {
+  return signature.kind !== "no-verdict" && signature.excuse === undefined && signature.doubt === undefined;
+}
+
 export function signatureKey(signature: Signature): string {
-  return `${signature.kind} ${signature.kind === "no-verdict" ? signature.message : (signature.excuse ?? "")}`;
+  return `${signature.kind} ${signature.kind === "no-verdict" ? signature.message : (signature.excuse ?? signature.doubt ?? "")}`;
 }
 
 export function shows({ signatures }: RunSummary, signature: Signature): boolean {
@@ -42,9 +49,9 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
     return {
-      signatures: check(history, terms).anomalies.flatMap(({ kind, violations }) =>
-        Array.from(new Set(violations.map(({ excuse }) => excuse)), (excuse) => ({ kind, excuse })),
-      ),
+      signatures: judgeRun(history, terms).anomalies.flatMap(({ kind, instances }) => [
+        ...new Map(instances.map(({ excuse, doubt }) => [excuse ?? doubt, { kind, excuse, doubt }])).values(),
+      ]),
       hasDiskLoss: [...history.allPartitions.values()].some(({ diskLosses }) => diskLosses.length > 0),
       digest: digest.toString(),
       events: step,

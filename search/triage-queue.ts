@@ -3,6 +3,7 @@
 
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { RunSummary, Signature } from "./run-summary.ts";
+import { isBrokenPromise } from "./run-summary.ts";
 import type { Cause, Progress, TriageJob, TriageResult } from "./triage.ts";
 
 /** The most causes to tell apart for one kind of broken promise. */
@@ -38,7 +39,7 @@ export class TriageQueue {
   }
 
   add(scenario: Scenario, summary: RunSummary, run: number): void {
-    const hasOneCause = this.signature.kind === "no-verdict" || this.signature.excuse !== undefined;
+    const hasOneCause = !isBrokenPromise(this.signature);
     if (hasOneCause ? this.done.length + this.open.length === 0 : this.done.length < MAX_CAUSES)
       this.open.push({ signature: this.signature, scenario, summary, run });
   }

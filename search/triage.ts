@@ -4,7 +4,7 @@
 import type { SwitchName } from "../model/config/switches.ts";
 import { missingFixes, turningOn } from "../report/fixes.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import { type RunSummary, type Signature, shows, summarizeRun } from "./run-summary.ts";
+import { isBrokenPromise, type RunSummary, type Signature, shows, summarizeRun } from "./run-summary.ts";
 import { type Cursor, isValid, Shrinker } from "./shrinker.ts";
 import { simplerScenarios } from "./simplify.ts";
 
@@ -123,9 +123,7 @@ class Triage {
 
   private candidates(scenario: Scenario): SwitchName[] {
     const { signature } = this.job;
-    return signature.kind === "no-verdict" || signature.excuse !== undefined
-      ? []
-      : missingFixes(signature.kind, scenario);
+    return signature.kind === "no-verdict" || !isBrokenPromise(signature) ? [] : missingFixes(signature.kind, scenario);
   }
 
   private isPrevented(scenario: Scenario, fixes: readonly SwitchName[]): boolean {

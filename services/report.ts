@@ -1,7 +1,7 @@
 // A run of real services as a person reads it: the usual report, and what only the services can tell.
 
 import { formatReport, printable } from "../report/text.ts";
-import { counted, joinSections, listed, section } from "../report/words/phrases.ts";
+import { clock, counted, joinSections, listed, section } from "../report/words/phrases.ts";
 import type { ServicesResult } from "./run.ts";
 import type { HandOver } from "./system/monitor.ts";
 
@@ -12,7 +12,7 @@ const SKIP_ADVICE =
   "If it was rightly ignored, give it no recordId. If it was put aside, name the topic in deadLetters. If it was only late, raise patience.";
 
 function at(timeMs: number): string {
-  return `${(timeMs / 1000).toFixed(3)} s`;
+  return clock(timeMs * 1000);
 }
 
 /** kafkajs logs JSON, of which the message and the error say most. */

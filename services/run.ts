@@ -7,11 +7,12 @@ import { noVerdict } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { present } from "../sim/assert.ts";
 import type { Tracer } from "../sim/trace.ts";
-import { type AnomalyGroup, check } from "../spec/checkers/check.ts";
-import type { Terms } from "../spec/checkers/terms.ts";
-import type { AnomalyKind } from "../spec/checkers/violation.ts";
+import { type AnomalyKind, sendIdOf } from "../spec/detect/instances.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
+import { readerName } from "../spec/history/reader-history.ts";
+import type { Terms } from "../spec/judge/terms.ts";
+import { type AnomalyGroup, judgeRun } from "../spec/judgement.ts";
 import { refuseIdleRun } from "./idle-run.ts";
 import { adaptKafkaJs } from "./kafkajs/adapt.ts";
 import { ServicesRun } from "./services-run.ts";
@@ -20,7 +21,7 @@ import { Databases } from "./system/database.ts";
 import type { HandOver } from "./system/monitor.ts";
 import type { LogLine } from "./system/service-process.ts";
 import type { System } from "./system/system.ts";
-import { observedTerms, withServicesBlamed } from "./terms.ts";
+import { observedTerms } from "./terms.ts";
 import { inVirtualWorld } from "./virtual/world.ts";
 
 /** Each step of a service costs far more than one of the model, so a runaway timer has to be stopped sooner. */
@@ -69,9 +70,9 @@ export async function runSystem(
 
   const { history } = cluster;
   const terms = observedTerms(cluster, monitor);
-  const judgement = withServicesBlamed(check(history, terms), monitor);
+  const judgement = judgeRun(history, terms);
   const judged = resultOf(scenario, cluster, terms, judgement, run.inspector.inspections);
-  const isCalm = !history.milestones.some(({ event }) => event.kind === "fault-start");
+  const isCalm = history.all("fault-start").length === 0;
   const crash = isCalm ? runState.crashes[0] : undefined;
   const failures: FailureKind[] = [...(crash ? (["crash"] as const) : []), ...judged.unexpected];
   let error = crash?.error;
@@ -91,22 +92,17 @@ export async function runSystem(
   };
 }
 
-function handOversIn({ example }: AnomalyGroup, all: readonly HandOver[], { sends }: History): HandOver[] {
-  const send =
-    example.kind === "duplicate-processing"
-      ? example.again.input
-      : example.kind === "duplicate-write"
-        ? example.again.send
-        : "send" in example
-          ? example.send
-          : undefined;
-  const group = "reader" in example ? example.reader : undefined;
-  return all.filter(
-    (each) =>
-      send &&
-      sends.originOf(each.sendId) === sends.originOf(send.id) &&
-      (group ?? `group ${each.group}`) === `group ${each.group}`,
-  );
+function handOversIn(
+  { example: { instance } }: AnomalyGroup,
+  all: readonly HandOver[],
+  { sends }: History,
+): HandOver[] {
+  const sendId = sendIdOf(instance);
+  const isOwn = ({ group }: HandOver): boolean =>
+    !("reader" in instance) || instance.reader.name === readerName("", group);
+  return sendId === undefined
+    ? []
+    : all.filter((each) => isOwn(each) && sends.originOf(each.sendId) === sends.originOf(sendId));
 }
 
 function observedClients(

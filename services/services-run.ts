@@ -4,7 +4,6 @@
 import { setImmediate } from "node:timers";
 import { Inspector } from "../report/inspection/inspector.ts";
 import type { Plan } from "../scenarios/plan/plan.ts";
-import { DATABASE_HOST } from "../scenarios/plan/targets.ts";
 import { Cluster } from "../scenarios/run/cluster.ts";
 import { runPhases } from "../scenarios/run/phases.ts";
 import { present } from "../sim/assert.ts";
@@ -12,6 +11,7 @@ import type { Program } from "../sim/context.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import type { Tracer } from "../sim/trace.ts";
 import type { RunEvent } from "../spec/history/events.ts";
+import { DATABASE_HOST } from "../spec/history/faults.ts";
 import { kafkaConfigFor } from "./kafkajs/socket-factory.ts";
 import { Traffic } from "./kafkajs/traffic.ts";
 import type { Assembly } from "./system/assembly.ts";

@@ -33,7 +33,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 /** The index of the last item whose key is at most the target, or -1. Keys must ascend. */
-export function floorIndex<T>(items: readonly T[], keyOf: (item: T) => number, target: number): number {
+export function floorIndex<T>(items: ArrayLike<T>, keyOf: (item: T) => number, target: number): number {
   let low = 0;
   let high = items.length;
   while (low < high) {

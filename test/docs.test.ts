@@ -6,11 +6,11 @@ import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from 
 import { defaultOf, releaseHasKey } from "../model/config/resolve.ts";
 import { MAX_INT, MAX_LONG } from "../model/config/setting.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../model/config/settings.ts";
-import { EXCUSE_TEXT } from "../report/anomaly.ts";
+import { CAUSE_TEXT } from "../report/causes.ts";
 import { METRIC_NAMES } from "../report/metrics/metrics.ts";
 import { DEFAULT_CAPACITY } from "../scenarios/plan/capacity-plan.ts";
-import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../scenarios/schema/scenario.ts";
 import { TRIGGER_NAMES } from "../scenarios/schema/triggers.ts";
+import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../spec/history/faults.ts";
 import { SOUND_BROKER } from "./audit/support.ts";
 import { ONE_THREAD, ROOT, workspace } from "./support/command.ts";
 import { COMMANDS, examples, read } from "./support/docs.ts";
@@ -84,7 +84,7 @@ test("every fault, event, metric, parameter and excuse is documented", () => {
     ]),
   ).toEqual([]);
   expect(missingFrom("docs/capacity.md", [...METRIC_NAMES, ...Object.keys(DEFAULT_CAPACITY)])).toEqual([]);
-  expect(missingFrom("docs/anomalies.md", Object.keys(EXCUSE_TEXT))).toEqual([]);
+  expect(missingFrom("docs/anomalies.md", Object.keys(CAUSE_TEXT))).toEqual([]);
 });
 
 test("the page of switches and keys is the model's own tables", async () => {

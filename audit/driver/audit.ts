@@ -8,7 +8,7 @@ import { seedSchema, validated } from "../../scenarios/schema/schema.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { duration, wholeNumber } from "../../scenarios/schema/values.ts";
 import { MS } from "../../sim/time.ts";
-import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import type { ConfigFile } from "../config/reading.ts";
 import { dataPathsOf } from "../data-path.ts";
 import { HAZARDS } from "../hazards.ts";

@@ -2,7 +2,7 @@
 
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { groupBy } from "../../sim/collections.ts";
-import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { type AnomalySignature, changesFor, isSameChange } from "../changes.ts";
 import { partsOf } from "../data-path.ts";
 import { HAZARDS } from "../hazards.ts";

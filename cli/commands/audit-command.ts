@@ -7,7 +7,7 @@ import { printable } from "../../report/text.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { word, words } from "../../scenarios/schema/values.ts";
-import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/checkers/violation.ts";
+import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/detect/instances.ts";
 import { readSettings, recordAudit } from "../api/audit.ts";
 import { FindingsFolder } from "../files/findings-folder.ts";
 import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";

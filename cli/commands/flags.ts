@@ -9,6 +9,8 @@ export interface OverrideFlags {
   readonly release?: string;
   readonly switch?: readonly string[];
   readonly set?: readonly string[];
+  readonly commit?: string;
+  readonly sink?: string;
 }
 
 /** Gathers the values of a repeatable flag. */
@@ -16,10 +18,12 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
-export function overridesOf({ seed, release, ...flags }: OverrideFlags): Overrides {
+export function overridesOf({ seed, release, commit, sink, ...flags }: OverrideFlags): Overrides {
   return canonicalOverrides({
     seed,
     release,
+    commit,
+    sink,
     switches: pairs("--switch", flags.switch),
     settings: pairs("--set", flags.set),
   });

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { findRemedies } from "../../report/remedies.ts";
 import { type RunResult, runScenario } from "../../report/result.ts";
 import { flagsFor, formatReport, printable } from "../../report/text.ts";
+import { undecidedText } from "../../report/undecided.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
 import { loadScenario, scenarioPath } from "../files/load.ts";
@@ -47,9 +48,12 @@ export async function runCommand(idOrFile: string, flags: RunFlags): Promise<Out
 
   const remedies = (flags.remedies ?? !flags.json) ? findRemedies(result) : undefined;
   const replay = replayCommand(idOrFile, flagsFor({ ...overrides, release: result.release, seed: result.seed }));
+  const status = result.unexpected.length > 0 ? 1 : result.undecided.length > 0 ? 3 : 0;
+  const error =
+    status === 3 ? { kind: "undecided", message: result.undecided.map(undecidedText).join("\n") } : undefined;
   return {
-    status: result.unexpected.length > 0 ? 1 : 0,
-    json: { ...result, scenario: undefined, title: scenario.title, wallMs, remedies, replay },
+    status,
+    json: { ...result, scenario: undefined, title: scenario.title, wallMs, remedies, replay, error },
     text:
       formatReport(result, { remedies, replay }) +
       (html === undefined ? "" : printable(`\n\nTimeline (open it in a browser):\n  ${resolve(html)}`)),

@@ -7,7 +7,7 @@ import { columns, counted, joinSections } from "../../report/words/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { word, words } from "../../scenarios/schema/values.ts";
-import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { type SweepOptions, sweep } from "../api/sweep.ts";
 import { loadScenario, scenarioPath } from "../files/load.ts";
 import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";

@@ -1,7 +1,7 @@
 // A simulated cluster whose clock keeps up with the wall's.
 
 import { isInternal } from "../../model/protocol/names.ts";
-import { narrate } from "../../report/narration.ts";
+import { narrate } from "../../report/narrator/sentences.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
 import { beginLoad, startUp } from "../../scenarios/run/phases.ts";
@@ -75,8 +75,9 @@ export class LiveCluster {
     for (const entry of history.milestones.slice(this.toldCount)) {
       const { event } = entry;
       if ("partition" in event && isInternal(event.partition ?? "") && event.kind !== "coordinator-loaded") continue;
+      const { rank, text: news } = narrate(entry, history);
       const text =
-        event.kind === "action-failed" ? `that was refused with ${event.error}` : narrate(entry, history)?.[1];
+        event.kind === "action-failed" ? `that was refused with ${event.error}` : rank === undefined ? undefined : news;
       if (text !== undefined) lines.add(`${(entry.timeUs / 1e6).toFixed(3).padStart(9)} s  ${text}`);
     }
     for (const line of lines) this.reporter.say(line);

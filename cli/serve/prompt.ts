@@ -101,7 +101,7 @@ export class Prompt {
   private currentTopics(): Record<string, TopicSpec> {
     const { history } = this.cluster;
     const names = new Set(Array.from(history.allPartitions.keys(), topicOf).filter((name) => !isInternal(name)));
-    const counted = [...names].map((name) => [name, history.currentPartitionsOf(name).length] as const);
+    const counted = [...names].map((name) => [name, history.partitionsOf(name).length] as const);
     return Object.fromEntries(
       counted.filter(([, count]) => count > 0).map(([name, partitions]) => [name, { partitions, replicas: 1 }]),
     );

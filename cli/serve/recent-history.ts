@@ -11,6 +11,8 @@ const IGNORED: ReadonlySet<RunEvent["kind"]> = new Set([
   "compact",
   "offset-commit",
   "offsets-expired",
+  "commit-answered",
+  "offsets-fetched",
 ]);
 const KEPT_COUNT = 500;
 
@@ -26,7 +28,7 @@ export class RecentHistory extends History {
     const old = milestones.splice(0, milestones.length - KEPT_COUNT);
     const lives = old.filter(({ event }) => event.kind === "process-start" || event.kind === "process-down");
     milestones.unshift(...new Map(lives.map((entry) => [entry.node, entry])).values());
-    for (const { states, uncleanElections } of this.allPartitions.values())
-      for (const entries of [states, uncleanElections]) entries.splice(0, entries.length - 1);
+    for (const { states, uncleanElections, leaderships } of this.allPartitions.values())
+      for (const entries of [states, uncleanElections, leaderships]) entries.splice(0, entries.length - 1);
   }
 }

@@ -2,7 +2,7 @@
 
 import type { MetricName, Metrics } from "../../report/metrics/metrics.ts";
 import { figure } from "../../report/words/phrases.ts";
-import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/checkers/violation.ts";
+import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/detect/instances.ts";
 
 export interface Sample {
   readonly seed: number;

@@ -13,6 +13,8 @@ export type TopicCreator = (topic: NewTopic) => Task<ErrorName | undefined>;
 
 /** Answers from the broker's cache, and creates a topic that is asked for and missing, if it may. */
 export class MetadataHandler {
+  private readonly refusedTopics = new Set<string>();
+
   constructor(
     private readonly environment: BrokerEnvironment,
     private readonly cache: MetadataCache,
@@ -41,9 +43,20 @@ export class MetadataHandler {
     const liveCount = this.cache.brokers.length;
     const replicas =
       switches.offsetsTopicNeedsAllReplicas || liveCount === 0 ? topic.replicas : Math.min(topic.replicas, liveCount);
+    const finish = (error: ErrorName | undefined): void => {
+      if (error === "INVALID_REPLICATION_FACTOR") this.reportRefusal(topic.name, replicas);
+      respond(response);
+    };
     // A KRaft controller counts fenced brokers too, so it is left to judge whether there are enough.
-    if (partitions !== undefined || (replicas > liveCount && !switches.kraft)) respond(response);
-    else spawn(this.createTopic({ ...topic, replicas }), () => respond(response));
+    if (partitions !== undefined) finish("NONE");
+    else if (replicas > liveCount && !switches.kraft) finish("INVALID_REPLICATION_FACTOR");
+    else spawn(this.createTopic({ ...topic, replicas }), finish);
+  }
+
+  private reportRefusal(topic: string, replicationFactor: number): void {
+    if (this.refusedTopics.has(topic)) return;
+    this.refusedTopics.add(topic);
+    this.environment.context.emit({ kind: "internal-topic-refused", topic, replicationFactor });
   }
 
   private *describe({ topics: names, allowAutoTopicCreation }: MetadataRequest): Task<MetadataResponse> {

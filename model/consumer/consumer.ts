@@ -7,6 +7,7 @@ import { msToUs, NEVER_US } from "../../sim/time.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
+import type { ConsumerError } from "../protocol/errors.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
 import { ClassicGroup } from "./classic-group.ts";
@@ -14,7 +15,7 @@ import { type ConsumedRecord, Fetcher } from "./fetcher.ts";
 import type { GroupHost, GroupMembership, RebalanceListener } from "./group.ts";
 import { IncrementalGroup } from "./incremental-group.ts";
 import { OffsetFetcher } from "./offset-fetcher.ts";
-import { type ConsumerError, Subscription } from "./subscription.ts";
+import { Subscription } from "./subscription.ts";
 import { ZooKeeperGroup } from "./zookeeper-group.ts";
 
 const MAX_IN_FLIGHT = 100;

@@ -7,6 +7,7 @@ import { spawn, type Task, within } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { backOff, retryBackoffUs } from "../client/backoff.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
+import type { ConsumerError } from "../protocol/errors.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import {
   type CommittedOffset,
@@ -22,7 +23,6 @@ import type { TopicPartition } from "../protocol/names.ts";
 import { BrokerGroup } from "./broker-group.ts";
 import { commitToBroker } from "./broker-offsets.ts";
 import { type GroupHost, type GroupMembership, revoke } from "./group.ts";
-import type { ConsumerError } from "./subscription.ts";
 
 const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = {
   UNRELEASED_INSTANCE_ID: "UnreleasedInstanceIdException",

@@ -6,7 +6,7 @@ import { atOnce, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../assignors/assignors.ts";
 import { backOff } from "../client/backoff.ts";
-import type { ErrorName } from "../protocol/errors.ts";
+import type { ConsumerError, ErrorName } from "../protocol/errors.ts";
 import {
   type GroupMetadata,
   type JoinGroupResponse,
@@ -17,7 +17,6 @@ import {
 import type { TopicPartition } from "../protocol/names.ts";
 import { type GroupHost, revoke } from "./group.ts";
 import type { Membership } from "./membership.ts";
-import type { ConsumerError } from "./subscription.ts";
 
 const JOIN_TIMEOUT_SLACK_MS = 5000;
 

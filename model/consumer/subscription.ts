@@ -3,25 +3,11 @@
 import type { ClusterMetadata } from "../client/cluster-metadata.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
+import type { ConsumerError } from "../protocol/errors.ts";
 import type { PositionEvent } from "../protocol/events.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { AssignedPartition, type ResetTarget } from "./assigned-partition.ts";
-
-/** An exception that `poll` throws at the application. */
-export interface ConsumerError {
-  readonly exception:
-    | "NoOffsetForPartitionException"
-    | "OffsetOutOfRangeException"
-    | "LogTruncationException"
-    | "FencedInstanceIdException"
-    | "UnreleasedInstanceIdException"
-    | "GroupIdNotFoundException"
-    | "InconsistentGroupProtocolException"
-    | "InvalidSessionTimeoutException"
-    | "ConsumerRebalanceFailedException";
-  readonly partition?: TopicPartition;
-}
 
 export class Subscription {
   readonly partitions = new Map<TopicPartition, AssignedPartition>();

@@ -4,18 +4,15 @@ import { MS } from "../../sim/time.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import {
-  type KafkaRecord,
   magicOf,
   NO_SEND,
   type ProducerStamp,
+  type StateRecord,
   sizeOfBatch,
   unstampedBatch,
 } from "../protocol/records.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import { ProduceHandler } from "../replica/produce.ts";
-
-/** Keys and values are stored as JSON, not in Kafka's binary schemas. A null value is a tombstone. */
-export type StateRecord = readonly [key: unknown, value: unknown];
 
 export interface LocalWrite {
   readonly partitions: readonly TopicPartition[];
@@ -26,10 +23,6 @@ export interface LocalWrite {
 }
 
 type Done = (results: readonly ProducePartitionResponse[]) => void;
-
-export function decodeStateRecord({ key, value }: KafkaRecord): StateRecord {
-  return [JSON.parse(key ?? "null"), JSON.parse(value ?? "null")];
-}
 
 export class LocalWriter {
   /** Handlers that are free, each with the slot for its next caller. */

@@ -16,6 +16,7 @@ import {
   UNKNOWN_MEMBER,
 } from "../protocol/group-messages.ts";
 import type { Response } from "../protocol/messages.ts";
+import { NO_OFFSET } from "../protocol/names.ts";
 import type { TxnOffsetCommitRequest } from "../protocol/transaction-messages.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
@@ -74,11 +75,33 @@ export class GroupCoordinator {
         this.consumerGroupHeartbeat(shard, request, respond);
         return;
       case "OffsetFetch":
-        onceCommitted(shard, (error) => respond(fetchOffsets(error === "NONE" ? shard : error, request)));
+        onceCommitted(shard, (error) => {
+          const response = fetchOffsets(error === "NONE" ? shard : error, request);
+          if (response.error === "NONE") this.reportFetch(request, response);
+          respond(response);
+        });
         return;
-      default:
-        this.commitKnown(shard, request, (error) => respond({ api: request.api, error }));
+      default: {
+        const receivedUs = this.environment.context.nowUs;
+        this.commitKnown(shard, request, (error) => {
+          if (error === "NONE") this.reportCommit(request, receivedUs);
+          respond({ api: request.api, error });
+        });
+      }
     }
+  }
+
+  private reportCommit(request: CommitRequest, receivedUs: number): void {
+    const { groupId: group, memberId, generationId: generation, offsets } = request;
+    const producerId = request.api === "OffsetCommit" ? undefined : request.producerId;
+    const { context } = this.environment;
+    context.emit({ kind: "commit-answered", group, memberId, generation, producerId, offsets, receivedUs });
+  }
+
+  private reportFetch({ groupId: group, partitions }: OffsetFetchRequest, response: OffsetFetchResponse): void {
+    const found = new Map(response.offsets.map(({ partition, offset }) => [partition, offset]));
+    const offsets = (partitions ?? []).map((partition) => ({ partition, offset: found.get(partition) ?? NO_OFFSET }));
+    this.environment.context.emit({ kind: "offsets-fetched", group, offsets });
   }
 
   /** Offsets of partitions that this broker has not heard of are refused, and the others are stored. */

@@ -3,12 +3,12 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
-import { decodeStateRecord, type LocalWriter, type StateRecord } from "../coordinator/local-writer.ts";
+import type { LocalWriter } from "../coordinator/local-writer.ts";
 import { coordinatorError, type Shard } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { CommittedOffset } from "../protocol/group-messages.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
-import { offsetOf, type ProducerIdAndEpoch } from "../protocol/records.ts";
+import { decodeStateRecord, offsetOf, type ProducerIdAndEpoch, type StateRecord } from "../protocol/records.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import type { Partition } from "../replica/partition.ts";
 import { ConsumerGroup, NEW_CONSUMER_GROUP, type StoredConsumerGroup } from "./consumer-group.ts";

@@ -202,7 +202,8 @@ export class Group {
     member.session.cancel();
     this.members.delete(member.memberId);
     if (this.leaderId === member.memberId) this.leaderId = [...this.members.keys()][0] ?? UNKNOWN_MEMBER;
-    this.environment.context.emit({ kind: "member-removed", group: this.id, clientId: member.clientId, reason });
+    const { clientId, memberId } = member;
+    this.environment.context.emit({ kind: "member-removed", group: this.id, clientId, memberId, reason });
   }
 
   private onDeadline(): void {

@@ -1,9 +1,9 @@
 // How a group coordinator writes to its partition of the offsets topic, and when its answers go out.
 
 import { msToUs } from "../../sim/time.ts";
-import type { LocalWriter, StateRecord } from "../coordinator/local-writer.ts";
+import type { LocalWriter } from "../coordinator/local-writer.ts";
 import type { ErrorName } from "../protocol/errors.ts";
-import type { ProducerStamp } from "../protocol/records.ts";
+import type { ProducerStamp, StateRecord } from "../protocol/records.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { Partition } from "../replica/partition.ts";
 

@@ -17,6 +17,9 @@ import { ProducerStates } from "./producer-states.ts";
 import { recoverSegmentFiles } from "./recovery.ts";
 import { Segment, segmentFileName } from "./segment.ts";
 
+/** A wait for the disk from which an append is reported as slow. */
+const SLOW_WRITE_US = 500_000;
+
 /** What the broker's checkpoint files last said of a log. */
 export interface CheckpointedOffsets {
   readonly recoveryPoint: number;
@@ -226,6 +229,8 @@ export class Log {
       disk.drive?.write(this.activeSegment.file, batches) ?? 0,
     );
     if (this.logEndOffset - this.recoveryPoint >= this.config.flushMessages) this.appendReturnsAtUs = this.flush();
+    const waitUs = this.appendReturnsAtUs - this.context.nowUs;
+    if (waitUs >= SLOW_WRITE_US) this.context.emit({ kind: "slow-write", partition: this.partition, waitUs });
   }
 
   private shouldRoll(incomingBytes: number, incomingTimestampMs: number): boolean {

@@ -4,9 +4,9 @@ import { spawn, type Task } from "../../sim/task.ts";
 import { backOff } from "../client/backoff.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
+import type { SendError } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { NO_PRODUCER } from "../protocol/transaction-messages.ts";
-import type { SendError } from "./records.ts";
 import type { Sender } from "./sender.ts";
 import { type SequenceOwner, Sequences } from "./sequences.ts";
 

@@ -1,3 +1,4 @@
+import type { SendError } from "../protocol/errors.ts";
 import { NO_EPOCH, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import {
   batchHeaderBytes,
@@ -11,7 +12,7 @@ import {
   recordBytes,
   unstampedBatch,
 } from "../protocol/records.ts";
-import type { SendCallback, SendError } from "./records.ts";
+import type { SendCallback } from "./records.ts";
 
 /** Records for one partition that are sent, retried and failed as a unit. */
 export class ProducerBatch {

@@ -8,13 +8,14 @@ import { bytesNs } from "../capacity/costs.ts";
 import type { TopicInfo } from "../client/cluster-metadata.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
+import type { SendError } from "../protocol/errors.ts";
 import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import { type KafkaRecord, magicOf } from "../protocol/records.ts";
 import { Accumulator, type PartitionQueue } from "./accumulator.ts";
 import { BuiltInPartitioner } from "./built-in-partitioner.ts";
 import { IdempotentSession } from "./idempotence.ts";
 import { instantiatePlugins, type Plugins, type ProducerPlugins } from "./plugins.ts";
-import type { ProducerRecord, SendCallback, SendError } from "./records.ts";
+import type { ProducerRecord, SendCallback } from "./records.ts";
 import { Sender } from "./sender.ts";
 import { TransactionalSession } from "./transactions.ts";
 

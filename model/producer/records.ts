@@ -1,6 +1,6 @@
 // What an application hands to a producer, and what it gets back.
 
-import type { ErrorName } from "../protocol/errors.ts";
+import type { SendError } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 
 export interface ProducerRecord {
@@ -12,16 +12,6 @@ export interface ProducerRecord {
   readonly key: string | null;
   readonly value: string | null;
 }
-
-/** A broker's error, or one of the client's own exceptions. */
-export type SendError =
-  | ErrorName
-  | "TimeoutException"
-  | "BufferExhaustedException"
-  | "RecordTooLargeException"
-  | "TransactionAbortedException"
-  | "SerializationException"
-  | "InvalidPartitionException";
 
 /** A failed send may still be in the log. */
 export interface SendResult {

@@ -10,6 +10,7 @@ import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import { type BrokerConnection, OS_SOCKET_BUFFER_BYTES } from "../protocol/connection.ts";
+import type { SendError } from "../protocol/errors.ts";
 import { type ErrorName, invalidatesMetadata, isRetriable } from "../protocol/errors.ts";
 import type { ProducePartitionResponse, ProduceRequest } from "../protocol/messages.ts";
 import { NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
@@ -17,7 +18,6 @@ import type { Accumulator, PartitionQueue } from "./accumulator.ts";
 import { BatchExpiry } from "./expiry.ts";
 import type { ProducerSession } from "./idempotence.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
-import type { SendError } from "./records.ts";
 import { SenderSleep } from "./sender-sleep.ts";
 
 interface DrainedBatch {

@@ -6,13 +6,13 @@
 import { getOrCreate, remove } from "../../sim/collections.ts";
 import { young } from "../../sim/young.ts";
 import type { Switches } from "../config/switches.ts";
+import type { SendError } from "../protocol/errors.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
 import { NO_PRODUCER } from "../protocol/transaction-messages.ts";
 import type { PartitionQueue } from "./accumulator.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
-import type { SendError } from "./records.ts";
 
 interface PartitionSequence {
   /** A partition takes up a new epoch only once its batches under the old one are done. */

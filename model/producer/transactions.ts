@@ -8,13 +8,13 @@ import { retryBackoffUs } from "../client/backoff.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
+import type { SendError } from "../protocol/errors.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { type CommittedOffset, type GroupMetadata, NO_GENERATION, UNKNOWN_MEMBER } from "../protocol/group-messages.ts";
 import type { Request, ResponseTo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { NO_PRODUCER, type TransactionHeader } from "../protocol/transaction-messages.ts";
 import type { ProducerSession } from "./idempotence.ts";
-import type { SendError } from "./records.ts";
 import type { Sender } from "./sender.ts";
 import { Sequences } from "./sequences.ts";
 
@@ -251,6 +251,7 @@ export class TransactionalSession implements ProducerSession {
   private fail(severity: "abortable" | "fatal", error: SendError): void {
     if (this.failure?.severity === "fatal" || this.failure?.severity === severity) return;
     this.failure = { severity, error };
+    this.environment.context.emit({ kind: "transaction-error", error, severity });
     this.environment.context.after(0, () => {
       if (this.failure !== undefined) this.sender.abortBatches(this.failure.severity === "fatal");
     });

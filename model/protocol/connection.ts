@@ -140,6 +140,8 @@ export class BrokerConnection {
 
   private timeOut(): void {
     this.hasTimedOut = true;
+    const api = this.state === "connecting" ? undefined : (this.outstanding[0]?.request.api ?? "Produce");
+    this.context.emit({ kind: "request-timeout", api, brokerId: this.brokerId });
     this.disconnect();
   }
 

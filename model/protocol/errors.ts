@@ -1,3 +1,5 @@
+import type { TopicPartition } from "./names.ts";
+
 /** What a client does about an error: nothing, send again, or refresh its metadata and send again. */
 type Recovery = "none" | "retry" | "refresh";
 
@@ -78,4 +80,29 @@ export function isRetriable(error: ErrorName): boolean {
 
 export function invalidatesMetadata(error: ErrorName): boolean {
   return ERRORS[error][1] === "refresh";
+}
+
+/** A broker's error, or one of the client's own exceptions. */
+export type SendError =
+  | ErrorName
+  | "TimeoutException"
+  | "BufferExhaustedException"
+  | "RecordTooLargeException"
+  | "TransactionAbortedException"
+  | "SerializationException"
+  | "InvalidPartitionException";
+
+/** An exception that `poll` throws at the application. */
+export interface ConsumerError {
+  readonly exception:
+    | "NoOffsetForPartitionException"
+    | "OffsetOutOfRangeException"
+    | "LogTruncationException"
+    | "FencedInstanceIdException"
+    | "UnreleasedInstanceIdException"
+    | "GroupIdNotFoundException"
+    | "InconsistentGroupProtocolException"
+    | "InvalidSessionTimeoutException"
+    | "ConsumerRebalanceFailedException";
+  readonly partition?: TopicPartition;
 }

@@ -88,7 +88,20 @@ export interface CompactEvent extends PartitionEvent<"compact"> {
   readonly records: readonly KafkaRecord[];
 }
 
+/** A broker has not appended a client's batch. */
+export interface ProduceRefusedEvent extends PartitionEvent<"produce-refused"> {
+  readonly error: ErrorName;
+  readonly records: readonly KafkaRecord[];
+}
+
+/** An append has to wait unusually long for the disk. */
+export interface SlowWriteEvent extends PartitionEvent<"slow-write"> {
+  readonly waitUs: number;
+}
+
 export type ReplicaEvent =
+  | ProduceRefusedEvent
+  | SlowWriteEvent
   | CompactEvent
   | AppendEvent
   | HighWatermarkEvent
@@ -200,7 +213,19 @@ export interface EndOffsetEvent extends PartitionEvent<"end-offset"> {
   readonly brokerId: number;
 }
 
-export type ClientEvent = RetryEvent | PositionEvent | EndOffsetEvent;
+/** A node has given up waiting for an answer or, with no `api`, for a connection. */
+export interface RequestTimeoutEvent extends Event<"request-timeout"> {
+  readonly api: string | undefined;
+  readonly brokerId: number;
+}
+
+/** A transactional producer can only abort its transaction, or only close. */
+export interface TransactionErrorEvent extends Event<"transaction-error"> {
+  readonly error: string;
+  readonly severity: "abortable" | "fatal";
+}
+
+export type ClientEvent = RetryEvent | PositionEvent | EndOffsetEvent | RequestTimeoutEvent | TransactionErrorEvent;
 
 export interface CoordinatorLoadedEvent extends PartitionEvent<"coordinator-loaded"> {
   /** The groups or transactional ids found in the partition's log. */
@@ -222,6 +247,7 @@ export interface GroupStableEvent extends Event<"group-stable"> {
 export interface MemberRemovedEvent extends Event<"member-removed"> {
   readonly group: string;
   readonly clientId: string;
+  readonly memberId: string;
   readonly reason: "left" | "session-timeout" | "rebalance-timeout";
 }
 
@@ -253,7 +279,44 @@ export interface TransactionStateEvent extends Event<"transaction-state"> {
   readonly fence: "timeout" | "new-producer" | undefined;
 }
 
+export interface PartitionOffset {
+  readonly partition: TopicPartition;
+  readonly offset: number;
+}
+
+/** A coordinator has answered OffsetCommit or TxnOffsetCommit with success. */
+export interface CommitAnsweredEvent extends Event<"commit-answered"> {
+  readonly group: string;
+  readonly memberId: string;
+  /** Under KIP-848, the member epoch. Below 0 if the request named none. */
+  readonly generation: number;
+  /** Set if the commit is part of a transaction. */
+  readonly producerId: number | undefined;
+  readonly offsets: readonly PartitionOffset[];
+  readonly receivedUs: number;
+}
+
+/** A coordinator has answered OffsetFetch. The offset is -1 where it has none. */
+export interface OffsetsFetchedEvent extends Event<"offsets-fetched"> {
+  readonly group: string;
+  readonly offsets: readonly PartitionOffset[];
+}
+
+export interface TransactionalIdExpiredEvent extends Event<"transactional-id-expired"> {
+  readonly transactionalId: string;
+}
+
+/** A coordinator's topic cannot be created, for want of brokers. Each broker process reports it once. */
+export interface InternalTopicRefusedEvent extends Event<"internal-topic-refused"> {
+  readonly topic: string;
+  readonly replicationFactor: number;
+}
+
 export type CoordinatorEvent =
+  | CommitAnsweredEvent
+  | OffsetsFetchedEvent
+  | TransactionalIdExpiredEvent
+  | InternalTopicRefusedEvent
   | CoordinatorLoadedEvent
   | RebalanceEvent
   | GroupStableEvent

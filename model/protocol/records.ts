@@ -185,3 +185,10 @@ export function totalBytes(batches: readonly RecordBatch[]): number {
 }
 
 export const NO_BATCHES: readonly RecordBatch[] = [];
+
+/** A record of a coordinator's topic. It is stored as JSON, not in Kafka's binary schemas. A null value is a tombstone. */
+export type StateRecord = readonly [key: unknown, value: unknown];
+
+export function decodeStateRecord({ key, value }: KafkaRecord): StateRecord {
+  return [JSON.parse(key ?? "null"), JSON.parse(value ?? "null")];
+}

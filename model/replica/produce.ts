@@ -81,6 +81,8 @@ export class ProduceHandler {
     for (const { partition, batch } of request.partitions) {
       const append = new Append(partition);
       append.error = refusals?.get(partition) ?? this.write(append, batch);
+      if (append.error !== "NONE" && !this.isCoordinators)
+        context.emit({ kind: "produce-refused", partition, error: append.error, records: batch.records });
       this.appends.push(append);
       returnsAtUs = Math.max(returnsAtUs, append.target?.log.appendReturnsAtUs ?? 0);
     }

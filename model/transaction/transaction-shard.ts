@@ -5,13 +5,13 @@
 import { groupBy } from "../../sim/collections.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { MS } from "../../sim/time.ts";
-import { decodeStateRecord, type LocalWriter } from "../coordinator/local-writer.ts";
+import type { LocalWriter } from "../coordinator/local-writer.ts";
 import { coordinatorError, type Shard } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { TransactionStateEvent } from "../protocol/events.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import type { ProducerIdAndEpoch } from "../protocol/records.ts";
+import { decodeStateRecord, type ProducerIdAndEpoch } from "../protocol/records.ts";
 import type { ClientVersionFlag, TransactionState } from "../protocol/transaction-messages.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { Partition } from "../replica/partition.ts";
@@ -120,7 +120,9 @@ export class TransactionShard implements Shard {
   }
 
   *forget(transaction: Transaction): Task {
-    if ((yield* this.write(transaction, null)) === "NONE") this.transactions.delete(transaction.id);
+    if ((yield* this.write(transaction, null)) !== "NONE") return;
+    this.transactions.delete(transaction.id);
+    this.environment.context.emit({ kind: "transactional-id-expired", transactionalId: transaction.id });
   }
 
   private *write(transaction: Transaction, record: TransactionRecord | null): Task<ErrorName> {

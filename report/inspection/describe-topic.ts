@@ -23,7 +23,7 @@ export interface TopicDescription {
 }
 
 export function describeTopic(history: History, topic: string): TopicDescription {
-  const current = history.currentPartitionsOf(topic);
+  const current = history.partitionsOf(topic);
   const partitions = current.map(({ name, assignment: replicas, state }) => ({
     partition: indexOf(name),
     leader: state?.leader ?? NO_BROKER,

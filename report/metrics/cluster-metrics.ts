@@ -4,8 +4,8 @@ import type { Usage } from "../../model/capacity/usage.ts";
 import { NO_BROKER, topicPartition } from "../../model/protocol/names.ts";
 import type { BrokerPlan } from "../../scenarios/plan/cluster-plan.ts";
 import { MS, SECOND } from "../../sim/time.ts";
-import { minIsrOf, type Terms } from "../../spec/checkers/terms.ts";
 import type { History } from "../../spec/history/history.ts";
+import { minIsrOf, type Terms } from "../../spec/judge/terms.ts";
 import type { Metrics } from "./metrics.ts";
 
 export function intakeMetrics({ intake }: History, loadSeconds: number): Metrics {

@@ -1,8 +1,10 @@
 // A run's metrics, under Kafka's names where it has them. Rates are averages from the first producer's start until healing.
 
 import type { Cluster } from "../../scenarios/run/cluster.ts";
-import { SECOND } from "../../sim/time.ts";
-import type { Terms } from "../../spec/checkers/terms.ts";
+import { MS, SECOND } from "../../sim/time.ts";
+import type { Stall } from "../../spec/detect/instances.ts";
+import type { Stalls } from "../../spec/detect/outage.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
 import { readMetrics, sendMetrics } from "./client-metrics.ts";
 import { intakeMetrics, partitionMetrics, threadMetrics } from "./cluster-metrics.ts";
 
@@ -19,7 +21,7 @@ export const METRICS = {
   "send-latency-p95-ms": "From `send` to its successful callback: the 95th percentile",
   "send-latency-p99-ms": "From `send` to its successful callback: the 99th percentile",
   "send-latency-max-ms": "From `send` to its successful callback: the longest",
-  "write-outage-ms": "The longest that a partition had sends waiting or failing, with no success",
+  "write-outage-ms": "The longest that a producer had sends to a partition, or their commit, waiting or failing, with no success",
   "records-consumed-rate": "Records processed a second, over all readers",
   "records-lag-max": "The most that a reader was behind the high watermark of one partition",
   "records-lag": "How far all readers were behind at healing, over all partitions",
@@ -53,12 +55,16 @@ export type Metrics = Readonly<Partial<Record<MetricName, number>>>;
 
 export const METRIC_NAMES = Object.keys(METRICS) as readonly MetricName[];
 
-export function metricsOf(cluster: Cluster, terms: Terms): Metrics {
+export function metricsOf(cluster: Cluster, terms: Terms, { longest }: Stalls): Metrics {
   const { history, plan, usageUnderLoad, producedUnderLoad, originUs, firstDueUs } = cluster;
   const startsUs = plan.producers.map(({ startUs }) => startUs);
   const fromUs = Math.max(originUs + (startsUs.length === 0 ? 0 : Math.min(...startsUs)), firstDueUs);
   const loadSeconds = Math.max(0, originUs + plan.loadUs - fromUs) / SECOND;
+  const outageMs = (stall: Stall | undefined): number =>
+    stall === undefined ? Number.NaN : (stall.timeUs - stall.startUs) / MS;
   const all: Metrics = {
+    "write-outage-ms": outageMs(longest.writes),
+    "read-outage-ms": outageMs(longest.reads),
     ...sendMetrics(history, producedUnderLoad, loadSeconds),
     ...readMetrics(history, terms, loadSeconds),
     ...intakeMetrics(history, loadSeconds),

@@ -1,4 +1,4 @@
-import type { ConsumerError } from "../../model/consumer/subscription.ts";
+import type { ConsumerError } from "../../model/protocol/errors.ts";
 import { SECOND } from "../../sim/time.ts";
 import { markerOf, NO_RECORD } from "../../spec/history/replica-history.ts";
 import type { Send, SendTable } from "../../spec/history/send.ts";
@@ -38,14 +38,22 @@ export function failureText({ exception, partition }: ConsumerError): string {
 
 /** What a log holds at an offset. */
 export function entryName(entry: number | undefined, sends: SendTable): string {
-  const marker = markerOf(entry ?? NO_RECORD);
-  if (marker === undefined) return recordName(sends.get(entry));
-  return marker.isCommit ? "a commit marker" : "an abort marker";
+  return markerName(entry ?? NO_RECORD) ?? recordName(sends.get(entry));
+}
+
+export function markerName(code: number): string | undefined {
+  const marker = markerOf(code);
+  return marker && (marker.isCommit ? "a commit marker" : "an abort marker");
+}
+
+/** An instant, to the millisecond. */
+export function clock(timeUs: number): string {
+  return `${(timeUs / SECOND).toFixed(3)} s`;
 }
 
 export function recordName(send: Send | undefined): string {
   if (send === undefined) return "nothing";
-  return send.isHealthCheck ? "a probe record" : `record #${send.recordId}`;
+  return send.isHealthCheck ? "a health check" : `record #${send.recordId}`;
 }
 
 /** Pads the cells so that each column starts at one place. */

@@ -5,9 +5,9 @@ import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn } from "../../sim/task.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
+import { CONSUMER_ACTIONS, isOneOf, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../../spec/history/faults.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
-import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../schema/scenario.ts";
 import { isAbout, subjectsOf } from "../schema/triggers.ts";
 import { durationUs } from "../schema/units.ts";
 import { applyToLinks, applyToProcess, instructConsumer, type Undo } from "./effects.ts";
@@ -28,9 +28,7 @@ interface Wait {
   readonly onMatch: (subjects: readonly string[]) => void;
 }
 
-function isOneOf<Word extends string>(word: string, words: readonly Word[]): word is Word {
-  return (words as readonly string[]).includes(word);
-}
+export const HELD_BACK = "more brokers than maxFaultyBrokers would have been faulty or recovering";
 
 export class Injector {
   /** The reason to give for each fault if the run ends without its firing. */
@@ -154,7 +152,7 @@ export class Injector {
       return;
     }
     if (this.wouldOverspend(targets)) {
-      this.unfired.set(index, "more brokers than maxFaultyBrokers would have been faulty or recovering");
+      this.unfired.set(index, HELD_BACK);
       return;
     }
     for (const target of targets) this.recovering.add(target);

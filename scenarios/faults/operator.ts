@@ -3,9 +3,9 @@ import type { ErrorName } from "../../model/protocol/errors.ts";
 import { topicOf } from "../../model/protocol/names.ts";
 import { present } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
+import type { OperatorAction } from "../../spec/history/faults.ts";
 import type { History } from "../../spec/history/history.ts";
 import type { FaultPlan } from "../plan/fault-plan.ts";
-import type { OperatorAction } from "../schema/scenario.ts";
 
 /** Does what Kafka's command-line tool for the action does. The plan has checked that its fields are there. */
 export function operate(

@@ -2,6 +2,7 @@
 
 import type { NewTopic } from "../../model/protocol/admin-messages.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
+import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import type { Path } from "../schema/errors.ts";
 import type { FaultSpec, Trigger } from "../schema/scenario.ts";
 import type { TriggerName } from "../schema/triggers.ts";
@@ -10,7 +11,6 @@ import { type BrokerPlan, checkReplicaList } from "./cluster-plan.ts";
 import type { Names } from "./names.ts";
 import type { Review } from "./review.ts";
 import type { Target } from "./targets.ts";
-import { DATABASE_HOST } from "./targets.ts";
 
 export interface TriggerPlan {
   readonly event: TriggerName;

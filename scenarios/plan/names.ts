@@ -8,6 +8,7 @@ import {
   topicPartition,
 } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
+import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import type { Path } from "../schema/errors.ts";
 import type { Targets } from "../schema/scenario.ts";
 import { findWord, quoted, unknownWord } from "../schema/spelling.ts";
@@ -15,7 +16,7 @@ import type { BrokerPlan } from "./cluster-plan.ts";
 import { needsDatabase } from "./consumer-plan.ts";
 import { type Clients, coordinatedKeys, partitionOfKey } from "./coordinator-plan.ts";
 import type { Review } from "./review.ts";
-import { DATABASE_HOST, PARTITION_ROLES, ROLES, type Target } from "./targets.ts";
+import { PARTITION_ROLES, ROLES, type Target } from "./targets.ts";
 
 export function namesOf(
   brokers: readonly BrokerPlan[],

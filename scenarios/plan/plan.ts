@@ -11,6 +11,7 @@ import { nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { DiskOptions } from "../../sim/disk.ts";
 import type { NetworkOptions } from "../../sim/link.ts";
+import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import { LIMITS } from "../schema/limits.ts";
 import type { Scenario } from "../schema/scenario.ts";
@@ -28,7 +29,7 @@ import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
 import { Review, type Undecided } from "./review.ts";
 import { checkSize } from "./size.ts";
-import { DATABASE_HOST, ROLES } from "./targets.ts";
+import { ROLES } from "./targets.ts";
 
 /** The host from which topics are created and operator actions are taken. No fault touches it. */
 export const OPERATOR_HOST = "operator";

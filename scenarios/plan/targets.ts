@@ -2,8 +2,6 @@
 
 import type { TopicPartition } from "../../model/protocol/names.ts";
 
-export const DATABASE_HOST = "database";
-
 export const ROLES = ["controller", "brokers", "clients", "metadata", "subject"] as const;
 export const PARTITION_ROLES = ["leader", "follower", "followers"] as const;
 

@@ -3,10 +3,10 @@
 // A stuck pipeline can write for ever: health checks, or the same results again and again. So a partition's
 // backlog is what it held at healing, and grows only while some worker is making headway.
 
-import type { Terms } from "../../spec/checkers/terms.ts";
 import type { History } from "../../spec/history/history.ts";
 import type { PartitionHistory } from "../../spec/history/partition-history.ts";
 import type { ReaderHistory } from "../../spec/history/reader-history.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
 
 export class Backlog {
   private readonly endOffsets = new Map<PartitionHistory, number>();

@@ -60,6 +60,20 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       // Not the fault as written: `10s` and `10000ms` make the same run.
       digest.addText(`${event.kind} ${event.spec.do} ${event.targets} ${event.others}`);
       return;
+    case "member-removed":
+      digest.addText(JSON.stringify({ ...event, memberId: undefined }));
+      return;
+    // These only say more of what other events and the messages already show.
+    case "produce-refused":
+    case "slow-write":
+    case "request-timeout":
+    case "transaction-error":
+    case "commit-answered":
+    case "offsets-fetched":
+    case "transactional-id-expired":
+    case "internal-topic-refused":
+    case "sequence-misused":
+      return;
     default:
       digest.addText(JSON.stringify(event));
   }

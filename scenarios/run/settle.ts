@@ -3,13 +3,14 @@
 import { brokerHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { MS, SECOND } from "../../sim/time.ts";
-import { Fate, fatesByOffset } from "../../spec/checkers/fates.ts";
-import { readersBehind, unwrittenPartitions } from "../../spec/checkers/no-progress.ts";
-import type { Terms } from "../../spec/checkers/terms.ts";
+import { Fate, fatesByOffset } from "../../spec/detect/fates.ts";
+import { readersBehind, unwrittenPartitions } from "../../spec/detect/no-progress.ts";
+import { outOfSync } from "../../spec/detect/replicas.ts";
 import type { History } from "../../spec/history/history.ts";
 import type { PartitionHistory } from "../../spec/history/partition-history.ts";
 import type { ReaderHistory } from "../../spec/history/reader-history.ts";
 import { NO_RECORD, type ReplicaHistory } from "../../spec/history/replica-history.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
 import { Backlog } from "./backlog.ts";
 import type { Cluster } from "./cluster.ts";
 import type { Steps } from "./steps.ts";
@@ -70,7 +71,8 @@ export function* settle(cluster: Cluster, clients: ClientControl): Steps {
       [...history.partitions.values()].every(
         (partition) =>
           isReplicated(partition) && isConsumed(partition, history, terms) && !hasOpenTransaction(partition),
-      )
+      ) &&
+      [...history.allPartitions.values()].every((partition) => outOfSync(partition).length === 0)
     );
   };
   const isSlow = plan.consumers.some(
@@ -145,7 +147,7 @@ function openTransactionFinder({ sends }: History): (partition: PartitionHistory
     if (known.get(leader)?.version !== version)
       known.set(leader, {
         version,
-        isOpen: fatesByOffset(leader.sendIds.values, partition, sends).includes(Fate.Undecided, leader.logStartOffset),
+        isOpen: fatesByOffset(leader.sendIds.values, partition, sends).includes(Fate.Open, leader.logStartOffset),
       });
     return known.get(leader)?.isOpen ?? false;
   };

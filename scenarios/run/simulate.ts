@@ -2,7 +2,7 @@
 
 import { EventLimitError } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
-import type { Terms } from "../../spec/checkers/terms.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Cluster, type Observers } from "./cluster.ts";
 import { runPhases, StartUpError } from "./phases.ts";

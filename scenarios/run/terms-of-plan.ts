@@ -1,11 +1,10 @@
-// Picks out of a plan what the checkers may know.
+// Picks out of a plan what the judge may know.
 
-import { logConfig } from "../../model/config/log-config.ts";
 import { nodeHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
-import type { ProducerTerms, ReaderTerms, Terms } from "../../spec/checkers/terms.ts";
 import { readerName } from "../../spec/history/reader-history.ts";
+import type { ProducerTerms, ReaderTerms, Terms } from "../../spec/judge/terms.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { coordinatedKeys, partitionOfKey, type Writer, writersOf } from "../plan/coordinator-plan.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -21,6 +20,13 @@ export function termsOf(plan: Plan): Terms {
     offsetsReplicationFactor: Math.min(...brokers.map(({ config }) => config["offsets.topic.replication.factor"])),
     transactionLifetimeUs: transactionLifetimeUs(plan),
     minInsyncReplicas: Math.min(...brokers.map(({ config }) => config["min.insync.replicas"])),
+    offsetsCommitAcks: plan.switches.coordinatorRuntime
+      ? -1
+      : Math.max(...brokers.map(({ config }) => config["offsets.commit.required.acks"])),
+    replicaFetchBytes: hardLimit(
+      brokers.map(({ config }) => config["replica.fetch.max.bytes"]),
+      plan,
+    ),
     hasStrictMinIsr: plan.switches.strictMinIsrHw,
     uncleanLeaderElectionEnable: [...brokers, { config: plan.controllerConfig }].some(
       ({ config }) => config["unclean.leader.election.enable"],
@@ -52,13 +58,14 @@ function roundTripUs({ network }: Plan): number {
 function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTerms {
   const application = plan.producers.find((producer) => producer.name === name);
   const transactionalId = config["transactional.id"];
-  const overrides = plan.topics.find((each) => each.name === topic)?.config ?? {};
   // With acks=all the followers fetch the record, and then fetch again to say so.
   const roundTrips = config.acks === -1 ? 3 : 1;
   return {
     topic,
     partition: application?.partition,
     isWorker: application === undefined,
+    sendsHealthChecks: application !== undefined,
+    lingerUs: msToUs(config["linger.ms"]),
     valueBytes: application?.valueBytes ?? Math.max(0, ...plan.producers.map(({ valueBytes }) => valueBytes)),
     acks: config.acks,
     retries: config.retries,
@@ -68,9 +75,6 @@ function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTer
     coordinatorPartition:
       transactionalId === null ? undefined : partitionOfKey("transaction", transactionalId, plan.brokers),
     isTimeoutTooShort: msToUs(config["request.timeout.ms"]) <= roundTrips * roundTripUs(plan),
-    isBatchTooLarge: plan.brokers.some(
-      (broker) => config["batch.size"] > logConfig(broker.config, overrides).maxMessageBytes,
-    ),
   };
 }
 
@@ -81,8 +85,14 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
   return {
     members: members.map(({ name }) => name),
     topics: [...new Set(members.flatMap(({ topics }) => topics))],
-    maxFetchBytes: Math.min(...members.map(({ config }) => config["max.partition.fetch.bytes"])),
-    processingUs: Math.max(...members.map(({ processingUs, delayUs }) => processingUs + delayUs)),
+    maxFetchBytes: hardLimit(
+      members.map(({ config }) => config["max.partition.fetch.bytes"]),
+      plan,
+    ),
+    fetchWaitUs: msToUs(
+      Math.max(...members.map(({ config }) => (config["fetch.min.bytes"] > 1 ? config["fetch.max.wait.ms"] : 0))),
+    ),
+    processingUs: Math.max(...members.map((member) => processingUsOf(member, plan))),
     readsCommitted: members.every(({ config }) => config["isolation.level"] === "read_committed"),
     destination: first.output === undefined ? first.sink : "topic",
     commits: others.length > 0 ? "mixed" : commits,
@@ -93,6 +103,18 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
       ({ config }) => msToUs(config["request.timeout.ms"] - config["fetch.max.wait.ms"]) <= roundTripUs(plan),
     ),
   };
+}
+
+/** Kafka documents a fetch size as a hard limit only before KIP-74. */
+function hardLimit(sizesBytes: readonly number[], { switches }: Plan): number {
+  return switches.fetchAtLeastOneBatch ? Number.POSITIVE_INFINITY : Math.min(...sizesBytes);
+}
+
+/** Waiting for the database, for an output's acknowledgement, or for a commit takes time too. */
+function processingUsOf({ processingUs, delayUs, sink, output, commit }: ConsumerPlan, plan: Plan): number {
+  const roundTrips =
+    Number(sink !== undefined) + 3 * Number(output !== undefined) + 3 * Number(commit === "per-record");
+  return processingUs + delayUs + roundTrips * roundTripUs(plan) + msToUs(output?.config["linger.ms"] ?? 0);
 }
 
 /** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. The same goes for librdkafka's, and for a pool's threads. */

@@ -1,17 +1,16 @@
 import type { z } from "zod";
 import { API_NAMES, type ApiName } from "../../model/protocol/messages.ts";
 import { MAX_BROKER_ID } from "../../model/protocol/names.ts";
-import { configOf } from "./config-schema.ts";
-import { LIMITS } from "./limits.ts";
 import {
   CONSUMER_ACTIONS,
   type FaultKind,
-  type FaultSpec,
   NETWORK_FAULTS,
   OPERATOR_ACTIONS,
   PROCESS_FAULTS,
-  type Trigger,
-} from "./scenario.ts";
+} from "../../spec/history/faults.ts";
+import { configOf } from "./config-schema.ts";
+import { LIMITS } from "./limits.ts";
+import type { FaultSpec, Trigger } from "./scenario.ts";
 import { TRIGGER_NAMES } from "./triggers.ts";
 import { bandwidth, byShape, duration, fields, list, onOrOff, text, wholeNumber, word, words } from "./values.ts";
 

@@ -7,8 +7,17 @@ import { modelsKey } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
 import { configOf, SCOPES } from "./config-schema.ts";
 import { ScenarioError } from "./errors.ts";
-import type { Config, Scenario } from "./scenario.ts";
+import {
+  COMMIT_MODES,
+  type CommitMode,
+  type Config,
+  type ConsumerSpec,
+  type Scenario,
+  SINKS,
+  type Sink,
+} from "./scenario.ts";
 import { releaseSchema, seedSchema, switchesSchema, validated } from "./schema.ts";
+import { word } from "./values.ts";
 
 export interface Overrides {
   readonly seed?: number | undefined;
@@ -16,6 +25,9 @@ export interface Overrides {
   readonly switches?: Partial<Switches> | undefined;
   /** Kafka keys, each set on every broker, topic, producer or consumer that acts on it. */
   readonly settings?: Config | undefined;
+  /** For every member of a group that does not commit in a transaction, and for every consumer with a sink. */
+  readonly commit?: CommitMode | undefined;
+  readonly sink?: Sink | undefined;
 }
 
 const anyConfig = configOf(...SCOPES);
@@ -27,14 +39,43 @@ export function canonicalOverrides(raw: { readonly [Key in keyof Overrides]?: un
     release: validated(releaseSchema.optional(), raw.release, "--release"),
     switches: validated(switchesSchema.optional(), raw.switches, "--switch"),
     settings: validated(anyConfig.optional(), raw.settings, "--set"),
+    commit: validated(word("commit mode", COMMIT_MODES).optional(), raw.commit, "--commit"),
+    sink: validated(word("sink", SINKS).optional(), raw.sink, "--sink"),
   };
 }
 
 /** Takes a scenario and overrides that are both in canonical form. */
-export function withOverrides(scenario: Scenario, { seed, release, switches, settings }: Overrides): Scenario {
+export function withOverrides(
+  scenario: Scenario,
+  { seed, release, switches, settings, commit, sink }: Overrides,
+): Scenario {
   const changed = { ...scenario, seed: seed ?? scenario.seed, release: release ?? scenario.release };
   const switched = switches === undefined ? changed : { ...changed, switches: { ...scenario.switches, ...switches } };
-  return settings === undefined ? switched : withSettings(switched, settings);
+  let result: Scenario = settings === undefined ? switched : withSettings(switched, settings);
+  if (sink !== undefined)
+    result = withConsumers(result, "--sink", "a consumer with a sink", (each) => each.sink && { ...each, sink });
+  if (commit === undefined) return result;
+  return withConsumers(result, "--commit", "a group that commits outside transactions", (each) => {
+    const { "enable.auto.commit": _, "auto.commit.enable": __, ...config } = each.config ?? {};
+    const commits = config["group.id"] !== undefined && each.output?.config?.["transactional.id"] === undefined;
+    return commits ? { ...each, config, commit } : undefined;
+  });
+}
+
+/** `change` gives undefined for a consumer that it does not apply to. */
+function withConsumers(
+  scenario: Scenario,
+  flag: string,
+  wanted: string,
+  change: (consumer: ConsumerSpec) => ConsumerSpec | undefined,
+): Scenario {
+  const changed = Object.entries(scenario.consumers ?? {}).flatMap(([name, each]) => {
+    const consumer = change(each);
+    return consumer === undefined ? [] : [[name, consumer] as const];
+  });
+  if (changed.length === 0)
+    throw new ScenarioError([{ path: [flag], message: `needs ${wanted}, and the scenario has none` }]);
+  return { ...scenario, consumers: { ...scenario.consumers, ...Object.fromEntries(changed) } };
 }
 
 function withSettings(scenario: Scenario, settings: Config): Scenario {

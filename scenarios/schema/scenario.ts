@@ -2,10 +2,10 @@
 
 import type { Release } from "../../model/config/releases.ts";
 import type { Switches, SwitchName } from "../../model/config/switches.ts";
-import type { ApiName } from "../../model/protocol/messages.ts";
 import type { Codec } from "../../model/protocol/records.ts";
 import type { PowerLossDamage } from "../../sim/disk.ts";
-import type { AnomalyKind } from "../../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../../spec/detect/instances.ts";
+import type { FaultDescription } from "../../spec/history/faults.ts";
 import type { TriggerName } from "./triggers.ts";
 
 /** The version of the scenario file format. */
@@ -163,26 +163,7 @@ export interface TriggerSpec {
 
 export type Trigger = TriggerName | TriggerSpec;
 
-export const PROCESS_FAULTS = ["stop", "kill", "power-loss", "wipe", "pause", "slow-disk"] as const;
-export const NETWORK_FAULTS = ["partition", "slow-network", "disconnect", "delay"] as const;
-export const CONSUMER_ACTIONS = ["pause-reading", "seek"] as const;
-export const OPERATOR_ACTIONS = [
-  "create-topic",
-  "delete-topic",
-  "add-partitions",
-  "reassign",
-  "elect-preferred",
-  "move-controller",
-] as const;
-
-export type ProcessFault = (typeof PROCESS_FAULTS)[number];
-export type NetworkFault = (typeof NETWORK_FAULTS)[number];
-export type OperatorAction = (typeof OPERATOR_ACTIONS)[number];
-export type ConsumerAction = (typeof CONSUMER_ACTIONS)[number];
-export type FaultKind = ProcessFault | NetworkFault | ConsumerAction | OperatorAction | "rolling-restart";
-
-export interface FaultSpec {
-  readonly do: FaultKind;
+export interface FaultSpec extends FaultDescription {
   /** When it fires; or, with `when`, when it starts to wait. */
   readonly at?: Duration;
   readonly when?: Trigger;
@@ -192,23 +173,13 @@ export interface FaultSpec {
   /** It may rightly never fire. Any other fault that never fires leaves the run undecided. */
   readonly optional?: boolean;
   readonly target?: Targets;
-  readonly from?: Targets;
-  /** As the target sees it. */
-  readonly direction?: "both" | "inbound" | "outbound";
   readonly by?: Duration;
   readonly bandwidth?: Bandwidth;
-  readonly requests?: readonly ApiName[];
-  readonly responses?: readonly ApiName[];
   /** A delay holds only this many messages on each path. */
   readonly count?: number;
   /** How long a rolling restart keeps each node down. */
   readonly downtime?: Duration;
   readonly loses?: PowerLossDamage;
-  readonly to?: "beginning" | "end" | number;
-  readonly topic?: string;
-  readonly partition?: string;
-  readonly partitions?: number;
-  readonly replicas?: number | readonly number[];
   readonly config?: Config;
 }
 

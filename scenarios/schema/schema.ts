@@ -4,7 +4,7 @@
 import { z } from "zod";
 import { RELEASES, type Release } from "../../model/config/releases.ts";
 import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
-import { ANOMALY_KINDS } from "../../spec/checkers/violation.ts";
+import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { capacitySchema } from "./capacity-schema.ts";
 import { configOf, SCOPES, uncheckedConfig } from "./config-schema.ts";
 import { ScenarioError } from "./errors.ts";

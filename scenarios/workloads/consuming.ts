@@ -4,7 +4,8 @@
 import { Consumer, type PollResult } from "../../model/consumer/consumer.ts";
 import type { ConsumedRecord } from "../../model/consumer/fetcher.ts";
 import type { RebalanceListener } from "../../model/consumer/group.ts";
-import type { ConsumerError, Subscription } from "../../model/consumer/subscription.ts";
+import type { Subscription } from "../../model/consumer/subscription.ts";
+import type { ConsumerError } from "../../model/protocol/errors.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { msToUs, NEVER_US, SECOND } from "../../sim/time.ts";

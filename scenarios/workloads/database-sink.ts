@@ -8,7 +8,7 @@ import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
-import { DATABASE_HOST } from "../plan/targets.ts";
+import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import type { Sink } from "../schema/scenario.ts";
 import { DATABASE_MESSAGE_BYTES, type DatabaseRequest, type DatabaseResponse } from "./database.ts";
 import type { Destination } from "./destination.ts";

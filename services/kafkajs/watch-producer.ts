@@ -1,7 +1,7 @@
 // Reports a producer's calls and their results. What kafkajs does with them is not changed.
 
 import type { Message, Producer, ProducerBatch, ProducerConfig, ProducerRecord, Sender, Transaction } from "kafkajs";
-import type { SendError } from "../../model/producer/records.ts";
+import type { SendError } from "../../model/protocol/errors.ts";
 import { ERRORS } from "../../model/protocol/errors.ts";
 import { NO_OFFSET } from "../../model/protocol/names.ts";
 import type { TransactionEvent } from "../../spec/history/events.ts";

@@ -1,11 +1,11 @@
 // The users' fake databases, on a host of their own. A call crosses the simulated network, so a write can land after its
 // caller has died, and a crash can fall between the write and whatever the caller would do next.
 
-import { DATABASE_HOST } from "../../scenarios/plan/targets.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 import { DATABASE_MESSAGE_BYTES } from "../../scenarios/workloads/database.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Socket } from "../../sim/socket.ts";
+import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import { currentService, type ServiceProcess } from "./service-process.ts";
 import type { DatabaseOptions, Remote } from "./system.ts";
 

@@ -1,12 +1,12 @@
 // Puts what the services send, are given and store into the run's history, as the simulated applications do for themselves.
 
 import { type TopicPartition, topicOf } from "../../model/protocol/names.ts";
-import { DATABASE_HOST } from "../../scenarios/plan/targets.ts";
 import type { Cluster } from "../../scenarios/run/cluster.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
-import type { ProducerTerms, ReaderTerms } from "../../spec/checkers/terms.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
+import { DATABASE_HOST } from "../../spec/history/faults.ts";
+import type { ProducerTerms, ReaderTerms } from "../../spec/judge/terms.ts";
 import type { RunState, ServiceProcess } from "./service-process.ts";
 import type { IdentifiedRecord, System } from "./system.ts";
 

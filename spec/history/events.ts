@@ -1,13 +1,11 @@
 // Everything that a run reports: the model's events, and those of the applications and the runner.
 
-import type { ConsumerError } from "../../model/consumer/subscription.ts";
-import type { SendError } from "../../model/producer/records.ts";
-import type { ErrorName } from "../../model/protocol/errors.ts";
+import type { ConsumerError, ErrorName, SendError } from "../../model/protocol/errors.ts";
 import type { ModelEvent } from "../../model/protocol/events.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
-import type { RecordBatch } from "../../model/protocol/records.ts";
-import type { FaultSpec } from "../../scenarios/schema/scenario.ts";
+import type { KafkaRecord, RecordBatch } from "../../model/protocol/records.ts";
 import type { Context } from "../../sim/context.ts";
+import type { FaultDescription } from "./faults.ts";
 
 interface OfProducer {
   /** Which of its process's producers, where that can have several. */
@@ -78,7 +76,7 @@ export interface ConsumerFailedEvent extends ConsumerError {
 export interface FaultEvent {
   readonly kind: "fault-start" | "fault-end";
   readonly index: number;
-  readonly spec: FaultSpec;
+  readonly spec: FaultDescription;
   readonly targets: readonly string[];
   /** For a network fault, the hosts at the other end. */
   readonly others: readonly string[];
@@ -113,7 +111,15 @@ export interface PhaseEvent {
   readonly phase: "faults" | "heal" | "final-read" | "end";
 }
 
+/** A real client has sent a batch again under other sequence numbers, or has given two batches the same ones. */
+export interface SequenceMisusedEvent {
+  readonly kind: "sequence-misused";
+  readonly partition: TopicPartition;
+  readonly records: readonly Pick<KafkaRecord, "sendId">[];
+}
+
 export type RunEvent =
+  | SequenceMisusedEvent
   | ModelEvent
   | SendEvent
   | SendResultEvent
@@ -132,9 +138,58 @@ export type RunEvent =
 
 export type RunContext = Context<RunEvent>;
 
-/** An event, with where and when it happened. */
-export interface Entry<Event extends RunEvent = RunEvent> {
+/** One record's or marker's part in a leader's `append`. */
+export interface EntryAppendedEvent {
+  readonly kind: "entry-appended";
+  readonly partition: TopicPartition;
+  readonly offset: number;
+  readonly leaderEpoch: number;
+  /** A send id, a marker's code, or NO_RECORD for a coordinator's record. */
+  readonly code: number;
+}
+
+/** One record's part in an event about its batch. */
+export interface RecordEvent {
+  readonly kind: "record-retried" | "record-refused" | "record-misnumbered";
+  readonly partition: TopicPartition;
+  readonly sendId: number;
+  readonly error: ErrorName;
+}
+
+/** One partition's part in a `logs-loaded` that found less on the disk than the replica had. */
+export interface RecordsMissingEvent {
+  readonly kind: "records-missing";
+  readonly partition: TopicPartition;
+  readonly logEndOffset: number;
+  readonly previousEndOffset: number;
+}
+
+/** One partition's part in a `commit-answered` or an `offsets-fetched`. */
+export interface OffsetAnswerEvent {
+  readonly kind: "offset-accepted" | "offset-served";
+  readonly group: string;
+  readonly partition: TopicPartition;
+  readonly offset: number;
+}
+
+/** An event, or the part of one that concerns a single record or partition. */
+export type ObservedEvent = RunEvent | EntryAppendedEvent | RecordEvent | RecordsMissingEvent | OffsetAnswerEvent;
+
+export type EventOf<Kind extends ObservedEvent["kind"], Event = ObservedEvent> = Event extends {
+  readonly kind: infer Own;
+}
+  ? Kind extends Own
+    ? Event
+    : never
+  : never;
+
+/** When an event happened. Its id is its place among all of a run's events, from 0. */
+export interface Stamp {
+  readonly id: number;
   readonly timeUs: number;
+}
+
+export interface Observation<Event extends ObservedEvent = ObservedEvent> extends Stamp {
   readonly node: string;
   readonly event: Event;
 }

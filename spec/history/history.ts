@@ -1,52 +1,54 @@
-// The always-on tier of tracing: an index of a run's events, built as they happen. It is all that
-// the checkers see, and it knows nothing of the model but the events that the model reports.
+// The one stream of observations, indexed as it comes. It is all that the judge sees. The model, real
+// services and real Kafka feed it the same events, and it takes nothing from them but those.
 
-import type { SendError } from "../../model/producer/records.ts";
-import type { AssignmentEvent, LogsLoadedEvent, OffsetsExpiredEvent } from "../../model/protocol/events.ts";
+import type { AssignmentEvent, LogsLoadedEvent } from "../../model/protocol/events.ts";
 import {
   brokerHost,
-  indexOf,
   isInternal,
   nodeHost,
   type TopicPartition,
   topicOf,
   topicPartition,
 } from "../../model/protocol/names.ts";
-import { NO_SEND, type RecordBatch } from "../../model/protocol/records.ts";
+import { type KafkaRecord, NO_SEND, type RecordBatch } from "../../model/protocol/records.ts";
 import { assert, present } from "../../sim/assert.ts";
-import { getOrCreate } from "../../sim/collections.ts";
+import { getOrCreate, groupBy } from "../../sim/collections.ts";
 import { young } from "../../sim/young.ts";
-import type { ConsumerFailedEvent, Entry, RunEvent, SendEvent, SendResultEvent, TransactionEvent } from "./events.ts";
+import type {
+  ConsumerFailedEvent,
+  EventOf,
+  Observation,
+  RecordEvent,
+  RunEvent,
+  SendEvent,
+  SendResultEvent,
+  Stamp,
+  TransactionEvent,
+} from "./events.ts";
 import { PartitionHistory } from "./partition-history.ts";
-import { ReaderHistory, readerName } from "./reader-history.ts";
+import { type ReaderHistory, readerName } from "./reader-history.ts";
 import { type Send, type Sender, SendTable } from "./send.ts";
 
 function newSender(name: string): Sender {
-  return { name, pendingCount: 0, endedUs: -1, transaction: undefined };
-}
-
-function newReader(name: string): ReaderHistory {
-  return new ReaderHistory(name);
+  return { name, pendingCount: 0, end: undefined, transaction: undefined };
 }
 
 export class History {
   readonly sends = new SendTable();
-  /** The partitions of the topics that are judged; and those with the internal and the deleted topics' as well. */
+  /** The partitions of the scenario's topics as they are now; and those with the internal topics' as well. */
   readonly partitions = new Map<TopicPartition, PartitionHistory>();
   readonly allPartitions = new Map<TopicPartition, PartitionHistory>();
   readonly topics = new Map<string, PartitionHistory[]>();
-  /** Nothing about these is judged, even after one has been created again. */
-  readonly deletedTopics = new Set<string>();
+  /** The partitions that the scenario's topics have or had. A topic that is deleted and created again has two sets. */
+  readonly lives: PartitionHistory[] = [];
   /** What leaders have appended to the scenario's topics before healing. */
   readonly intake = { records: 0, bytes: 0 };
-  /** Every event but those that come with each record or each timer. */
-  readonly milestones: Entry[] = [];
+  /** Every event but those that come with each record, each commit or each timer. */
+  readonly milestones: Observation<RunEvent>[] = [];
   /** The producers whose processes are running. */
   readonly senders = new Map<string, Sender>();
-  /** The errors with which each producer's sends have failed. */
-  readonly sendErrors = new Map<string, Set<SendError>>();
   /** The exception that has stopped each running consumer, if any. */
-  readonly consumerFailures = new Map<string, Entry<ConsumerFailedEvent>>();
+  readonly consumerFailures = new Map<string, Observation<ConsumerFailedEvent>>();
   /** The brokers whose running process has finished starting, and those that ZooKeeper lists or KRaft has unfenced. */
   readonly startedBrokers = new Set<string>();
   readonly registeredBrokers = new Set<string>();
@@ -56,34 +58,52 @@ export class History {
   controller: string | undefined = undefined;
   /** The voters that last said that they neither lead nor follow. */
   readonly votersAstray = new Set<string>();
-  /** The time of the latest milestone. At the end of a run, that is the end. */
-  endUs = 0;
+  /** The latest milestone. At the end of a run, that is the end. */
+  end: Stamp = { id: -1, timeUs: 0 };
   /** When the faults were ended, or -1. */
   healedUs = -1;
-  private readonly expiries: Entry<OffsetsExpiredEvent>[] = [];
+  /** How many events there have been, and so the id of the next. */
+  eventCount = 0;
+  private readonly internalTopics = new Map<string, PartitionHistory[]>();
   private readonly readerNames = new Map<string, string>();
+  /** When each group last had a new generation or lost a member. */
+  private readonly groupChangesUs = new Map<string, number>();
+  /** The partitions of deleted topics. On KRaft their replicas go on until they hear of that. */
+  private readonly deleted = new Map<TopicPartition, PartitionHistory>();
+  private index = { endId: -1, byKind: new Map<string, Observation<RunEvent>[]>() };
 
   /** Builds a history from a list of events, such as a trace's. */
-  static of(entries: Iterable<Entry>): History {
+  static of(observations: Iterable<Omit<Observation<RunEvent>, "id">>): History {
     const history = new History();
-    for (const { event, node, timeUs } of entries) history.add(event, node, timeUs);
+    for (const { event, node, timeUs } of observations) history.add(event, node, timeUs);
     return history;
+  }
+
+  get endUs(): number {
+    return this.end.timeUs;
   }
 
   partition(name: TopicPartition): PartitionHistory {
     return this.allPartitions.get(name) ?? getOrCreate(this.allPartitions, name, this.newPartition);
   }
 
-  /** A topic that was never created has none. */
+  /** A topic that does not exist now has none. It may be an internal one. */
   partitionsOf(...topics: readonly string[]): PartitionHistory[] {
-    return topics.flatMap((topic) => this.topics.get(topic) ?? []);
+    return topics.flatMap((topic) => this.topics.get(topic) ?? this.internalTopics.get(topic) ?? []);
   }
 
-  /** Those on record now, judged or not. */
-  currentPartitionsOf(topic: string): PartitionHistory[] {
-    return [...this.allPartitions.values()]
-      .filter(({ name, assignment }) => assignment.length > 0 && topicOf(name) === topic)
-      .sort((left, right) => indexOf(left.name) - indexOf(right.name));
+  livesOf(...topics: readonly string[]): PartitionHistory[] {
+    return this.deleted.size === 0
+      ? this.partitionsOf(...topics)
+      : this.lives.filter(({ name }) => topics.includes(topicOf(name)));
+  }
+
+  /** The partition that a send was appended to or, failing that, meant for. */
+  partitionOf(send: Send): PartitionHistory | undefined {
+    let partition = send.log ?? this.allPartitions.get(send.partition ?? "") ?? this.deleted.get(send.partition ?? "");
+    while (send.log === undefined && partition?.predecessor && (partition.creation?.timeUs ?? this.endUs) > send.sentUs)
+      partition = partition.predecessor;
+    return partition;
   }
 
   /** The reader that a consumer is, or is a member of. */
@@ -91,86 +111,126 @@ export class History {
     return this.readerNames.get(consumer) ?? consumer;
   }
 
-  add(event: RunEvent, node: string, timeUs: number): void {
-    switch (event.kind) {
-      case "append":
-        this.partition(event.partition).recordAppend(node, event, timeUs);
-        if (event.asLeader && this.healedUs < 0) this.addIntake(event.batches);
-        return;
-      case "high-watermark":
-        this.partition(event.partition).recordHighWatermark(node, event.offset, timeUs);
-        return;
-      case "send":
-        this.addSend(event, node, timeUs);
-        return;
-      case "send-result":
-        this.addSendResult(event, timeUs);
-        return;
-      case "read":
-        this.reader(node, event.partition).recordRead(node, event.offset, event.sendId, timeUs);
-        return;
-      case "pass":
-        this.reader(node, event.partition).recordPass(event.offset);
-        return;
-      case "store":
-        this.reader(event.consumer, event.partition).stores.add(event.consumer, event.offset, event.sendId, timeUs);
-        return;
-      case "offset-commit":
-        getOrCreate(this.partition(event.partition).readers, readerName(node, event.group), newReader).recordCommit(
-          event.offset,
-          timeUs,
-        );
-        return;
-      case "transaction":
-        this.addTransactionStep(event, node, timeUs);
-        return;
-      case "transaction-state":
-        if (event.fence !== undefined) this.addMilestone(event, node, timeUs);
-        return;
-      case "retry":
-        for (const { sendId } of event.records) {
-          if (!this.sends.healthCheckIds.has(sendId)) this.sends.retryCount++;
-          if (!this.sends.firstRetries.has(sendId)) this.sends.firstRetries.set(sendId, { timeUs, node, event });
-        }
-        return;
-      case "end-offset":
-        this.partition(event.partition).recordEndOffset({ timeUs, node, event });
-        return;
-      case "compact":
-        this.partition(event.partition).recordCompaction(event.records);
-        return;
-      case "final-log":
-        this.partition(event.partition).recordFinalLog(event, timeUs);
-        return;
-      case "metadata-applied":
-      case "hw-checkpoint":
-      case "segment-roll":
-        return;
-      default:
-        this.addMilestone(event, node, timeUs);
-    }
+  /** The milestones of one kind, in order. */
+  all<Kind extends RunEvent["kind"]>(kind: Kind): readonly Observation<EventOf<Kind, RunEvent>>[] {
+    if (this.index.endId !== this.end.id)
+      this.index = { endId: this.end.id, byKind: groupBy(this.milestones, ({ event }) => event.kind) };
+    return (this.index.byKind.get(kind) ?? []) as Observation<EventOf<Kind, RunEvent>>[];
   }
 
-  /** The times at which a coordinator dropped offsets of this reader. */
-  offsetExpiries(reader: string): Entry<OffsetsExpiredEvent>[] {
-    return this.expiries.filter(({ event, node }) => readerName(node, event.group) === reader);
+  /** Whether the host had a process just before this event. */
+  isRunning(host: string, id: number): boolean {
+    const last = (kind: "process-start" | "process-down"): number =>
+      this.all(kind).findLast((each) => each.node === host && each.id < id)?.id ?? -1;
+    return last("process-start") >= last("process-down");
   }
 
   send(sendId: number): Send {
     return present(this.sends.get(sendId), "a record's send");
   }
 
+  add(event: RunEvent, node: string, timeUs: number): void {
+    const id = this.eventCount++;
+    switch (event.kind) {
+      case "append":
+        this.logOn(node, event.partition).recordAppend(node, event, id, timeUs);
+        if (event.asLeader && this.healedUs < 0) this.addIntake(event.batches);
+        return;
+      case "high-watermark":
+        this.logOn(node, event.partition).recordHighWatermark(node, event.offset, id, timeUs);
+        return;
+      case "send":
+        this.addSend(event, node, id, timeUs);
+        return;
+      case "send-result":
+        this.addSendResult(event, id, timeUs);
+        return;
+      case "read":
+        this.readerAt(node, event.partition, event.sendId).recordRead(node, event.offset, event.sendId, id, timeUs);
+        return;
+      case "pass":
+        this.readerAt(node, event.partition).recordPass(event.offset);
+        return;
+      case "store": {
+        const { consumer, partition, offset, sendId } = event;
+        this.readerAt(consumer, partition, sendId).stores.add(consumer, offset, sendId, id, timeUs);
+        return;
+      }
+      case "offset-commit":
+        this.groupAt(event.group, event.partition).recordCommit({ id, timeUs, node, event });
+        return;
+      case "commit-answered": {
+        const [answer, changedUs] = [{ id, timeUs, node, event }, this.groupChangesUs.get(event.group) ?? -1];
+        for (const { partition, offset } of event.offsets)
+          this.groupAt(event.group, partition).recordAnswer(answer, offset, changedUs);
+        return;
+      }
+      case "offsets-fetched":
+        for (const { partition, offset } of event.offsets) {
+          const served = { kind: "offset-served", group: event.group, partition, offset } as const;
+          this.groupAt(event.group, partition).servedOffsets.push({ id, timeUs, node, event: served });
+        }
+        return;
+      case "transaction":
+        this.addTransactionStep({ id, timeUs, node, event });
+        return;
+      case "transaction-state":
+        if (event.fence !== undefined) this.addMilestone({ id, timeUs, node, event });
+        return;
+      case "retry":
+        this.addBatchEvent("record-retried", { id, timeUs, node }, event);
+        return;
+      case "produce-refused":
+        this.addBatchEvent("record-refused", { id, timeUs, node }, event);
+        return;
+      case "sequence-misused":
+        this.addBatchEvent("record-misnumbered", { id, timeUs, node }, { ...event, error: "NONE" });
+        return;
+      case "end-offset":
+        this.partition(event.partition).recordEndOffset({ id, timeUs, node, event });
+        return;
+      case "compact":
+        this.logOn(node, event.partition).recordCompaction(event.records);
+        return;
+      case "final-log":
+        this.partition(event.partition).recordFinalLog({ id, timeUs, node, event });
+        return;
+      case "metadata-applied":
+      case "hw-checkpoint":
+      case "segment-roll":
+        return;
+      default:
+        this.addMilestone({ id, timeUs, node, event });
+    }
+  }
+
   private readonly newPartition = young((name: TopicPartition): PartitionHistory => {
     const partition = new PartitionHistory(name, this.sends);
-    if (this.isJudged(topicOf(name))) this.partitions.set(name, partition);
+    partition.predecessor = this.deleted.get(name);
     return partition;
   });
 
-  private addSend(event: SendEvent, node: string, timeUs: number): void {
+  /** The life of the partition to which this broker's log belongs. */
+  private logOn(node: string, name: TopicPartition): PartitionHistory {
+    for (let old = this.deleted.size === 0 ? undefined : this.deleted.get(name); old; old = old.predecessor)
+      if (old.replicas.get(node)?.hasLog) return old;
+    return this.partition(name);
+  }
+
+  private readerAt(consumer: string, name: TopicPartition, sendId = NO_SEND): ReaderHistory {
+    const log = this.deleted.has(name) ? this.sends.get(sendId)?.log : undefined;
+    return (log ?? this.partition(name)).reader(this.readerOf(consumer));
+  }
+
+  private groupAt(group: string, name: TopicPartition): ReaderHistory {
+    return this.partition(name).reader(readerName("", group));
+  }
+
+  private addSend(event: SendEvent, node: string, id: number, timeUs: number): void {
     assert(event.sendId === this.sends.count, "send ids must count up from 0");
     const sender = this.senderOf(node, event.producer);
     sender.pendingCount++;
-    this.sends.add(sender, event, timeUs);
+    this.sends.add(sender, event, id, timeUs);
   }
 
   private senderOf(node: string, producer: number | undefined): Sender {
@@ -178,86 +238,99 @@ export class History {
     return getOrCreate(this.senders, `${node} ${producer}`, () => newSender(node));
   }
 
-  private addTransactionStep({ step, producer }: TransactionEvent, node: string, timeUs: number): void {
-    const sender = this.senderOf(node, producer);
+  private addTransactionStep(observation: Observation<TransactionEvent>): void {
+    const { step, producer } = observation.event;
+    const sender = this.senderOf(observation.node, producer);
     if (step === "begin") {
       sender.transaction = {
         sender,
+        begin: observation,
         sendIds: [],
-        intent: undefined,
-        intentUs: -1,
+        firstCall: undefined,
+        lastCall: undefined,
         wasCommitAsked: false,
         outcome: undefined,
+        outcomeUs: -1,
         producerId: -1,
       };
       this.sends.transactions.push(sender.transaction);
     }
     const transaction = present(sender.transaction, "the transaction");
     if (step === "commit" || step === "abort") {
-      transaction.intent = step;
-      transaction.intentUs = timeUs;
+      transaction.firstCall ??= observation;
+      transaction.lastCall = observation;
       transaction.wasCommitAsked ||= step === "commit";
     } else if (step === "committed" || step === "aborted") {
       transaction.outcome = step;
+      transaction.outcomeUs = observation.timeUs;
       sender.transaction = undefined;
     }
   }
 
-  private addSendResult({ sendId, error, partition, offset }: SendResultEvent, timeUs: number): void {
-    const send = this.send(sendId);
+  private addSendResult(event: SendResultEvent, id: number, timeUs: number): void {
+    const send = this.send(event.sendId);
     assert(send.result === undefined, "a send's callback ran twice");
-    this.sends.recordResult(sendId, error, partition, offset, timeUs);
+    this.sends.recordResult(event, id, timeUs);
     send.sender.pendingCount--;
-    if (error !== "NONE") getOrCreate(this.sendErrors, send.sender.name, () => new Set<SendError>()).add(error);
   }
 
-  private addMilestone(event: RunEvent, node: string, timeUs: number): void {
-    this.milestones.push({ timeUs, node, event });
-    this.endUs = timeUs;
+  private addBatchEvent(
+    kind: RecordEvent["kind"],
+    { id, timeUs, node }: Omit<Observation, "event">,
+    batch: Pick<RecordEvent, "partition" | "error"> & { readonly records: readonly Pick<KafkaRecord, "sendId">[] },
+  ): void {
+    const { partition, error, records } = batch;
+    for (const { sendId } of records)
+      if (sendId >= 0) this.sends.recordBatchEvent({ id, timeUs, node, event: { kind, partition, sendId, error } });
+  }
+
+  private addMilestone(observation: Observation<RunEvent>): void {
+    const { node, event, timeUs } = observation;
+    const withEvent = <Event extends RunEvent>(_event: Event): Observation<Event> => observation as Observation<Event>;
+    this.milestones.push(observation);
+    this.end = observation;
     switch (event.kind) {
       case "assignment":
-        this.addAssignment(event);
+        this.addAssignment(withEvent(event));
         return;
       case "topic-deleted":
-        this.addDeletion(event.topic);
+        this.addDeletion(event.topic, observation);
         return;
       case "partition-state":
-        this.partition(event.partition).recordState({ timeUs, node, event });
+        this.partition(event.partition).recordState(withEvent(event));
         return;
       case "become-leader":
       case "become-follower":
-        this.partition(event.partition).recordRole(
-          node,
-          { isLeader: event.kind === "become-leader", leaderEpoch: event.leaderEpoch },
-          timeUs,
-        );
+        this.logOn(node, event.partition).recordRole(withEvent(event));
         return;
       case "truncate":
-        this.partition(event.partition).recordTruncation(node, event, timeUs);
+        this.logOn(node, event.partition).recordTruncation(withEvent(event));
         return;
       case "log-start":
-        this.partition(event.partition).recordLogStart(node, event.offset);
+        this.logOn(node, event.partition).recordLogStart(node, event.offset);
         return;
       case "replica-deleted":
-        this.partition(event.partition).recordDeletion(node, timeUs);
+        this.logOn(node, event.partition).recordReplicaDeletion(observation);
         return;
       case "logs-loaded":
-        this.addLoadedLogs(event, node, timeUs);
+        this.addLoadedLogs(withEvent(event));
         return;
       case "subscribe":
         this.readerNames.set(node, readerName(node, event.group));
         return;
-      case "offsets-expired":
-        this.expiries.push({ timeUs, node, event });
+      case "group-stable":
+      case "member-removed":
+        this.groupChangesUs.set(event.group, timeUs);
         return;
       case "phase":
         if (event.phase === "heal") this.healedUs = timeUs;
+        if (event.phase === "end") for (const partition of this.lives) partition.recordEnd(observation);
         return;
       case "position":
-        this.reader(node, event.partition).recordMove({ timeUs, node, event });
+        this.readerAt(node, event.partition).recordMove(withEvent(event));
         return;
       case "consumer-failed":
-        this.consumerFailures.set(node, { timeUs, node, event });
+        this.consumerFailures.set(node, withEvent(event));
         return;
       case "controller-elected":
         this.controller = nodeHost(event.brokerId);
@@ -276,33 +349,37 @@ export class History {
         this.registeredBrokers.delete(brokerHost(event.brokerId));
         return;
       case "process-down":
-        this.addProcessDown(node, timeUs);
+        this.addProcessDown(observation);
         return;
       default:
         return;
     }
   }
 
-  private addAssignment({ topic, replicas, config }: AssignmentEvent): void {
+  private addAssignment(observation: Observation<AssignmentEvent>): void {
+    const { topic, replicas, config } = observation.event;
     const partitions = replicas.map((assignment, index) =>
       Object.assign(this.partition(topicPartition(topic, index)), { assignment, config }),
     );
-    for (const each of partitions) each.replicationFactor = Math.min(each.replicationFactor, each.assignment.length);
-    if (this.isJudged(topic)) this.topics.set(topic, partitions);
-  }
-
-  private addDeletion(topic: string): void {
-    this.deletedTopics.add(topic);
-    this.topics.delete(topic);
-    for (const name of this.allPartitions.keys()) {
-      if (topicOf(name) !== topic) continue;
-      this.partitions.delete(name);
-      this.allPartitions.delete(name);
+    for (const partition of partitions) {
+      partition.replicationFactor = Math.min(partition.replicationFactor, partition.assignment.length);
+      if (partition.creation !== undefined) continue;
+      partition.creation = observation;
+      if (isInternal(topic)) continue;
+      this.partitions.set(partition.name, partition);
+      this.lives.push(partition);
     }
+    (isInternal(topic) ? this.internalTopics : this.topics).set(topic, partitions);
   }
 
-  private isJudged(topic: string): boolean {
-    return !isInternal(topic) && !this.deletedTopics.has(topic);
+  private addDeletion(topic: string, deletion: Observation): void {
+    for (const partition of this.partitionsOf(topic)) {
+      partition.deletion = deletion;
+      this.deleted.set(partition.name, partition);
+      this.partitions.delete(partition.name);
+      this.allPartitions.delete(partition.name);
+    }
+    this.topics.delete(topic);
   }
 
   private addIntake(batches: readonly RecordBatch[]): void {
@@ -314,32 +391,25 @@ export class History {
     }
   }
 
-  private addLoadedLogs({ logs }: LogsLoadedEvent, node: string, timeUs: number): void {
-    const loaded = new Map(logs.map((log) => [log.partition, log]));
-    for (const partition of this.allPartitions.values()) {
-      if (!partition.replicas.has(node)) continue;
-      partition.recordLoad(
-        node,
-        loaded.get(partition.name) ?? { logStartOffset: 0, logEndOffset: 0, highWatermark: 0 },
-        timeUs,
-      );
-    }
+  private logsOn(node: string): PartitionHistory[] {
+    const names = new Set([...this.allPartitions.keys(), ...this.deleted.keys()]);
+    return Array.from(names, (name) => this.logOn(node, name)).filter(({ replicas }) => replicas.has(node));
   }
 
-  private addProcessDown(node: string, timeUs: number): void {
+  private addLoadedLogs(load: Observation<LogsLoadedEvent>): void {
+    const loaded = new Map(load.event.logs.map((log) => [log.partition, log]));
+    for (const partition of this.logsOn(load.node)) partition.recordLoad(load, loaded.get(partition.name));
+  }
+
+  private addProcessDown(observation: Observation): void {
+    const { node } = observation;
     for (const [key, sender] of this.senders) {
       if (sender.name !== node) continue;
-      sender.endedUs = timeUs;
+      sender.end = observation;
       this.senders.delete(key);
     }
     this.consumerFailures.delete(node);
     this.startedBrokers.delete(node);
-    for (const partition of this.allPartitions.values()) {
-      if (partition.replicas.has(node)) partition.recordRole(node, undefined, timeUs);
-    }
-  }
-
-  private reader(consumer: string, name: TopicPartition): ReaderHistory {
-    return getOrCreate(this.partition(name).readers, this.readerOf(consumer), newReader);
+    for (const partition of this.logsOn(node)) partition.recordProcessDown(observation);
   }
 }

@@ -1,38 +1,62 @@
-// All that happened to one partition, as far as its events show.
+// All that happened to one partition in one life of its topic, as far as its events show.
 
-import type { TopicOverrides } from "../../model/config/log-config.ts";
 import type { LeaderAndIsr } from "../../model/protocol/control-messages.ts";
-import type { AppendEvent, EndOffsetEvent, PartitionStateEvent, TruncateEvent } from "../../model/protocol/events.ts";
-import { brokerHost, type TopicPartition } from "../../model/protocol/names.ts";
+import type {
+  AppendEvent,
+  AssignmentEvent,
+  EndOffsetEvent,
+  LoadedLog,
+  PartitionStateEvent,
+  RoleEvent,
+  TruncateEvent,
+} from "../../model/protocol/events.ts";
+import { brokerHost, isInternal, type TopicPartition } from "../../model/protocol/names.ts";
 import { type KafkaRecord, offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import { ReplicaComparer } from "../checkers/diverged-replicas.ts";
-import type { Entry, FinalLogEvent } from "./events.ts";
-import type { ReaderHistory } from "./reader-history.ts";
+import type { EntryAppendedEvent, FinalLogEvent, Observation, RecordsMissingEvent, Stamp } from "./events.ts";
+import { Interned } from "./interned.ts";
+import { ReaderHistory } from "./reader-history.ts";
+import { ReplicaComparer } from "./replica-comparer.ts";
 import { markerCode, NO_RECORD, ReplicaHistory } from "./replica-history.ts";
-import { Interned, type SendTable } from "./send.ts";
+import type { SendTable } from "./send.ts";
 
-/** Records that left a replica's log, other than by retention. */
-export interface Removal {
-  readonly timeUs: number;
+/** One leader's writing of a record or a marker. */
+export interface LogEntry extends Stamp, Omit<EntryAppendedEvent, "kind" | "partition"> {
   readonly node: string;
-  readonly sendIds: readonly number[];
-  readonly previousEndOffset: number;
-  readonly logEndOffset: number;
-  /** Undefined if they were found missing from the disk at a restart. */
-  readonly truncation: TruncateEvent | undefined;
+  readonly partition: PartitionHistory;
 }
 
-export interface FinalLog {
-  readonly timeUs: number;
+/** A marker, or a record of a coordinator's topic. */
+export interface ControlEntry extends LogEntry {
+  readonly producerId: number | undefined;
+  readonly record: KafkaRecord;
+}
+
+export function appendOf({ id, timeUs, node, partition, offset, leaderEpoch, code }: LogEntry): Observation {
+  return { id, timeUs, node, event: { kind: "entry-appended", partition: partition.name, offset, leaderEpoch, code } };
+}
+
+/** Records that left a replica's log, other than by retention. */
+export interface Removal extends Observation<TruncateEvent | RecordsMissingEvent> {
+  readonly sendIds: readonly number[];
+}
+
+/** One broker's time as leader in one epoch, from when it took up the role. */
+export interface Leadership extends Observation<RoleEvent> {
+  /** The event with which it lost the role, or Infinity. */
+  endId: number;
+  highWatermark: number;
+}
+
+export interface FinalLog extends Stamp {
   readonly node: string;
   readonly logStartOffset: number;
   readonly highWatermark: number;
   readonly lastStableOffset: number | undefined;
   /** The send id or the marker at each offset, with NO_RECORD where there is neither. */
   readonly sendIds: Int32Array;
-  /** Kept only if the partition has been compacted. */
-  readonly batches: readonly RecordBatch[];
+  /** Kept only if the partition has been compacted. Undefined for a log that was not read. */
+  readonly batches: readonly RecordBatch[] | undefined;
 }
 
 /** The replicas that are known to hold every committed record: the ISR, and KIP-966's eligible leader replicas. */
@@ -48,25 +72,35 @@ export class PartitionHistory {
   assignment: readonly number[] = [];
   /** The fewest replicas that it has been assigned. It has more during a reassignment. */
   replicationFactor = Number.POSITIVE_INFINITY;
-  config: TopicOverrides = {};
-  readonly states: Entry<PartitionStateEvent>[] = [];
+  config: AssignmentEvent["config"] = {};
+  creation: Observation<AssignmentEvent> | undefined = undefined;
+  /** The deletion of its topic, and the partition that had its name before an earlier one. */
+  deletion: Observation | undefined = undefined;
+  predecessor: PartitionHistory | undefined = undefined;
+  readonly states: Observation<PartitionStateEvent>[] = [];
   /** Elections of a leader from outside the last ISR that had any member, and not eligible. */
-  readonly uncleanElections: Entry<PartitionStateEvent>[] = [];
+  readonly uncleanElections: Observation<PartitionStateEvent>[] = [];
+  /** In the order of their epochs. */
+  readonly leaderships: Leadership[] = [];
   readonly replicas = new Map<string, ReplicaHistory>();
   readonly readers = new Map<string, ReaderHistory>();
   /** The end offsets that each client was told. Of a run of equal answers, only the first and the last are kept. */
-  readonly endOffsets = new Map<string, Entry<EndOffsetEvent>[]>();
+  readonly endOffsets = new Map<string, Observation<EndOffsetEvent>[]>();
   readonly removals: Removal[] = [];
   /** The records that the cleaner has removed from some replica, by send id. */
   readonly compacted = new Map<number, KafkaRecord>();
   /** The ids of the transactional producers that have written here. */
   readonly producerIds = new Interned<number>();
-  /** When a leader last wrote a marker at each offset. */
-  readonly markerTimesUs = new Map<number, number>();
+  readonly markers: ControlEntry[] = [];
+  /** In a coordinator's topic, what leaders have written under each key. */
+  readonly stateRecords = new Map<string | null, ControlEntry[]>();
   /** When each further copy of a record was committed, by offset. */
   readonly repeatCommitsUs = new Map<number, number>();
   readonly comparer = new ReplicaComparer(this);
+  /** What the final read got. */
   finalLog: FinalLog | undefined = undefined;
+  /** What it is judged by: that or, if it was deleted or could not be read, what its last leader had committed. */
+  lastLog: FinalLog | undefined = undefined;
   /** The highest high watermark that a leader has had. */
   committedEndOffset = 0;
   /** The leader on record, once it has taken up that role. */
@@ -74,6 +108,7 @@ export class PartitionHistory {
   /** The ISR on record. */
   inSync: readonly ReplicaHistory[] = [];
   private lastElectable: readonly number[] | undefined = undefined;
+  private readonly openLeaderships = new Map<string, Leadership>();
 
   constructor(
     readonly name: TopicPartition,
@@ -87,51 +122,79 @@ export class PartitionHistory {
 
   /** The times at which a replica turned out to have lost records from its disk. */
   get diskLosses(): Removal[] {
-    return this.removals.filter(({ truncation }) => truncation === undefined);
+    return this.removals.filter(({ event }) => event.kind === "records-missing");
   }
 
   replica(node: string): ReplicaHistory {
     return this.replicas.get(node) ?? getOrCreate(this.replicas, node, newReplica);
   }
 
-  recordState(entry: Entry<PartitionStateEvent>): void {
-    const { state, previous } = entry.event;
+  reader(name: string): ReaderHistory {
+    return this.readers.get(name) ?? getOrCreate(this.readers, name, () => new ReaderHistory(name, this.name));
+  }
+
+  recordState(observation: Observation<PartitionStateEvent>): void {
+    const { state, previous } = observation.event;
     const isElection = state.leader >= 0 && state.leader !== previous?.leader;
-    if (isElection && this.lastElectable?.includes(state.leader) === false) this.uncleanElections.push(entry);
+    // On KRaft, one change adds a reassignment's last replica to the ISR and hands it the leadership of one that is leaving.
+    const isHandover = previous !== undefined && previous.leader >= 0 && !this.assignment.includes(previous.leader);
+    if (isElection && !isHandover && this.lastElectable?.includes(state.leader) === false)
+      this.uncleanElections.push(observation);
     if (state.isr.length > 0 || state.elr !== undefined) this.lastElectable = electable(state);
-    this.states.push(entry);
+    this.states.push(observation);
     this.inSync = Array.from(state.isr, (brokerId) => this.replica(brokerHost(brokerId)));
-    this.findActingLeader(entry.timeUs);
+    this.findActingLeader(observation);
   }
 
-  recordRole(node: string, role: ReplicaHistory["role"], timeUs: number): void {
-    this.replica(node).role = role;
-    this.findActingLeader(timeUs);
-  }
-
-  recordAppend(node: string, { asLeader, batches }: AppendEvent, timeUs: number): void {
+  recordRole(observation: Observation<RoleEvent>): void {
+    const { id, timeUs, node, event } = observation;
+    const { kind, leaderEpoch, highWatermark = 0 } = event;
     const replica = this.replica(node);
+    this.endRole(replica, id);
+    replica.role = { isLeader: kind === "become-leader", leaderEpoch };
+    replica.hasLog = true;
+    if (kind === "become-leader") {
+      const leadership = { id, timeUs, node, event, endId: Number.POSITIVE_INFINITY, highWatermark };
+      const before = this.leaderships.findLastIndex((other) => other.event.leaderEpoch <= leaderEpoch);
+      this.leaderships.splice(before + 1, 0, leadership);
+      this.openLeaderships.set(node, leadership);
+    }
+    this.findActingLeader(observation);
+  }
+
+  recordProcessDown(observation: Observation): void {
+    this.endRole(this.replica(observation.node), observation.id);
+    this.findActingLeader(observation);
+  }
+
+  recordAppend(node: string, { asLeader, batches }: AppendEvent, id: number, timeUs: number): void {
+    const replica = this.replica(node);
+    replica.lastAppendUs = timeUs;
     for (const batch of batches) {
-      const { leaderEpoch, producer } = batch;
-      for (let index = 0; index < batch.records.length; index++) {
+      const { leaderEpoch, producer, records } = batch;
+      for (let index = 0; index < records.length; index++) {
         const offset = offsetOf(batch, index);
-        const sendId = this.entryOf(batch, index);
-        replica.put(offset, sendId);
-        if (!asLeader || sendId < 0) continue;
-        this.sends.recordAppend(sendId, this.name, { timeUs, node, offset, leaderEpoch });
-        const transaction = producer?.isTransactional ? this.sends.get(sendId)?.transaction : undefined;
+        const code = this.codeOf(batch, index);
+        replica.put(offset, code, leaderEpoch, id);
+        if (!asLeader) continue;
+        const entry = { id, timeUs, node, partition: this, offset, leaderEpoch, code };
+        if (code < 0) {
+          this.recordControl(entry, producer?.producerId, records[index] as KafkaRecord);
+          continue;
+        }
+        this.sends.recordAppend(entry);
+        const transaction = producer?.isTransactional ? this.sends.get(code)?.transaction : undefined;
         if (transaction !== undefined && producer !== undefined) transaction.producerId = producer.producerId;
       }
-      if (asLeader && producer?.marker !== undefined) this.markerTimesUs.set(batch.baseOffset, timeUs);
-      replica.extendTo(batch.lastOffset + 1);
+      replica.extendTo(batch.lastOffset + 1, id);
     }
   }
 
-  recordEndOffset(entry: Entry<EndOffsetEvent>): void {
-    const answers = getOrCreate(this.endOffsets, entry.node, (): Entry<EndOffsetEvent>[] => []);
-    if (answers.length > 1 && answers.slice(-2).every(({ event }) => event.offset === entry.event.offset))
+  recordEndOffset(answer: Observation<EndOffsetEvent>): void {
+    const answers = getOrCreate(this.endOffsets, answer.node, (): Observation<EndOffsetEvent>[] => []);
+    if (answers.length > 1 && answers.slice(-2).every(({ event }) => event.offset === answer.event.offset))
       answers.pop();
-    answers.push(entry);
+    answers.push(answer);
   }
 
   /** The cleaner goes on after the final read, which is what the verdict is about. */
@@ -140,25 +203,26 @@ export class PartitionHistory {
     for (const record of records) if (record.sendId >= 0) this.compacted.set(record.sendId, record);
   }
 
-  recordHighWatermark(node: string, offset: number, timeUs: number): void {
+  recordHighWatermark(node: string, offset: number, id: number, timeUs: number): void {
     const replica = this.replica(node);
     const previous = replica.highWatermark;
     replica.highWatermark = offset;
-    if (!replica.role?.isLeader) return;
+    const leadership = this.openLeaderships.get(node);
+    if (leadership === undefined) return;
+    leadership.highWatermark = Math.max(leadership.highWatermark, offset);
     for (let each = previous; each < offset; each++) {
       const isRepeat = replica.at(each) >= 0 && !this.sends.recordCommit(replica.at(each), timeUs);
       if (isRepeat && each >= this.committedEndOffset) this.repeatCommitsUs.set(each, timeUs);
     }
     this.committedEndOffset = Math.max(this.committedEndOffset, offset);
-    if (replica === this.actingLeader) this.comparer.compare(replica, timeUs);
+    if (replica === this.actingLeader) this.comparer.compare(replica, id, timeUs);
   }
 
-  recordTruncation(node: string, truncation: TruncateEvent, timeUs: number): void {
-    const replica = this.replica(node);
-    const { offset, previousEndOffset, logStartOffset, logEndOffset } = truncation;
-    const sendIds = replica.cut(offset, logEndOffset);
+  recordTruncation(truncation: Observation<TruncateEvent>): void {
+    const replica = this.replica(truncation.node);
+    const { offset, logStartOffset, logEndOffset } = truncation.event;
+    this.removals.push({ ...truncation, sendIds: replica.cut(offset, logEndOffset, truncation) });
     replica.logStartOffset = logStartOffset;
-    this.removals.push({ timeUs, node, sendIds, previousEndOffset, logEndOffset, truncation });
   }
 
   recordLogStart(node: string, offset: number): void {
@@ -169,61 +233,75 @@ export class PartitionHistory {
     replica.logStartOffset = offset;
   }
 
-  /** A restarted broker has found this much of the log on its disk. */
-  recordLoad(
-    node: string,
-    loaded: { logStartOffset: number; logEndOffset: number; highWatermark: number },
-    timeUs: number,
-  ): void {
-    const replica = this.replica(node);
-    const { logStartOffset, logEndOffset, highWatermark } = loaded;
+  /** A restarted broker has found this much of the log on its disk, or none of it. */
+  recordLoad(load: Observation, loaded: LoadedLog | undefined): void {
+    const replica = this.replica(load.node);
+    const { logStartOffset = 0, logEndOffset = 0, highWatermark = 0 } = loaded ?? {};
     const previousEndOffset = replica.sendIds.length;
-    const sendIds = replica.cut(logEndOffset, logEndOffset);
+    const event = { kind: "records-missing", partition: this.name, logEndOffset, previousEndOffset } as const;
+    const missing = { ...load, event };
+    const sendIds = replica.cut(logEndOffset, logEndOffset, missing);
+    replica.hasLog = loaded !== undefined;
     replica.logStartOffset = logStartOffset;
     replica.highWatermark = highWatermark;
-    if (logEndOffset < previousEndOffset)
-      this.removals.push({ timeUs, node, sendIds, previousEndOffset, logEndOffset, truncation: undefined });
+    if (logEndOffset < previousEndOffset) this.removals.push({ ...missing, sendIds });
   }
 
-  recordDeletion(node: string, timeUs: number): void {
-    const replica = this.replica(node);
-    replica.cut(0, 0);
+  recordReplicaDeletion(deletion: Observation): void {
+    const replica = this.replica(deletion.node);
+    replica.cut(0, 0, deletion);
+    replica.hasLog = false;
     replica.logStartOffset = 0;
     replica.highWatermark = 0;
-    this.recordRole(node, undefined, timeUs);
+    this.recordProcessDown(deletion);
   }
 
-  recordFinalLog(
-    { brokerId, logStartOffset, highWatermark, lastStableOffset, batches }: FinalLogEvent,
-    timeUs: number,
-  ): void {
+  recordFinalLog({ id, timeUs, event }: Observation<FinalLogEvent>): void {
+    const { brokerId, logStartOffset, highWatermark, lastStableOffset, batches } = event;
     const sendIds = new Int32Array(Math.max(highWatermark, (batches.at(-1)?.lastOffset ?? -1) + 1)).fill(NO_RECORD);
     for (const batch of batches) {
       for (let index = 0; index < batch.records.length; index++)
-        sendIds[offsetOf(batch, index)] = this.entryOf(batch, index);
+        sendIds[offsetOf(batch, index)] = this.codeOf(batch, index);
     }
-    const kept = this.compacted.size > 0 ? batches : [];
-    this.finalLog = {
-      timeUs,
-      node: brokerHost(brokerId),
-      logStartOffset,
-      highWatermark,
-      lastStableOffset,
-      sendIds,
-      batches: kept,
-    };
+    const [node, kept] = [brokerHost(brokerId), this.compacted.size > 0 ? batches : []];
+    this.finalLog = { id, timeUs, node, logStartOffset, highWatermark, lastStableOffset, sendIds, batches: kept };
   }
 
-  private entryOf({ producer, records }: RecordBatch, index: number): number {
+  recordEnd(end: Stamp): void {
+    if (this.actingLeader !== undefined) this.comparer.compare(this.actingLeader, end.id, end.timeUs);
+    const leadership = this.leaderships.at(-1);
+    this.lastLog = this.finalLog;
+    if (this.finalLog !== undefined || leadership === undefined || isInternal(this.name)) return;
+    const { lastLog, logStartOffset, node } = this.replica(leadership.node);
+    const sendIds = lastLog.slice(0, this.committedEndOffset);
+    const { id, timeUs } = this.deletion ?? end;
+    const ends = { logStartOffset, highWatermark: sendIds.length, lastStableOffset: undefined };
+    this.lastLog = { id, timeUs, node, ...ends, sendIds, batches: undefined };
+  }
+
+  private recordControl(entry: LogEntry, producerId: number | undefined, record: KafkaRecord): void {
+    const { id, timeUs, node, offset, leaderEpoch, code } = entry;
+    const entries = code === NO_RECORD ? getOrCreate(this.stateRecords, record.key, () => []) : this.markers;
+    entries.push({ id, timeUs, node, partition: this, offset, leaderEpoch, code, producerId, record });
+  }
+
+  private codeOf({ producer, records }: RecordBatch, index: number): number {
     if (producer?.marker === undefined) return (records[index] as KafkaRecord).sendId;
     return markerCode(this.producerIds.numberOf(producer.producerId), producer.marker.isCommit);
   }
 
-  private findActingLeader(timeUs: number): void {
+  private endRole(replica: ReplicaHistory, id: number): void {
+    const leadership = this.openLeaderships.get(replica.node);
+    if (leadership !== undefined) leadership.endId = id;
+    this.openLeaderships.delete(replica.node);
+    replica.role = undefined;
+  }
+
+  private findActingLeader({ id, timeUs }: Stamp): void {
     const { state } = this;
     const replica = state && this.replicas.get(brokerHost(state.leader));
     const isActing = replica?.role?.isLeader && replica.role.leaderEpoch === state?.leaderEpoch;
     this.actingLeader = isActing ? replica : undefined;
-    if (this.actingLeader !== undefined) this.comparer.compare(this.actingLeader, timeUs);
+    if (this.actingLeader !== undefined) this.comparer.compare(this.actingLeader, id, timeUs);
   }
 }

@@ -1,12 +1,12 @@
 // The life of each call to `send`. A run can have millions, so they are kept as rows of numbers
 // outside the garbage-collected heap, and a `Send` is a view of one row, made when it is wanted.
 
-import type { SendError } from "../../model/producer/records.ts";
-import type { RetryEvent } from "../../model/protocol/events.ts";
+import type { SendError } from "../../model/protocol/errors.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import { young } from "../../sim/young.ts";
-import type { Entry, SendEvent } from "./events.ts";
+import type { Observation, RecordEvent, SendEvent, SendResultEvent } from "./events.ts";
+import { Interned } from "./interned.ts";
+import type { LogEntry, PartitionHistory } from "./partition-history.ts";
 import type { Transaction } from "./transaction.ts";
 
 /** One process of a producer. Each restart is a new one. */
@@ -14,18 +14,10 @@ export interface Sender {
   readonly name: string;
   /** How many of its sends have no result yet. */
   pendingCount: number;
-  /** When the process ended, or -1. */
-  endedUs: number;
+  /** The end of the process. */
+  end: Observation | undefined;
   /** The transaction that it has begun and not ended. */
   transaction: Transaction | undefined;
-}
-
-/** One leader's writing of a record. */
-export interface LeaderAppend {
-  readonly timeUs: number;
-  readonly node: string;
-  readonly offset: number;
-  readonly leaderEpoch: number;
 }
 
 const Time = { Sent: 0, Result: 1, Appended: 2, Committed: 3, Count: 4 } as const;
@@ -40,22 +32,15 @@ const Field = {
   LeaderEpoch: 7,
   Source: 8,
   Transaction: 9,
-  Count: 10,
+  Topic: 10,
+  Log: 11,
+  SentId: 12,
+  ResultId: 13,
+  AppendedId: 14,
+  Count: 15,
 } as const;
 
 const ROWS_PER_PAGE = 128;
-
-/** Gives each distinct value a small number. */
-export class Interned<T> {
-  readonly values: T[] = [];
-  private readonly numbers = new Map<T, number>();
-
-  numberOf(value: T): number {
-    return getOrCreate(this.numbers, value, this.append);
-  }
-
-  private readonly append = young((value: T): number => this.values.push(value) - 1);
-}
 
 /** Every number in a row starts as -1, which means that it has not happened. */
 export class SendTable {
@@ -63,12 +48,14 @@ export class SendTable {
   /** The health checks, and what workers made from them. */
   readonly healthCheckIds = new Set<number>();
   readonly transactions: Transaction[] = [];
-  readonly laterAppends = new Map<number, LeaderAppend[]>();
-  readonly firstRetries = new Map<number, Entry<RetryEvent>>();
+  readonly laterAppends = new Map<number, LogEntry[]>();
+  /** Of the events about a record's batch, the first of each kind. */
+  readonly batchEvents = new Map<number, Observation<RecordEvent>[]>();
   /** How often a record other than a health check was sent again. */
   retryCount = 0;
   readonly senders = new Interned<Sender>();
-  /** Partitions, brokers and errors. */
+  readonly logs = new Interned<PartitionHistory>();
+  /** Topics, partitions, brokers and errors. */
   readonly names = new Interned<string>();
   private readonly times: Float64Array[] = [];
   private readonly fields: Int32Array[] = [];
@@ -90,13 +77,15 @@ export class SendTable {
     return sourceId < 0 ? id : this.originOf(sourceId);
   }
 
-  add(sender: Sender, { probeOf, sourceId }: SendEvent, timeUs: number): void {
+  add(sender: Sender, { probeOf, sourceId, topic }: SendEvent, eventId: number, timeUs: number): void {
     const id = this.count++;
     if (id % ROWS_PER_PAGE === 0) {
       this.times.push(new Float64Array(ROWS_PER_PAGE * Time.Count).fill(-1));
       this.fields.push(new Int32Array(ROWS_PER_PAGE * Field.Count).fill(-1));
     }
     this.setTime(id, Time.Sent, timeUs);
+    this.setField(id, Field.SentId, eventId);
+    this.setField(id, Field.Topic, this.names.numberOf(topic));
     this.setField(id, Field.Sender, this.senders.numberOf(sender));
     const { transaction } = sender;
     if (transaction !== undefined) {
@@ -112,13 +101,8 @@ export class SendTable {
     this.setField(id, Field.Partition, this.names.numberOf(probeOf));
   }
 
-  recordResult(
-    id: number,
-    error: SendError,
-    partition: TopicPartition | undefined,
-    offset: number,
-    timeUs: number,
-  ): void {
+  recordResult({ sendId: id, error, partition, offset }: SendResultEvent, eventId: number, timeUs: number): void {
+    this.setField(id, Field.ResultId, eventId);
     this.setTime(id, Time.Result, timeUs);
     this.setField(id, Field.Result, this.names.numberOf(error));
     this.setField(id, Field.Offset, offset);
@@ -126,13 +110,23 @@ export class SendTable {
       this.setField(id, Field.Partition, this.names.numberOf(partition));
   }
 
-  recordAppend(id: number, partition: TopicPartition, append: LeaderAppend): void {
+  recordBatchEvent(observation: Observation<RecordEvent>): void {
+    const { kind, sendId } = observation.event;
+    if (kind === "record-retried" && !this.healthCheckIds.has(sendId)) this.retryCount++;
+    const known = getOrCreate(this.batchEvents, sendId, (): Observation<RecordEvent>[] => []);
+    if (!known.some(({ event }) => event.kind === kind)) known.push(observation);
+  }
+
+  recordAppend(append: LogEntry): void {
+    const { code: id, partition } = append;
     if (this.time(id, Time.Appended) >= 0) {
-      getOrCreate(this.laterAppends, id, (): LeaderAppend[] => []).push(append);
+      getOrCreate(this.laterAppends, id, (): LogEntry[] => []).push(append);
       return;
     }
     this.setTime(id, Time.Appended, append.timeUs);
-    this.setField(id, Field.Partition, this.names.numberOf(partition));
+    this.setField(id, Field.AppendedId, append.id);
+    this.setField(id, Field.Log, this.logs.numberOf(partition));
+    this.setField(id, Field.Partition, this.names.numberOf(partition.name));
     this.setField(id, Field.Leader, this.names.numberOf(append.node));
     this.setField(id, Field.AppendedOffset, append.offset);
     this.setField(id, Field.LeaderEpoch, append.leaderEpoch);
@@ -201,6 +195,29 @@ export class Send {
     return this.table.time(this.id, Time.Sent);
   }
 
+  get sent(): Observation<SendEvent> {
+    const { id: sendId, topic, sender, sentUs: timeUs } = this;
+    const event = { kind: "send", sendId, topic, probeOf: undefined, sourceId: this.source?.id } as const;
+    return { id: this.table.field(sendId, Field.SentId), timeUs, node: sender.name, event };
+  }
+
+  /** Its callback, if that has run. */
+  get callback(): Observation<SendResultEvent> | undefined {
+    const { id: sendId, result: error, partition, offset, sender, resultUs: timeUs } = this;
+    const id = this.table.field(sendId, Field.ResultId);
+    return error && { id, timeUs, node: sender.name, event: { kind: "send-result", sendId, error, partition, offset } };
+  }
+
+  get topic(): string {
+    return this.name(Field.Topic) as string;
+  }
+
+  /** The partition to which it was first appended, in whichever life of its topic that was. */
+  get log(): PartitionHistory | undefined {
+    const number = this.table.field(this.id, Field.Log);
+    return number < 0 ? undefined : this.table.logs.values[number];
+  }
+
   get partition(): TopicPartition | undefined {
     return this.name(Field.Partition);
   }
@@ -240,25 +257,27 @@ export class Send {
   }
 
   /** Each time that a leader wrote the record, in order. */
-  get appends(): LeaderAppend[] {
-    const { table, id } = this;
-    const node = this.name(Field.Leader);
-    if (node === undefined) return [];
+  get appends(): LogEntry[] {
+    const { table, id, log: partition } = this;
+    if (partition === undefined) return [];
     const first = {
+      id: table.field(id, Field.AppendedId),
       timeUs: table.time(id, Time.Appended),
-      node,
+      node: this.name(Field.Leader) as string,
+      partition,
       offset: table.field(id, Field.AppendedOffset),
       leaderEpoch: table.field(id, Field.LeaderEpoch),
+      code: id,
     };
     return [first, ...(table.laterAppends.get(id) ?? [])];
   }
 
-  get firstRetry(): Entry<RetryEvent> | undefined {
-    return this.table.firstRetries.get(this.id);
+  first(kind: RecordEvent["kind"]): Observation<RecordEvent> | undefined {
+    return this.table.batchEvents.get(this.id)?.find(({ event }) => event.kind === kind);
   }
 
   /** The last time that a leader wrote the record at this offset. */
-  appendAt(offset: number): LeaderAppend | undefined {
+  appendAt(offset: number): LogEntry | undefined {
     return this.appends.findLast((append) => append.offset === offset);
   }
 

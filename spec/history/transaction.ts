@@ -1,16 +1,18 @@
+import type { Observation, TransactionEvent } from "./events.ts";
 import type { Sender } from "./send.ts";
 
 /** One transaction, as its application saw it. */
 export interface Transaction {
   readonly sender: Sender;
+  readonly begin: Observation<TransactionEvent>;
   readonly sendIds: number[];
-  /** The last call that it made to end it, and when. */
-  intent: "commit" | "abort" | undefined;
-  intentUs: number;
-  /** Whether it ever asked to commit. A commit that fails is followed by an abort. */
+  /** Its first call to end it, and its last. A commit that fails is followed by an abort. */
+  firstCall: Observation<TransactionEvent> | undefined;
+  lastCall: Observation<TransactionEvent> | undefined;
   wasCommitAsked: boolean;
-  /** Set when that call returned. */
+  /** Set when the last call returned. */
   outcome: "committed" | "aborted" | undefined;
+  outcomeUs: number;
   /** As on its batches in the log, or -1 while there are none. */
   producerId: number;
 }

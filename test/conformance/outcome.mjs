@@ -1,8 +1,8 @@
 // What is compared of a run, simulated or real. Both are judged here, by the same checkers, from the same kind of history.
 
 import { MS } from "../../dist/sim/time.js";
-import { check } from "../../dist/spec/checkers/check.js";
 import { History } from "../../dist/spec/history/history.js";
+import { check } from "../../dist/spec/judgement.js";
 
 /** The error that an event shows a client to have met, if any. */
 export function errorIn(event) {

@@ -1,8 +1,8 @@
 // Builds short literal histories of one partition, t-0, for testing the checkers without the model.
 
 import { describe, expect, test } from "vitest";
-import { check } from "../../spec/checkers/check.ts";
 import { History } from "../../spec/history/history.ts";
+import { check } from "../../spec/judgement.ts";
 
 const partition = "t-0";
 const SECOND = 1_000_000;

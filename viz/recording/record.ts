@@ -7,8 +7,8 @@ import { planOf } from "../../scenarios/plan/plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import type { Tracer } from "../../sim/trace.ts";
-import type { Terms } from "../../spec/checkers/terms.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
 import { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
 import { MAX_ROWS, tooLargeToDraw } from "./row-writer.ts";
@@ -83,7 +83,7 @@ export function recordingOf(
     seed: result?.seed ?? scenario.seed ?? 1,
     source: stringify(scenario, { lineWidth: 120, aliasDuplicateObjects: false }),
     hasFlushes,
-    verdict: result === null ? undefined : verdictOf(scenario, result, recorder.history, terms),
+    verdict: result === null ? undefined : verdictOf(scenario, result, recorder, terms),
     failure: result === null ? "the run ended with no verdict" : undefined,
   };
 }

@@ -6,14 +6,13 @@
 import type { AppendEvent } from "../../model/protocol/events.ts";
 import { brokerHost, isInternal, METADATA_PARTITION } from "../../model/protocol/names.ts";
 import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
-import { narrate } from "../../report/narration.ts";
+import { narrate } from "../../report/narrator/sentences.ts";
 import type { EventEntry, TraceEntry } from "../../sim/trace.ts";
-import type { Entry, RunEvent } from "../../spec/history/events.ts";
+import type { Observation, RunEvent } from "../../spec/history/events.ts";
 import { History } from "../../spec/history/history.ts";
 import { NumberList } from "../../spec/history/number-list.ts";
 import { BeliefWriter } from "./belief-writer.ts";
 import { messageCells } from "./message-cells.ts";
-import { plainText } from "./milestone-text.ts";
 import type { Milestone, Recording } from "./recording.ts";
 import { type Cells, RowWriter } from "./row-writer.ts";
 import { Kind, Marker, NONE } from "./rows.ts";
@@ -22,10 +21,12 @@ export class Recorder {
   readonly history = new History();
   private readonly rows = new RowWriter();
   private readonly beliefs = new BeliefWriter(this.rows);
-  private readonly milestones: { readonly row: number; readonly entry: Entry }[] = [];
+  private readonly milestones: { readonly row: number; readonly observation: Observation<RunEvent> }[] = [];
   private readonly faultRows = new Map<number, number>();
   /** For each step that is over, the row that stands for it as a cause. */
   private readonly stepRows = new NumberList(Int32Array);
+  /** By event id: its first row or, for one that has none, the row before it. */
+  readonly eventRows = new NumberList(Int32Array);
   private step = NONE;
   /** The row that caused the step under way, the one that opened it, and the one that stands for it so far. */
   private causeRow = NONE;
@@ -52,11 +53,14 @@ export class Recorder {
         });
         return;
       }
-      case "event":
+      case "event": {
+        const firstRow = this.rows.count;
         this.history.add(entry.event, entry.node, entry.timeUs);
         this.addEvent(entry);
+        this.eventRows.push(Math.min(firstRow, this.rows.count - 1));
         this.beliefs.addEvent(entry);
         return;
+      }
       default:
         return;
     }
@@ -64,12 +68,9 @@ export class Recorder {
 
   finish(): Pick<Recording, "rows" | "words" | "milestones"> {
     this.beliefs.endStep();
-    // Narration finds an entry in the history by its identity.
-    const known = new Map(this.history.milestones.map((entry) => [entry.event, entry]));
-    const isKRaft = this.history.milestones.some(({ event }) => event.kind === "quorum-role");
-    const milestones = this.milestones.map(({ row, entry }): Milestone => {
-      const text = narrate(known.get(entry.event) ?? entry, this.history)?.[1];
-      return { row, event: entry.event, text: text ?? plainText(entry, isKRaft), isNarrated: text !== undefined };
+    const milestones = this.milestones.map(({ row, observation }): Milestone => {
+      const { text, rank } = narrate(observation, this.history);
+      return { row, event: observation.event, text, isNarrated: rank !== undefined };
     });
     return { rows: this.rows.finish(), words: this.rows.words.values, milestones };
   }
@@ -140,6 +141,11 @@ export class Recorder {
       case "segment-roll":
         put(Kind.Chore, { name: event.kind, partition });
         break;
+      // A message's own row shows these.
+      case "produce-refused":
+      case "commit-answered":
+      case "offsets-fetched":
+      case "sequence-misused":
       case "pass":
       case "final-log":
         break;
@@ -159,7 +165,10 @@ export class Recorder {
     if (event.kind === "process-start" && this.headRow === NONE) this.causeRow = NONE;
     const row = this.put(Kind.Milestone, entry, { partition, value: this.milestones.length });
     if (event.kind === "fault-start") this.faultRows.set(event.index, row);
-    this.milestones.push({ row, entry });
+    this.milestones.push({
+      row,
+      observation: { id: this.eventRows.length, timeUs: entry.timeUs, node: entry.node, event },
+    });
   }
 }
 

@@ -1,8 +1,8 @@
 // All that the pictures need of one run. It is plain data, so it can leave a worker or sit in a page.
 
+import type { StoryStep } from "../../report/narrator/story.ts";
 import type { RecordCounts } from "../../report/result.ts";
-import type { StoryStep } from "../../report/story.ts";
-import type { AnomalyKind } from "../../spec/checkers/violation.ts";
+import type { AnomalyKind } from "../../spec/detect/instances.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
 import type { Rows } from "./rows.ts";
 
@@ -15,6 +15,11 @@ export interface Milestone {
   readonly isNarrated: boolean;
 }
 
+export interface RecordedStep extends Omit<StoryStep, "eventId"> {
+  /** That of its event. A story that 0.2.0 or earlier saved in a trace names no events. */
+  readonly row: number | undefined;
+}
+
 /** One kind of anomaly, with the instance that its story is about. */
 export interface RecordedAnomaly {
   readonly kind: AnomalyKind;
@@ -25,7 +30,7 @@ export interface RecordedAnomaly {
   readonly sendId: number | undefined;
   /** The records in all its instances. */
   readonly sendIds: readonly number[];
-  readonly story: readonly StoryStep[];
+  readonly story: readonly RecordedStep[];
 }
 
 export interface Verdict {
@@ -34,7 +39,7 @@ export interface Verdict {
   readonly events: number;
   /** The main anomaly comes first. */
   readonly findings: readonly RecordedAnomaly[];
-  readonly story: readonly StoryStep[];
+  readonly story: readonly RecordedStep[];
   readonly notes: readonly string[];
 }
 

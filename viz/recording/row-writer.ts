@@ -1,6 +1,6 @@
 import { number } from "../../report/words/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
-import { Interned } from "../../spec/history/send.ts";
+import { Interned } from "../../spec/history/interned.ts";
 import { blankRows, COLUMNS, type Kind, mapColumns, NONE, type Rows } from "./rows.ts";
 
 /** The table alone then takes 318 MB, which a browser's tab can hold. */

@@ -1,74 +1,55 @@
-// A run's result names its anomalies. The checkers, run again on the trace, say which records they concern.
+// A run's result names its anomalies. The judge, run again on the trace, says which records they concern.
 
+import { blame } from "../../report/anomaly.ts";
+import { type StoryStep, tellStory } from "../../report/narrator/story.ts";
 import type { RunResult } from "../../report/result.ts";
-import { tellStory } from "../../report/story.ts";
-import { blame } from "../../report/text.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { MS } from "../../sim/time.ts";
-import { type AnomalyGroup, check } from "../../spec/checkers/check.ts";
-import { coordinatorPartitionsOf, type Terms } from "../../spec/checkers/terms.ts";
-import type { Violation } from "../../spec/checkers/violation.ts";
-import type { History } from "../../spec/history/history.ts";
-import type { RecordedAnomaly, Verdict } from "./recording.ts";
+import { sendIdOf } from "../../spec/detect/instances.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
+import { judgeRun } from "../../spec/judgement.ts";
+import type { Recorder } from "./recorder.ts";
+import type { RecordedAnomaly, RecordedStep, Verdict } from "./recording.ts";
 
-/** `terms` are those of a run with real programs, which its scenario cannot give. */
+/** `given` are the terms of a run with real programs, which its scenario cannot give. */
 export function verdictOf(
   scenario: Scenario,
   result: Omit<RunResult, "scenario">,
-  history: History,
-  terms?: Terms,
+  { history, eventRows }: Recorder,
+  given?: Terms,
 ): Verdict {
-  const { digest, records, events, story, anomalies, unfiredFaults } = result;
-  const { instances, coordinators } = anomalies.length === 0 ? NO_INSTANCES : instancesIn(scenario, history, terms);
+  const { digest, records, events, story, anomalies, notes } = result;
+  const terms = anomalies.length === 0 ? undefined : (given ?? termsOfScenario(scenario));
+  const groups = terms === undefined ? [] : judgeRun(history, terms).anomalies;
+  const placed = (steps: readonly StoryStep[]): RecordedStep[] =>
+    steps.map(({ timeMs, text, eventId }) => ({ timeMs, text, row: eventRows.at(eventId) }));
   const findings = anomalies.map((anomaly, index): RecordedAnomaly => {
-    const { example, violations = [] } = instances.find(({ kind }) => kind === anomaly.kind) ?? {};
+    const { example, instances = [] } = groups.find(({ kind }) => kind === anomaly.kind) ?? {};
     return {
       kind: anomaly.kind,
       summary: anomaly.summary,
       blame: blame(anomaly),
-      timeUs: example?.timeUs ?? Math.round((story.at(-1)?.timeMs ?? 0) * MS),
-      partition: example?.partition,
-      sendId: example && sendIdOf(example),
-      sendIds: violations.flatMap((violation) => sendIdOf(violation) ?? []),
-      story: index === 0 || example === undefined ? story : tellStory(history, example, coordinators),
+      timeUs: example?.instance.timeUs ?? Math.round((story.at(-1)?.timeMs ?? 0) * MS),
+      partition: example?.instance.partition.name,
+      sendId: example && sendIdOf(example.instance),
+      sendIds: instances.flatMap(({ instance }) => sendIdOf(instance) ?? []),
+      story: placed(
+        index === 0 || example === undefined || terms === undefined ? story : tellStory(example, history, terms),
+      ),
     };
   });
-  const unfired = unfiredFaults.map(({ index, reason }) => `Fault ${index + 1} never fired: ${reason}.`);
-  return { digest, records, events, findings, story, notes: [...unfired, ...result.notes] };
+  return { digest, records, events, findings, story: placed(story), notes };
 }
 
-interface Checked {
-  readonly instances: readonly AnomalyGroup[];
-  readonly coordinators: readonly string[];
-}
-
-const NO_INSTANCES: Checked = { instances: [], coordinators: [] };
-
-function instancesIn(scenario: Scenario, history: History, given: Terms | undefined): Checked {
+function termsOfScenario(scenario: Scenario): Terms | undefined {
   try {
-    const terms = given ?? termsOf(planOf(scenario, {}));
-    return { instances: check(history, terms).anomalies, coordinators: coordinatorPartitionsOf(terms) };
+    return termsOf(planOf(scenario, {}));
   } catch (error) {
     // A saved trace may come from a scenario that names its owner's plugins, which cannot be planned here.
-    if (error instanceof ScenarioError) return NO_INSTANCES;
+    if (error instanceof ScenarioError) return undefined;
     throw error;
-  }
-}
-
-function sendIdOf(violation: Violation): number | undefined {
-  switch (violation.kind) {
-    case "diverged-replicas":
-      return [violation.follower.sendId, violation.leader.sendId].find((sendId) => sendId >= 0);
-    case "duplicate-write":
-      return violation.again.send.id;
-    case "duplicate-processing":
-      return violation.again.input.id;
-    case "torn-transaction":
-      return violation.visible.id;
-    default:
-      return "send" in violation ? violation.send.id : undefined;
   }
 }

@@ -1,11 +1,9 @@
-// Ties each step of a story, which is a time and a sentence, to the row and the node that it is about.
+// Pins each step of a story on its event's row, and on the node that it is about.
 
-import { greatest, range } from "d3";
 import { brokerHost } from "../../model/protocol/names.ts";
-import type { StoryStep } from "../../report/story.ts";
 import { MS } from "../../sim/time.ts";
-import type { RecordedAnomaly } from "../recording/recording.ts";
-import { Kind, NONE } from "../recording/rows.ts";
+import type { RecordedAnomaly, RecordedStep } from "../recording/recording.ts";
+import { NONE } from "../recording/rows.ts";
 import type { Life } from "./life.ts";
 import type { Run } from "./run.ts";
 import { sentenceOf, tagOf } from "./sentences.ts";
@@ -20,17 +18,15 @@ export interface Pin {
   readonly isVerdict: boolean;
 }
 
-const NOT_EVENTS: readonly number[] = [Kind.Request, Kind.Response, Kind.Told, Kind.OwnIsr];
-
 export function pinAt(run: Run, row: number, text: string = sentenceOf(run, row)): Pin {
   const node = subjectOf(run, row, sentenceOf(run, row));
   return { row, timeUs: run.timeOf(row), node, text, tag: tagFor(run, row, node), isVerdict: false };
 }
 
-export function pinsOf(run: Run, story: readonly StoryStep[], finding: RecordedAnomaly | undefined): Pin[] {
-  return story.map(({ timeMs, text }, index): Pin => {
+export function pinsOf(run: Run, story: readonly RecordedStep[], finding: RecordedAnomaly | undefined): Pin[] {
+  return story.map(({ timeMs, text, row: own }, index): Pin => {
     const timeUs = Math.round(timeMs * MS);
-    const row = rowOf(run, timeUs, text);
+    const row = own ?? run.rowAt(timeUs);
     const isVerdict = finding !== undefined && index === story.length - 1;
     const isAtRow = timeUs - run.timeOf(row) <= 1;
     const loss = /back without offsets? \S+/.exec(text)?.[0];
@@ -38,20 +34,6 @@ export function pinsOf(run: Run, story: readonly StoryStep[], finding: RecordedA
     const tag = isVerdict ? finding.kind : (loss ?? (isAtRow ? tagFor(run, row, node) : ""));
     return { row, timeUs: isAtRow ? run.timeOf(row) : timeUs, node, text, tag, isVerdict };
   });
-}
-
-/** Of the events in that instant, the one whose own sentence is most like the story's. A story may tell one a microsecond late. */
-function rowOf(run: Run, timeUs: number, text: string): number {
-  const stems = (sentence: string): string[] =>
-    sentence.split(/[ ,;:]+/).map((word) => word.replace(/(?<=^[a-z]{5})[a-z]+$/, ""));
-  const told = new Set(stems(text));
-  const likeness = (row: number): number => {
-    const own = stems(sentenceOf(run, row));
-    return own.filter((stem) => told.has(stem)).length / (own.length + told.size);
-  };
-  const candidates = range(run.firstRowFrom(timeUs - 1), run.rowAt(timeUs) + 1);
-  const events = candidates.filter((row) => !NOT_EVENTS.includes(run.cell("kind", row)));
-  return greatest(events, likeness) ?? run.rowAt(timeUs);
 }
 
 /** A deposed controller's election is pinned on the controller. */

@@ -1,0 +1,97 @@
+// The changes that are worth trying for each cause. Each list is one way to cure it, the mildest change first.
+
+import { OFFSETS_TOPIC, TRANSACTION_TOPIC } from "../model/protocol/names.ts";
+import type { Overrides } from "../scenarios/schema/overrides.ts";
+import type { Config, Scenario } from "../scenarios/schema/scenario.ts";
+import type { Excuse } from "../spec/judge/guarantees.ts";
+
+type Cure = readonly Overrides[];
+
+function set(...configs: Config[]): Cure {
+  return configs.map((settings) => ({ settings }));
+}
+
+const SAFE_WRITES: Config = { acks: "all", "min.insync.replicas": 2, "unclean.leader.election.enable": false };
+const ACKS = set({ acks: "all" }, SAFE_WRITES, { acks: "all", "flush.messages": 1 });
+const IDEMPOTENCE: Config = { "enable.idempotence": true, acks: "all" };
+const EARLIEST = set({ "auto.offset.reset": "earliest" });
+const SMALLER_POLLS = set({ "max.poll.records": 10 }, { "max.poll.records": 1 });
+const REPLICATED_OFFSETS = set(
+  { "offsets.topic.replication.factor": 3 },
+  { "offsets.topic.replication.factor": 3, "min.insync.replicas": 2 },
+);
+const REPLICATED_TRANSACTIONS = set(
+  { "transaction.state.log.replication.factor": 3, "transaction.state.log.min.isr": 2 },
+  { "transaction.state.log.replication.factor": 3 },
+);
+const QUICK_FAILOVER: Config = { "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 };
+const LARGE_BYTES = 100_000_000;
+
+const CURES: Readonly<Partial<Record<Excuse, readonly Cure[]>>> = {
+  "acks-0": [ACKS],
+  "acks-1": [ACKS],
+  "unclean-election": [set({ "unclean.leader.election.enable": false }, { "min.insync.replicas": 2 }, SAFE_WRITES)],
+  "disk-loss": [set({ "min.insync.replicas": 2 }, { "flush.messages": 1 })],
+  "commit-acks": [set({ "offsets.commit.required.acks": -1 })],
+  retries: [set(IDEMPOTENCE, { retries: 0 })],
+  "retries-in-flight": [set(IDEMPOTENCE, { "max.in.flight.requests.per.connection": 1 })],
+  "unconfirmed-send": [set({ acks: "all", retries: 2147483647, "max.in.flight.requests.per.connection": 1 })],
+  "application-resend": [set({ "transactional.id": "app" })],
+  "offset-reset": [[...EARLIEST, ...set({ "unclean.leader.election.enable": false })]],
+  "no-reset-policy": [EARLIEST],
+  retention: [set({ "retention.ms": -1, "retention.bytes": -1 })],
+  "commit-before-processing": [[{ commit: "background-stored" }, { commit: "finished" }, { commit: "sync" }]],
+  "commit-after-processing": [
+    [
+      { sink: "with-offsets", commit: "none" },
+      { sink: "unique-key" },
+      ...set({ "transactional.id": "app", acks: "all", "isolation.level": "read_committed" }),
+    ],
+  ],
+  "no-commits": [[{ commit: "per-record" }, { sink: "with-offsets" }, { sink: "unique-key" }]],
+  "duplicate-input": [set(IDEMPOTENCE, { "isolation.level": "read_committed" })],
+  "offsets-expired": [set({ "offsets.retention.minutes": 525_600 })],
+  "max-poll-interval": [SMALLER_POLLS, set({ "max.poll.interval.ms": 3_600_000 })],
+  "transaction-timeout": [SMALLER_POLLS, set({ "transaction.timeout.ms": 900_000 })],
+  "transactional-id-expired": [
+    set({ "transactional.id.expiration.ms": 604_800_000 }, { "transactional.id.expiration.ms": 2147483647 }),
+  ],
+  "min-isr-above-replicas": [set({ "min.insync.replicas": 1 }, { "transaction.state.log.min.isr": 1 })],
+  "offsets-topic-replicas": [REPLICATED_OFFSETS],
+  "transaction-log-replicas": [REPLICATED_TRANSACTIONS],
+  "fetch-size": [
+    set(
+      { "max.partition.fetch.bytes": LARGE_BYTES },
+      { "fetch.message.max.bytes": LARGE_BYTES },
+      { "replica.fetch.max.bytes": LARGE_BYTES },
+    ),
+  ],
+  "short-timeout": [set({ "request.timeout.ms": 305_000 })],
+  batching: [set({ "linger.ms": 0 }, { "fetch.min.bytes": 1 })],
+  "slow-disk": [set({ "replica.lag.time.max.ms": 3000 })],
+  "faults-in-force": [
+    set(
+      { "zookeeper.session.timeout.ms": 4000, ...QUICK_FAILOVER },
+      { "broker.session.timeout.ms": 4000, "broker.heartbeat.interval.ms": 1000, ...QUICK_FAILOVER },
+    ),
+  ],
+};
+
+/** `topics` are those that the judge's evidence is about. Data that a coordinator's topic lost is kept by that topic's settings. */
+export function curesFor(cause: Excuse, topics: readonly string[], { brokers = 3 }: Scenario): readonly Cure[] {
+  if (cause === "too-few-brokers") {
+    const count = typeof brokers === "number" ? brokers : brokers.length;
+    const offsets = { "offsets.topic.replication.factor": count };
+    const transactions = {
+      "transaction.state.log.replication.factor": count,
+      "transaction.state.log.min.isr": Math.max(1, count - 1),
+    };
+    return [set(topics.includes(OFFSETS_TOPIC) ? offsets : transactions, { ...offsets, ...transactions })];
+  }
+  const own = [
+    ...(topics.includes(OFFSETS_TOPIC) ? REPLICATED_OFFSETS : []),
+    ...(topics.includes(TRANSACTION_TOPIC) ? REPLICATED_TRANSACTIONS : []),
+  ];
+  const cures = CURES[cause] ?? [];
+  return cause === "disk-loss" ? [[...own, ...cures.flat()]] : cures;
+}

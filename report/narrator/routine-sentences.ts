@@ -1,0 +1,92 @@
+// A sentence for each milestone that is no news by itself. It is told only as evidence, or when a reader of a timeline steps onto it.
+
+import { brokerHost, nodeHost } from "../../model/protocol/names.ts";
+import type { Observation } from "../../spec/history/events.ts";
+import type { History } from "../../spec/history/history.ts";
+import { counted, isrText, listed, offsetRange, seconds } from "../words/phrases.ts";
+
+const PHASE_TEXT = {
+  faults: "the cluster is up, and the clients start",
+  heal: "the load stops, and every fault is ended",
+  "final-read": "each partition's log is read for the last time",
+  end: "the run ends",
+} as const;
+
+export function routineSentence({ id, node, event }: Observation, history: History): string {
+  const isKRaft = history.all("quorum-role").length > 0;
+  switch (event.kind) {
+    case "process-start":
+      return `the process of ${node} starts`;
+    case "process-down":
+      return `the process of ${node} is gone`;
+    case "exit":
+      return `${node} finishes shutting down`;
+    case "phase":
+      return PHASE_TEXT[event.phase];
+    case "logs-loaded":
+      return `${node} finds ${counted(event.logs.length, "log")} on its disk${event.cleanShutdown ? ", after a clean shutdown" : ""}`;
+    case "broker-started":
+      return `${node} is ready for requests`;
+    case "broker-registered":
+      return `${brokerHost(event.brokerId)} ${isKRaft ? "is unfenced" : "registers in ZooKeeper"}`;
+    case "broker-unregistered":
+      return `${brokerHost(event.brokerId)} ${isKRaft ? "is fenced" : "drops out of ZooKeeper's list of brokers"}`;
+    case "broker-failure":
+    case "broker-startup":
+      return `the controller, ${node}, sees ${listed(event.brokerIds.map(brokerHost))} ${event.kind === "broker-failure" ? "go" : "arrive"}`;
+    case "quorum-role":
+      return `${node} is ${event.role === "follower" ? `a follower of ${nodeHost(event.leaderId)}` : event.role} in epoch ${event.epoch} of the controller quorum`;
+    case "quorum-truncate":
+      return `${node} cuts its copy of the metadata log from offset ${event.previousEndOffset} back to ${event.offset}`;
+    case "controller-resigned":
+      return `${node} stops acting as the controller`;
+    case "become-leader":
+      return `${node} starts to lead ${event.partition} in epoch ${event.leaderEpoch}, with LEO ${event.logEndOffset} and HW ${event.highWatermark}`;
+    case "become-follower":
+      return `${node} follows ${event.leader < 0 ? "nobody" : brokerHost(event.leader)} for ${event.partition} in epoch ${event.leaderEpoch}, with LEO ${event.logEndOffset} and HW ${event.highWatermark}`;
+    case "partition-state":
+      return `${isKRaft ? "the metadata log" : "ZooKeeper"} has ${event.partition} in epoch ${event.state.leaderEpoch}, with leader ${event.state.leader} and ISR ${isrText(event.state.isr)}`;
+    case "assignment":
+      return `${event.topic} is assigned ${counted(event.replicas.length, "partition")} of ${counted(event.replicas[0]?.length ?? 0, "replica")}`;
+    case "log-start":
+      return `retention moves the start of ${event.partition} on ${node} to offset ${event.offset}`;
+    case "replica-deleted":
+      return `${node} deletes its replica of ${event.partition}`;
+    case "control-refused":
+      return `${node} refuses ${event.api} from ${brokerHost(event.controllerId)} with ${event.error}`;
+    case "subscribe":
+      return `${node} subscribes, ${event.group === null ? "with no group" : `in group ${event.group}`}`;
+    case "position":
+      return `${node} sets its position in ${event.partition} to offset ${event.offset}`;
+    case "rebalance-start":
+      return `group ${event.group} starts to rebalance: ${event.reason}`;
+    case "member-removed":
+      return `${event.clientId} leaves group ${event.group}`;
+    case "coordinator-loaded":
+      return `${node} loads ${event.partition}, which is empty`;
+    case "records-missing":
+      return `${node} comes back without ${offsetRange(event.logEndOffset, event.previousEndOffset)} of ${event.partition}`;
+    case "request-timeout":
+      return `${node} gives up waiting for ${event.api === undefined ? "a connection to" : `the answer to its ${event.api} request from`} ${nodeHost(event.brokerId)}`;
+    case "slow-write": {
+      const { leader, isr = [] } =
+        history.allPartitions.get(event.partition)?.states.findLast((each) => each.id < id)?.event.state ?? {};
+      const role =
+        brokerHost(leader ?? -1) === node
+          ? "it is the leader, so the answer waits"
+          : isr.map(brokerHost).includes(node)
+            ? "it is still in the ISR, so the high watermark waits"
+            : "it is out of the ISR";
+      return `an append to ${event.partition} on ${node} waits ${seconds(event.waitUs)} for the disk; ${role}`;
+    }
+    case "transaction-error":
+      return `the producer of ${node} gets ${event.error}, and must ${event.severity === "fatal" ? "close" : "abort its transaction"}`;
+    case "action-failed":
+      return `the operator's action fails with ${event.error}`;
+    case "fault-start":
+    case "fault-end":
+      return `the ${event.spec.do} of ${listed(event.targets)} ${event.kind === "fault-start" ? "starts" : "ends"}, and changes nothing`;
+    default:
+      return `${node}: ${event.kind}`;
+  }
+}

@@ -1,0 +1,205 @@
+// The one narrator: a sentence for any observation and, for a milestone that is news, how much it matters.
+
+import type { PartitionStateEvent, PositionEvent, TruncateEvent } from "../../model/protocol/events.ts";
+import { brokerHost, isInternal, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import type { Observation } from "../../spec/history/events.ts";
+import type { History } from "../../spec/history/history.ts";
+import { NO_RECORD } from "../../spec/history/replica-history.ts";
+import { entryName, failureText, isrText, listed, offsetRange } from "../words/phrases.ts";
+import { faultText } from "./fault-sentences.ts";
+import { type RecordNames, recordSentence } from "./record-sentences.ts";
+import { routineSentence } from "./routine-sentences.ts";
+
+/** When a story is too long, the steps with the highest number go first. */
+export const Rank = { Election: 0, Cause: 1, Consequence: 2, Background: 3 } as const;
+export type Rank = (typeof Rank)[keyof typeof Rank];
+
+export interface Narration {
+  readonly text: string;
+  /** Undefined if it is no news. */
+  readonly rank?: Rank;
+}
+
+type News = readonly [rank: Rank, text: string];
+
+export function narrate(observation: Observation, history: History): Narration {
+  const [rank, text] = newsOf(observation, history) ?? [];
+  if (text !== undefined) return { rank, text };
+  const { sends } = history;
+  const names: RecordNames = {
+    nameOf: (code) => (code === NO_RECORD ? "a coordinator's record" : entryName(code, sends)),
+    recordIdOf: (sendId) => history.send(sendId).recordId,
+  };
+  return { text: recordSentence(observation.event, observation.node, names) ?? routineSentence(observation, history) };
+}
+
+function newsOf(observation: Observation, history: History): News | undefined {
+  const { event, node } = observation;
+  switch (event.kind) {
+    case "fault-start":
+    case "fault-end": {
+      const text = faultText(observation, event, history);
+      return text === undefined ? undefined : [event.kind === "fault-start" ? Rank.Cause : Rank.Background, text];
+    }
+    case "partition-state":
+      return stateChange(observation.id, event, history);
+    case "truncate":
+      return [Rank.Background, truncation(node, event)];
+    case "controller-elected":
+      return [
+        Rank.Consequence,
+        `${nodeHost(event.brokerId)} becomes the controller, in controller epoch ${event.controllerEpoch}`,
+      ];
+    case "preferred-election":
+      return [Rank.Background, `the controller, ${node}, takes up a preferred election for ${event.partition}`];
+    case "session-expired":
+      return [
+        Rank.Background,
+        node === ZOOKEEPER_HOST
+          ? `the ZooKeeper session of ${event.host} expires`
+          : `the session of ${event.host} expires, and ${node} fences it`,
+      ];
+    case "unclean-shutdown":
+      return [
+        Rank.Consequence,
+        `${brokerHost(event.brokerId)} registers after an unclean shutdown, so it is no eligible leader`,
+      ];
+    case "quorum-role":
+      return event.role === "resigned"
+        ? [Rank.Background, `${node} resigns as leader of the controller quorum`]
+        : undefined;
+    case "control-refused":
+      return event.api === "LeaderAndIsr"
+        ? [Rank.Consequence, `${node} refuses new state from ${brokerHost(event.controllerId)} with ${event.error}`]
+        : undefined;
+    case "isr-update-failed":
+      return [
+        Rank.Cause,
+        `${node} fails to set the ISR of ${event.partition} to ${isrText(event.isr)} from its version ${event.partitionEpoch}: ${event.error}`,
+      ];
+    case "fetcher-failed":
+      return [
+        Rank.Cause,
+        `${node} stops copying ${event.partition}: the leader's batch at ${event.baseOffset} overlaps its log, which ends at ${event.logEndOffset}`,
+      ];
+    case "exit":
+      return event.reason === "stopped"
+        ? undefined
+        : [node.startsWith("broker-") ? Rank.Background : Rank.Consequence, `${node} exits: ${event.reason}`];
+    case "position":
+      return move(node, event, history);
+    case "consumer-failed":
+      return [Rank.Cause, `${node} stops with ${failureText(event)}`];
+    case "assignment": {
+      const count = event.replicas[0]?.length ?? 0;
+      return isInternal(event.topic) && count === 1
+        ? [Rank.Cause, `${event.topic} is created with 1 replica of each partition`]
+        : undefined;
+    }
+    case "internal-topic-refused":
+      return [
+        Rank.Cause,
+        `${node} cannot create ${event.topic}: its ${event.replicationFactor} replicas need as many brokers`,
+      ];
+    case "transactional-id-expired":
+      return [
+        Rank.Cause,
+        `${node} forgets the transactional id ${event.transactionalId}, which has been idle for transactional.id.expiration.ms`,
+      ];
+    case "topic-deleted":
+      return [Rank.Cause, `${event.topic} is gone from ${node === ZOOKEEPER_HOST ? "ZooKeeper" : "the metadata log"}`];
+    case "group-stable": {
+      const shares = event.members.map(
+        ({ clientId, partitions }) =>
+          `${clientId} has ${partitions.length > 1 ? `${partitions.length} partitions` : (partitions[0] ?? "nothing")}`,
+      );
+      const rank = event.generation === 1 ? Rank.Background : Rank.Consequence;
+      return [rank, `group ${event.group} enters generation ${event.generation}: ${listed(shares)}`];
+    }
+    case "member-removed":
+      return event.reason === "left"
+        ? undefined
+        : [
+            Rank.Consequence,
+            `${node} removes ${event.clientId} from group ${event.group}, at its ${event.reason.replace("-", " ")}`,
+          ];
+    case "poll-timeout":
+      return [Rank.Cause, `${node} has not polled for max.poll.interval.ms, and leaves group ${event.group}`];
+    case "offsets-expired":
+      return [
+        Rank.Cause,
+        `${node} drops the offsets of group ${event.group} for ${listed(event.partitions)} as too old${event.wasAbandoned ? "" : ", though the group may have members"}`,
+      ];
+    case "coordinator-loaded":
+      return event.keys.length === 0
+        ? undefined
+        : [
+            Rank.Consequence,
+            `${node} becomes the coordinator of ${listed(event.keys)}, from the log of ${event.partition}`,
+          ];
+    case "transaction-state":
+      return [
+        Rank.Consequence,
+        `${node} aborts the transaction of ${event.transactionalId}, ${event.fence === "timeout" ? "which has timed out" : "for a new producer with that id"}`,
+      ];
+    default:
+      return undefined;
+  }
+}
+
+function move(node: string, event: PositionEvent, history: History): News | undefined {
+  const { partition, reason, offset, previousOffset } = event;
+  const isFirst = history.allPartitions.get(partition)?.readers.get(history.readerOf(node))?.moves[0]?.event === event;
+  if ((isFirst && (offset === 0 || reason === "committed")) || reason === "seek") return undefined;
+  if (reason === "start") return [Rank.Cause, `${node} has no offset for ${partition}, and starts at ${offset}`];
+  if (reason === "committed")
+    return [Rank.Consequence, `${node} takes up ${partition} at its committed offset, ${offset}`];
+  const finding = reason === "truncation" ? "that the log was truncated" : "its position out of range";
+  return [Rank.Cause, `${node} finds ${finding}, and moves from offset ${previousOffset} of ${partition} to ${offset}`];
+}
+
+function truncation(node: string, { partition, rule, offset, previousEndOffset, logEndOffset }: TruncateEvent): string {
+  if (logEndOffset > previousEndOffset)
+    return `${node} has fallen behind retention, and restarts its log of ${partition} at offset ${logEndOffset}`;
+  const where = {
+    "high-watermark": "its own high watermark",
+    "leader-epoch": "the end of its epoch on the leader",
+    "out-of-range": "the leader's log",
+  }[rule];
+  return `${node} truncates ${partition} to ${where} (${logEndOffset}), dropping ${offsetRange(offset, previousEndOffset)}`;
+}
+
+function stateChange(id: number, event: PartitionStateEvent, history: History): News | undefined {
+  const { partition, state, previous, writer } = event;
+  if (previous === undefined) return undefined;
+  const isr = isrText(state.isr) + (state.elr?.length ? ` and ELR ${isrText(state.elr)}` : "");
+  const writerIsDeposed = history
+    .all("controller-elected")
+    .some((each) => each.id < id && each.event.controllerEpoch > state.controllerEpoch);
+  const deposed =
+    writerIsDeposed && state.leaderEpoch > previous.leaderEpoch
+      ? `${writer}, a deposed controller, records in ZooKeeper that `
+      : "";
+  if (state.leader !== previous.leader) {
+    if (state.leader < 0)
+      return [
+        isInternal(partition) ? Rank.Cause : Rank.Consequence,
+        `${deposed}${partition} has no leader; its ISR is ${isr}`,
+      ];
+    const isUnclean = [...history.lives, ...history.allPartitions.values()].some(
+      (each) => each.name === partition && each.uncleanElections.some((election) => election.id === id),
+    );
+    const how = isUnclean
+      ? " from outside the ISR"
+      : previous.elr?.includes(state.leader)
+        ? " from its eligible leader replicas"
+        : "";
+    return [
+      isInternal(partition) ? Rank.Background : Rank.Election,
+      `${deposed}${brokerHost(state.leader)} is elected leader of ${partition}${how}, in epoch ${state.leaderEpoch} with ISR ${isr}`,
+    ];
+  }
+  if (state.isr.length === previous.isr.length) return undefined;
+  const change = state.isr.length < previous.isr.length ? "shrinks" : "grows";
+  return [deposed ? Rank.Cause : Rank.Consequence, `${deposed}the ISR of ${partition} ${change} to ${isr}`];
+}

@@ -1,0 +1,113 @@
+// What a run was meant to examine, and did not or could not. Nothing may be concluded about these.
+
+import { HELD_BACK } from "../scenarios/faults/injector.ts";
+import type { Cluster } from "../scenarios/run/cluster.ts";
+import { groupBy } from "../sim/collections.ts";
+import { Fate } from "../spec/detect/fates.ts";
+import type { Judgement } from "../spec/judgement.ts";
+import { DOUBT_TEXT } from "./causes.ts";
+import { counted, listed } from "./words/phrases.ts";
+
+export interface Undecided {
+  readonly what: string;
+  readonly why: string;
+}
+
+export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[] {
+  return [
+    ...cluster.plan.undecided,
+    ...missedFaults(cluster)
+      .filter(({ isOptional }) => !isOptional)
+      .map(({ what, why }) => ({ what, why })),
+    ...idleProducers(cluster),
+    ...idleReaders(judgement),
+    ...unreadRecords(judgement),
+    ...judgement.anomalies.flatMap(({ kind, instances }) =>
+      [...groupBy(instances, ({ doubt }) => doubt)].flatMap(([doubt, own]) => {
+        const where = listed([...new Set(own.map(({ instance }) => instance.partition.name))]);
+        return doubt === undefined
+          ? []
+          : { what: `whether Kafka allows the ${kind} on ${where}`, why: DOUBT_TEXT[doubt] };
+      }),
+    ),
+  ];
+}
+
+export function undecidedText({ what, why }: Undecided): string {
+  return `${what}: ${why}`;
+}
+
+/** The faults that never fired, or were refused. The scenario may say that one is optional, or hold it back itself. */
+export function missedFaults({ plan, injector, history }: Cluster): (Undecided & { readonly isOptional: boolean })[] {
+  const refused = history
+    .all("action-failed")
+    .map(({ event }) => [event.index, `it was refused with ${event.error}`] as const);
+  const undeleted = history
+    .all("fault-start")
+    .filter(({ event: { spec, index } }) => spec.do === "delete-topic" && !refused.some(([other]) => other === index))
+    .filter(
+      (start) =>
+        !history.all("topic-deleted").some(({ id, event }) => id > start.id && event.topic === start.event.spec.topic),
+    )
+    .map(
+      ({ event }) =>
+        [
+          event.index,
+          `${event.spec.topic} was not deleted, which needs delete.topic.enable and, on ZooKeeper, every replica`,
+        ] as const,
+    );
+  const unfired = injector.unfiredFaults.map(
+    ({ index, reason }) => [index, `it never fired, because ${reason}`] as const,
+  );
+  return [...unfired, ...refused, ...undeleted].map(([index, why]) => {
+    const { do: kind, optional = false } = plan.faults[index]?.spec ?? {};
+    return { what: `fault ${index + 1} (${kind})`, why, isOptional: optional || why.endsWith(HELD_BACK) };
+  });
+}
+
+function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {
+  const [tried, served] = [new Set<string>(), new Set<string>()];
+  for (let id = 0; id < sends.count; id++) {
+    const { sender, isHealthCheck = true, isAcked, transaction } = sends.get(id) ?? {};
+    if (sender === undefined || isHealthCheck) continue;
+    tried.add(sender.name);
+    // A transaction that its application chose to abort has been tested too.
+    if (
+      isAcked &&
+      (transaction === undefined || transaction.outcome === (transaction.wasCommitAsked ? "committed" : "aborted"))
+    )
+      served.add(sender.name);
+  }
+  const meant = plan.producers.filter(({ recordCount, startUs }) => recordCount > 0 || startUs >= plan.loadUs);
+  return [...groupBy(meant, ({ application }) => application)].flatMap(([application, own]) => {
+    if (own.some(({ name }) => served.has(name))) return [];
+    const why = own.some(({ name }) => tried.has(name))
+      ? "none of its sends was acknowledged and committed"
+      : "it sent no record";
+    return { what: `the writes of ${application}`, why: `${why}, so nothing was tested` };
+  });
+}
+
+function idleReaders({ delivery, judge }: Judgement): Undecided[] {
+  return [...judge.terms.readers.keys()]
+    .filter((name) => !Object.hasOwn(delivery.readers, name))
+    .map((name) => ({ what: `the processing of ${name}`, why: "it processed no record, so nothing was tested" }));
+}
+
+/** Acknowledged records that only replicas other than the last leader's have, in a partition that cannot be read. */
+function unreadRecords({ fates, judge: { history } }: Judgement): Undecided[] {
+  return [...history.partitions.values()].flatMap(({ name, finalLog, lastLog, replicas }) => {
+    if (finalLog !== undefined) return [];
+    const kept = new Set(replicas.get(lastLog?.node ?? "")?.sendIds.values);
+    const { length } = history.sends.filter(
+      (send) =>
+        send.partition === name &&
+        send.isConfirmed &&
+        !send.isHealthCheck &&
+        fates.bySend[send.id] === Fate.Open &&
+        !kept.has(send.id),
+    );
+    const what = `whether ${counted(length, "acknowledged record")} of ${name} will be kept`;
+    return length === 0 ? [] : { what, why: "the partition cannot be read, and its last leader lacks them" };
+  });
+}

@@ -1,0 +1,140 @@
+// What became of each record by the end of a run. It is worked out from the records and markers in
+// the final logs alone, with no use of a broker's index of aborted transactions or its cleaner's reasons.
+
+import { type Bytes, offsetOf } from "../../model/protocol/records.ts";
+import { getOrCreate } from "../../sim/collections.ts";
+import { dropOf } from "../history/copies.ts";
+import type { History } from "../history/history.ts";
+import type { FinalLog, PartitionHistory } from "../history/partition-history.ts";
+import { markerOf, NO_RECORD } from "../history/replica-history.ts";
+import type { Send, SendTable } from "../history/send.ts";
+
+/**
+ * A send with several copies has the highest of their fates.
+ * - `Open`: in an open transaction, above the high watermark, or on some replica of a partition that cannot be read.
+ * - `Visible`: a read_committed consumer gets it, or did until retention or compaction rightly removed it.
+ */
+export const Fate = { Absent: 0, Aborted: 1, Open: 2, Visible: 3 } as const;
+
+/** A partition's whole log, with what retention and compaction have removed put back. */
+export interface WholeLog {
+  readonly sendIds: Int32Array;
+  readonly fates: Uint8Array;
+}
+
+export interface Fates {
+  readonly bySend: Uint8Array;
+  readonly logs: ReadonlyMap<PartitionHistory, WholeLog>;
+  /** When a record had left the log: the last replica had removed it, and a leader without it had taken over. */
+  goneUs(send: Send): number | undefined;
+}
+
+export function fatesOf(history: History): Fates {
+  const { sends } = history;
+  const bySend = new Uint8Array(sends.count);
+  const logs = new Map<PartitionHistory, WholeLog>();
+  const removedUs = new Map<number, number>();
+  const raise = (sendId: number, fate: number): void => {
+    if (sendId >= 0 && (bySend[sendId] as number) < fate) bySend[sendId] = fate;
+  };
+  for (const partition of history.lives) {
+    const { finalLog, lastLog, replicas, removals } = partition;
+    for (const { sendIds, timeUs } of removals) for (const sendId of sendIds) removedUs.set(sendId, timeUs);
+    if (lastLog === undefined) continue;
+    const sendIds = restore(partition, lastLog, sends);
+    const fates = fatesByOffset(sendIds, partition, sends);
+    logs.set(partition, { sendIds, fates });
+    for (let offset = 0; offset < sendIds.length; offset++) raise(sendIds[offset] as number, fates[offset] as number);
+    for (const sendId of replicas.get(lastLog.node)?.lastLog.subarray(sendIds.length) ?? []) raise(sendId, Fate.Open);
+    for (const replica of finalLog === undefined && partition.deletion === undefined ? replicas.values() : [])
+      for (const sendId of replica.sendIds.values) if (bySend[sendId] === Fate.Absent) raise(sendId, Fate.Open);
+  }
+  // The last leader may never have had a record that was removed before it caught up.
+  for (const send of sends.filter(({ id }) => bySend[id] === Fate.Absent))
+    if (wasRemovedByPolicy(send)) bySend[send.id] = fateByOutcome(send);
+  for (const partition of history.lives) {
+    for (const sendId of wronglyCompacted(partition, sends, bySend)) bySend[sendId] = Fate.Absent;
+  }
+  const goneUs = ({ id, appends }: Send): number | undefined => {
+    const timesUs = [removedUs.get(id), ...appends.map((entry) => dropOf(entry)?.timeUs)].flatMap((each) => each ?? []);
+    return timesUs.length === 0 ? undefined : Math.max(...timesUs);
+  };
+  return { bySend, logs, goneUs };
+}
+
+/** The fate of the record at each offset of a log. A transactional record is decided by its producer's next marker. */
+export function fatesByOffset(sendIds: Int32Array, { producerIds }: PartitionHistory, sends: SendTable): Uint8Array {
+  const fates = new Uint8Array(sendIds.length).fill(Fate.Visible);
+  const open = new Map<number, number[]>();
+  for (let offset = 0; offset < sendIds.length && sends.transactions.length > 0; offset++) {
+    const entry = sendIds[offset] as number;
+    const marker = markerOf(entry);
+    const producerId = marker ? producerIds.values[marker.producer] : sends.get(entry)?.transaction?.producerId;
+    if (producerId === undefined) continue;
+    const offsets = getOrCreate(open, producerId, (): number[] => []);
+    if (marker === undefined) {
+      offsets.push(offset);
+      fates[offset] = Fate.Open;
+    } else {
+      for (const each of offsets.splice(0)) fates[each] = marker.isCommit ? Fate.Visible : Fate.Aborted;
+    }
+  }
+  return fates;
+}
+
+function restore(
+  { replicas, compacted, removals }: PartitionHistory,
+  { node, sendIds, logStartOffset }: FinalLog,
+  sends: SendTable,
+): Int32Array {
+  const leader = replicas.get(node);
+  if (leader === undefined || (logStartOffset === 0 && compacted.size === 0)) return sendIds;
+  // A replica that fell behind retention never saw the markers of what it had before that.
+  const restartOffset =
+    removals.findLast(({ node: own, event }) => own === node && event.logEndOffset > event.previousEndOffset)?.event
+      .logEndOffset ?? 0;
+  return sendIds.map((entry, offset) => {
+    const held = leader.at(offset);
+    const isKnown = offset >= restartOffset || sends.get(held)?.transaction === undefined;
+    return entry === NO_RECORD && isKnown && (offset < logStartOffset || compacted.has(held)) ? held : entry;
+  });
+}
+
+function wasRemovedByPolicy({ id, log: partition, expiredOffset }: Send): boolean {
+  const logStartOffset = partition?.finalLog?.logStartOffset ?? Number.MAX_SAFE_INTEGER;
+  return (expiredOffset >= 0 && expiredOffset < logStartOffset) || (partition?.compacted.has(id) ?? false);
+}
+
+function fateByOutcome({ transaction }: Send): number {
+  if (transaction === undefined || transaction.outcome === "committed") return Fate.Visible;
+  return transaction.wasCommitAsked ? Fate.Open : Fate.Aborted;
+}
+
+/** Compaction must leave each key's last visible record, unless that is a tombstone. */
+function wronglyCompacted(
+  { compacted, finalLog, replicas }: PartitionHistory,
+  sends: SendTable,
+  bySend: Uint8Array,
+): number[] {
+  if (finalLog?.batches === undefined || compacted.size === 0) return [];
+  const latest = new Map<Bytes | null, { readonly offset: number; readonly lostId: number | undefined }>();
+  const consider = (key: Bytes | null, sendId: number, offset: number, lostId: number | undefined): void => {
+    if ((bySend[sendId] ?? 0) >= Fate.Open && offset > (latest.get(key)?.offset ?? -1))
+      latest.set(key, { offset, lostId });
+  };
+  const kept = new Set<number>();
+  for (const batch of finalLog.batches) {
+    for (const [index, { key, sendId }] of batch.records.entries()) {
+      consider(key, sendId, offsetOf(batch, index), undefined);
+      kept.add(sendId);
+    }
+  }
+  // A deposed leader may have appended a later copy, which is no part of this log.
+  const heldAt = new Map(Array.from(replicas.get(finalLog.node)?.sendIds.values ?? [], (id, offset) => [id, offset]));
+  for (const { key, value, sendId } of compacted.values()) {
+    const offset = heldAt.get(sendId) ?? sends.get(sendId)?.appends.at(-1)?.offset ?? -1;
+    const isOwed = value !== null && offset >= finalLog.logStartOffset && bySend[sendId] === Fate.Visible;
+    if (!kept.has(sendId)) consider(key, sendId, offset, isOwed ? sendId : undefined);
+  }
+  return [...latest.values()].flatMap(({ lostId }) => lostId ?? []);
+}

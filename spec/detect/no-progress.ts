@@ -1,0 +1,115 @@
+// no-progress: writes, reads or offset commits do not resume after healing.
+//
+// After healing, each producer sends a health check record to each of its partitions. Writes have resumed
+// once one is confirmed and committed; reads, once each reader has reached the end; and commits,
+// once a group's offset has covered what it has read.
+
+import { topicOf } from "../../model/protocol/names.ts";
+import { groupBy } from "../../sim/collections.ts";
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Send } from "../history/send.ts";
+import { Fate, type Fates } from "./fates.ts";
+import type { NoProgress } from "./instances.ts";
+import { hangingIn } from "./transactions.ts";
+import type { Workload } from "./workload.ts";
+
+export interface Unwritten {
+  readonly producer: string;
+  readonly partition: PartitionHistory;
+  /** Whether a health check to it is still on its way. */
+  readonly isChecking: boolean;
+}
+
+export interface Laggard {
+  readonly reader: string;
+  readonly activity: "reads" | "commits";
+}
+
+/** The partitions to which a producer has yet to get a health check through. */
+export function unwrittenPartitions(history: History, workload: Workload): Unwritten[] {
+  // It is asked at every step of the settling, so the health checks that failed, which pile up, are passed over early.
+  const hopeful: Send[] = [];
+  for (const id of history.sends.healthCheckIds) {
+    const healthCheck = history.send(id);
+    if (healthCheck.result === undefined || healthCheck.isAcked) hopeful.push(healthCheck);
+  }
+  const healthChecks = groupBy(hopeful, (healthCheck) => healthCheck.partition);
+  return [...workload.producers].flatMap(([producer, { topic, partition: only, sendsHealthChecks }]) =>
+    (sendsHealthChecks ? history.partitionsOf(topic) : []).flatMap((partition, index) => {
+      const own = healthChecks.get(partition.name)?.filter((healthCheck) => healthCheck.sender.name === producer) ?? [];
+      if (
+        (only ?? index) !== index ||
+        own.some((healthCheck) => healthCheck.isConfirmed && healthCheck.committedUs >= 0)
+      )
+        return [];
+      return [
+        {
+          producer,
+          partition,
+          isChecking: own.some(
+            (healthCheck) => healthCheck.result === undefined && healthCheck.sender.end === undefined,
+          ),
+        },
+      ];
+    }),
+  );
+}
+
+/** The readers that have yet to reach this offset of the partition, or to commit what they have read. */
+export function readersBehind(partition: PartitionHistory, endOffset: number, workload: Workload): Laggard[] {
+  const topic = topicOf(partition.name);
+  return [...workload.readers].flatMap(([reader, { topics, commits }]): Laggard[] => {
+    if (!topics.includes(topic)) return [];
+    const {
+      position = -1,
+      lastReadOffset = -1,
+      highestCommittedOffset = -1,
+      committedOffset,
+    } = partition.readers.get(reader) ?? {};
+    if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
+      return [{ reader, activity: "commits" }];
+    // A zombie that takes up an old offset moves the position back, though the owner has committed the end.
+    return position < endOffset && committedOffset !== endOffset ? [{ reader, activity: "reads" }] : [];
+  });
+}
+
+export function noProgress(history: History, workload: Workload, { logs }: Fates): NoProgress[] {
+  const stuck = { kind: "no-progress", startUs: history.healedUs, timeUs: history.endUs } as const;
+  // A producer's next marker would end its hanging transaction, so it sends no health check there.
+  const unwritten = unwrittenPartitions(history, workload).filter(
+    ({ producer, partition }) =>
+      !(workload.producers.get(producer)?.transactionalId && hangingIn(partition, history, workload)),
+  );
+  const sent = groupBy(
+    unwritten.length === 0 ? [] : history.sends.filter(() => true),
+    ({ sender, partition }) => `${sender.name} ${partition}`,
+  );
+  const writes = unwritten.map(({ producer: client, partition }): NoProgress => {
+    const own = sent.get(`${client} ${partition.name}`) ?? [];
+    const last = own.findLastIndex((send) => send.isConfirmed && send.committedUs >= 0);
+    return {
+      ...stuck,
+      partition,
+      client,
+      activity: "writes",
+      servedUs: own[last]?.resultUs ?? 0,
+      sends: own.slice(last + 1),
+    };
+  });
+  const reads = [...history.partitions.values()].flatMap((partition): NoProgress[] => {
+    const { finalLog, readers } = partition;
+    if (finalLog === undefined)
+      return [{ ...stuck, partition, client: undefined, activity: "reads", servedUs: 0, sends: [] }];
+    const log = logs.get(partition);
+    return readersBehind(partition, finalLog.highWatermark, workload).map(({ reader: client, activity }) => {
+      const { position = 0, reads, commits } = readers.get(client) ?? {};
+      const next = log?.sendIds.find(
+        (sendId, offset) => offset >= position && sendId >= 0 && log.fates[offset] !== Fate.Aborted,
+      );
+      const servedUs = (activity === "reads" ? reads?.last : commits?.at(-1))?.timeUs ?? 0;
+      return { ...stuck, partition, client, activity, servedUs, sends: next === undefined ? [] : [history.send(next)] };
+    });
+  });
+  return [...writes, ...reads];
+}

@@ -1,0 +1,164 @@
+// outage: writes or reads stopped for longer than the scenario's `maxOutage`. The metrics give the longest of the same stalls.
+//
+// Writes have stopped while a producer has sends to a partition, or their commit, waiting or failing, and none
+// succeeds. Reads have stopped while a consumer's next record is committed, and it gets nothing. Health checks count for nothing.
+
+import { getOrCreate } from "../../sim/collections.ts";
+import type { History } from "../history/history.ts";
+import { NumberList } from "../history/number-list.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { ReaderHistory } from "../history/reader-history.ts";
+import type { Send } from "../history/send.ts";
+import { Fate, type Fates } from "./fates.ts";
+import type { Outage } from "./instances.ts";
+import type { Workload } from "./workload.ts";
+
+export class Stalls {
+  /** Those above the limit, the longest first. */
+  readonly long: Outage[] = [];
+  readonly longest: { writes?: Outage; reads?: Outage } = {};
+
+  constructor(private readonly limitUs: number) {}
+
+  /** There is a stall for nearly every record, so only one that matters is described. */
+  add(activity: "writes" | "reads", lengthUs: number, describe: () => Outage): void {
+    const longest = this.longest[activity];
+    const isLongest = longest === undefined || lengthUs > longest.timeUs - longest.startUs;
+    if (lengthUs < 0 || !(isLongest || lengthUs > this.limitUs)) return;
+    const stall = describe();
+    if (isLongest) this.longest[activity] = stall;
+    if (lengthUs > this.limitUs) this.long.push(stall);
+  }
+}
+
+export function stallsOf(history: History, { recoveryUs }: Workload, fates: Fates, limitUs: number): Stalls {
+  const stalls = new Stalls(limitUs);
+  for (const [client, byPartition] of sendsByProducer(history))
+    for (const [partition, sendIds] of byPartition)
+      addWriteStalls(stalls, client, partition, sendIds, history, recoveryUs);
+  for (const partition of history.lives)
+    for (const reader of partition.readers.values()) addReadStalls(stalls, partition, reader, history, fates);
+  stalls.long.sort((left, right) => right.timeUs - right.startUs - (left.timeUs - left.startUs));
+  return stalls;
+}
+
+/** A send that never got as far as a partition held up the sends to all of its topic's. */
+function sendsByProducer(history: History): Map<string, Map<PartitionHistory, number[]>> {
+  const byProducer = new Map<string, Map<PartitionHistory, number[]>>();
+  for (let id = 0; id < history.sends.count; id++) {
+    const send = history.send(id);
+    if (send.isHealthCheck) continue;
+    const own = getOrCreate(byProducer, send.sender.name, () => new Map<PartitionHistory, number[]>());
+    const partition = history.partitionOf(send);
+    const all = partition === undefined ? history.livesOf(send.topic) : [partition];
+    const used = all.filter((each) => own.has(each));
+    for (const each of used.length > 0 ? used : all.slice(0, 1)) getOrCreate(own, each, (): number[] => []).push(id);
+  }
+  return byProducer;
+}
+
+/** Time with nothing waiting counts only between two failures, and only up to `maxIdleUs`: silence is no evidence. */
+function addWriteStalls(
+  stalls: Stalls,
+  client: string,
+  partition: PartitionHistory,
+  sendIds: readonly number[],
+  history: History,
+  maxIdleUs: number,
+): void {
+  const lastUs = partition.deletion?.timeUs ?? history.endUs;
+  const [starts, ends, successes] = [0, 1, 2].map(() => new NumberList(Float64Array)) as [Times, Times, Times];
+  const doomedStartsUs = new Set<number>();
+  const endOf = (send: Send, doneUs: number): number =>
+    Math.min(doneUs >= 0 ? doneUs : (send.sender.end?.timeUs ?? lastUs), lastUs);
+  const wait = (startUs: number, endUs: number, isSuccess: boolean): void => {
+    if (startUs > lastUs) return;
+    starts.push(startUs);
+    ends.push(endUs);
+    if (isSuccess) successes.push(endUs);
+    else doomedStartsUs.add(startUs);
+  };
+  let previous: Send["transaction"];
+  for (const id of sendIds) {
+    const send = history.send(id);
+    const { transaction } = send;
+    wait(send.sentUs, endOf(send, send.resultUs), send.isAcked);
+    if (transaction?.firstCall !== undefined && transaction.wasCommitAsked && transaction !== previous)
+      wait(transaction.firstCall.timeUs, endOf(send, transaction.outcomeUs), transaction.outcome === "committed");
+    previous = transaction;
+  }
+  const [startsUs, endsUs, successesUs] = [starts.values.sort(), ends.values.sort(), successes.values.sort()];
+
+  let [startUs, endUs, servedUs, nextSuccess, firstWaiting] = [startsUs[0] ?? 0, 0, 0, 0, 0];
+  const describe = (): Outage => {
+    const sends: Send[] = [];
+    for (let index = firstWaiting; index < sendIds.length; index++) {
+      const send = history.send(sendIds[index] as number);
+      if (send.sentUs > endUs) break;
+      if (endOf(send, send.transaction?.outcomeUs ?? send.resultUs) >= startUs) sends.push(send);
+      else if (sends.length === 0) firstWaiting = index;
+    }
+    return { kind: "outage", partition, client, activity: "writes", startUs, timeUs: endUs, servedUs, sends };
+  };
+  for (const [index, idleUs] of endsUs.entries()) {
+    const nextUs = startsUs[index + 1] ?? Number.POSITIVE_INFINITY;
+    if (nextUs <= idleUs) continue;
+    for (; (successesUs[nextSuccess] ?? Number.POSITIVE_INFINITY) <= idleUs; nextSuccess++) {
+      endUs = successesUs[nextSuccess] as number;
+      stalls.add("writes", endUs - startUs, describe);
+      [startUs, servedUs] = [endUs, endUs];
+    }
+    const isFailing = servedUs < idleUs;
+    if (isFailing && doomedStartsUs.has(nextUs) && nextUs - idleUs <= maxIdleUs) continue;
+    endUs = idleUs;
+    if (isFailing) stalls.add("writes", endUs - startUs, describe);
+    startUs = nextUs;
+  }
+}
+
+type Times = NumberList<Float64Array>;
+
+function addReadStalls(
+  stalls: Stalls,
+  partition: PartitionHistory,
+  { name: client, reads, moves, position }: ReaderHistory,
+  history: History,
+  { logs }: Fates,
+): void {
+  let servedUs = moves[0]?.timeUs ?? 0;
+  const add = (send: Send, offset: number, timeUs: number): void => {
+    // A retry can put a second copy in the log long after the first was committed.
+    const readableUs = Math.max(
+      send.committedUs,
+      partition.repeatCommitsUs.get(offset) ??
+        (history.sends.laterAppends.has(send.id) ? (send.appendAt(offset)?.timeUs ?? 0) : 0),
+      send.transaction?.lastCall?.timeUs ?? 0,
+    );
+    const startUs = Math.max(servedUs, readableUs);
+    if (!send.isHealthCheck)
+      stalls.add("reads", timeUs - startUs, () => ({
+        kind: "outage",
+        partition,
+        client,
+        activity: "reads",
+        startUs,
+        timeUs,
+        servedUs,
+        sends: [send],
+      }));
+    servedUs = timeUs;
+  };
+  for (let index = 0; index < reads.length; index++)
+    add(
+      history.send(reads.sendIds.at(index) as number),
+      reads.offsets.at(index) as number,
+      reads.timesUs.at(index) as number,
+    );
+  const { sendIds = [], fates = [] } = logs.get(partition) ?? {};
+  for (let offset = position; offset >= 0 && offset < sendIds.length; offset++) {
+    const send = history.sends.get(sendIds[offset]);
+    if (send === undefined || fates[offset] !== Fate.Visible) continue;
+    add(send, offset, partition.deletion?.timeUs ?? history.endUs);
+    break;
+  }
+}

@@ -1,0 +1,43 @@
+// diverged-replicas: in-sync replicas held different records at an offset below the high watermark.
+// stuck-replica: a running replica is still out of sync when settling ends, in any topic, the coordinators' included.
+
+import { brokerHost, indexOf, topicOf } from "../../model/protocol/names.ts";
+import type { Observation } from "../history/events.ts";
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Divergence, StuckReplica } from "./instances.ts";
+import type { Workload } from "./workload.ts";
+
+export function divergedReplicas(history: History): Divergence[] {
+  return history.lives.flatMap((partition) =>
+    Array.from(
+      partition.comparer.found.values(),
+      (each) => ({ kind: "diverged-replicas", partition, ...each }) as const,
+    ),
+  );
+}
+
+/** The assigned replicas that are not in the ISR on record. */
+export function outOfSync({ assignment, state }: PartitionHistory): number[] {
+  return assignment.filter((brokerId) => state?.isr.includes(brokerId) === false);
+}
+
+/** One that was in sync after healing and has only just dropped out is not stuck. */
+export function stuckReplicas(history: History, { recoveryUs }: Workload): StuckReplica[] {
+  const { endUs: timeUs, healedUs } = history;
+  return [...history.allPartitions.values()].flatMap((partition) =>
+    outOfSync(partition).flatMap((brokerId): StuckReplica[] => {
+      const since = outOfSyncSince(partition, brokerId, history);
+      const isRecent = since.timeUs > healedUs && timeUs - since.timeUs <= recoveryUs;
+      return isRecent ? [] : [{ kind: "stuck-replica", partition, timeUs, node: brokerHost(brokerId), since }];
+    }),
+  );
+}
+
+function outOfSyncSince({ name, states }: PartitionHistory, brokerId: number, history: History): Observation {
+  const left = states[states.findLastIndex(({ event }) => event.state.isr.includes(brokerId)) + 1] as Observation;
+  const assignments = history.all("assignment").filter(({ event }) => event.topic === topicOf(name));
+  const added =
+    assignments[assignments.findLastIndex(({ event }) => !event.replicas[indexOf(name)]?.includes(brokerId)) + 1];
+  return added !== undefined && added.id > left.id ? added : left;
+}

@@ -1,0 +1,162 @@
+// skipped-record: a consumer or a group moved past a record that never took effect.
+// Its duty covers records that retention or the topic's deletion has since removed, but not those that were aborted or compacted away.
+
+import type { PositionEvent } from "../../model/protocol/events.ts";
+import { topicOf } from "../../model/protocol/names.ts";
+import { floorIndex, groupBy } from "../../sim/collections.ts";
+import type { Observation } from "../history/events.ts";
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Handling, ReaderHistory } from "../history/reader-history.ts";
+import type { Send } from "../history/send.ts";
+import { Fate, type Fates } from "./fates.ts";
+import type { Placed, SkippedRecord } from "./instances.ts";
+import { isOutstanding, type Tally } from "./processing.ts";
+import type { ReaderRole } from "./workload.ts";
+
+export function skippedRecords(tally: Tally, history: History, fates: Fates): SkippedRecord[] {
+  const { name, role } = tally;
+  const { sends } = history;
+  const partitions = history.livesOf(...role.topics);
+  const hasRetention = partitions.some(({ lastLog }) => lastLog?.logStartOffset);
+  const expired = groupBy(
+    hasRetention ? sends.filter((send) => send.expiredOffset >= 0 && send.committedUs >= 0) : [],
+    (send) => send.log,
+  );
+  const dutyStartOf = dutyStarts(name, role, history);
+  let outputs: Map<number | undefined, Send[]> | undefined;
+  return partitions.flatMap((partition) => {
+    const reader = partition.readers.get(name);
+    if (reader === undefined) return [];
+    const range = [dutyStartOf(partition), pointOfNoReturn(partition, reader, role)] as const;
+    const skipped = passedOver(partition, range, expired.get(partition) ?? [], tally, history, fates);
+    if (skipped.length === 0) return [];
+    const readsAt = reader.reads.of(
+      "offsets",
+      skipped.map(({ offset }) => offset),
+    );
+    const readsOf = reader.reads.of(
+      "sendIds",
+      skipped.map(({ send }) => send.id),
+    );
+    outputs ??= groupBy(
+      sends.filter((send) => role.members.includes(send.sender.name) && send.isConfirmed),
+      ({ source }) => source?.id,
+    );
+    return skipped.map(({ send, offset }): SkippedRecord => {
+      const read = readsOf.get(send.id)?.at(-1) ?? readsAt.get(offset)?.at(-1);
+      const output = outputs?.get(send.id)?.at(-1);
+      const readOn = readBeyond(reader, { send, offset }, read);
+      const move = jumpOver(reader, role, offset);
+      // A record that was read and not acted on is given up only at the next move. Any other is passed by reading on.
+      const jump =
+        move !== undefined && (read?.event.sendId === send.id || move.id < (readOn?.id ?? move.id + 1))
+          ? move
+          : undefined;
+      const facts = { partition, reader, send, offset, read, jump, output };
+      const passedUs = output ? history.endUs : (jump?.timeUs ?? readOn?.timeUs);
+      const timeUs = Math.max(
+        passedUs ?? partition.deletion?.timeUs ?? history.endUs,
+        send.appendAt(offset)?.timeUs ?? 0,
+      );
+      return { kind: "skipped-record", timeUs, ...facts };
+    });
+  });
+}
+
+function passedOver(
+  partition: PartitionHistory,
+  [startOffset, endOffset]: readonly [number, number],
+  expired: readonly Send[],
+  tally: Tally,
+  history: History,
+  fates: Fates,
+): Placed[] {
+  const log = fates.logs.get(partition);
+  const logStartOffset = partition.lastLog?.logStartOffset ?? 0;
+  const limit = Math.min(endOffset, log?.sendIds.length ?? 0);
+  const skipped = new Map<number, Placed>();
+  const consider = (sendId: number, offset: number): void => {
+    if (offset < startOffset || offset >= limit || !isOutstanding(sendId, partition, tally, history, fates)) return;
+    const origin = history.sends.originOf(sendId);
+    if (!skipped.has(origin)) skipped.set(origin, { send: history.send(sendId), offset });
+  };
+  for (const { id, expiredOffset } of expired) if (expiredOffset < logStartOffset) consider(id, expiredOffset);
+  for (let offset = logStartOffset; offset < limit; offset++) {
+    if (log?.fates[offset] === Fate.Visible) consider(log.sendIds[offset] as number, offset);
+  }
+  return [...skipped.values()];
+}
+
+/**
+ * The first offset that a reader answers for: its first position. But it answers for all of a partition that was added,
+ * or created again, while it was reading the topic; and a fault that puts off its first position does not put off its duty.
+ */
+export function dutyStarts(name: string, role: ReaderRole, history: History): (partition: PartitionHistory) => number {
+  const firstMoves = new Map<string, number>();
+  for (const { name: partition, readers } of history.livesOf(...role.topics)) {
+    const [topic, id] = [topicOf(partition), readers.get(name)?.moves[0]?.id ?? Number.POSITIVE_INFINITY];
+    firstMoves.set(topic, Math.min(id, firstMoves.get(topic) ?? id));
+  }
+  const fault = firstFaultOn(role, history);
+  return (partition) => {
+    if ((firstMoves.get(topicOf(partition.name)) as number) < (partition.creation?.id ?? 0)) return 0;
+    const [move] = partition.readers.get(name)?.moves ?? [];
+    if (move === undefined || fault === undefined || fault.id > move.id) return move?.event.offset ?? 0;
+    const isLater = (sendId: number): boolean => (history.sends.get(sendId)?.committedUs ?? 0) > fault.timeUs;
+    const offset = partition.lastLog?.sendIds.findIndex(isLater) ?? -1;
+    return offset < 0 ? move.event.offset : Math.min(offset, move.event.offset);
+  };
+}
+
+/** The first fault on one of a reader's members, once it has subscribed. */
+export function firstFaultOn({ members }: ReaderRole, history: History): Observation | undefined {
+  const subscribedId = history.all("subscribe").find(({ node }) => members.includes(node))?.id ?? 0;
+  return history
+    .all("fault-start")
+    .find(({ id, event }) => id > subscribedId && event.targets.some((target) => members.includes(target)));
+}
+
+/** A record that has been read may still be on its way to a destination, or be read again. */
+export function pointOfNoReturn(
+  { deletion }: PartitionHistory,
+  { position, committedOffset, moves, stores }: ReaderHistory,
+  { destination, isExternal }: ReaderRole,
+): number {
+  if (deletion !== undefined) return Number.MAX_SAFE_INTEGER;
+  if (destination === undefined || isExternal) return position;
+  const [move, stored] = [moves.at(-1), stores.last];
+  const storedSinceMove = stored !== undefined && stored.timeUs >= (move?.timeUs ?? 0) ? stored.event.offset + 1 : 0;
+  return Math.max(move?.event.offset ?? 0, destination === "topic" ? committedOffset : storedSinceMove);
+}
+
+/**
+ * The move after the reader's last chance at the offset. Failing that, an earlier jump that going back did not undo: a seek, since the sink
+ * refuses whatever is below its stored offset; or the start of a member that then read on from there, while the one that went back was a zombie.
+ */
+function jumpOver(
+  { moves }: ReaderHistory,
+  { destination }: ReaderRole,
+  offset: number,
+): Observation<PositionEvent> | undefined {
+  const isPast = ({ event }: Observation<PositionEvent>): boolean => event.offset > offset;
+  const lastChance = moves.findLastIndex((move) => !isPast(move));
+  const seek =
+    destination === "with-offsets" ? moves.findLast((move) => move.event.reason === "seek" && isPast(move)) : undefined;
+  const rival = moves.findLast(({ node }) => node !== moves[lastChance]?.node);
+  return moves[lastChance + 1] ?? seek ?? (rival?.event.reason === "start" && isPast(rival) ? rival : undefined);
+}
+
+/** The first read beyond the record since the reader's last chance at it. */
+function readBeyond(
+  { reads, moves }: ReaderHistory,
+  { send, offset }: Placed,
+  read: Handling | undefined,
+): Handling | undefined {
+  const lastChance = moves.findLast(({ event }) => event.offset <= offset);
+  const sinceUs = Math.max(lastChance?.timeUs ?? 0, send.appendAt(offset)?.timeUs ?? 0, read?.timeUs ?? 0);
+  const timesUs = reads.timesUs.values;
+  for (let index = floorIndex(timesUs, (timeUs) => timeUs, sinceUs - 1) + 1; index < timesUs.length; index++)
+    if ((reads.offsets.at(index) as number) > offset) return reads.at(index);
+  return undefined;
+}

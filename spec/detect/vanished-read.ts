@@ -1,0 +1,36 @@
+// vanished-read: a consumer got a record that the final log lacks at that offset.
+
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import { NO_RECORD } from "../history/replica-history.ts";
+import type { Fates } from "./fates.ts";
+import type { VanishedRead } from "./instances.ts";
+import type { Workload } from "./workload.ts";
+
+export function vanishedReads(history: History, _workload: Workload, { goneUs }: Fates): VanishedRead[] {
+  const found: VanishedRead[] = [];
+  for (const partition of history.lives) {
+    for (const { reads } of partition.readers.values()) {
+      for (let index = 0; index < reads.length; index++) {
+        const [offset, sendId] = [reads.offsets.at(index) as number, reads.sendIds.at(index) as number];
+        if (stillHolds(partition, offset, sendId) || history.sends.healthCheckIds.has(sendId)) continue;
+        const [read, send] = [reads.at(index), history.send(sendId)];
+        const timeUs = Math.max(read.timeUs, goneUs(send) ?? history.endUs);
+        found.push({ kind: "vanished-read", partition, timeUs, send, offset, read });
+      }
+    }
+  }
+  return found;
+}
+
+/** Outside the range that the final read covered, the leader's appends say what was there. */
+function stillHolds(partition: PartitionHistory, offset: number, sendId: number): boolean {
+  const { finalLog, lastLog, replicas, compacted, deletion } = partition;
+  if (finalLog === undefined && deletion === undefined)
+    return [...replicas.values()].some((replica) => replica.at(offset) === sendId);
+  if (lastLog === undefined) return false;
+  if (offset >= lastLog.logStartOffset && offset < lastLog.highWatermark)
+    return lastLog.sendIds[offset] === sendId || (lastLog.sendIds[offset] === NO_RECORD && compacted.has(sendId));
+  const leaderHas = replicas.get(lastLog.node)?.lastLog[offset] ?? NO_RECORD;
+  return leaderHas === sendId || (offset < lastLog.logStartOffset && leaderHas < 0);
+}

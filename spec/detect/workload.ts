@@ -1,0 +1,36 @@
+// What the detectors know of a scenario: what its applications are meant to do, and how long is too long. No setting of Kafka's is here.
+
+export interface ProducerRole {
+  readonly topic: string;
+  /** The one partition that it writes to, if it names one. */
+  readonly partition: number | undefined;
+  /** A worker writes only what it reads, and reads it again if a send fails. */
+  readonly isWorker: boolean;
+  readonly sendsHealthChecks: boolean;
+  readonly transactionalId: string | undefined;
+}
+
+/** A consumer without a group, or a whole group. */
+export interface ReaderRole {
+  readonly members: readonly string[];
+  readonly topics: readonly string[];
+  readonly readsCommitted: boolean;
+  /** Where its records take effect, if anywhere: in one of the database's kinds of table, or in a topic. */
+  readonly destination: "plain" | "unique-key" | "with-offsets" | "topic" | undefined;
+  /** When it commits, against when it processes. It is `mixed` if that varies, or is not known. */
+  readonly commits: "never" | "before" | "after" | "mixed" | "in-transaction";
+  /** It is a user's own program. The run has waited for it to go quiet, so nothing that it has read is still on its way. */
+  readonly isExternal?: boolean;
+  /** The records that it may rightly leave without effect. */
+  readonly unowedIds?: readonly number[];
+}
+
+export interface Workload {
+  readonly producers: ReadonlyMap<string, ProducerRole>;
+  readonly readers: ReadonlyMap<string, ReaderRole>;
+  readonly maxOutageUs: number | undefined;
+  /** How long a coordinator may rightly leave a transaction open. */
+  readonly transactionLifetimeUs: number;
+  /** How long the configured timeouts may take, one after another, to get over a single fault. */
+  readonly recoveryUs: number;
+}

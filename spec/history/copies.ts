@@ -1,0 +1,57 @@
+// Follows one entry of a log through the partition's leaders, to find the one that took over without it.
+
+import type { Stamp } from "./events.ts";
+import type { Leadership, LogEntry, PartitionHistory } from "./partition-history.ts";
+import { type Copy, GAP_EPOCH } from "./replica-history.ts";
+
+/** An entry's leaving the log. It is stamped with the takeover or, with none, the last leader's losing it. */
+export interface Drop extends Stamp {
+  readonly entry: LogEntry;
+  /** Whether some leader's high watermark had passed it. */
+  readonly wasCommitted: boolean;
+  /** The last leader to have it. */
+  readonly holder: Leadership;
+  /** The next, which lacked it. */
+  readonly takeover: Leadership | undefined;
+}
+
+/** A record is known by its send. A marker or a coordinator's record has none, and is known by its epoch. */
+export function isCopyOf({ code, leaderEpoch }: LogEntry, copy: Copy | undefined): boolean {
+  return copy?.code === code && (code >= 0 || copy.leaderEpoch === leaderEpoch);
+}
+
+/** The last copy of the entry that a replica had made before this event, whether or not it still had it. */
+export function lastCopy(entry: LogEntry, node: string, id: number): Copy | undefined {
+  const copies = entry.partition.replicas.get(node)?.copiesAt(entry.offset);
+  return copies?.findLast((copy) => copy.appendId < id && isCopyOf(entry, copy));
+}
+
+/** Undefined if the partition's last leader by this time had the entry, or none ever had it. */
+export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINITY): Drop | undefined {
+  const { replicas } = entry.partition;
+  const leaderships = entry.partition.leaderships.filter(({ timeUs }) => timeUs <= untilUs);
+  // A leader's log only grows, so what it had at the end is all that it had.
+  const copies = leaderships.map(({ node, endId }) => replicas.get(node)?.copyAt(entry.offset, endId));
+  const last = copies.findLastIndex((copy) => isCopyOf(entry, copy));
+  const holder = leaderships[last];
+  if (holder === undefined) return undefined;
+  const takeover = leaderships.find((_, index) => index > last && copies[index]?.leaderEpoch !== GAP_EPOCH);
+  const removal = last === leaderships.length - 1 ? copies[last]?.removal : undefined;
+  const stamp = takeover ?? (removal?.event.kind === "replica-deleted" ? undefined : removal);
+  if (stamp === undefined || stamp.timeUs > untilUs) return undefined;
+  const wasCommitted = leaderships.some(
+    ({ highWatermark }, index) => highWatermark > entry.offset && isCopyOf(entry, copies[index]),
+  );
+  return { id: stamp.id, timeUs: stamp.timeUs, entry, wasCommitted, holder, takeover };
+}
+
+/** The drops, by this time, of what each leader had committed at an offset: by default, the last that it had committed. */
+export function dropsAt(partition: PartitionHistory, untilUs: number, offset?: number): Drop[] {
+  return partition.leaderships.flatMap(({ node, endId, highWatermark, timeUs }) => {
+    const at = offset ?? highWatermark - 1;
+    const copy = at < highWatermark && timeUs <= untilUs ? partition.replicas.get(node)?.copyAt(at, endId) : undefined;
+    if (copy === undefined || copy.leaderEpoch === GAP_EPOCH) return [];
+    const { appendId: id, leaderEpoch, code } = copy;
+    return dropOf({ id, timeUs, node, partition, offset: at, leaderEpoch, code }, untilUs) ?? [];
+  });
+}

@@ -1,0 +1,121 @@
+// Whether Kafka allows the loss of an entry that it had committed. It does only if a permitted unclean election chose a
+// replica without it; or if faults destroyed every copy that was owed, the new leader's among them, and no running
+// in-sync replica still had one.
+
+import { brokerHost } from "../../model/protocol/names.ts";
+import { type Drop, dropsAt, lastCopy } from "../history/copies.ts";
+import type { Observation } from "../history/events.ts";
+import { electable, type PartitionHistory } from "../history/partition-history.ts";
+import { lastFaultOn } from "./faults.ts";
+import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+import { minIsrOf } from "./terms.ts";
+
+export function judgeDrop(drop: Drop, run: Run): Ruling {
+  const { entry, holder, takeover } = drop;
+  const { partition } = entry;
+  const leader = (takeover ?? holder).node;
+  const election = electionOf(drop);
+  const ownCopy = lastCopy(entry, leader, drop.id);
+  const course = [
+    lastFaultOn(run, holder.node, election?.timeUs ?? drop.timeUs),
+    (ownCopy?.removal?.id ?? Number.POSITIVE_INFINITY) <= drop.id ? ownCopy?.removal : undefined,
+    election ?? takeover,
+  ];
+  const ruling = drop.wasCommitted ? (uncleanElection(drop, run) ?? diskLoss(drop, election, run)) : undefined;
+  const isrChange = partition.states.findLast(
+    ({ id, event: { state, previous } }) =>
+      id < (election ?? drop).id &&
+      brokerHost(state.leader) === holder.node &&
+      state.isr.length < (previous?.isr.length ?? 0),
+  );
+  return { ...withEvidence(ruling ?? broken(), isrChange, ...course), drop };
+}
+
+/** The ruling on the latest loss, by this time, of what had been committed at an offset. */
+export function judgeLossAt(
+  partition: PartitionHistory,
+  offset: number,
+  untilUs: number,
+  run: Run,
+): Ruling | undefined {
+  const drop = dropsAt(partition, untilUs, offset).at(-1);
+  return drop && judgeDrop(drop, run);
+}
+
+/** The rulings on each leader's committed records that a later one lacked, between these times. */
+export function judgeLosses(partition: PartitionHistory, fromUs: number, untilUs: number, run: Run): Ruling[] {
+  return dropsAt(partition, untilUs).flatMap((drop) => (drop.timeUs >= fromUs ? judgeDrop(drop, run) : []));
+}
+
+/** Whether a leader lost it in a way that an entry not yet committed has no protection from. */
+export function isOrdinaryLoss(drop: Drop, run: Run): boolean {
+  return !drop.wasCommitted && (drop.takeover !== undefined || destructionOn(drop.holder.node, drop, run).length > 0);
+}
+
+/** The change on record that made the new leader. There is none if it only restarted. */
+function electionOf({ entry, holder, takeover }: Drop): Observation | undefined {
+  return entry.partition.states.findLast(
+    ({ id, event: { state, previous } }) =>
+      takeover !== undefined &&
+      id < takeover.id &&
+      state.leaderEpoch > holder.event.leaderEpoch &&
+      state.leader !== previous?.leader &&
+      brokerHost(state.leader) === takeover.node,
+  );
+}
+
+function uncleanElection({ entry: { partition }, holder, takeover }: Drop, { terms }: Run): Ruling | undefined {
+  const isPermitted = partition.config["unclean.leader.election.enable"] ?? terms.uncleanLeaderElectionEnable;
+  const election = partition.uncleanElections.findLast(
+    ({ event: { state } }) =>
+      brokerHost(state.leader) === takeover?.node &&
+      state.leaderEpoch > holder.event.leaderEpoch &&
+      state.leaderEpoch <= takeover.event.leaderEpoch,
+  );
+  if (!isPermitted || election === undefined) return undefined;
+  const departure = partition.states.findLast(
+    ({ id, event }) => id < election.id && event.previous?.isr.includes(election.event.state.leader),
+  );
+  return allowed("unclean-election", departure, election);
+}
+
+function diskLoss(drop: Drop, election: Observation | undefined, run: Run): Ruling | undefined {
+  const { entry, holder, takeover } = drop;
+  const { partition } = entry;
+  const copied = [...partition.replicas.keys()].filter((node) => lastCopy(entry, node, drop.id) !== undefined);
+  const destroyed = new Map(
+    copied.map((node) => [node, destructionOn(node, drop, run)] as const).filter(([, how]) => how.length > 0),
+  );
+  const evidence = [...destroyed.values()].flat();
+  const { state } = partition.states.findLast(({ id }) => id < (election ?? drop).id)?.event ?? {};
+  const hasSurvivor = (state === undefined ? [] : electable(state)).map(brokerHost).some((node) => {
+    const copy = lastCopy(entry, node, drop.id);
+    const isHeld = copy !== undefined && (copy.removal?.id ?? Number.POSITIVE_INFINITY) > drop.id;
+    return isHeld && !destroyed.has(node) && run.history.isRunning(node, (election ?? drop).id);
+  });
+  const isBeyondPromise =
+    destroyed.has((takeover ?? holder).node) && destroyed.size >= owedCopies(drop, copied.length, run) && !hasSurvivor;
+  return isBeyondPromise ? allowed("disk-loss", ...evidence) : broken(...evidence);
+}
+
+/** Only an acks=all success vouches for `min.insync.replicas` copies. A marker or a coordinator's record is written that way too. */
+function owedCopies({ entry }: Drop, copiesMade: number, { history, terms }: Run): number {
+  const minIsr = minIsrOf(entry.partition, terms);
+  const send = history.sends.get(entry.code);
+  if (send === undefined) return Math.min(minIsr, copiesMade);
+  return send.isAcked && terms.producers.get(send.sender.name)?.acks === -1 ? minIsr : 1;
+}
+
+/** The fault that had destroyed a replica's copy by the time of the drop, and the restart that found it gone; or nothing. */
+function destructionOn(node: string, drop: Drop, { history }: Run): Observation[] {
+  const removal = lastCopy(drop.entry, node, drop.id)?.removal;
+  if (removal?.event.kind !== "records-missing") return [];
+  const startedId = history.all("logs-loaded").findLast((load) => load.node === node && load.id < removal.id)?.id ?? -1;
+  const fault = history
+    .all("fault-start")
+    .find(
+      ({ id, event }) =>
+        id > startedId && event.targets.includes(node) && ["wipe", "power-loss"].includes(event.spec.do),
+    );
+  return fault !== undefined && fault.id < Math.min(removal.id, drop.id) ? [fault, removal] : [];
+}

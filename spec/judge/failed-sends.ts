@@ -1,0 +1,40 @@
+// Kafka may fail a send, so that is no anomaly. But the application's owner wants to know why.
+
+import type { History } from "../history/history.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Send } from "../history/send.ts";
+import { rejectionOf } from "./obstacles.ts";
+import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+import { judgeOutage } from "./stalls.ts";
+
+export function explainFailure(send: Send, run: Run): Ruling {
+  const { history } = run;
+  const { sender, transaction, sentUs, resultUs } = send;
+  // One send that fails takes the rest of its transaction with it.
+  const rejection = [send.id, ...(transaction?.sendIds ?? [])].map((id) => rejectionOf(history.send(id))).find(Boolean);
+  if (rejection !== undefined) return allowed("rejected-records", rejection);
+  const partition = history.partitionOf(send) ?? history.livesOf(send.topic).at(-1);
+  if (partition === undefined) return broken();
+  const { deletion } = deletedLife(partition, send, history) ?? {};
+  if (deletion !== undefined) return allowed("topic-deleted", deletion);
+  const times = { startUs: sentUs, timeUs: resultUs, servedUs: sentUs };
+  const ruling = judgeOutage(
+    { partition, client: sender.name, activity: "writes", sends: [send], ...times },
+    resultUs - sentUs,
+    run,
+  );
+  const error = history
+    .all("transaction-error")
+    .find(({ node, id }) => node === sender.name && id > (transaction?.begin.id ?? id));
+  return withEvidence(ruling, error);
+}
+
+/** The life of its topic that had ended, with no other begun, at some time while the send was waiting. */
+function deletedLife(
+  partition: PartitionHistory,
+  { sentUs, resultUs }: Send,
+  { endUs }: History,
+): PartitionHistory | undefined {
+  if (partition.deletion !== undefined && partition.deletion.timeUs <= resultUs) return partition;
+  return sentUs <= (partition.creation?.timeUs ?? endUs) ? partition.predecessor : undefined;
+}

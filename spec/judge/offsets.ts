@@ -1,0 +1,77 @@
+// The rules for a group's offsets, and for a consumer's being moved from where it had got to.
+
+import type { PositionEvent } from "../../model/protocol/events.ts";
+import { groupBy } from "../../sim/collections.ts";
+import type { LostCommit } from "../detect/instances.ts";
+import type { Observation } from "../history/events.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import { type ReaderHistory, readerName } from "../history/reader-history.ts";
+import { isOrdinaryLoss, judgeDrop, judgeLossAt } from "./durability.ts";
+import { allowed, broken, isBroken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+
+export type Move = Observation<PositionEvent>;
+
+export function judgeLostCommit({ commit, drop, fence }: LostCommit, run: Run): Ruling {
+  if (drop === undefined) return broken(fence);
+  const ruling = withEvidence(judgeDrop(drop, run), commit);
+  return run.terms.offsetsCommitAcks !== -1 && isOrdinaryLoss(drop, run)
+    ? { ...ruling, excuse: "commit-acks" }
+    : ruling;
+}
+
+function lostCommitsByReader(run: Run): Map<ReaderHistory, LostCommit[]> {
+  return groupBy(run.instancesOf("lost-commit"), ({ reader }) => reader);
+}
+
+/** If a member took up a partition without an offset past this one because that had expired or been lost, the ruling on that. */
+export function judgeMissingOffset(
+  move: Move,
+  offset: number,
+  { name }: PartitionHistory,
+  reader: ReaderHistory,
+  run: Run,
+): Ruling | undefined {
+  const lastCommit = reader.commits.findLast(({ id }) => id < move.id);
+  const expiry = run.history
+    .all("offsets-expired")
+    .findLast(
+      ({ id, event }) => id < move.id && readerName("", event.group) === reader.name && event.partitions.includes(name),
+    );
+  if (move.event.reason === "start" && expiry !== undefined) {
+    const evidence = [lastCommit, expiry, move];
+    return expiry.event.wasAbandoned ? allowed("offsets-expired", ...evidence) : broken(...evidence);
+  }
+  // A commit that came after the loss, and is still there, has made it good.
+  const lost = run
+    .once(lostCommitsByReader)
+    .get(reader)
+    ?.findLast(({ timeUs }) => timeUs <= move.timeUs);
+  if (lost === undefined || (lost.fence === undefined && lost.commit.event.offset <= offset)) return undefined;
+  const isMadeGood = reader.answeredCommits.some(
+    ({ answer, offset: own }) => answer.timeUs > lost.timeUs && answer.id < move.id && own >= lost.commit.event.offset,
+  );
+  return isMadeGood ? undefined : withEvidence(run.following(lost), lost.commit, move);
+}
+
+/** The ruling on a consumer's finding that its position is no longer in the log. */
+export function judgeReset(move: Move, partition: PartitionHistory, reader: ReaderHistory, run: Run): Ruling {
+  const { previousOffset, reason } = move.event;
+  const retention = run.history
+    .all("log-start")
+    .find(({ id, event }) => id < move.id && event.partition === partition.name && event.offset > previousOffset);
+  const restart = partition.removals.find(
+    ({ id, event }) => id < move.id && event.logEndOffset > Math.max(event.previousEndOffset, previousOffset),
+  );
+  if (reason === "out-of-range" && (retention ?? restart) !== undefined)
+    return allowed("retention", retention ?? restart, move);
+  const loss = judgeLossAt(partition, previousOffset - 1, move.timeUs, run);
+  if (loss !== undefined)
+    return withEvidence(isBroken(loss) || reason === "truncation" ? loss : { ...loss, excuse: "offset-reset" }, move);
+  const seek = reader.moves.findLast(
+    ({ id, event }) => id < move.id && event.reason === "seek" && event.offset === previousOffset,
+  );
+  if (seek !== undefined) return allowed("offset-reset", seek, move);
+  const hasRead = reader.reads.length > 0 && reader.reads.at(0).id < move.id;
+  const deletion = hasRead ? undefined : partition.predecessor?.deletion;
+  return deletion === undefined ? broken(move) : allowed("offset-reset", deletion, move);
+}

@@ -1,0 +1,210 @@
+// The rules for a record that took effect twice, or never.
+
+import { groupBy } from "../../sim/collections.ts";
+import { type AnomalyInstance, type DuplicateProcessing, type SkippedRecord, sendIdOf } from "../detect/instances.ts";
+import { firstFaultOn } from "../detect/skipped-record.ts";
+import type { Observation } from "../history/events.ts";
+import { appendOf } from "../history/partition-history.ts";
+import { type ReaderHistory, readerName } from "../history/reader-history.ts";
+import type { Send } from "../history/send.ts";
+import { judgeLossAt } from "./durability.ts";
+import { lastFaultOn } from "./faults.ts";
+import { judgeMissingOffset, judgeReset, type Move } from "./offsets.ts";
+import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
+import type { ReaderTerms } from "./terms.ts";
+import { judgeTransaction } from "./transactions.ts";
+import { judgeRetry } from "./writes.ts";
+
+export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run): Ruling {
+  const { partition, reader, first, again, reads, timeUs } = instance;
+  const own = run.terms.readers.get(reader.name) as ReaderTerms;
+  if (own.destination === "unique-key") return broken();
+  if (again.output !== undefined && again.output.id === first.output?.id) return judgeRetry(again.output, timeUs, run);
+  const earlier = reads.filter(({ id }) => id < again.act.id);
+  const [read, reread] = [earlier.findLast(({ id }) => id < first.act.id) ?? earlier[0], earlier.at(-1)];
+  if (first.input.id !== again.input.id || earlier.some(({ event }) => event.offset !== read?.event.offset))
+    return judgeRepeatedInput(instance, run);
+  if (read === undefined || reread === undefined || own.destination === "with-offsets") return broken();
+  if (own.isExternal && earlier.length === 1) return allowed("guest-code", read, first.act);
+
+  const { offset } = read.event;
+  // A zombie can go on reading after another member has taken up the partition, so that move may come before the record itself.
+  const sinceId = first.act.node === again.act.node ? (again.input.appendAt(offset)?.id ?? 0) : 0;
+  const movesBack = reader.moves.filter(({ id, event }) => id > sinceId && id < reread.id && event.offset <= offset);
+  const move = movesBack.at(-1);
+  const interruption = interruptionOf([first.act.node, again.act.node], reader, move ?? reread, read, run);
+  const seek = movesBack.findLast(({ id, event }) => event.reason === "seek" && (id > read.id || id === move?.id));
+  if (seek !== undefined) return allowed("seek", seek);
+  const reset = movesBack.findLast(
+    ({ id, event }) => id > read.id && ["out-of-range", "truncation"].includes(event.reason),
+  );
+  if (reset !== undefined) {
+    const ruling = judgeReset(reset, partition, reader, run);
+    return ruling.excuse === "retention" ? { ...ruling, excuse: "offset-reset" } : ruling;
+  }
+  const missing = move && judgeMissingOffset(move, offset, partition, reader, run);
+  if (missing !== undefined) return missing;
+  // A pool's queue on disk is worked through again after a restart, with no move.
+  if (move === undefined && !interruption.some(({ event, id }) => event.kind === "process-down" && id > read.id))
+    return broken();
+
+  const evidence = [first.act, ...interruption, move];
+  if (own.commits === "never") return allowed("no-commits", ...evidence);
+  if (own.commits === "after" || own.commits === "mixed") {
+    const wasSlow = own.processingUs > 0 && interruption[0]?.event.kind === "poll-timeout";
+    return allowed(wasSlow ? "max-poll-interval" : "commit-after-processing", ...evidence);
+  }
+  if (own.isUnfenced) return allowed("unfenced-commit", ...evidence);
+  for (const { output } of [first, again]) {
+    const ruling = output?.transaction && judgeTransaction(output.transaction, timeUs, run);
+    if (ruling?.drop !== undefined) return withEvidence(ruling, move);
+  }
+  // A zombie's late commit can also send a partition's rightful owner back over its own work.
+  const lowering = reader.commits.find(
+    ({ id, event }, index) =>
+      id > first.act.id && id < reread.id && event.offset < (reader.commits[index - 1]?.event.offset ?? 0),
+  );
+  const isZombiesWork = first.act.node !== again.act.node || lowering !== undefined;
+  if (own.sendsGroupIdOnly && isZombiesWork) return allowed("group-id-only", ...evidence, lowering);
+  return own.isExternal ? undecided("real-code", ...evidence) : broken(...evidence);
+}
+
+/** Why a partition changed hands: a fault on a member that had it, and what that led to. */
+function interruptionOf(
+  consumers: readonly string[],
+  reader: ReaderHistory,
+  until: Observation,
+  read: Observation,
+  run: Run,
+): Observation[] {
+  const { history } = run;
+  const earlierId = Math.min(read.id, until.id);
+  const sinceId = reader.moves.findLast(({ id, node }) => id < earlierId && consumers.includes(node))?.id ?? 0;
+  const isBetween = ({ id }: Observation): boolean => id > sinceId && id < until.id;
+  const own = (kind: "process-down" | "poll-timeout"): Observation | undefined =>
+    history.all(kind).findLast((each) => consumers.includes(each.node) && isBetween(each));
+  const cause =
+    own("process-down") ??
+    own("poll-timeout") ??
+    history.all("member-removed").findLast((each) => consumers.includes(each.event.clientId) && isBetween(each)) ??
+    history
+      .all("rebalance-start")
+      .findLast((each) => readerName("", each.event.group) === reader.name && isBetween(each));
+  if (cause === undefined) return [];
+  const fault = lastFaultOn(
+    run,
+    cause.event.kind === "member-removed" ? cause.event.clientId : cause.node,
+    cause.timeUs,
+  );
+  return fault === undefined ? [cause] : [fault, cause];
+}
+
+function instancesByRecord(run: Run): Map<number, AnomalyInstance[]> {
+  const kinds = ["lost-write", "duplicate-write", "duplicate-processing", "vanished-read", "aborted-read"] as const;
+  const instances = kinds.flatMap((kind): readonly AnomalyInstance[] => run.instancesOf(kind));
+  return groupBy(instances, (each) => run.history.sends.originOf(sendIdOf(each) as number));
+}
+
+/** The consumer is not at fault, so this is allowed if whatever put the record in its input twice is. */
+function judgeRepeatedInput(instance: DuplicateProcessing, run: Run): Ruling {
+  const { first, again, reads } = instance;
+  const inputIds = [first.input.id, again.input.id];
+  const upstream = (run.once(instancesByRecord).get(run.history.sends.originOf(again.input.id)) ?? []).filter((each) =>
+    each.kind === "duplicate-processing"
+      ? inputIds.includes(each.again.output?.id ?? -1)
+      : each.kind !== "lost-write" && inputIds.includes(sendIdOf(each) as number),
+  );
+  const rulings = upstream.map((each) => run.following(each));
+  const cause = rulings.find(isBroken) ?? rulings.find(({ follows }) => follows?.kind === "vanished-read");
+  const copies =
+    first.input.id === again.input.id
+      ? reads.map(({ event }) => again.input.appendAt(event.offset))
+      : [first.input.appends[0], again.input.appends[0]];
+  return withEvidence(cause ?? allowed("duplicate-input"), ...copies.map((entry) => entry && appendOf(entry)));
+}
+
+function outputsByInput({ history }: Run): Map<number | undefined, Send[]> {
+  return groupBy(
+    history.sends.filter(({ source }) => source !== undefined),
+    ({ source }) => source?.id,
+  );
+}
+
+export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
+  const { partition, reader, send, offset, read, jump, output, timeUs } = instance;
+  const own = run.terms.readers.get(reader.name) as ReaderTerms;
+  const related = output && run.once(instancesByRecord).get(run.history.sends.originOf(output.id));
+  const lostOutput = related?.find((each) => each.kind === "lost-write" && each.send.id === output?.id);
+  if (lostOutput !== undefined) return run.following(lostOutput);
+  if (jump !== undefined && jump.event.reason !== "committed") return judgeJump(jump, instance, run);
+
+  const wasRead = read?.event.sendId === send.id;
+  const replaced = judgeLossAt(partition, offset, timeUs, run);
+  if (replaced !== undefined && replaced.drop?.entry.code !== send.id) {
+    // A consumer is to notice a new leader's shorter log (KIP-320). An offset that was stored, or is kafkajs's, has no epoch to tell by.
+    const isBlind = jump !== undefined || wasRead || own.destination === "with-offsets" || own.isExternal;
+    const isMissed = replaced.excuse === "unclean-election" && !isBlind;
+    return withEvidence(isMissed ? { evidence: replaced.evidence } : replaced, jump);
+  }
+  const commit = reader.commits.find((each) => each.event.offset > offset && each.timeUs <= timeUs);
+  if (jump !== undefined && commit !== undefined && (own.commits === "before" || own.commits === "mixed"))
+    return allowed(
+      "commit-before-processing",
+      commit,
+      ...interruptionOf(own.members, reader, jump, read ?? commit, run),
+      jump,
+    );
+  for (const { transaction, sender } of run.once(outputsByInput).get(send.id) ?? []) {
+    const ruling =
+      transaction && own.members.includes(sender.name)
+        ? judgeTransaction(transaction, run.history.endUs, run)
+        : undefined;
+    if (ruling?.drop !== undefined) return ruling;
+  }
+  // The offset that it resumed from may have been committed by a member that had jumped.
+  const earlier = reader.moves.findLast(
+    ({ timeUs: movedUs, event }) =>
+      movedUs <= timeUs && event.reason !== "committed" && event.offset > offset && event.previousOffset <= offset,
+  );
+  if (earlier !== undefined && (jump !== undefined || own.destination === "with-offsets"))
+    return judgeJump(earlier, instance, run);
+  if (partition.deletion !== undefined && partition.deletion.timeUs <= timeUs)
+    return allowed("topic-deleted", partition.deletion);
+  // A position or a committed offset in the deleted topic was taken for one in the new.
+  const deletion = partition.predecessor?.deletion;
+  if (deletion !== undefined && (reader.reads.length === 0 || reader.reads.at(0).event.offset > offset))
+    return allowed("topic-deleted", deletion, partition.creation, jump);
+  if (!own.isExternal) return broken(commit, jump);
+  return wasRead ? allowed("guest-code", read, commit) : undecided("real-code", commit, jump);
+}
+
+function judgeJump(jump: Move, { partition, reader, offset, send }: SkippedRecord, run: Run): Ruling {
+  const own = run.terms.readers.get(reader.name) as ReaderTerms;
+  if (jump.event.reason === "seek") return allowed("seek", jump);
+  if (jump.event.reason !== "start") {
+    const ruling = judgeReset(jump, partition, reader, run);
+    return ruling.excuse === "retention" && !wasDeleted(send, offset, jump, run)
+      ? { ...ruling, excuse: "offset-reset" }
+      : ruling;
+  }
+  const missing = judgeMissingOffset(jump, -1, partition, reader, run);
+  if (missing !== undefined) return missing;
+  // A member asks for the committed offset when it is given the partition, and a zombie may commit one just after.
+  const asked =
+    reader.servedOffsets.findLast(({ id, event }) => id < jump.id && event.offset < 0) ??
+    run.history
+      .all("group-stable")
+      .findLast(({ id, event }) => id < jump.id && readerName("", event.group) === reader.name);
+  const [commit] = reader.commits;
+  if (commit !== undefined && commit.id < (asked ?? jump).id) return broken(commit, jump);
+  const [firstMove] = reader.moves;
+  const before =
+    firstMove === jump ? [firstFaultOn(own, run.history)] : interruptionOf(own.members, reader, jump, jump, run);
+  return allowed("offset-reset", ...before, jump);
+}
+
+function wasDeleted({ partition }: Send, offset: number, { id: untilId }: Move, { history }: Run): boolean {
+  return history
+    .all("log-start")
+    .some(({ id, event }) => id < untilId && event.partition === partition && event.offset > offset);
+}

@@ -1,0 +1,166 @@
+// The rule for an outage, and for no progress after healing. A stall is allowed if obstacles to that very client,
+// and the time that the timeouts may take after each, account for it. It is a broken promise if more than the recovery
+// time is left with none. Kafka promises no latency, so a shorter stall that nothing accounts for is undecided.
+
+import { groupBy } from "../../sim/collections.ts";
+import type { NoProgress, Stall } from "../detect/instances.ts";
+import type { Observation } from "../history/events.ts";
+import { judgeLosses } from "./durability.ts";
+import type { Excuse } from "./guarantees.ts";
+import { faultObstacles, type Needs, needsOf, type Obstacle } from "./needs.ts";
+import { obstaclesTo } from "./obstacles.ts";
+import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
+
+/** Enough to show an obstacle that recurs. */
+const MAX_OBSTACLES_SHOWN = 3;
+
+/** `toleranceUs` is how much of it may be left unaccounted for. */
+export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling {
+  const { startUs, timeUs } = stall;
+  const { needs, obstacles } = surroundingsOf(stall, run);
+  const gaps = gapsIn(obstacles, startUs, timeUs);
+  const symptom = symptomOf(stall);
+  if (gaps.some(({ lengthUs }) => lengthUs > run.terms.recoveryUs))
+    return withEvidence(judgeUnserved(stall, needs, obstacles, run), symptom);
+  const cause = mainObstacle(obstacles, stall, run);
+  const isUnexplained = gaps.some(({ lengthUs, followsObstacle }) => !followsObstacle && lengthUs > toleranceUs);
+  return withEvidence(cause === undefined || isUnexplained ? undecided("short-stall") : cause, symptom);
+}
+
+/** Every fault has ended, so only another obstacle can account for it. */
+export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
+  const { startUs, timeUs } = stall;
+  const { needs, obstacles } = surroundingsOf(stall, run);
+  const lasting = obstacles.filter(
+    ({ untilUs, needsRecovery }) => untilUs > Math.max(startUs + 1, needsRecovery ? timeUs - run.terms.recoveryUs : 0),
+  );
+  const lastGapUs = gapsIn(lasting, startUs, timeUs).at(-1)?.lengthUs ?? 0;
+  const isAccountedFor =
+    lasting.some(({ needsRecovery }) => needsRecovery) ||
+    lastGapUs <= Math.min(run.terms.recoveryUs, (timeUs - startUs) / 2);
+  const cause = isAccountedFor ? mainObstacle(lasting, stall, run) : undefined;
+  const ruling = cause ?? judgeUnserved(stall, needs, obstacles, run);
+  return withEvidence(
+    isBroken(ruling) && run.terms.isSettleShort ? undecided("short-settle") : ruling,
+    symptomOf(stall),
+  );
+}
+
+function surroundingsOf(stall: Stall, run: Run): { needs: Needs; obstacles: Obstacle[] } {
+  const { startUs, servedUs, timeUs } = stall;
+  // An idle client learns of a fault only when it next asks for something.
+  const fromUs = Math.min(servedUs, startUs - run.terms.recoveryUs);
+  const needs = needsOf(stall, fromUs, timeUs, run);
+  const obstacles = [...faultObstacles(needs, fromUs, timeUs, run), ...obstaclesTo(stall, needs, run)];
+  return { needs, obstacles: obstacles.filter((each) => each.untilUs >= fromUs && each.fromUs <= timeUs) };
+}
+
+/** The first error that the stalled producer met. */
+function symptomOf({ activity, sends }: Stall): Observation | undefined {
+  const troubled =
+    activity === "writes" ? sends.find((send) => !send.isAcked || send.first("record-retried")) : undefined;
+  return troubled?.first("record-retried") ?? troubled?.callback;
+}
+
+/** No obstacle accounts for it. It may still come of a transaction that hangs, of committed data that was lost, or of a real service's own code. */
+function judgeUnserved(stall: Stall, needs: Needs, obstacles: readonly Obstacle[], run: Run): Ruling {
+  const { partition, servedUs, timeUs, sends, client = "" } = stall;
+  const { recoveryUs } = run.terms;
+  const hanging = run.instancesOf("hanging-transaction").find((each) => each.partition === partition);
+  if (hanging !== undefined && needs.reader?.readsCommitted) return run.following(hanging);
+
+  const waitingUs = Math.max(servedUs, sends[0]?.sentUs ?? 0);
+  const isInTime = ({ drop }: Ruling): boolean =>
+    gapsIn(obstacles, waitingUs, drop?.timeUs ?? 0).every(({ lengthUs }) => lengthUs <= recoveryUs);
+  const loss = needs.partitions
+    .flatMap((need) => judgeLosses(need.partition, servedUs - recoveryUs, timeUs, run))
+    .find((each) => each.excuse !== "unclean-election" && isInTime(each));
+  if (loss !== undefined) return loss;
+
+  const faults = obstacles.filter(
+    ({ excuse, fromUs }) => excuse === "faults-in-force" && fromUs <= waitingUs + recoveryUs,
+  );
+  const isHealthy = needs.partitions.every(
+    ({ partition: { actingLeader } }) => actingLeader && actingLeader.highWatermark === actingLeader.sendIds.length,
+  );
+  if (!isHealthy || !(needs.reader?.isExternal || needs.producers.some(({ isExternal }) => isExternal)))
+    return broken(...faults.slice(-MAX_OBSTACLES_SHOWN).flatMap(({ evidence }) => evidence));
+  // The service was handed a record, and never got past it.
+  const { reads, highestCommittedOffset = -1 } = partition.readers.get(client) ?? {};
+  const read = reads?.last;
+  return read !== undefined && highestCommittedOffset <= read.event.offset
+    ? allowed("guest-code", read)
+    : undecided("real-code", read);
+}
+
+interface Gap {
+  /** Less any waits in it. */
+  readonly lengthUs: number;
+  readonly followsObstacle: boolean;
+}
+
+/** The stretches of an interval between the obstacles that Kafka has to recover from. */
+function gapsIn(obstacles: readonly Obstacle[], startUs: number, endUs: number): Gap[] {
+  const waits = obstacles.filter(({ needsRecovery }) => !needsRecovery);
+  const gaps: Gap[] = [];
+  let [sinceUs, followsObstacle] = [startUs, false];
+  const closeAt = (untilUs: number): void => {
+    if (untilUs > sinceUs)
+      gaps.push({ lengthUs: untilUs - sinceUs - coveredUs(waits, sinceUs, untilUs), followsObstacle });
+  };
+  for (const { fromUs, untilUs } of byStart(obstacles.filter(({ needsRecovery }) => needsRecovery))) {
+    closeAt(Math.min(fromUs, endUs));
+    [sinceUs, followsObstacle] = [Math.max(sinceUs, untilUs), true];
+  }
+  closeAt(endUs);
+  return gaps;
+}
+
+function byStart(obstacles: readonly Obstacle[]): Obstacle[] {
+  return obstacles.toSorted((left, right) => left.fromUs - right.fromUs);
+}
+
+/** How much of an interval has at least one of these obstacles, each taken to last `afterUs` longer. */
+function coveredUs(obstacles: readonly Obstacle[], startUs: number, endUs: number, afterUs = 0): number {
+  let [totalUs, reachedUs] = [0, startUs];
+  for (const { fromUs, untilUs } of byStart(obstacles)) {
+    const toUs = Math.min(untilUs + afterUs, endUs);
+    totalUs += Math.max(0, toUs - Math.max(fromUs, reachedUs));
+    reachedUs = Math.max(reachedUs, toUs);
+  }
+  return totalUs;
+}
+
+/** The particular obstacle that accounts for most of a stall, if that is half of it. Otherwise the faults, and the time that it takes to get over them. */
+function mainObstacle(obstacles: readonly Obstacle[], { startUs, timeUs }: Stall, { terms }: Run): Ruling | undefined {
+  const shareUs = ([excuse, own]: [Excuse, Obstacle[]]): number => {
+    const isSetback = own.every(({ fromUs, untilUs }) => fromUs === untilUs) || excuse === "rejected-records";
+    return excuse === "faults-in-force"
+      ? (timeUs - startUs) / 2
+      : coveredUs(own, startUs, timeUs, isSetback ? terms.recoveryUs : 0);
+  };
+  // A wait that only comes of another obstacle, as a rebalance does of a consumer's being too slow, is not the cause.
+  const isHalf = (entry: [Excuse, Obstacle[]]): boolean =>
+    entry[0] !== "faults-in-force" && 2 * shareUs(entry) >= timeUs - startUs;
+  const rank = (entry: [Excuse, Obstacle[]]): number =>
+    isHalf(entry) && entry[1][0]?.needsRecovery
+      ? 2
+      : isHalf(entry) && !FOLLOW_FAULTS.includes(entry[0])
+        ? 1
+        : entry[0] === "faults-in-force"
+          ? 0
+          : -1;
+  const [main] = [...groupBy(obstacles, ({ excuse }) => excuse)]
+    .filter((entry) => shareUs(entry) > 0 || entry[1][0]?.needsRecovery)
+    .sort((left, right) => rank(right) - rank(left) || shareUs(right) - shareUs(left));
+  if (main === undefined) return undefined;
+  const [excuse, own] = main;
+  const overlapUs = ({ fromUs, untilUs }: Obstacle): number => Math.min(untilUs, timeUs) - Math.max(fromUs, startUs);
+  const shown = own.toSorted((left, right) => overlapUs(right) - overlapUs(left)).slice(0, MAX_OBSTACLES_SHOWN);
+  const behind =
+    excuse === "slow-disk" ? obstacles.filter((each) => each.excuse === "faults-in-force" && overlapUs(each) > 0) : [];
+  return allowed(excuse, ...[...shown, ...behind].flatMap(({ evidence }) => evidence));
+}
+
+/** Where there has been a fault, these waits are part of getting over it. */
+const FOLLOW_FAULTS: readonly Excuse[] = ["rebalance", "open-transaction"];

@@ -1,0 +1,67 @@
+// What the judge knows of a scenario: its workload, and the settings on which Kafka's promises depend. The release
+// and its switches are not among them, so an old bug is never excused for being old.
+
+import type { TopicPartition } from "../../model/protocol/names.ts";
+import type { ProducerRole, ReaderRole, Workload } from "../detect/workload.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+
+export interface ProducerTerms extends ProducerRole {
+  readonly acks: number;
+  readonly retries: number;
+  readonly maxInFlight: number;
+  readonly valueBytes: number;
+  readonly lingerUs: number;
+  readonly isIdempotent: boolean;
+  /** For a transactional producer, the partition that holds its state. */
+  readonly coordinatorPartition: TopicPartition | undefined;
+  /** Its requests time out even on a healthy network. */
+  readonly isTimeoutTooShort: boolean;
+  /** It is a user's own program, with a client library that is not the model's. */
+  readonly isExternal?: boolean;
+}
+
+export interface ReaderTerms extends ReaderRole {
+  readonly maxFetchBytes: number;
+  /** How long a broker may hold a fetch that has records for it, waiting for `fetch.min.bytes`. */
+  readonly fetchWaitUs: number;
+  /** The most that it spends on one record when nothing is wrong. */
+  readonly processingUs: number;
+  readonly sendsGroupIdOnly: boolean;
+  /** The 0.8.2 consumer has no generations, by design, so nothing refuses a zombie's commit. */
+  readonly isUnfenced: boolean;
+  /** The partition that holds its offsets, if a broker does. */
+  readonly coordinatorPartition: TopicPartition | undefined;
+  readonly isTimeoutTooShort: boolean;
+}
+
+export interface Terms extends Workload {
+  readonly producers: ReadonlyMap<string, ProducerTerms>;
+  readonly readers: ReadonlyMap<string, ReaderTerms>;
+  /** The clients whose `transactional.id` or `group.instance.id` another has too. They fence each other. */
+  readonly rivals: readonly string[];
+  readonly offsetsReplicationFactor: number;
+  /** The weakest of the brokers' own settings. A topic's override takes the place of the first two. */
+  readonly minInsyncReplicas: number;
+  readonly uncleanLeaderElectionEnable: boolean;
+  readonly offsetsCommitAcks: number;
+  readonly replicaFetchBytes: number;
+  /** As Kafka documents it from 3.7: min ISR is capped at the replica count, and below it no new record can be read. */
+  readonly hasStrictMinIsr: boolean;
+  /** The hosts of KRaft's voters. No leader changes without a majority of them. */
+  readonly voters: readonly string[];
+  /** Whether the run waited less after healing than the configured timeouts and a metadata refresh may need. */
+  readonly isSettleShort: boolean;
+}
+
+export function minIsrOf(partition: PartitionHistory, terms: Terms): number {
+  const minIsr = partition.config["min.insync.replicas"] ?? terms.minInsyncReplicas;
+  return terms.hasStrictMinIsr ? Math.min(minIsr, partition.replicationFactor) : minIsr;
+}
+
+/** More than the header of a batch and of its one record, in any message format. */
+const RECORD_OVERHEAD_BYTES = 100;
+
+/** Whether this producer's records may not fit in a fetch. */
+export function exceeds(producer: ProducerTerms | undefined, fetchBytes: number): boolean {
+  return producer !== undefined && producer.valueBytes + RECORD_OVERHEAD_BYTES > fetchBytes;
+}

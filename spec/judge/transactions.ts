@@ -1,0 +1,83 @@
+// A transaction is atomic, and ends, only while its own entries last: its records, its markers, and its state in the coordinator's log.
+
+import { decodeStateRecord } from "../../model/protocol/records.ts";
+import { floorIndex } from "../../sim/collections.ts";
+import type { TornTransaction } from "../detect/instances.ts";
+import { markersAfter } from "../detect/markers.ts";
+import { type Drop, dropOf } from "../history/copies.ts";
+import { appendOf, type ControlEntry, type LogEntry } from "../history/partition-history.ts";
+import type { Transaction } from "../history/transaction.ts";
+import { judgeDrop } from "./durability.ts";
+import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+
+/** The ruling on the first of its committed entries to have been lost by this time. With none, nothing excuses it. */
+export function judgeTransaction(transaction: Transaction, untilUs: number, run: Run): Ruling {
+  for (const drop of dropsOf(transaction, untilUs, run))
+    if (drop?.wasCommitted) return withEvidence(judgeDrop(drop, run), appendOf(drop.entry));
+  return broken();
+}
+
+export function judgeTornTransaction({ transaction, hidden, timeUs }: TornTransaction, run: Run): Ruling {
+  const { sender, firstCall } = transaction;
+  // kafkajs lets a service commit though a send has failed, or is still on its way.
+  const callback = hidden?.callback;
+  const wasUnsure = hidden !== undefined && (!hidden.isAcked || (callback?.id ?? 0) > (firstCall?.id ?? 0));
+  if (!run.terms.producers.get(sender.name)?.isExternal) return judgeTransaction(transaction, timeUs, run);
+  const misuse = hidden?.first("record-misnumbered");
+  return wasUnsure || misuse
+    ? allowed("guest-code", misuse, callback, firstCall)
+    : judgeTransaction(transaction, timeUs, run);
+}
+
+function* dropsOf(transaction: Transaction, untilUs: number, run: Run): Iterable<Drop | undefined> {
+  const { history, terms } = run;
+  const { sender, sendIds, producerId, begin, firstCall } = transaction;
+  const records = sendIds.flatMap((sendId) => history.send(sendId).appends);
+  for (const entry of records) yield dropOf(entry, untilUs);
+
+  // A worker's offsets are in its transaction too.
+  const group = [...terms.readers.values()].find(({ members }) => members.includes(sender.name));
+  const offsetsLog = history.allPartitions.get(group?.coordinatorPartition ?? "");
+  const lastRecords: Pick<LogEntry, "id" | "partition">[] = [
+    ...new Map(records.map((entry) => [entry.partition, entry])).values(),
+  ];
+  if (offsetsLog !== undefined) lastRecords.push({ id: (firstCall ?? begin).id, partition: offsetsLog });
+  for (const last of lastRecords) {
+    for (const marker of markersAfter(last, producerId)) {
+      const drop = dropOf(marker, untilUs);
+      if (drop === undefined) break;
+      yield drop;
+    }
+  }
+  for (const state of statesOf(transaction, records, run)) yield dropOf(state, untilUs);
+}
+
+/** From the last state before it began until the one that completed it. There are none to blame for a record that came after that. */
+function statesOf(
+  { sender, begin }: Transaction,
+  records: readonly LogEntry[],
+  { history, terms }: Run,
+): ControlEntry[] {
+  const { coordinatorPartition = "", transactionalId } = terms.producers.get(sender.name) ?? {};
+  const all = history.allPartitions.get(coordinatorPartition)?.stateRecords.get(JSON.stringify(transactionalId)) ?? [];
+  const states: ControlEntry[] = [];
+  let hasBegun = false;
+  for (
+    let index = Math.max(
+      0,
+      floorIndex(all, ({ id }) => id, begin.id),
+    );
+    index < all.length;
+    index++
+  ) {
+    const entry = all[index] as ControlEntry;
+    const { state = "" } = (decodeStateRecord(entry.record)[1] ?? {}) as { state?: string };
+    states.push(entry);
+    hasBegun ||= state === "Ongoing" && entry.id > begin.id;
+    if (!hasBegun || !state.startsWith("Complete")) continue;
+    const takeoverId = Math.min(...states.map((each) => dropOf(each)?.id ?? Number.POSITIVE_INFINITY));
+    const isLate = records.some(({ id }) => id > entry.id && id < takeoverId);
+    return isLate ? [] : states;
+  }
+  return states;
+}

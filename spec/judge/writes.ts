@@ -1,0 +1,134 @@
+// The rules for what became of a producer's records: lost, gone from under a reader, repeated or out of order.
+
+import { floorIndex, groupBy } from "../../sim/collections.ts";
+import type { LostWrite, Placed, ReorderedWrite } from "../detect/instances.ts";
+import { dropOf } from "../history/copies.ts";
+import type { Observation } from "../history/events.ts";
+import { appendOf, type LogEntry, type PartitionHistory } from "../history/partition-history.ts";
+import type { Send, Sender } from "../history/send.ts";
+import { isOrdinaryLoss, judgeDrop, judgeLosses } from "./durability.ts";
+import { faultsAmong } from "./faults.ts";
+import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+import { judgeTransaction } from "./transactions.ts";
+
+export function judgeLostWrite({ send, partition, timeUs }: LostWrite, run: Run): Ruling {
+  const acks = run.terms.producers.get(send.sender.name)?.acks;
+  const entry = send.appendAt(send.offset) ?? send.appends.at(-1);
+  if (entry === undefined) {
+    const mishap = acks === 0 ? mishapOnTheWay(send, partition, run) : undefined;
+    return mishap === undefined ? (misnumbering(send) ?? broken()) : allowed("acks-0", mishap, send.callback);
+  }
+  const ruling = judgeAcknowledged(entry, send, timeUs, run);
+  if (ruling !== undefined) return ruling;
+  if (send.transaction !== undefined) return judgeTransaction(send.transaction, timeUs, run);
+  // The cleaner may have removed it for a later record, which was then lost.
+  const losses = partition.compacted.has(send.id) ? judgeLosses(partition, entry.timeUs, timeUs, run) : [];
+  return losses.findLast(({ drop }) => (drop?.entry.offset ?? 0) > entry.offset) ?? broken();
+}
+
+/** The ruling on the loss of a copy that was acknowledged, if it was lost. */
+function judgeAcknowledged(entry: LogEntry, send: Send, untilUs: number, run: Run): Ruling | undefined {
+  const drop = dropOf(entry, untilUs);
+  if (drop === undefined) return undefined;
+  const ruling = judgeDrop(drop, run);
+  const acks = run.terms.producers.get(send.sender.name)?.acks ?? -1;
+  if (acks === -1 || !isOrdinaryLoss(drop, run)) return ruling;
+  return withEvidence({ ...ruling, excuse: acks === 0 ? "acks-0" : "acks-1" }, send.callback);
+}
+
+function misnumbering(send: Send): Ruling | undefined {
+  const misuse = send.first("record-misnumbered");
+  return misuse && allowed("guest-code", misuse);
+}
+
+function appendedSends({ history }: Run): Map<Sender, Map<PartitionHistory | undefined, Send[]>> {
+  const bySender = groupBy(
+    history.sends.filter(({ log }) => log !== undefined),
+    ({ sender }) => sender,
+  );
+  return new Map(Array.from(bySender, ([sender, sends]) => [sender, groupBy(sends, ({ log }) => log)]));
+}
+
+function refusals({ history }: Run): Map<Sender, Observation[]> {
+  const refused = [...history.sends.batchEvents.values()].flat().filter(({ event }) => event.kind === "record-refused");
+  return groupBy(
+    refused.sort((left, right) => left.id - right.id),
+    ({ event }) => history.send(event.sendId).sender,
+  );
+}
+
+/**
+ * What befell the connection that carried an acks=0 record, after the producer's last record got through and before
+ * its next did. A broker that refuses such a record closes the connection, and so drops those behind it.
+ */
+function mishapOnTheWay(send: Send, partition: PartitionHistory, run: Run): Observation | undefined {
+  const { history, terms } = run;
+  const { sender, resultUs } = send;
+  const appended = run.once(appendedSends).get(sender)?.get(partition) ?? [];
+  const index = floorIndex(appended, ({ id }) => id, send.id - 1);
+  const next = appended[index + 1]?.id === send.id ? appended[index + 2] : appended[index + 1];
+  const fromUs = Math.min(appended[index]?.appends[0]?.timeUs ?? 0, resultUs);
+  const untilUs = Math.min(next?.appends[0]?.timeUs ?? history.endUs, resultUs + terms.recoveryUs);
+  const hosts = new Set([sender.name, ...partition.leaderships.map(({ node }) => node)]);
+  const isBetween = ({ timeUs }: Observation): boolean => timeUs >= fromUs && timeUs <= untilUs;
+  const refused = run.once(refusals).get(sender) ?? [];
+  const lastRefusal = refused[floorIndex(refused, ({ timeUs }) => timeUs, untilUs)];
+  return (
+    send.first("record-refused") ??
+    faultsAmong(run, hosts, fromUs, untilUs)[0]?.start ??
+    (lastRefusal !== undefined && isBetween(lastRefusal) ? lastRefusal : undefined) ??
+    history.all("process-down").find((each) => hosts.has(each.node) && isBetween(each)) ??
+    history.all("request-timeout").find((each) => each.node === sender.name && isBetween(each))
+  );
+}
+
+export function judgeVanishedRead({ send, offset }: Placed, timeUs: number, run: Run): Ruling {
+  const entry = send.appendAt(offset);
+  const drop = entry && dropOf(entry, timeUs);
+  return drop === undefined ? broken() : judgeDrop(drop, run);
+}
+
+/** The ruling on one send's being in the log twice. */
+export function judgeRetry(send: Send, timeUs: number, run: Run): Ruling {
+  const producer = run.terms.producers.get(send.sender.name);
+  const retry = send.first("record-retried");
+  if (retry === undefined || producer === undefined || producer.retries === 0) return broken(retry);
+  return producer.isIdempotent ? withEvidence(judgeSequences(send, timeUs, run), retry) : allowed("retries", retry);
+}
+
+export function judgeResend(again: Send, first: Send): Ruling {
+  return allowed("application-resend", first.sender.end, again.sent);
+}
+
+/** Idempotence rests on the leader's having the producer's last batches. It does not hold for a send that was on its way when one of those was lost. */
+function judgeSequences(send: Send, timeUs: number, run: Run): Ruling {
+  const earlier = run.once(appendedSends).get(send.sender)?.get(send.log) ?? [];
+  for (let index = floorIndex(earlier, ({ id }) => id, send.id); index >= 0; index--) {
+    const other = earlier[index] as Send;
+    const drop = other.appends.map((entry) => dropOf(entry, timeUs)).find((each) => each?.wasCommitted);
+    if (drop !== undefined) return judgeDrop(drop, run);
+    if (other.isAcked && other.resultUs < send.sentUs) break;
+  }
+  return misnumbering(send) ?? broken();
+}
+
+export function judgeReorderedWrite({ send, offset, overtaker, partition, timeUs }: ReorderedWrite, run: Run): Ruling {
+  const producer = run.terms.producers.get(send.sender.name);
+  const retry = send.first("record-retried");
+  const isEarlier = (each: Observation | undefined): boolean => each !== undefined && each.timeUs <= timeUs;
+  if (producer?.acks === 0) {
+    const mishap = mishapOnTheWay(send, partition, run);
+    return mishap === undefined ? broken() : allowed("unconfirmed-send", mishap, send.callback);
+  }
+  // Calls that overlap have no order, unless the client library gives them one, as Java's does.
+  const doOverlap = (send.callback?.id ?? Number.POSITIVE_INFINITY) > overtaker.send.sent.id;
+  if (producer?.isExternal && doOverlap) return allowed("guest-code", retry, overtaker.send.sent);
+  if (!send.isAcked && isEarlier(send.callback)) return allowed("unconfirmed-send", send.callback);
+  if (producer === undefined) return broken();
+  if (producer.isIdempotent) return withEvidence(judgeSequences(send, timeUs, run), retry);
+  if (isEarlier(retry) && producer.maxInFlight > 1) return allowed("retries-in-flight", retry);
+  // The copy that was acknowledged may be gone, and this one an earlier attempt that arrived late.
+  const acknowledged = send.offset === offset ? undefined : send.appendAt(send.offset);
+  const loss = acknowledged && judgeAcknowledged(acknowledged, send, run.history.endUs, run);
+  return loss === undefined ? broken(retry) : withEvidence(loss, retry, appendOf(acknowledged as LogEntry));
+}
