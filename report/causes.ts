@@ -44,7 +44,7 @@ export const CAUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "rejected-records": "records that are too large or not valid for the topic, which Kafka rejects",
   "fetch-size": "a fetch size smaller than a record",
   "max-poll-interval": "taking longer than max.poll.interval.ms over the records of one poll",
-  "transaction-timeout": "taking longer than transaction.timeout.ms over the records of one poll",
+  "transaction-timeout": "taking longer than transaction.timeout.ms over one transaction",
   "slow-consumer": "the time that the application spends on each record",
   "open-transaction": "an open transaction, which a read_committed consumer cannot read past",
   rebalance: "a rebalance, during which the group does not read",

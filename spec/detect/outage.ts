@@ -3,7 +3,7 @@
 // Writes have stopped while a producer has sends to a partition, or their commit, waiting or failing, and none
 // succeeds. Reads have stopped while a consumer's next record is committed, and it gets nothing. Health checks count for nothing.
 
-import { getOrCreate } from "../../sim/collections.ts";
+import { floorIndex, getOrCreate } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import { NumberList } from "../history/number-list.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
@@ -126,7 +126,12 @@ function addReadStalls(
   { logs }: Fates,
 ): void {
   let servedUs = moves[0]?.timeUs ?? 0;
+  let highestOffset = -1;
   const add = (send: Send, offset: number, timeUs: number): void => {
+    // A record that it has had before is wanted again only from when it went back.
+    const wantedUs =
+      offset > highestOffset ? 0 : (moves[floorIndex(moves, (move) => move.timeUs, timeUs)]?.timeUs ?? 0);
+    highestOffset = Math.max(highestOffset, offset);
     // A retry can put a second copy in the log long after the first was committed.
     const readableUs = Math.max(
       send.committedUs,
@@ -134,7 +139,7 @@ function addReadStalls(
         (history.sends.laterAppends.has(send.id) ? (send.appendAt(offset)?.timeUs ?? 0) : 0),
       send.transaction?.lastCall?.timeUs ?? 0,
     );
-    const startUs = Math.max(servedUs, readableUs);
+    const startUs = Math.max(servedUs, readableUs, wantedUs);
     if (!send.isHealthCheck)
       stalls.add("reads", timeUs - startUs, () => ({
         kind: "outage",

@@ -25,10 +25,11 @@ export function outOfSync({ assignment, state }: PartitionHistory): number[] {
 /** One that was in sync after healing and has only just dropped out is not stuck. */
 export function stuckReplicas(history: History, { recoveryUs }: Workload): StuckReplica[] {
   const { endUs: timeUs, healedUs } = history;
+  const settledUs = history.all("phase").find(({ event }) => event.phase === "final-read")?.timeUs ?? timeUs;
   return [...history.allPartitions.values()].flatMap((partition) =>
     outOfSync(partition).flatMap((brokerId): StuckReplica[] => {
       const since = outOfSyncSince(partition, brokerId, history);
-      const isRecent = since.timeUs > healedUs && timeUs - since.timeUs <= recoveryUs;
+      const isRecent = since.timeUs > healedUs && settledUs - since.timeUs <= recoveryUs;
       return isRecent ? [] : [{ kind: "stuck-replica", partition, timeUs, node: brokerHost(brokerId), since }];
     }),
   );

@@ -2,7 +2,7 @@
 
 import type { Stamp } from "./events.ts";
 import type { Leadership, LogEntry, PartitionHistory } from "./partition-history.ts";
-import { type Copy, GAP_EPOCH } from "./replica-history.ts";
+import { type Copy, GAP } from "./replica-history.ts";
 
 /** An entry's leaving the log. It is stamped with the takeover or, with none, the last leader's losing it. */
 export interface Drop extends Stamp {
@@ -15,9 +15,9 @@ export interface Drop extends Stamp {
   readonly takeover: Leadership | undefined;
 }
 
-/** A record is known by its send. A marker or a coordinator's record has none, and is known by its epoch. */
-export function isCopyOf({ code, leaderEpoch }: LogEntry, copy: Copy | undefined): boolean {
-  return copy?.code === code && (code >= 0 || copy.leaderEpoch === leaderEpoch);
+/** A record is known by its send. A marker or a coordinator's record has none, and is known by its timestamp. */
+function isCopyOf({ code, timestampMs }: LogEntry, copy: Copy | undefined): boolean {
+  return copy?.code === code && (code >= 0 || copy.timestampMs === timestampMs);
 }
 
 /** The last copy of the entry that a replica had made before this event, whether or not it still had it. */
@@ -35,7 +35,7 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   const last = copies.findLastIndex((copy) => isCopyOf(entry, copy));
   const holder = leaderships[last];
   if (holder === undefined) return undefined;
-  const takeover = leaderships.find((_, index) => index > last && copies[index]?.leaderEpoch !== GAP_EPOCH);
+  const takeover = leaderships.find((_, index) => index > last && copies[index]?.timestampMs !== GAP);
   const removal = last === leaderships.length - 1 ? copies[last]?.removal : undefined;
   const stamp = takeover ?? (removal?.event.kind === "replica-deleted" ? undefined : removal);
   if (stamp === undefined || stamp.timeUs > untilUs) return undefined;
@@ -47,11 +47,11 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
 
 /** The drops, by this time, of what each leader had committed at an offset: by default, the last that it had committed. */
 export function dropsAt(partition: PartitionHistory, untilUs: number, offset?: number): Drop[] {
-  return partition.leaderships.flatMap(({ node, endId, highWatermark, timeUs }) => {
+  return partition.leaderships.flatMap(({ node, endId, highWatermark, timeUs, event: { leaderEpoch } }) => {
     const at = offset ?? highWatermark - 1;
     const copy = at < highWatermark && timeUs <= untilUs ? partition.replicas.get(node)?.copyAt(at, endId) : undefined;
-    if (copy === undefined || copy.leaderEpoch === GAP_EPOCH) return [];
-    const { appendId: id, leaderEpoch, code } = copy;
-    return dropOf({ id, timeUs, node, partition, offset: at, leaderEpoch, code }, untilUs) ?? [];
+    if (copy === undefined || copy.timestampMs === GAP) return [];
+    const { appendId: id, timestampMs, code } = copy;
+    return dropOf({ id, timeUs, node, partition, offset: at, leaderEpoch, code, timestampMs }, untilUs) ?? [];
   });
 }

@@ -24,6 +24,8 @@ import type { SendTable } from "./send.ts";
 export interface LogEntry extends Stamp, Omit<EntryAppendedEvent, "kind" | "partition"> {
   readonly node: string;
   readonly partition: PartitionHistory;
+  /** As in its copies. A record with a send id needs none. */
+  readonly timestampMs?: number;
 }
 
 /** A marker, or a record of a coordinator's topic. */
@@ -175,7 +177,7 @@ export class PartitionHistory {
       for (let index = 0; index < records.length; index++) {
         const offset = offsetOf(batch, index);
         const code = this.codeOf(batch, index);
-        replica.put(offset, code, leaderEpoch, id);
+        replica.put(offset, code, records[index]?.timestampMs ?? 0, id);
         if (!asLeader) continue;
         const entry = { id, timeUs, node, partition: this, offset, leaderEpoch, code };
         if (code < 0) {
@@ -282,7 +284,8 @@ export class PartitionHistory {
   private recordControl(entry: LogEntry, producerId: number | undefined, record: KafkaRecord): void {
     const { id, timeUs, node, offset, leaderEpoch, code } = entry;
     const entries = code === NO_RECORD ? getOrCreate(this.stateRecords, record.key, () => []) : this.markers;
-    entries.push({ id, timeUs, node, partition: this, offset, leaderEpoch, code, producerId, record });
+    const timestampMs = record.timestampMs | 0;
+    entries.push({ id, timeUs, node, partition: this, offset, leaderEpoch, code, timestampMs, producerId, record });
   }
 
   private codeOf({ producer, records }: RecordBatch, index: number): number {

@@ -13,13 +13,14 @@ export function markerOf(code: number): { readonly producer: number; readonly is
   return code < NO_RECORD ? { producer: (-2 - code) >> 1, isCommit: (-2 - code) % 2 === 1 } : undefined;
 }
 
-/** The epoch of an offset that a replica never had: compaction or retention had removed it before the replica got there. */
-export const GAP_EPOCH = -2;
+/** In place of a timestamp, for an offset that a replica never had: compaction or retention had removed it before the replica got there. */
+export const GAP = -2;
 
 /** What a replica has, or had, at one offset. */
 export interface Copy {
   readonly code: number;
-  readonly leaderEpoch: number;
+  /** Cut to 32 bits. It tells one marker or coordinator's record from another at the same offset. */
+  readonly timestampMs: number;
   /** The event that put it there. */
   readonly appendId: number;
   /** The truncation, restart or deletion that took it away. */
@@ -48,7 +49,7 @@ export class ReplicaHistory {
   comparedUpTo = 0;
   /** When it last appended anything. */
   lastAppendUs = -1;
-  /** Two numbers for each offset: the id of its append, and its leader epoch. */
+  /** Two numbers for each offset: the id of its append, and its timestamp. */
   private readonly origins = new NumberList(Int32Array);
   private readonly cuts: Cut[] = [];
 
@@ -58,9 +59,9 @@ export class ReplicaHistory {
     return this.sendIds.at(offset) ?? NO_RECORD;
   }
 
-  put(offset: number, code: number, leaderEpoch: number, id: number): void {
+  put(offset: number, code: number, timestampMs: number, id: number): void {
     this.extendTo(offset, id);
-    this.push(code, leaderEpoch, id);
+    this.push(code, timestampMs, id);
   }
 
   /** Removes the records from this offset on, and returns them. The log then ends at `endOffset`. */
@@ -75,7 +76,7 @@ export class ReplicaHistory {
   }
 
   extendTo(offset: number, id: number): void {
-    while (this.sendIds.length < offset) this.push(NO_RECORD, GAP_EPOCH, id);
+    while (this.sendIds.length < offset) this.push(NO_RECORD, GAP, id);
   }
 
   /** All that it has had at an offset, oldest first. */
@@ -83,8 +84,8 @@ export class ReplicaHistory {
     const present = { removal: undefined, offset: 0, codes: this.sendIds.values, origins: this.origins.values };
     return [...this.cuts, present].flatMap(({ removal, offset: baseOffset, codes, origins }) => {
       const index = offset - baseOffset;
-      const [code, appendId = -1, leaderEpoch = -1] = [codes[index], origins[2 * index], origins[2 * index + 1]];
-      return code === undefined ? [] : { code, leaderEpoch, appendId, removal };
+      const [code, appendId = -1, timestampMs = 0] = [codes[index], origins[2 * index], origins[2 * index + 1]];
+      return code === undefined ? [] : { code, timestampMs, appendId, removal };
     });
   }
 
@@ -99,9 +100,9 @@ export class ReplicaHistory {
     return !this.hasLog && cut?.removal.event.kind === "replica-deleted" ? cut.codes : this.sendIds.values;
   }
 
-  private push(code: number, leaderEpoch: number, id: number): void {
+  private push(code: number, timestampMs: number, id: number): void {
     this.sendIds.push(code);
     this.origins.push(id);
-    this.origins.push(leaderEpoch);
+    this.origins.push(timestampMs);
   }
 }

@@ -1,6 +1,6 @@
 // Whether Kafka allows the loss of an entry that it had committed. It does only if a permitted unclean election chose a
-// replica without it; or if faults destroyed every copy that was owed, the new leader's among them, and no running
-// in-sync replica still had one.
+// replica without it; or if faults destroyed every copy that was owed, the new leader's among them, and no in-sync
+// replica that still had one had stayed running.
 
 import { brokerHost } from "../../model/protocol/names.ts";
 import { type Drop, dropsAt, lastCopy } from "../history/copies.ts";
@@ -88,13 +88,18 @@ function diskLoss(drop: Drop, election: Observation | undefined, run: Run): Ruli
   );
   const evidence = [...destroyed.values()].flat();
   const { state } = partition.states.findLast(({ id }) => id < (election ?? drop).id)?.event ?? {};
+  const [fault] = destroyed.get((takeover ?? holder).node) ?? [];
+  const hasStayedUp = (node: string): boolean =>
+    !run.history
+      .all("process-down")
+      .some((down) => down.node === node && down.id > (fault?.id ?? 0) && down.id < drop.id) &&
+    run.history.isRunning(node, fault?.id ?? 0);
   const hasSurvivor = (state === undefined ? [] : electable(state)).map(brokerHost).some((node) => {
     const copy = lastCopy(entry, node, drop.id);
     const isHeld = copy !== undefined && (copy.removal?.id ?? Number.POSITIVE_INFINITY) > drop.id;
-    return isHeld && !destroyed.has(node) && run.history.isRunning(node, (election ?? drop).id);
+    return isHeld && !destroyed.has(node) && hasStayedUp(node);
   });
-  const isBeyondPromise =
-    destroyed.has((takeover ?? holder).node) && destroyed.size >= owedCopies(drop, copied.length, run) && !hasSurvivor;
+  const isBeyondPromise = fault !== undefined && destroyed.size >= owedCopies(drop, copied.length, run) && !hasSurvivor;
   return isBeyondPromise ? allowed("disk-loss", ...evidence) : broken(...evidence);
 }
 

@@ -3,6 +3,7 @@
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
+import { lastFaultOn } from "./faults.ts";
 import { rejectionOf } from "./obstacles.ts";
 import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
 import { judgeOutage } from "./stalls.ts";
@@ -17,16 +18,23 @@ export function explainFailure(send: Send, run: Run): Ruling {
   if (partition === undefined) return broken();
   const { deletion } = deletedLife(partition, send, history) ?? {};
   if (deletion !== undefined) return allowed("topic-deleted", deletion);
+  const sinceId = transaction?.begin.id ?? history.eventCount;
+  const error = history.all("transaction-error").find(({ node, id }) => node === sender.name && id > sinceId);
   const times = { startUs: sentUs, timeUs: resultUs, servedUs: sentUs };
   const ruling = judgeOutage(
     { partition, client: sender.name, activity: "writes", sends: [send], ...times },
     resultUs - sentUs,
     run,
   );
-  const error = history
-    .all("transaction-error")
-    .find(({ node, id }) => node === sender.name && id > (transaction?.begin.id ?? id));
-  return withEvidence(ruling, error);
+  const { transactionalId } = run.terms.producers.get(sender.name) ?? {};
+  const timeout = history
+    .all("transaction-state")
+    .find(
+      ({ id, timeUs, event }) =>
+        id > sinceId && timeUs <= sentUs && event.transactionalId === transactionalId && event.fence === "timeout",
+    );
+  const wasIdle = timeout !== undefined && lastFaultOn(run, sender.name, timeout.timeUs) === undefined;
+  return withEvidence(wasIdle ? allowed("transaction-timeout", transaction?.begin, timeout) : ruling, error);
 }
 
 /** The life of its topic that had ended, with no other begun, at some time while the send was waiting. */

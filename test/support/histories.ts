@@ -1,8 +1,8 @@
-// Builds short literal histories of one partition, t-0, for testing the checkers without the model.
+// Builds short literal histories of one partition, t-0, for testing the judge without the model.
 
 import { describe, expect, test } from "vitest";
 import { History } from "../../spec/history/history.ts";
-import { check } from "../../spec/judgement.ts";
+import { judgeRun } from "../../spec/judgement.ts";
 
 const partition = "t-0";
 const SECOND = 1_000_000;
@@ -38,7 +38,19 @@ export const commit = (id, offset) => emit(broker(id), { kind: "high-watermark",
 export const truncate = (id, offset) =>
   emit(broker(id), { kind: "truncate", partition, offset, logStartOffset: 0, logEndOffset: offset });
 export const expire = (id, offset) => emit(broker(id), { kind: "log-start", partition, offset });
-export const loseDisk = (id) => emit(broker(id), { kind: "logs-loaded", logs: [] });
+/** The broker comes back with an empty log. With a `cause` of "kill", nothing should have made it lose that. */
+export const loseDisk = (id, cause = "wipe") => [
+  ...fault("fault-start", 90 + id, cause, broker(id)),
+  ...restart(broker(id)),
+  ...fault("fault-end", 90 + id, cause, broker(id)),
+  [broker(id), { kind: "process-start" }],
+  [broker(id), { kind: "logs-loaded", logs: [] }],
+];
+export const retry = (sendId) =>
+  emit("p", { kind: "retry", partition, error: "NETWORK_EXCEPTION", records: [{ sendId }] });
+export const refuse = (sendId, error) =>
+  emit("broker-1", { kind: "produce-refused", partition, error, records: [{ sendId }] });
+export const heal = emit("operator", { kind: "phase", phase: "heal" });
 export const restart = (node) => emit(node, { kind: "process-down" });
 export const read = (offset, sendId = offset) => emit("c", { kind: "read", partition, offset, sendId });
 export const move = (reason, previousOffset, offset) =>
@@ -54,7 +66,7 @@ export const commitOffset = (offset) => emit("broker-1", { kind: "offset-commit"
 export const expireOffsets = (wasAbandoned) =>
   emit("broker-1", { kind: "offsets-expired", group: "g", partitions: [partition], wasAbandoned });
 export const fault = (kind, index, what, target) =>
-  emit("operator", { kind, index, spec: { do: what }, targets: [target], others: [] });
+  emit("operator", { kind, index, spec: { do: what }, targets: [target], others: ["broker-1", "broker-2", "p", "c"] });
 export const finalLog = (id, sendIds, logStartOffset = 0, lastStableOffset = undefined) =>
   emit("operator", {
     kind: "final-log",
@@ -70,7 +82,7 @@ export const finalLog = (id, sendIds, logStartOffset = 0, lastStableOffset = und
 export const written = (sendId) =>
   [send(sendId), append(1, sendId, [sendId]), copy(2, sendId, [sendId]), commit(1, sendId + 1), ack(sendId)].flat();
 
-/** The excuse for each instance of one anomaly: "promised" where there is none. Broker 1 starts as leader, with 2 in sync. */
+/** The excuse for each instance of one anomaly: "promised" or "undecided" where there is none. Broker 1 starts as leader, with 2 in sync. */
 function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) {
   const opening = emit("zookeeper", { kind: "assignment", topic: "t", replicas: [[1, 2]], config: {} });
   let timeUs = 0;
@@ -81,8 +93,13 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
       return node === undefined ? [] : step.map(([each, event]) => ({ timeUs, node: each, event }));
     },
   );
-  const { anomalies } = check(History.of(entries), {
-    producers: new Map([["p", { topic: "t", acks: -1, retries: 0, maxInFlight: 5, valueBytes: 100, ...producer }]]),
+  const { anomalies } = judgeRun(History.of(entries), {
+    producers: new Map([
+      [
+        "p",
+        { topic: "t", sendsHealthChecks: true, acks: -1, retries: 0, maxInFlight: 5, valueBytes: 100, ...producer },
+      ],
+    ]),
     readers: new Map(
       consumer === null
         ? []
@@ -96,6 +113,7 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
     rivals: [],
     minInsyncReplicas: 1,
     uncleanLeaderElectionEnable: false,
+    replicaFetchBytes: 1e6,
     hasStrictMinIsr: false,
     voters: [],
     recoveryUs: 60 * SECOND,
@@ -103,7 +121,8 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
     isSettleShort: false,
     ...terms,
   });
-  return anomalies.find((group) => group.kind === kind)?.violations.map(({ excuse }) => excuse ?? "promised") ?? [];
+  const { instances = [] } = anomalies.find((group) => group.kind === kind) ?? {};
+  return instances.map(({ excuse, doubt }) => excuse ?? (doubt === undefined ? "promised" : "undecided"));
 }
 
 /** Each case is its name, the history, the verdict for each instance found, and any terms that differ. */
