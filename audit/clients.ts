@@ -56,6 +56,7 @@ export function producerValues(
       },
       absent: () => undefined,
       unmodelled: () => undefined,
+      replaced: () => undefined,
     },
   });
   const defaults = clientDefaults(section, "producer", clientRelease);

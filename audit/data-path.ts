@@ -33,6 +33,7 @@ const TOPIC_KEYS = [
   "flush.ms",
   "cleanup.policy",
 ];
+const INTERNAL_FACTORS = ["offsets.topic.replication.factor", "transaction.state.log.replication.factor"];
 const LEFT_OUT =
   /\.rack$|\.id$|num\.partitions$|^default\.replication\.factor$|^enable\.auto\.commit$|^batch\.size$|^partitioner\./;
 const ASSIGNORS = /(range|round-?robin|cooperative-?sticky|sticky)(?=(assignor)?\s*(,|$))/gi;
@@ -149,22 +150,16 @@ function simulated({ section, values }: ResolvedSection, scope: Scope, { release
 function clusterOf(setUp: SetUp, replicas: number): Partial<Scenario> {
   const { release, racks, combinedNodes } = setUp;
   const nodes = setUp.nodes.filter(({ section }) => isBroker(section));
-  const count = Math.max(Math.min(setUp.brokers, MAX_SIMULATED_BROKERS), replicas);
-  const configs = nodes.map((node) => {
-    const config = simulated(
+  const configs = nodes.map((node) =>
+    simulated(
       { ...node, values: valuesOf([...node.values.values()], controllersEntries(setUp.nodes)) },
       "broker",
       setUp,
-    );
-    // An internal topic that needs more brokers than there are is a trap. Here it gets as many as it can.
-    const lower = (key: string, most: number): void => {
-      if (key in config) config[key] = String(Math.min(most, Number(config[key])));
-    };
-    lower("offsets.topic.replication.factor", count);
-    lower("transaction.state.log.replication.factor", count);
-    lower("transaction.state.log.min.isr", Number(config["transaction.state.log.replication.factor"]));
-    return config;
-  });
+    ),
+  );
+  // A large cluster is cut down, but not so far that an internal topic that fits in it would no longer fit.
+  const factors = configs.flatMap((config) => INTERNAL_FACTORS.map((key) => Number(config[key] ?? 0)));
+  const count = Math.max(Math.min(setUp.brokers, Math.max(MAX_SIMULATED_BROKERS, ...factors)), replicas);
   const distinct = [...new Map(configs.map((config) => [JSON.stringify(config), config])).values()];
   const pool = nodes.length > count ? distinct : configs;
   const isCommon = ([key, value]: [string, string]): boolean =>

@@ -54,7 +54,7 @@ function oldProtocol({ key, place }: Entry): Trap | undefined {
 
 function thinTransactionLog({ key, place }: Entry, { values }: ResolvedSection): Trap | undefined {
   const minIsr = "transaction.state.log.min.isr";
-  const message = `${key} is below ${minIsr}. Before Kafka 3.7 no transaction works; the runs lower the minimum.`;
+  const message = `${key} is below ${minIsr}. Before Kafka 3.7 no transaction works.`;
   const isThin = key === "transaction.state.log.replication.factor" && numberOf(values, key) < numberOf(values, minIsr);
   return isThin ? trapAt(place, "weak", message) : undefined;
 }

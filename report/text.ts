@@ -1,5 +1,6 @@
 // A run's result as a person reads it: the verdict, the story, what prevents it, and how to see it again.
 
+import { categoryText } from "../scenarios/schema/category.ts";
 import type { Overrides } from "../scenarios/schema/overrides.ts";
 import { MS } from "../sim/time.ts";
 import type { Deliveries, Delivery } from "../spec/detect/delivery.ts";
@@ -22,6 +23,9 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
   const { scenario, release, seed, records, story, simulatedMs } = result;
   const heading = [
     ...(scenario.title === undefined ? [] : [scenario.title]),
+    ...(scenario.category === undefined
+      ? []
+      : [`As written, this scenario's failure is ${categoryText(scenario.category)}.`]),
     `Kafka ${release}, seed ${seed}, ${seconds(simulatedMs * MS)} simulated. Records: ${number(records.sent)} sent, ${number(records.acked)} acknowledged, ${number(records.failed)} failed, ${number(records.read)} read.`,
   ];
   const times = story.map(({ timeMs }) => clock(timeMs * MS));

@@ -1,6 +1,6 @@
 // Reads a scenario from YAML or JSON text, and ties each problem to its line.
 
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import type { Plugins } from "../model/producer/plugins.ts";
 import { planOf } from "./plan/plan.ts";
 import { type Path, type Problem, ScenarioError } from "./schema/errors.ts";
@@ -25,23 +25,19 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
   if (text.length > LIMITS.fileBytes) throw refusal(`the scenario is past the limit of ${LIMITS.fileBytes} bytes`);
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(tidied(text), {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    logLevel: "error",
-  });
+  const [document, second] = documentsOf(text, lineCounter);
+  if (document === undefined) throw refusal('the scenario is empty; it needs at least "release" and "topics"', 1);
   const [syntaxError] = document.errors;
   if (syntaxError !== undefined) {
-    const message =
-      syntaxError.code === "MULTIPLE_DOCS"
-        ? "a file holds one scenario, and a second starts here"
-        : syntaxError.message;
+    const { message } = syntaxError;
     // The parser finds a quote unclosed only at the end of the file.
     const offset = /closing.*quote/.test(message) ? startOfScalarAt(document, syntaxError.pos[0]) : syntaxError.pos[0];
-    throw refusal(`not valid ${/^\s*\{/.test(text) ? "JSON" : "YAML"}: ${message}`, lineCounter.linePos(offset).line);
+    const { line } = lineCounter.linePos(offset);
+    const hint = /^\s*\/\//m.test(text) ? ' (a comment starts with "#", not "//")' : "";
+    throw refusal(`not valid ${/^\s*\{/.test(text) ? "JSON" : "YAML"}: ${message}${hint}`, line);
   }
-  if (document.contents === null) throw refusal('the scenario is empty; it needs at least "release" and "topics"', 1);
+  if (second !== undefined)
+    throw refusal("a file holds one scenario, and a second starts here", lineCounter.linePos(second.range[0]).line);
 
   let data: unknown;
   try {
@@ -74,6 +70,19 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
   }
 }
 
+/** The YAML documents of a text, without the empty ones that a stray `---` or `...` leaves. */
+export function documentsOf(text: string, lineCounter?: LineCounter): Document.Parsed[] {
+  const documents = parseAllDocuments(tidied(text), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    logLevel: "error",
+  });
+  return documents.filter(
+    ({ contents, errors }) => errors.length > 0 || !(isScalar(contents) && contents.value === null),
+  );
+}
+
 /** Undoes what pasting from a page leaves, and the lone CR that YAML allows and its parser does not. Lines keep their numbers. */
 export function tidied(text: string): string {
   return text
@@ -99,7 +108,7 @@ function plainData(document: Document): unknown {
       if (typeof node.value === "number") node.value = node.source;
     },
   });
-  return document.toJS();
+  return document.toJS({ maxAliasCount: LIMITS.aliases });
 }
 
 /** Where the path's last step is written; or, if it is not there, the nearest thing that holds it. */

@@ -36,6 +36,7 @@ const ABOUT_ITS_FAULTS = [
   "title",
   "description",
   "source",
+  "category",
   "faults",
   "inspect",
   "fixedIn",

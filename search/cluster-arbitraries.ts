@@ -13,6 +13,7 @@ import type { Config, Scenario, TopicSpec } from "../scenarios/schema/scenario.t
 import { durationText } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import { fields, merged, oneOf, sometimes, weighted } from "./choices.ts";
+import { withInternalTopicSettings } from "./internal-topics.ts";
 import { type Applications, applications, type Setting } from "./workload-arbitraries.ts";
 
 /** Far more than any of these runs needs, so that one that never ends is soon reported. */
@@ -76,7 +77,8 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
       config: Object.assign(config, ...coordinators.map((type) => coordination[type])),
       topics: Object.fromEntries(topicNames.map((name, index) => [name, specs[index] as TopicSpec])),
       ...clients,
-    }));
+    }))
+    .map(withInternalTopicSettings);
 }
 
 function brokerConfig({ config, ms, pace, release }: Setting): Arbitrary<Config> {

@@ -15,7 +15,10 @@ import type { FaultContext } from "./fault-context.ts";
 /** Long enough for the controller to have put a new order of replicas on record. */
 const REASSIGNMENT_US = 50 * MS;
 
-/** Faults in a row from a given time. Those that would come after the load has ended come just before it does. */
+/**
+ * Faults in a row from a given time. Those that would come after the load has ended come just before it does.
+ * Each is optional, since what it waits for, or is aimed at, is a guess.
+ */
 export function faultSequence(
   context: FaultContext,
   faults: FaultArbitraries,
@@ -46,7 +49,7 @@ export function faultSequence(
         if (index > 0 && atUs + gapUs < loadUs) atUs += gapUs;
         // Nothing rare happens before the first fault.
         if (index === 0 && trigger.when !== undefined && !routineEvents.includes(trigger.when)) trigger.when = routine;
-        const timed = { at: durationText(atUs), ...trigger, ...spec };
+        const timed = { at: durationText(atUs), ...trigger, ...spec, optional: true };
         return spec.do === "reassign" && movesLeader && faults.kinds.includes("elect-preferred")
           ? [timed, electionAfter(timed)]
           : [timed];
@@ -57,7 +60,13 @@ export function faultSequence(
 
 /** An operator moves a leadership by putting another replica first, and then asking for an election. */
 function electionAfter({ at, when, after = "0" }: FaultSpec): FaultSpec {
-  return { at, ...(when && { when }), after: durationText(durationUs(after) + REASSIGNMENT_US), do: "elect-preferred" };
+  return {
+    at,
+    ...(when && { when }),
+    after: durationText(durationUs(after) + REASSIGNMENT_US),
+    do: "elect-preferred",
+    optional: true,
+  };
 }
 
 /** The scenario with new faults and a new seed. */

@@ -5,6 +5,7 @@ import { brokerHost } from "../model/protocol/names.ts";
 import type { Config, FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { SECOND } from "../sim/time.ts";
+import { internalTopicSettings, withInternalTopicSettings } from "./internal-topics.ts";
 import { simplerFaults, without } from "./simplify-fault.ts";
 
 /** A race that a dropped fault happened to set up may come about without it on another seed. */
@@ -15,24 +16,35 @@ export function simplerScenarios(scenario: Scenario, keepsSetUp: boolean): Scena
   const { faults = [], seed = 1 } = scenario;
   const withFaults = (changed: readonly FaultSpec[]): Scenario => ({ ...scenario, faults: changed });
   const fewerFaults = faults.map((_, index) => withFaults(faults.toSpliced(index, 1))).reverse();
+  // Without its internal topics a run makes no progress, which would be another failure than the one in hand.
+  const hasRoom = (step: Scenario): boolean => Object.keys(internalTopicSettings(step)).length === 0;
+  const isAsRoomy = (step: Scenario): boolean => hasRoom(step) || !hasRoom(scenario);
   return [
     ...fewerFaults,
     ...shorterRuns(scenario),
     ...(keepsSetUp ? [] : fewerParts(scenario)),
-    ...fewerBrokers(scenario),
+    ...fewerBrokers(scenario)
+      .map((step) => (keepsSetUp || !hasRoom(scenario) ? step : withInternalTopicSettings(step)))
+      .filter(isAsRoomy),
     ...fewerRecords(scenario),
     ...faults.flatMap((fault, index) => simplerFaults(fault).map((simpler) => withFaults(faults.with(index, simpler)))),
-    ...(keepsSetUp ? [] : fewerSettings(scenario)),
+    ...(keepsSetUp ? [] : fewerSettings(scenario).filter(isAsRoomy)),
     ...OTHER_SEEDS.filter((other) => other !== seed).flatMap((other) =>
       fewerFaults.map((each) => ({ ...each, seed: other })),
     ),
   ];
 }
 
+/** None of them ends before a client has started. */
 function shorterRuns(scenario: Scenario): Scenario[] {
   const { faults = [], duration = "60s" } = scenario;
   const loadUs = durationUs(duration);
   const startsUs = faults.map(({ at = "0" }) => durationUs(at));
+  const clients = [...Object.values(scenario.producers ?? {}), ...Object.values(scenario.consumers ?? {})];
+  const lastClientUs = Math.max(
+    0,
+    ...clients.map(({ start = "0" }) => durationUs(start)).filter((startUs) => startUs <= loadUs),
+  );
   const wholeSeconds = (timeUs: number): number => SECOND * Math.floor(timeUs / SECOND);
   const lastUs = wholeSeconds(Math.max(0, ...startsUs)) + SECOND;
   const ends = [lastUs, wholeSeconds((lastUs + loadUs) / 2), wholeSeconds(loadUs - 1)];
@@ -40,10 +52,10 @@ function shorterRuns(scenario: Scenario): Scenario[] {
   const shifts = [wholeSeconds(firstUs - SECOND), wholeSeconds(firstUs / 2)];
   return [
     ...[...new Set(ends)]
-      .filter((endUs) => endUs > 0 && endUs < loadUs)
+      .filter((endUs) => endUs > lastClientUs && endUs < loadUs)
       .map((endUs) => ({ ...scenario, duration: durationText(endUs) })),
     ...[...new Set(shifts)]
-      .filter((shiftUs) => shiftUs > 0)
+      .filter((shiftUs) => shiftUs > 0 && loadUs - shiftUs > lastClientUs)
       .map((shiftUs) => ({
         ...scenario,
         duration: durationText(loadUs - shiftUs),

@@ -9,6 +9,7 @@ import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS }
 import { CAUSE_TEXT } from "../report/causes.ts";
 import { METRIC_NAMES } from "../report/metrics/metrics.ts";
 import { DEFAULT_CAPACITY } from "../scenarios/plan/capacity-plan.ts";
+import { planOf } from "../scenarios/plan/plan.ts";
 import { TRIGGER_NAMES } from "../scenarios/schema/triggers.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../spec/history/faults.ts";
 import { SOUND_BROKER } from "./audit/support.ts";
@@ -62,7 +63,9 @@ test("npm start loses a write on one release and not on the next, and draws it",
 });
 
 test.each(examples("yaml"))("a scenario in %s runs", (_, code) => {
-  expect(runScenario(parseScenario(code)).records.sent).toBeGreaterThan(0);
+  const { scenario, records, unfiredFaults } = runScenario(parseScenario(code));
+  expect(records.sent).toBeGreaterThan(0);
+  expect([planOf(scenario, {}).undecided, unfiredFaults]).toEqual([[], []]);
 });
 
 test.each(examples("js"))("a program in %s runs", (_, code) => {

@@ -7,12 +7,14 @@ export function listCommand(): Outcome {
   return { status: 0, json: entries, text: `${text}\n\nReplay one with: highwater run <id>` };
 }
 
-function facts({ release, expect, fixedIn, safeConfig }: CatalogueEntry): string {
+function facts({ release, expect, category, categoryText, fixedIn, safeConfig }: CatalogueEntry): string {
   const settings = Object.entries(safeConfig ?? {}).map(([key, value]) => `${key}=${value}`);
-  const cure = fixedIn
-    ? `; fixed in ${fixedIn}`
-    : settings.length > 0
-      ? `; by design, avoided by ${settings.join(", ")}`
-      : "";
-  return `${expect[0] ?? "no anomaly"} on ${release}${cure}`;
+  return [
+    `${expect[0] ?? "no anomaly"} on ${release}`,
+    categoryText,
+    fixedIn && `${category === "by-design" ? "not with the defaults from" : "fixed in"} ${fixedIn}`,
+    settings.length > 0 && `avoided by ${settings.join(", ")}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }

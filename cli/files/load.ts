@@ -6,6 +6,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { stringify } from "yaml";
 import { findClaim, scenarioOfRun } from "../../experiments/claim.ts";
 import { type ParseOptions, parseScenario } from "../../scenarios/parse.ts";
+import { categoryText } from "../../scenarios/schema/category.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
@@ -22,6 +23,9 @@ export interface CatalogueEntry {
   readonly title: string;
   readonly release: Scenario["release"];
   readonly expect: NonNullable<Scenario["expect"]>;
+  readonly category?: Scenario["category"];
+  /** The category in words. */
+  readonly categoryText?: string;
   readonly fixedIn?: Scenario["fixedIn"];
   readonly fixedBy?: Scenario["fixedBy"];
   readonly safeConfig?: Scenario["safeConfig"];
@@ -41,13 +45,15 @@ export function listCatalogue(): CatalogueEntry[] {
       title = id,
       release,
       expect = [],
+      category,
       fixedIn,
       fixedBy,
       safeConfig,
       description,
       source,
     } = loadScenario(join(CATALOGUE, `${id}.yaml`));
-    return { id, title, release, expect, fixedIn, fixedBy, safeConfig, description, source };
+    const words = category && { category, categoryText: categoryText(category) };
+    return { id, title, release, expect, ...words, fixedIn, fixedBy, safeConfig, description, source };
   });
 }
 

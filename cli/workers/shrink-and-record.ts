@@ -9,10 +9,9 @@ import { recordScenario } from "../../viz/recording/record.ts";
 
 export async function shrinkAndRecord(job: ShrinkJob & { readonly title: string }): Promise<ShrunkRun> {
   const { signature, title } = job;
-  const scenario = {
-    ...(findingOf({ signature, ...shrink(job), run: 0 }, true) as Finding).scenario,
-    title,
-  };
+  const found = (findingOf({ signature, ...shrink(job), run: 0 }, true) as Finding).scenario;
+  // The faults were drawn, and one may rightly not fire, above all once the settings are mended.
+  const scenario = { ...found, title, faults: found.faults?.map((fault) => ({ ...fault, optional: true })) };
   const { recording, outcome } = recordScenario(scenario);
   if (outcome instanceof SimulationError) throw outcome;
   const summary = outcome.anomalies.find(({ kind }) => kind === signature.kind)?.summary ?? "";

@@ -186,7 +186,7 @@ function groupProtocol(
   for (const key of foreign)
     if (written.has(key)) reporter.refuse(key, `cannot be set with group.protocol=${protocol}`);
   if (protocol === "classic" || switches.consumerGroupProtocol) return protocol;
-  reporter.sideEffect("group.protocol", "is taken as classic, since these brokers do not offer that protocol");
+  reporter.replaced("group.protocol", "these brokers do not offer that protocol, so use classic or a later release");
   return "classic";
 }
 

@@ -14,6 +14,8 @@ export interface ConfigReporter {
   absent(key: string): void;
   /** The release has the key, but the model does not act on it. */
   unmodelled(key: string): void;
+  /** Kafka would fail with this value, and the model runs with another. */
+  replaced(key: string, advice: string): void;
   /** The value changes something else, and Kafka only logs that. */
   sideEffect(key: string, effect: string): void;
 }
@@ -67,8 +69,9 @@ export function resolveSettings<Table extends Record<string, Setting<unknown>>>(
       raw.has(setting.formerly) &&
       names.has(setting.formerly);
     if (name === undefined || setting === undefined || isOverruled) {
-      if (releaseHasKey(release, scope, key)) reporter.unmodelled(key);
-      else reporter.absent(key);
+      if (!releaseHasKey(release, scope, key)) reporter.absent(key);
+      else if (isOverruled) reporter.sideEffect(key, `is overruled by ${setting?.formerly}`);
+      else reporter.unmodelled(key);
       continue;
     }
     written.set(name, key);

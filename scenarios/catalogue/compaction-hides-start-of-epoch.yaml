@@ -3,7 +3,9 @@ description: >
   Broker 1 is cut off with a record that nobody else has, and crashes. Broker 2 takes over, and its
   cleaner removes the first batches of its epoch. Broker 3 copies that log, so it takes the epoch to start
   later than it did. When broker 3 leads, it tells broker 1 that there is nothing to truncate.
+  It has been seen on real Kafka 4.1.2 and 4.4.0.
 source: https://github.com/apache/kafka/blob/4.1/storage/src/main/java/org/apache/kafka/storage/internals/log/Cleaner.java
+category: found-by-highwater
 release: "2.8"
 duration: 90s
 brokers: 4

@@ -3,6 +3,7 @@ description: >
   A record is committed, and the application crashes before it hears so. Its next process sends
   the record again. That producer has a new id, so the broker sees nothing in common between the two.
 source: https://kafka.apache.org/23/javadoc/org/apache/kafka/clients/producer/KafkaProducer.html
+category: by-design
 release: "2.8"
 duration: 20s
 topics:

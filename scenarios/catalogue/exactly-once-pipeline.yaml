@@ -25,7 +25,7 @@ consumers:
     config: { group.id: ledger, auto.offset.reset: earliest, isolation.level: read_committed }
 faults:
   - { at: 10s, when: { event: ack, node: worker }, do: kill, target: subject, for: 2s }
-  - { at: 25s, when: { event: ack, node: worker }, do: kill, target: coordinator(billing), for: 10s }
+  - { at: 25s, when: { event: ack, node: worker }, do: kill, target: coordinator(billing), for: 10s, optional: true }
   - { at: 45s, when: { event: ack, node: worker }, do: pause, target: subject, for: 20s }
   - { at: 55s, when: store, do: kill, target: ledger, for: 1s }
   - { at: 70s, do: pause, target: leader(invoices-0), for: 25s }

@@ -3,7 +3,8 @@ description: >
   The first two batches are held up on their way to the old leader. The third goes to the new one, which has no
   state for this producer and so, since KIP-360, accepts any sequence. The first is then refused as out of order until
   it fails. The producer raises its epoch, and the second is written and acknowledged behind the third.
-source: https://github.com/apache/kafka/blob/4.1/storage/src/main/java/org/apache/kafka/storage/internals/log/ProducerAppendInfo.java
+source: https://issues.apache.org/jira/browse/KAFKA-15591
+category: published-bug
 release: "4.1"
 duration: 30s
 controller: broker-3

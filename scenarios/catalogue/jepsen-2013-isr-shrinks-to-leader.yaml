@@ -4,6 +4,7 @@ description: >
   acknowledging acks=all writes that only it holds. When it loses ZooKeeper too, a
   follower that lacks them is elected. Unclean election was on by default until 0.11.0.
 source: https://aphyr.com/posts/293-jepsen-kafka
+category: by-design
 release: "0.8.2"
 duration: 100s
 brokers: 5

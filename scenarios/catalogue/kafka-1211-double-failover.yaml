@@ -4,6 +4,7 @@ description: >
   cuts its log back to that stale mark before following the second. The second dies before
   broker 3 has fetched the record again, and broker 3, still in the ISR, is elected.
 source: https://issues.apache.org/jira/browse/KAFKA-1211
+category: published-bug
 release: "0.10.2"
 duration: 70s
 controller: broker-3

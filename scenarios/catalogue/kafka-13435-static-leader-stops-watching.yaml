@@ -4,6 +4,7 @@ description: >
   makes no assignment. But only the leader watches for new partitions. When a partition is added,
   nobody starts a rebalance, and its records are never read.
 source: https://issues.apache.org/jira/browse/KAFKA-13435
+category: published-bug
 release: "2.8"
 duration: 30s
 topics:

@@ -4,6 +4,7 @@ description: >
   failed a second time when its request times out. That makes the producer raise its epoch and renumber
   those behind it, so the leader takes their retries for new ones.
 source: https://github.com/apache/kafka/pull/13787
+category: published-bug
 release: "2.8"
 duration: 15s
 topics:

@@ -4,6 +4,7 @@ description: >
   arrives in the middle of the next transaction, with the same producer id and epoch, and commits
   what there is of it. The application goes on, and then aborts what it believes is the whole.
 source: https://issues.apache.org/jira/browse/KAFKA-17754
+category: published-bug
 release: "2.8"
 duration: 30s
 topics:

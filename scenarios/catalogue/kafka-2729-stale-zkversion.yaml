@@ -4,6 +4,7 @@ description: >
   after another has taken over. The leader ignores its message, so the leader's version of the
   partition state is stale for good: it cannot shrink the ISR, and acks=all writes wait.
 source: https://issues.apache.org/jira/browse/KAFKA-2729
+category: published-bug
 release: "0.11.0"
 duration: 200s
 maxOutage: 80s

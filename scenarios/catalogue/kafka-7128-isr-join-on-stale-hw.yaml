@@ -4,6 +4,7 @@ description: >
   raise it while broker 1 is silent. Broker 3 catches up to that mark, is let into the ISR
   one committed record short, and is elected when the other two fail.
 source: https://issues.apache.org/jira/browse/KAFKA-7128
+category: published-bug
 release: "0.11.0"
 duration: 90s
 brokers: 4

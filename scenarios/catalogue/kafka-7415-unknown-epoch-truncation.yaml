@@ -4,6 +4,7 @@ description: >
   that broker 2 asks about. With no answer, broker 2 cuts back to its stale high watermark,
   dropping a committed record, and is elected before it can fetch the record again.
 source: https://issues.apache.org/jira/browse/KAFKA-7415
+category: published-bug
 release: "0.11.0"
 duration: 90s
 brokers: 4

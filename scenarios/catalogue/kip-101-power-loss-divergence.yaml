@@ -4,6 +4,7 @@ description: >
   boots first, leads, and reuses the lost offsets. Broker 1 truncates to its high watermark,
   which keeps the old records. Leader epochs make the logs agree; the records stay lost.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-101+-+Alter+Replication+Protocol+to+use+Leader+Epoch+rather+than+High+Watermark+for+Truncation
+category: published-bug
 release: "0.10.2"
 duration: 80s
 brokers:

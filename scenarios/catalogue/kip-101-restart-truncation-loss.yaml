@@ -4,6 +4,7 @@ description: >
   restarting it cuts back to that point, and its leader dies before it can fetch them
   again. It was the controller, so nobody took it out of the ISR: the election is clean.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-101+-+Alter+Replication+Protocol+to+use+Leader+Epoch+rather+than+High+Watermark+for+Truncation
+category: published-bug
 release: "0.10.2"
 duration: 60s
 brokers: 2

@@ -4,6 +4,7 @@ description: >
   with one replica instead of the three configured. When that broker later fails, the data is still
   online, but no group has a coordinator, and a consumer that restarts cannot get going.
 source: https://issues.apache.org/jira/browse/KAFKA-3959
+category: published-bug
 release: "0.10.2"
 duration: 200s
 maxOutage: 60s

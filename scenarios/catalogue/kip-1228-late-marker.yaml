@@ -4,6 +4,7 @@ description: >
   copy arrives during the next one. It carries the very epoch that the producer now writes with, so the leader
   accepts it, and commits what it has of a transaction that the application goes on to abort.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-1228%3A+Add+Transaction+Version+to+WriteTxnMarkersRequest
+category: published-bug
 release: "4.1"
 duration: 75s
 config: { transaction.state.log.num.partitions: 1 }

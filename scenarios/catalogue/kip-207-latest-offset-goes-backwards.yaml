@@ -4,6 +4,7 @@ description: >
   until the rest of the ISR has fetched. A client that asks for the latest offset meanwhile
   sees the log shrink. No record is lost.
 source: https://issues.apache.org/jira/browse/KAFKA-2334
+category: published-bug
 release: "0.11.0"
 duration: 50s
 controller: broker-3

@@ -4,6 +4,7 @@ description: >
   offsets.retention.minutes (here 2; by default a day) and is dropped, although the group is alive.
   After the next restart it has no offset, and starts from the end.
 source: https://issues.apache.org/jira/browse/KAFKA-4682
+category: published-bug
 release: "0.11.0"
 duration: 220s
 config: { offsets.retention.minutes: 2, offsets.retention.check.interval.ms: 30000 }

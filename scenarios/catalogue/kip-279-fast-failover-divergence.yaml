@@ -4,6 +4,7 @@ description: >
   then asks broker 1 where an epoch ends that broker 1 never saw. The answer is an offset
   with no epoch, so broker 2 cannot tell, keeps its own records, and rejoins the ISR.
 source: https://issues.apache.org/jira/browse/KAFKA-6361
+category: published-bug
 release: "0.11.0"
 duration: 60s
 controller: broker-3

@@ -4,6 +4,7 @@ description: >
   offsets before it fetches again. Its position is in range, so it carries on and never sees
   them. The loss is by design on every release; a newer consumer notices it and rewinds.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-320%3A+Allow+fetchers+to+detect+and+handle+log+truncation
+category: published-bug
 release: "0.11.0"
 duration: 70s
 controller: broker-3

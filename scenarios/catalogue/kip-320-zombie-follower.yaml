@@ -4,6 +4,7 @@ description: >
   deposed, truncates records that broker 2 has, and is elected again. Broker 2's fetch names
   no epoch, so it is served: the old records stay, under a matching tail, in the ISR.
 source: https://issues.apache.org/jira/browse/KAFKA-6880
+category: published-bug
 release: "0.11.0"
 duration: 60s
 brokers: 4

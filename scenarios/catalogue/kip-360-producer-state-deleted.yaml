@@ -5,6 +5,7 @@ description: >
   UNKNOWN_PRODUCER_ID to mean that it may start again from sequence 0, and writes the batch twice.
   In 0.11.0 the same steps fail the send with an out-of-order error instead.
 source: https://issues.apache.org/jira/browse/KAFKA-7190
+category: published-bug
 release: "2.3"
 duration: 60s
 config: { log.retention.check.interval.ms: 1000 }

@@ -4,6 +4,7 @@ description: >
   finds the same ids as before, and does nothing. The restarted broker is still the leader on
   record, but has not been told so, and serves nothing.
 source: https://issues.apache.org/jira/browse/KAFKA-7235
+category: published-bug
 release: "0.11.0"
 duration: 30s
 controller: broker-3

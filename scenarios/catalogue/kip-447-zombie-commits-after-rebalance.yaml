@@ -4,6 +4,7 @@ description: >
   of a transaction until the group evicts it, and the other processes the same records. The first
   then wakes and commits, because its offsets carry no generation for the coordinator to refuse.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-447%3A+Producer+scalability+for+exactly+once+semantics
+category: published-bug
 release: "2.3"
 duration: 45s
 topics:

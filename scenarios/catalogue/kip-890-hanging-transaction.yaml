@@ -4,6 +4,7 @@ description: >
   abort marker, in the same epoch, and the leader takes it for the start of a new transaction. The
   coordinator knows of none, so no timeout applies, and read_committed consumers stop there for good.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-890%3A+Transactions+Server-Side+Defense
+category: published-bug
 release: "2.8"
 duration: 40s
 topics:

@@ -4,6 +4,7 @@ description: >
   and broker 1 stops. They are in bootstrap.servers, but that list is used only once, so the producer
   goes on calling the one dead broker beside a healthy cluster.
 source: https://issues.apache.org/jira/browse/KAFKA-8206
+category: published-bug
 release: "2.8"
 duration: 130s
 maxOutage: 60s

@@ -4,6 +4,7 @@ description: >
   back with a blank disk. The request does not say which life of broker 2 it is about, so the controller
   grants it. When the leader fails, broker 2 is elected with nothing.
 source: https://issues.apache.org/jira/browse/KAFKA-14139
+category: published-bug
 release: "2.8"
 duration: 70s
 controller: broker-3

@@ -4,6 +4,7 @@ description: >
   its unflushed log. Neither stopped cleanly, so neither is an eligible leader. The controller does not compare
   their logs: it falls back on the last known leader, even with unclean election off.
 source: https://github.com/apache/kafka/blob/4.1/metadata/src/main/java/org/apache/kafka/controller/PartitionChangeBuilder.java
+category: found-by-highwater
 release: "4.1"
 duration: 60s
 settle: 30s

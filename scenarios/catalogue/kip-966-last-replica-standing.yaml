@@ -4,6 +4,7 @@ description: >
   before its log is flushed. It is still the only replica on record as in sync, so it leads again
   with a shorter log, and the followers cut theirs to match. One power cut is enough.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-966%3A+Eligible+Leader+Replicas
+category: published-bug
 release: "2.8"
 duration: 70s
 settle: 30s

@@ -4,6 +4,7 @@ description: >
   arrives, each broker takes it as news, since it checks only the controller's and its own epoch. A transaction
   coordinator goes on sending its markers to the old leader.
 source: https://github.com/apache/kafka/blob/2.8.2/core/src/main/scala/kafka/server/MetadataCache.scala
+category: found-by-highwater
 release: "2.8"
 duration: 20s
 settle: 3m

@@ -4,6 +4,7 @@ description: >
   polls. Each member leaves the group before it finishes, its commit is refused, and the records
   are handed out again. The group is always busy, and its offsets never move.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-62%3A+Allow+consumer+to+send+heartbeats+from+a+background+thread
+category: by-design
 release: "2.8"
 duration: 20s
 topics:

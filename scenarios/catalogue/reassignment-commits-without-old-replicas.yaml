@@ -4,6 +4,7 @@ description: >
   then takes them out of the ISR. It dies in between. The new leader commits records without broker 1,
   which ZooKeeper still lists as assigned and in sync, and which the next controller elects.
 source: https://github.com/apache/kafka/blob/2.8.2/core/src/main/scala/kafka/controller/KafkaController.scala
+category: found-by-highwater
 release: "2.8"
 duration: 40s
 settle: 30s

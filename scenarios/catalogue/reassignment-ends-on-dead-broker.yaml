@@ -4,6 +4,7 @@ description: >
   it, cannot elect the new replica, and deletes the old one all the same. It still counts the partition as online,
   so it holds no election when the broker returns.
 source: https://github.com/apache/kafka/blob/2.8.2/core/src/main/scala/kafka/controller/KafkaController.scala
+category: found-by-highwater
 release: "2.8"
 duration: 30s
 controller: broker-3

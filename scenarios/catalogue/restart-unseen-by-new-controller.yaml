@@ -4,6 +4,7 @@ description: >
   the next controller takes over, and that one has no earlier registration to compare it with. So the
   leader keeps its place and its epoch with a shorter log, and its followers cut theirs to match.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-966%3A+Eligible+Leader+Replicas
+category: found-by-highwater
 release: "2.8"
 duration: 40s
 settle: 30s

@@ -4,6 +4,7 @@ description: >
   sends the write again, which clashes with itself, and it tells the leader that its version is stale.
   The leader gives up and waits for new state that never comes, so it stays below min.insync.replicas.
 source: https://github.com/apache/kafka/blob/2.8.2/core/src/main/scala/kafka/cluster/Partition.scala
+category: found-by-highwater
 release: "2.8"
 duration: 20s
 controller: broker-3

@@ -4,6 +4,7 @@ description: >
   answer arrives. The producer cannot tell this from a batch that never got there, and sends
   it again.
 source: https://jack-vanlightly.com/blog/2018/10/25/testing-producer-deduplication-in-apache-kafka-and-apache-pulsar
+category: by-design
 release: "2.8"
 duration: 20s
 topics:

@@ -4,6 +4,7 @@ description: >
   Both are in flight at once, so the producer learns of the refusal too late, and its retry
   lands behind. Without idempotence nothing keeps them in order. All are acknowledged.
 source: https://kafka.apache.org/documentation/#producerconfigs
+category: by-design
 release: "2.8"
 duration: 40s
 controller: broker-3

@@ -4,6 +4,7 @@ description: >
   first sees for what its assignment was made from. KIP-814 does not help: Kafka's source notes that
   a change made while the static leader is down goes unnoticed.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-814%3A+Static+membership+protocol+should+let+the+leader+skip+assignment
+category: found-by-highwater
 release: "2.8"
 duration: 30s
 switches: { staticLeaderStaysLeader: on }

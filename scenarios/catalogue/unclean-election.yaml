@@ -4,6 +4,7 @@ description: >
   follower returns. With unclean election on, Kafka prefers a leader that lacks those
   records to no leader, and the old leader later truncates to match it.
 source: https://kafka.apache.org/documentation/#design_uncleanleader
+category: by-design
 release: "2.8"
 duration: 70s
 controller: broker-3

@@ -4,6 +4,7 @@ description: >
   nobody copies, until its attempt to shrink the ISR blocks on ZooKeeper. When the
   network heals it truncates them all.
 source: https://jack-vanlightly.com/blog/2018/9/14/how-to-lose-messages-on-a-kafka-cluster-part1
+category: by-design
 release: "2.3"
 duration: 60s
 topics:

@@ -4,6 +4,7 @@ description: >
   are a few milliseconds behind when it dies, and one of them takes over without the
   records that it had not fetched.
 source: https://jack-vanlightly.com/blog/2018/9/14/how-to-lose-messages-on-a-kafka-cluster-part1
+category: by-design
 release: "2.3"
 duration: 20s
 topics:

@@ -131,8 +131,11 @@ function commitMode(
     }
     return "none";
   }
-  const autoKey = ["enable.auto.commit", "auto.commit.enable"].find((key) => spec.config?.[key] !== undefined);
-  const wantsAuto = autoKey === undefined ? undefined : /^true$/i.test(String(spec.config?.[autoKey]));
+  const written = { ...spec.config, ...spec.uncheckedConfig };
+  const autoKey = ["enable.auto.commit", "auto.commit.enable"].find(
+    (key) => spec.config?.[key] !== undefined || (written[key] !== undefined && !review.ignoredKeys.has(key)),
+  );
+  const wantsAuto = autoKey === undefined ? undefined : /^true$/i.test(String(written[autoKey]));
   const isTransactional = output !== undefined && output.config["transactional.id"] !== null;
   if (output !== undefined && spec.commit !== undefined && COMMIT_TRAITS[spec.commit].auto === "in-background")
     review.refuse([...path, "commit"], "a worker cannot commit in the background");
@@ -158,12 +161,11 @@ function assignors(config: ConsumerConfig, path: Path, review: Review): string[]
       name === COOPERATIVE_ASSIGNOR
         ? !switches.cooperativeRebalance
         : name === "StickyAssignor" && !switches.recordBatches;
-    if (isMissing) {
-      const effect = switches.brokerGroupCoordinator
-        ? "its assignment is used with eager rebalancing"
-        : "range is used";
-      review.notes.add(`Kafka ${release} has no ${name}, so ${effect}.`);
-    }
+    if (isMissing)
+      review.leaveUndecided(
+        `the assignor ${name}`,
+        `a consumer on Kafka ${release} would not start with it, so choose another`,
+      );
     return name ?? written;
   });
 }

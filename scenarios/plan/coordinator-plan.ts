@@ -1,11 +1,10 @@
-// What groups and transactions need of the cluster: room for the internal topics.
+// What groups and transactions need of the cluster: the internal topics.
 
 import type { BrokerConfig, ProducerConfig } from "../../model/config/settings.ts";
 import { coordinatorPartition, internalTopic } from "../../model/coordinator/internal-topics.ts";
 import type { CoordinatorType } from "../../model/protocol/group-messages.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { LIMITS } from "../schema/limits.ts";
-import type { Scenario } from "../schema/scenario.ts";
 import type { BrokerPlan } from "./cluster-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
 import type { ExternalClientPlan } from "./external-client-plan.ts";
@@ -26,9 +25,9 @@ export interface Writer {
 }
 
 const KEYS = {
-  group: { counts: ["offsets.topic.replication.factor"], partitions: "offsets.topic.num.partitions" },
+  group: { replicas: "offsets.topic.replication.factor", partitions: "offsets.topic.num.partitions" },
   transaction: {
-    counts: ["transaction.state.log.replication.factor", "transaction.state.log.min.isr"],
+    replicas: "transaction.state.log.replication.factor",
     partitions: "transaction.state.log.num.partitions",
   },
 } as const;
@@ -54,41 +53,21 @@ export function partitionOfKey(type: CoordinatorType, key: string, brokers: read
   return coordinatorPartition(internalTopic(type, brokers[0]?.config as BrokerConfig), key);
 }
 
-/**
- * Kafka's defaults for the internal topics need three brokers, and the server.properties that it
- * ships lowers them for one. In the same way, a default that a small cluster cannot meet is lowered.
- */
-export function fitInternalTopics(
-  scenario: Scenario,
-  brokers: readonly BrokerPlan[],
-  clients: Clients,
-  review: Review,
-): BrokerPlan[] {
-  const configs = [
-    scenario.config,
-    ...(typeof scenario.brokers === "object" ? scenario.brokers.map(({ config }) => config) : []),
-  ];
-  const most = (key: keyof BrokerConfig): number => Math.max(...brokers.map(({ config }) => Number(config[key])));
-  const lowered: Record<string, number> = {};
+/** An internal topic that needs more brokers than there are is no error. The run shows what Kafka does about it. */
+export function checkInternalTopics(brokers: readonly BrokerPlan[], clients: Clients, review: Review): void {
+  const { brokerGroupCoordinator, offsetsTopicNeedsAllReplicas } = review.switches;
   for (const type of ["group", "transaction"] as const) {
-    const isUsed = coordinatedKeys(type, clients, review.switches.brokerGroupCoordinator).length > 0;
-    if (!isUsed && !clients.externalClients?.length) continue;
-    const { counts, partitions } = KEYS[type];
-    if (most(partitions) > LIMITS.partitions)
+    if (coordinatedKeys(type, clients, brokerGroupCoordinator).length === 0 && !clients.externalClients?.length)
+      continue;
+    const { replicas, partitions } = KEYS[type];
+    const partitionCounts = brokers.map(({ config }) => config[partitions]);
+    if (Math.max(...partitionCounts) > LIMITS.partitions)
       review.refuse(["config", partitions], `is past the limit of ${LIMITS.partitions}`);
-    if (brokers.some(({ config }) => config[partitions] !== most(partitions)))
-      review.refuse(["brokers"], `${partitions} must be the same on every broker`);
-    let room = brokers.length;
-    for (const key of counts) {
-      if (most(key) > room && configs.some((config) => config?.[key] !== undefined)) {
-        review.refuse(["config", key], `is ${most(key)}, but there can be only ${room} replicas`);
-      } else if (most(key) > room) {
-        lowered[key] = room;
-        if (isUsed) review.notes.add(`${key} is taken as ${room}: its default of ${most(key)} needs more replicas.`);
-      }
-      room = Math.min(room, most(key));
-    }
+    if (new Set(partitionCounts).size > 1) review.refuse(["brokers"], `${partitions} must be the same on every broker`);
+    const fewest = Math.min(...brokers.map(({ config }) => config[replicas]));
+    if (fewest > brokers.length && offsetsTopicNeedsAllReplicas)
+      review.notes.add(
+        `${replicas} is ${fewest}, which is more than there are brokers. As in Kafka, no ${type} can have a coordinator.`,
+      );
   }
-  if (Object.keys(lowered).length === 0) return [...brokers];
-  return brokers.map((broker) => ({ ...broker, config: { ...broker.config, ...lowered } }));
 }

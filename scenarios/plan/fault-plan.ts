@@ -28,8 +28,6 @@ export interface FaultPlan {
   readonly afterUs: number;
   readonly forUs: number | undefined;
   readonly until: TriggerPlan | undefined;
-  /** Whether it may rightly never fire. */
-  readonly isOptional: boolean;
   readonly targets: readonly Target[];
   /** Undefined means everything else. */
   readonly from: readonly Target[] | undefined;
@@ -84,7 +82,6 @@ export function planFault(
     afterUs: durationUs(spec.after ?? "0"),
     forUs: spec.for === undefined ? undefined : durationUs(spec.for),
     until: spec.until && planTrigger(spec.until, at("until"), names),
-    isOptional: spec.optional ?? false,
     targets,
     from,
     partition: spec.partition && names.partition(spec.partition, at("partition")),

@@ -11,12 +11,14 @@ import { groupBy } from "../../sim/collections.ts";
 import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import type { Path } from "../schema/errors.ts";
 import type { Targets } from "../schema/scenario.ts";
-import { findWord, quoted, unknownWord } from "../schema/spelling.ts";
+import { findWord, fold, quoted, unknownWord } from "../schema/spelling.ts";
 import type { BrokerPlan } from "./cluster-plan.ts";
 import { needsDatabase } from "./consumer-plan.ts";
 import { type Clients, coordinatedKeys, partitionOfKey } from "./coordinator-plan.ts";
 import type { Review } from "./review.ts";
 import { PARTITION_ROLES, ROLES, type Target } from "./targets.ts";
+
+const METADATA_NAMES = ["zookeeper", "controllers"];
 
 export function namesOf(
   brokers: readonly BrokerPlan[],
@@ -113,14 +115,17 @@ export class Names {
       return [];
     }
     const nodes = [...this.hosts.keys()];
-    const hosts = this.hosts.get(findWord(text, nodes) ?? "");
-    if (hosts !== undefined) return hosts.map((name) => ({ role: "node", name }));
-    const role = findWord(text, ROLES) ?? (findWord(text, ["zookeeper", "controllers"]) && "metadata");
-    if (role !== undefined) return [{ role }];
-    const isBroker = /^(broker\W*)?\d+$/i.test(text);
+    const name = findWord(text, [...nodes, ...ROLES, ...METADATA_NAMES]);
+    if (name !== undefined)
+      return (
+        this.hosts.get(name)?.map((host) => ({ role: "node", name: host })) ?? [
+          { role: findWord(name, ROLES) ?? "metadata" },
+        ]
+      );
+    const isBroker = /^(broker\W*)?\d+$/i.test(text) && !nodes.some((node) => fold(node) === fold(text));
     const candidates = isBroker
       ? nodes.filter((node) => node.startsWith("broker-"))
-      : [...nodes, ...ROLES, ...PARTITION_ROLES.map((each) => `${each}(topic-0)`)];
+      : [...nodes, ...ROLES, ...METADATA_NAMES, ...PARTITION_ROLES.map((each) => `${each}(topic-0)`)];
     this.review.refuse(
       path,
       isBroker

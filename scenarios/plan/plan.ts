@@ -15,13 +15,12 @@ import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import { LIMITS } from "../schema/limits.ts";
 import type { Scenario } from "../schema/scenario.ts";
-import { findWord } from "../schema/spelling.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
 import { planCapacity } from "./capacity-plan.ts";
 import { type BrokerPlan, planBrokers, planTopic, planVoters } from "./cluster-plan.ts";
 import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
-import { type Clients, fitInternalTopics } from "./coordinator-plan.ts";
+import { type Clients, checkInternalTopics } from "./coordinator-plan.ts";
 import { type ExternalClientPlan, type ExternalScenario, planExternalClients } from "./external-client-plan.ts";
 import { type FaultPlan, planFault } from "./fault-plan.ts";
 import { type InspectionPlan, planInspection } from "./inspection-plan.ts";
@@ -107,7 +106,7 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
         `the start of ${application}`,
         'it is after the scenario ends, so start it sooner or raise "duration"',
       );
-  const fittedBrokers = fitInternalTopics(scenario, brokers, clients, review);
+  checkInternalTopics(brokers, clients, review);
   const names = namesOf(brokers, servers, clients, partitionCounts, review);
   checkClients(clients, servers, names, review);
   const faults = (scenario.faults ?? []).map((spec, index) =>
@@ -141,7 +140,7 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
     codecs: capacity.codecs,
     costs: capacity.costs,
     zookeeperTickUs: durationUs(scenario.zookeeper?.tickTime ?? "2s"),
-    brokers: fittedBrokers,
+    brokers,
     voterIds,
     controllerConfig,
     topics,
@@ -163,8 +162,7 @@ function checkClients(clients: Clients, servers: readonly string[], names: Names
   if (needsDatabase(clients)) taken.push(DATABASE_HOST);
   for (const [path, instances] of groupBy([...producers, ...consumers, ...externalClients], ({ path }) => path)) {
     for (const name of new Set(instances.flatMap(({ application, name }) => [application, name]))) {
-      if (findWord(name, taken) !== undefined)
-        review.refuse(path, "this name is taken by another client, a broker or a role");
+      if (taken.includes(name)) review.refuse(path, "this name is taken by another client, a broker or a role");
       taken.push(name);
     }
   }

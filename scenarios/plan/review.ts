@@ -4,6 +4,7 @@ import { CAPACITY_KEYS } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
 import { type Path, type Problem, pathText } from "../schema/errors.ts";
 import type { Config, Configured } from "../schema/scenario.ts";
+import { isHarmless } from "./harmless-keys.ts";
 import { unsupportedReason } from "./unsupported.ts";
 
 type Layer = readonly [path: Path, config: Config | undefined];
@@ -19,7 +20,7 @@ export interface Undecided {
 /** Collects what is wrong with a scenario, and what its author should know, while it is being planned. */
 export class Review {
   readonly problems = new Map<string, Problem>();
-  /** Where the run differs from what was written, real Kafka differs in just the same way. */
+  /** What cannot make the verdict wrong, such as a key that real Kafka would ignore too. */
   readonly notes = new Set<string>();
   readonly undecided = new Map<string, Undecided>();
   /** The keys that were written, and that the release lacks. */
@@ -67,10 +68,17 @@ export class Review {
         sideEffect: (key: string, effect: string): void => {
           this.notes.add(`${key}=${raw.get(key)} ${effect}.`);
         },
+        replaced: (key: string, advice: string): void => this.leaveUndecided(`${key}=${raw.get(key)}`, advice),
         unmodelled: (key: string): void => {
-          const reason = unsupportedReason(key, raw.get(key) ?? "", this.release);
-          if (reason === undefined) this.notes.add(`${key} has no effect in the simulation.`);
-          else this.refuse(pathOf(key), reason);
+          const value = raw.get(key) ?? "";
+          const reason = unsupportedReason(key, value, this.release);
+          if (reason !== undefined) this.refuse(pathOf(key), reason);
+          else if (isHarmless(key, value, this.release)) this.notes.add(`${key} has no effect in the simulation.`);
+          else
+            this.leaveUndecided(
+              `the effect of ${key}`,
+              "it is not simulated and could change the verdict, so remove it to judge the rest",
+            );
         },
       },
     };

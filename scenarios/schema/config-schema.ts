@@ -3,7 +3,7 @@ import type { Scope } from "../../model/config/kafka-keys.ts";
 import { kafkaKeys } from "../../model/config/resolve.ts";
 import type { Config } from "./scenario.ts";
 import { findWord, unknownWord } from "./spelling.ts";
-import { keyed, named, Refusal, scalar } from "./values.ts";
+import { keyedByWords, named, scalar } from "./values.ts";
 
 export const SCOPES: readonly Scope[] = ["broker", "topic", "producer", "consumer"];
 
@@ -15,7 +15,7 @@ const value = z.preprocess(
 /** Kafka's keys for these scopes, from any release. Which of them the chosen release has is settled later. */
 export function configOf(...scopes: Scope[]): z.ZodType<Config> {
   const keys = [...new Set(scopes.flatMap(kafkaKeys))];
-  return keyed((key) => findWord(key, keys) ?? new Refusal(complaint(key, scopes, keys)), z.record(z.string(), value));
+  return keyedByWords(keys, (key) => complaint(key, scopes, keys), z.record(z.string(), value));
 }
 
 export const uncheckedConfig: z.ZodType<Config> = named(value);

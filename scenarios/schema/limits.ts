@@ -10,6 +10,8 @@ export const LIMITS = {
   controllers: 15,
   partitions: 10_000,
   clients: 200,
+  /** Uses of one YAML anchor. */
+  aliases: 1000,
   faults: 1000,
   inspections: 1000,
   threads: 1000,

@@ -6,6 +6,7 @@ import type { Codec } from "../../model/protocol/records.ts";
 import type { PowerLossDamage } from "../../sim/disk.ts";
 import type { AnomalyKind } from "../../spec/detect/instances.ts";
 import type { FaultDescription } from "../../spec/history/faults.ts";
+import type { Category } from "./category.ts";
 import type { TriggerName } from "./triggers.ts";
 
 /** The version of the scenario file format. */
@@ -188,6 +189,8 @@ export interface Scenario extends Configured {
   readonly title?: string;
   readonly description?: string;
   readonly source?: string;
+  /** Of the first anomaly in `expect`. */
+  readonly category?: Category;
   readonly release: Release;
   readonly switches?: Partial<Switches>;
   readonly seed?: number;

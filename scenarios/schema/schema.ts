@@ -6,6 +6,7 @@ import { RELEASES, type Release } from "../../model/config/releases.ts";
 import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { capacitySchema } from "./capacity-schema.ts";
+import { CATEGORIES } from "./category.ts";
 import { configOf, SCOPES, uncheckedConfig } from "./config-schema.ts";
 import { ScenarioError } from "./errors.ts";
 import { brokerId, brokerIds, faultSchema, logEnd, offset, partitionCount, replicationFactor } from "./fault-schema.ts";
@@ -20,13 +21,13 @@ import {
   type Scenario,
   SINKS,
 } from "./scenario.ts";
-import { findWord, quoted, unknownWord } from "./spelling.ts";
+import { quoted, unknownWord } from "./spelling.ts";
 import {
   bandwidth,
   byShape,
   duration,
   fields,
-  keyed,
+  keyedByWords,
   list,
   named,
   onOrOff,
@@ -47,8 +48,9 @@ export const releaseSchema: z.ZodType<Release> = scalar(`one of ${RELEASES.join(
 
 export const seedSchema: z.ZodType<number> = wholeNumber(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 
-export const switchesSchema: z.ZodType<Partial<Switches>> = keyed(
-  (key) => findWord(key, SWITCH_NAMES) ?? new Refusal(unknownWord("switch", key, SWITCH_NAMES)),
+export const switchesSchema: z.ZodType<Partial<Switches>> = keyedByWords(
+  SWITCH_NAMES,
+  (key) => unknownWord("switch", key, SWITCH_NAMES),
   z.record(z.string(), onOrOff),
 );
 
@@ -142,6 +144,7 @@ const scenarioShape = {
   title: text.optional(),
   description: text.optional(),
   source: text.optional(),
+  category: word("category", CATEGORIES).optional(),
   release: releaseSchema,
   switches: switchesSchema.optional(),
   seed: seedSchema.optional(),

@@ -5,9 +5,16 @@ export function fold(word: string): string {
   return word.toLowerCase().replace(/[\s._-]/g, "");
 }
 
-export function findWord<Word extends string>(text: string, words: readonly Word[]): Word | undefined {
+function spellingsOf<Word extends string>(text: string, words: readonly Word[]): Word[] {
   const folded = fold(text);
-  return words.find((word) => word === text) ?? words.find((word) => fold(word) === folded);
+  return [...new Set(words.filter((word) => fold(word) === folded))];
+}
+
+/** The word itself, or else the only one that is spelt like it. */
+export function findWord<Word extends string>(text: string, words: readonly Word[]): Word | undefined {
+  if (words.includes(text as Word)) return text as Word;
+  const matches = spellingsOf(text, words);
+  return matches.length === 1 ? matches[0] : undefined;
 }
 
 /** The word that the text is a slip for, if there is one. */
@@ -38,6 +45,9 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map([
 
 /** Says that the text is not one of the words, and names the nearest. */
 export function unknownWord(what: string, text: string, words: readonly string[]): string {
+  const matches = spellingsOf(text, words);
+  if (matches.length > 1)
+    return `the ${what} ${quoted(text)} could be ${matches.map(quoted).join(" or ")}; write one of them exactly`;
   const complaint = `unknown ${what} ${quoted(text)}`;
   const [, key, separator] = /^([^:=]+)([:=])/.exec(text) ?? [];
   if (key !== undefined && findWord(key, words)) {

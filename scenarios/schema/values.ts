@@ -57,7 +57,7 @@ export function word<const Word extends string>(what: string, words: readonly Wo
 
 export function wholeNumber(min: number, max: number): z.ZodType<number> {
   return scalar(`a whole number from ${min} to ${max}`, (value) => {
-    const number = /^[+-]?\d+$/.test(value) ? Number(value) : Number.NaN;
+    const number = /^[+-]?\d+(\.0)?$/.test(value) ? Number(value) : Number.NaN;
     return number >= min && number <= max ? number : undefined;
   });
 }
@@ -99,16 +99,13 @@ export function words<T>(item: z.ZodType<T>): z.ZodType<T[]> {
 }
 
 /** Renames a map's keys to their canonical spelling. `canonical` may refuse a key, or drop it by returning undefined. */
-export function keyed<T>(
-  canonical: (key: string, value: unknown) => string | Refusal | undefined,
-  then: z.ZodType<T>,
-): z.ZodType<T> {
+function keyed<T>(canonical: (key: string) => string | Refusal | undefined, then: z.ZodType<T>): z.ZodType<T> {
   return z.preprocess((value, context) => {
     if (value === null) return {};
     if (!isMap(value)) return refuse(context, wrongShape(value, "a map of names and values"));
     const entries = new Map<string, unknown>();
     for (const [key, item] of Object.entries(value)) {
-      const name = canonical(key.trim(), item);
+      const name = canonical(key.trim());
       if (name instanceof Refusal) refuse(context, name.message, [key]);
       else if (name !== undefined && entries.has(name)) refuse(context, `repeats "${name}"`, [key]);
       else if (name !== undefined) entries.set(name, item);
@@ -117,13 +114,21 @@ export function keyed<T>(
   }, then);
 }
 
+/** A map whose keys are fixed words. A key that starts with `x-` is its writer's own, to hold YAML anchors, and is dropped. */
+export function keyedByWords<T>(
+  names: readonly string[],
+  complaint: (key: string) => string,
+  then: z.ZodType<T>,
+): z.ZodType<T> {
+  return keyed((key) => (/^x-/i.test(key) ? undefined : (findWord(key, names) ?? new Refusal(complaint(key)))), then);
+}
+
 /** A map with these fields and no others. A field left empty counts as left out. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
   const names = Object.keys(shape);
-  return keyed((key, value) => {
-    const name = findWord(key, names) ?? new Refusal(unknownWord("field", key, names));
-    return name instanceof Refusal || (value !== null && value !== undefined) ? name : undefined;
-  }, z.object(shape));
+  const filled = (map: unknown): unknown =>
+    Object.fromEntries(Object.entries(map as object).filter(([, value]) => value !== null && value !== undefined));
+  return keyedByWords(names, (key) => unknownWord("field", key, names), z.preprocess(filled, z.object(shape)));
 }
 
 /** Kafka's rule for topic names, which also keeps every name safe to print. */

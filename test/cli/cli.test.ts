@@ -30,10 +30,15 @@ test("list --json gives each entry's id, title, release, expectations and fix", 
       title: expect.any(String),
       release: "0.10.2",
       expect: ["lost-write"],
+      category: "published-bug",
+      categoryText: "a published bug",
       fixedIn: "0.11.0",
     }),
   );
-  expect(highwater("list").stdout).toContain("lost-write on 0.10.2; fixed in 0.11.0");
+  const { stdout } = highwater("list");
+  expect(stdout).toContain("lost-write on 0.10.2; a published bug; fixed in 0.11.0");
+  expect(stdout).toContain("lost-write on 0.8.2; by design; not with the defaults from 0.11.0; avoided by");
+  expect(stdout).toContain("duplicate-write on 4.1; a flaw that highwater found; avoided by");
 });
 
 describe("run", () => {

@@ -47,11 +47,6 @@ test.each([
   ["a seek by a producer", file(GROUP, "faults: [{ at: 1s, do: seek, target: p, to: end }]"), "seek needs a consumer"],
   ["a wiped database", file("sink: plain", "faults: [{ at: 1s, do: wipe, target: database }]"), "cannot be wiped"],
   [
-    "more replicas than brokers",
-    file(GROUP, "config: { offsets.topic.replication.factor: 4 }"),
-    "7: config.offsets.topic.replication.factor: is 4",
-  ],
-  [
     "a transaction with no id",
     file("").replace("topic: t }", "topic: t, transaction: { records: 2 } }"),
     "needs a transactional.id",

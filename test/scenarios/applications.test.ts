@@ -164,19 +164,6 @@ test("a slow pipeline is given the time to finish, and one that is stuck is not"
   expect(stuck.anomalies).toMatchObject([{ kind: "no-progress", excuses: ["rejected-records"] }]);
 });
 
-test("one broker is enough for a group and a transaction", () => {
-  const result = runScenario({
-    release: "2.8",
-    brokers: 1,
-    duration: "10s",
-    topics: { t: {} },
-    producers: { p: { topic: "t", config: { "transactional.id": "x" } } },
-    consumers: { c: { topic: "t", config: member } },
-  });
-  expect([result.anomalies, result.records.read]).toEqual([[], 100]);
-  expect(result.notes.join()).toContain("offsets.topic.replication.factor is taken as 1");
-});
-
 test("a slow start does not come out of the duration", () => {
   const run = observe(
     cluster("2.8", {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
 import { missingFixes } from "../../report/fixes.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
+import { categoryText } from "../../scenarios/schema/category.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { markdownTable } from "../support/markdown.ts";
 import { observe } from "../support/observe.ts";
@@ -11,55 +13,55 @@ const upTo = (release) => RELEASES.slice(0, RELEASES.indexOf(release) + 1);
 const from = (release) => RELEASES.slice(RELEASES.indexOf(release));
 const between = (first, last) => from(first).filter((release) => upTo(last).includes(release));
 
-/** For each failure: the releases that had it, as published, and whether it breaks a promise. */
+/** For each failure: the releases that had it. */
 const PUBLISHED = {
-  "jepsen-2013-isr-shrinks-to-leader": [upTo("0.10.2"), false],
-  "vanlightly-leader-killed": [RELEASES, false],
-  "vanlightly-leader-isolated": [RELEASES, false],
-  "kip-101-restart-truncation-loss": [upTo("0.10.2"), true],
-  "kafka-1211-double-failover": [upTo("0.10.2"), true],
-  "kip-101-power-loss-divergence": [upTo("0.10.2"), true],
-  "kip-279-fast-failover-divergence": [["0.11.0"], true],
-  "kafka-7415-unknown-epoch-truncation": [upTo("0.11.0"), true],
-  "kafka-7128-isr-join-on-stale-hw": [upTo("0.11.0"), true],
-  "kip-320-zombie-follower": [upTo("0.11.0"), true],
-  "kip-320-consumer-misses-truncation": [upTo("0.11.0"), true],
-  "kip-207-latest-offset-goes-backwards": [upTo("0.11.0"), true],
-  "kafka-2729-stale-zkversion": [upTo("0.11.0"), true],
-  "kafka-6082-deposed-controller-elects": [upTo("0.11.0"), true],
-  "kip-380-missed-bounce": [upTo("0.11.0"), true],
-  "retry-reorders-batches": [RELEASES, false],
-  "retry-duplicates-batch": [RELEASES, false],
-  "unclean-election": [RELEASES, false],
-  "duplicate-across-producer-restart": [RELEASES, false],
-  "kip-360-producer-state-deleted": [["2.3"], true],
+  "jepsen-2013-isr-shrinks-to-leader": upTo("0.10.2"),
+  "vanlightly-leader-killed": RELEASES,
+  "vanlightly-leader-isolated": RELEASES,
+  "kip-101-restart-truncation-loss": upTo("0.10.2"),
+  "kafka-1211-double-failover": upTo("0.10.2"),
+  "kip-101-power-loss-divergence": upTo("0.10.2"),
+  "kip-279-fast-failover-divergence": ["0.11.0"],
+  "kafka-7415-unknown-epoch-truncation": upTo("0.11.0"),
+  "kafka-7128-isr-join-on-stale-hw": upTo("0.11.0"),
+  "kip-320-zombie-follower": upTo("0.11.0"),
+  "kip-320-consumer-misses-truncation": upTo("0.11.0"),
+  "kip-207-latest-offset-goes-backwards": upTo("0.11.0"),
+  "kafka-2729-stale-zkversion": upTo("0.11.0"),
+  "kafka-6082-deposed-controller-elects": upTo("0.11.0"),
+  "kip-380-missed-bounce": upTo("0.11.0"),
+  "retry-reorders-batches": RELEASES,
+  "retry-duplicates-batch": RELEASES,
+  "unclean-election": RELEASES,
+  "duplicate-across-producer-restart": RELEASES,
+  "kip-360-producer-state-deleted": ["2.3"],
   // Before 0.11.0 its workers have no transactions, and repeat work by design.
-  "kip-447-zombie-commits-after-rebalance": [upTo("2.3"), true],
-  "kip-890-hanging-transaction": [between("0.11.0", "2.8"), true],
-  "kafka-17754-delayed-endtxn": [between("0.11.0", "3.9"), true],
-  "kip-211-offsets-expire-in-live-group": [upTo("0.11.0"), true],
-  "kip-115-offsets-topic-single-replica": [upTo("0.10.2"), true],
-  "max-poll-interval-rebalance-storm": [from("0.10.2"), false],
-  "at-least-once-pipeline": [RELEASES, false],
-  "kip-903-rebooted-replica-joins-isr": [["2.8"], true],
-  "kip-966-last-replica-standing": [upTo("3.9"), true],
-  "restart-unseen-by-new-controller": [upTo("2.8"), true],
-  "reassignment-commits-without-old-replicas": [between("0.10.2", "2.8"), true],
-  "retried-isr-write-freezes-isr": [["2.8"], true],
-  "restarted-leader-knows-one-batch": [from("2.8"), true],
-  "kafka-14884-expired-batch-fails-twice": [["2.8"], true],
-  "kafka-13435-static-leader-stops-watching": [between("2.3", "2.8"), true],
-  "static-leader-away-as-partitions-are-added": [from("2.3"), true],
-  "consumer-misses-divergence-in-older-epoch": [RELEASES, true],
-  "compaction-hides-start-of-epoch": [from("0.11.0"), true],
-  "kip-1228-late-marker": [from("0.11.0"), true],
-  "kip-966-last-known-leader": [RELEASES, true],
-  "epoch-bump-resends-late-batch": [from("2.8"), true],
-  "late-metadata-misleads-coordinator": [between("0.11.0", "2.8"), true],
-  "reassignment-ends-on-dead-broker": [["2.8"], true],
+  "kip-447-zombie-commits-after-rebalance": upTo("2.3"),
+  "kip-890-hanging-transaction": between("0.11.0", "2.8"),
+  "kafka-17754-delayed-endtxn": between("0.11.0", "3.9"),
+  "kip-211-offsets-expire-in-live-group": upTo("0.11.0"),
+  "kip-115-offsets-topic-single-replica": upTo("0.10.2"),
+  "max-poll-interval-rebalance-storm": from("0.10.2"),
+  "at-least-once-pipeline": RELEASES,
+  "kip-903-rebooted-replica-joins-isr": ["2.8"],
+  "kip-966-last-replica-standing": upTo("3.9"),
+  "restart-unseen-by-new-controller": upTo("2.8"),
+  "reassignment-commits-without-old-replicas": between("0.10.2", "2.8"),
+  "retried-isr-write-freezes-isr": ["2.8"],
+  "restarted-leader-knows-one-batch": from("2.8"),
+  "kafka-14884-expired-batch-fails-twice": ["2.8"],
+  "kafka-13435-static-leader-stops-watching": between("2.3", "2.8"),
+  "static-leader-away-as-partitions-are-added": from("2.3"),
+  "consumer-misses-divergence-in-older-epoch": RELEASES,
+  "compaction-hides-start-of-epoch": from("0.11.0"),
+  "kip-1228-late-marker": from("0.11.0"),
+  "kip-966-last-known-leader": RELEASES,
+  "epoch-bump-resends-late-batch": from("2.8"),
+  "late-metadata-misleads-coordinator": between("0.11.0", "2.8"),
+  "reassignment-ends-on-dead-broker": ["2.8"],
   // Before 0.11.0 there is no idempotence, and retries reorder by design.
-  "first-batch-overtaken-on-new-leader": [[...upTo("0.10.2"), ...from("2.8")], true],
-  "kip-899-client-knows-only-dead-brokers": [upTo("3.9"), true],
+  "first-batch-overtaken-on-new-leader": [...upTo("0.10.2"), ...from("2.8")],
+  "kip-899-client-knows-only-dead-brokers": upTo("3.9"),
 };
 
 const shows = (kind) => (result) => result.anomalies.some((anomaly) => anomaly.kind === kind);
@@ -88,7 +90,18 @@ test("the catalogue holds these failures and three runs with none, each explaine
       description: expect.stringMatching(/\w{3}/),
       source: expect.stringMatching(/^https:/),
     });
+  expect(entries.filter(({ category }) => category !== undefined).map(({ id }) => id)).toEqual(
+    Object.keys(PUBLISHED).sort(),
+  );
 });
+
+test.each(listCatalogue())(
+  "$id is decided on its own release, and on the one that fixes it",
+  ({ id, release, fixedIn = release }) => {
+    for (const each of [release, fixedIn])
+      expect(planOf(loadScenario(id, { release: each }), {}).undecided).toEqual([]);
+  },
+);
 
 test.each(RELEASES)("healthy-cluster on %s reads every record once", (release) => {
   const { anomalies, records } = runScenario(loadScenario("healthy-cluster"), { release });
@@ -113,10 +126,11 @@ test("the two pipelines have the same faults", () => {
   expect(loadScenario("at-least-once-pipeline").faults).toEqual(loadScenario("exactly-once-pipeline").faults);
 });
 
-describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
+describe.each(Object.entries(PUBLISHED))("%s", (id, affected) => {
   const scenario = loadScenario(id);
   const { fixedIn, fixedBy, maskedBy = [], safeConfig } = scenario;
   const [kind] = scenario.expect;
+  const promised = scenario.category !== "by-design";
   const runs = (options) => runsOf(id, options);
   const showing = (results) => results.filter(shows(kind));
 
@@ -164,6 +178,16 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, [affected, promised]) => {
     });
   }
 
+  test("has every fault fire that is not optional, on each release and with each cure", () => {
+    const cures = [safeConfig && { settings: safeConfig }, fixedBy && { switches: { [fixedBy]: true } }].filter(
+      Boolean,
+    );
+    const unfired = [...RELEASES.map((release) => ({ release })), ...cures]
+      .flatMap(runs)
+      .flatMap(({ unfiredFaults }) => unfiredFaults);
+    expect(unfired.filter(({ index }) => !scenario.faults[index].optional)).toEqual([]);
+  });
+
   test("tells its story", () => {
     expect(formatReport(runScenario(scenario))).toMatchSnapshot();
   });
@@ -175,11 +199,14 @@ test("the page of failures by release is what these runs give", async () => {
     .map((id) => {
       const {
         expect: [kind],
+        category,
         fixedBy,
+        safeConfig,
       } = loadScenario(id);
-      const cure = fixedBy ? `\`${fixedBy}\`` : PUBLISHED[id][1] ? "none" : "config";
+      const cure = fixedBy ? `\`${fixedBy}\`` : safeConfig ? "config" : "none";
       return [
         `[${id}](../scenarios/catalogue/${id}.yaml)`,
+        categoryText(category),
         kind,
         ...RELEASES.map((release) => countOn(id, release) || "."),
         cure,
@@ -189,10 +216,13 @@ test("the page of failures by release is what these runs give", async () => {
 
 This page is generated by running each failure in the catalogue on every release, with seeds 1 to ${SEEDS.length}. A cell counts
 the runs that showed the entry's own anomaly, and a dot means none. The cure is the switch for Kafka's fix; "config" marks a
-failure by design, and "none" a flaw with no fix of its own.
+failure that settings avoid, and "none" one with no fix of its own.
+
+Kafka's documentation allows a failure that is by design, and rules out the others. For a flaw that highwater found, no ticket is
+known, but Kafka's tracker has not been searched. An entry's description says if it has been seen on real Kafka.
 
 A dot says only that this scenario does not fail there. A release may lack the feature, or need other faults.
 
-${markdownTable(["Entry", "Anomaly", ...RELEASES, "Cure"], rows)}
+${markdownTable(["Entry", "What it is", "Anomaly", ...RELEASES, "Cure"], rows)}
 `).toMatchFileSnapshot("../../docs/failures.md");
 }, 600_000);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parseScenario, runScenario, ScenarioError } from "../../cli/core.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
 
 const CLEAN = `release: "2.3"
 duration: 3s
@@ -40,6 +41,16 @@ describe("gives the same run as the clean file", () => {
     ["a compound time", edited("1500ms", "1s500ms")],
     ["CRLF and a BOM", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
     ["pasted from a page", `\`\`\`yaml\n${CLEAN.replaceAll(" ", "\u00a0")}\`\`\`\n`],
+    ["a closing ---", `${CLEAN}---\n`],
+    ["empty documents all round", `# before\n---\n...\n---\n# nothing\n---\n${CLEAN}...\n---\n# after\n`],
+    ["a whole number with a point", edited("replicas: 3", "replicas: 3.0")],
+    ["anchors in an x- block", `x-topic: &topic { replicas: 3 }\n${edited("replicas: 3", "<<: *topic")}`],
+    [
+      "x- blocks further in",
+      edited("replicas: 3", "x-count: &count 3\n    replicas: *count")
+        .replace("acks: all", "x-safe: &safe { acks: all }\n      <<: *safe")
+        .replace("at: 1s", "x-why: a long collection, at: 1s"),
+    ],
     ["CR alone", CLEAN.replaceAll("\n", "\r")],
     ["empty fields", `${CLEAN}consumers:\nswitches:\n`],
     ["JSON", JSON.stringify(parseScenario(CLEAN), undefined, "\t")],
@@ -80,6 +91,9 @@ describe("refuses, naming the file, the line and the cause", () => {
     ["a seed too long to hold exactly", "brokers: 3", "seed: 12345678901234567890", 3, '"12345678901234567890"'],
     ["broken YAML", "    topic: orders", "\ttopic: orders", 9, "not valid YAML"],
     ["two documents", "faults:", "---\nfaults:", 12, "a second starts here"],
+    ["a second document after an empty one", "faults:", "---\n---\nfaults:", 13, "a second starts here"],
+    ["a comment from another language", "brokers: 3", "// three\nbrokers: 3", 3, 'starts with "#"'],
+    ["a number that may be in thousands", "replicas: 3", "partitions: 1.000", 6, "a whole number"],
     ["a client named like a role", "shop:", "controller:", 8, "name is taken"],
     ["a format from the future", "brokers: 3", "format: 2", 3, "reads format 1"],
     [
@@ -118,8 +132,37 @@ describe("refuses, naming the file, the line and the cause", () => {
       { length: 9 },
       (_, level) => `a${level + 1}: &a${level + 1} [${Array(9).fill(`*a${level}`)}]`,
     ).join("\n");
-    for (const text of ["", "# nothing\n", "- 1", `a0: &a0 [x]\n${bomb}`])
+    for (const text of ["", "# nothing\n", "---\n...\n---\n", "- 1", `a0: &a0 [x]\n${bomb}`])
       expect(() => parseScenario(text)).toThrow(ScenarioError);
+  });
+});
+
+test("a topic may be called x-something, and many may share an anchor", () => {
+  const topics = Array.from({ length: 200 }, (_, index) => `  x-${index}: *topic\n`).join("");
+  const scenario = parseScenario(`x-topic: &topic { replicas: 2 }\n${edited("topics:\n", `topics:\n${topics}`)}`);
+  expect(scenario.topics["x-199"]).toEqual({ replicas: 2 });
+});
+
+describe("names that differ only in case or separators", () => {
+  const aimedAt = (target) =>
+    planOf(
+      parseScenario(`${edited("leader(orders-0)", target)}consumers:
+  c1: { topic: orders, instances: 2 }
+  c11: { topic: orders }
+  Controller: { topic: orders }`),
+      {},
+    ).faults[0].targets;
+
+  test.each([
+    ["c11", { role: "node", name: "c11" }],
+    ["c1-1", { role: "node", name: "c1-1" }],
+    ["C12", { role: "node", name: "c1-2" }],
+    ["Controller", { role: "node", name: "Controller" }],
+    ["controller", { role: "controller" }],
+  ])("%s finds its own", (name, target) => expect(aimedAt(name)).toEqual([target]));
+
+  test("a spelling that could be either is refused", () => {
+    expect(() => aimedAt("C1_1")).toThrow('the target "C1_1" could be "c1-1" or "c11"');
   });
 });
 

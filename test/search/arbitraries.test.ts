@@ -1,7 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { anyScenario, loadScenario, parseScenario, RELEASES, runScenario, withFaults } from "../../cli/library.ts";
+import { planOf } from "../../scenarios/plan/plan.ts";
 import { scenarioText } from "../../search/finding.ts";
+import { isValid } from "../../search/shrinker.ts";
+import { simplerScenarios } from "../../search/simplify.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 const sample = (arbitrary, numRuns = 300) => fc.sample(arbitrary, { seed: 1, numRuns });
@@ -48,9 +51,43 @@ describe("anyScenario", () => {
   });
 });
 
+describe("what is generated or shrunk can be judged", () => {
+  const hindrances = (scenario) => {
+    const { notes, undecided, faults } = planOf(scenario, {});
+    return [
+      ...notes.filter((note) => note.includes("coordinator")),
+      ...undecided,
+      ...faults.filter(({ spec }) => !spec.optional),
+    ];
+  };
+  const withSimpler = (scenario, keepsSetUp) => [
+    scenario,
+    ...simplerScenarios(scenario, keepsSetUp).filter((step) => isValid(step)),
+  ];
+
+  test.each(RELEASES)("on %s", (release) => {
+    const scenarios = sample(anyScenario({ release }), 200);
+    const small = scenarios.filter(({ brokers }) => brokers <= 3).slice(0, 25);
+    expect([...scenarios, ...small.flatMap((each) => withSimpler(each, false))].flatMap(hindrances)).toEqual([]);
+  });
+
+  test("a user's group keeps the three brokers that its offsets need, and its settings", () => {
+    const consumers = { c: { topic: "t", start: "20s", config: { "group.id": "g" } } };
+    const brokersLeft = (brokers) => {
+      const [scenario] = sample(withFaults({ release: "4.1", brokers, topics: { t: {} }, consumers }), 1);
+      const steps = [scenario, ...withSimpler({ ...scenario, faults: [] }, true)];
+      expect(steps.flatMap(hindrances)).toEqual([]);
+      expect(steps.filter(({ config }) => config !== undefined)).toEqual([]);
+      return distinct(steps.map((step) => step.brokers));
+    };
+    expect([brokersLeft(4), brokersLeft(3)]).toEqual([[3, 4], [3]]);
+  });
+});
+
 describe("withFaults", () => {
   test("keeps the cluster and the clients, and drops what was about the scenario's own faults", () => {
-    const { title, description, source, faults, safeConfig, ...setUp } = loadScenario("at-least-once-pipeline");
+    const { title, description, source, category, faults, safeConfig, ...setUp } =
+      loadScenario("at-least-once-pipeline");
     for (const { faults, seed, ...rest } of sample(withFaults(loadScenario("at-least-once-pipeline")), 50))
       expect(rest).toEqual(setUp);
   });

@@ -41,7 +41,10 @@ export function broker(release = "4.1") {
   const config = {
     "group.initial.rebalance.delay.ms": 0,
     "offsets.topic.num.partitions": 1,
+    "offsets.topic.replication.factor": 1,
     "transaction.state.log.num.partitions": 1,
+    "transaction.state.log.replication.factor": 1,
+    "transaction.state.log.min.isr": 1,
   };
   const plan = planOf(
     { release, brokers: 1, controllers: [1], config, topics: { orders: {} }, guests: { client: {} } },

@@ -1,11 +1,12 @@
 // The playground's controls change the scenario's text, so that the text is always the whole scenario.
 
-import { type Document, isMap, isSeq, parseDocument } from "yaml";
-import { parseScenario, tidied } from "../../scenarios/parse.ts";
+import { type Document, isMap, isSeq } from "yaml";
+import { documentsOf, parseScenario } from "../../scenarios/parse.ts";
 import { type Path, ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
 import type { FaultSpec } from "../../scenarios/schema/scenario.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
+import { present } from "../../sim/assert.ts";
 import { SECOND } from "../../sim/time.ts";
 import type { Run } from "../run/run.ts";
 
@@ -31,7 +32,7 @@ export function withFaultAt(text: string, run: Run, timeUs: number, fault: Fault
 }
 
 function rewritten(text: string, wanted: unknown): string {
-  const document = parseDocument(tidied(text), { merge: true });
+  const document = present(documentsOf(text)[0], "the scenario's document");
   let result = text;
   try {
     for (const [path, value] of changes(parseScenario(text), wanted, [])) write(document, path, value);

@@ -8,12 +8,6 @@ import { transactionLifetimeUs } from "../../../dist/scenarios/run/timing.js";
 import { ZOOKEEPER_RELEASE } from "./java.mjs";
 
 const CLUSTER_ID = "highwater-conformanceA";
-/** The plan lowers these where a small cluster cannot meet their defaults. */
-const FITTED_KEYS = [
-  "offsets.topic.replication.factor",
-  "transaction.state.log.replication.factor",
-  "transaction.state.log.min.isr",
-];
 /** These let the rehearsal's topic be deleted, save memory, or lift a floor that would refuse the scenarios' short timeouts. */
 const HARNESS_KEYS = {
   "delete.topic.enable": true,
@@ -48,7 +42,6 @@ export class Programs {
     const own = Array.isArray(scenario.brokers) ? scenario.brokers.find((each) => each.id === id) : undefined;
     const server = {
       ...HARNESS_KEYS,
-      ...Object.fromEntries(FITTED_KEYS.map((key) => [key, plan.brokers[0].config[key]])),
       ...scenario.config,
       ...own?.config,
       "broker.rack": own?.rack,
