@@ -4,6 +4,7 @@
 import type { PositionEvent } from "../../model/protocol/events.ts";
 import { topicOf } from "../../model/protocol/names.ts";
 import { floorIndex, groupBy } from "../../sim/collections.ts";
+import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
@@ -46,7 +47,7 @@ export function skippedRecords(tally: Tally, history: History, fates: Fates): Sk
     return skipped.map(({ send, offset }): SkippedRecord => {
       const read = readsOf.get(send.id)?.at(-1) ?? readsAt.get(offset)?.at(-1);
       const output = outputs?.get(send.id)?.at(-1);
-      const readOn = readBeyond(reader, { send, offset }, read);
+      const readOn = readBeyond(reader, { send, offset }, read, history);
       const move = jumpOver(reader, role, offset);
       // A record that was read and not acted on is given up only at the next move. Any other is passed by reading on.
       const jump =
@@ -152,9 +153,13 @@ function readBeyond(
   { reads, moves }: ReaderHistory,
   { send, offset }: Placed,
   read: Handling | undefined,
+  history: History,
 ): Handling | undefined {
+  // A record can leave the log and come back with a later leader. Reading what was in its place meanwhile is no skip.
+  const other = read?.event.sendId === send.id ? undefined : history.sends.get(read?.event.sendId)?.appendAt(offset);
+  const replacedUs = (other && dropOf(other)?.timeUs) ?? 0;
   const lastChance = moves.findLast(({ event }) => event.offset <= offset);
-  const sinceUs = Math.max(lastChance?.timeUs ?? 0, send.appendAt(offset)?.timeUs ?? 0, read?.timeUs ?? 0);
+  const sinceUs = Math.max(lastChance?.timeUs ?? 0, send.appendAt(offset)?.timeUs ?? 0, read?.timeUs ?? 0, replacedUs);
   const timesUs = reads.timesUs.values;
   for (let index = floorIndex(timesUs, (timeUs) => timeUs, sinceUs - 1) + 1; index < timesUs.length; index++)
     if ((reads.offsets.at(index) as number) > offset) return reads.at(index);
