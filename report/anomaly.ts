@@ -1,13 +1,15 @@
 // The instances of one kind of anomaly, put into words.
 
 import { topicOf } from "../model/protocol/names.ts";
+import { categoryText } from "../scenarios/schema/category.ts";
 import { MS } from "../sim/time.ts";
 import type { AnomalyInstance, AnomalyKind } from "../spec/detect/instances.ts";
+import { FLAW_IDS, KNOWN_FLAWS } from "../spec/flaws/known-flaws.ts";
 import type { Observation } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
 import { type Excuse, GUARANTEES } from "../spec/judge/guarantees.ts";
 import { isBroken } from "../spec/judge/ruling.ts";
-import type { AnomalyGroup } from "../spec/judgement.ts";
+import { type AnomalyGroup, flawsOf, isUnattributed } from "../spec/judgement.ts";
 import { CAUSE_TEXT } from "./causes.ts";
 import { type StoryStep, stepsOf } from "./narrator/story.ts";
 import { counted, listed, number, seconds } from "./words/phrases.ts";
@@ -25,6 +27,9 @@ export interface Anomaly {
   /** How many instances it rules out, and how many could not be judged. */
   readonly promisedCount: number;
   readonly undecidedCount: number;
+  /** The catalogue entries of the known flaws behind those that it rules out, and how many of those match none. */
+  readonly knownFlaws: readonly string[];
+  readonly unattributedCount: number;
   /** Why the other instances are allowed. */
   readonly excuses: readonly Excuse[];
   /** The events behind the instance in its story, and behind the first with each other excuse. */
@@ -49,6 +54,8 @@ export function anomalyOf({ kind, instances, example }: AnomalyGroup, history: H
     promised: promisedCount > 0,
     promisedCount,
     undecidedCount: instances.filter(({ doubt }) => doubt !== undefined).length,
+    knownFlaws: flawsOf(instances),
+    unattributedCount: instances.filter(isUnattributed).length,
     excuses,
     evidence: [...shown].flatMap(({ excuse, evidence }) =>
       stepsOf(evidence, history).map((step) => ({ ...step, excuse })),
@@ -69,7 +76,8 @@ function topicIn({ event }: Observation): string | [] {
 }
 
 /** Whose fault it is. */
-export function blame({ kind, count, promisedCount, undecidedCount, excuses }: Anomaly): string {
+export function blame(anomaly: Anomaly): string {
+  const { kind, count, promisedCount, undecidedCount, excuses } = anomaly;
   const price = `the price of ${excuses.map((excuse) => CAUSE_TEXT[excuse]).join("; and of ")}`;
   if (promisedCount === 0 && !undecidedCount) return `Kafka allows this. It is ${price}.`;
   const ruledOut =
@@ -77,12 +85,27 @@ export function blame({ kind, count, promisedCount, undecidedCount, excuses }: A
   return [
     promisedCount > 0 &&
       `A broken promise: Kafka's documentation rules ${ruledOut}. It says that ${GUARANTEES[kind].promise}.`,
+    ...attribution(anomaly),
     undecidedCount > 0 &&
       `Whether Kafka allows ${undecidedCount === count ? "this" : `${number(undecidedCount)} of these`} is undecided.`,
     excuses.length > 0 && `The rest are ${price}.`,
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+/** A trace that an earlier version saved has neither field. */
+function attribution({ knownFlaws = [], unattributedCount = 0 }: Partial<Anomaly>): string[] {
+  const share = knownFlaws.length === 1 && unattributedCount === 0 ? "The cause" : "One cause";
+  const sentences = FLAW_IDS.filter((id) => knownFlaws.includes(id)).map((id) => {
+    const { category, mechanism } = KNOWN_FLAWS[id];
+    return `${share} is ${id}, ${categoryText(category)}: ${mechanism}.`;
+  });
+  if (unattributedCount === 0) return sentences;
+  return [
+    ...sentences,
+    `${counted(unattributedCount, "instance")} ${unattributedCount === 1 ? "matches" : "match"} no known flaw, which leaves a bug that Kafka has since fixed, or a new one.`,
+  ];
 }
 
 function summarize(example: AnomalyInstance, instances: readonly AnomalyInstance[], history: History): string {

@@ -7,7 +7,7 @@ import { MS } from "../sim/time.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { Excuse } from "../spec/judge/guarantees.ts";
 import type { Doubt } from "../spec/judge/ruling.ts";
-import { judgeRun } from "../spec/judgement.ts";
+import { flawsOf, isUnattributed, judgeRun } from "../spec/judgement.ts";
 import type { Coverage } from "./coverage.ts";
 
 /** One way in which a run went wrong. Runs with the same signature count as the same failure. */
@@ -22,6 +22,9 @@ export type Signature =
 
 export interface RunSummary {
   readonly signatures: readonly Signature[];
+  /** The known flaws behind its broken promises, and the kinds with one that matches none. Nothing is steered by these. */
+  readonly knownFlaws: readonly string[];
+  readonly unattributed: readonly AnomalyKind[];
   /** Whether any replica came back with records missing. */
   readonly hasDiskLoss: boolean;
   readonly digest: string;
@@ -48,10 +51,13 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
     const { cluster, terms } = simulate(plan, { watcher });
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
+    const { anomalies } = judgeRun(history, terms);
     return {
-      signatures: judgeRun(history, terms).anomalies.flatMap(({ kind, instances }) => [
+      signatures: anomalies.flatMap(({ kind, instances }) => [
         ...new Map(instances.map(({ excuse, doubt }) => [excuse ?? doubt, { kind, excuse, doubt }])).values(),
       ]),
+      knownFlaws: flawsOf(anomalies.flatMap(({ instances }) => instances)),
+      unattributed: anomalies.flatMap(({ kind, instances }) => (instances.some(isUnattributed) ? kind : [])),
       hasDiskLoss: [...history.allPartitions.values()].some(({ diskLosses }) => diskLosses.length > 0),
       digest: digest.toString(),
       events: step,
@@ -63,6 +69,8 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
     const signatures = [{ kind: "no-verdict", reason, message: (cause as Error).message } as const];
     return {
       signatures,
+      knownFlaws: [],
+      unattributed: [],
       hasDiskLoss: false,
       digest: "",
       events: reason === "event-limit" ? plan.maxEvents : 0,

@@ -55,6 +55,7 @@ export class ControlPlane {
 
   private *apply(request: ControlRequest): Task {
     if (request.api === "UpdateMetadata") {
+      this.reportRegressions(request.partitionStates);
       this.broker.hosted.metadata.update(request);
       for (const topic of request.deletedTopics) {
         this.broker.forgetTopic(topic);
@@ -71,6 +72,17 @@ export class ControlPlane {
     }
     if (request.api === "LeaderAndIsr") this.broker.replicas.applyStates(request.partitionStates);
     else this.broker.replicas.stopReplicas(request.partitionStates);
+  }
+
+  /** Kafka checks only the controller's epoch and the broker's own, so a late request undoes a newer one. */
+  private reportRegressions(states: readonly PartitionState[]): void {
+    const { metadata, environment } = this.broker.hosted;
+    for (const { partition, topicId, leader, leaderEpoch } of states) {
+      const known = metadata.state(partition);
+      if (known === undefined || known.topicId !== topicId || known.leaderEpoch <= leaderEpoch) continue;
+      const previousEpoch = known.leaderEpoch;
+      environment.context.emit({ kind: "metadata-regressed", partition, leader, leaderEpoch, previousEpoch });
+    }
   }
 
   /** A log cannot be created without its topic's config, which only ZooKeeper has. */

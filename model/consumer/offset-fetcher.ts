@@ -115,7 +115,12 @@ export class OffsetFetcher {
   private completeValidation(partition: AssignedPartition, { leaderEpoch, endOffset }: EpochPartitionResponse): void {
     const { subscription } = this;
     const canRewind = endOffset !== NO_OFFSET && this.environment.config["auto.offset.reset"] !== "none";
-    if (endOffset >= partition.position) partition.status = "fetching";
+    const { name, position, positionEpoch } = partition;
+    if (endOffset !== NO_OFFSET && leaderEpoch < positionEpoch) {
+      const facts = { offset: Math.min(position, endOffset), positionEpoch, leaderEpoch };
+      this.environment.context.emit({ kind: "older-epoch-accepted", partition: name, ...facts });
+    }
+    if (endOffset >= position) partition.status = "fetching";
     else if (canRewind) subscription.moveTo(partition, endOffset, leaderEpoch, "truncation");
     else subscription.resetByPolicy(partition, "LogTruncationException");
   }

@@ -155,7 +155,11 @@ export class Rebalancer {
     const topics = [...new Set(members.flatMap(({ subscription }) => subscription.topics))].sort();
     if (topics.some((topic) => client.metadata.topic(topic).partitions.length === 0)) yield* client.refreshMetadata();
     this.assignedFrom = new Map(topics.map((topic) => [topic, client.metadata.topic(topic).partitions.length]));
-    if (skipAssignment) return [];
+    if (skipAssignment) {
+      const counts = Array.from(this.assignedFrom, ([topic, partitions]) => ({ topic, partitions }));
+      environment.context.emit({ kind: "assignment-skipped", group: this.membership.current.groupId, topics: counts });
+      return [];
+    }
     const assignment = present(ASSIGNORS[protocolName], protocolName)(this.assignedFrom, members, environment.switches);
     return Array.from(assignment, ([memberId, partitions]) => ({ memberId, partitions }));
   }

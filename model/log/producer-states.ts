@@ -153,6 +153,10 @@ export class ProducerStates {
     return found;
   }
 
+  knows({ producerId }: ProducerIdAndEpoch): boolean {
+    return this.entries.has(producerId);
+  }
+
   hasOpenTransaction({ producerId, producerEpoch }: ProducerIdAndEpoch): boolean {
     const entry = this.entries.get(producerId);
     return entry !== undefined && entry.epoch === producerEpoch && entry.transactionOffset !== NO_OFFSET;

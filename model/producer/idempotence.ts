@@ -25,7 +25,7 @@ export class IdempotentSession implements ProducerSession {
     private readonly environment: ClientEnvironment<ProducerConfig>,
     private readonly sender: Sender,
   ) {
-    this.sequences = new Sequences(environment.switches, this);
+    this.sequences = new Sequences(environment.context, environment.switches, this);
     this.onBrokenSequence();
   }
 

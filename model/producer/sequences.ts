@@ -8,8 +8,9 @@ import { young } from "../../sim/young.ts";
 import type { Switches } from "../config/switches.ts";
 import type { SendError } from "../protocol/errors.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
-import type { ProducerIdAndEpoch } from "../protocol/records.ts";
+import { NO_SEND, type ProducerIdAndEpoch } from "../protocol/records.ts";
 import { NO_PRODUCER } from "../protocol/transaction-messages.ts";
 import type { PartitionQueue } from "./accumulator.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
@@ -43,6 +44,7 @@ export class Sequences {
   private readonly partitions = new Map<PartitionQueue, PartitionSequence>();
 
   constructor(
+    private readonly context: ModelContext,
     private readonly switches: Switches,
     private readonly owner: SequenceOwner,
   ) {}
@@ -102,7 +104,7 @@ export class Sequences {
       if (logStartOffset === NO_OFFSET || batch.isRenumbered) return true;
       // If retention took the state, starting again is harmless, unless this batch is itself already in the log.
       const isRetention = state.lastAckedOffset < logStartOffset;
-      if (mayBump) this.bumpEpoch(state);
+      if (mayBump) this.renumber(queue, batch, error);
       else if (isRetention) this.restart(state);
       return mayBump || isRetention;
     }
@@ -111,7 +113,7 @@ export class Sequences {
     if (isKnockOn && state.unresolvedEnd === undefined) return true;
     // The broker has lost what it acknowledged, or an expired batch never arrived. With KIP-360 the application hears nothing.
     const isAtGap = state.unresolvedEnd === undefined || state.unresolvedEnd === batch.stamp?.baseSequence;
-    if (mayBump && isAtGap) this.bumpEpoch(state);
+    if (mayBump && isAtGap) this.renumber(queue, batch, error);
     return mayBump;
   }
 
@@ -132,7 +134,7 @@ export class Sequences {
     if (isUnresolved)
       state.unresolvedEnd = Math.max(state.unresolvedEnd ?? 0, stamp.baseSequence + batch.records.length);
     if (mayBump && (isSequenceError || closesGap)) {
-      this.bumpEpoch(state);
+      this.renumber(queue, batch, error);
     } else if (isTransactional ? isUnresolved && !producerEpochBump : isSequenceError) {
       this.owner.onBrokenSequence();
       return;
@@ -159,6 +161,20 @@ export class Sequences {
     if (state.next === state.nextUnacked) return;
     if (this.switches.producerEpochBump && !this.owner.isTransactional) this.bumpEpoch(state);
     else this.owner.onBrokenSequence();
+  }
+
+  /** Because of this batch's error, all that are outstanding go again under a new epoch. */
+  private renumber(queue: PartitionQueue, { records }: ProducerBatch, error: SendError): void {
+    const state = this.stateOf(queue);
+    const sendIds = state.outstanding.flatMap((batch) => batch.records.map(({ sendId }) => sendId));
+    const cause = {
+      error,
+      failedSendId: records[0]?.sendId ?? NO_SEND,
+      followsExpiry: state.unresolvedEnd !== undefined,
+    };
+    if (sendIds.length > 0)
+      this.context.emit({ kind: "batches-renumbered", partition: queue.partition.name, sendIds, ...cause });
+    this.bumpEpoch(state);
   }
 
   private bumpEpoch(state: PartitionSequence): void {

@@ -60,7 +60,7 @@ export class TransactionalSession implements ProducerSession {
     private readonly sender: Sender,
     private readonly flush: () => Task,
   ) {
-    this.sequences = new Sequences(environment.switches, this);
+    this.sequences = new Sequences(environment.context, environment.switches, this);
     this.coordinator = new CoordinatorLink(sender.client, "transaction", transactionalId);
   }
 

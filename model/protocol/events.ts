@@ -3,7 +3,7 @@
 import type { Context } from "../../sim/context.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import type { LeaderAndIsr, PartitionState } from "./control-messages.ts";
-import type { ErrorName } from "./errors.ts";
+import type { ErrorName, SendError } from "./errors.ts";
 import type { QuorumRole } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import type { KafkaRecord, RecordBatch } from "./records.ts";
@@ -99,7 +99,30 @@ export interface SlowWriteEvent extends PartitionEvent<"slow-write"> {
   readonly waitUs: number;
 }
 
+/** A leader has been told that these members of its ISR are no longer replicas. */
+export interface IsrMembersUnassignedEvent extends PartitionEvent<"isr-members-unassigned"> {
+  readonly brokerIds: readonly number[];
+  readonly leaderEpoch: number;
+}
+
+/** A leader takes a batch that is not its producer's first, though it has no state for that producer. */
+export interface SequenceUncheckedEvent extends PartitionEvent<"sequence-unchecked"> {
+  readonly baseSequence: number;
+  /** Of the batch's first record. */
+  readonly sendId: number;
+}
+
+/** An UpdateMetadata request has replaced what a broker knew of a partition with the state of an older epoch. */
+export interface MetadataRegressedEvent extends PartitionEvent<"metadata-regressed"> {
+  readonly leader: number;
+  readonly leaderEpoch: number;
+  readonly previousEpoch: number;
+}
+
 export type ReplicaEvent =
+  | IsrMembersUnassignedEvent
+  | SequenceUncheckedEvent
+  | MetadataRegressedEvent
   | ProduceRefusedEvent
   | SlowWriteEvent
   | CompactEvent
@@ -225,7 +248,38 @@ export interface TransactionErrorEvent extends Event<"transaction-error"> {
   readonly severity: "abortable" | "fatal";
 }
 
-export type ClientEvent = RetryEvent | PositionEvent | EndOffsetEvent | RequestTimeoutEvent | TransactionErrorEvent;
+/** An idempotent producer has raised its epoch, and will send these records as new though it has sent them before. */
+export interface BatchesRenumberedEvent extends PartitionEvent<"batches-renumbered"> {
+  readonly sendIds: readonly number[];
+  /** The error that made it do so, and the first record of the batch that got it. */
+  readonly error: SendError;
+  readonly failedSendId: number;
+  /** Whether an earlier batch had expired after being sent. */
+  readonly followsExpiry: boolean;
+}
+
+/** A consumer has asked where its position's epoch ends, and trusts what it has read below `offset` though the answer is about an older epoch. */
+export interface OlderEpochAcceptedEvent extends PartitionEvent<"older-epoch-accepted"> {
+  readonly offset: number;
+  readonly positionEpoch: number;
+  readonly leaderEpoch: number;
+}
+
+/** A group's static leader has come back, and takes the present assignment to cover these partition counts. */
+export interface AssignmentSkippedEvent extends Event<"assignment-skipped"> {
+  readonly group: string;
+  readonly topics: readonly { readonly topic: string; readonly partitions: number }[];
+}
+
+export type ClientEvent =
+  | BatchesRenumberedEvent
+  | OlderEpochAcceptedEvent
+  | AssignmentSkippedEvent
+  | RetryEvent
+  | PositionEvent
+  | EndOffsetEvent
+  | RequestTimeoutEvent
+  | TransactionErrorEvent;
 
 export interface CoordinatorLoadedEvent extends PartitionEvent<"coordinator-loaded"> {
   /** The groups or transactional ids found in the partition's log. */

@@ -244,6 +244,9 @@ export class Partition {
       if (!wasLeader || !switches.lagByTimeOnly) follower.forgetPosition();
     }
     this.emitRole("become-leader");
+    const { name: partition, leaderId, leaderEpoch } = this;
+    const brokerIds = this.isr.filter((id) => id !== leaderId && this.follower(id) === undefined);
+    if (brokerIds.length > 0) context.emit({ kind: "isr-members-unassigned", partition, brokerIds, leaderEpoch });
   }
 
   /** It is neither fenced nor stopping, and its fetch came from the process that is registered, as far as this broker knows. */

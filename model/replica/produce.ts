@@ -16,7 +16,7 @@ import {
   type TopicPartition,
   topicOf,
 } from "../protocol/names.ts";
-import { logEntriesOf, type Magic, magicOf, type RecordBatch } from "../protocol/records.ts";
+import { logEntriesOf, type Magic, magicOf, NO_SEND, type RecordBatch } from "../protocol/records.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { CommitWaiter, Partition } from "./partition.ts";
 import { asStored } from "./recompression.ts";
@@ -132,6 +132,11 @@ export class ProduceHandler {
       return "NONE";
     }
     if (verdict !== "NONE") return verdict;
+    const { producer, records } = batch;
+    if (producer !== undefined && producer.baseSequence > 0 && !log.producers.knows(producer)) {
+      const facts = { baseSequence: producer.baseSequence, sendId: records[0]?.sendId ?? NO_SEND };
+      this.hosted.environment.context.emit({ kind: "sequence-unchecked", partition: append.partition, ...facts });
+    }
     append.baseOffset = log.logEndOffset;
     log.appendAsLeader(entries, partition.leaderEpoch);
     append.requiredOffset = log.logEndOffset;

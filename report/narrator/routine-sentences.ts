@@ -81,6 +81,18 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
     }
     case "transaction-error":
       return `the producer of ${node} gets ${event.error}, and must ${event.severity === "fatal" ? "close" : "abort its transaction"}`;
+    case "isr-members-unassigned":
+      return `${node} is told to lead ${event.partition} without ${listed(event.brokerIds.map(brokerHost))}, still in the ISR on record`;
+    case "sequence-unchecked":
+      return `${node} has no state for a producer of ${event.partition}, and takes its batch at sequence ${event.baseSequence}`;
+    case "metadata-regressed":
+      return `a late UpdateMetadata request takes ${node} back from epoch ${event.previousEpoch} of ${event.partition} to epoch ${event.leaderEpoch}`;
+    case "batches-renumbered":
+      return `${node} gets ${event.error}, raises its epoch, and numbers ${counted(event.sendIds.length, "record")} for ${event.partition} as new`;
+    case "older-epoch-accepted":
+      return `${node} asks where epoch ${event.positionEpoch} of ${event.partition} ends, is told of epoch ${event.leaderEpoch}, and trusts what it has read below offset ${event.offset}`;
+    case "assignment-skipped":
+      return `${node} is back as the static leader of group ${event.group}, and makes no new assignment`;
     case "action-failed":
       return `the operator's action fails with ${event.error}`;
     case "fault-start":

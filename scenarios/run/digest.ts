@@ -73,6 +73,12 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
     case "transactional-id-expired":
     case "internal-topic-refused":
     case "sequence-misused":
+    case "isr-members-unassigned":
+    case "sequence-unchecked":
+    case "metadata-regressed":
+    case "batches-renumbered":
+    case "older-epoch-accepted":
+    case "assignment-skipped":
       return;
     default:
       digest.addText(JSON.stringify(event));

@@ -1,14 +1,26 @@
 // Picks out of a plan what the judge may know.
 
+import type { SwitchName } from "../../model/config/switches.ts";
 import { nodeHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
+import type { FlawId } from "../../spec/flaws/known-flaws.ts";
 import { readerName } from "../../spec/history/reader-history.ts";
 import type { ProducerTerms, ReaderTerms, Terms } from "../../spec/judge/terms.ts";
 import type { ConsumerPlan } from "../plan/consumer-plan.ts";
 import { coordinatedKeys, partitionOfKey, type Writer, writersOf } from "../plan/coordinator-plan.ts";
 import type { Plan } from "../plan/plan.ts";
 import { defaultSettleUs, recoveryUs, transactionLifetimeUs } from "./timing.ts";
+
+/** Where one of these switches is on, the flaw accounts for nothing. */
+const CURES: Readonly<Partial<Record<FlawId, SwitchName>>> = {
+  "kip-966-last-replica-standing": "eligibleLeaderReplicas",
+  "kip-903-rebooted-replica-joins-isr": "brokerEpochInIsrChange",
+  "restart-unseen-by-new-controller": "heartbeatTracker",
+  "reassignment-commits-without-old-replicas": "kraft",
+  "retried-isr-write-freezes-isr": "kraft",
+  "reassignment-ends-on-dead-broker": "kraft",
+};
 
 export function termsOf(plan: Plan): Terms {
   const { brokers, consumers } = plan;
@@ -34,6 +46,7 @@ export function termsOf(plan: Plan): Terms {
     voters: plan.voterIds.map(nodeHost),
     maxOutageUs: plan.maxOutageUs,
     recoveryUs: recoveryUs(plan),
+    curedFlaws: Object.entries(CURES).flatMap(([flaw, cure]) => (plan.switches[cure] ? flaw : [])),
     isSettleShort: plan.settleUs !== undefined && plan.settleUs < defaultSettleUs(plan),
   };
 }

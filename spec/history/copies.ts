@@ -16,7 +16,7 @@ export interface Drop extends Stamp {
 }
 
 /** A record is known by its send. A marker or a coordinator's record has none, and is known by its timestamp. */
-function isCopyOf({ code, timestampMs }: LogEntry, copy: Copy | undefined): boolean {
+export function isCopyOf({ code, timestampMs }: LogEntry, copy: Copy | undefined): boolean {
   return copy?.code === code && (code >= 0 || copy.timestampMs === timestampMs);
 }
 

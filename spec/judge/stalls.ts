@@ -11,6 +11,8 @@ import { faultObstacles, type Needs, needsOf, type Obstacle } from "./needs.ts";
 import { obstaclesTo } from "./obstacles.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
 
+export type Span = Pick<Obstacle, "fromUs" | "untilUs">;
+
 /** Enough to show an obstacle that recurs. */
 const MAX_OBSTACLES_SHOWN = 3;
 
@@ -44,6 +46,13 @@ export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
     isBroken(ruling) && run.terms.isSettleShort ? undecided("short-settle") : ruling,
     symptomOf(stall),
   );
+}
+
+/** Whether a stall would be accounted for, were these times obstacles too. */
+export function isCoveredBy(stall: Stall, spans: readonly Span[], run: Run): boolean {
+  const more = spans.map((span) => ({ ...span, needsRecovery: true }));
+  const gaps = gapsIn([...surroundingsOf(stall, run).obstacles, ...more], stall.startUs, stall.timeUs);
+  return gaps.every(({ lengthUs }) => lengthUs <= run.terms.recoveryUs);
 }
 
 function surroundingsOf(stall: Stall, run: Run): { needs: Needs; obstacles: Obstacle[] } {
@@ -100,7 +109,7 @@ interface Gap {
 }
 
 /** The stretches of an interval between the obstacles that Kafka has to recover from. */
-function gapsIn(obstacles: readonly Obstacle[], startUs: number, endUs: number): Gap[] {
+function gapsIn(obstacles: readonly (Span & Pick<Obstacle, "needsRecovery">)[], startUs: number, endUs: number): Gap[] {
   const waits = obstacles.filter(({ needsRecovery }) => !needsRecovery);
   const gaps: Gap[] = [];
   let [sinceUs, followsObstacle] = [startUs, false];
@@ -116,12 +125,12 @@ function gapsIn(obstacles: readonly Obstacle[], startUs: number, endUs: number):
   return gaps;
 }
 
-function byStart(obstacles: readonly Obstacle[]): Obstacle[] {
+function byStart(obstacles: readonly Span[]): Span[] {
   return obstacles.toSorted((left, right) => left.fromUs - right.fromUs);
 }
 
 /** How much of an interval has at least one of these obstacles, each taken to last `afterUs` longer. */
-function coveredUs(obstacles: readonly Obstacle[], startUs: number, endUs: number, afterUs = 0): number {
+function coveredUs(obstacles: readonly Span[], startUs: number, endUs: number, afterUs = 0): number {
   let [totalUs, reachedUs] = [0, startUs];
   for (const { fromUs, untilUs } of byStart(obstacles)) {
     const toUs = Math.min(untilUs + afterUs, endUs);

@@ -51,6 +51,8 @@ export interface Terms extends Workload {
   readonly voters: readonly string[];
   /** Whether the run waited less after healing than the configured timeouts and a metadata refresh may need. */
   readonly isSettleShort: boolean;
+  /** The known flaws that this cluster has the cure for. Only attribution reads it, so it changes no ruling. */
+  readonly curedFlaws: readonly string[];
 }
 
 export function minIsrOf(partition: PartitionHistory, terms: Terms): number {

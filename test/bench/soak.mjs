@@ -1,35 +1,37 @@
 // The test of the model: the search's own runs on a release with every later fix on, with each broken promise accounted for.
-// It fails on a run with no verdict, and on a broken promise that bears the marks of no flaw in the catalogue.
-// Usage: node soak.mjs [release] [runs] [seed]
+// It fails on a run with no verdict, and on any instance of a broken promise that matches no known flaw.
+// Usage: node soak.mjs [release] [runs] [seed] [threads]
 import { availableParallelism } from "node:os";
 import { FindingsFolder } from "../../dist/cli/files/findings-folder.js";
 import { startThreads } from "../../dist/cli/workers/threads.js";
 import { generatedSpace } from "../../dist/search/arbitraries.js";
 import { Campaign } from "../../dist/search/campaign.js";
-import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
+import { everyFixSince } from "../support/fixes.mjs";
 
 const release = process.argv[2] ?? "4.1";
-const [runs = 100_000, seed = 1] = process.argv.slice(3).map(Number);
+const [runs = 100_000, seed = 1, threadCount = availableParallelism()] = process.argv.slice(3).map(Number);
 const campaign = new Campaign({
   space: generatedSpace({ release, switches: everyFixSince(release) }),
   seed,
   shard: "1/1",
   runs,
 });
-const threads = startThreads(availableParallelism());
+const threads = startThreads(threadCount);
 const folder = new FindingsFolder("highwater-findings");
-const counts = {};
+const flawRuns = {};
+const doubtRuns = {};
+const runCounts = { undecided: 0, unattributed: 0, noVerdict: 0 };
 const peaksMb = [];
 
-function account({ scenario, summary }) {
-  const broken = summary.signatures.filter(({ excuse }) => excuse === undefined);
-  const causes = broken.map(
-    ({ kind }) => (kind === "no-verdict" ? undefined : openFlawsIn(scenario, kind)[0]) ?? "NEW",
-  );
-  for (const cause of new Set(causes)) counts[cause] = (counts[cause] ?? 0) + 1;
-  if (!causes.includes("NEW")) return;
-  const { kind } = broken[causes.indexOf("NEW")];
-  console.log(`New: ${folder.save(kind, scenario)}`);
+function account({ scenario, summary: { signatures, knownFlaws, unattributed } }) {
+  const doubts = new Set(signatures.flatMap(({ doubt }) => doubt ?? []));
+  for (const flaw of knownFlaws) flawRuns[flaw] = (flawRuns[flaw] ?? 0) + 1;
+  for (const doubt of doubts) doubtRuns[doubt] = (doubtRuns[doubt] ?? 0) + 1;
+  if (doubts.size > 0) runCounts.undecided++;
+  const hasVerdict = signatures.every(({ kind }) => kind !== "no-verdict");
+  if (hasVerdict && unattributed.length === 0) return;
+  runCounts[hasVerdict ? "unattributed" : "noVerdict"]++;
+  console.log(`New: ${folder.save(unattributed[0] ?? "no-verdict", scenario)}`);
   process.exitCode = 1;
 }
 
@@ -69,4 +71,7 @@ console.log(
 );
 console.log(`Peak memory in each tenth of the runs, MB: ${peaksMb.join(", ")}`);
 console.log("Probes:", probes);
-console.log("Runs that broke a promise, by cause:", counts);
+console.log("Runs with a known flaw:", flawRuns);
+console.log(`Runs with an undecided instance: ${runCounts.undecided}`, doubtRuns);
+console.log(`Runs with a broken promise that matches no known flaw: ${runCounts.unattributed}`);
+console.log(`Runs with no verdict: ${runCounts.noVerdict}`);

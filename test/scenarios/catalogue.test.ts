@@ -4,9 +4,9 @@ import { missingFixes } from "../../report/fixes.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { categoryText } from "../../scenarios/schema/category.ts";
 import { getOrCreate } from "../../sim/collections.ts";
+import { KNOWN_FLAWS } from "../../spec/flaws/known-flaws.ts";
 import { markdownTable } from "../support/markdown.ts";
 import { observe } from "../support/observe.ts";
-import { OPEN_FLAWS, openFlawsIn } from "../support/open-flaws.mjs";
 
 const SEEDS = Array.from({ length: 10 }, (_, index) => index + 1);
 const upTo = (release) => RELEASES.slice(0, RELEASES.indexOf(release) + 1);
@@ -62,6 +62,17 @@ const PUBLISHED = {
   // Before 0.11.0 there is no idempotence, and retries reorder by design.
   "first-batch-overtaken-on-new-leader": [...upTo("0.10.2"), ...from("2.8")],
   "kip-899-client-knows-only-dead-brokers": upTo("3.9"),
+};
+
+/** The releases on which a known flaw's scenario shows its anomaly for another reason, and the known flaws that it then matches. */
+const OTHER_CAUSES = {
+  // Without KIP-966 the leader stays in the ISR as its last member.
+  "kip-966-last-known-leader": [upTo("3.9"), ["kip-966-last-replica-standing"]],
+  // Without KIP-101 the replica that has the records keeps them, and those written in their place are lost.
+  "reassignment-commits-without-old-replicas": [["0.10.2"], []],
+  // Without KIP-320 a consumer does not check its position at all.
+  "consumer-misses-divergence-in-older-epoch": [upTo("0.11.0"), []],
+  "first-batch-overtaken-on-new-leader": [upTo("0.10.2"), []],
 };
 
 const shows = (kind) => (result) => result.anomalies.some((anomaly) => anomaly.kind === kind);
@@ -130,6 +141,7 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, affected) => {
   const scenario = loadScenario(id);
   const { fixedIn, fixedBy, maskedBy = [], safeConfig } = scenario;
   const [kind] = scenario.expect;
+  const isKnownFlaw = Object.hasOwn(KNOWN_FLAWS, id);
   const promised = scenario.category !== "by-design";
   const runs = (options) => runsOf(id, options);
   const showing = (results) => results.filter(shows(kind));
@@ -152,16 +164,21 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, affected) => {
 
   test("names its cure", () => {
     expect(fixedIn).toBe(RELEASES[RELEASES.indexOf(affected.at(-1)) + 1]);
-    if (!Object.hasOwn(OPEN_FLAWS, id)) expect(promised ? fixedBy : safeConfig).toBeDefined();
+    if (!isKnownFlaw) expect(promised ? fixedBy : safeConfig).toBeDefined();
     if (fixedBy) expect(missingFixes(kind, scenario)).toContain(fixedBy);
   });
 
-  if (promised)
-    test("is known by its marks if it is an open flaw, and is not taken for one otherwise", () => {
-      const flaws = openFlawsIn(scenario, kind);
-      if (Object.hasOwn(OPEN_FLAWS, id) || fixedBy === undefined) expect(flaws).toContain(id);
-      else if (id !== "kip-101-power-loss-divergence") expect(flaws).toEqual([]);
+  if (isKnownFlaw)
+    test.each(affected)("is attributed to its flaw on %s", (release) => {
+      const flaw = OTHER_CAUSES[id]?.[0].includes(release) ? OTHER_CAUSES[id][1] : [id];
+      for (const { anomalies } of showing(runs({ release }))) {
+        const { knownFlaws, unattributedCount, promisedCount } = anomalies.find((each) => each.kind === kind);
+        expect([knownFlaws, unattributedCount]).toEqual([flaw, flaw.length === 0 ? promisedCount : 0]);
+      }
     });
+  else
+    test("is not taken for a known flaw", () =>
+      expect(runs({}).flatMap(({ anomalies }) => anomalies.flatMap(({ knownFlaws }) => knownFlaws))).toEqual([]));
 
   if (safeConfig)
     test("never shows it with the safe config", () => expect(showing(runs({ settings: safeConfig }))).toHaveLength(0));

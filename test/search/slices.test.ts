@@ -1,10 +1,10 @@
 // The first runs of the soak.
 
 import { expect, test } from "vitest";
-import { PROBES, parseScenario } from "../../cli/core.ts";
+import { PROBES } from "../../cli/core.ts";
 import { generatedSpace } from "../../search/arbitraries.ts";
 import { scenarioText } from "../../search/finding.ts";
-import { everyFixSince, openFlawsIn } from "../support/open-flaws.mjs";
+import { everyFixSince } from "../support/fixes.mjs";
 import { conduct } from "./support.ts";
 
 test("with every fix on, seeded slices on ZooKeeper and on KRaft reach every probe, and break no new promise", () => {
@@ -14,6 +14,5 @@ test("with every fix on, seeded slices on ZooKeeper and on KRaft reach every pro
   const outcomes = slices.flatMap((slice) => slice.outcomes);
   expect(outcomes.filter((outcome) => "reason" in outcome)).toEqual([]);
   expect(Object.keys(PROBES).filter((probe) => slices.every(({ effort }) => effort.probes[probe] === 0))).toEqual([]);
-  const files = outcomes.map(({ scenario, kind }) => ({ kind, text: scenarioText(scenario) }));
-  expect(files.filter(({ text, kind }) => openFlawsIn(parseScenario(text), kind).length === 0)).toEqual([]);
+  expect(slices.flatMap(({ unattributed }) => Array.from(unattributed, scenarioText))).toEqual([]);
 }, 900_000);

@@ -119,6 +119,7 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
     recoveryUs: 60 * SECOND,
     transactionLifetimeUs: 60 * SECOND,
     isSettleShort: false,
+    curedFlaws: [],
     ...terms,
   });
   const { instances = [] } = anomalies.find((group) => group.kind === kind) ?? {};

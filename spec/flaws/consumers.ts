@@ -1,0 +1,42 @@
+// The flaws by which a consumer never gets some records.
+
+import { indexOf, topicOf } from "../../model/protocol/names.ts";
+import type { AnomalyInstance } from "../detect/instances.ts";
+import { readerName } from "../history/reader-history.ts";
+import type { Ruling, Run } from "../judge/ruling.ts";
+import { accountsFor, spanUntil } from "./stalls.ts";
+
+/** The group's assignment lacks the partition, and its leader has taken it to be there. That lasts until the next generation. */
+export function skippedByStaticLeader(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity !== "reads") return false;
+  const { name } = instance.partition;
+  const isOwn = ({ event }: { event: { group: string } }): boolean => readerName("", event.group) === instance.client;
+  const generations = run.history.all("group-stable").filter(isOwn);
+  const skips = run.history.all("assignment-skipped").filter(isOwn);
+  const spans = skips.flatMap(({ id, timeUs, event }) => {
+    const isSeen = event.topics.some(({ topic, partitions }) => topic === topicOf(name) && partitions > indexOf(name));
+    const { members = [] } = generations.findLast((each) => each.id < id)?.event ?? {};
+    if (!isSeen || members.some(({ partitions }) => partitions.includes(name))) return [];
+    return spanUntil(
+      timeUs,
+      generations.find((each) => each.id > id),
+    );
+  });
+  return accountsFor(spans, instance, run);
+}
+
+/** The reader had got another record at that offset, and then kept a position beyond it. */
+export function missedDivergence(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
+  if (instance.kind !== "skipped-record" || instance.read?.event.sendId === instance.send.id) return false;
+  const { partition, reader, offset, read, timeUs } = instance;
+  return history
+    .all("older-epoch-accepted")
+    .some(
+      (check) =>
+        check.event.partition === partition.name &&
+        history.readerOf(check.node) === reader.name &&
+        check.event.offset > offset &&
+        check.id > (read?.id ?? 0) &&
+        check.timeUs <= timeUs,
+    );
+}

@@ -1,0 +1,123 @@
+// The flaws by which a replica comes to lead without an entry that had been committed. Each rule asks why that very
+// replica lacked that very entry, and how it could be elected all the same.
+
+import { brokerHost } from "../../model/protocol/names.ts";
+import type { AnomalyInstance } from "../detect/instances.ts";
+import { isCopyOf, lastCopy } from "../history/copies.ts";
+import type { History } from "../history/history.ts";
+import type { Leadership, LogEntry, PartitionHistory } from "../history/partition-history.ts";
+import type { Ruling, Run } from "../judge/ruling.ts";
+
+type State = PartitionHistory["states"][number];
+
+/** A takeover by a replica that had lost the entry from its disk. */
+interface ShortLeader {
+  readonly leadership: Leadership;
+  readonly partition: PartitionHistory;
+  /** The end of the process that had the entry. */
+  readonly downId: number;
+  /** The states on record, from the one in force at that end to the one under which it leads. */
+  readonly states: readonly State[];
+}
+
+export function electedAsLastKnownLeader(_instance: AnomalyInstance, ruling: Ruling, { history }: Run): boolean {
+  const short = shortLeaderBehind(ruling, history);
+  if (short === undefined) return false;
+  const { leadership, partition, states } = short;
+  const election = states.findLast(({ event }) => event.state.leader !== event.previous?.leader);
+  const { isr, elr } = election?.event.previous ?? {};
+  const lastLed = partition.states.findLast(({ id, event }) => id < (election?.id ?? 0) && event.state.leader >= 0);
+  return isr?.length === 0 && elr?.length === 0 && brokerHost(lastLed?.event.state.leader ?? -1) === leadership.node;
+}
+
+/** The leader that asked for the addition had been fetched from by the process that had the entry. */
+export function joinedIsrAfterRestart(_instance: AnomalyInstance, ruling: Ruling, { history }: Run): boolean {
+  const short = shortLeaderBehind(ruling, history);
+  if (short === undefined) return false;
+  const { leadership, downId, states } = short;
+  const join = states[states.findLastIndex((each) => !isInIsr(leadership.node, each)) + 1];
+  const { leaderEpoch } = states[0]?.event.state ?? {};
+  return join !== undefined && join.id > downId && join.event.previous?.leaderEpoch === leaderEpoch;
+}
+
+export function electedAsLastInIsr(_instance: AnomalyInstance, ruling: Ruling, { history }: Run): boolean {
+  const short = shortLeaderBehind(ruling, history);
+  return short !== undefined && hasStayedInIsr(short) && short.states.some(({ event }) => event.state.isr.length === 1);
+}
+
+export function restartedUnseen(_instance: AnomalyInstance, ruling: Ruling, { history }: Run): boolean {
+  const short = shortLeaderBehind(ruling, history);
+  return short !== undefined && hasStayedInIsr(short) && isRestartUnseen(short.leadership.node, short.downId, history);
+}
+
+/** Whether, from the end of a broker's process until it led or followed again, the controller changed. */
+export function isRestartUnseen(node: string, downId: number, history: History): boolean {
+  const roles = [...history.all("become-leader"), ...history.all("become-follower")];
+  const backId = Math.min(...roles.flatMap((role) => (role.node === node && role.id > downId ? role.id : [])));
+  return history.all("controller-elected").some(({ id }) => id > downId && id < backId);
+}
+
+/** The entry was committed by a leader that had been told to do without the replica, which never had it. */
+export function committedWithoutOldReplica(_instance: AnomalyInstance, { drop }: Ruling, { history }: Run): boolean {
+  if (!drop?.wasCommitted || drop.takeover === undefined) return false;
+  const { entry } = drop;
+  const { node, id: takeoverId } = firstWithout(entry, drop.takeover);
+  const committer = entry.partition.leaderships.find((each) => each.highWatermark > entry.offset && holds(each, entry));
+  return (
+    lastCopy(entry, node, takeoverId) === undefined &&
+    history
+      .all("isr-members-unassigned")
+      .some(
+        ({ event }) =>
+          event.partition === entry.partition.name &&
+          event.leaderEpoch === committer?.event.leaderEpoch &&
+          event.brokerIds.map(brokerHost).includes(node),
+      )
+  );
+}
+
+function shortLeaderBehind({ drop }: Ruling, history: History): ShortLeader | undefined {
+  if (!drop?.wasCommitted || drop.takeover === undefined) return undefined;
+  const { entry } = drop;
+  const { partition } = entry;
+  const leadership = firstWithout(entry, drop.takeover);
+  const removal = lastCopy(entry, leadership.node, leadership.id)?.removal;
+  if (removal?.event.kind !== "records-missing" || removal.id > leadership.id) return undefined;
+  const downId = crashBefore(removal.id, leadership.node, history);
+  const known = partition.states.filter(
+    ({ id, event }) => id < leadership.id && event.state.leaderEpoch <= leadership.event.leaderEpoch,
+  );
+  const first = known.findLastIndex(({ id }) => id < downId);
+  return { leadership, partition, downId, states: known.slice(Math.max(0, first)) };
+}
+
+/** The end of the last process of a broker that had loaded its logs before this load. */
+export function crashBefore(loadId: number, node: string, history: History): number {
+  const startId = history.all("logs-loaded").findLast((load) => load.node === node && load.id < loadId)?.id ?? -1;
+  return history.all("process-down").find((down) => down.node === node && down.id > startId)?.id ?? loadId;
+}
+
+/** A leader may lack an entry only because it followed an earlier one that did. */
+function firstWithout(entry: LogEntry, leadership: Leadership): Leadership {
+  const { leaderships } = entry.partition;
+  const removal = lastCopy(entry, leadership.node, leadership.id)?.removal;
+  if (removal?.event.kind === "records-missing") return leadership;
+  const earlier = leaderships.slice(
+    leaderships.findIndex((each) => holds(each, entry)),
+    leaderships.indexOf(leadership),
+  );
+  const followed = earlier.findLast((each) => each.id < (removal ?? leadership).id && !holds(each, entry));
+  return followed === undefined ? leadership : firstWithout(entry, followed);
+}
+
+function holds({ node, endId }: Leadership, entry: LogEntry): boolean {
+  return isCopyOf(entry, entry.partition.replicas.get(node)?.copyAt(entry.offset, endId));
+}
+
+function hasStayedInIsr({ leadership, states }: ShortLeader): boolean {
+  return states.every((each) => isInIsr(leadership.node, each));
+}
+
+function isInIsr(node: string, { event }: State): boolean {
+  return event.state.isr.map(brokerHost).includes(node);
+}

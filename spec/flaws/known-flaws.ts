@@ -1,0 +1,104 @@
+// Kafka's known flaws that no switch cures on ZooKeeper, or none at all. Each is named by its catalogue entry, and has
+// a rule that says whether its mechanism brought about one instance of a broken promise.
+
+import type { AnomalyInstance } from "../detect/instances.ts";
+import type { Ruling, Run } from "../judge/ruling.ts";
+import { missedDivergence, skippedByStaticLeader } from "./consumers.ts";
+import { hiddenByCompaction, restartedInSameEpoch } from "./divergence.ts";
+import {
+  committedWithoutOldReplica,
+  electedAsLastInIsr,
+  electedAsLastKnownLeader,
+  joinedIsrAfterRestart,
+  restartedUnseen,
+} from "./elections.ts";
+import { forgottenByRestart, overtakenOnNewLeader, renumberedWhileLate } from "./sequences.ts";
+import { frozenIsr, misledByLateMetadata, reassignedToDeadBroker } from "./stalls.ts";
+
+interface KnownFlaw {
+  /** As its catalogue entry has it. */
+  readonly category: "published-bug" | "found-by-highwater";
+  /** What goes wrong. */
+  readonly mechanism: string;
+  /** The ways in which it breaks a promise. */
+  readonly rules: readonly ((instance: AnomalyInstance, ruling: Ruling, run: Run) => boolean)[];
+}
+
+/** The first that matches an instance is taken. */
+export const KNOWN_FLAWS = {
+  "kip-966-last-known-leader": {
+    category: "found-by-highwater",
+    mechanism: "with no eligible leader left, the last leader is elected whatever it has lost",
+    rules: [electedAsLastKnownLeader],
+  },
+  "kip-903-rebooted-replica-joins-isr": {
+    category: "published-bug",
+    mechanism: "a replica joins the ISR for what it had before it restarted",
+    rules: [joinedIsrAfterRestart],
+  },
+  "kip-966-last-replica-standing": {
+    category: "published-bug",
+    mechanism: "the last replica in the ISR leads again whatever it has lost",
+    rules: [electedAsLastInIsr],
+  },
+  "restart-unseen-by-new-controller": {
+    category: "found-by-highwater",
+    mechanism: "a replica that restarts while the controller changes stays in the ISR whatever it has lost",
+    rules: [restartedUnseen, restartedInSameEpoch],
+  },
+  "reassignment-commits-without-old-replicas": {
+    category: "found-by-highwater",
+    mechanism: "at the end of a reassignment, records commit without replicas that can still be elected",
+    rules: [committedWithoutOldReplica],
+  },
+  "compaction-hides-start-of-epoch": {
+    category: "found-by-highwater",
+    mechanism: "a leader that copied a compacted log takes an epoch to start later than it did",
+    rules: [hiddenByCompaction],
+  },
+  "retried-isr-write-freezes-isr": {
+    category: "found-by-highwater",
+    mechanism: "the controller's repeated write clashes with itself, and the leader stops changing its ISR",
+    rules: [frozenIsr],
+  },
+  "reassignment-ends-on-dead-broker": {
+    category: "found-by-highwater",
+    mechanism: "a reassignment completes onto a dead broker, and no election follows",
+    rules: [reassignedToDeadBroker],
+  },
+  "late-metadata-misleads-coordinator": {
+    category: "found-by-highwater",
+    mechanism: "a late UpdateMetadata request takes a broker back to an old leader",
+    rules: [misledByLateMetadata],
+  },
+  "restarted-leader-knows-one-batch": {
+    category: "found-by-highwater",
+    mechanism:
+      "a leader that has reloaded its producer state refuses the retry of a batch that it has, which is then sent as new",
+    rules: [forgottenByRestart],
+  },
+  "epoch-bump-resends-late-batch": {
+    category: "found-by-highwater",
+    mechanism: "a producer sends a batch as new while its first attempt is still on its way",
+    rules: [renumberedWhileLate],
+  },
+  "first-batch-overtaken-on-new-leader": {
+    category: "published-bug",
+    mechanism: "a leader with no state for a producer takes a later batch before the earlier ones",
+    rules: [overtakenOnNewLeader],
+  },
+  "static-leader-away-as-partitions-are-added": {
+    category: "found-by-highwater",
+    mechanism: "a group's static leader does not notice a partition that was added while it was down",
+    rules: [skippedByStaticLeader],
+  },
+  "consumer-misses-divergence-in-older-epoch": {
+    category: "found-by-highwater",
+    mechanism: "a consumer that checks its position ignores that the answer is about an older epoch",
+    rules: [missedDivergence],
+  },
+} as const satisfies Record<string, KnownFlaw>;
+
+export type FlawId = keyof typeof KNOWN_FLAWS;
+
+export const FLAW_IDS = Object.keys(KNOWN_FLAWS) as readonly FlawId[];

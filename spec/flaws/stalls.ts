@@ -1,0 +1,101 @@
+// The flaws that leave a partition, or a broker's view of it, stuck. One accounts for a client's stall only if the
+// client needs that partition, and only for as long as the partition is stuck.
+
+import { brokerHost, isInternal } from "../../model/protocol/names.ts";
+import type { AnomalyInstance, Stall } from "../detect/instances.ts";
+import type { Observation } from "../history/events.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import { needsOf } from "../judge/needs.ts";
+import type { Ruling, Run } from "../judge/ruling.ts";
+import { isCoveredBy, type Span } from "../judge/stalls.ts";
+
+/** The change that the controller refused is the one that it had just made. The leader waits for a new epoch. */
+export function frozenIsr(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const spansOf = ({ name, states, leaderships }: PartitionHistory): Span[] =>
+    run.history.all("isr-update-failed").flatMap(({ id, node, timeUs, event }) => {
+      const isClash = ({ id: writeId, event: write }: (typeof states)[number]): boolean =>
+        writeId < id &&
+        write.partitionEpoch === event.partitionEpoch + 1 &&
+        write.state.leaderEpoch === write.previous?.leaderEpoch &&
+        brokerHost(write.state.leader) === node &&
+        `${write.state.isr}` === `${event.isr}`;
+      if (event.partition !== name || event.error !== "INVALID_UPDATE_VERSION" || !states.some(isClash)) return [];
+      return spanUntil(
+        timeUs,
+        leaderships.find((each) => each.id > id),
+      );
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
+/** The leader's replica was deleted, and the partition was left with none. */
+export function reassignedToDeadBroker(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const spansOf = ({ name, states }: PartitionHistory): Span[] =>
+    states.flatMap(({ id, timeUs, event: { state, previous } }) => {
+      if (state.leader >= 0 || previous === undefined || previous.leader < 0) return [];
+      const election = states.find((each) => each.id > id && each.event.state.leader >= 0);
+      const isDeleted = run.history
+        .all("replica-deleted")
+        .some(
+          (deletion) =>
+            deletion.event.partition === name &&
+            deletion.node === brokerHost(previous.leader) &&
+            deletion.id > id &&
+            deletion.id < (election?.id ?? Number.POSITIVE_INFINITY),
+        );
+      return isDeleted ? spanUntil(timeUs, election) : [];
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
+/** A transaction's coordinator has the wrong leader for a partition, until that next changes or the broker restarts. */
+export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const stall = instance.kind === "stuck-replica" ? undefined : stallOf(instance);
+  if (stall === undefined) return false;
+  const { history } = run;
+  const needed = partitionsNeeded(stall, run);
+  const spansOf = ({ name, states }: PartitionHistory): Span[] =>
+    history.all("metadata-regressed").flatMap(({ id, node, timeUs, event }) => {
+      const isLater = (each: Observation): boolean => each.id > id;
+      const isWrong = states.findLast((each) => each.id < id)?.event.state.leader !== event.leader;
+      const isCoordinator = needed.some(
+        (each) => isInternal(each.name) && each.leaderships.some((role) => role.node === node && role.endId > id),
+      );
+      if (event.partition !== name || !isWrong || !isCoordinator) return [];
+      const down = history.all("process-down").find((each) => each.node === node && isLater(each));
+      return spanUntil(timeUs, states.find(isLater), down);
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
+/** From a time until the first of these events, or for good. */
+export function spanUntil(fromUs: number, ...ends: readonly (Observation | undefined)[]): Span {
+  return { fromUs, untilUs: Math.min(...ends.map((end) => end?.timeUs ?? Number.POSITIVE_INFINITY)) };
+}
+
+/** Whether these times, with the obstacles that the judge knows of, account for the stall. */
+export function accountsFor(spans: readonly Span[], stall: Stall & { readonly kind: string }, run: Run): boolean {
+  const { kind, timeUs } = stall;
+  const begun = spans.filter(({ fromUs }) => fromUs <= timeUs);
+  if (kind === "outage") return begun.length > 0 && isCoveredBy(stall, begun, run);
+  return begun.some(({ untilUs }) => untilUs >= timeUs - run.terms.recoveryUs);
+}
+
+function isHeldUp(instance: AnomalyInstance, spansOf: (partition: PartitionHistory) => Span[], run: Run): boolean {
+  if (instance.kind === "stuck-replica")
+    return spansOf(instance.partition).some(({ untilUs }) => untilUs >= instance.timeUs);
+  const stall = stallOf(instance);
+  return stall !== undefined && accountsFor(partitionsNeeded(stall, run).flatMap(spansOf), stall, run);
+}
+
+/** A transaction that hangs needs all that its producer does. */
+function stallOf(instance: AnomalyInstance): (Stall & { readonly kind: string }) | undefined {
+  if (instance.kind === "outage" || instance.kind === "no-progress") return instance;
+  if (instance.kind !== "hanging-transaction") return undefined;
+  const { sender, sentUs } = instance.send;
+  return { ...instance, client: sender.name, activity: "writes", startUs: sentUs, servedUs: sentUs, sends: [] };
+}
+
+function partitionsNeeded(stall: Stall, run: Run): PartitionHistory[] {
+  return [...new Set(needsOf(stall, stall.startUs, stall.timeUs, run).partitions.map(({ partition }) => partition))];
+}

@@ -1,0 +1,16 @@
+import { resolveSwitches, SWITCHES } from "../../dist/cli/library.js";
+import { prerequisitesOf } from "../../dist/model/config/switches.js";
+
+/** These replace a design or a default, and would narrow what is tried of the release's own. */
+const NO_FIXES = ["kraft", "idempotenceByDefault", "coordinatorRuntime", "strictMinIsrHw"];
+
+/** The fixes made since a release. */
+export function everyFixSince(release) {
+  const isOff = (name) => !resolveSwitches(release)[name];
+  const isFix = (name) => ![name, ...prerequisitesOf(name)].some((each) => NO_FIXES.includes(each) && isOff(each));
+  return Object.fromEntries(
+    Object.keys(SWITCHES)
+      .filter((name) => isOff(name) && isFix(name))
+      .map((name) => [name, true]),
+  );
+}
