@@ -65,6 +65,7 @@ export class History {
   /** How many events there have been, and so the id of the next. */
   eventCount = 0;
   private readonly internalTopics = new Map<string, PartitionHistory[]>();
+  private readonly restartingBrokers = new Set<string>();
   private readonly readerNames = new Map<string, string>();
   /** When each group last had a new generation or lost a member. */
   private readonly groupChangesUs = new Map<string, number>();
@@ -205,7 +206,7 @@ export class History {
   }
 
   private readonly newPartition = young((name: TopicPartition): PartitionHistory => {
-    const partition = new PartitionHistory(name, this.sends);
+    const partition = new PartitionHistory(name, this.sends, this.restartingBrokers);
     partition.predecessor = this.deleted.get(name);
     return partition;
   });
@@ -341,6 +342,7 @@ export class History {
         return;
       case "broker-started":
         this.startedBrokers.add(node);
+        this.restartingBrokers.delete(node);
         return;
       case "broker-registered":
         this.brokerCount = Math.max(this.brokerCount, this.registeredBrokers.add(brokerHost(event.brokerId)).size);
@@ -409,7 +411,7 @@ export class History {
       this.senders.delete(key);
     }
     this.consumerFailures.delete(node);
-    this.startedBrokers.delete(node);
     for (const partition of this.logsOn(node)) partition.recordProcessDown(observation);
+    if (this.startedBrokers.delete(node)) this.restartingBrokers.add(node);
   }
 }

@@ -12,7 +12,7 @@ import type {
 } from "../../model/protocol/events.ts";
 import { brokerHost, isInternal, type TopicPartition } from "../../model/protocol/names.ts";
 import { type KafkaRecord, offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
-import { getOrCreate } from "../../sim/collections.ts";
+import { getOrCreate, remove } from "../../sim/collections.ts";
 import type { EntryAppendedEvent, FinalLogEvent, Observation, RecordsMissingEvent, Stamp } from "./events.ts";
 import { Interned } from "./interned.ts";
 import { ReaderHistory } from "./reader-history.ts";
@@ -82,7 +82,7 @@ export class PartitionHistory {
   readonly states: Observation<PartitionStateEvent>[] = [];
   /** Elections of a leader from outside the last ISR that had any member, and not eligible. */
   readonly uncleanElections: Observation<PartitionStateEvent>[] = [];
-  /** In the order of their epochs. */
+  /** In the order of their epochs. One that ended with nothing written, before its broker had finished restarting, is left out. */
   readonly leaderships: Leadership[] = [];
   readonly replicas = new Map<string, ReplicaHistory>();
   readonly readers = new Map<string, ReaderHistory>();
@@ -115,6 +115,7 @@ export class PartitionHistory {
   constructor(
     readonly name: TopicPartition,
     private readonly sends: SendTable,
+    private readonly restartingBrokers: ReadonlySet<string>,
   ) {}
 
   /** The state on record. */
@@ -296,6 +297,13 @@ export class PartitionHistory {
   private endRole(replica: ReplicaHistory, id: number): void {
     const leadership = this.openLeaderships.get(replica.node);
     if (leadership !== undefined) leadership.endId = id;
+    // On KRaft a restarting broker takes up its old role from the metadata log, but serves nobody until it is unfenced.
+    if (
+      leadership !== undefined &&
+      this.restartingBrokers.has(replica.node) &&
+      replica.lastAppendUs < leadership.timeUs
+    )
+      remove(this.leaderships, leadership);
     this.openLeaderships.delete(replica.node);
     replica.role = undefined;
   }
