@@ -114,7 +114,9 @@ function judgeRepeatedInput(instance: DuplicateProcessing, run: Run): Ruling {
       ? inputIds.includes(each.again.output?.id ?? -1)
       : each.kind !== "lost-write" && inputIds.includes(sendIdOf(each) as number),
   );
-  const rulings = upstream.map((each) => run.following(each));
+  // A copy that vanished only afterwards is not why there were two.
+  const earlier = upstream.filter(({ kind, timeUs }) => kind !== "vanished-read" || timeUs <= instance.timeUs);
+  const rulings = earlier.map((each) => run.following(each));
   const cause = rulings.find(isBroken) ?? rulings.find(({ follows }) => follows?.kind === "vanished-read");
   const copies =
     first.input.id === again.input.id
