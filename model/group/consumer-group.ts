@@ -149,7 +149,7 @@ export class ConsumerGroup {
     const { context } = this.hosted.environment;
     const { clientId } = state.members.find((each) => each.memberId === memberId) as ConsumerGroupMember;
     this.stopTimers(memberId);
-    context.emit({ kind: "member-removed", group, clientId, memberId, reason });
+    context.emit({ kind: "member-removed", group, clientId, memberId, groupEpoch: state.groupEpoch, reason });
     context.emit({ kind: "rebalance-start", group, reason: `${clientId} ${reason === "left" ? "left" : "timed out"}` });
     this.update({
       ...state,

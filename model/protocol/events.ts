@@ -302,6 +302,8 @@ export interface MemberRemovedEvent extends Event<"member-removed"> {
   readonly group: string;
   readonly clientId: string;
   readonly memberId: string;
+  /** Under KIP-848, the group's epoch until then. The member may join again with the same id, at a higher one. */
+  readonly groupEpoch?: number;
   readonly reason: "left" | "session-timeout" | "rebalance-timeout";
 }
 

@@ -61,7 +61,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       digest.addText(`${event.kind} ${event.spec.do} ${event.targets} ${event.others}`);
       return;
     case "member-removed":
-      digest.addText(JSON.stringify({ ...event, memberId: undefined }));
+      digest.addText(JSON.stringify({ ...event, memberId: undefined, groupEpoch: undefined }));
       return;
     // These only say more of what other events and the messages already show.
     case "produce-refused":

@@ -119,7 +119,12 @@ function fenceOf(answer: Answer, changes: readonly Observation[], history: Histo
     const change = changes[index] as Observation;
     const { event, node } = change;
     if (node !== answer.node) continue;
-    if (event.kind === "member-removed" && event.memberId === memberId) fence = change;
+    if (
+      event.kind === "member-removed" &&
+      event.memberId === memberId &&
+      generation <= (event.groupEpoch ?? generation)
+    )
+      fence = change;
     if (event.kind !== "group-stable") continue;
     // Under KIP-848 a member that was removed can join again with the same id, at a higher epoch.
     if (event.generation !== generation) fence = event.generation > generation ? change : undefined;
