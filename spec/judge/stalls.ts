@@ -32,9 +32,9 @@ export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling
 /** Every fault has ended, so only another obstacle can account for it. */
 export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
   const { startUs, timeUs } = stall;
-  const { needs, obstacles } = surroundingsOf(stall, run);
-  const lasting = obstacles.filter(
-    ({ untilUs, needsRecovery }) => untilUs > Math.max(startUs + 1, needsRecovery ? timeUs - run.terms.recoveryUs : 0),
+  const { needs, obstacles, others } = surroundingsOf(stall, run);
+  const lasting = others.filter(
+    ({ untilUs, needsRecovery }) => untilUs > Math.max(startUs, needsRecovery ? timeUs - run.terms.recoveryUs : 0),
   );
   const lastGapUs = gapsIn(lasting, startUs, timeUs).at(-1)?.lengthUs ?? 0;
   const isAccountedFor =
@@ -55,13 +55,15 @@ export function isCoveredBy(stall: Stall, spans: readonly Span[], run: Run): boo
   return gaps.every(({ lengthUs }) => lengthUs <= run.terms.recoveryUs);
 }
 
-function surroundingsOf(stall: Stall, run: Run): { needs: Needs; obstacles: Obstacle[] } {
+/** `others` are the obstacles that are not faults. */
+function surroundingsOf(stall: Stall, run: Run): { needs: Needs; obstacles: Obstacle[]; others: Obstacle[] } {
   const { startUs, servedUs, timeUs } = stall;
   // An idle client learns of a fault only when it next asks for something.
   const fromUs = Math.min(servedUs, startUs - run.terms.recoveryUs);
   const needs = needsOf(stall, fromUs, timeUs, run);
-  const obstacles = [...faultObstacles(needs, fromUs, timeUs, run), ...obstaclesTo(stall, needs, run)];
-  return { needs, obstacles: obstacles.filter((each) => each.untilUs >= fromUs && each.fromUs <= timeUs) };
+  const isNear = (each: Obstacle): boolean => each.untilUs >= fromUs && each.fromUs <= timeUs;
+  const others = obstaclesTo(stall, needs, run).filter(isNear);
+  return { needs, others, obstacles: [...faultObstacles(needs, fromUs, timeUs, run).filter(isNear), ...others] };
 }
 
 /** The first error that the stalled producer met. */

@@ -10,13 +10,16 @@ import {
   fail,
   fault,
   finalLog,
+  heal,
   healthCheck,
   join,
   lead,
   loseDisk,
   move,
   read,
+  refuse,
   restart,
+  retry,
   send,
   told,
   truncate,
@@ -36,6 +39,12 @@ const lostUncleanly = [
   lead(2, 1, [2]),
   finalLog(2, []),
 ];
+
+/** Broker 1 acknowledges the record alone, and broker 2 takes over without it. */
+const lostInFailover = [send(0), append(1, 0, [0]), ack(0), lead(2, 1, [2]), finalLog(2, [])];
+const neverAppended = (...between) => [send(0), ack(0, -1), ...between, finalLog(1, [])];
+/** Broker 1 leads again with an empty log. */
+const amnesia = [loseDisk(1), lead(1, 1, [1]), finalLog(1, [])];
 
 cases("lost-write", [
   ["an acknowledged record that is there", [written(0), finalLog(1, [0])], []],
@@ -57,8 +66,38 @@ cases("lost-write", [
   ],
   ["with no final log, a record that some replica holds", [written(0), loseDisk(1)], []],
   ["with no final log, a record that none holds", [written(0), loseDisk(1), loseDisk(2)], ["disk-loss"]],
-  ["acks=1", lostCleanly, ["acks-1"], { producer: { acks: 1 } }],
-  ["acks=0", lostCleanly, ["acks-0"], { producer: { acks: 0 } }],
+  ["acks=1, in a failover", lostInFailover, ["acks-1"], { producer: { acks: 1 } }],
+  ["acks=0, in a failover", lostInFailover, ["acks-0"], { producer: { acks: 0 } }],
+  ["acks=all, acknowledged too soon", lostInFailover, ["promised"]],
+  ["acks=1, once committed", lostCleanly, ["promised"], { producer: { acks: 1 } }],
+  ["acks=1, committed and lost uncleanly", lostUncleanly, ["unclean-election"], { ...unclean, producer: { acks: 1 } }],
+  ["acks=1, never appended", neverAppended(lead(2, 1, [2])), ["promised"], { producer: { acks: 1 } }],
+  [
+    "acks=1, dropped by its leader",
+    [send(0), append(1, 0, [0]), ack(0), truncate(1, 0), finalLog(1, [])],
+    ["promised"],
+    { producer: { acks: 1 } },
+  ],
+  ["acks=0, gone for no reason", neverAppended(), ["promised"], { producer: { acks: 0 } }],
+  ["acks=0, refused", neverAppended(refuse(0, "NOT_LEADER_OR_FOLLOWER")), ["acks-0"], { producer: { acks: 0 } }],
+  [
+    "acks=0, its leader killed",
+    neverAppended(fault("fault-start", 0, "kill", "broker-1")),
+    ["acks-0"],
+    { producer: { acks: 0 } },
+  ],
+  [
+    "acks=0, another broker killed",
+    neverAppended(fault("fault-start", 0, "kill", "broker-3")),
+    ["promised"],
+    { producer: { acks: 0 } },
+  ],
+  [
+    "acks=0, its leader killed after the next got through",
+    [send(0), ack(0, -1), send(1), append(1, 0, [1]), fault("fault-start", 0, "kill", "broker-1"), finalLog(1, [1])],
+    ["promised"],
+    { producer: { acks: 0 } },
+  ],
   ["an unclean election that the config allows", lostUncleanly, ["unclean-election"], unclean],
   ["an unclean election that it forbids", lostUncleanly, ["promised"]],
   ["allowing unclean elections excuses no clean one", lostCleanly, ["promised"], unclean],
@@ -71,13 +110,41 @@ cases("lost-write", [
     ["promised"],
     unclean,
   ],
-  ["one disk lost of one required", [written(0), loseDisk(1), finalLog(1, [])], ["disk-loss"]],
-  ["one disk lost of two required", [written(0), loseDisk(1), finalLog(1, [])], ["promised"], { minInsyncReplicas: 2 }],
   [
-    "two disks lost of two required",
-    [written(0), loseDisk(1), loseDisk(2), finalLog(1, [])],
+    "one disk lost of one required, with the other replica down",
+    [written(0), restart("broker-2"), ...amnesia],
     ["disk-loss"],
+  ],
+  ["but not while an in-sync replica stays up with it", [written(0), ...amnesia], ["promised"]],
+  [
+    "nor if no fault destroyed it",
+    [written(0), restart("broker-2"), ...amnesia.with(0, loseDisk(1, "kill"))],
+    ["promised"],
+  ],
+  [
+    "one disk lost of two required",
+    [written(0), restart("broker-2"), ...amnesia],
+    ["promised"],
     { minInsyncReplicas: 2 },
+  ],
+  ["two disks lost of two required", [written(0), loseDisk(2), ...amnesia], ["disk-loss"], { minInsyncReplicas: 2 }],
+  [
+    "but not if the first had been copied again",
+    [written(0), loseDisk(2), copy(2, 0, [0]), restart("broker-2"), ...amnesia],
+    ["promised"],
+    { minInsyncReplicas: 2 },
+  ],
+  ["a disk lost after the record was", [...lostCleanly.slice(0, 3), loseDisk(1), finalLog(2, [])], ["promised"]],
+  [
+    "a disk lost by a replica that did not come to lead",
+    [written(0), loseDisk(1), ...lostCleanly.slice(1)],
+    ["promised"],
+  ],
+  [
+    "an unclean election after the record was lost",
+    [...lostCleanly.slice(0, 3), truncate(1, 0), lead(1, 2, [1]), finalLog(1, [])],
+    ["promised"],
+    unclean,
   ],
 ]);
 
@@ -101,15 +168,27 @@ cases("watermark-regression", [
   ["rising and equal answers", [told(1), told(1), told(1), told(2)], []],
   ["a lower answer", [told(5), told(5), told(5), lead(2, 1, [2]), told(4, 2)], ["promised"]],
   ["a lower answer to a restarted client", [told(5), restart("c"), told(4)], []],
-  ["after an unclean election", [lead(1, 0, [1]), told(5), lead(2, 1, [2]), told(4, 2)], ["unclean-election"], unclean],
-  ["after a lost disk", [written(0), told(1), loseDisk(1), told(0)], ["disk-loss"]],
+  [
+    "after an unclean election",
+    [...lostUncleanly.slice(0, 5), told(1), lead(2, 1, [2]), told(0, 2)],
+    ["unclean-election"],
+    unclean,
+  ],
+  [
+    "after one that lost nothing",
+    [written(0), lead(1, 0, [1]), told(1), lead(2, 1, [2]), told(0, 2)],
+    ["promised"],
+    unclean,
+  ],
+  ["after lost disks", [written(0), told(1), loseDisk(2), ...amnesia.slice(0, 2), told(0)], ["disk-loss"]],
 ]);
 
 const twice = [send(0, 1), append(1, 0, [0, 1, 0]), ack(0, 2), ack(1), finalLog(1, [0, 1, 0])];
 cases("duplicate-write", [
   ["each record once", [written(0), written(1), finalLog(1, [0, 1])], []],
   ["a copy that was truncated away", [send(0), append(1, 0, [0]), append(2, 0, [0], 1), finalLog(2, [0])], []],
-  ["twice with retries", twice, ["retries"], { producer: { retries: 1 } }],
+  ["twice after a retry", twice.toSpliced(1, 0, retry(0)), ["retries"], { producer: { retries: 1 } }],
+  ["twice after another record's retry", twice.toSpliced(1, 0, retry(1)), ["promised"], { producer: { retries: 1 } }],
   ["twice with none", twice, ["promised"]],
 ]);
 
@@ -119,8 +198,19 @@ cases("reordered-write", [
   ["a late duplicate is not a reordering", twice, []],
   ["sends by two processes have no order", swapped(restart("p")), []],
   ["out of order with no retries", swapped(ack(0, 1)), ["promised"]],
-  ["with retries and one in flight", swapped(ack(0, 1)), ["promised"], { producer: { retries: 1, maxInFlight: 1 } }],
-  ["with retries and five in flight", swapped(ack(0, 1)), ["retries-in-flight"], { producer: { retries: 1 } }],
+  [
+    "with retries and one in flight",
+    swapped(retry(0), ack(0, 1)),
+    ["promised"],
+    { producer: { retries: 1, maxInFlight: 1 } },
+  ],
+  ["with five in flight, and no retry", swapped(ack(0, 1)), ["promised"], { producer: { retries: 1 } }],
+  [
+    "with five in flight, and a retry",
+    swapped(retry(0), ack(0, 1)),
+    ["retries-in-flight"],
+    { producer: { retries: 1 } },
+  ],
   ["a failed send that lands late", swapped(fail(0)), ["unconfirmed-send"]],
 ]);
 
@@ -132,7 +222,7 @@ cases("vanished-read", [
   ["after an unclean election", lostUncleanly, ["unclean-election"], unclean],
   [
     "an acks=1 record needs only one lost disk",
-    [written(0), read(0), loseDisk(1), finalLog(1, [])],
+    [written(0), read(0), restart("broker-2"), ...amnesia],
     ["disk-loss"],
     { minInsyncReplicas: 2, producer: { acks: 1 } },
   ],
@@ -155,9 +245,41 @@ cases("skipped-record", [
     [],
   ],
   [
-    "jumped over by a reset",
+    "jumped over by a reset with no reason",
     [...three, move("start", -1, 0), read(0), move("out-of-range", 1, 3), finalLog(1, [0, 1, 2])],
+    ["promised", "promised"],
+  ],
+  [
+    "jumped over by a reset after an unclean election",
+    [
+      move("start", -1, 0),
+      ...lostUncleanly.slice(0, -1),
+      send(1, 2),
+      append(2, 0, [1, 2], 1),
+      move("out-of-range", 1, 2),
+      finalLog(2, [1, 2]),
+    ],
     ["offset-reset", "offset-reset"],
+    unclean,
+  ],
+  [
+    "passed in silence after one",
+    [
+      move("start", -1, 0),
+      ...lostUncleanly.slice(0, -1),
+      send(1, 2),
+      append(2, 0, [1, 2], 1),
+      read(1, 2),
+      move("committed", -1, 2),
+      finalLog(2, [1, 2]),
+    ],
+    ["promised"],
+    unclean,
+  ],
+  [
+    "written while a fault put off its first position",
+    [written(0), fault("fault-start", 0, "pause", "c"), written(1), move("start", -1, 2), finalLog(1, [0, 1])],
+    ["offset-reset"],
   ],
   [
     "deleted before it was read",
@@ -166,15 +288,30 @@ cases("skipped-record", [
   ],
 ]);
 
-const limit = { maxOutageUs: 10_000_000, consumer: null };
+const limit = { maxOutageUs: 10_000_000 };
 const stalled = (seconds, ...faults) => [written(0), ...faults, send(1), wait(seconds), append(1, 1, [1]), ack(1)];
-const blip = [fault("fault-start", 9, "disconnect", "c")].flat();
+const blip = fault("fault-start", 9, "disconnect", "broker-1");
 cases("outage", [
   ["with no limit set", stalled(100), []],
   ["a stall within the limit", stalled(5), [], limit],
   ["a quiet spell", [written(0), wait(100), written(1)], [], limit],
   ["a stall that the timeouts account for", stalled(30, blip), ["faults-in-force"], limit],
-  ["a stall with no fault at all", stalled(100), ["settings"], limit],
+  ["a stall with no fault at all", stalled(100), ["promised"], limit],
+  ["a short one with no fault at all", stalled(30), ["undecided"], limit],
+  [
+    "a short one with a fault elsewhere",
+    stalled(30, fault("fault-start", 0, "pause", "broker-3")),
+    ["undecided"],
+    limit,
+  ],
+  [
+    "a long one with a fault elsewhere",
+    stalled(100, fault("fault-start", 0, "pause", "broker-3")),
+    ["promised"],
+    limit,
+  ],
+  ["a fault that comes too late", [send(0), wait(100), blip, append(1, 0, [0]), ack(0)], ["promised"], limit],
+  ["linger.ms", stalled(30), ["batching"], { ...limit, producer: { lingerUs: 30_000_000 } }],
   [
     "a longer one, with one follower down",
     stalled(100, fault("fault-start", 0, "kill", "broker-2")),
@@ -184,13 +321,13 @@ cases("outage", [
   [
     "but not if two replicas are required",
     stalled(100, fault("fault-start", 0, "kill", "broker-2")),
-    ["faults-in-force"],
+    ["too-few-replicas"],
     { ...limit, minInsyncReplicas: 2 },
   ],
   [
     "nor with the whole ISR down",
     stalled(100, lead(1, 0, [1]), fault("fault-start", 0, "kill", "broker-1")),
-    ["faults-in-force"],
+    ["too-few-replicas"],
     limit,
   ],
   [
@@ -202,7 +339,7 @@ cases("outage", [
   [
     "nor with no majority of voters",
     stalled(100, fault("fault-start", 0, "kill", "controller-1")),
-    ["faults-in-force"],
+    ["quorum-lost"],
     { ...limit, voters: ["controller-1", "controller-2"] },
   ],
   [
@@ -225,6 +362,24 @@ cases("outage", [
     limit,
   ],
   ["a committed record left unread", [blip, move("start", -1, 0), written(0), wait(100), read(0)], ["promised"], limit],
+  [
+    "by a consumer that takes that long over it",
+    [move("start", -1, 0), written(0), wait(100), read(0)],
+    ["slow-consumer"],
+    { ...limit, consumer: { processingUs: 100_000_000 } },
+  ],
+  [
+    "by one that takes a millisecond",
+    [move("start", -1, 0), written(0), wait(100), read(0)],
+    ["promised"],
+    { ...limit, consumer: { processingUs: 1000 } },
+  ],
+  [
+    "a record read again after a seek",
+    [move("start", -1, 0), written(0), read(0), wait(100), move("seek", 1, 0), read(0)],
+    [],
+    limit,
+  ],
   ["a consumer with nothing to read", [move("start", -1, 0), wait(100), written(0), read(0)], [], limit],
 ]);
 
@@ -252,10 +407,10 @@ cases("no-progress", [
     [...healthy, emit("c", { kind: "consumer-failed", partition: "t-0" }), finalLog(1, [0])],
     ["no-reset-policy"],
   ],
-  ["there was no fault", unhealthy.slice(1), ["settings"], { consumer: null }],
+  ["there was no fault", unhealthy.slice(1), ["promised"], { consumer: null }],
   [
     "its requests cannot finish in time",
-    unhealthy,
+    [...unhealthy, emit("p", { kind: "request-timeout", api: "Produce", brokerId: 1 })],
     ["short-timeout"],
     { consumer: null, producer: { isTimeoutTooShort: true } },
   ],
@@ -277,5 +432,20 @@ cases("no-progress", [
     [],
     { consumer: { commits: "after" } },
   ],
-  ["the run did not wait long enough", unhealthy, ["short-settle"], { consumer: null, isSettleShort: true }],
+  ["the run did not wait long enough", unhealthy, ["undecided"], { consumer: null, isSettleShort: true }],
+]);
+
+const shrunk = [written(0), lead(1, 0, [1]), heal];
+cases("stuck-replica", [
+  ["every replica in sync", [written(0), heal, wait(100)], []],
+  ["one that returns", [...shrunk, wait(100), lead(1, 0, [1, 2])], []],
+  ["one that does not", [...shrunk, wait(100)], ["promised"]],
+  ["one that has only just dropped out", [heal, wait(100), lead(1, 0, [1])], []],
+  ["one that was not given the time", shrunk, ["undecided"], { isSettleShort: true }],
+  [
+    "one that cannot fetch the next record",
+    [send(0), append(1, 0, [0]), lead(1, 0, [1]), heal, wait(100)],
+    ["fetch-size"],
+    { replicaFetchBytes: 50 },
+  ],
 ]);

@@ -6,15 +6,18 @@ import {
   commitOffset,
   compact,
   copy,
+  emit,
   expire,
   expireOffsets,
   finalLog,
   join,
+  lead,
   loseDisk,
   move,
   read,
   resend,
   restart,
+  retry,
   send,
   store,
   transaction,
@@ -120,13 +123,30 @@ cases("aborted-read", [
   ["by a read_uncommitted consumer", [...aborted, read(0), finalLog(1, [0, 1, "abort"])], []],
 ]);
 
+const halfWiped = [
+  ...pair(),
+  copy(2, 0, [0]),
+  lead(1, 0, [1]),
+  commit(1, 2),
+  emit("operator", { kind: "fault-start", index: 0, spec: { do: "power-loss" }, targets: ["broker-1"], others: [] }),
+  restart("broker-1"),
+  emit("broker-1", {
+    kind: "logs-loaded",
+    logs: [{ partition: "t-0", logStartOffset: 0, logEndOffset: 1, highWatermark: 1 }],
+  }),
+  lead(1, 1, [1]),
+  transaction("commit", "committed"),
+  append(1, 1, ["commit"], 1),
+  finalLog(1, [0, "commit"]),
+];
 cases("torn-transaction", [
   ["all visible", [...committed, finalLog(1, [0, 1, "commit"])], []],
   ["none visible", [...aborted, finalLog(1, [0, 1, "abort"])], []],
   ["a commit that went through unheard", [...pair("commit"), finalLog(1, [0, 1, "commit"])], []],
   ["half aborted", [...committed, finalLog(1, [0, "abort", 1, "commit"])], ["promised"]],
   ["half missing", [...committed, finalLog(1, [0, "commit"])], ["promised"]],
-  ["half missing with a disk", [...committed, loseDisk(1), finalLog(2, [0, "commit"])], ["disk-loss"]],
+  ["half missing with the only disk", halfWiped, ["disk-loss"]],
+  ["half missing, and a disk lost later", [...committed, finalLog(1, [0, "commit"]), loseDisk(1)], ["promised"]],
   ["visible, though never committed", [...aborted, finalLog(1, [0, 1, "commit"])], ["promised"]],
 ]);
 
@@ -163,9 +183,47 @@ cases("duplicate-processing", [
   ["with stored offsets", redone("committed"), ["promised"], sink("with-offsets", "never")],
   [
     "a record that is in the log twice",
-    [join, ...twice, handle(0), handle(1, 0), finalLog(1, [0, 0])],
+    [join, ...twice.toSpliced(1, 0, retry(0)), handle(0), handle(1, 0), finalLog(1, [0, 0])],
     ["duplicate-input"],
-    sink("with-offsets", "never"),
+    { ...sink("with-offsets", "never"), producer: { retries: 1 } },
+  ],
+  [
+    "one that should not have been",
+    [join, ...twice.toSpliced(1, 0, retry(0)), handle(0), handle(1, 0), finalLog(1, [0, 0])],
+    ["promised"],
+    { ...sink("with-offsets", "never"), ...idempotent },
+  ],
+  [
+    "handed over twice with no move",
+    [...start, handle(0), handle(0), handle(1), end],
+    ["promised"],
+    sink("plain", "after"),
+  ],
+  [
+    "after its offsets expired",
+    [...start, handle(0), commitOffset(1), expireOffsets(true), move("start", -1, 0), handle(0), handle(1), end],
+    ["offsets-expired"],
+    sink("plain", "after"),
+  ],
+  [
+    "after they expired under it",
+    [...start, handle(0), commitOffset(1), expireOffsets(false), move("start", -1, 0), handle(0), handle(1), end],
+    ["promised"],
+    sink("plain", "after"),
+  ],
+  [
+    "after it polled too late",
+    [
+      ...start,
+      handle(0),
+      emit("c", { kind: "poll-timeout", group: "g" }),
+      move("committed", -1, 0),
+      handle(0),
+      handle(1),
+      end,
+    ],
+    ["max-poll-interval"],
+    sink("plain", "after", { processingUs: 1000 }),
   ],
 ]);
 

@@ -86,13 +86,17 @@ export const written = (sendId) =>
 function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) {
   const opening = emit("zookeeper", { kind: "assignment", topic: "t", replicas: [[1, 2]], config: {} });
   let timeUs = 0;
-  const entries = [opening, lead(1, 0, [1, 2]), ...steps, emit("operator", { kind: "phase", phase: "end" })].flatMap(
-    (step) => {
-      const [node, seconds] = step[0];
-      timeUs += (node === undefined ? seconds : 1) * SECOND;
-      return node === undefined ? [] : step.map(([each, event]) => ({ timeUs, node: each, event }));
-    },
-  );
+  const entries = [
+    opening,
+    lead(1, 0, [1, 2]),
+    ...steps,
+    ...(steps.includes(heal) ? [] : [heal]),
+    emit("operator", { kind: "phase", phase: "end" }),
+  ].flatMap((step) => {
+    const [node, seconds] = step[0];
+    timeUs += (node === undefined ? seconds : 1) * SECOND;
+    return node === undefined ? [] : step.map(([each, event]) => ({ timeUs, node: each, event }));
+  });
   const { anomalies } = judgeRun(History.of(entries), {
     producers: new Map([
       [
