@@ -4,7 +4,7 @@ import type { Stamp } from "./events.ts";
 import type { Leadership, LogEntry, PartitionHistory } from "./partition-history.ts";
 import { type Copy, GAP } from "./replica-history.ts";
 
-/** An entry's leaving the log. It is stamped with the takeover or, with none, the last leader's losing it. */
+/** An entry's leaving the log. It is stamped with the takeover or, with none, the removal of its last copy. */
 export interface Drop extends Stamp {
   readonly entry: LogEntry;
   /** Whether some leader's high watermark had passed it. */
@@ -26,6 +26,15 @@ export function lastCopy(entry: LogEntry, node: string, id: number): Copy | unde
   return copies?.findLast((copy) => copy.appendId < id && isCopyOf(entry, copy));
 }
 
+/** The deletion of a replica, with its topic or by a reassignment, loses nothing. */
+function lastRemoval(entry: LogEntry): Stamp | undefined {
+  const removals = Array.from(entry.partition.replicas.keys(), (node) => lastCopy(entry, node, Number.POSITIVE_INFINITY)?.removal);
+  return removals
+    .flatMap((removal) => (removal === undefined || removal.event.kind === "replica-deleted" ? [] : removal))
+    .sort((left, right) => left.id - right.id)
+    .at(-1);
+}
+
 /** Undefined if the partition's last leader by this time had the entry, or none ever had it. */
 export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINITY): Drop | undefined {
   const { replicas } = entry.partition;
@@ -36,8 +45,8 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   const holder = leaderships[last];
   if (holder === undefined) return undefined;
   const takeover = leaderships.find((_, index) => index > last && copies[index]?.timestampMs !== GAP);
-  const removal = last === leaderships.length - 1 ? copies[last]?.removal : undefined;
-  const stamp = takeover ?? (removal?.event.kind === "replica-deleted" ? undefined : removal);
+  const isGone = last === leaderships.length - 1 && !["replica-deleted", undefined].includes(copies[last]?.removal?.event.kind);
+  const stamp = takeover ?? (isGone ? lastRemoval(entry) : undefined);
   if (stamp === undefined || stamp.timeUs > untilUs) return undefined;
   const wasCommitted = leaderships.some(
     ({ highWatermark }, index) => highWatermark > entry.offset && isCopyOf(entry, copies[index]),

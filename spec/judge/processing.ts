@@ -30,7 +30,8 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   const { offset } = read.event;
   // A zombie can go on reading after another member has taken up the partition, so that move may come before the record itself.
   const sinceId = first.act.node === again.act.node ? (again.input.appendAt(offset)?.id ?? 0) : 0;
-  const movesBack = reader.moves.filter(({ id, event }) => id > sinceId && id < reread.id && event.offset <= offset);
+  const chances = reader.moves.filter(({ id, event }) => id < reread.id && event.offset <= offset);
+  const movesBack = chances.filter(({ id }, index) => id > sinceId && (index > 0 || id > read.id));
   const move = movesBack.at(-1);
   const interruption = interruptionOf([first.act.node, again.act.node], reader, move ?? reread, read, run);
   const seek = movesBack.findLast(({ id, event }) => event.reason === "seek" && (id > read.id || id === move?.id));

@@ -16,6 +16,11 @@ export type Span = Pick<Obstacle, "fromUs" | "untilUs">;
 /** Enough to show an obstacle that recurs. */
 const MAX_OBSTACLES_SHOWN = 3;
 
+/** Where there has been a fault, these waits are part of getting over it. */
+const PART_OF_RECOVERY: readonly Excuse[] = ["rebalance", "open-transaction"];
+/** These take no time themselves. What they cost is the recovery from each. */
+const SETBACKS: readonly Excuse[] = ["max-poll-interval", "transaction-timeout", "shared-id", "short-timeout", "refused-by-coordinator", "rejected-records", "guest-code"];
+
 /** `toleranceUs` is how much of it may be left unaccounted for. */
 export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling {
   const { startUs, timeUs } = stall;
@@ -33,14 +38,10 @@ export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling
 export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
   const { startUs, timeUs } = stall;
   const { needs, obstacles, others } = surroundingsOf(stall, run);
-  const lasting = others.filter(
-    ({ untilUs, needsRecovery }) => untilUs > Math.max(startUs, needsRecovery ? timeUs - run.terms.recoveryUs : 0),
-  );
-  const lastGapUs = gapsIn(lasting, startUs, timeUs).at(-1)?.lengthUs ?? 0;
-  const isAccountedFor =
-    lasting.some(({ needsRecovery }) => needsRecovery) ||
-    lastGapUs <= Math.min(run.terms.recoveryUs, (timeUs - startUs) / 2);
-  const cause = isAccountedFor ? mainObstacle(lasting, stall, run) : undefined;
+  const since = others.filter(({ untilUs }) => untilUs > startUs);
+  const lastGap = gapsIn(since, startUs, timeUs).find(({ untilUs }) => untilUs === timeUs);
+  const allowanceUs = Math.min(run.terms.recoveryUs, lastGap?.followsObstacle ? timeUs : (timeUs - startUs) / 2);
+  const cause = (lastGap?.lengthUs ?? 0) <= allowanceUs ? mainObstacle(since, stall, run) : undefined;
   const ruling = cause ?? judgeUnserved(stall, needs, obstacles, run);
   return withEvidence(
     isBroken(ruling) && run.terms.isSettleShort ? undecided("short-settle") : ruling,
@@ -107,6 +108,7 @@ function judgeUnserved(stall: Stall, needs: Needs, obstacles: readonly Obstacle[
 interface Gap {
   /** Less any waits in it. */
   readonly lengthUs: number;
+  readonly untilUs: number;
   readonly followsObstacle: boolean;
 }
 
@@ -117,7 +119,7 @@ function gapsIn(obstacles: readonly (Span & Pick<Obstacle, "needsRecovery">)[], 
   let [sinceUs, followsObstacle] = [startUs, false];
   const closeAt = (untilUs: number): void => {
     if (untilUs > sinceUs)
-      gaps.push({ lengthUs: untilUs - sinceUs - coveredUs(waits, sinceUs, untilUs), followsObstacle });
+      gaps.push({ lengthUs: untilUs - sinceUs - coveredUs(waits, sinceUs, untilUs), untilUs, followsObstacle });
   };
   for (const { fromUs, untilUs } of byStart(obstacles.filter(({ needsRecovery }) => needsRecovery))) {
     closeAt(Math.min(fromUs, endUs));
@@ -142,36 +144,25 @@ function coveredUs(obstacles: readonly Span[], startUs: number, endUs: number, a
   return totalUs;
 }
 
-/** The particular obstacle that accounts for most of a stall, if that is half of it. Otherwise the faults, and the time that it takes to get over them. */
+/** A particular obstacle that accounts for half of a stall; otherwise the faults; otherwise whatever accounts for most. */
 function mainObstacle(obstacles: readonly Obstacle[], { startUs, timeUs }: Stall, { terms }: Run): Ruling | undefined {
-  const shareUs = ([excuse, own]: [Excuse, Obstacle[]]): number => {
-    const isSetback = own.every(({ fromUs, untilUs }) => fromUs === untilUs) || excuse === "rejected-records";
-    return excuse === "faults-in-force"
-      ? (timeUs - startUs) / 2
-      : coveredUs(own, startUs, timeUs, isSetback ? terms.recoveryUs : 0);
-  };
-  // A wait that only comes of another obstacle, as a rebalance does of a consumer's being too slow, is not the cause.
-  const isHalf = (entry: [Excuse, Obstacle[]]): boolean =>
-    entry[0] !== "faults-in-force" && 2 * shareUs(entry) >= timeUs - startUs;
-  const rank = (entry: [Excuse, Obstacle[]]): number =>
-    isHalf(entry) && entry[1][0]?.needsRecovery
-      ? 2
-      : isHalf(entry) && !FOLLOW_FAULTS.includes(entry[0])
-        ? 1
-        : entry[0] === "faults-in-force"
-          ? 0
-          : -1;
-  const [main] = [...groupBy(obstacles, ({ excuse }) => excuse)]
-    .filter((entry) => shareUs(entry) > 0 || entry[1][0]?.needsRecovery)
-    .sort((left, right) => rank(right) - rank(left) || shareUs(right) - shareUs(left));
+  const byExcuse = groupBy(obstacles, ({ excuse }) => excuse);
+  const shares = Array.from(byExcuse, ([excuse, own]) => {
+    const shareUs = coveredUs(own, startUs, timeUs, SETBACKS.includes(excuse) ? terms.recoveryUs : 0);
+    return { excuse, shareUs, isWait: !own[0]?.needsRecovery };
+  }).sort((left, right) => right.shareUs - left.shareUs);
+  const halves = shares.filter(({ excuse, shareUs }) => excuse !== "faults-in-force" && 2 * shareUs >= timeUs - startUs);
+  const main =
+    halves.find(({ isWait }) => !isWait) ??
+    halves.find(({ excuse }) => !PART_OF_RECOVERY.includes(excuse)) ??
+    shares.find(({ excuse }) => excuse === "faults-in-force") ??
+    shares.find(({ shareUs, isWait }) => shareUs > 0 || !isWait);
   if (main === undefined) return undefined;
-  const [excuse, own] = main;
+  // A consumer that is slow enough to be put out of its group, or of its transaction, does its work again.
+  const excuse = (main.excuse === "slow-consumer" && SETBACKS.find((each) => byExcuse.has(each))) || main.excuse;
   const overlapUs = ({ fromUs, untilUs }: Obstacle): number => Math.min(untilUs, timeUs) - Math.max(fromUs, startUs);
-  const shown = own.toSorted((left, right) => overlapUs(right) - overlapUs(left)).slice(0, MAX_OBSTACLES_SHOWN);
-  const behind =
-    excuse === "slow-disk" ? obstacles.filter((each) => each.excuse === "faults-in-force" && overlapUs(each) > 0) : [];
-  return allowed(excuse, ...[...shown, ...behind].flatMap(({ evidence }) => evidence));
+  const longest = (each: Excuse): Obstacle[] =>
+    (byExcuse.get(each) ?? []).toSorted((left, right) => overlapUs(right) - overlapUs(left)).slice(0, MAX_OBSTACLES_SHOWN);
+  const shown = [...longest(excuse), ...(excuse === "slow-disk" ? longest("faults-in-force").slice(0, 1) : [])];
+  return allowed(excuse, ...shown.flatMap(({ evidence }) => evidence));
 }
-
-/** Where there has been a fault, these waits are part of getting over it. */
-const FOLLOW_FAULTS: readonly Excuse[] = ["rebalance", "open-transaction"];

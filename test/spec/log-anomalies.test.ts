@@ -383,14 +383,14 @@ cases("outage", [
   ["a consumer with nothing to read", [move("start", -1, 0), wait(100), written(0), read(0)], [], limit],
 ]);
 
-const healthy = [blip, healthCheck(0), append(1, 0, [0]), commit(1, 1), ack(0)];
-const unhealthy = [blip, healthCheck(0), fail(0), finalLog(1, [])];
+const healthy = [blip, heal, healthCheck(0), append(1, 0, [0]), commit(1, 1), ack(0)];
+const unhealthy = [blip, heal, healthCheck(0), fail(0), finalLog(1, [])];
 cases("no-progress", [
   ["a health check gets through and is read", [...healthy, read(0), finalLog(1, [0])], []],
   ["no health check gets through", unhealthy, ["promised"], { consumer: null }],
   [
     "a health check is acknowledged but never committed",
-    [blip, healthCheck(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
+    [blip, heal, healthCheck(0), append(1, 0, [0]), ack(0), finalLog(1, [])],
     ["promised"],
     { consumer: null },
   ],

@@ -10,6 +10,7 @@ import {
   expire,
   expireOffsets,
   finalLog,
+  heal,
   join,
   lead,
   loseDisk,
@@ -151,9 +152,9 @@ cases("torn-transaction", [
 ]);
 
 cases("hanging-transaction", [
-  ["open for longer than it may be", [...aborted, wait(100), finalLog(1, [0, 1], 0, 0)], ["promised"]],
+  ["open for longer than it may be", [...aborted, heal, wait(100), finalLog(1, [0, 1], 0, 0)], ["promised"]],
   ["open, but young", [...pair(), finalLog(1, [0, 1], 0, 0)], []],
-  ["ended", [...aborted, wait(100), finalLog(1, [0, 1, "abort"], 0, 3)], []],
+  ["ended", [...aborted, heal, wait(100), finalLog(1, [0, 1, "abort"], 0, 3)], []],
 ]);
 
 const start = [join, written(0), written(1), move("start", -1, 0)];
