@@ -17,9 +17,9 @@ export { findRemedies, type Remedies, type Remedy } from "../report/remedies.ts"
 export { type RunOptions, type RunResult, runScenario, SimulationError } from "../report/result.ts";
 export { formatReport, type ReportOptions } from "../report/text.ts";
 export { parseTrace, type Trace, TraceWriter } from "../report/trace-file.ts";
-export type { Undecided } from "../report/undecided.ts";
 export { VERSION } from "../report/version.ts";
 export { type ParseOptions, parseScenario } from "../scenarios/parse.ts";
+export type { Undecided } from "../scenarios/plan/review.ts";
 export { type Problem, ScenarioError } from "../scenarios/schema/errors.ts";
 export type { Overrides } from "../scenarios/schema/overrides.ts";
 export type {

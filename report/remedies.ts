@@ -101,14 +101,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
   const switches = anomaly?.promised ? missingFixes(anomaly.kind, scenario) : [];
   // With several excuses, it may take a cure for each at once.
   const together =
-    (anomaly?.excuses.length ?? 0) < 2
-      ? []
-      : [
-          cures.reduceRight<Overrides>(
-            (all, [first]) => ({ ...all, ...first, settings: { ...all.settings, ...first?.settings } }),
-            {},
-          ),
-        ];
+    (anomaly?.excuses.length ?? 0) < 2 ? [] : [merged(cures.flatMap(([mildest]) => mildest ?? []).reverse())];
   const changes = cures.flatMap((cure) => first(candidatesIn(cure)));
   const found = [
     ...(changes.length > 0 || cures.length === 0 ? changes : first(candidatesIn(together))),
@@ -116,6 +109,11 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
     ...first(switches.map((name) => [describeSwitch(name), { switches: turningOn([name], scenario.switches) }])),
   ];
   return { kind, seeds, found, isComplete };
+}
+
+/** Later changes win. */
+function merged(changes: readonly Overrides[]): Overrides {
+  return Object.assign({}, ...changes, { settings: Object.assign({}, ...changes.map(({ settings }) => settings)) });
 }
 
 function describeChange({ settings = {}, commit, sink }: Overrides): string {

@@ -4,6 +4,7 @@ import type { Release } from "../model/config/releases.ts";
 import type { Plugins } from "../model/producer/plugins.ts";
 import type { UnfiredFault } from "../scenarios/faults/injector.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { simulate } from "../scenarios/run/simulate.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../scenarios/schema/overrides.ts";
@@ -26,7 +27,7 @@ import { type Inspection, Inspector } from "./inspection/inspector.ts";
 import { type Metrics, metricsOf } from "./metrics/metrics.ts";
 import { type StoryStep, tellStory } from "./narrator/story.ts";
 import { notesOn } from "./notes.ts";
-import { type Undecided, undecidedIn } from "./undecided.ts";
+import { undecidedIn } from "./undecided.ts";
 
 export { SimulationError } from "../scenarios/run/simulate.ts";
 

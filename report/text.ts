@@ -87,10 +87,11 @@ function deliveryLines({ log, processing, readers }: Deliveries): string[] {
 function verdict({ anomalies, unexpected, undecided, scenario, delivery }: RunResult): string[] {
   const absent = (scenario.expect ?? []).filter((kind) => !anomalies.some((anomaly) => anomaly.kind === kind));
   const kinds = anomalies.map(({ kind }) => (unexpected.includes(kind) ? kind : `${kind} (expected)`));
+  const deletesTopic = scenario.faults?.some((fault) => fault.do === "delete-topic");
   const clean =
     delivery.log === undefined
       ? "no anomaly. The cluster recovered. No record was to be kept, so that is all that was examined."
-      : "no anomaly. Nothing acknowledged was lost, and the cluster recovered.";
+      : `no anomaly. Nothing acknowledged was lost${deletesTopic ? ", except with its topic" : ""}, and the cluster recovered.`;
   return [
     `Verdict: ${[...kinds, ...(undecided.length > 0 ? ["undecided"] : [])].join(", ") || clean}`,
     ...anomalies.flatMap((anomaly) => [`  ${anomaly.kind}: ${anomaly.summary}.`, `    ${blame(anomaly)}`]),

@@ -1,17 +1,13 @@
 // What a run was meant to examine, and did not or could not. Nothing may be concluded about these.
 
 import { HELD_BACK } from "../scenarios/faults/injector.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { groupBy } from "../sim/collections.ts";
 import { Fate } from "../spec/detect/fates.ts";
 import type { Judgement } from "../spec/judgement.ts";
 import { DOUBT_TEXT } from "./causes.ts";
 import { counted, listed } from "./words/phrases.ts";
-
-export interface Undecided {
-  readonly what: string;
-  readonly why: string;
-}
 
 export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[] {
   return [
@@ -78,7 +74,7 @@ function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {
     )
       served.add(sender.name);
   }
-  const meant = plan.producers.filter(({ recordCount, startUs }) => recordCount > 0 || startUs >= plan.loadUs);
+  const meant = plan.producers.filter(({ recordCount }) => recordCount > 0);
   return [...groupBy(meant, ({ application }) => application)].flatMap(([application, own]) => {
     if (own.some(({ name }) => served.has(name))) return [];
     const why = own.some(({ name }) => tried.has(name))
@@ -89,8 +85,10 @@ function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {
 }
 
 function idleReaders({ delivery, judge }: Judgement): Undecided[] {
+  // One that could not read at all has been judged for that.
+  const stuck = judge.instancesOf("no-progress");
   return [...judge.terms.readers.keys()]
-    .filter((name) => !Object.hasOwn(delivery.readers, name))
+    .filter((name) => !Object.hasOwn(delivery.readers, name) && !stuck.some(({ client }) => client === name))
     .map((name) => ({ what: `the processing of ${name}`, why: "it processed no record, so nothing was tested" }));
 }
 

@@ -43,13 +43,11 @@ export class MetadataHandler {
     const liveCount = this.cache.brokers.length;
     const replicas =
       switches.offsetsTopicNeedsAllReplicas || liveCount === 0 ? topic.replicas : Math.min(topic.replicas, liveCount);
-    const finish = (error: ErrorName | undefined): void => {
-      if (error === "INVALID_REPLICATION_FACTOR") this.reportRefusal(topic.name, replicas);
-      respond(response);
-    };
-    // A KRaft controller counts fenced brokers too, so it is left to judge whether there are enough.
-    if (partitions !== undefined) finish("NONE");
-    else if (replicas > liveCount && !switches.kraft) finish("INVALID_REPLICATION_FACTOR");
+    const finish = (): void => respond(response);
+    // A KRaft controller counts fenced brokers too, and its refusal does not reach the client.
+    const usableCount = switches.kraft ? this.cache.knownBrokerIds.length : liveCount;
+    if (partitions === undefined && replicas > usableCount) this.reportRefusal(topic.name, replicas);
+    if (partitions !== undefined || (replicas > liveCount && !switches.kraft)) finish();
     else spawn(this.createTopic({ ...topic, replicas }), finish);
   }
 

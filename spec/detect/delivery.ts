@@ -36,11 +36,17 @@ export function deliveriesOf(
   fates: Fates,
 ): Deliveries {
   const skips = groupBy(instances, (each) => each.kind === "skipped-record" && each.reader.name);
+  // A marker that committed a transaction against its producer's will leaves no aborted record to count.
+  const wronglyCommitted = groupBy(
+    instances,
+    (each) => each.kind === "aborted-read" && fates.bySend[each.send.id] !== Fate.Aborted && each.reader.name,
+  );
   const readers = tallies.flatMap((tally) => {
     const missing = skips.get(tally.name)?.length ?? 0;
+    const aborted = wronglyCommitted.get(tally.name)?.length ?? 0;
     return missing + tally.effectCount === 0
       ? []
-      : [[tally.name, readerDelivery(tally, missing, history, fates)] as const];
+      : [[tally.name, readerDelivery(tally, { missing, aborted }, history, fates)] as const];
   });
   const total = (field: Exclude<keyof Delivery, "seen">): number =>
     readers.reduce((sum, [, each]) => sum + each[field], 0);
@@ -60,12 +66,17 @@ function deliveryOf(missing: number, repeated: number, unreached = 0, aborted = 
   return { seen: missing > 0 ? withLoss : withoutLoss, missing, repeated, unreached, aborted };
 }
 
-function readerDelivery(tally: Tally, missing: number, history: History, fates: Fates): Delivery {
+function readerDelivery(
+  tally: Tally,
+  found: Pick<Delivery, "missing" | "aborted">,
+  history: History,
+  fates: Fates,
+): Delivery {
   const { name, role, repeatCount } = tally;
   const { bySend, logs } = fates;
   const { sends } = history;
   let unreached = 0;
-  let aborted = 0;
+  let { aborted } = found;
   for (const partition of history.livesOf(...role.topics)) {
     const reader = partition.readers.get(name);
     const startOffset = Math.max(
@@ -78,7 +89,7 @@ function readerDelivery(tally: Tally, missing: number, history: History, fates: 
     for (const sendId of sends.transactions.length > 0 ? (reader?.reads.sendIds.values ?? []) : [])
       if (bySend[sendId] === Fate.Aborted && !sends.healthCheckIds.has(sendId)) aborted++;
   }
-  return deliveryOf(missing, repeatCount, unreached, aborted);
+  return deliveryOf(found.missing, repeatCount, unreached, aborted);
 }
 
 /**

@@ -106,6 +106,7 @@ export interface LostCommit extends Base<"lost-commit"> {
 }
 
 export interface AbortedRead extends Base<"aborted-read">, Placed {
+  readonly reader: ReaderHistory;
   readonly read: Handling;
 }
 

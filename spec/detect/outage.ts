@@ -10,7 +10,7 @@ import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
-import type { Outage } from "./instances.ts";
+import type { Outage, Placed } from "./instances.ts";
 import type { Workload } from "./workload.ts";
 
 export class Stalls {
@@ -125,22 +125,32 @@ function addReadStalls(
   history: History,
   { logs }: Fates,
 ): void {
-  let servedUs = moves[0]?.timeUs ?? 0;
-  let highestOffset = -1;
-  const add = (send: Send, offset: number, timeUs: number): void => {
-    // A record that it has had before is wanted again only from when it went back.
-    const wantedUs =
-      offset > highestOffset ? 0 : (moves[floorIndex(moves, (move) => move.timeUs, timeUs)]?.timeUs ?? 0);
-    highestOffset = Math.max(highestOffset, offset);
-    // A retry can put a second copy in the log long after the first was committed.
-    const readableUs = Math.max(
-      send.committedUs,
-      partition.repeatCommitsUs.get(offset) ??
-        (history.sends.laterAppends.has(send.id) ? (send.appendAt(offset)?.timeUs ?? 0) : 0),
-      send.transaction?.lastCall?.timeUs ?? 0,
-    );
-    const startUs = Math.max(servedUs, readableUs, wantedUs);
-    if (!send.isHealthCheck)
+  const { sendIds = [], fates = [] } = logs.get(partition) ?? {};
+  const visibleFrom = (first: number): Placed | undefined => {
+    for (let offset = first; offset < sendIds.length; offset++) {
+      const send = history.sends.get(sendIds[offset]);
+      if (send !== undefined && fates[offset] === Fate.Visible)
+        return send.isHealthCheck ? undefined : { send, offset };
+    }
+    return undefined;
+  };
+  // A retry can put a second copy in the log long after the first was committed.
+  const readableUs = ({ send, offset }: Placed): number => {
+    const appendedUs = history.sends.laterAppends.has(send.id) ? send.appendAt(offset)?.timeUs : undefined;
+    const calledUs = send.transaction?.lastCall?.timeUs ?? 0;
+    return Math.max(send.committedUs, partition.repeatCommitsUs.get(offset) ?? appendedUs ?? 0, calledUs);
+  };
+  let [servedUs, highestOffset] = [moves[0]?.timeUs ?? 0, -1];
+  // A record that it has had before is wanted only from when it went back, unless a new one was waiting by then.
+  const wantedUs = (offset: number, timeUs: number): number => {
+    const movedUs = offset > highestOffset ? 0 : (moves[floorIndex(moves, (move) => move.timeUs, timeUs)]?.timeUs ?? 0);
+    const next = movedUs > servedUs ? visibleFrom(highestOffset + 1) : undefined;
+    return next === undefined ? movedUs : Math.min(movedUs, readableUs(next));
+  };
+  const add = (record: Placed, timeUs: number): void => {
+    const startUs = Math.max(servedUs, readableUs(record), wantedUs(record.offset, timeUs));
+    const sends = [record.send];
+    if (!record.send.isHealthCheck)
       stalls.add("reads", timeUs - startUs, () => ({
         kind: "outage",
         partition,
@@ -149,21 +159,14 @@ function addReadStalls(
         startUs,
         timeUs,
         servedUs,
-        sends: [send],
+        sends,
       }));
-    servedUs = timeUs;
+    [servedUs, highestOffset] = [timeUs, Math.max(highestOffset, record.offset)];
   };
-  for (let index = 0; index < reads.length; index++)
-    add(
-      history.send(reads.sendIds.at(index) as number),
-      reads.offsets.at(index) as number,
-      reads.timesUs.at(index) as number,
-    );
-  const { sendIds = [], fates = [] } = logs.get(partition) ?? {};
-  for (let offset = position; offset >= 0 && offset < sendIds.length; offset++) {
-    const send = history.sends.get(sendIds[offset]);
-    if (send === undefined || fates[offset] !== Fate.Visible) continue;
-    add(send, offset, partition.deletion?.timeUs ?? history.endUs);
-    break;
+  for (let index = 0; index < reads.length; index++) {
+    const [send, offset] = [history.send(reads.sendIds.at(index) as number), reads.offsets.at(index) as number];
+    add({ send, offset }, reads.timesUs.at(index) as number);
   }
+  const unread = position < 0 ? undefined : visibleFrom(position);
+  if (unread !== undefined) add(unread, partition.deletion?.timeUs ?? history.endUs);
 }

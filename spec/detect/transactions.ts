@@ -14,7 +14,8 @@ export function abortedReads(history: History, { readers }: Workload, { logs }: 
   const found: AbortedRead[] = [];
   for (const partition of history.sends.transactions.length > 0 ? history.lives : []) {
     const log = logs.get(partition);
-    for (const { name, reads } of partition.readers.values()) {
+    for (const reader of partition.readers.values()) {
+      const { name, reads } = reader;
       for (let index = 0; index < reads.length && readers.get(name)?.readsCommitted; index++) {
         const [offset, send] = [reads.offsets.at(index) as number, history.send(reads.sendIds.at(index) as number)];
         const { transaction } = send;
@@ -23,7 +24,7 @@ export function abortedReads(history: History, { readers }: Workload, { logs }: 
           continue;
         const read = reads.at(index);
         const timeUs = Math.max(read.timeUs, decidingMarker(send, offset)?.timeUs ?? 0);
-        found.push({ kind: "aborted-read", partition, timeUs, send, offset, read });
+        found.push({ kind: "aborted-read", partition, timeUs, send, offset, reader, read });
       }
     }
   }

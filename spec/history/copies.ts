@@ -28,7 +28,10 @@ export function lastCopy(entry: LogEntry, node: string, id: number): Copy | unde
 
 /** The deletion of a replica, with its topic or by a reassignment, loses nothing. */
 function lastRemoval(entry: LogEntry): Stamp | undefined {
-  const removals = Array.from(entry.partition.replicas.keys(), (node) => lastCopy(entry, node, Number.POSITIVE_INFINITY)?.removal);
+  const removals = Array.from(
+    entry.partition.replicas.keys(),
+    (node) => lastCopy(entry, node, Number.POSITIVE_INFINITY)?.removal,
+  );
   return removals
     .flatMap((removal) => (removal === undefined || removal.event.kind === "replica-deleted" ? [] : removal))
     .sort((left, right) => left.id - right.id)
@@ -45,7 +48,8 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   const holder = leaderships[last];
   if (holder === undefined) return undefined;
   const takeover = leaderships.find((_, index) => index > last && copies[index]?.timestampMs !== GAP);
-  const isGone = last === leaderships.length - 1 && !["replica-deleted", undefined].includes(copies[last]?.removal?.event.kind);
+  const isGone =
+    last === leaderships.length - 1 && !["replica-deleted", undefined].includes(copies[last]?.removal?.event.kind);
   const stamp = takeover ?? (isGone ? lastRemoval(entry) : undefined);
   if (stamp === undefined || stamp.timeUs > untilUs) return undefined;
   const wasCommitted = leaderships.some(

@@ -19,7 +19,15 @@ const MAX_OBSTACLES_SHOWN = 3;
 /** Where there has been a fault, these waits are part of getting over it. */
 const PART_OF_RECOVERY: readonly Excuse[] = ["rebalance", "open-transaction"];
 /** These take no time themselves. What they cost is the recovery from each. */
-const SETBACKS: readonly Excuse[] = ["max-poll-interval", "transaction-timeout", "shared-id", "short-timeout", "refused-by-coordinator", "rejected-records", "guest-code"];
+const SETBACKS: readonly Excuse[] = [
+  "max-poll-interval",
+  "transaction-timeout",
+  "shared-id",
+  "short-timeout",
+  "refused-by-coordinator",
+  "rejected-records",
+  "guest-code",
+];
 
 /** `toleranceUs` is how much of it may be left unaccounted for. */
 export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling {
@@ -151,7 +159,9 @@ function mainObstacle(obstacles: readonly Obstacle[], { startUs, timeUs }: Stall
     const shareUs = coveredUs(own, startUs, timeUs, SETBACKS.includes(excuse) ? terms.recoveryUs : 0);
     return { excuse, shareUs, isWait: !own[0]?.needsRecovery };
   }).sort((left, right) => right.shareUs - left.shareUs);
-  const halves = shares.filter(({ excuse, shareUs }) => excuse !== "faults-in-force" && 2 * shareUs >= timeUs - startUs);
+  const halves = shares.filter(
+    ({ excuse, shareUs }) => excuse !== "faults-in-force" && 2 * shareUs >= timeUs - startUs,
+  );
   const main =
     halves.find(({ isWait }) => !isWait) ??
     halves.find(({ excuse }) => !PART_OF_RECOVERY.includes(excuse)) ??
@@ -162,7 +172,9 @@ function mainObstacle(obstacles: readonly Obstacle[], { startUs, timeUs }: Stall
   const excuse = (main.excuse === "slow-consumer" && SETBACKS.find((each) => byExcuse.has(each))) || main.excuse;
   const overlapUs = ({ fromUs, untilUs }: Obstacle): number => Math.min(untilUs, timeUs) - Math.max(fromUs, startUs);
   const longest = (each: Excuse): Obstacle[] =>
-    (byExcuse.get(each) ?? []).toSorted((left, right) => overlapUs(right) - overlapUs(left)).slice(0, MAX_OBSTACLES_SHOWN);
+    (byExcuse.get(each) ?? [])
+      .toSorted((left, right) => overlapUs(right) - overlapUs(left))
+      .slice(0, MAX_OBSTACLES_SHOWN);
   const shown = [...longest(excuse), ...(excuse === "slow-disk" ? longest("faults-in-force").slice(0, 1) : [])];
   return allowed(excuse, ...shown.flatMap(({ evidence }) => evidence));
 }

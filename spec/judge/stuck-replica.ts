@@ -1,6 +1,6 @@
 import type { StuckReplica } from "../detect/instances.ts";
 import { appendOf } from "../history/partition-history.ts";
-import { judgeLosses } from "./durability.ts";
+import { judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
 import { allowed, broken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
 import { exceeds } from "./terms.ts";
@@ -19,10 +19,8 @@ export function judgeStuckReplica({ partition, node, since, timeUs }: StuckRepli
   const halt = history
     .all("exit")
     .findLast((exit) => exit.node === node && exit.timeUs > history.healedUs && exit.event.reason !== "stopped");
-  const losses =
-    halt === undefined ? [] : [...history.allPartitions.values()].flatMap((each) => judgeLosses(each, 0, timeUs, run));
-  const loss = losses.find(
-    ({ drop }) => drop?.entry.partition.replicas.get(node)?.at(drop.entry.offset) === drop?.entry.code,
+  const [loss] = (halt === undefined ? [] : [partition, ...history.allPartitions.values()]).flatMap(
+    (each) => judgeLossAt(each, (each.replicas.get(node)?.sendIds.length ?? 0) - 1, timeUs, run) ?? [],
   );
   if (loss !== undefined) return withEvidence(loss, halt);
 
