@@ -41,7 +41,7 @@ export function entryName(entry: number | undefined, sends: SendTable): string {
   return markerName(entry ?? NO_RECORD) ?? recordName(sends.get(entry));
 }
 
-export function markerName(code: number): string | undefined {
+function markerName(code: number): string | undefined {
   const marker = markerOf(code);
   return marker && (marker.isCommit ? "a commit marker" : "an abort marker");
 }

@@ -18,7 +18,7 @@ producers:
 faults:
   - { at: 6s, do: kill, target: broker-3 }
   - { when: broker-failure, do: pause, target: controller, for: 12s }
-expect: [outage]
+expect: [outage, stuck-replica]
 fixedIn: "2.3"
 fixedBy: controllerZkFencing
 maskedBy: [resignBeforeNewSession, takeoverRemovesDeadReplicas]

@@ -25,6 +25,6 @@ faults:
   - { when: preferred-election, do: pause, target: controller, for: 2s, optional: true }
   - { when: preferred-election, after: 500ms, do: move-controller, optional: true }
   - { at: 20s, do: kill, target: broker-2, for: 30s }
-expect: [no-progress]
+expect: [no-progress, stuck-replica]
 fixedIn: "2.3"
 fixedBy: controllerZkFencing

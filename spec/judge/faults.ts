@@ -25,7 +25,7 @@ export function faultSpans({ history }: Run): readonly FaultSpan[] {
 }
 
 /** Whether it struck one of these hosts or, on the network, the path between two of them. */
-export function touches({ event: { spec, targets, others } }: FaultSpan["start"], hosts: ReadonlySet<string>): boolean {
+function touches({ event: { spec, targets, others } }: FaultSpan["start"], hosts: ReadonlySet<string>): boolean {
   const struck = targets.filter((target) => hosts.has(target));
   if (!isOneOf(spec.do, NETWORK_FAULTS)) return struck.length > 0;
   return struck.some((target) => others.some((other) => other !== target && hosts.has(other)));

@@ -1,0 +1,204 @@
+// Whole runs on which a judge could reassure without evidence, or name the wrong cause.
+
+import { describe, expect, test } from "vitest";
+import { findRemedies, formatReport, loadScenario, runScenario } from "../../cli/library.ts";
+import { ROOT } from "../support/command.ts";
+import { cluster, observe } from "../support/observe.ts";
+
+const load = (name) => loadScenario(`${ROOT}test/fixtures/verdicts/${name}.yaml`);
+const run = (name, options) => runScenario(load(name), options);
+const anomalyOf = ({ anomalies }, kind) => anomalies.find((each) => each.kind === kind);
+const told = ({ story }) => story.map(({ text }) => text).join("\n");
+const rulings = ({ anomalies }) => anomalies.map(({ kind, promised, excuses }) => ({ kind, promised, excuses }));
+const cures = (result) => findRemedies(result).found.map(({ description }) => description);
+
+describe("a wipe that did not touch the record excuses nothing", () => {
+  test.each([
+    ["later-wipe-excuses-lost-write", ["lost-write"]],
+    ["later-wipe-excuses-torn-transaction", ["aborted-read", "torn-transaction"]],
+    ["early-wipe-excuses-skip", ["skipped-record"]],
+  ])("%s", (name, kinds) => {
+    const scenario = load(name);
+    const result = runScenario(scenario);
+    for (const kind of kinds) expect(anomalyOf(result, kind)).toMatchObject({ promised: true, excuses: [] });
+    const faults = scenario.faults.filter((fault) => fault.do !== "wipe");
+    expect(rulings(runScenario({ ...scenario, faults }))).toEqual(rulings(result));
+  });
+
+  test("and a read of what was never to be committed is counted against the reader's delivery", () => {
+    expect(run("later-wipe-excuses-torn-transaction").delivery.processing.aborted).toBe(1);
+  });
+});
+
+describe("nothing is called safe unexamined", () => {
+  test("a group that a crash kept from reading has skipped what was written meanwhile", () => {
+    const result = run("reads-nothing");
+    expect(anomalyOf(result, "skipped-record")).toMatchObject({ count: 180, excuses: ["offset-reset"] });
+    expect(result.delivery.processing.seen).toBe("at-most-once");
+  });
+
+  test("a run in which every send fails is undecided", () => {
+    const { undecided, failedSends } = run("every-send-fails");
+    expect(undecided).toEqual([{ what: "the writes of shop", why: expect.stringContaining("nothing was tested") }]);
+    expect(failedSends).toMatchObject([{ error: "RecordTooLargeException", count: 100, cause: "rejected-records" }]);
+  });
+
+  test("so is one whose fault could not fire, and the report does not say that the cluster recovered", () => {
+    const result = run("fault-after-the-end");
+    expect(result.undecided.map(({ what }) => what)).toEqual(["fault 1 (partition)"]);
+    expect(formatReport(result)).not.toContain("recovered");
+  });
+
+  test("both lives of a topic that is created again are judged", () => {
+    const scenario = load("topic-recreated-under-group");
+    const result = runScenario(scenario);
+    expect(result.records.read).toBeGreaterThan(1100);
+    expect(formatReport(result)).toContain("Nothing acknowledged was lost, except with its topic");
+    for (const at of ["10s", "40s"]) {
+      const faults = [...scenario.faults, { at, do: "seek", target: "indexer", to: "beginning" }];
+      expect(rulings(runScenario({ ...scenario, faults }))).toEqual([
+        { kind: "duplicate-processing", promised: false, excuses: ["seek"] },
+      ]);
+    }
+  });
+
+  test.each(["0.11.0", "2.8", "3.9", "4.1"])("one broker cannot hold the default offsets topic on %s", (release) => {
+    const { controllers, ...rest } = load("one-broker-default-offsets-topic");
+    const scenario = { ...rest, release, ...(Number.parseFloat(release) > 3 && { controllers }) };
+    const result = runScenario(scenario);
+    expect(rulings(result)).toEqual([{ kind: "no-progress", promised: false, excuses: ["too-few-brokers"] }]);
+    expect(cures(result)).toEqual(["offsets.topic.replication.factor=1"]);
+    expect(runScenario(scenario, { settings: { "offsets.topic.replication.factor": 3 } }).digest).toBe(result.digest);
+  });
+});
+
+describe("the verdict's own lines", () => {
+  test("state an outage that no maxOutage makes an anomaly", () => {
+    const result = run("silent-outage");
+    expect(result.anomalies).toEqual([]);
+    expect(formatReport(result)).toMatch(/Verdict: .*\n {2}Longest outage: writes .* 61\.1 s, because of too few/);
+  });
+
+  test("state failed sends with their cause, and a cure is offered", () => {
+    const result = run("idle-transactional-id-expires");
+    expect(result.failedSends).toMatchObject([{ count: 2, cause: "transactional-id-expired" }]);
+    expect(formatReport(result)).toMatch(/Failed sends: 2 .*INVALID_PRODUCER_ID_MAPPING/);
+    expect(cures(result)).toEqual(["transactional.id.expiration.ms=604800000"]);
+  });
+
+  test("give an outage one length", () => {
+    const result = run("two-outage-lengths");
+    expect(result.longestOutage.durationMs).toBe(result.metrics["write-outage-ms"]);
+    expect(anomalyOf(result, "outage").summary).toContain(`${result.longestOutage.durationMs / 1000} s`);
+  });
+
+  test("count no health check", () => {
+    const { records, delivery, metrics, on } = observe(
+      cluster("2.8", { producer: { records: 50 }, consumers: { c: { topic: "t", sink: "plain" } } }),
+    );
+    expect(on("send").length).toBeGreaterThan(50);
+    expect(records).toEqual({ sent: 50, acked: 50, failed: 0, read: 50 });
+    expect(delivery.processing).toEqual({ seen: "exactly-once", missing: 0, repeated: 0, unreached: 0, aborted: 0 });
+    expect(metrics["records-lag"]).toBe(0);
+  });
+});
+
+describe("the cause that is named is the one that the events show", () => {
+  test("a transaction log with one replica", () => {
+    const result = run("transaction-log-one-replica");
+    expect(anomalyOf(result, "outage").excuses).toEqual(["transaction-log-replicas"]);
+    expect(cures(result)[0]).toContain("transaction.state.log.replication.factor=3");
+  });
+
+  test("a controller quorum without its majority", () => {
+    expect(rulings(run("quorum-lost"))).toEqual([{ kind: "outage", promised: false, excuses: ["quorum-lost"] }]);
+  });
+
+  test("a slow disk", () => {
+    const result = run("slow-disk");
+    expect(anomalyOf(result, "outage").excuses).toEqual(["slow-disk"]);
+    expect(told(result)).toMatch(/slows down.*waits \d+ s for the disk.*has had no writes/s);
+  });
+
+  test("an ISR that shrank to one broker", () => {
+    const story = told(run("patching-incident"));
+    expect(story).toMatch(/the ISR of orders-0 shrinks to \{1\}.*from outside the ISR/s);
+    expect(story).not.toContain("__consumer_offsets");
+  });
+
+  test("the election that ends a reassignment is clean", () => {
+    const result = run("reassignment-called-unclean");
+    expect(told(result)).toContain("broker-4 is elected leader of t-0, in epoch 1");
+    expect(result.unfiredFaults).toMatchObject([{ index: 1 }]);
+  });
+
+  const group = ({ consumer = {}, ...rest }) =>
+    cluster("3.9", {
+      controller: undefined,
+      duration: "120s",
+      consumers: {
+        c: {
+          topic: "t",
+          commit: "sync",
+          sink: "plain",
+          ...consumer,
+          config: { "group.id": "g", "auto.offset.reset": "earliest", ...consumer.config },
+        },
+      },
+      ...rest,
+    });
+
+  test.each([
+    [
+      "offsets that expired",
+      "duplicate-processing",
+      "offsets-expired",
+      "offsets.retention.minutes=525600",
+      group({
+        config: { "offsets.retention.minutes": 1, "offsets.retention.check.interval.ms": 5000 },
+        faults: [{ at: "20s", do: "stop", target: "c", for: "90s" }],
+      }),
+    ],
+    [
+      "offsets that were lost with their only replica",
+      "duplicate-processing",
+      "disk-loss",
+      "offsets.topic.replication.factor=3",
+      group({
+        config: { "offsets.topic.replication.factor": 1, "unclean.leader.election.enable": true },
+        topic: { config: { "unclean.leader.election.enable": false } },
+        faults: [
+          { at: "20s", do: "stop", target: "c", for: "60s" },
+          { at: "25s", do: "wipe", target: "coordinator(g)", for: "20s" },
+        ],
+      }),
+    ],
+    [
+      "a commit that comes before the processing",
+      "skipped-record",
+      "commit-before-processing",
+      "commit: ",
+      group({
+        consumer: { commit: "before", processingTime: "50ms" },
+        faults: [{ at: "20s", when: "offset-commit", after: "10ms", do: "kill", target: "c", for: "1s" }],
+      }),
+    ],
+    [
+      "a poll that takes too long",
+      "duplicate-processing",
+      "max-poll-interval",
+      "max.poll.interval.ms=3600000",
+      group({
+        producer: { records: 5 },
+        consumer: { processingTime: "12s", config: { "max.poll.interval.ms": 10_000 } },
+      }),
+    ],
+  ])("%s", (_, kind, excuse, cure, scenario) => {
+    const result = runScenario(scenario);
+    expect(result.anomalies.filter(({ promised }) => promised)).toEqual([]);
+    expect(anomalyOf(result, kind).excuses).toEqual([excuse]);
+    expect(cures(runScenario({ ...scenario, expect: result.unexpected.filter((each) => each !== kind) }))).toEqual(
+      expect.arrayContaining([expect.stringContaining(cure)]),
+    );
+  });
+});
