@@ -25,18 +25,19 @@ export function skippedByStaticLeader(instance: AnomalyInstance, _ruling: Ruling
   return accountsFor(spans, instance, run);
 }
 
-/** The reader had got another record at that offset, and then kept a position beyond it. */
+/** The reader had got something else at that offset, in an epoch that the leader which it then asked never had. */
 export function missedDivergence(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
   if (instance.kind !== "skipped-record" || instance.read?.event.sendId === instance.send.id) return false;
   const { partition, reader, offset, read, timeUs } = instance;
-  return history
-    .all("older-epoch-accepted")
-    .some(
-      (check) =>
-        check.event.partition === partition.name &&
-        history.readerOf(check.node) === reader.name &&
-        check.event.offset > offset &&
-        check.id > (read?.id ?? 0) &&
-        check.timeUs <= timeUs,
-    );
+  const readEpoch = history.sends.get(read?.event.sendId)?.appendAt(offset)?.leaderEpoch;
+  return history.all("older-epoch-accepted").some((check) => {
+    const { event } = check;
+    if (event.partition !== partition.name || history.readerOf(check.node) !== reader.name) return false;
+    // A marker, or an aborted record, is passed without being read.
+    const isAboutRead =
+      read === undefined || readEpoch === undefined
+        ? check.timeUs <= timeUs
+        : check.id > read.id && event.leaderEpoch < readEpoch && readEpoch <= event.positionEpoch;
+    return event.offset > offset && isAboutRead;
+  });
 }

@@ -26,8 +26,14 @@ export function electedAsLastKnownLeader(_instance: AnomalyInstance, ruling: Rul
   const { leadership, partition, states } = short;
   const election = states.findLast(({ event }) => event.state.leader !== event.previous?.leader);
   const { isr, elr } = election?.event.previous ?? {};
-  const lastLed = partition.states.findLast(({ id, event }) => id < (election?.id ?? 0) && event.state.leader >= 0);
-  return isr?.length === 0 && elr?.length === 0 && brokerHost(lastLed?.event.state.leader ?? -1) === leadership.node;
+  if (election === undefined || isr?.length !== 0 || elr === undefined) return false;
+  const lastLed = partition.states.findLast(({ id, event }) => id < election.id && event.state.leader >= 0);
+  // The registration that rules out the last eligible leader brings the election with it.
+  const isRuledOut = (brokerId: number): boolean =>
+    history
+      .all("unclean-shutdown")
+      .some(({ id, event }) => event.brokerId === brokerId && id > (lastLed?.id ?? 0) && id < election.id);
+  return elr.every(isRuledOut) && brokerHost(lastLed?.event.state.leader ?? -1) === leadership.node;
 }
 
 /** The leader that asked for the addition had been fetched from by the process that had the entry. */
