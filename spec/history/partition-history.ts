@@ -230,8 +230,11 @@ export class PartitionHistory {
 
   recordLogStart(node: string, offset: number): void {
     const replica = this.replica(node);
+    const leader = this.replica(this.leaderships.at(-1)?.node ?? node);
     for (let each = replica.logStartOffset; each < Math.min(offset, replica.sendIds.length); each++) {
-      if (replica.at(each) >= 0) this.sends.recordExpiry(replica.at(each), each);
+      // A follower that has yet to truncate may have a record that the log has lost, which retention does not make good.
+      const isReplaced = ![NO_RECORD, replica.at(each)].includes(leader.at(each));
+      if (replica.at(each) >= 0 && !isReplaced) this.sends.recordExpiry(replica.at(each), each);
     }
     replica.logStartOffset = offset;
   }
