@@ -1,4 +1,5 @@
 import { floorIndex } from "../../sim/collections.ts";
+import { isCopyOf } from "../history/copies.ts";
 import type { ControlEntry, LogEntry } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
 
@@ -20,6 +21,10 @@ export function decidingMarker(send: Send, offset?: number): ControlEntry | unde
   return undefined;
 }
 
-function isInLastLog({ partition: { lastLog, replicas }, offset, code }: LogEntry): boolean {
-  return (replicas.get(lastLog?.node ?? "")?.lastLog[offset] ?? lastLog?.sendIds[offset]) === code;
+function isInLastLog(entry: LogEntry): boolean {
+  const { partition, offset, code } = entry;
+  const { lastLog, replicas } = partition;
+  const leader = replicas.get(lastLog?.node ?? "");
+  if (leader?.lastLog[offset] === undefined) return lastLog?.sendIds[offset] === code;
+  return isCopyOf(entry, leader.copiesAt(offset).at(-1));
 }
