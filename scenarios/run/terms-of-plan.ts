@@ -22,6 +22,15 @@ const CURES: Readonly<Partial<Record<FlawId, SwitchName>>> = {
   "reassignment-ends-on-dead-broker": "kraft",
 };
 
+/** In these the application names the offsets to commit, and the consumer adds no leader epoch. */
+const BARE_OFFSET_MODES: readonly ConsumerPlan["commit"][] = [
+  "transaction",
+  "per-record",
+  "finished",
+  "background",
+  "background-stored",
+];
+
 export function termsOf(plan: Plan): Terms {
   const { brokers, consumers } = plan;
   const readers = groupBy(consumers, ({ name, config }) => readerName(name, config["group.id"]));
@@ -110,6 +119,7 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
     destination: first.output === undefined ? first.sink : "topic",
     commits: others.length > 0 ? "mixed" : commits,
     isUnfenced: !plan.switches.brokerGroupCoordinator,
+    omitsEpochs: members.some(({ commit, sink }) => BARE_OFFSET_MODES.includes(commit) || sink === "with-offsets"),
     sendsGroupIdOnly: members.some(({ output }) => output?.sendsGroupIdOnly),
     coordinatorPartition: group === undefined ? undefined : partitionOfKey("group", group, plan.brokers),
     isTimeoutTooShort: members.some(

@@ -71,7 +71,31 @@ export function judgeReset(move: Move, partition: PartitionHistory, reader: Read
     ({ id, event }) => id < move.id && event.reason === "seek" && event.offset === previousOffset,
   );
   if (seek !== undefined) return allowed("offset-reset", seek, move);
+  const deposal = reason === "out-of-range" ? unfencedDeposal(move, partition, reader, run) : undefined;
+  if (deposal !== undefined) return allowed("offset-reset", ...deposal, move);
   const hasRead = reader.reads.length > 0 && reader.reads.at(0).id < move.id;
   const deletion = hasRead ? undefined : partition.predecessor?.deletion;
   return deletion === undefined ? broken(move) : allowed("offset-reset", deletion, move);
+}
+
+/**
+ * An offset with no epoch cannot tell a consumer that its metadata is stale. This finds where it took one up, and the
+ * takeover from a broker that still acted as leader then, with a log that ended short of that offset.
+ */
+function unfencedDeposal(
+  move: Move,
+  partition: PartitionHistory,
+  reader: ReaderHistory,
+  { terms }: Run,
+): Observation[] | undefined {
+  const { previousOffset } = move.event;
+  const own = terms.readers.get(reader.name);
+  const start = reader.moves.findLast(({ id, node }) => id < move.id && node === move.node);
+  if (!(own?.omitsEpochs || own?.isExternal) || start?.event.offset !== previousOffset) return undefined;
+  const leaderships = partition.leaderships.filter(({ id }) => id < move.id);
+  const deposed = leaderships.findIndex(
+    ({ node, endId }) => endId > start.id && partition.replica(node).copyAt(previousOffset - 1, start.id) === undefined,
+  );
+  const takeover = deposed < 0 ? undefined : leaderships[deposed + 1];
+  return takeover && [takeover, start];
 }

@@ -27,6 +27,8 @@ export interface ReaderTerms extends ReaderRole {
   /** The most that it spends on one record when nothing is wrong. */
   readonly processingUs: number;
   readonly sendsGroupIdOnly: boolean;
+  /** The application keeps its offsets without their leader epochs, which the Javadoc asks it to add. */
+  readonly omitsEpochs?: boolean;
   /** The 0.8.2 consumer has no generations, by design, so nothing refuses a zombie's commit. */
   readonly isUnfenced: boolean;
   /** The partition that holds its offsets, if a broker does. */
