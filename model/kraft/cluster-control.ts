@@ -55,6 +55,9 @@ export class ClusterControl {
       return { api: "BrokerRegistration", error: "NONE", brokerEpoch: existing.brokerEpoch };
     if (this.sessions.has(brokerId) && !this.hasExpired(brokerId))
       return { api: "BrokerRegistration", error: "DUPLICATE_BROKER_REGISTRATION", brokerEpoch: NO_EPOCH };
+    // A session starts only with the first heartbeat, and Kafka's incarnation ids have no order to tell a late request by.
+    if (incarnationId < (existing?.incarnationId ?? incarnationId))
+      context.emit({ kind: "registration-regressed", brokerId });
     const brokerEpoch = term.leader.nextOffset;
     const isUnclean =
       switches.eligibleLeaderReplicas && existing !== undefined && existing.brokerEpoch !== previousBrokerEpoch;

@@ -202,7 +202,13 @@ export interface TopicDeletedEvent extends Event<"topic-deleted"> {
   readonly topic: string;
 }
 
+/** A late request from a broker's earlier process has replaced the registration of a later one. */
+export interface RegistrationRegressedEvent extends Event<"registration-regressed"> {
+  readonly brokerId: number;
+}
+
 export type ClusterEvent =
+  | RegistrationRegressedEvent
   | TopicDeletedEvent
   | QuorumRoleEvent
   | QuorumTruncateEvent

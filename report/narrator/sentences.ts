@@ -64,6 +64,11 @@ function newsOf(observation: Observation, history: History): News | undefined {
         Rank.Consequence,
         `${brokerHost(event.brokerId)} registers after an unclean shutdown, so it is no eligible leader`,
       ];
+    case "registration-regressed":
+      return [
+        Rank.Cause,
+        `${node} takes a late registration from an earlier process of ${brokerHost(event.brokerId)}, in place of the newer one`,
+      ];
     case "quorum-role":
       return event.role === "resigned"
         ? [Rank.Background, `${node} resigns as leader of the controller quorum`]

@@ -76,6 +76,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
     case "isr-members-unassigned":
     case "sequence-unchecked":
     case "metadata-regressed":
+    case "registration-regressed":
     case "batches-renumbered":
     case "older-epoch-accepted":
     case "assignment-skipped":

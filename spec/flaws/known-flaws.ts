@@ -13,7 +13,7 @@ import {
   restartedUnseen,
 } from "./elections.ts";
 import { forgottenByRestart, overtakenOnNewLeader, renumberedWhileLate } from "./sequences.ts";
-import { frozenIsr, misledByLateMetadata, reassignedToDeadBroker } from "./stalls.ts";
+import { frozenIsr, misledByLateMetadata, reassignedToDeadBroker, strandedByLateRegistration } from "./stalls.ts";
 
 interface KnownFlaw {
   /** As its catalogue entry has it. */
@@ -70,6 +70,12 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a late UpdateMetadata request takes a broker back to an old leader",
     rules: [misledByLateMetadata],
+  },
+  "late-registration-strands-broker": {
+    category: "found-by-highwater",
+    mechanism:
+      "a late registration from a broker's earlier process replaces that of the running one, which is never unfenced",
+    rules: [strandedByLateRegistration],
   },
   "restarted-leader-knows-one-batch": {
     category: "found-by-highwater",

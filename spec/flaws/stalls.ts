@@ -68,6 +68,24 @@ export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling,
   return isHeldUp(instance, spansOf, run);
 }
 
+/** A replica's broker stays fenced until it restarts. Another replica is stuck by that only if there is no leader. */
+export function strandedByLateRegistration(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const { history } = run;
+  const spansOf = ({ assignment, state }: PartitionHistory): Span[] =>
+    history.all("registration-regressed").flatMap(({ id, timeUs, event: { brokerId } }) => {
+      const host = brokerHost(brokerId);
+      const isOthers = instance.kind === "stuck-replica" && instance.node !== host && (state?.leader ?? -1) >= 0;
+      if (!assignment.includes(brokerId) || isOthers) return [];
+      const back = history.all("broker-registered").find((each) => each.id > id && each.event.brokerId === brokerId);
+      return spanUntil(
+        timeUs,
+        back,
+        history.all("process-down").find((each) => each.id > id && each.node === host),
+      );
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
 /** From a time until the first of these events, or for good. */
 export function spanUntil(fromUs: number, ...ends: readonly (Observation | undefined)[]): Span {
   return { fromUs, untilUs: Math.min(...ends.map((end) => end?.timeUs ?? Number.POSITIVE_INFINITY)) };

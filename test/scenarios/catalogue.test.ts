@@ -58,6 +58,7 @@ const PUBLISHED = {
   "kip-966-last-known-leader": RELEASES,
   "epoch-bump-resends-late-batch": from("2.8"),
   "late-metadata-misleads-coordinator": between("0.11.0", "2.8"),
+  "late-registration-strands-broker": from("3.9"),
   "reassignment-ends-on-dead-broker": ["2.8"],
   // Before 0.11.0 there is no idempotence, and retries reorder by design.
   "first-batch-overtaken-on-new-leader": [...upTo("0.10.2"), ...from("2.8")],
