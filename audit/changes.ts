@@ -2,7 +2,7 @@
 
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { MAX_INT } from "../model/config/setting.ts";
-import type { AnomalyKind } from "../spec/detect/instances.ts";
+import type { Signature } from "../search/run-summary.ts";
 import type { Excuse } from "../spec/judge/guarantees.ts";
 import { isBroker } from "./config/cluster.ts";
 import { type Entry, REPLICATION_FACTOR, type Section } from "./config/reading.ts";
@@ -15,11 +15,7 @@ const SAFE_REPLICAS = 3;
 const IN_FLIGHT = "max.in.flight.requests.per.connection";
 export const EACH_BROKERS_RACK = "RACK_OF_THIS_BROKER";
 
-/** An anomaly, with the reason why Kafka allows it if it does. */
-export interface AnomalySignature {
-  readonly kind: AnomalyKind;
-  readonly excuse?: Excuse | undefined;
-}
+export type AnomalySignature = Exclude<Signature, { kind: "no-verdict" }>;
 
 /** One value for one key, in one place or in several that are alike. */
 export interface Change {
@@ -31,15 +27,25 @@ export interface Change {
 interface Candidate {
   readonly part: keyof Parts;
   readonly key: string;
-  readonly value: string;
-  /** Matches the excuses that it bears on, or `promised` for a signature that has none. */
-  readonly cures: RegExp;
+  readonly value: string | ((setUp: SetUp) => string);
+  /** The excuses that it bears on, or `promised` for a broken promise. */
+  readonly cures: readonly (Excuse | "promised")[];
   /** By default, whenever the value is another. */
   readonly applies?: (current: number, parts: Parts, setUp: SetUp) => boolean;
 }
 
-const DAMAGE = /disk-loss|faults-in-force|-replicas$|offset-reset|promised/;
-const RETRIES = /^retries|duplicate-input|unconfirmed-send/;
+const ACKS = ["acks-0", "acks-1"] as const;
+const REPLICA_LOSS = ["disk-loss", "faults-in-force", "too-few-replicas", "min-isr-above-replicas"] as const;
+const DAMAGE = [
+  ...REPLICA_LOSS,
+  "offsets-topic-replicas",
+  "transaction-log-replicas",
+  "offset-reset",
+  "promised",
+] as const;
+const RETRIES = ["retries", "retries-in-flight", "duplicate-input", "unconfirmed-send"] as const;
+const isAboveBrokers = (now: number, _: Parts, { brokers }: SetUp): boolean => now > brokers;
+const onePerBroker = ({ brokers }: SetUp): string => String(brokers);
 const hasTransactions = ({ producer }: Parts): boolean => producer.values.has("transactional.id");
 const hasIdempotence = ({ release, clientRelease }: SetUp): boolean =>
   [release, clientRelease].every((each) => releaseHasKey(each, "producer", "enable.idempotence"));
@@ -48,34 +54,45 @@ const lacksRack = ({ section, values }: ResolvedSection): boolean => isBroker(se
 /** The dearest first, since that is the order in which they are dropped if they turn out not to be needed. */
 // biome-ignore format: a table
 const CANDIDATES: readonly Candidate[] = [
-  { part: "topic", key: REPLICATION_FACTOR, value: "3", cures: /acks-|min-isr|disk-loss|faults-in-force|too-few-replicas|offset-reset/, applies: (now) => now < SAFE_REPLICAS },
-  { part: "topic", key: "min.insync.replicas", value: "2", cures: /unclean|min-isr|disk-loss|faults-in-force|too-few-replicas/ },
+  { part: "topic", key: REPLICATION_FACTOR, value: "3", cures: [...ACKS, ...REPLICA_LOSS, "offset-reset"], applies: (now) => now < SAFE_REPLICAS },
+  { part: "topic", key: "min.insync.replicas", value: "2", cures: [...REPLICA_LOSS, "unclean-election"] },
   { part: "broker", key: "broker.rack", value: EACH_BROKERS_RACK, cures: DAMAGE, applies: (_, __, { racks, nodes }) => racks.length > 1 && nodes.some(lacksRack) },
   { part: "broker", key: "transaction.state.log.min.isr", value: "2", cures: DAMAGE, applies: (now, parts) => now !== 2 && hasTransactions(parts) },
   { part: "broker", key: "transaction.state.log.replication.factor", value: "3", cures: DAMAGE, applies: (now, parts) => now < SAFE_REPLICAS && hasTransactions(parts) },
-  { part: "consumer", key: "auto.offset.reset", value: "earliest", cures: /offset-reset|no-reset-policy/ },
+  { part: "consumer", key: "auto.offset.reset", value: "earliest", cures: ["offset-reset", "no-reset-policy"] },
   { part: "broker", key: "offsets.topic.replication.factor", value: "3", cures: DAMAGE, applies: (now, { consumer }) => now < SAFE_REPLICAS && consumer !== undefined },
-  { part: "topic", key: "unclean.leader.election.enable", value: "false", cures: /unclean/ },
+  { part: "topic", key: "unclean.leader.election.enable", value: "false", cures: ["unclean-election"] },
   { part: "producer", key: IN_FLIGHT, value: "1", cures: RETRIES, applies: (now, _, setUp) => now > 1 && !hasIdempotence(setUp) },
   { part: "producer", key: "enable.idempotence", value: "true", cures: RETRIES },
   { part: "producer", key: IN_FLIGHT, value: "5", cures: RETRIES, applies: (now, { producer }) => now > 5 && producer.values.get(IN_FLIGHT)?.place !== undefined },
   { part: "producer", key: "retries", value: String(MAX_INT), cures: RETRIES, applies: (now) => now === 0 },
-  { part: "producer", key: "acks", value: "all", cures: /acks-|^retries|duplicate-input|unconfirmed-send/ },
-  { part: "consumer", key: "isolation.level", value: "read_committed", cures: /duplicate-input/, applies: (_, parts) => hasTransactions(parts) },
-  { part: "consumer", key: "enable.auto.offset.store", value: "false", cures: /commit-before-processing/ },
-  { part: "consumer", key: "max.poll.records", value: "10", cures: /max-poll-interval/, applies: () => true },
+  { part: "producer", key: "acks", value: "all", cures: [...ACKS, ...RETRIES] },
+  { part: "consumer", key: "isolation.level", value: "read_committed", cures: ["duplicate-input"], applies: (_, parts) => hasTransactions(parts) },
+  { part: "consumer", key: "enable.auto.offset.store", value: "false", cures: ["commit-before-processing"] },
+  { part: "consumer", key: "max.poll.records", value: "10", cures: ["max-poll-interval"], applies: () => true },
+  { part: "broker", key: "offsets.commit.required.acks", value: "-1", cures: ["commit-acks"] },
+  { part: "broker", key: "offsets.retention.minutes", value: "10080", cures: ["offsets-expired"] },
+  { part: "broker", key: "transactional.id.expiration.ms", value: "604800000", cures: ["transactional-id-expired"] },
+  { part: "producer", key: "transaction.timeout.ms", value: "60000", cures: ["transaction-timeout"] },
+  { part: "producer", key: "request.timeout.ms", value: "30000", cures: ["short-timeout"], applies: (now) => now < 30_000 },
+  { part: "consumer", key: "request.timeout.ms", value: "30000", cures: ["short-timeout"], applies: (now) => now < 30_000 },
+  { part: "broker", key: "transaction.state.log.min.isr", value: "1", cures: ["too-few-brokers"], applies: (now, parts, setUp) => isAboveBrokers(now, parts, setUp) && hasTransactions(parts) },
+  { part: "broker", key: "transaction.state.log.replication.factor", value: onePerBroker, cures: ["too-few-brokers"], applies: (now, parts, setUp) => isAboveBrokers(now, parts, setUp) && hasTransactions(parts) },
+  { part: "broker", key: "offsets.topic.replication.factor", value: onePerBroker, cures: ["too-few-brokers"], applies: isAboveBrokers },
 ];
 
 /** The candidates that bear on the signature, each with the setting as it now stands. */
 export function changesFor(
   setUp: SetUp,
   dataPath: DataPath,
-  { excuse }: AnomalySignature,
+  { excuse, doubt }: AnomalySignature,
 ): { change: Change; rank: number; resolved: ResolvedSection; entry: Entry }[] {
+  if (doubt !== undefined) return [];
   const parts = partsOf(setUp, dataPath);
-  return CANDIDATES.flatMap(({ part, key, value, cures, applies }, rank) => {
+  return CANDIDATES.flatMap(({ part, key, value: wanted, cures, applies }, rank) => {
+    const value = typeof wanted === "string" ? wanted : wanted(setUp);
     const resolved = parts[part];
-    if (resolved === undefined || !cures.test(excuse ?? "promised")) return [];
+    if (resolved === undefined || !cures.includes(excuse ?? "promised")) return [];
     // Of brokers that disagree, any may be the one that is wrong.
     const peers =
       part === "broker" || (part === "topic" && !isOwn(resolved, key))
@@ -124,14 +141,14 @@ export function withChanges({ inputs, brokers, racks }: SetUp, changes: readonly
       .map(({ key, value }) => ({ key, value, place: section.place }));
     return { ...section, entries: [...section.entries, ...added] };
   });
-  const isWidened = changes.some(({ key }) => key.endsWith(REPLICATION_FACTOR));
+  const factors = changes.filter(({ key }) => key.endsWith(REPLICATION_FACTOR)).map(({ value }) => Number(value));
   const isRacked = changes.some(({ value }) => value === EACH_BROKERS_RACK);
   return setUpOf({
     ...inputs,
     sections,
     options: {
       ...inputs.options,
-      brokers: Math.max(brokers, isWidened ? SAFE_REPLICAS : 0),
+      brokers: Math.max(brokers, ...factors),
       racks: isRacked ? new Set(racks).size : inputs.options.racks,
     },
   });

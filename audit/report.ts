@@ -1,8 +1,11 @@
 // An audit in words, for the terminal and the page alike.
 
-import { CAUSE_TEXT } from "../report/causes.ts";
-import { columns, counted, figure, indented, joinSections, listed, section } from "../report/words/phrases.ts";
+import { CAUSE_TEXT, DOUBT_TEXT } from "../report/causes.ts";
+import { type Undecided, undecidedLines } from "../report/undecided.ts";
+import { clock, columns, counted, figure, indented, joinSections, listed, section } from "../report/words/phrases.ts";
+import { signatureKey } from "../search/run-summary.ts";
 import { groupBy } from "../sim/collections.ts";
+import { MS } from "../sim/time.ts";
 import type { Hazard } from "./hazards.ts";
 import type { AuditFinding, AuditResult, AuditVerdict, Cost, FixDetails } from "./result.ts";
 import type { AuditSetting, SettingsSummary } from "./settings-summary.ts";
@@ -22,13 +25,13 @@ export const NO_PROOF =
   "A pass says only that these runs found nothing. It is not a proof, and each run has just one of these faults.";
 
 export const FIX_TITLE = "The fix";
-export const FAILURES_TITLE = "Some runs had no verdict";
 
 /** What the application can do where no setting helps. */
 const ADVICE: Readonly<Record<string, string>> = {
   "commit-after-processing":
     "No setting can help. A crash can always fall between a database write and the commit, so the write is repeated. Give the rows a unique key (--sink unique-key), or store the offsets with them (--sink with-offsets).",
   "commit-before-processing": "No setting can help. The application must commit after it has processed a record.",
+  "quorum-lost": "No setting can help. Place the controllers so that no one fault takes half of them.",
   promised:
     "No setting that was tried helps. This is a flaw in this release of Kafka; `highwater run` on the scenario looks for a release without it.",
 };
@@ -64,15 +67,21 @@ export function findingTitle({ kind, subject, hazard }: AuditFinding): string {
   return `${kind} on ${subject}, under ${HAZARD_TEXT[hazard]}`;
 }
 
-export function verdictText({ runs, anomalies }: AuditVerdict): string {
+export function verdictText({ runs, undecidedRuns, anomalies }: AuditVerdict): string {
   const seen = Object.entries(anomalies).map(([kind, count]) => `${kind} in ${count}`);
-  if (runs === 0) return "not tried: there was no time";
-  return seen.length === 0
-    ? `nothing found in ${counted(runs, "run")}`
-    : `${seen.join(", ")} of ${counted(runs, "run")}`;
+  if (runs === 0)
+    return undecidedRuns === 0 ? "not tried: there was no time" : `undecided in ${counted(undecidedRuns, "run")}`;
+  const found = seen.length === 0 ? "nothing found in" : `${seen.join(", ")} of`;
+  return `${found} ${counted(runs, "run")}${undecidedRuns === 0 ? "" : `; undecided in ${undecidedRuns} more`}`;
 }
 
-export function causeLines({ excuse, allowedBy, isFixed }: AuditFinding): string[] {
+/** What keeps an audit from passing, though it may have found nothing. */
+export function undecidedOf({ undecided, failures }: AuditResult): Undecided[] {
+  return [...undecided, ...failures.map((why) => ({ what: "a run with no verdict", why }))];
+}
+
+export function causeLines({ excuse, doubt, allowedBy, isFixed }: AuditFinding): string[] {
+  if (doubt !== undefined) return [`Whether Kafka allows this is undecided: ${DOUBT_TEXT[doubt]}.`];
   return [
     excuse === undefined ? "Kafka's documentation rules this out." : `It is the price of ${CAUSE_TEXT[excuse]}.`,
     ...allowedBy.map((setting) => `Allowed by ${setting.key}=${setting.value} (${whereFrom(setting)}).`),
@@ -81,7 +90,7 @@ export function causeLines({ excuse, allowedBy, isFixed }: AuditFinding): string
 }
 
 export function fixLines({ fix, brokers }: AuditResult, details: FixDetails): string[] {
-  const { confirmingRuns, isSmallest, price, implies, leaves, brings } = details;
+  const { confirmingRuns, isSmallest, isFirstStep, price, implies, leaves, brings } = details;
   const change = (field: keyof Cost, scale = 1): string =>
     `${figure(price.before[field] / scale)} to ${figure(price.after[field] / scale)}`;
   return [
@@ -89,6 +98,7 @@ export function fixLines({ fix, brokers }: AuditResult, details: FixDetails): st
       fix.map(({ scope, key, value }) => `${key}=${value} (${scope})`),
       fix.length,
     )}.`,
+    ...(isFirstStep ? ["That only lets the set-up work. Audit it again for what the faults then do."] : []),
     ...(implies.length > 0 ? [`The client then also runs with ${listed(implies)}.`] : []),
     ...(details.brokers > brokers
       ? [`It needs ${details.brokers} brokers, and there ${brokers === 1 ? "is" : "are"} ${brokers}.`]
@@ -101,18 +111,21 @@ export function fixLines({ fix, brokers }: AuditResult, details: FixDetails): st
   ];
 }
 
-export function headline({ findings, runs }: AuditResult): string {
+export function headline(result: AuditResult): string {
+  const { findings, runs } = result;
+  const isDecided = undecidedOf(result).length === 0;
   const kinds = (isFixed: boolean): string[] => [
     ...new Set(findings.filter((each) => each.isFixed === isFixed).map(({ kind }) => kind)),
   ];
   const left = kinds(false);
   const fixed = kinds(true).filter((kind) => !left.includes(kind));
   return [
-    findings.length === 0 ? `Nothing was found in ${counted(runs, "run")}.` : "",
+    findings.length === 0 && isDecided ? `Nothing was found in ${counted(runs, "run")}.` : "",
     fixed.length > 0 ? `This set-up allows ${listed(fixed, fixed.length)}, which the fix removes.` : "",
     left.length > 0
       ? `It ${fixed.length > 0 ? "also " : ""}allows ${listed(left, left.length)}, which no setting that was tried removes.`
       : "",
+    isDecided ? "" : `${findings.length === 0 ? "The audit" : "Some of the audit"} is undecided.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -137,14 +150,14 @@ export function formatSettings(summary: SettingsSummary): string {
 
 /** A story is told once for each cause on each subject. The other findings of that cause are listed under it. */
 export function formatVerdicts(result: AuditResult): string {
-  const { verdicts, findings, fixDetails, failures } = result;
+  const { verdicts, findings, fixDetails } = result;
   const stories = Array.from(
-    groupBy(findings, ({ subject, kind, excuse }) => `${subject} ${kind} ${excuse}`).values(),
+    groupBy(findings, (finding) => `${finding.subject} ${signatureKey(finding)}`).values(),
     (group) => {
       const [first, ...others] = group as [AuditFinding];
       return section(findingTitle(first), [
         `${first.summary[0]?.toUpperCase()}${first.summary.slice(1)}.`,
-        ...first.story.map(({ timeMs, text }) => `${(timeMs / 1000).toFixed(3).padStart(9)} s  ${text}`),
+        ...first.story.map(({ timeMs, text }) => `${clock(timeMs * MS).padStart(11)}  ${text}`),
         ...causeLines(first),
         ...(first.file === undefined ? [] : [`Scenario: ${first.file}`, `Timeline: ${first.timeline}`]),
         ...(others as AuditFinding[]).map(({ hazard, file = "" }) => `Also under ${HAZARD_TEXT[hazard]}: ${file}`),
@@ -157,7 +170,7 @@ export function formatVerdicts(result: AuditResult): string {
       section(title, columns(own.map((verdict) => [HAZARD_TEXT[verdict.hazard], verdictText(verdict)]))),
     ),
     [NO_PROOF],
-    section(FAILURES_TITLE, failures),
+    undecidedLines(undecidedOf(result)),
     fixDetails === undefined ? [] : section(FIX_TITLE, fixLines(result, fixDetails)),
     fixDetails?.diff ? [fixDetails.diff.trimEnd()] : [],
     fixDetails?.steps ?? [],

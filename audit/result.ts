@@ -2,9 +2,11 @@
 
 import type { Scope } from "../model/config/kafka-keys.ts";
 import type { StoryStep } from "../report/narrator/story.ts";
+import type { Undecided } from "../report/undecided.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { Excuse } from "../spec/judge/guarantees.ts";
+import type { Doubt } from "../spec/judge/ruling.ts";
 import type { Hazard } from "./hazards.ts";
 import type { Patch } from "./patch.ts";
 import type { AuditSetting, SettingsSummary } from "./settings-summary.ts";
@@ -15,6 +17,8 @@ export interface AuditVerdict {
   readonly hazard: Hazard;
   /** How many runs tried it. With none, there is no verdict. */
   readonly runs: number;
+  /** How many more found nothing, but left something untested. */
+  readonly undecidedRuns: number;
   /** Each kind of anomaly seen, with the number of runs that showed it. */
   readonly anomalies: Readonly<Partial<Record<AnomalyKind, number>>>;
 }
@@ -26,6 +30,8 @@ export interface AuditFinding {
   /** Kafka's documentation rules it out. */
   readonly promised: boolean;
   readonly excuse: Excuse | undefined;
+  /** Why that is undecided, if it is. */
+  readonly doubt: Doubt | undefined;
   readonly summary: string;
   readonly story: readonly StoryStep[];
   /** The settings that allow it. */
@@ -62,6 +68,8 @@ export interface FixDetails extends Patch {
   readonly confirmingRuns: number;
   /** False if time ran out before each change had been shown to be needed. */
   readonly isSmallest: boolean;
+  /** The set-up cannot work even with no fault, and the fix is for that alone. */
+  readonly isFirstStep: boolean;
   readonly price: { readonly runs: number; readonly before: Cost; readonly after: Cost };
   /** The defaults that change with it, each as `key=value`. */
   readonly implies: readonly string[];
@@ -77,6 +85,8 @@ export interface AuditResult extends SettingsSummary {
   readonly fix: readonly FixSetting[];
   /** Undefined if there is no fix. */
   readonly fixDetails: FixDetails | undefined;
+  /** Each hazard that no run tested, and why. */
+  readonly undecided: readonly Undecided[];
   /** Runs that ended with no verdict, by their reasons. */
   readonly failures: readonly string[];
   readonly runs: number;

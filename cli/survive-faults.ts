@@ -4,8 +4,11 @@ import { relative } from "node:path";
 import { join } from "shlex";
 import { counted, listed } from "../report/words/phrases.ts";
 import { type Replay, replayOf } from "../services/replay.ts";
+import { describeRun } from "../services/report.ts";
+import { runServices } from "../services/run.ts";
+import { type ServicesSearchOptions, searchServices } from "../services/search.ts";
 import { SetUpError, type System } from "../services/system/system.ts";
-import { describeRun, runServices, type ServicesSearchOptions, saveTimeline, searchServices } from "./kafkajs.ts";
+import { saveTimeline } from "./kafkajs.ts";
 
 const REPLAY_VARIABLE = "HIGHWATER_REPLAY";
 
@@ -15,6 +18,7 @@ export interface SurvivalOptions extends ServicesSearchOptions {
 }
 
 interface Test {
+  readonly isNot: boolean;
   readonly testPath?: string | undefined;
   readonly currentTestName?: string | undefined;
 }
@@ -43,14 +47,16 @@ export async function surviveFaults(
       : `in run ${runs}, and shrunk to ${faults}`;
   const warning =
     "This run did not come out the same twice, so it may not replay. Does some state outlive a run, such as a module's variable? Make it in setUp.";
+  const isUndecided = failure.failures.includes("undecided");
   const paragraphs = [
-    `Found ${listed(failure.failures)} ${origin}.`,
+    isUndecided ? `The verdict is undecided ${origin}.` : `Found ${listed(failure.failures)} ${origin}.`,
     describeRun(failure),
     ...(isSameRun ? [] : [warning]),
     `Replay:\n  ${replayLine(replayOf(failure), test)}`,
     `Timeline (open it in a browser):\n  ${file}\n`,
   ];
-  return { pass: false, message: () => paragraphs.join("\n\n") };
+  // An undecided run fails with `.not` too.
+  return { pass: isUndecided && test.isNot, message: () => paragraphs.join("\n\n") };
 }
 
 function requestedReplay(): Replay | undefined {

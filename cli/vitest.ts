@@ -7,6 +7,7 @@ import { formatReport } from "../report/text.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { fields, onOrOff, word, words } from "../scenarios/schema/values.ts";
+import { failsAsUndecided } from "../search/optional-faults.ts";
 import type { System } from "../services/system/system.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import { ANOMALY_KINDS } from "../spec/detect/instances.ts";
@@ -38,8 +39,8 @@ const filterSchema = fields({
 
 expect.extend({
   async toSurviveFaults(system: System, options: SurvivalOptions = {}) {
-    const { testPath, currentTestName } = this;
-    return (await import("./survive-faults.ts")).surviveFaults(system, options, { testPath, currentTestName });
+    const { testPath, currentTestName, isNot } = this;
+    return (await import("./survive-faults.ts")).surviveFaults(system, options, { testPath, currentTestName, isNot });
   },
 
   toHaveNoAnomaly(received: Scenario | RunResult, filter: AnomalyFilter = {}) {
@@ -50,8 +51,16 @@ expect.extend({
       .map(({ kind }) => kind);
     // The scenario goes in the command itself, so that the runs tried while shrinking leave no files behind.
     const replay = `${join(["printf", "%s", JSON.stringify(result.scenario)])} | ${replayCommand(STANDARD_INPUT)}`;
-    const complaint =
-      found.length > 0 ? `Expected no anomaly, but found ${found.join(", ")}.` : "Expected an anomaly, but found none.";
-    return { pass: found.length === 0, message: (): string => `${complaint}\n\n${formatReport(result, { replay })}\n` };
+    const isUndecided = found.length === 0 && failsAsUndecided(result);
+    const complaint = isUndecided
+      ? "Expected a verdict, but the run is undecided."
+      : found.length > 0
+        ? `Expected no anomaly, but found ${found.join(", ")}.`
+        : "Expected an anomaly, but found none.";
+    return {
+      // An undecided run fails with `.not` too.
+      pass: isUndecided ? this.isNot : found.length === 0,
+      message: (): string => `${complaint}\n\n${formatReport(result, { replay })}\n`,
+    };
   },
 });

@@ -25,6 +25,8 @@ export interface Claim {
   readonly measures: Readonly<Record<string, Measure>>;
   /** What must be so for the experiment to show anything. */
   readonly given: readonly string[];
+  /** A run that leaves something undecided withholds the verdict, unless one of these settles the claim all the same. */
+  readonly conclusive: readonly string[];
   /** The claim holds if all of these do. */
   readonly holds: readonly string[];
 }
@@ -55,6 +57,7 @@ const claimsSchema = z.record(
     measures: z.record(z.string(), measureSchema).default({}),
     shows: texts,
     given: texts,
+    conclusive: texts,
     holds: z.array(z.string()).nonempty(),
   }),
 );
@@ -68,7 +71,11 @@ export function readClaims(sharedData: unknown, files: readonly unknown[]): Clai
     .map(([id, { use, set, shows, remark, ...claim }]) => {
       const pick = <T>(table: Readonly<Record<string, T>>, name: string): T =>
         present(table[name], `"${name}" in ${id}`);
-      const names = [...[...claim.holds, ...claim.given].flatMap(measuresIn), ...Object.keys(claim.measures), ...shows];
+      const names = [
+        ...[...claim.holds, ...claim.given, ...claim.conclusive].flatMap(measuresIn),
+        ...Object.keys(claim.measures),
+        ...shows,
+      ];
       const known = { ...shared.measures, ...claim.measures };
       return {
         ...claim,

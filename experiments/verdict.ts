@@ -2,6 +2,7 @@
 
 import type { Release } from "../model/config/releases.ts";
 import { type RunResult, runScenario } from "../report/result.ts";
+import { type Undecided, undecidedText } from "../report/undecided.ts";
 import { figure } from "../report/words/phrases.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
@@ -34,6 +35,8 @@ export interface Verdict extends Pick<Claim, "id" | "aliases" | "claim" | "exper
   readonly release: Release;
   /** Null if the experiment did not get as far as putting the claim to the test. */
   readonly holds: boolean | null;
+  /** Why it is null. */
+  readonly undecided: readonly Undecided[];
   /** The measured values, in words. */
   readonly evidence: string;
   /** Whether it rests on the capacity model's parameters. */
@@ -48,19 +51,27 @@ export interface Verdict extends Pick<Claim, "id" | "aliases" | "claim" | "exper
 export function tryClaim(claim: Claim, { release, seed = 1 }: TrialOptions): Verdict {
   const { id, aliases, experiment, remark, seeds } = claim;
   const scenarios = Object.keys(claim.runs).map((name) => [name, scenarioOfRun(claim, name, release)] as const);
-  const runs = scenarios.map(([name, scenario]) => ({
-    name,
-    scenario: `${id}/${name}`,
-    ...measure(claim, scenario, seed),
-  }));
+  const untested: Undecided[] = [];
+  const runs = scenarios.map(([name, scenario]): ClaimRun => {
+    const { undecided, ...measured } = measure(claim, scenario, seed);
+    untested.push(...undecided.map((each) => ({ what: `${id}/${name}`, why: undecidedText(each) })));
+    return { name, scenario: `${id}/${name}`, ...measured };
+  });
   const values = Object.fromEntries(runs.map((run) => [run.name, run.values]));
   const judge = (condition: string): Condition => ({ condition, isMet: isMet(condition, values) });
   const [given, conditions] = [claim.given.map(judge), claim.holds.map(judge)];
+  const undecided = [
+    ...given.flatMap(({ condition, isMet }) =>
+      isMet ? [] : { what: id, why: `it needs ${condition}, which was not so` },
+    ),
+    ...(claim.conclusive.some((condition) => isMet(condition, values)) ? [] : untested),
+  ];
   const measures = Object.fromEntries(Object.entries(claim.measures).map(([name, { says }]) => [name, says]));
   return {
     id,
     claim: claim.claim,
-    holds: given.every((each) => each.isMet) ? conditions.every((each) => each.isMet) : null,
+    holds: undecided.length === 0 ? conditions.every((each) => each.isMet) : null,
+    undecided,
     evidence: evidenceOf(measures, runs),
     release,
     aliases,
@@ -79,7 +90,12 @@ export function valueText(value: number | null | undefined): string {
   return value === null || value === undefined ? "none" : figure(value);
 }
 
-function measure(claim: Claim, scenario: Scenario, firstSeed: number): Pick<ClaimRun, "refusal" | "values"> {
+function measure(
+  claim: Claim,
+  scenario: Scenario,
+  firstSeed: number,
+): Pick<ClaimRun, "refusal" | "values"> & Pick<RunResult, "undecided"> {
+  const undecided: Undecided[] = [];
   const values: Record<string, number | null> = {};
   let refusal: string | undefined;
   for (let index = 0; index < claim.seeds; index++) {
@@ -98,10 +114,11 @@ function measure(claim: Claim, scenario: Scenario, firstSeed: number): Pick<Clai
       refusal = error.message;
     }
     facts.finish(result);
+    undecided.push(...(result?.undecided ?? []));
     for (const [name, { result: value }] of tallies)
       values[name] = value === null ? (values[name] ?? null) : value + (values[name] ?? 0);
   }
-  return { refusal, values };
+  return { refusal, values, undecided };
 }
 
 function evidenceOf(measures: Readonly<Record<string, string>>, runs: readonly ClaimRun[]): string {

@@ -10,8 +10,8 @@ import { CAUSE_TEXT } from "./causes.ts";
 import { metricLines, metricsCaveat } from "./metrics-text.ts";
 import type { Remedies } from "./remedies.ts";
 import type { RunResult } from "./result.ts";
-import { undecidedText } from "./undecided.ts";
-import { clock, counted, joinSections, listed, number, seconds, section } from "./words/phrases.ts";
+import { undecidedLines } from "./undecided.ts";
+import { clock, counted, indented, joinSections, listed, number, seconds, section } from "./words/phrases.ts";
 
 export interface ReportOptions {
   readonly remedies?: Remedies | undefined;
@@ -95,7 +95,7 @@ function verdict({ anomalies, unexpected, undecided, scenario, delivery }: RunRe
   return [
     `Verdict: ${[...kinds, ...(undecided.length > 0 ? ["undecided"] : [])].join(", ") || clean}`,
     ...anomalies.flatMap((anomaly) => [`  ${anomaly.kind}: ${anomaly.summary}.`, `    ${blame(anomaly)}`]),
-    ...undecided.map((each) => `  Undecided: ${undecidedText(each)}.`),
+    ...indented(undecidedLines(undecided)),
     ...(absent.length === 0 ? [] : [`  Expected but not seen: ${absent.join(", ")}.`]),
   ];
 }

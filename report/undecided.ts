@@ -33,6 +33,10 @@ export function undecidedText({ what, why }: Undecided): string {
   return `${what}: ${why}`;
 }
 
+export function undecidedLines(undecided: readonly Undecided[]): string[] {
+  return [...new Set(undecided.map((each) => `Undecided: ${undecidedText(each)}.`))];
+}
+
 /** The faults that never fired, or were refused. The scenario may say that one is optional, or hold it back itself. */
 export function missedFaults({ plan, injector, history }: Cluster): (Undecided & { readonly isOptional: boolean })[] {
   const refused = history

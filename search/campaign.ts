@@ -3,6 +3,7 @@
 // Results are taken in strictly in the order of their batches, and each batch is planned as a fixed earlier one is
 // taken in. So the same runs are made, and the same things found, however many workers there are and whichever is first.
 
+import type { Undecided } from "../report/undecided.ts";
 import { getOrCreate } from "../sim/collections.ts";
 import { Digest } from "../sim/digest.ts";
 import { Random } from "../sim/random.ts";
@@ -11,7 +12,7 @@ import { Corpus } from "./corpus.ts";
 import type { Exploration, ExploreJob } from "./explore.ts";
 import type { Job, JobResult } from "./jobs.ts";
 import { PROBE_NAMES, type Probe } from "./probes.ts";
-import { isBrokenPromise, type Signature, signatureKey } from "./run-summary.ts";
+import { isBrokenPromise, isDecided, type RunSummary, type Signature, signatureKey } from "./run-summary.ts";
 import type { TriageResult } from "./triage.ts";
 import { type Counterexample, TriageQueue } from "./triage-queue.ts";
 
@@ -33,6 +34,8 @@ export interface Assignment {
 /** What has been tried so far. */
 export interface Effort {
   readonly runs: number;
+  /** Those of the runs that left something undecided, or had no verdict. */
+  readonly undecidedRuns: number;
   readonly simulatedMs: number;
   readonly events: number;
   readonly probes: Readonly<Record<Probe, number>>;
@@ -52,6 +55,7 @@ const FRESH_RUNS = 64;
 
 export class Campaign {
   runs = 0;
+  private undecidedRuns = 0;
   private simulatedMs = 0;
   private events = 0;
   private readonly probeCounts = PROBE_NAMES.map(() => 0);
@@ -67,25 +71,41 @@ export class Campaign {
   /** Batches that ended before an earlier one did. */
   private readonly early = new Map<number, readonly Exploration[]>();
   private isExploring = true;
+  /** A given scenario is first run with no fault. This is what that run did not examine, once it has ended. */
+  private untested: readonly Undecided[] | undefined;
+  private firstJob: Job | undefined;
 
   constructor(private readonly options: CampaignOptions) {
     this.random = new Random(options.seed, "search", options.shard);
+    if ("scenario" in options.space) this.firstJob = { type: "run", scenario: options.space.scenario };
+    else this.untested = [];
     this.plan();
   }
 
   get isDone(): boolean {
     return (
+      this.untested !== undefined &&
       (!this.isExploring || this.runs >= this.options.runs) &&
       [...this.triageQueues.values()].every(({ isIdle }) => isIdle)
     );
   }
 
   get effort(): Effort {
-    const { runs, simulatedMs, events } = this;
+    const { runs, undecidedRuns, simulatedMs, events } = this;
     const probes = Object.fromEntries(
       PROBE_NAMES.map((probe, index) => [probe, this.probeCounts[index]]),
     ) as Effort["probes"];
-    return { runs, simulatedMs, events, probes, digest: this.digest.toString() };
+    return { runs, undecidedRuns, simulatedMs, events, probes, digest: this.digest.toString() };
+  }
+
+  /** What the search as a whole has not examined, so that finding nothing says nothing of it. */
+  get undecided(): readonly Undecided[] {
+    const what = "whether any fault breaks it";
+    if (this.runs === 0) return [{ what, why: "no run ended, so nothing was tested" }];
+    if (this.untested === undefined)
+      return [{ what: "whether the set-up tests anything", why: "its run with no fault did not end in time" }];
+    if (this.untested.length > 0) return this.untested.map((each) => ({ ...each, why: `with no fault, ${each.why}` }));
+    return this.undecidedRuns === this.runs ? [{ what, why: "every run left something undecided" }] : [];
   }
 
   /** In the order found. One that has no `cause` is not fully shrunk. */
@@ -97,6 +117,9 @@ export class Campaign {
 
   /** Undefined if nothing can be done until some job ends. What has been found comes before finding more. */
   next(): Assignment | undefined {
+    const { firstJob } = this;
+    this.firstJob = undefined;
+    if (firstJob !== undefined) return { job: firstJob, complete: (result) => this.receiveFirst(result as RunSummary) };
     for (const queue of this.triageQueues.values()) {
       const job = queue.nextJob();
       if (job !== undefined) return { job, complete: (result) => queue.complete(result as TriageResult) };
@@ -112,6 +135,10 @@ export class Campaign {
     this.isExploring = false;
     for (const explorations of this.early.values()) this.takeIn(explorations);
     this.early.clear();
+  }
+
+  private receiveFirst({ untested }: RunSummary): undefined {
+    this.untested = untested;
   }
 
   private receive(batch: number, explorations: readonly Exploration[]): undefined {
@@ -144,6 +171,7 @@ export class Campaign {
     for (const { scenario, summary, probeCounts, hits } of explorations) {
       const { signatures, digest, events, simulatedMs } = summary;
       this.runs++;
+      if (!isDecided(summary)) this.undecidedRuns++;
       this.events += events;
       this.simulatedMs += simulatedMs;
       this.digest.addText(digest);

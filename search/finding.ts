@@ -9,6 +9,7 @@ import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { Excuse } from "../spec/judge/guarantees.ts";
 import type { Doubt } from "../spec/judge/ruling.ts";
+import { asRequired } from "./optional-faults.ts";
 import { isBrokenPromise, type Signature } from "./run-summary.ts";
 import { without } from "./simplify-fault.ts";
 import type { Counterexample } from "./triage-queue.ts";
@@ -57,6 +58,7 @@ export function findingOf(
   const expect = [...new Set([...(scenario.expect ?? []), ...others])];
   const saved: Scenario = {
     ...(keepsSetUp ? scenario : without(scenario, "maxEvents")),
+    ...(scenario.faults && { faults: asRequired(scenario.faults) }),
     title: `${kind}, found by search`,
     description: explanation({ excuse, doubt, fixes, isShrunk: cause !== undefined }),
     ...(expect.length > 0 ? { expect } : {}),

@@ -1,5 +1,6 @@
 // One run, as a search needs it: what went wrong and what was reached, with no story.
 
+import { type Undecided, undecidedIn } from "../report/undecided.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
 import { SimulationError, simulate } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
@@ -25,6 +26,8 @@ export interface RunSummary {
   /** The known flaws behind its broken promises, and the kinds with one that matches none. Nothing is steered by these. */
   readonly knownFlaws: readonly string[];
   readonly unattributed: readonly AnomalyKind[];
+  /** What it did not examine. A ruling that is in doubt is among the signatures instead. */
+  readonly untested: readonly Undecided[];
   /** Whether any replica came back with records missing. */
   readonly hasDiskLoss: boolean;
   readonly digest: string;
@@ -34,6 +37,10 @@ export interface RunSummary {
 
 export function isBrokenPromise(signature: Signature): boolean {
   return signature.kind !== "no-verdict" && signature.excuse === undefined && signature.doubt === undefined;
+}
+
+export function isDecided({ signatures, untested }: RunSummary): boolean {
+  return untested.length === 0 && signatures.every((each) => each.kind !== "no-verdict" && each.doubt === undefined);
 }
 
 export function signatureKey(signature: Signature): string {
@@ -51,13 +58,15 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
     const { cluster, terms } = simulate(plan, { watcher });
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
-    const { anomalies } = judgeRun(history, terms);
+    const judgement = judgeRun(history, terms);
+    const { anomalies } = judgement;
     return {
       signatures: anomalies.flatMap(({ kind, instances }) => [
         ...new Map(instances.map(({ excuse, doubt }) => [excuse ?? doubt, { kind, excuse, doubt }])).values(),
       ]),
       knownFlaws: flawsOf(anomalies.flatMap(({ instances }) => instances)),
       unattributed: anomalies.flatMap(({ kind, instances }) => (instances.some(isUnattributed) ? kind : [])),
+      untested: undecidedIn(cluster, { ...judgement, anomalies: [] }),
       hasDiskLoss: [...history.allPartitions.values()].some(({ diskLosses }) => diskLosses.length > 0),
       digest: digest.toString(),
       events: step,
@@ -71,6 +80,7 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
       signatures,
       knownFlaws: [],
       unattributed: [],
+      untested: [],
       hasDiskLoss: false,
       digest: "",
       events: reason === "event-limit" ? plan.maxEvents : 0,

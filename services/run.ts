@@ -5,6 +5,8 @@ import type { ExternalClientSpec, ExternalScenario } from "../scenarios/plan/ext
 import { planOf } from "../scenarios/plan/plan.ts";
 import { noVerdict } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { canonicalScenario } from "../scenarios/schema/schema.ts";
+import { failsAsUndecided } from "../search/optional-faults.ts";
 import { present } from "../sim/assert.ts";
 import type { Tracer } from "../sim/trace.ts";
 import { type AnomalyKind, sendIdOf } from "../spec/detect/instances.ts";
@@ -15,6 +17,7 @@ import type { Terms } from "../spec/judge/terms.ts";
 import { type AnomalyGroup, judgeRun } from "../spec/judgement.ts";
 import { refuseIdleRun } from "./idle-run.ts";
 import { adaptKafkaJs } from "./kafkajs/adapt.ts";
+import type { Replay } from "./replay.ts";
 import { ServicesRun } from "./services-run.ts";
 import { assemble, withMessages } from "./system/assembly.ts";
 import { Databases } from "./system/database.ts";
@@ -27,8 +30,8 @@ import { inVirtualWorld } from "./virtual/world.ts";
 /** Each step of a service costs far more than one of the model, so a runaway timer has to be stopped sooner. */
 const DEFAULT_MAX_EVENTS = 5_000_000;
 
-/** `check` is one of the system's own checks. `crash` is a service's crashing in a run with no fault. */
-export type FailureKind = AnomalyKind | "check" | "crash";
+/** `check` is one of the system's own checks. `crash` is a service's crashing in a run with no fault. `undecided` comes only alone. */
+export type FailureKind = AnomalyKind | "check" | "crash" | "undecided";
 
 export interface ServicesResult extends RunResult {
   /** Empty if the run passed. */
@@ -46,6 +49,14 @@ export interface SystemRun {
   readonly terms: Terms;
   /** What each service turned out to do, and so what faults can be aimed at. */
   readonly guests: Readonly<Record<string, ExternalClientSpec>>;
+}
+
+/** Throws SetUpError or ScenarioError if the system cannot be run, and SimulationError for a run with no verdict. */
+export async function runServices(system: System, replay: Replay = {}): Promise<ServicesResult> {
+  const scenario = canonicalScenario({ ...system.scenario, ...replay });
+  const namesCoordinator = /coordinator/i.test(JSON.stringify(scenario.faults ?? []));
+  const guests = namesCoordinator ? (await runSystem(system, { ...scenario, faults: [] })).guests : undefined;
+  return (await runSystem(system, { ...scenario, guests })).result;
 }
 
 /** Takes a scenario in canonical form, with the `guests` of an earlier run if its faults name coordinators. */
@@ -83,6 +94,7 @@ export async function runSystem(
     failures.push("check");
     error ??= thrown;
   }
+  if (failures.length === 0 && failsAsUndecided(judged)) failures.push("undecided");
   const main = judgement.anomalies.find(({ kind }) => kind === judged.storyOf);
   const handOvers = main === undefined ? [] : handOversIn(main, monitor.handOvers, history);
   return {

@@ -5,7 +5,6 @@ import { useEffect, useState } from "preact/hooks";
 import {
   causeLines,
   caveatLists,
-  FAILURES_TITLE,
   FIX_TITLE,
   findingTitle,
   fixLines,
@@ -13,12 +12,14 @@ import {
   headline,
   NO_PROOF,
   settingGroups,
+  undecidedOf,
   verdictGroups,
   verdictText,
   whereFrom,
 } from "../audit/report.ts";
 import type { AuditFinding, AuditResult } from "../audit/result.ts";
 import type { SettingsSummary } from "../audit/settings-summary.ts";
+import { undecidedText } from "../report/undecided.ts";
 import { counted } from "../report/words/phrases.ts";
 import { showData } from "./data-page.tsx";
 import { decodeRecording } from "./recording/codec.ts";
@@ -33,7 +34,7 @@ interface Props {
 }
 
 function Audit({ result, recordings }: Props): JSX.Element {
-  const { release, brokers, findings, fixDetails, failures } = result;
+  const { release, brokers, findings, fixDetails } = result;
   const [chosen, choose] = useState(0);
   const finding = findings[chosen];
   document.title = "An audit by highwater";
@@ -46,6 +47,7 @@ function Audit({ result, recordings }: Props): JSX.Element {
       <div class="overview">
         <Verdicts result={result} chosen={chosen} choose={choose} />
         <div class="stack">
+          <List title="Undecided" items={undecidedOf(result).map(undecidedText)} />
           {fixDetails && (
             <section class="card fix">
               <h2>{FIX_TITLE}</h2>
@@ -63,7 +65,6 @@ function Audit({ result, recordings }: Props): JSX.Element {
             .map(([title, items]) => (
               <List title={title} items={items} />
             ))}
-          <List title={FAILURES_TITLE} items={failures} />
         </div>
       </div>
       {finding && <FindingDetails key={chosen} finding={finding} recording={recordings[chosen] as string} />}
@@ -119,7 +120,7 @@ function Verdicts({
                             aria-pressed={index === chosen}
                             onClick={() => show(index)}
                           >
-                            {finding.kind} <small>{finding.excuse}</small>
+                            {finding.kind} <small>{finding.doubt ? "undecided" : finding.excuse}</small>
                           </button>
                         ),
                     )}

@@ -1,7 +1,7 @@
 // The page that `sweep --html` writes. Its results are in the page.
 
 import type { JSX } from "preact";
-import { kindsSeen, type SweepResult, tableOf } from "../experiments/sweep/summary.ts";
+import { footnotesOf, kindsSeen, type SweepResult, tableOf } from "../experiments/sweep/summary.ts";
 import { METRICS, type MetricName } from "../report/metrics/metrics.ts";
 import { counted } from "../report/words/phrases.ts";
 import { showData } from "./data-page.tsx";
@@ -13,7 +13,7 @@ interface Props {
 }
 
 function Sweep({ result, metrics }: Props): JSX.Element {
-  const { title = "A sweep of highwater", seeds, caveat, notes, fields } = result;
+  const { title = "A sweep of highwater", seeds, caveat, fields } = result;
   const [header = [], ...rows] = tableOf(result, metrics);
   const series = seriesOf(result);
   const common = { series, field: fields[0] ?? "" };
@@ -40,7 +40,7 @@ function Sweep({ result, metrics }: Props): JSX.Element {
             {...common}
             title={kind}
             about="Instances of this anomaly in a run"
-            pick={(run) => (run.error ? undefined : (run.anomalies[kind] ?? 0))}
+            pick={(run) => run.anomalies[kind] ?? (run.error || run.undecided.length > 0 ? undefined : 0)}
           />
         ))}
       </div>
@@ -65,7 +65,7 @@ function Sweep({ result, metrics }: Props): JSX.Element {
           </tbody>
         </table>
       </section>
-      {notes.map((note) => (
+      {footnotesOf(result).map((note) => (
         <p class="quiet">{note}</p>
       ))}
     </>

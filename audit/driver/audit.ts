@@ -1,6 +1,7 @@
 // An audit from start to end: read the files, try the hazards, find the fix, and shrink the findings.
 // This folder alone waits for other threads, so lint lets it be async. It has no timers and no Node modules.
 
+import { type Undecided, undecidedText } from "../../report/undecided.ts";
 import { tidied } from "../../scenarios/parse.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
 import type { Duration } from "../../scenarios/schema/scenario.ts";
@@ -14,6 +15,7 @@ import { dataPathsOf } from "../data-path.ts";
 import { HAZARDS } from "../hazards.ts";
 import { inputsOf } from "../inputs.ts";
 import { checkedOptions, type SetUpOptions } from "../options.ts";
+import { HAZARD_TEXT } from "../report.ts";
 import type { AuditResult, AuditVerdict } from "../result.ts";
 import { type SetUp, setUpOf } from "../set-up.ts";
 import { type SettingsSummary, settingsSummaryOf } from "../settings-summary.ts";
@@ -96,7 +98,7 @@ export async function runAudit(
     const recorded = await findingsOf(results, matrix, fix, fixer, runner);
     const result: AuditResult = {
       ...summary,
-      verdicts: verdictsOf(results, matrix),
+      ...verdictsOf(results, matrix),
       findings: recorded.map(({ finding }) => finding),
       fix: (fix?.changes ?? []).toReversed().map(({ key, value, sections }) => ({
         scope: sections[0]?.scope ?? "broker",
@@ -121,23 +123,26 @@ function summaryOf(matrix: TestMatrix): SettingsSummary {
   return { ...summary, assumptions: [...summary.assumptions, { message, flag: "--max-outage" }] };
 }
 
-function verdictsOf(results: readonly TestResult[], { dataPaths }: TestMatrix): AuditVerdict[] {
-  return dataPaths.flatMap((dataPath) =>
-    HAZARDS.map((hazard) => {
-      const own = results.filter((each) => each.dataPath === dataPath && each.hazard === hazard);
+function verdictsOf(results: readonly TestResult[], matrix: TestMatrix): Pick<AuditResult, "verdicts" | "undecided"> {
+  const undecided: Undecided[] = [];
+  const verdicts = matrix.dataPaths.flatMap((dataPath) =>
+    HAZARDS.map((hazard): AuditVerdict => {
+      const isOwn = (each: TestResult): boolean => each.dataPath === dataPath && each.hazard === hazard;
+      const [own, open] = [results.filter(isOwn), matrix.undecided.filter(isOwn)];
       const counts = ANOMALY_KINDS.map(
-        (kind) =>
-          [
-            kind,
-            own.filter(({ signatures }) => signatures.some((signature) => signature.kind === kind)).length,
-          ] as const,
+        (kind) => [kind, own.filter(({ signatures }) => signatures.some((each) => each.kind === kind)).length] as const,
       );
+      const [reason] = open.sort((left, right) => left.seed - right.seed).flatMap(({ untested }) => untested);
+      const why = reason === undefined ? "no run of it ended" : undecidedText(reason);
+      if (own.length === 0) undecided.push({ what: `${dataPath.name} under ${HAZARD_TEXT[hazard]}`, why });
       return {
         subject: dataPath.name,
         hazard,
         runs: own.length,
+        undecidedRuns: open.length,
         anomalies: Object.fromEntries(counts.filter(([, count]) => count > 0)),
       };
     }),
   );
+  return { verdicts, undecided };
 }

@@ -1,6 +1,7 @@
 // Turns the failing runs into findings, each with its shrunk scenario and the settings behind it.
 
 import { durationUs } from "../../scenarios/schema/units.ts";
+import { isBrokenPromise, signatureKey } from "../../search/run-summary.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { type AnomalySignature, changesFor, isSameChange } from "../changes.ts";
@@ -32,7 +33,7 @@ export function findingsOf(
   const groups = [
     ...groupBy(
       occurrences.sort((left, right) => order(left) - order(right)),
-      (each) => `${order(each)} ${each.signature.excuse}`,
+      (each) => `${order(each)} ${signatureKey(each.signature)}`,
     ).values(),
   ];
   const maxRuns = Math.max(
@@ -53,7 +54,7 @@ export function findingsOf(
     const { warmUpUs } = matrix.generatorOf(dataPath);
     const { recording, ...shown } = await runner.shrink({
       scenario,
-      signature: signature,
+      signature,
       warmUpUs,
       maxRuns: runner.elapsed > 1 ? 2 : maxRuns,
       title,
@@ -65,15 +66,16 @@ export function findingsOf(
       candidates.length > 0
         ? (inFix.length > 0 ? inFix : candidates).map(({ resolved, entry }) => settingOf(resolved.section, entry))
         : commitSetting(matrix, dataPath, signature);
-    const { kind, excuse } = signature;
+    const { kind, excuse, doubt } = signature;
     return {
       recording,
       finding: {
         kind,
         subject: dataPath.name,
         hazard,
-        promised: excuse === undefined,
+        promised: isBrokenPromise(signature),
         excuse,
+        doubt,
         allowedBy,
         isFixed,
         ...shown,

@@ -29,6 +29,7 @@ export async function detailsOf(
     brokers: fix.matrix.setUp.brokers,
     confirmingRuns: fix.confirmation.length,
     isSmallest: fix.isSmallest,
+    isFirstStep: fix.isFirstStep,
     price: await priceOf(matrix, fix.matrix, seed, runner),
     implies: impliedBy(matrix.setUp, fix.matrix.setUp),
     leaves: trapsOf(fix.matrix.setUp)

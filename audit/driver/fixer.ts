@@ -4,6 +4,7 @@
 // try what is left. A run that fails there joins the failing runs, and the search starts again.
 
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
+import { signatureKey } from "../../search/run-summary.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { type AnomalySignature, type Change, changesFor, isSameChange, withChanges } from "../changes.ts";
 import type { Runner } from "./runner.ts";
@@ -19,6 +20,7 @@ export interface Fix {
   /** The runs on fresh seeds. */
   readonly confirmation: readonly TestResult[];
   readonly isSmallest: boolean;
+  readonly isFirstStep: boolean;
 }
 
 export interface FixOptions {
@@ -32,6 +34,8 @@ export class Fixer {
   /** The signatures that were seen with every change made. */
   private readonly incurable = new Set<string>();
   private failingRuns: TestResult[] = [];
+  /** Runs with no coordinator show little of what faults do, so that is fixed first, and alone. */
+  private isFirstStep = false;
 
   constructor(
     private readonly original: TestMatrix,
@@ -40,6 +44,7 @@ export class Fixer {
 
   isCurable(testCase: Omit<TestCase, "seed">, signature: AnomalySignature): boolean {
     return (
+      (!this.isFirstStep || lacksCoordinator(signature)) &&
       changesFor(this.original.setUp, testCase.dataPath, signature).length > 0 &&
       !this.incurable.has(keyOf(testCase, signature))
     );
@@ -47,6 +52,7 @@ export class Fixer {
 
   /** Undefined if no change removes anything. */
   async find(results: readonly TestResult[], { seed, rounds, until }: FixOptions): Promise<Fix | undefined> {
+    this.isFirstStep = results.some(({ signatures }) => signatures.some(lacksCoordinator));
     this.addFailingRuns(results);
     for (let pass = 1; ; pass++) {
       const all = await this.everyChange();
@@ -63,7 +69,8 @@ export class Fixer {
       );
       const failures = confirmation.filter(this.isFailure);
       if (isHurried) this.giveUpOn(failures);
-      if (failures.length === 0 || isHurried) return { changes, matrix, confirmation, isSmallest };
+      if (failures.length === 0 || isHurried)
+        return { changes, matrix, confirmation, isSmallest, isFirstStep: this.isFirstStep };
       this.failingRuns.unshift(...failures.slice(0, 2 * RUNS_KEPT));
     }
   }
@@ -102,7 +109,9 @@ export class Fixer {
 
   private candidates(): Change[] {
     const all = this.failingRuns.flatMap(({ dataPath, signatures }) =>
-      signatures.flatMap((signature) => changesFor(this.original.setUp, dataPath, signature)),
+      signatures
+        .filter((signature) => !this.isFirstStep || lacksCoordinator(signature))
+        .flatMap((signature) => changesFor(this.original.setUp, dataPath, signature)),
     );
     return all
       .sort((left, right) => left.rank - right.rank)
@@ -146,6 +155,10 @@ export class Fixer {
   }
 }
 
-function keyOf({ dataPath, hazard }: Omit<TestCase, "seed">, { kind, excuse }: AnomalySignature): string {
-  return `${dataPath.name} ${hazard} ${kind} ${excuse}`;
+function lacksCoordinator({ excuse }: AnomalySignature): boolean {
+  return excuse === "too-few-brokers";
+}
+
+function keyOf({ dataPath, hazard }: Omit<TestCase, "seed">, signature: AnomalySignature): string {
+  return `${dataPath.name} ${hazard} ${signatureKey(signature)}`;
 }

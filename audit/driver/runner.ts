@@ -12,6 +12,10 @@ export interface ShrunkRun extends Pick<AuditFinding, "scenario" | "summary" | "
   readonly recording: string;
 }
 
+export interface RunOutcome extends Pick<RunSummary, "untested"> {
+  readonly signatures: readonly AnomalySignature[];
+}
+
 /** Whatever makes an audit's runs, with the clock by which they are timed. */
 export interface Workers {
   readonly count: number;
@@ -48,12 +52,12 @@ export class Runner {
   readonly shrink: Workers["shrink"] = (job) => this.withProgress(this.workers.shrink(job));
 
   /** Undefined for a run with no verdict. */
-  async signaturesOf(scenario: Scenario): Promise<AnomalySignature[] | undefined> {
-    const { signatures } = await this.withProgress(this.workers.summarizeRun(scenario));
+  async outcomeOf(scenario: Scenario): Promise<RunOutcome | undefined> {
+    const { signatures, untested } = await this.withProgress(this.workers.summarizeRun(scenario));
     this.runs++;
     const anomalies = signatures.filter((signature) => signature.kind !== "no-verdict");
     for (const signature of signatures) if (signature.kind === "no-verdict") this.failures.add(signature.message);
-    return anomalies.length === signatures.length ? anomalies : undefined;
+    return anomalies.length === signatures.length ? { signatures: anomalies, untested } : undefined;
   }
 
   /** Works through the items in order, a few at a time, for as long as `goOn` says so. Returns the results of those that it began. */

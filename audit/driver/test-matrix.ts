@@ -3,11 +3,10 @@
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { Random } from "../../sim/random.ts";
-import type { AnomalySignature } from "../changes.ts";
 import type { DataPath } from "../data-path.ts";
 import { HAZARDS, type Hazard, HazardGenerator } from "../hazards.ts";
 import type { SetUp } from "../set-up.ts";
-import type { Runner } from "./runner.ts";
+import type { Runner, RunOutcome } from "./runner.ts";
 
 /** It names a run under any settings. */
 export interface TestCase {
@@ -16,12 +15,12 @@ export interface TestCase {
   readonly seed: number;
 }
 
-export interface TestResult extends TestCase {
-  readonly signatures: readonly AnomalySignature[];
-}
+export interface TestResult extends TestCase, RunOutcome {}
 
 /** One set of settings, ready to run. */
 export class TestMatrix {
+  /** The runs that found nothing and left something untested, as when the fault never fired. They are no clean runs. */
+  readonly undecided: TestResult[] = [];
   private readonly generators = new Map<DataPath, HazardGenerator>();
 
   /** Throws ScenarioError if Kafka would refuse the settings. */
@@ -53,17 +52,19 @@ export class TestMatrix {
         for (const dataPath of this.dataPaths) yield { dataPath, hazard, seed: random.below(2 ** 31) };
   }
 
-  /** Runs with no verdict are left out. */
+  /** Undecided runs, and those with no verdict, are left out. */
   async run(
     cases: Iterable<TestCase>,
     goOn?: (begun: number, soFar: readonly TestResult[]) => boolean,
   ): Promise<TestResult[]> {
     const soFar: TestResult[] = [];
     const work = async ({ dataPath, hazard, seed }: TestCase): Promise<TestResult[]> => {
-      const signatures = await this.runner.signaturesOf(this.scenarioOf({ dataPath, hazard, seed }));
-      const result = signatures === undefined ? [] : [{ dataPath, hazard, seed, signatures }];
-      soFar.push(...result);
-      return result;
+      const outcome = await this.runner.outcomeOf(this.scenarioOf({ dataPath, hazard, seed }));
+      if (outcome === undefined) return [];
+      const result = { dataPath, hazard, seed, ...outcome };
+      const isUndecided = outcome.signatures.length === 0 && outcome.untested.length > 0;
+      (isUndecided ? this.undecided : soFar).push(result);
+      return isUndecided ? [] : [result];
     };
     return (await this.runner.each(cases, work, (begun) => goOn?.(begun, soFar) ?? true)).flat();
   }

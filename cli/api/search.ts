@@ -1,5 +1,6 @@
 // Drives a campaign: keeps the runners busy with its jobs, until it is done, its time is up, or it is interrupted.
 
+import type { Undecided } from "../../report/undecided.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
 import type { Duration, Scenario } from "../../scenarios/schema/scenario.ts";
@@ -38,6 +39,8 @@ export interface SearchResult extends Effort {
   readonly seed: number;
   readonly findings: readonly Finding[];
   readonly failures: readonly Failure[];
+  /** What the search as a whole did not examine. With any, finding nothing is no pass. */
+  readonly undecided: readonly Undecided[];
   readonly wallMs: number;
   /** Why it ended before its runs or its time were used up, if it did. */
   readonly interruption: string | undefined;
@@ -73,6 +76,7 @@ export async function search(options: SearchOptions = {}): Promise<SearchResult>
     ...campaign.effort,
     findings: outcomes.filter((outcome) => "kind" in outcome),
     failures: outcomes.filter((outcome) => "reason" in outcome),
+    undecided: campaign.undecided,
     wallMs: Math.round(performance.now() - startMs),
     interruption,
   };

@@ -1,19 +1,18 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { AuditOptions } from "../../audit/driver/audit.ts";
-import { formatSettings, formatVerdicts } from "../../audit/report.ts";
-import type { AuditResult } from "../../audit/result.ts";
+import { formatSettings, formatVerdicts, undecidedOf } from "../../audit/report.ts";
 import { printable } from "../../report/text.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { word, words } from "../../scenarios/schema/values.ts";
-import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/detect/instances.ts";
+import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { readSettings, recordAudit } from "../api/audit.ts";
 import { FindingsFolder } from "../files/findings-folder.ts";
 import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";
 import { dataPage, timelinePage } from "../files/pages.ts";
 import { pairs } from "./flags.ts";
-import type { Outcome } from "./outcome.ts";
+import { type Outcome, statusOf } from "./outcome.ts";
 import { progressBar } from "./progress.ts";
 
 /** The numbers are still text. `audit` checks them, and takes either form. */
@@ -75,18 +74,15 @@ export async function auditCommand(files: readonly string[], { env, profile, ...
   });
   const result = { ...unsaved, findings };
   if (html !== undefined) writeOutput(html, dataPage("audit", { result, recordings }));
-  const status = statusOf(result, failing);
+  const { status, error } = statusOf(
+    findings.some(({ kind }) => failing.includes(kind)),
+    undecidedOf(result),
+  );
   return {
     status,
-    json: { ...result, findings: findings.map(({ scenario, ...rest }) => rest) },
+    json: { ...result, findings: findings.map(({ scenario, ...rest }) => rest), error },
     text: printable(
       formatVerdicts(result) + (html === undefined ? "" : `\n\nReport (open it in a browser):\n  ${resolve(html)}`),
     ),
   };
-}
-
-/** An audit that left something untried has not passed. */
-function statusOf({ findings, verdicts, failures }: AuditResult, failing: readonly AnomalyKind[]): Outcome["status"] {
-  if (findings.some(({ kind }) => failing.includes(kind))) return 1;
-  return failures.length > 0 || verdicts.some(({ runs }) => runs === 0) ? 3 : 0;
 }

@@ -2,7 +2,8 @@ import { findClaim } from "../../experiments/claim.ts";
 import { type Condition, type Verdict, valueText } from "../../experiments/verdict.ts";
 import { RELEASES, type Release } from "../../model/config/releases.ts";
 import { flagsFor } from "../../report/text.ts";
-import { columns, counted, joinSections, section } from "../../report/words/phrases.ts";
+import { undecidedLines } from "../../report/undecided.ts";
+import { columns, counted, indented, joinSections, section } from "../../report/words/phrases.ts";
 import { listClaims } from "../files/claims.ts";
 import { inThreads, type PoolOptions } from "../workers/pool.ts";
 import { type OverrideFlags, overridesOf, replayCommand } from "./flags.ts";
@@ -30,11 +31,13 @@ function outcomeOf({ holds }: Verdict): string {
 
 function overview(verdicts: readonly Verdict[], release: Release): string {
   const entries = verdicts.map((verdict) => {
-    const { id, claim, evidence, usesCapacity } = verdict;
-    return `${id}: ${outcomeOf(verdict)}${usesCapacity ? " (in the capacity model)" : ""}\n  "${claim}"\n  ${evidence}`;
+    const { id, claim, evidence, usesCapacity, undecided } = verdict;
+    const heading = `${id}: ${outcomeOf(verdict)}${usesCapacity ? " (in the capacity model)" : ""}`;
+    return [heading, ...indented([`"${claim}"`, evidence, ...undecidedLines(undecided)])].join("\n");
   });
-  const count = (holds: boolean): number => verdicts.filter((each) => each.holds === holds).length;
-  const total = `On Kafka ${release}, ${count(true)} of these ${verdicts.length} claims hold and ${count(false)} do not.`;
+  const count = (holds: boolean | null): number => verdicts.filter((each) => each.holds === holds).length;
+  const open = count(null) === 0 ? "" : ` Undecided: ${count(null)}.`;
+  const total = `On Kafka ${release}, ${count(true)} of these ${verdicts.length} claims hold and ${count(false)} do not.${open}`;
   return [...entries, `${total} For one experiment in full: highwater claims <id>`].join("\n\n");
 }
 
@@ -53,7 +56,11 @@ function details(verdict: Verdict, seed: number | undefined): string {
     .filter(({ refusal }) => refusal === undefined)
     .map(({ scenario }) => replayCommand(scenario, [...flagsFor({ release, seed }), "--html", "timeline.html"]));
   const sections = [
-    [`"${claim}"`, `On Kafka ${release} this ${verdict.holds === null ? "is " : ""}${outcomeOf(verdict)}.`],
+    [
+      `"${claim}"`,
+      `On Kafka ${release} this ${verdict.holds === null ? "is " : ""}${outcomeOf(verdict)}.`,
+      ...undecidedLines(verdict.undecided),
+    ],
     [`Experiment: ${experiment}`],
     section(`Measured${seeds > 1 ? `, in all over ${counted(seeds, "seed")}` : ""}`, columns(table)),
     runs.flatMap(({ name, refusal }) => (refusal === undefined ? [] : `Refused (${name}): ${refusal}`)),

@@ -1,4 +1,5 @@
 import { SimulationError } from "../../report/result.ts";
+import { type Undecided, undecidedText } from "../../report/undecided.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 
 /** What a command has to say, in both its forms. */
@@ -7,6 +8,15 @@ export interface Outcome {
   readonly status: 0 | 1 | 2 | 3;
   readonly json: unknown;
   readonly text: string;
+}
+
+/** The status of a command that judges, and the `error` that its JSON has with status 3. What was found outranks what is undecided. */
+export function statusOf(
+  hasFound: boolean,
+  undecided: readonly Undecided[],
+): Pick<Outcome, "status"> & { readonly error?: { readonly kind: "undecided"; readonly message: string } } {
+  if (hasFound || undecided.length === 0) return { status: hasFound ? 1 : 0 };
+  return { status: 3, error: { kind: "undecided", message: [...new Set(undecided.map(undecidedText))].join("\n") } };
 }
 
 export function failureOutcome(error: unknown): Outcome {

@@ -2,13 +2,12 @@ import { resolve } from "node:path";
 import { findRemedies } from "../../report/remedies.ts";
 import { type RunResult, runScenario } from "../../report/result.ts";
 import { flagsFor, formatReport, printable } from "../../report/text.ts";
-import { undecidedText } from "../../report/undecided.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
 import { loadScenario, scenarioPath } from "../files/load.ts";
 import { refuseToOverwrite } from "../files/output-files.ts";
 import { type OverrideFlags, overridesOf, replayCommand } from "./flags.ts";
-import type { Outcome } from "./outcome.ts";
+import { type Outcome, statusOf } from "./outcome.ts";
 import { withTraceFile } from "./trace-output.ts";
 
 export interface RunFlags extends OverrideFlags {
@@ -48,9 +47,7 @@ export async function runCommand(idOrFile: string, flags: RunFlags): Promise<Out
 
   const remedies = (flags.remedies ?? !flags.json) ? findRemedies(result) : undefined;
   const replay = replayCommand(idOrFile, flagsFor({ ...overrides, release: result.release, seed: result.seed }));
-  const status = result.unexpected.length > 0 ? 1 : result.undecided.length > 0 ? 3 : 0;
-  const error =
-    status === 3 ? { kind: "undecided", message: result.undecided.map(undecidedText).join("\n") } : undefined;
+  const { status, error } = statusOf(result.unexpected.length > 0, result.undecided);
   return {
     status,
     json: { ...result, scenario: undefined, title: scenario.title, wallMs, remedies, replay, error },

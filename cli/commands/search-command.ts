@@ -3,7 +3,7 @@ import { type SearchOptions, search } from "../api/search.ts";
 import { FindingsFolder } from "../files/findings-folder.ts";
 import { loadScenario } from "../files/load.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
-import type { Outcome } from "./outcome.ts";
+import { type Outcome, statusOf } from "./outcome.ts";
 import { progressBar } from "./progress.ts";
 import { formatSearch, type SavedResult } from "./search-text.ts";
 import { untilSignalled } from "./signals.ts";
@@ -55,12 +55,12 @@ export async function searchCommand(idOrFile: string | undefined, flags: SearchF
       file: folder.save("no-verdict", scenario),
     })),
   };
-  return { status: statusOf(saved), json: saved, text: formatSearch(saved, idOrFile !== undefined) };
-}
-
-/** A search that was cut short, or that ran nothing, has not shown that all is well. */
-function statusOf({ findings, failures, interruption, runs }: SavedResult): Outcome["status"] {
-  if (failures.length > 0) return 3;
-  if (findings.length > 0) return 1;
-  return interruption !== undefined || runs === 0 ? 3 : 0;
+  const { findings, failures, undecided, interruption } = saved;
+  // A search that was cut short has not shown that all is well, and a run with no verdict outranks a finding.
+  const { status, error } = statusOf(findings.length > 0 && failures.length === 0, [
+    ...failures.map(({ run, message }) => ({ what: `run ${run}`, why: message })),
+    ...undecided,
+    ...(interruption === undefined ? [] : [{ what: "the rest of the search", why: interruption }]),
+  ]);
+  return { status, json: { ...saved, error }, text: formatSearch(saved, idOrFile !== undefined) };
 }

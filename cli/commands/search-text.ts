@@ -1,6 +1,7 @@
 // A search's result as a person reads it: what was found, or else what was tried.
 
 import { printable } from "../../report/text.ts";
+import { undecidedLines } from "../../report/undecided.ts";
 import { counted, joinSections, number, seconds } from "../../report/words/phrases.ts";
 import { explanation, type Failure, type Finding } from "../../search/finding.ts";
 import { PROBE_NAMES, PROBES } from "../../search/probes.ts";
@@ -25,10 +26,6 @@ export function formatSearch(result: SavedResult, hasScenario: boolean): string 
     ...(interruption === undefined ? [] : [`The search ended early: ${interruption}.`]),
   ];
   if (runs === 0) return [...heading, "No run ended, so nothing was tested."].join("\n");
-  const verdict =
-    findings.length > 0
-      ? `Found ${counted(findings.length, "failure")}:`
-      : `Found no ${hasScenario ? "anomaly beyond those expected" : "broken promise"} in these runs. That is not a proof.`;
   const reached = PROBE_NAMES.filter((probe) => probes[probe] > 0);
   const missed = PROBE_NAMES.filter((probe) => probes[probe] === 0).map((probe) => PROBES[probe]);
   const width = Math.max(0, ...reached.map((probe) => number(probes[probe]).length));
@@ -37,8 +34,26 @@ export function formatSearch(result: SavedResult, hasScenario: boolean): string 
     ...reached.map((probe) => `  ${number(probes[probe]).padStart(width)} ${PROBES[probe]}`),
     ...(missed.length > 0 ? [`  Never: ${missed.join(", ")}.`] : []),
   ];
-  const sections = [heading, effort, [verdict], ...findings.map(describeFinding), ...failures.map(describeFailure)];
+  const sections = [
+    heading,
+    effort,
+    verdictLines(result, hasScenario),
+    ...findings.map(describeFinding),
+    ...failures.map(describeFailure),
+  ];
   return printable(joinSections(sections));
+}
+
+function verdictLines({ runs, undecidedRuns, undecided, findings }: SavedResult, hasScenario: boolean): string[] {
+  const sought = hasScenario ? "anomaly beyond those expected" : "broken promise";
+  const clean = `Found no ${sought} in these runs. That is not a proof.`;
+  return [
+    ...undecidedLines(undecided),
+    ...(undecidedRuns > 0
+      ? [`Something was left undecided in ${number(undecidedRuns)} of the ${counted(runs, "run")}.`]
+      : []),
+    ...(findings.length > 0 ? [`Found ${counted(findings.length, "failure")}:`] : undecided.length > 0 ? [] : [clean]),
+  ];
 }
 
 function describeFinding(finding: Saved<Finding>): string[] {

@@ -1,8 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import { parseAxes } from "../../experiments/sweep/grid.ts";
-import { measured, type SweepResult, tableOf } from "../../experiments/sweep/summary.ts";
+import { footnotesOf, measured, type SweepResult, tableOf } from "../../experiments/sweep/summary.ts";
 import { METRIC_NAMES, type MetricName } from "../../report/metrics/metrics.ts";
 import { printable } from "../../report/text.ts";
+import { undecidedText } from "../../report/undecided.ts";
 import { columns, counted, joinSections } from "../../report/words/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
@@ -13,7 +14,7 @@ import { loadScenario, scenarioPath } from "../files/load.ts";
 import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";
 import { dataPage } from "../files/pages.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
-import type { Outcome } from "./outcome.ts";
+import { type Outcome, statusOf } from "./outcome.ts";
 import { withProgress } from "./progress.ts";
 
 const STANDARD_OUTPUT = "-";
@@ -55,24 +56,27 @@ export async function sweepCommand(idOrFile: string, flags: SweepFlags): Promise
     ...(html === undefined ? [] : [writeOutput(html, dataPage("sweep", { result, metrics: names }))]),
   ];
   const runs = result.points.flatMap((point) => point.runs);
-  const status = runs.some(({ error }) => error) ? 3 : runs.some(({ unexpected }) => unexpected.length > 0) ? 1 : 0;
+  const failures = runs.flatMap(({ seed, error }) => (error === undefined ? [] : { what: `seed ${seed}`, why: error }));
+  const { status, error } = statusOf(failures.length === 0 && runs.some(({ unexpected }) => unexpected.length > 0), [
+    ...failures,
+    ...runs.flatMap(({ undecided }) => undecided),
+  ]);
   const text =
     csv === STANDARD_OUTPUT
       ? csvOf(result, chosen ?? measured(result, METRIC_NAMES)).trimEnd()
       : report(result, names, files);
-  return { status, json: result, text: printable(text) };
+  return { status, json: { ...result, error }, text: printable(text) };
 }
 
 function report(result: SweepResult, names: readonly MetricName[], files: readonly string[]): string {
-  const { title, seeds, caveat, notes, points } = result;
-  const errors = new Set(points.flatMap(({ runs }) => runs.flatMap(({ error }) => error ?? [])));
+  const { title, seeds, caveat } = result;
   const sections = [
     [
       ...(title === undefined ? [] : [title]),
       `Medians of ${counted(seeds.length, "seed")}. The figures are ${caveat}.`,
     ],
     columns(tableOf(result, names)),
-    [...notes, ...errors],
+    footnotesOf(result),
     files.map((file) => `Wrote ${file}`),
   ];
   return joinSections(sections);
@@ -90,9 +94,10 @@ function csvOf({ fields, points }: SweepResult, names: readonly MetricName[]): s
       ...ANOMALY_KINDS.map((kind) => (run?.digest === undefined ? undefined : (run.anomalies[kind] ?? 0))),
       run?.digest,
       refusal ?? run?.error,
+      run?.undecided.map(undecidedText).join("; "),
     ]),
   );
-  return stringify([[...fields, "seed", ...names, ...ANOMALY_KINDS, "digest", "error"], ...rows], {
+  return stringify([[...fields, "seed", ...names, ...ANOMALY_KINDS, "digest", "error", "undecided"], ...rows], {
     escape_formulas: true,
   });
 }

@@ -2,6 +2,7 @@
 
 import { isInternal } from "../../model/protocol/names.ts";
 import { narrate } from "../../report/narrator/sentences.ts";
+import { clock } from "../../report/words/phrases.ts";
 import type { Plan } from "../../scenarios/plan/plan.ts";
 import { Cluster } from "../../scenarios/run/cluster.ts";
 import { beginLoad, startUp } from "../../scenarios/run/phases.ts";
@@ -78,7 +79,7 @@ export class LiveCluster {
       const { rank, text: news } = narrate(entry, history);
       const text =
         event.kind === "action-failed" ? `that was refused with ${event.error}` : rank === undefined ? undefined : news;
-      if (text !== undefined) lines.add(`${(entry.timeUs / 1e6).toFixed(3).padStart(9)} s  ${text}`);
+      if (text !== undefined) lines.add(`${clock(entry.timeUs).padStart(11)}  ${text}`);
     }
     for (const line of lines) this.reporter.say(line);
     history.forgetOld();

@@ -7,9 +7,8 @@ import type { ExternalScenario } from "../../scenarios/plan/external-client-plan
 import { planOf } from "../../scenarios/plan/plan.ts";
 import type { Cluster } from "../../scenarios/run/cluster.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
-import { faultSchema } from "../../scenarios/schema/fault-schema.ts";
+import { faultOf, wordsOf } from "../../scenarios/schema/fault-words.ts";
 import type { FaultSpec, TopicSpec } from "../../scenarios/schema/scenario.ts";
-import { validated } from "../../scenarios/schema/schema.ts";
 import { findWord, unknownWord } from "../../scenarios/schema/spelling.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
 
@@ -39,11 +38,7 @@ export class Prompt {
 
   /** Returns what to say straight away. What a fault does is told as it happens. */
   execute(line: string): string | undefined {
-    const words = line
-      .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
-      .replace(/(\b\d+) +(us|ms|s|m|h)\b/gi, "$1$2")
-      .split(/[\s=:]+/)
-      .filter(Boolean);
+    const words = wordsOf(line);
     const command = words[0]?.toLowerCase();
     if (command === undefined) return undefined;
     if (command === "help" || command === "?") return HELP;
@@ -116,21 +111,4 @@ export class Prompt {
     const topics = Object.keys(this.currentTopics()).map((topic) => describeTopic(history, topic).text);
     return [...brokers.sort(), `The controller is ${history.controller}`, ...topics].join("\n");
   }
-}
-
-/** `at` counts from now. */
-function faultOf([kind, ...rest]: string[]): FaultSpec {
-  const fields: Record<string, unknown> = { do: kind, at: "0" };
-  const firstField = /^reassign$/i.test(kind ?? "")
-    ? "partition"
-    : /topic|partitions/i.test(kind ?? "")
-      ? "topic"
-      : "target";
-  if (rest.length % 2 === 1) fields[firstField] = rest.shift();
-  for (let index = 0; index < rest.length; index += 2) {
-    const [name = "", value = ""] = rest.slice(index);
-    fields[name.toLowerCase()] =
-      /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? "")) ? value.split(",") : value;
-  }
-  return validated(faultSchema, fields);
 }

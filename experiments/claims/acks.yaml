@@ -175,6 +175,7 @@ safe-recipe-never-loses:
       - { at: 6s, do: stop, target: broker-2, for: 19s }
       - { at: 10s, do: power-loss, target: broker-1, loses: all, for: 8s }
   given: [acked > 0]
+  conclusive: [lost > 0]
   holds: [lost == 0]
 
 no-loss-recipe:

@@ -177,6 +177,7 @@ round-robin-needs-equal-subscriptions:
   use: [group]
   set: { <<: *two-topics, consumers.beta.topic: orders, partition.assignment.strategy: RoundRobinAssignor }
   measures: *shares
+  conclusive: [alpha < 6 - beta]
   holds: [alpha < 6 - beta]
 
 poll-tops-up-to-500:

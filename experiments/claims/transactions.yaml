@@ -16,6 +16,7 @@ transactions-span-partitions:
   measures:
     torn: { says: transactions visible only in part, first: result.anomalies.torn-transaction }
     dirty: { says: reads of records that were not committed, first: result.anomalies.aborted-read }
+  conclusive: [committed == 0]
   holds: [committed > 0, faults == 1, torn == 0, dirty == 0]
 
 transaction-resumes-after-restart:
@@ -37,6 +38,7 @@ transaction-resumes-after-restart:
         count: read,
         where: { phase: any, sendId: < 25 },
       }
+  conclusive: [committed == 0]
   holds: [producer.committed > 0, producer.kept > 0]
 
 consumers-may-see-part-of-transaction:

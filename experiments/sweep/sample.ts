@@ -11,14 +11,15 @@ export function sample(scenario: Scenario): Sample {
     result = runScenario(scenario);
   } catch (error) {
     if (!(error instanceof SimulationError)) throw error;
-    return { seed, metrics: {}, anomalies: {}, unexpected: [], error: error.message };
+    return { seed, metrics: {}, anomalies: {}, unexpected: [], undecided: [], error: error.message };
   }
-  const { digest, metrics, anomalies, unexpected } = result;
+  const { digest, metrics, anomalies, unexpected, undecided } = result;
   return {
     seed,
     digest,
     metrics,
     anomalies: Object.fromEntries(anomalies.map(({ kind, count }) => [kind, count])),
     unexpected,
+    undecided,
   };
 }

@@ -1,6 +1,7 @@
 // A sweep's results, and their summary over seeds.
 
 import type { MetricName, Metrics } from "../../report/metrics/metrics.ts";
+import { type Undecided, undecidedLines } from "../../report/undecided.ts";
 import { figure } from "../../report/words/phrases.ts";
 import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/detect/instances.ts";
 
@@ -10,6 +11,7 @@ export interface Sample {
   readonly metrics: Metrics;
   readonly anomalies: Readonly<Partial<Record<AnomalyKind, number>>>;
   readonly unexpected: readonly AnomalyKind[];
+  readonly undecided: readonly Undecided[];
   /** Why the run has no verdict, if it has none. */
   readonly error?: string;
 }
@@ -43,6 +45,13 @@ export function kindsSeen({ points }: SweepResult): AnomalyKind[] {
   return ANOMALY_KINDS.filter((kind) => points.some(({ runs }) => runs.some(({ anomalies }) => kind in anomalies)));
 }
 
+/** What goes under the table: why any run is undecided or has no verdict, and then the notes. */
+export function footnotesOf({ points, notes }: SweepResult): string[] {
+  const runs = points.flatMap((point) => point.runs);
+  const errors = new Set(runs.flatMap(({ error }) => error ?? []));
+  return [...undecidedLines(runs.flatMap(({ undecided }) => undecided)), ...errors, ...notes];
+}
+
 /** Those of the metrics that some point has a value for. */
 export function measured({ points }: SweepResult, names: readonly MetricName[]): MetricName[] {
   return names.filter((name) => points.some(({ metrics }) => name in metrics));
@@ -65,6 +74,9 @@ function outcomeOf({ refusal, runs }: SweepPoint): string {
     const counts = runs.flatMap(({ anomalies }) => anomalies[kind] ?? []);
     return counts.length === 0 ? [] : `${kind} (${figure(median(counts) ?? 0)})${share(counts.length)}`;
   });
-  const failures = runs.filter(({ error }) => error !== undefined).length;
-  return [...kinds, ...(failures > 0 ? [`no verdict${share(failures)}`] : [])].join("; ") || "none";
+  const open = Object.entries({
+    undecided: runs.filter(({ undecided }) => undecided.length > 0).length,
+    "no verdict": runs.filter(({ error }) => error !== undefined).length,
+  }).flatMap(([outcome, count]) => (count === 0 ? [] : outcome + share(count)));
+  return [...kinds, ...open].join("; ") || "none";
 }

@@ -1,5 +1,5 @@
 // What one process's requests and responses show that kafkajs does not tell: which send each record is, where it was
-// written, and where its consumers stand.
+// written or sent again, and where its consumers stand.
 
 import type { PositionEvent } from "../../model/protocol/events.ts";
 import type { FetchPartition, ProduceRequest, Request, Response } from "../../model/protocol/messages.ts";
@@ -8,6 +8,7 @@ import { offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import type { GroupFacts, Monitor } from "../system/monitor.ts";
 import type { ServiceProcess } from "../system/service-process.ts";
+import { Attempts } from "./attempts.ts";
 
 /** It carries a send's id from `send` to the wire, where it is taken off again. */
 export const SEND_HEADER = "highwater-send";
@@ -40,11 +41,14 @@ export class Traffic {
   handlersRunning = 0;
   private readonly groupsByTopic = new Map<string, string>();
   private readonly readings = new Map<TopicPartition, Reading>();
+  private readonly attempts: Attempts;
 
   constructor(
     readonly service: ServiceProcess,
     readonly monitor: Monitor,
-  ) {}
+  ) {
+    this.attempts = new Attempts(service.context);
+  }
 
   sendIdAt({ partition, offset }: Location): number {
     return this.reading(partition).sendIds.get(offset) as number;
@@ -61,8 +65,12 @@ export class Traffic {
 
   afterResponse(request: Request, response: Response): void {
     if (request.api === "Produce" && response.api === "Produce") {
-      for (const [index, { partition, error, baseOffset }] of response.partitions.entries())
-        if (error === "NONE") this.notePlaces(partition, request.partitions[index]?.batch as RecordBatch, baseOffset);
+      const firstError = response.partitions.find(({ error }) => error !== "NONE")?.error;
+      for (const [index, { partition, error, baseOffset }] of response.partitions.entries()) {
+        const batch = request.partitions[index]?.batch as RecordBatch;
+        this.attempts.answered(batch, error, firstError);
+        if (error === "NONE") this.notePlaces(partition, batch, baseOffset);
+      }
     } else if (response.api === "Fetch") {
       for (const { partition, error, batches } of response.partitions) {
         const reading = this.reading(partition);
@@ -99,8 +107,10 @@ export class Traffic {
         if (sendId === undefined) throw this.foreignCopy();
         return { ...record, sendId: Number(sendId), headers: headers.filter(([key]) => key !== SEND_HEADER) };
       });
-      this.notePlaces(partition, { ...batch, records }, NO_OFFSET);
-      return { partition, batch: { ...batch, records } };
+      const own = { ...batch, records };
+      this.notePlaces(partition, own, NO_OFFSET);
+      this.attempts.sent(partition, own);
+      return { partition, batch: own };
     });
     return { ...request, partitions };
   }

@@ -1,0 +1,31 @@
+// A fault on one line: the words of a scenario file without the punctuation, such as `kill leader(orders-0) for 10s`.
+
+import { faultSchema } from "./fault-schema.ts";
+import type { FaultSpec } from "./scenario.ts";
+import { validated } from "./schema.ts";
+
+/** A list, a target with brackets and a time with its unit are each one word, however they are spaced. */
+export function wordsOf(line: string): string[] {
+  return line
+    .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
+    .replace(/(\b\d+) +(us|ms|s|m|h)\b/gi, "$1$2")
+    .split(/[\s=:]+/)
+    .filter(Boolean);
+}
+
+/** Throws ScenarioError if it is not valid. Without an `at`, it is at 0. */
+export function faultOf([kind, ...rest]: readonly string[]): FaultSpec {
+  const fields: Record<string, unknown> = { do: kind, at: "0" };
+  const firstField = /^reassign$/i.test(kind ?? "")
+    ? "partition"
+    : /topic|partitions/i.test(kind ?? "")
+      ? "topic"
+      : "target";
+  if (rest.length % 2 === 1) fields[firstField] = rest.shift();
+  for (let index = 0; index < rest.length; index += 2) {
+    const [name = "", value = ""] = rest.slice(index);
+    fields[name.toLowerCase()] =
+      /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? "")) ? value.split(",") : value;
+  }
+  return validated(faultSchema, fields);
+}
