@@ -2,12 +2,21 @@
 // generated run may decide nothing, and it is the set-up, with no fault, that has to test something.
 
 import type { RunResult } from "../report/result.ts";
+import { planOf } from "../scenarios/plan/plan.ts";
+import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { FaultSpec } from "../scenarios/schema/scenario.ts";
 import { without } from "./simplify-fault.ts";
 
-/** Whether a test must fail for what the run left undecided. */
+/** Whether a test must fail for what the run left undecided. No fault excuses a setting that is not modelled. */
 export function failsAsUndecided({ scenario, undecided }: RunResult): boolean {
-  return undecided.length > 0 && !scenario.faults?.some(({ optional }) => optional);
+  if (undecided.length === 0) return false;
+  try {
+    return !scenario.faults?.some(({ optional }) => optional) || planOf(scenario, {}).undecided.length > 0;
+  } catch (error) {
+    // A scenario that names its owner's plugins cannot be planned without them.
+    if (error instanceof ScenarioError) return false;
+    throw error;
+  }
 }
 
 /** For a counterexample. Once it is saved, a run in which one of its faults does not fire has not tested it. */

@@ -11,8 +11,8 @@ transactions-span-partitions:
     producers.shop.keys: 10
   runs:
     midway: { faults: [{ at: 2.5s, when: ack, do: kill, target: shop, for: 1s }] }
-    at-commit: { faults: [{ at: 2.5s, when: txn-commit, do: kill, target: shop, for: 1s, optional: true }] }
-    at-decision: { faults: [{ at: 2.5s, when: txn-prepared, do: kill, target: shop, for: 1s, optional: true }] }
+    at-commit: { faults: [{ at: 2.5s, when: txn-commit, do: kill, target: shop, for: 1s }] }
+    at-decision: { faults: [{ at: 2.5s, when: txn-prepared, do: kill, target: shop, for: 1s }] }
   measures:
     torn: { says: transactions visible only in part, first: result.anomalies.torn-transaction }
     dirty: { says: reads of records that were not committed, first: result.anomalies.aborted-read }
@@ -30,7 +30,7 @@ transaction-resumes-after-restart:
     producers.shop.start: 1s
   runs:
     producer: { faults: [{ at: 4s, do: kill, target: shop, for: 1s }] }
-    coordinator: { faults: [{ at: 4s, do: stop, target: coordinator(shop), for: 1s, optional: true }] }
+    coordinator: { faults: [{ at: 4s, do: stop, target: coordinator(shop), for: 1s }] }
   measures:
     kept:
       {

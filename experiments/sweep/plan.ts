@@ -2,7 +2,6 @@
 
 import { METRIC_NAMES } from "../../report/metrics/metrics.ts";
 import { metricsCaveat } from "../../report/metrics-text.ts";
-import { undecidedText } from "../../report/undecided.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
@@ -34,12 +33,7 @@ export function planSweep({ scenario: input, vary = {}, seeds: rawSeeds }: Sweep
   const seeds = Array.from({ length }, (_, index) => ((base.seed ?? 1) + index) % Number.MAX_SAFE_INTEGER);
   const grid = gridOf(base, vary, length);
   const runnable = grid.flatMap(({ scenario }) => (scenario instanceof ScenarioError ? [] : scenario));
-  const plans = runnable.map((scenario) => planOf(scenario, {}));
-  const notes = [
-    ...new Set(
-      plans.flatMap((plan) => [...plan.notes, ...plan.undecided.map((each) => `Undecided: ${undecidedText(each)}.`)]),
-    ),
-  ];
+  const notes = [...new Set(runnable.flatMap((scenario) => planOf(scenario, {}).notes))];
   const resultOf = (samples: readonly Sample[]): SweepResult => {
     const left = [...samples];
     const points = grid.map(({ values, scenario }) => {
