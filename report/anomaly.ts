@@ -78,7 +78,8 @@ function topicIn({ event }: Observation): string | [] {
 /** Whose fault it is. */
 export function blame(anomaly: Anomaly): string {
   const { kind, count, promisedCount, undecidedCount, excuses } = anomaly;
-  const price = `the price of ${excuses.map((excuse) => CAUSE_TEXT[excuse]).join("; and of ")}`;
+  // A saved trace may have an excuse that only an older version knew.
+  const price = `the price of ${excuses.map((excuse) => CAUSE_TEXT[excuse] ?? `"${excuse}"`).join("; and of ")}`;
   if (promisedCount === 0 && !undecidedCount) return `Kafka allows this. It is ${price}.`;
   const ruledOut =
     promisedCount === count ? "this out for this config and these faults" : `out ${number(promisedCount)} of these`;
@@ -94,8 +95,7 @@ export function blame(anomaly: Anomaly): string {
     .join(" ");
 }
 
-/** A trace that an earlier version saved has neither field. */
-function attribution({ knownFlaws = [], unattributedCount = 0 }: Partial<Anomaly>): string[] {
+function attribution({ knownFlaws, unattributedCount }: Anomaly): string[] {
   const share = knownFlaws.length === 1 && unattributedCount === 0 ? "The cause" : "One cause";
   const sentences = FLAW_IDS.filter((id) => knownFlaws.includes(id)).map((id) => {
     const { category, mechanism } = KNOWN_FLAWS[id];

@@ -11,6 +11,8 @@ import { VERSION } from "./version.ts";
 
 const TRACE_FORMAT = 1;
 
+type SavedResult = Omit<RunResult, "scenario">;
+
 export interface Trace {
   readonly format: typeof TRACE_FORMAT;
   /** The simulator that made it. */
@@ -21,7 +23,7 @@ export interface Trace {
   /** A record in them has its send id only. */
   readonly entries: readonly TraceEntry<RunEvent>[];
   /** Null if the run ended without a verdict. */
-  readonly result: Omit<RunResult, "scenario"> | null;
+  readonly result: SavedResult | null;
 }
 
 export class TraceWriter {
@@ -68,5 +70,27 @@ export function parseTrace(text: string): Trace {
   const parsed = envelope.safeParse(JSON.parse(text));
   if (!parsed.success)
     throw new Error(`not a highwater trace in format ${TRACE_FORMAT}: ${z.prettifyError(parsed.error)}`);
-  return { ...parsed.data, scenario: canonicalScenario(parsed.data.scenario) } as unknown as Trace;
+  const trace = { ...parsed.data, scenario: canonicalScenario(parsed.data.scenario) } as unknown as Trace;
+  const { result, version } = trace;
+  return result === null || result.undecided !== undefined
+    ? trace
+    : { ...trace, result: fromOlderJudge(result, version) };
+}
+
+/** Up to 0.2.0 a result had no evidence, and nothing undecided. All that it had is kept, and its story names no events. */
+function fromOlderJudge(result: SavedResult, version: string): SavedResult {
+  const why = `it is that of an older version, ${version}, which examined less; run the scenario again`;
+  return {
+    ...result,
+    anomalies: result.anomalies.map((anomaly) => ({
+      ...anomaly,
+      undecidedCount: 0,
+      evidence: [],
+      topics: [],
+      knownFlaws: [],
+      unattributedCount: 0,
+    })),
+    undecided: [{ what: "whether this verdict stands", why }],
+    failedSends: [],
+  };
 }

@@ -2,6 +2,7 @@
 
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { ObservedEvent, TransactionEvent } from "../../spec/history/events.ts";
+import { offsetRange } from "../words/phrases.ts";
 
 /** What a log holds, by its send id or its marker's code, and the number by which stories know a record. */
 export interface RecordNames {
@@ -51,6 +52,8 @@ export function recordSentence(
       return `${node} reads ${record} at ${place}`;
     case "store":
       return `the database stores ${record} of ${event.partition} for ${event.consumer}`;
+    case "records-missing":
+      return `${node} comes back without ${offsetRange(event.logEndOffset, event.previousEndOffset)} of ${event.partition}`;
     case "high-watermark":
       return `the high watermark of ${event.partition} on ${node} moves to ${event.offset}`;
     case "offset-commit":

@@ -3,7 +3,7 @@
 import { brokerHost, nodeHost } from "../../model/protocol/names.ts";
 import type { Observation } from "../../spec/history/events.ts";
 import type { History } from "../../spec/history/history.ts";
-import { counted, isrText, listed, offsetRange, seconds } from "../words/phrases.ts";
+import { counted, isrText, listed, seconds } from "../words/phrases.ts";
 
 const PHASE_TEXT = {
   faults: "the cluster is up, and the clients start",
@@ -64,8 +64,6 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
       return `${event.clientId} leaves group ${event.group}`;
     case "coordinator-loaded":
       return `${node} loads ${event.partition}, which is empty`;
-    case "records-missing":
-      return `${node} comes back without ${offsetRange(event.logEndOffset, event.previousEndOffset)} of ${event.partition}`;
     case "request-timeout":
       return `${node} gives up waiting for ${event.api === undefined ? "a connection to" : `the answer to its ${event.api} request from`} ${nodeHost(event.brokerId)}`;
     case "slow-write": {

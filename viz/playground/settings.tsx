@@ -4,11 +4,11 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { RELEASES } from "../../model/config/releases.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../../model/config/settings.ts";
+import { clock } from "../../report/words/phrases.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
 import type { FaultSpec, Scenario } from "../../scenarios/schema/scenario.ts";
 import { nodesOf } from "../lanes/node-lanes.ts";
 import { isBroker, type Run } from "../run/run.ts";
-import { clock } from "../run/sentences.ts";
 import { Choice, named } from "../timeline/fields.tsx";
 
 const KEYS = [

@@ -75,15 +75,16 @@ export function recordingOf(
   { scenario, result, hasFlushes = false }: Pick<Trace, "scenario" | "result" | "hasFlushes">,
   terms?: Terms,
 ): Recording {
+  const table = recorder.finish();
   return {
-    ...recorder.finish(),
+    ...table,
     title: scenario.title,
     description: scenario.description,
     release: scenario.release,
     seed: result?.seed ?? scenario.seed ?? 1,
     source: stringify(scenario, { lineWidth: 120, aliasDuplicateObjects: false }),
     hasFlushes,
-    verdict: result === null ? undefined : verdictOf(scenario, result, recorder, terms),
+    verdict: result === null ? undefined : verdictOf(scenario, result, recorder, table, terms),
     failure: result === null ? "the run ended with no verdict" : undefined,
   };
 }

@@ -25,8 +25,9 @@ export class Recorder {
   private readonly faultRows = new Map<number, number>();
   /** For each step that is over, the row that stands for it as a cause. */
   private readonly stepRows = new NumberList(Int32Array);
-  /** By event id: its first row or, for one that has none, the row before it. */
-  readonly eventRows = new NumberList(Int32Array);
+  /** By event id: its first row, and the row after its last. */
+  private readonly eventRows = new NumberList(Int32Array);
+  private readonly eventEnds = new NumberList(Int32Array);
   private step = NONE;
   /** The row that caused the step under way, the one that opened it, and the one that stands for it so far. */
   private causeRow = NONE;
@@ -57,7 +58,8 @@ export class Recorder {
         const firstRow = this.rows.count;
         this.history.add(entry.event, entry.node, entry.timeUs);
         this.addEvent(entry);
-        this.eventRows.push(Math.min(firstRow, this.rows.count - 1));
+        this.eventRows.push(firstRow);
+        this.eventEnds.push(this.rows.count);
         this.beliefs.addEvent(entry);
         return;
       }
@@ -65,6 +67,12 @@ export class Recorder {
         return;
     }
   };
+
+  /** An event has a row for each of its records or partitions, in order. */
+  rowsOf(eventId: number): number[] {
+    const [first = 0, end = 0] = [this.eventRows.at(eventId), this.eventEnds.at(eventId)];
+    return Array.from({ length: end - first }, (_, index) => first + index);
+  }
 
   finish(): Pick<Recording, "rows" | "words" | "milestones"> {
     this.beliefs.endStep();
@@ -93,6 +101,8 @@ export class Recorder {
   private addEvent(entry: EventEntry<RunEvent>): void {
     const { event } = entry;
     const put = (kind: Kind, cells: Cells): void => void this.put(kind, entry, cells);
+    // It has a row for a story to point at, but the message that it is about stays the cause of what follows.
+    const aside = (kind: Kind, cells: Cells): void => void this.rows.add(kind, entry, this.lastRow, cells);
     const { partition, offset, sendId: value } = event as { partition?: string; offset?: number; sendId?: number };
     switch (event.kind) {
       case "append":
@@ -123,7 +133,7 @@ export class Recorder {
         put(Kind.Commit, { partition, offset, peer: event.group });
         break;
       case "end-offset":
-        put(Kind.EndOffset, { partition, offset, peer: brokerHost(event.brokerId) });
+        put(Kind.EndOffset, { partition, offset, peer: brokerHost(event.brokerId), value: event.brokerId });
         break;
       case "transaction":
         put(Kind.Transaction, { name: event.step });
@@ -141,11 +151,19 @@ export class Recorder {
       case "segment-roll":
         put(Kind.Chore, { name: event.kind, partition });
         break;
-      // A message's own row shows these.
       case "produce-refused":
+      case "sequence-misused": {
+        const [name, error] = "error" in event ? ["record-refused", event.error] : ["record-misnumbered"];
+        for (const { sendId } of event.records) aside(Kind.Mishap, { name, value: sendId, partition, error });
+        break;
+      }
       case "commit-answered":
-      case "offsets-fetched":
-      case "sequence-misused":
+      case "offsets-fetched": {
+        const name = event.kind === "commit-answered" ? "offset-accepted" : "offset-served";
+        for (const { partition, offset } of event.offsets)
+          aside(Kind.OffsetAnswer, { name, partition, offset, peer: event.group });
+        break;
+      }
       case "pass":
       case "final-log":
         break;

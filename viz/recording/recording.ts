@@ -18,6 +18,10 @@ export interface Milestone {
 export interface RecordedStep extends Omit<StoryStep, "eventId"> {
   /** That of its event. A story that 0.2.0 or earlier saved in a trace names no events. */
   readonly row: number | undefined;
+  /** Set if it sums up, and its row is only the last that it rests on. `node` is the client or replica that it is about. */
+  readonly summary: { readonly node: string | undefined } | undefined;
+  /** The offsets that a broker has come back without, if that is what it tells. */
+  readonly missing: readonly [start: number, end: number] | undefined;
 }
 
 /** One kind of anomaly, with the instance that its story is about. */
@@ -40,6 +44,9 @@ export interface Verdict {
   /** The main anomaly comes first. */
   readonly findings: readonly RecordedAnomaly[];
   readonly story: readonly RecordedStep[];
+  /** The lines of the report that tell what is undecided, and of failed sends and the longest outage. */
+  readonly undecided: readonly string[];
+  readonly disruption: readonly string[];
   readonly notes: readonly string[];
 }
 

@@ -25,7 +25,7 @@ export const Kind = {
   Flush: 12,
   /** `partition` and `offset`, for the group `peer`. */
   Commit: 13,
-  /** `partition` and `offset`, as answered by `peer`. */
+  /** `partition` and `offset`, as answered by `peer`, whose id is `value`. */
   EndOffset: 14,
   /** `name` is the application's step. */
   Transaction: 15,
@@ -39,6 +39,10 @@ export const Kind = {
   OwnIsr: 19,
   /** `value` is its place among the recording's milestones. */
   Milestone: 20,
+  /** A broker has refused the record `value`, or a client has misnumbered it. `name` says which. */
+  Mishap: 21,
+  /** `name` says whether the coordinator accepted or served `offset` of `partition`, for the group `peer`. */
+  OffsetAnswer: 22,
 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
 export const KIND_COUNT: number = Object.keys(Kind).length;

@@ -3,6 +3,8 @@
 import { blame } from "../../report/anomaly.ts";
 import { type StoryStep, tellStory } from "../../report/narrator/story.ts";
 import type { RunResult } from "../../report/result.ts";
+import { disruptionLines } from "../../report/text.ts";
+import { undecidedLines } from "../../report/undecided.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
@@ -10,22 +12,25 @@ import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { MS } from "../../sim/time.ts";
 import { sendIdOf } from "../../spec/detect/instances.ts";
 import type { Terms } from "../../spec/judge/terms.ts";
-import { judgeRun } from "../../spec/judgement.ts";
+import { type Judged, judgeRun } from "../../spec/judgement.ts";
 import type { Recorder } from "./recorder.ts";
-import type { RecordedAnomaly, RecordedStep, Verdict } from "./recording.ts";
+import type { RecordedAnomaly, RecordedStep, Recording, Verdict } from "./recording.ts";
+import { placeStory } from "./story-rows.ts";
 
 /** `given` are the terms of a run with real programs, which its scenario cannot give. */
 export function verdictOf(
   scenario: Scenario,
   result: Omit<RunResult, "scenario">,
-  { history, eventRows }: Recorder,
+  recorder: Recorder,
+  table: Pick<Recording, "rows" | "words">,
   given?: Terms,
 ): Verdict {
+  const { history } = recorder;
   const { digest, records, events, story, anomalies, notes } = result;
   const terms = anomalies.length === 0 ? undefined : (given ?? termsOfScenario(scenario));
   const groups = terms === undefined ? [] : judgeRun(history, terms).anomalies;
-  const placed = (steps: readonly StoryStep[]): RecordedStep[] =>
-    steps.map(({ timeMs, text, eventId }) => ({ timeMs, text, row: eventRows.at(eventId) }));
+  const placed = (steps: readonly StoryStep[], example?: Judged): RecordedStep[] =>
+    placeStory(steps, example, { recorder, table, terms });
   const findings = anomalies.map((anomaly, index): RecordedAnomaly => {
     const { example, instances = [] } = groups.find(({ kind }) => kind === anomaly.kind) ?? {};
     return {
@@ -38,10 +43,15 @@ export function verdictOf(
       sendIds: instances.flatMap(({ instance }) => sendIdOf(instance) ?? []),
       story: placed(
         index === 0 || example === undefined || terms === undefined ? story : tellStory(example, history, terms),
+        example,
       ),
     };
   });
-  return { digest, records, events, findings, story: placed(story), notes };
+  const [undecided, disruption] = [
+    undecidedLines(result.undecided),
+    disruptionLines(result).map((line) => line.trim()),
+  ];
+  return { digest, records, events, findings, story: placed(story), undecided, disruption, notes };
 }
 
 function termsOfScenario(scenario: Scenario): Terms | undefined {

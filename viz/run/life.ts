@@ -1,10 +1,9 @@
 // The life of one record, from its send to what became of it.
 
 import { bisectRight } from "d3";
-import { offsetRange } from "../../report/words/phrases.ts";
 import { Kind, NONE } from "../recording/rows.ts";
 import type { Run } from "./run.ts";
-import { entryText, recordIdOf, sentenceOf } from "./sentences.ts";
+import { entryText, recordIdOf, recordText, sentenceOf } from "./sentences.ts";
 import type { Series } from "./series.ts";
 
 export interface Stage {
@@ -95,9 +94,10 @@ function followCopy(run: Run, appendRow: number, stages: Stage[]): Copy {
   if (flushRow !== undefined) stages.push({ row: flushRow, name: "flushed", text: sentenceOf(run, flushRow) });
   if (removalRow !== NONE) {
     const kind = run.milestoneAt(removalRow)?.event.kind;
+    const lost = { partition: partition.name, logEndOffset: offset, previousEndOffset: offset + 1 };
     const text =
       kind === "logs-loaded"
-        ? `${node} comes back without ${offsetRange(offset, offset + 1)} of ${partition.name}`
+        ? recordText(run, { kind: "records-missing", ...lost }, node)
         : sentenceOf(run, removalRow);
     stages.push({ row: removalRow, name: kind === "truncate" ? "truncated" : "removed", text });
   }

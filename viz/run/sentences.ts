@@ -1,14 +1,19 @@
-// One sentence for any row, and a few words to put beside its pin.
+// One sentence for any row. What a story can tell of is in the narrator's words; the rest only a timeline shows.
 
+import type { ErrorName } from "../../model/protocol/errors.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
-import { counted, isrText, offsetRange } from "../../report/words/phrases.ts";
+import { type RecordNames, recordSentence } from "../../report/narrator/record-sentences.ts";
+import { counted, isrText } from "../../report/words/phrases.ts";
 import { MS, SECOND } from "../../sim/time.ts";
+import type {
+  EventOf,
+  ObservedEvent,
+  OffsetAnswerEvent,
+  RecordEvent,
+  TransactionEvent,
+} from "../../spec/history/events.ts";
 import { Kind, Marker, NONE } from "../recording/rows.ts";
 import type { Run } from "./run.ts";
-
-export function clock(timeUs: number): string {
-  return `${(timeUs / SECOND).toFixed(3)} s`;
-}
 
 export function duration(spanUs: number): string {
   return spanUs < SECOND ? `${Number((spanUs / MS).toPrecision(3))} ms` : `${Number((spanUs / SECOND).toFixed(1))} s`;
@@ -30,61 +35,72 @@ export function entryText(run: Run, value: number): string {
   return value === NONE ? "a coordinator's record" : `record #${recordIdOf(run, value)}`;
 }
 
-const TRANSACTION_STEPS: Readonly<Record<string, string>> = {
-  begin: "begins a transaction",
-  "offsets-sent": "adds its consumer's offsets to the transaction",
-  commit: "asks to commit the transaction",
-  abort: "asks to abort the transaction",
-  committed: "hears that its transaction is committed",
-  aborted: "hears that its transaction is aborted",
-};
+/** What a row was made from, as far as its sentence needs it. Undefined for a kind that no story tells of. */
+function eventAt(run: Run, row: number): ObservedEvent | undefined {
+  const [peer, partition, name] = [run.text("peer", row), run.text("partition", row), run.text("name", row)];
+  const [offset, sendId] = [run.cell("offset", row), run.cell("value", row)];
+  const error = (run.text("error", row) || "NONE") as ErrorName;
+  switch (run.cell("kind", row)) {
+    case Kind.Send: {
+      const sourceId = offset === NONE ? undefined : offset;
+      return { kind: "send", sendId, topic: name, probeOf: partition || undefined, sourceId };
+    }
+    case Kind.Result:
+      return { kind: "send-result", sendId, error, partition, offset };
+    case Kind.Retry:
+      return { kind: "record-retried", sendId, error, partition };
+    case Kind.Append:
+      return { kind: "entry-appended", code: sendId, partition, offset, leaderEpoch: run.cell("epoch", row) };
+    case Kind.Read:
+      return { kind: "read", sendId, partition, offset };
+    case Kind.Store:
+      return { kind: "store", sendId, partition, offset, consumer: peer };
+    case Kind.HighWatermark:
+      return { kind: "high-watermark", partition, offset };
+    case Kind.Commit:
+      return { kind: "offset-commit", group: peer, partition, offset } as EventOf<"offset-commit">;
+    case Kind.EndOffset:
+      return { kind: "end-offset", brokerId: sendId, partition, offset };
+    case Kind.Transaction:
+      return { kind: "transaction", step: name as TransactionEvent["step"] };
+    case Kind.Mishap:
+      return { kind: name as RecordEvent["kind"], sendId, error, partition };
+    case Kind.OffsetAnswer:
+      return { kind: name as OffsetAnswerEvent["kind"], group: peer, partition, offset };
+    default:
+      return undefined;
+  }
+}
+
+/** The narrator's sentence for an event that comes with a record. */
+export function recordText(run: Run, event: ObservedEvent, node: string): string {
+  const isHealthCheck = (value: number): boolean => run.cell("partition", run.sendRows[value] ?? NONE) !== NONE;
+  const names: RecordNames = {
+    nameOf: (value) => (isHealthCheck(value) ? "a health check" : entryText(run, value)),
+    recordIdOf: (sendId) => recordIdOf(run, sendId),
+  };
+  return recordSentence(event, node, names) ?? "";
+}
 
 export function sentenceOf(run: Run, row: number): string {
-  const [node, peer, partition, name, error] = (["node", "peer", "partition", "name", "error"] as const).map((column) =>
+  const [node, peer, partition, name] = (["node", "peer", "partition", "name"] as const).map((column) =>
     run.text(column, row),
-  ) as [string, string, string, string, string];
-  const offset = run.cell("offset", row);
-  const record = entryText(run, run.cell("value", row));
-  const place = `offset ${offset} of ${partition}`;
+  ) as [string, string, string, string];
+  const [offset, value] = [run.cell("offset", row), run.cell("value", row)];
+  const event = eventAt(run, row);
+  if (event !== undefined) return recordText(run, event, node);
   switch (run.cell("kind", row)) {
     case Kind.Request:
     case Kind.Response:
       return messageSentence(run, row);
     case Kind.Disconnect:
       return `${node} finds its connection to ${peer} closed`;
-    case Kind.Send:
-      if (partition !== "") return `${node} sends ${record} to see whether ${partition} takes writes again`;
-      if (offset === NONE) return `${node} sends ${record} to ${name}`;
-      return record === entryText(run, offset)
-        ? `${node} sends ${record} again, after its restart`
-        : `${node} processes ${entryText(run, offset)}, and sends ${record} to ${name}`;
-    case Kind.Result:
-      if (error !== "") return `${node} reports ${record} as failed, with ${error}`;
-      return offset < 0
-        ? `${node} reports ${record} as sent, with no offset from a broker`
-        : `${node} gets the acknowledgement of ${record}, at ${place}`;
-    case Kind.Retry:
-      return `${node} gets ${error} for ${record}, and will send it again`;
-    case Kind.Append:
-      return `${node} appends ${record} at ${place}, in epoch ${run.cell("epoch", row)}`;
     case Kind.Replicate:
-      return `${node} replicates ${record}, at ${place}`;
-    case Kind.Read:
-      return `${node} reads ${record} at ${place}`;
-    case Kind.Store:
-      return `${peer} stores ${record} of ${partition} in the database`;
+      return `${node} replicates ${entryText(run, value)}, at offset ${offset} of ${partition}`;
     case Kind.Compact:
-      return `the cleaner on ${node} removes ${record} from ${partition}`;
-    case Kind.HighWatermark:
-      return `the high watermark of ${partition} on ${node} moves to ${offset}`;
+      return `the cleaner on ${node} removes ${entryText(run, value)} from ${partition}`;
     case Kind.Flush:
       return `${node} has ${partition} flushed to disk below offset ${offset}`;
-    case Kind.Commit:
-      return `group ${peer} commits ${place}`;
-    case Kind.EndOffset:
-      return `${peer} tells ${node} that ${partition} ends at offset ${offset}`;
-    case Kind.Transaction:
-      return `${node} ${TRANSACTION_STEPS[name]}`;
     case Kind.TransactionState:
       return `${node} records the transaction of ${peer} as ${name}, in producer epoch ${run.cell("epoch", row)}`;
     case Kind.Chore:
@@ -93,7 +109,7 @@ export function sentenceOf(run: Run, row: number): string {
         ? `${node} starts a new segment of ${partition}`
         : `${node} writes its high watermarks to its checkpoint file`;
     case Kind.Told:
-      return `${node} is told that ${partition} has ${leaderText(run.cell("value", row))}${name === isrText([]) ? "" : ` and ISR ${name}`}`;
+      return `${node} is told that ${partition} has ${leaderText(value)}${name === isrText([]) ? "" : ` and ISR ${name}`}`;
     case Kind.OwnIsr:
       return `${node} takes the ISR of ${partition} to be ${name}`;
     default:
@@ -124,76 +140,4 @@ function messageSentence(run: Run, row: number): string {
   const content = [operation.join(" "), ...details].filter(Boolean).join(", ");
   const delay = spanUs > 50 * MS ? `, sent ${duration(spanUs)} ago` : "";
   return `${run.text("node", row)} gets ${what} from ${run.text("peer", row)}${content && ` (${content})`}${delay}`;
-}
-
-const FAULT_TAGS: Readonly<Record<string, string>> = {
-  stop: "shuts down",
-  kill: "crashes",
-  "power-loss": "loses power",
-  wipe: "loses its disk",
-  pause: "pauses",
-  partition: "cut off",
-  delay: "messages held",
-  disconnect: "disconnected",
-};
-
-const EVENT_TAGS: Readonly<Record<string, string>> = {
-  "session-expired": "session expires",
-  "controller-elected": "new controller",
-  "unclean-shutdown": "not eligible",
-  "control-refused": "refuses",
-  "isr-update-failed": "ISR change fails",
-  "member-removed": "member removed",
-  "poll-timeout": "polls too late",
-  "logs-loaded": "recovers its log",
-  "log-start": "retention",
-  "transaction-state": "aborts",
-  "become-leader": "leads",
-  "become-follower": "follows",
-  "rebalance-start": "rebalance",
-};
-
-export function tagOf(run: Run, row: number): string {
-  const value = run.cell("value", row);
-  const record = value < 0 ? "marker" : `#${recordIdOf(run, value)}`;
-  const offset = run.cell("offset", row);
-  const tags: Readonly<Record<number, string>> = {
-    [Kind.Send]: offset === NONE || recordIdOf(run, value) === offset ? `sends ${record}` : `processes #${offset}`,
-    [Kind.Result]: run.text("error", row) ? `${record} fails` : `${record} acknowledged`,
-    [Kind.Retry]: `retries ${record}`,
-    [Kind.Append]: `appends ${record}`,
-    [Kind.Replicate]: `copies ${record}`,
-    [Kind.Read]: `reads ${record}`,
-    [Kind.Store]: `stores ${record}`,
-    [Kind.HighWatermark]: `HW ${offset}`,
-    [Kind.Commit]: `commits ${offset}`,
-    [Kind.EndOffset]: `end offset ${offset}`,
-    [Kind.Transaction]: run.text("name", row).replace(/^(commit|abort|begin)$/, "$1s"),
-  };
-  const event = run.milestoneAt(row)?.event;
-  if (event === undefined) return tags[run.cell("kind", row)] ?? run.text("name", row);
-  switch (event.kind) {
-    case "fault-start":
-      return FAULT_TAGS[event.spec.do] ?? event.spec.do.replace("-", " ");
-    case "fault-end":
-      if (event.spec.do.startsWith("pause")) return "resumes";
-      return /^(stop|kill|wipe|power-loss)$/.test(event.spec.do) ? "restarts" : "heals";
-    case "truncate": {
-      const rule = event.rule === "high-watermark" ? " to its HW" : "";
-      return `truncates${rule}, drops ${offsetRange(event.offset, event.previousEndOffset)}`;
-    }
-    case "partition-state":
-      if (event.state.leader === event.previous?.leader) return `ISR ${isrText(event.state.isr)}`;
-      return event.state.leader < 0 ? "no leader" : "elected";
-    case "quorum-role":
-      return event.role;
-    case "position":
-      return `moves to ${event.offset}`;
-    case "group-stable":
-      return `generation ${event.generation}`;
-    case "phase":
-      return event.phase;
-    default:
-      return EVENT_TAGS[event.kind] ?? event.kind.replace("-", " ");
-  }
 }

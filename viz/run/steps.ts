@@ -25,6 +25,10 @@ export interface StepFilter {
 
 /** Milestones that only repeat the one before, or the housekeeping of a start. */
 const MINOR = new Set(["process-start", "process-down", "broker-started", "broker-unregistered", "assignment"]);
+/** These come by the hundred while a fault is in force, so only a story stops at one. */
+const SYMPTOMS = new Set(["request-timeout", "slow-write", "transaction-error"]);
+/** What these show, a message or the row before them shows too. */
+const ECHOES: readonly number[] = [Kind.Told, Kind.OwnIsr, Kind.Mishap, Kind.OffsetAnswer];
 
 /** Ascending. Each grain has the stops of those before it. */
 export function stepsOf(run: Run, filter: StepFilter, pins: readonly Pin[], life: Life | undefined): Int32Array {
@@ -35,7 +39,8 @@ export function stepsOf(run: Run, filter: StepFilter, pins: readonly Pin[], life
   const isHidden = words.map((word) => hiddenNodes.includes(word));
   const { kind, node, peer, partition: partitions } = run.rows;
   const stopAt = (row: number): void => {
-    if (!isHidden[node[row] as number] && !isHidden[peer[row] as number]) isStop[row] = 1;
+    const isSymptom = SYMPTOMS.has(run.milestoneAt(row)?.event.kind ?? "");
+    if (!isSymptom && !isHidden[node[row] as number] && !isHidden[peer[row] as number]) isStop[row] = 1;
   };
   for (const { row } of pins) isStop[row] = 1;
   if (grain !== "story" || pins.length === 0) {
@@ -48,7 +53,7 @@ export function stepsOf(run: Run, filter: StepFilter, pins: readonly Pin[], life
   }
   if (grain === "record" || grain === "message") {
     for (let row = 0; row < run.count; row++) {
-      const isEvent = (kind[row] as number) > Kind.Response && kind[row] !== Kind.Told && kind[row] !== Kind.OwnIsr;
+      const isEvent = (kind[row] as number) > Kind.Response && !ECHOES.includes(kind[row] as number);
       if (isEvent && (partitions[row] === NONE || partitions[row] === own)) stopAt(row);
     }
   }

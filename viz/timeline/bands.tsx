@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
+import { clock } from "../../report/words/phrases.ts";
 import { floorIndex } from "../../sim/collections.ts";
 import type { Band, Look } from "../lanes/lane.ts";
-import { clock } from "../run/sentences.ts";
 import { Cross, hueClass, type TimeScale } from "./marks.tsx";
 import { textWidth } from "./measure.ts";
 

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
+import { clock } from "../../report/words/phrases.ts";
 import { NONE } from "../recording/rows.ts";
 import type { Difference } from "../run/difference.ts";
 import type { Run } from "../run/run.ts";
-import { clock, sentenceOf } from "../run/sentences.ts";
+import { sentenceOf } from "../run/sentences.ts";
 import { around, atTime, type Change, type View } from "./view.ts";
 
 export function viewOfDifference(view: View, runs: readonly Run[], { timeUs, rows }: Difference): View {

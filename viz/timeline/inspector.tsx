@@ -2,10 +2,11 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { clock } from "../../report/words/phrases.ts";
 import { causesOf, faultsInForce } from "../run/causes.ts";
 import type { Life } from "../run/life.ts";
 import type { Run } from "../run/run.ts";
-import { clock, duration, sentenceOf } from "../run/sentences.ts";
+import { duration, sentenceOf } from "../run/sentences.ts";
 import type { Pin } from "../run/story.ts";
 import type { Tab } from "./view.ts";
 
@@ -39,9 +40,7 @@ export function Inspector(props: Props): JSX.Element {
       </div>
       {tab === "story" && (
         <>
-          {pins.length === 0 && (
-            <p class="quiet">No fault or anomaly to tell of. Step through the run, or click a record.</p>
-          )}
+          {pins.length === 0 && <p class="quiet">This run has no story. Step through the run, or click a record.</p>}
           <ol class="moments story">
             {pins.map((pin, index) => (
               <Moment {...props} at={pin.row} badge={index + 1} isAlarming={pin.isVerdict}>
@@ -109,7 +108,7 @@ function RecordLife(props: Props): JSX.Element {
       {life === undefined && <p class="quiet">Click a cell in a log, or give a record's number.</p>}
       <ol class="moments life">
         {life?.stages.slice(0, MAX_STAGES).map(({ row, name, text }) => (
-          <Moment {...props} at={row} label={name} isAlarming={/truncated|lost|failed/.test(name)}>
+          <Moment {...props} at={row} label={name} isAlarming={["truncated", "lost", "failed"].includes(name)}>
             {text}
           </Moment>
         ))}

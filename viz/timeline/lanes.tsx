@@ -3,10 +3,10 @@
 import { scaleLinear } from "d3";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { clock } from "../../report/words/phrases.ts";
 import type { Lane } from "../lanes/lane.ts";
 import { Kind } from "../recording/rows.ts";
 import type { Run } from "../run/run.ts";
-import { clock } from "../run/sentences.ts";
 import type { Pin } from "../run/story.ts";
 import { Arrows, arrow, HISTOGRAM_HEIGHT, isCloseUp, type LanePlace } from "./arrows.tsx";
 import { Bands } from "./bands.tsx";

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
+import { clock } from "../../report/words/phrases.ts";
 import { Marker, NONE } from "../recording/rows.ts";
 import type { Life } from "../run/life.ts";
 import type { Replica } from "../run/replica.ts";
 import type { Run } from "../run/run.ts";
-import { clock, entryText, recordIdOf } from "../run/sentences.ts";
+import { entryText, recordIdOf } from "../run/sentences.ts";
 import { hueClass } from "./marks.tsx";
 
 export const CELL_HEIGHT = 32;

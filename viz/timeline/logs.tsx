@@ -3,13 +3,12 @@
 import { bisectLeft } from "d3";
 import type { JSX } from "preact";
 import { brokerHost } from "../../model/protocol/names.ts";
-import { offsetRange } from "../../report/words/phrases.ts";
+import { clock, offsetRange } from "../../report/words/phrases.ts";
 import { NONE } from "../recording/rows.ts";
 import type { Life } from "../run/life.ts";
 import type { Partition } from "../run/partition.ts";
 import type { Replica } from "../run/replica.ts";
 import { naturally, type Run } from "../run/run.ts";
-import { clock } from "../run/sentences.ts";
 import { CELL_HEIGHT, LogCell } from "./log-cell.tsx";
 import { columnsAround, differAt, divergence, GAP } from "./log-columns.ts";
 import { Picture } from "./marks.tsx";

@@ -7,12 +7,6 @@ import { spread, textWidth } from "./measure.ts";
 const SIZE = 20;
 /** How far a pin may be pushed from its time to make room for words. */
 const MAX_DRIFT = 72;
-const TAG_PRIORITIES = [
-  /^(truncates|back without)/,
-  /^elected without/,
-  /^(?!session|heals|restarts|resumes|ISR change)/,
-  /^/,
-];
 
 interface Placed {
   readonly pin: Pin;
@@ -78,13 +72,10 @@ function fitted(pins: readonly Placed[], right: number): Placed[] {
     sum(placed, widthOf) > right
       ? Number.POSITIVE_INFINITY
       : Math.max(...placed.map(({ center, at }) => Math.abs(center - at)));
-  const priority = ({ pin }: Placed): number =>
-    pin.isVerdict ? -1 : TAG_PRIORITIES.findIndex((words) => words.test(pin.tag));
   let best = inLine(pins, right);
   const allowance = Math.min(right, Math.max(Math.min(MAX_DRIFT, right / 9), worstDrift(best)));
-  for (const { pin } of sort(pins, priority)) {
-    const wordings = [pin.tag, pin.tag.replace(/, drops.*/, ""), pin.tag.replace(/^(truncates|elected).*/, "$1")];
-    const layouts = wordings.map((tag) =>
+  for (const { pin } of sort(pins, (each) => each.pin.tag.priority)) {
+    const layouts = pin.tag.words.map((tag) =>
       inLine(
         best.map((each) => (each.pin === pin ? { ...each, tag } : each)),
         right,

@@ -2,13 +2,13 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { clock } from "../../report/words/phrases.ts";
 import { groupLanes } from "../lanes/group-lanes.ts";
 import { nodeLanes, withCopies } from "../lanes/node-lanes.ts";
 import { transactionLanes } from "../lanes/transaction-lanes.ts";
 import { type Life, lifeOf } from "../run/life.ts";
 import { chartsOf } from "../run/metrics.ts";
 import type { Run } from "../run/run.ts";
-import { clock } from "../run/sentences.ts";
 import { type Pin, pinAt, withMissingRecord } from "../run/story.ts";
 import { BeliefTable } from "./belief-table.tsx";
 import { Chart } from "./chart.tsx";

@@ -38,9 +38,17 @@ export function Summary({ run, name, anomaly, onAnomaly }: Props): JSX.Element {
             <strong>{finding.summary}.</strong> {finding.blame}
           </>
         )}
-        {verdict?.findings.length === 0 && <strong class="chip good">no anomaly</strong>}
+        {verdict?.findings.length === 0 &&
+          (verdict.undecided.length === 0 ? (
+            <strong class="chip good">no anomaly</strong>
+          ) : (
+            <strong class="chip">undecided</strong>
+          ))}
         {failure && <strong>Cut short: {failure}.</strong>}
       </p>
+      {[...(verdict?.undecided ?? []), ...(verdict?.disruption ?? [])].map((line) => (
+        <p data-line>{line}</p>
+      ))}
       <p class="quiet" data-line>
         Kafka {release}, seed {seed}.{" "}
         {verdict && (

@@ -2,9 +2,9 @@
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
+import { clock } from "../../report/words/phrases.ts";
 import { CONTROLLER_LANE, nodesOf } from "../lanes/node-lanes.ts";
 import type { Run } from "../run/run.ts";
-import { clock } from "../run/sentences.ts";
 import { GRAINS, type Grain } from "../run/steps.ts";
 import { TRAFFIC, TRAFFIC_KINDS } from "../run/traffic.ts";
 import { Choice, named } from "./fields.tsx";
