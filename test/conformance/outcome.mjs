@@ -2,7 +2,7 @@
 
 import { MS } from "../../dist/sim/time.js";
 import { History } from "../../dist/spec/history/history.js";
-import { check } from "../../dist/spec/judgement.js";
+import { judgeRun } from "../../dist/spec/judgement.js";
 
 /** The error that an event shows a client to have met, if any. */
 export function errorIn(event) {
@@ -16,14 +16,14 @@ export function outcomeOfEntries(entries, terms) {
 }
 
 export function outcomeOf(history, terms, errors) {
-  const { anomalies } = check(history, terms);
+  const { anomalies } = judgeRun(history, terms);
   const exits = history.milestones.filter(({ event, node }) => event.kind === "exit" && terms.producers.has(node));
   const hasCrashed = exits.some(({ event }) => event.reason !== "stopped");
   return {
-    anomalies: anomalies.map(({ kind, example }) => `${kind} (${example.excuse ?? "promised"})`).join(", "),
+    anomalies: anomalies.map(({ kind, example }) => `${kind} (${example.excuse ?? example.doubt ?? "promised"})`).join(", "),
     ...leadershipOf(history),
     errors: [...errors, ...(hasCrashed ? ["exited"] : [])].sort(),
-    lostRecords: anomalies.find(({ kind }) => kind === "lost-write")?.violations.length ?? 0,
+    lostRecords: anomalies.find(({ kind }) => kind === "lost-write")?.instances.length ?? 0,
   };
 }
 

@@ -1,5 +1,5 @@
 // Turns what an application reports, and what its Kafka clients log, into the history's events.
-import { topicPartition } from "../../../dist/model/protocol/names.js";
+import { topicOf, topicPartition } from "../../../dist/model/protocol/names.js";
 
 const orUndefined = (word) => (word === "null" ? undefined : word);
 const FORMER_ERROR_NAMES = { NOT_LEADER_FOR_PARTITION: "NOT_LEADER_OR_FOLLOWER" };
@@ -8,6 +8,8 @@ const presentName = (error) => FORMER_ERROR_NAMES[error] ?? error;
 /** One process of an application. `sendIds` is the whole run's, by the name that a record carries. */
 export class ClientMonitor {
   #outOfRange = new Set();
+  /** The topic of each send whose callback has yet to run. */
+  #pending = new Map();
   /** 0.10.2 logs a reset in two lines. */
   #resetting = new Set();
 
@@ -20,13 +22,14 @@ export class ClientMonitor {
     send: (name, topic, checked, source) => {
       const sendId = this.sendIds.size;
       this.sendIds.set(name, sendId);
+      this.#pending.set(sendId, topic);
       const probeOf = orUndefined(checked) && topicPartition(topic, checked);
       this.emit({ kind: "send", sendId, topic, probeOf, sourceId: this.sendIds.get(source) });
     },
     "send-result": (name, error, partition, offset) => {
       const sendId = this.sendIds.get(name);
       // A transactional producer can both run the callback and throw.
-      if (this.history.send(sendId).result !== undefined) return;
+      if (!this.#pending.delete(sendId)) return;
       const result = { error: presentName(error), partition: orUndefined(partition), offset: Number(offset) };
       this.emit({ kind: "send-result", sendId, ...result });
     },
@@ -48,7 +51,7 @@ export class ClientMonitor {
   #lines = [
     [
       /on topic-partition (\S+), retrying .* Error: (\w+)/,
-      (partition, error) => this.emit({ kind: "retry", partition, error: presentName(error), records: [] }),
+      (partition, error) => this.#retry(partition, presentName(error)),
     ],
     [/is out of range for partition ([\w.-]+)/, (partition) => this.#outOfRange.add(partition)],
     [
@@ -73,6 +76,14 @@ export class ClientMonitor {
       const match = pattern.exec(text);
       if (match !== null) read(...match.slice(1));
     }
+  }
+
+  /** The log names no records, so the batch is taken to be the pending sends to that topic, less those seen in another partition. */
+  #retry(partition, error) {
+    const mayBeInIt = ([sendId, topic]) =>
+      topic === topicOf(partition) && (this.history.send(sendId).log?.name ?? partition) === partition;
+    const records = [...this.#pending].filter(mayBeInIt).map(([sendId]) => ({ sendId }));
+    this.emit({ kind: "retry", partition, error, records });
   }
 
   #reset(partition, offset) {
