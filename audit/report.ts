@@ -1,8 +1,9 @@
 // An audit in words, for the terminal and the page alike.
 
 import { CAUSE_TEXT, DOUBT_TEXT } from "../report/causes.ts";
-import { type Undecided, undecidedLines } from "../report/undecided.ts";
+import { undecidedLines } from "../report/undecided.ts";
 import { clock, columns, counted, figure, indented, joinSections, listed, section } from "../report/words/phrases.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import { signatureKey } from "../search/run-summary.ts";
 import { groupBy } from "../sim/collections.ts";
 import { MS } from "../sim/time.ts";

@@ -2,7 +2,7 @@
 
 import type { Scope } from "../model/config/kafka-keys.ts";
 import type { StoryStep } from "../report/narrator/story.ts";
-import type { Undecided } from "../report/undecided.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { Excuse } from "../spec/judge/guarantees.ts";

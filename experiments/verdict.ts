@@ -2,8 +2,9 @@
 
 import type { Release } from "../model/config/releases.ts";
 import { type RunResult, runScenario } from "../report/result.ts";
-import { type Undecided, undecidedText } from "../report/undecided.ts";
+import { undecidedText } from "../report/undecided.ts";
 import { figure } from "../report/words/phrases.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { type Claim, scenarioOfRun } from "./claim.ts";

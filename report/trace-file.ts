@@ -90,7 +90,13 @@ function fromOlderJudge(result: SavedResult, version: string): SavedResult {
       knownFlaws: [],
       unattributedCount: 0,
     })),
-    undecided: [{ what: "whether this verdict stands", why }],
+    undecided: [
+      { what: "whether this verdict stands", why },
+      ...result.unfiredFaults.map(({ index, reason }) => ({
+        what: `fault ${index + 1}`,
+        why: `it never fired, because ${reason}`,
+      })),
+    ],
     failedSends: [],
   };
 }

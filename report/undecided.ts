@@ -78,7 +78,10 @@ function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {
     )
       served.add(sender.name);
   }
-  const meant = plan.producers.filter(({ recordCount }) => recordCount > 0);
+  const meant = [
+    ...plan.producers.filter(({ recordCount }) => recordCount > 0),
+    ...plan.externalClients.filter(({ name }) => tried.has(name)),
+  ];
   return [...groupBy(meant, ({ application }) => application)].flatMap(([application, own]) => {
     if (own.some(({ name }) => served.has(name))) return [];
     const why = own.some(({ name }) => tried.has(name))

@@ -3,7 +3,7 @@
 // Results are taken in strictly in the order of their batches, and each batch is planned as a fixed earlier one is
 // taken in. So the same runs are made, and the same things found, however many workers there are and whichever is first.
 
-import type { Undecided } from "../report/undecided.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import { getOrCreate } from "../sim/collections.ts";
 import { Digest } from "../sim/digest.ts";
 import { Random } from "../sim/random.ts";

@@ -1,7 +1,8 @@
 // One run, as a search needs it: what went wrong and what was reached, with no story.
 
-import { type Undecided, undecidedIn } from "../report/undecided.ts";
+import { undecidedIn } from "../report/undecided.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
+import type { Undecided } from "../scenarios/plan/review.ts";
 import { SimulationError, simulate } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { MS } from "../sim/time.ts";

@@ -1,8 +1,9 @@
 // An audit from start to end: read the files, try the hazards, find the fix, and shrink the findings.
 // This folder alone waits for other threads, so lint lets it be async. It has no timers and no Node modules.
 
-import { type Undecided, undecidedText } from "../../report/undecided.ts";
+import { undecidedText } from "../../report/undecided.ts";
 import { tidied } from "../../scenarios/parse.ts";
+import type { Undecided } from "../../scenarios/plan/review.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
 import type { Duration } from "../../scenarios/schema/scenario.ts";
 import { seedSchema, validated } from "../../scenarios/schema/schema.ts";

@@ -1,6 +1,6 @@
 // Drives a campaign: keeps the runners busy with its jobs, until it is done, its time is up, or it is interrupted.
 
-import type { Undecided } from "../../report/undecided.ts";
+import type { Undecided } from "../../scenarios/plan/review.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
 import type { Duration, Scenario } from "../../scenarios/schema/scenario.ts";
@@ -83,12 +83,17 @@ export async function search(options: SearchOptions = {}): Promise<SearchResult>
 }
 
 function spaceOf({ scenario, budget = {}, ...options }: SearchOptions): Space {
-  const { release, switches, settings } = canonicalOverrides(options);
+  const { release, switches, settings, commit, sink } = canonicalOverrides(options);
   if (scenario !== undefined)
-    return spaceAround(withOverrides(canonicalScenario(scenario), { release, switches, settings }), budget);
-  if (settings !== undefined)
+    return spaceAround(
+      withOverrides(canonicalScenario(scenario), { release, switches, settings, commit, sink }),
+      budget,
+    );
+  const [flag] =
+    Object.entries({ "--set": settings, "--commit": commit, "--sink": sink }).find(([, value]) => value) ?? [];
+  if (flag !== undefined)
     throw new ScenarioError([
-      { path: ["--set"], message: "needs a scenario, since without one the settings are generated" },
+      { path: [flag], message: "needs a scenario, since without one the settings are generated" },
     ]);
   return generatedSpace({ ...budget, release, switches });
 }

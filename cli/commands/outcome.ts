@@ -1,5 +1,6 @@
 import { SimulationError } from "../../report/result.ts";
-import { type Undecided, undecidedText } from "../../report/undecided.ts";
+import { undecidedText } from "../../report/undecided.ts";
+import type { Undecided } from "../../scenarios/plan/review.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 
 /** What a command has to say, in both its forms. */

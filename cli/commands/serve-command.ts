@@ -1,6 +1,6 @@
 import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
 import { printable } from "../../report/text.ts";
-import { undecidedText } from "../../report/undecided.ts";
+import { undecidedLines } from "../../report/undecided.ts";
 import { figure } from "../../report/words/phrases.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { Listeners } from "../serve/listeners.ts";
@@ -77,7 +77,7 @@ export async function serveCommand(
       ? [`The scenario's clients do not run. A real one stands for ${clients.join(" or ")} by having that client.id.`]
       : []),
     ...plan.notes.filter(isAboutOwnSettings),
-    ...plan.undecided.map((each) => `Undecided: ${undecidedText(each)}.`),
+    ...undecidedLines(plan.undecided),
   ];
   const heading = [
     `Kafka ${plan.release}, simulated. Bootstrap from ${addressText()}`,

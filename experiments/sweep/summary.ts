@@ -1,8 +1,9 @@
 // A sweep's results, and their summary over seeds.
 
 import type { MetricName, Metrics } from "../../report/metrics/metrics.ts";
-import { type Undecided, undecidedLines } from "../../report/undecided.ts";
+import { undecidedLines } from "../../report/undecided.ts";
 import { figure } from "../../report/words/phrases.ts";
+import type { Undecided } from "../../scenarios/plan/review.ts";
 import { ANOMALY_KINDS, type AnomalyKind } from "../../spec/detect/instances.ts";
 
 export interface Sample {

@@ -115,9 +115,13 @@ export class Traffic {
     return { ...request, partitions };
   }
 
+  /** Sending a record again does not undo a broker's acknowledgement of it. */
   private notePlaces(partition: TopicPartition, { records }: RecordBatch, baseOffset: number): void {
-    for (const [index, { sendId }] of records.entries())
-      this.locations.set(sendId, { partition, offset: baseOffset === NO_OFFSET ? NO_OFFSET : baseOffset + index });
+    for (const [index, { sendId }] of records.entries()) {
+      if (baseOffset !== NO_OFFSET) this.locations.set(sendId, { partition, offset: baseOffset + index });
+      else if ((this.locations.get(sendId)?.offset ?? NO_OFFSET) === NO_OFFSET)
+        this.locations.set(sendId, { partition, offset: NO_OFFSET });
+    }
   }
 
   private noteJoin(group: string, topics: readonly string[]): void {

@@ -47,7 +47,8 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   if (missing !== undefined) return missing;
   // A pool's queue on disk is worked through again after a restart, with no move.
   if (move === undefined && !interruption.some(({ event, id }) => event.kind === "process-down" && id > read.id))
-    return broken();
+    // A real client that goes back for a record by itself, as kafkajs does when a handler throws, makes no move either.
+    return own.isExternal && read.node === reread.node ? allowed("guest-code", first.act, reread) : broken();
 
   const evidence = [first.act, ...interruption, move];
   if (own.commits === "never") return allowed("no-commits", ...evidence);

@@ -105,12 +105,18 @@ function judgeUnserved(stall: Stall, needs: Needs, obstacles: readonly Obstacle[
   );
   if (!isHealthy || !(needs.reader?.isExternal || needs.producers.some(({ isExternal }) => isExternal)))
     return broken(...faults.slice(-MAX_OBSTACLES_SHOWN).flatMap(({ evidence }) => evidence));
-  // The service was handed a record, and never got past it.
-  const { reads, highestCommittedOffset = -1 } = partition.readers.get(client) ?? {};
-  const read = reads?.last;
-  return read !== undefined && highestCommittedOffset <= read.event.offset
-    ? allowed("guest-code", read)
-    : undecided("real-code", read);
+  // The service was handed a record, and never got past it. That holds up the member's other partitions too.
+  const read = partition.readers.get(client)?.reads.last;
+  const [latest] = run.history
+    .partitionsOf(...(needs.reader?.topics ?? []))
+    .flatMap(({ readers }) => {
+      const { reads, highestCommittedOffset = -1 } = readers.get(client) ?? {};
+      const last = reads?.last;
+      return last?.node === read?.node && last !== undefined && highestCommittedOffset <= last.event.offset ? last : [];
+    })
+    .filter((each) => each.id >= (read?.id ?? 0) && each.timeUs <= timeUs)
+    .sort((left, right) => right.id - left.id);
+  return latest === undefined ? undecided("real-code", read) : allowed("guest-code", latest);
 }
 
 interface Gap {

@@ -12,8 +12,11 @@ import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.t
 import { judgeTransaction } from "./transactions.ts";
 
 export function judgeLostWrite({ send, partition, timeUs }: LostWrite, run: Run): Ruling {
-  const acks = run.terms.producers.get(send.sender.name)?.acks;
+  const { acks, isExternal } = run.terms.producers.get(send.sender.name) ?? {};
   const entry = send.appendAt(send.offset) ?? send.appends.at(-1);
+  // kafkajs can report success for a record that no broker acknowledged. It sends nothing more to a broker that has answered a part of the call.
+  if (isExternal && acks !== 0 && send.offset < 0)
+    return allowed("guest-code", send.first("record-refused"), send.callback);
   if (entry === undefined) {
     const mishap = acks === 0 ? mishapOnTheWay(send, partition, run) : undefined;
     return mishap === undefined ? (misnumbering(send) ?? broken()) : allowed("acks-0", mishap, send.callback);

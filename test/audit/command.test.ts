@@ -10,6 +10,7 @@ const FILES = {
   broker: SOUND_BROKER,
   laptop: "zookeeper.connect=zk\noffsets.topic.replication.factor=1\n",
   unclean: "default.replication.factor=3\nunclean.leader.election.enable=true\n",
+  lone: "process.roles=broker,controller\nnode.id=1\n",
   safe: "acks=all\n",
   fast: "client.id=shop\nacks=1\nssl.key.password=hunter2\n",
   reader: "group.id=hunter2-secret\nkey.deserializer=Plain\n",
@@ -72,6 +73,16 @@ test("one broker needs more brokers, and the result is the same on any number of
   expect(two).toEqual(one);
   expect([one.status, one.brokers, one.fixDetails.brokers]).toEqual([0, 1, 3]);
   expect(fixOf(one)).toContain("broker default.replication.factor=3");
+});
+
+test("a group that one broker cannot serve is no broken promise, and its fix is the offsets topic's", async () => {
+  const result = await audit(1, "lone", "safe", "reader", "--brokers", "1");
+  const stuck = result.findings.filter(({ kind }) => kind === "no-progress");
+  expect([result.status, stuck.length]).toEqual([1, 8]);
+  for (const finding of stuck)
+    expect(finding).toMatchObject({ promised: false, excuse: "too-few-brokers", isFixed: true });
+  expect(fixOf(result)).toEqual(["broker offsets.topic.replication.factor=1"]);
+  expect(result.fixDetails).toMatchObject({ brokers: 1, isFirstStep: true });
 });
 
 test("an unclean election shows only under a partition", async () => {

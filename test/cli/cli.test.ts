@@ -62,7 +62,7 @@ describe("run", () => {
     const { status, stdout } = highwater("run", file("lossy.yaml", LOSSY));
     expect(status).toBe(1);
     expect(stdout).toMatch(
-      /Verdict: lost-write.*What happened:.*acknowledges.*truncates.*What prevents.*--set acks=all.*Replay/s,
+      /Verdict: lost-write.*What happened:.*gets the acknowledgement.*truncates.*What prevents.*--set acks=all.*Replay/s,
     );
     expect(highwater("run", "lossy.yaml", "--set", "acks=all", "--json").stdout).not.toContain("lost-write");
   });

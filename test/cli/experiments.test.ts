@@ -27,6 +27,17 @@ describe("sweep", () => {
     expect(stdout).toMatch(/\n1 .* lost-write \(\d+\) in 3 of 3 seeds.*\nall (?!.*lost-write)/);
   });
 
+  test("a combination that tests nothing is undecided in its row, and the status is 3", async () => {
+    writeFileSync(join(cwd, "calm.yaml"), SCENARIO.split("faults:")[0]);
+    const flags = ["calm.yaml", "--vary", "producers.shop.valueBytes=10,2000000", "--seeds", "2", ...ONE_THREAD];
+    const { status, stderr } = await highwater("sweep", ...flags);
+    expect(status).toBe(3);
+    expect(stderr).toMatch(/\n10 .* none\n2000000 .* undecided in 2 of 2 seeds\n\nUndecided: the writes of shop/);
+    const { error, points } = await json("sweep", ...flags, "--csv", "calm.csv");
+    expect([error.kind, points.map(({ runs }) => runs[0].undecided.length)]).toEqual(["undecided", [0, 1]]);
+    expect(readFileSync(join(cwd, "calm.csv"), "utf8")).toMatch(/\n10,1,.*,\n.*\n2000000,1,.*the writes of shop/);
+  });
+
   test("each run is the one that `run` makes, on any number of workers", async () => {
     const flags = ["s.yaml", "--vary", "producers.shop.rate=5,20", "--vary", "acks=1,all", "--seeds", "2"];
     const [one, two] = await Promise.all(["1", "2"].map((workers) => json("sweep", ...flags, "--workers", workers)));
@@ -52,7 +63,9 @@ describe("sweep", () => {
       ...ONE_THREAD,
     );
     const [header, ...rows] = stdout.trim().split("\n");
-    expect(header).toMatch(/^acks,enable.idempotence,title,seed,records-acked-rate,lost-write,.*,digest,error$/);
+    expect(header).toMatch(
+      /^acks,enable.idempotence,title,seed,records-acked-rate,lost-write,.*,digest,error,undecided$/,
+    );
     expect(rows.map((row) => row.split(",").slice(0, 4).join())).toEqual([
       "1,false,'=1+1,1",
       "1,false,'=1+1,2",

@@ -16,11 +16,14 @@ export function outcomeOfEntries(entries, terms) {
 }
 
 export function outcomeOf(history, terms, errors) {
-  const { anomalies } = judgeRun(history, terms);
+  // A real coordinator's answers are not observed, so only the simulator could show a lost commit.
+  const anomalies = judgeRun(history, terms).anomalies.filter(({ kind }) => kind !== "lost-commit");
   const exits = history.milestones.filter(({ event, node }) => event.kind === "exit" && terms.producers.has(node));
   const hasCrashed = exits.some(({ event }) => event.reason !== "stopped");
   return {
-    anomalies: anomalies.map(({ kind, example }) => `${kind} (${example.excuse ?? example.doubt ?? "promised"})`).join(", "),
+    anomalies: anomalies
+      .map(({ kind, example }) => `${kind} (${example.excuse ?? example.doubt ?? "promised"})`)
+      .join(", "),
     ...leadershipOf(history),
     errors: [...errors, ...(hasCrashed ? ["exited"] : [])].sort(),
     lostRecords: anomalies.find(({ kind }) => kind === "lost-write")?.instances.length ?? 0,

@@ -134,6 +134,16 @@ test("a verdict follows the runs: it changes with a switch, and is withheld if t
   expect(tryClaim({ ...pool, runs }, { release: "4.1" }).holds).toBeNull();
 });
 
+test("a claim is undecided if a run is, though every condition is met", () => {
+  const claim = findClaim(CLAIMS, "acks-one-can-lose");
+  const never = { when: "unclean-election", do: "kill", target: "broker-4" };
+  const scenario = { ...claim.scenario, faults: [...claim.scenario.faults, never] };
+  const { holds, conditions, undecided } = tryClaim({ ...claim, scenario }, { release: "2.8" });
+  expect([holds, conditions.every((each) => each.isMet)]).toEqual([null, true]);
+  expect(undecided[0].why).toContain("it never fired");
+  expect(tryClaim({ ...claim, scenario, conclusive: claim.holds }, { release: "2.8" }).holds).toBe(true);
+});
+
 test("a run of an experiment is an ordinary scenario, with the same outcome", () => {
   const { runs } = tryClaim(findClaim(CLAIMS, "acks-one-can-lose"), { release: "2.8" });
   const lost = runs.map(

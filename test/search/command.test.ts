@@ -21,6 +21,27 @@ const SAFE = write("safe.yaml", shop("{ enable.idempotence: true }"));
 const GENTLE = ["--without", "wipe,power-loss", "--max-faulty-brokers", "1", ...ONE_THREAD];
 
 describe("with a scenario", () => {
+  test("a set-up that tests nothing with no fault is undecided, and not clean", async () => {
+    const idle = write("idle.yaml", shop("{}").replace("rate: 2", "rate: 2, valueBytes: 2000000"));
+    const { status, stderr } = await highwater("search", idle, "--runs", "3", ...GENTLE);
+    expect([status, stderr]).toEqual([3, expect.stringContaining("Undecided: the writes of shop: with no fault")]);
+    expect(stderr).not.toContain("Found no");
+    expect(await json("search", idle, "--runs", "3", ...GENTLE)).toMatchObject({
+      undecidedRuns: 3,
+      undecided: [{ what: "the writes of shop" }],
+      error: { kind: "undecided" },
+    });
+  });
+
+  test("a finding whose ruling is in doubt says so, and is no broken promise", async () => {
+    const hasty = write("hasty.yaml", shop("{ enable.idempotence: true }", "settle: 1s"));
+    const flags = [hasty, "--runs", "20", "--faults", "partition", "--targets", "brokers", ...ONE_THREAD];
+    const { findings } = await json("search", ...flags);
+    const { file, promised } = findings.find(({ doubt }) => doubt === "short-settle");
+    expect(promised).toBe(false);
+    expect(readFileSync(join(cwd, file), "utf8")).toContain("Whether Kafka allows this is undecided");
+  });
+
   test("it saves each finding as a file that replays it, and finds the same with any number of workers", async () => {
     const [one, three] = await Promise.all(
       ["1", "3"].map((workers) => json("search", LOSSY, "--runs", "60", ...GENTLE, "--workers", workers)),
@@ -37,6 +58,7 @@ describe("with a scenario", () => {
     expect(replay).toMatchObject({ status: 1, storyOf: "lost-write", unfiredFaults: [] });
     expect(text).toContain(`recorded: { version: ${VERSION}, digest: `);
     expect(text).toContain(replay.digest);
+    expect(text).not.toContain("optional");
     expect(text.split("\n").length).toBeLessThan(20);
   });
 

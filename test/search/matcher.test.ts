@@ -21,6 +21,20 @@ test("it can be held to some kinds, or to broken promises", () => {
   expect(() => expect(lossy).toHaveNoAnomaly({ kinds: ["lost-writes"] })).toThrow('did you mean "lost-write"');
 });
 
+test("an undecided run fails either way, with the reason, unless it is a generated one", () => {
+  const calm = { release: "4.1", duration: "2s", topics: { t: {} }, producers: { p: { topic: "t" } } };
+  const never = { do: "kill", target: "broker-1", when: "unclean-election" };
+  const missed = { ...calm, faults: [never] };
+  expect(() => expect(missed).toHaveNoAnomaly({ kinds: ["lost-write"] })).toThrow(/undecided.*it never fired/s);
+  expect(() => expect(missed).not.toHaveNoAnomaly()).toThrow("the run is undecided");
+
+  const silenced = { ...calm, faults: [{ at: "0", do: "kill", target: "p", optional: true }] };
+  expect(runScenario(silenced).undecided).not.toEqual([]);
+  expect(silenced).toHaveNoAnomaly();
+  const unmodelled = { ...calm, config: { "max.connections": 1 }, faults: [{ ...never, optional: true }] };
+  expect(() => expect(unmodelled).toHaveNoAnomaly()).toThrow(/undecided.*max\.connections/s);
+});
+
 test("a failure tells the story, and its command replays the run", () => {
   let message;
   try {

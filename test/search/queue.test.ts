@@ -83,7 +83,7 @@ test("a worker of another version is refused, and its job waits for one that fit
   const { url } = await startRedis(context);
   for (const name of ["dist", "package.json"]) cpSync(join(ROOT, name), join(cwd, "other", name), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(cwd, "other/node_modules"));
-  const versionFile = join(cwd, "other/dist/scenarios/version.js");
+  const versionFile = join(cwd, "other/dist/report/version.js");
   writeFileSync(versionFile, readFileSync(versionFile, "utf8").replace(VERSION, "9.9.9"));
   const search = launch(...documented("search", url), "--runs", "20", "--json");
   const refusal = await start(process.execPath, ["other/dist/cli/main.js", "worker", "--queue", url, "--workers", "1"])

@@ -32,6 +32,26 @@ test("it opens at the anomaly, with its story in the list and on the lanes", asy
   expect(await page.locator(".lanes .copy .cross").count()).toBe(3);
 });
 
+test("an undecided run is not called clean, and its summary has the report's lines", async ({ open }) => {
+  writeFileSync(
+    join(folder, "open.yaml"),
+    `release: "4.1"
+duration: 20s
+topics: { orders: { replicas: 1 } }
+producers: { shop: { topic: orders, config: { delivery.timeout.ms: 3000, request.timeout.ms: 2000 } } }
+faults:
+  - { at: 2s, do: kill, target: leader(orders-0), for: 8s }
+  - { when: unclean-election, do: kill, target: shop }`,
+  );
+  const page = await open(report("open.html", "open.yaml").url);
+  const lines = highwater("run", "open.yaml").stderr.match(/(Undecided|Failed sends|Longest outage): .*/g);
+  expect(new Set(lines.map((line) => line.split(":")[0])).size).toBe(3);
+  await textOf(page, ".verdict").toBe("undecided");
+  await textOf(page, ".summary p").toContain(lines.join("\n"));
+  expect(await page.locator(".chip.good").count()).toBe(0);
+  await expectAccessible(page);
+});
+
 test("the keys step through a truncation, and the logs and beliefs follow", async ({ open }) => {
   const page = await open(url);
   await toStep(page, "broker-2 is elected");
