@@ -1,4 +1,4 @@
-// The flaws by which a consumer never gets some records.
+// The flaws by which a consumer never gets some records, or gets them again.
 
 import { indexOf, topicOf } from "../../model/protocol/names.ts";
 import type { AnomalyInstance } from "../detect/instances.ts";
@@ -39,5 +39,23 @@ export function missedDivergence(instance: AnomalyInstance, _ruling: Ruling, { h
         ? check.timeUs <= timeUs
         : check.id > read.id && event.leaderEpoch < readEpoch && readEpoch <= event.positionEpoch;
     return event.offset > offset && isAboutRead;
+  });
+}
+
+/** Between the two readings, the second copy of an earlier commit took the offset back over the record, though no member had gone back. */
+export function loweredByLateCommit(instance: AnomalyInstance, _ruling: Ruling, { terms }: Run): boolean {
+  if (instance.kind !== "duplicate-processing") return false;
+  const { reader, again, reads } = instance;
+  const { commits, moves } = reader;
+  const offset = reads.findLast(({ id }) => id < again.act.id)?.event.offset ?? -1;
+  if (terms.readers.get(reader.name)?.commits !== "before") return false;
+  return commits.some(({ id, event }, index) => {
+    const higher = commits[index - 1];
+    if (higher === undefined || id > again.act.id || event.offset > offset || higher.event.offset <= offset)
+      return false;
+    return (
+      commits.some((first) => first.id < higher.id && first.event.offset === event.offset) &&
+      !moves.some((move) => move.id > higher.id && move.id < id && move.event.offset <= event.offset)
+    );
   });
 }

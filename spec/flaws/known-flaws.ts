@@ -3,7 +3,7 @@
 
 import type { AnomalyInstance } from "../detect/instances.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
-import { missedDivergence, skippedByStaticLeader } from "./consumers.ts";
+import { loweredByLateCommit, missedDivergence, skippedByStaticLeader } from "./consumers.ts";
 import { hiddenByCompaction, restartedInSameEpoch } from "./divergence.ts";
 import {
   committedWithoutOldReplica,
@@ -102,6 +102,11 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a consumer that checks its position ignores that the answer is about an older epoch",
     rules: [missedDivergence],
+  },
+  "late-commit-moves-offset-back": {
+    category: "found-by-highwater",
+    mechanism: "a commit that the consumer had given up on arrives after later ones, and takes the offset back",
+    rules: [loweredByLateCommit],
   },
 } as const satisfies Record<string, KnownFlaw>;
 
