@@ -41,7 +41,7 @@ topics: { orders: { replicas: 1 } }
 producers: { shop: { topic: orders, config: { delivery.timeout.ms: 3000, request.timeout.ms: 2000 } } }
 faults:
   - { at: 2s, do: kill, target: leader(orders-0), for: 8s }
-  - { when: unclean-election, do: kill, target: shop }`,
+  - { when: txn-commit, do: kill, target: shop }`,
   );
   const page = await open(report("open.html", "open.yaml").url);
   const lines = highwater("run", "open.yaml").stderr.match(/(Undecided|Failed sends|Longest outage): .*/g);
@@ -93,7 +93,7 @@ test("it plays, pauses and scrubs", async ({ open }) => {
 
 test("it zooms from a summary down to single requests, pans, and filters", async ({ open }) => {
   const page = await open(url);
-  await toStep(page, "acknowledges");
+  await toStep(page, "acknowledgement");
   expect(await page.locator(".lanes .histogram").count()).toBeGreaterThan(0);
   const lane = await page.locator("[data-lane=broker-2]").boundingBox();
   const before = await spanOf(page);
@@ -111,7 +111,7 @@ test("it zooms from a summary down to single requests, pans, and filters", async
   expect(moved[0] - from).toBeGreaterThan((to - from) / 5);
   expect(moved[1] - moved[0]).toBeCloseTo(to - from, 1);
 
-  await toStep(page, "acknowledges");
+  await toStep(page, "acknowledgement");
   for (let press = 0; press < 7; press++) await page.keyboard.press("+");
   await textOf(page, ".arrows title").toMatch(/Produce request.*Fetch/s);
   expect(await page.locator(".lanes .histogram").count()).toBe(0);
@@ -125,7 +125,9 @@ test("it zooms from a summary down to single requests, pans, and filters", async
 test("on a phone, two fingers zoom and one scrolls the page", async ({ open }) => {
   const page = await open(url, PHONE);
   const session = await page.context().newCDPSession(page);
-  const { y } = await page.locator("[data-lane=broker-1]").boundingBox();
+  const lane = page.locator("[data-lane=broker-1]");
+  await lane.evaluate((element) => element.scrollIntoView({ block: "center" }));
+  const [{ y }, scrolled] = [await lane.boundingBox(), await page.evaluate("scrollY")];
   const swipe = async (pointsAt) => {
     for (let step = 0; step <= 8; step++)
       await session.send("Input.dispatchTouchEvent", {
@@ -138,7 +140,7 @@ test("on a phone, two fingers zoom and one scrolls the page", async ({ open }) =
   await swipe((step) => [-1, 1].map((side) => ({ x: 220 + side * (20 + 8 * step), y })));
   await expect.poll(async () => (await spanOf(page)).reduce((start, end) => end - start)).toBeLessThan((to - from) / 4);
   await swipe((step) => [{ x: 220, y: y - 25 * step }]);
-  await expect.poll(() => page.evaluate("scrollY")).toBeGreaterThan(50);
+  await expect.poll(() => page.evaluate("scrollY")).toBeGreaterThan(scrolled + 50);
 });
 
 test("a click on a record shows its life, and one on an event its causes", async ({ open }) => {

@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { formatReport, parseTrace } from "../../cli/core.ts";
+import { activityTracks } from "../../viz/lanes/activity.ts";
 import { recordTrace } from "../../viz/recording/record.ts";
 import { Run } from "../../viz/run/run.ts";
 import { sentenceOf } from "../../viz/run/sentences.ts";
@@ -42,6 +43,12 @@ faults: [{ at: 2s, do: slow-disk, target: broker-1, by: 3s, for: 10s }]`);
     expect(rowsOf(kind).length).toBeGreaterThan(0);
     expect(rowsOf(kind).filter(({ row }) => steps.includes(row))).toEqual([]);
   }
+});
+
+test("a lane counts the records that the report does, and no health check", () => {
+  const { run, result } = record("{ release: 2.8, duration: 5s, topics: { t: {} }, producers: { p: { topic: t } } }");
+  const [{ bands }] = activityTracks(run, run.partition("t-0")).get("p");
+  expect(bands.map(({ labels }) => labels[0])).toEqual([`${result.records.acked} records acknowledged`]);
 });
 
 test("a trace that 0.2.0 saved opens whole, and says whose verdict it has", () => {

@@ -49,6 +49,7 @@ interface Streak {
 function streaks(run: Run, rows: readonly number[], outcomeAt: (row: number) => Outcome): [string, Band[]][] {
   const byNode = new Map<string, Streak[]>();
   for (const row of rows) {
+    if (run.isHealthCheck(run.cell("value", row))) continue;
     const own = getOrCreate(byNode, run.text("node", row), (): Streak[] => []);
     const [last, outcome, timeUs] = [own.at(-1), outcomeAt(row), run.timeOf(row)];
     if (last?.outcome[1] !== outcome[1] || timeUs - last.endUs > MAX_GAP_US) {

@@ -93,6 +93,10 @@ export class Run {
     return last;
   }
 
+  isHealthCheck(sendId: number): boolean {
+    return this.cell("partition", this.sendRows[sendId] ?? NONE) !== NONE;
+  }
+
   milestoneAt(row: number): Milestone | undefined {
     return this.rows.kind[row] === Kind.Milestone ? this.recording.milestones[this.cell("value", row)] : undefined;
   }

@@ -74,9 +74,8 @@ function eventAt(run: Run, row: number): ObservedEvent | undefined {
 
 /** The narrator's sentence for an event that comes with a record. */
 export function recordText(run: Run, event: ObservedEvent, node: string): string {
-  const isHealthCheck = (value: number): boolean => run.cell("partition", run.sendRows[value] ?? NONE) !== NONE;
   const names: RecordNames = {
-    nameOf: (value) => (isHealthCheck(value) ? "a health check" : entryText(run, value)),
+    nameOf: (value) => (run.isHealthCheck(value) ? "a health check" : entryText(run, value)),
     recordIdOf: (sendId) => recordIdOf(run, sendId),
   };
   return recordSentence(event, node, names) ?? "";
