@@ -2,6 +2,7 @@
 
 import { groupBy } from "../sim/collections.ts";
 import { MS, SECOND } from "../sim/time.ts";
+import type { Stall } from "../spec/detect/instances.ts";
 import type { Stalls } from "../spec/detect/outage.ts";
 import type { Observation } from "../spec/history/events.ts";
 import type { Send } from "../spec/history/send.ts";
@@ -31,6 +32,8 @@ export interface LongestOutage extends Explained {
   readonly partition: string;
   readonly startMs: number;
   readonly durationMs: number;
+  /** False for a `no-progress`, which is taken to outlast every other. Its duration is up to the end of the run. */
+  readonly hasEnded: boolean;
 }
 
 export interface Disruption {
@@ -59,13 +62,31 @@ export function disruptionOf(judge: Judge, { longest }: Stalls): Disruption {
   const [stall] = Object.values(longest)
     .filter(({ startUs, timeUs }) => timeUs - startUs >= NOTABLE_STALL_US)
     .sort((left, right) => right.timeUs - right.startUs - (left.timeUs - left.startUs));
-  const longestOutage = stall && {
-    activity: stall.activity === "writes" ? stall.activity : ("reads" as const),
-    client: String(stall.client),
-    partition: stall.partition.name,
-    startMs: stall.startUs / MS,
-    durationMs: (stall.timeUs - stall.startUs) / MS,
-    ...explained(judge.explainStall(stall)),
-  };
+  const [endless] = judge
+    .instancesOf("no-progress")
+    .filter(({ activity, client }) => activity !== "commits" && client !== undefined)
+    .sort((left, right) => stoppedUs(left) - stoppedUs(right));
+  const describe = (
+    { activity, client, partition, timeUs }: Stall,
+    startUs: number,
+    ruling: Ruling,
+  ): LongestOutage => ({
+    activity: activity === "writes" ? activity : "reads",
+    client: String(client),
+    partition: partition.name,
+    startMs: startUs / MS,
+    durationMs: (timeUs - startUs) / MS,
+    hasEnded: endless === undefined,
+    ...explained(ruling),
+  });
+  const longestOutage =
+    endless === undefined
+      ? stall && describe(stall, stall.startUs, judge.explainStall(stall))
+      : describe(endless, stoppedUs(endless), judge.rulingOn(endless));
   return { failedSends, longestOutage, evidence: all };
+}
+
+/** When a client that was never served again began to wait. */
+function stoppedUs({ servedUs, sends, startUs }: Stall): number {
+  return Math.max(servedUs, sends[0]?.sentUs ?? startUs);
 }

@@ -111,11 +111,9 @@ export function disruptionLines({
       `  Failed sends: ${number(count)} with ${error}, ${count > 1 ? "the first " : ""}${because(cause)}.`,
   );
   if (longestOutage === undefined) return lines;
-  const { activity, client, partition, durationMs, cause } = longestOutage;
-  return [
-    ...lines,
-    `  Longest outage: ${activity} by ${client} on ${partition} stopped for ${seconds(durationMs * MS)}, ${because(cause)}.`,
-  ];
+  const { activity, client, partition, startMs, durationMs, hasEnded, cause } = longestOutage;
+  const length = hasEnded ? `for ${seconds(durationMs * MS)}` : `at ${seconds(startMs * MS)} and never resumed`;
+  return [...lines, `  Longest outage: ${activity} by ${client} on ${partition} stopped ${length}, ${because(cause)}.`];
 }
 
 function prevention({ kind, seeds, found, isComplete }: Remedies): string[] {

@@ -31,7 +31,7 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
   const peers = spec.from === undefined ? "everything else" : listed(others);
   const between = sameItems(targets, others)
     ? `among ${who}`
-    : `between ${who}${targets.length > 1 ? " on one side," : ""} and ${peers}`;
+    : `between ${who}${targets.length > 1 || (spec.from !== undefined && others.length > 1) ? " on one side," : ""} and ${peers}`;
   const route = {
     both: between,
     outbound: `from ${who} to ${peers}`,

@@ -35,7 +35,11 @@ export function tellStory({ instance, evidence }: Subject, history: History, ter
   const { observations = [], opening, conclusion } = instance === undefined ? {} : proofOf(instance, history);
   const summaries = [opening, conclusion].flatMap((each) => each ?? []);
   const byId = new Map([...evidence, ...observations].flatMap((each) => (each ? [[each.id, each] as const] : [])));
+  const isToldAsCrash = ({ event, timeUs }: Observation): boolean =>
+    event.kind === "process-down" &&
+    evidence.some((each) => each.event.kind === "fault-start" && each.timeUs === timeUs);
   const essential = [...byId.values()]
+    .filter((each) => !isToldAsCrash(each))
     .slice(0, MAX_STORY_STEPS - summaries.length)
     .map((each) => statementOf(each, history));
   const told = [...essential, ...summaries];

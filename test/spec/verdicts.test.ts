@@ -92,6 +92,11 @@ describe("the verdict's own lines", () => {
     expect(anomalyOf(result, "outage").summary).toContain(`${result.longestOutage.durationMs / 1000} s`);
   });
 
+  test("give an outage that never ends no length, and no cause that has ended", () => {
+    const report = formatReport(runScenario(loadScenario("reassignment-ends-on-dead-broker")));
+    expect(report).toMatch(/Longest outage: writes .* and never resumed, for no cause that was seen/);
+  });
+
   test("count no health check", () => {
     const { records, delivery, metrics, on } = observe(
       cluster("2.8", { producer: { records: 50 }, consumers: { c: { topic: "t", sink: "plain" } } }),
