@@ -10,8 +10,11 @@ import { CAUSE_TEXT } from "../report/causes.ts";
 import { METRIC_NAMES } from "../report/metrics/metrics.ts";
 import { DEFAULT_CAPACITY } from "../scenarios/plan/capacity-plan.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
+import { categoryText } from "../scenarios/schema/category.ts";
 import { TRIGGER_NAMES } from "../scenarios/schema/triggers.ts";
+import { KNOWN_FLAWS } from "../spec/flaws/known-flaws.ts";
 import { CONSUMER_ACTIONS, NETWORK_FAULTS, OPERATOR_ACTIONS, PROCESS_FAULTS } from "../spec/history/faults.ts";
+import { GUARANTEES } from "../spec/judge/guarantees.ts";
 import { SOUND_BROKER } from "./audit/support.ts";
 import { ONE_THREAD, ROOT, workspace } from "./support/command.ts";
 import { COMMANDS, examples, read } from "./support/docs.ts";
@@ -74,7 +77,7 @@ test.each(examples("js"))("a program in %s runs", (_, code) => {
   ).toContain("sent");
 });
 
-test("every fault, event, metric, parameter and excuse is documented", () => {
+test("every fault, event, metric, parameter and anomaly is documented", () => {
   const missingFrom = (page, words) => words.filter((word) => !read(page).includes(`\`${word}\``));
   expect(
     missingFrom("docs/scenario-files.md", [
@@ -87,7 +90,47 @@ test("every fault, event, metric, parameter and excuse is documented", () => {
     ]),
   ).toEqual([]);
   expect(missingFrom("docs/capacity.md", [...METRIC_NAMES, ...Object.keys(DEFAULT_CAPACITY)])).toEqual([]);
-  expect(missingFrom("docs/anomalies.md", Object.keys(CAUSE_TEXT))).toEqual([]);
+  expect(missingFrom("docs/anomalies.md", Object.keys(GUARANTEES))).toEqual([]);
+});
+
+test("the page of guarantees is the judge's own tables", async () => {
+  const code = (word) => `\`${word}\``;
+  const guarantees = Object.entries(GUARANTEES).map(([kind, { promise, config, faults, source }]) => [
+    code(kind),
+    promise,
+    config,
+    faults,
+    source,
+  ]);
+  const excuses = Object.entries(CAUSE_TEXT).map(([excuse, text]) => [
+    code(excuse),
+    text.replace(/__\w+/g, code),
+    Object.keys(GUARANTEES)
+      .filter((kind) => GUARANTEES[kind].excuses.includes(excuse))
+      .join(", "),
+  ]);
+  const flaws = Object.entries(KNOWN_FLAWS).map(([id, { category, mechanism }]) => [
+    `[${id}](../scenarios/catalogue/${id}.yaml)`,
+    categoryText(category),
+    mechanism,
+  ]);
+  await expect(`# Guarantees
+
+This page is generated from \`spec/\`. [Anomalies](anomalies.md#promised-or-not) says how it is applied.
+
+${table(["Rules out", "Kafka promises that", "With this config", "Under these faults", "Where Kafka says so"], guarantees)}
+
+## Excuses
+
+${table(["Excuse", "It is the price of", "May excuse"], excuses)}
+
+## Known flaws
+
+A broken promise is matched to one of these by its own partition, time and events. Most bugs that Kafka has fixed are not here: \`run\` names
+their [switch](switches.md) by trying it.
+
+${table(["Entry", "What it is", "What goes wrong"], flaws)}
+`).toMatchFileSnapshot("../docs/guarantees.md");
 });
 
 test("the page of switches and keys is the model's own tables", async () => {

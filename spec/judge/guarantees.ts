@@ -1,5 +1,5 @@
 // What Kafka promises. Each row rules out one anomaly, given some config and short of some faults. An instance that
-// breaks neither condition is a broken promise. docs/anomalies.md is generated from this table.
+// breaks neither condition is a broken promise. docs/guarantees.md is generated from this table.
 
 import type { AnomalyKind } from "../detect/instances.ts";
 
