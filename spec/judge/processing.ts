@@ -178,6 +178,10 @@ export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
   const deletion = partition.predecessor?.deletion;
   if (deletion !== undefined && (reader.reads.length === 0 || reader.reads.at(0).event.offset > offset))
     return allowed("topic-deleted", deletion, partition.creation, jump);
+  // So was an offset that the sink had stored, below which it takes nothing.
+  const stored =
+    own.destination === "with-offsets" ? partition.predecessor?.readers.get(reader.name)?.stores.last : undefined;
+  if (stored !== undefined && stored.event.offset >= offset) return allowed("topic-deleted", stored, deletion, read);
   if (!own.isExternal) return broken(commit, jump);
   return wasRead ? allowed("guest-code", read, commit) : undecided("real-code", commit, jump);
 }

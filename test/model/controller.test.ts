@@ -152,7 +152,7 @@ describe("topics", () => {
     const late = { topics: {}, faults: [{ at: "5s", do: "create-topic", topic: "t", replicas: 3 }] };
     const automatic = observe(cluster("2.8", late));
     expect(automatic.on("assignment")[0].replicas[0]).toHaveLength(1);
-    expect(automatic.notes.join()).toContain("TOPIC_ALREADY_EXISTS");
+    expect(automatic.undecided[0].why).toContain("TOPIC_ALREADY_EXISTS");
     const manual = observe(cluster("2.8", { ...late, config: { "auto.create.topics.enable": false } }));
     expect(manual.on("assignment")[0].replicas[0]).toHaveLength(3);
     expect(manual.results[0].at).toBeGreaterThan(5);

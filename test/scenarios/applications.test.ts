@@ -183,14 +183,24 @@ describe("a pipeline that its own settings keep stuck is not blamed on Kafka, ev
     const output = { topic: "u", config: { "transactional.id": "w", "transaction.timeout.ms": 5000 } };
     const run = backlog({ processingTime: "3s", output }, fault);
     expect(run.anomalies).toMatchObject([{ kind: "no-progress", excuses: ["transaction-timeout"], promised: false }]);
-    expect(run.delivery.processing).toMatchObject({ missing: 0, unreached: 100 });
+    expect(run.delivery.processing).toBeUndefined();
   });
 
-  test("two applications share an instance id", () => {
-    const twin = { topic: "t", commit: "sync", processingTime: "5s", config: { ...member, "group.instance.id": "i" } };
-    expect(backlog({}, fault, { consumers: { a: twin, b: twin }, settle: "20m" }).anomalies).toMatchObject([
-      { kind: "no-progress", excuses: ["shared-id"] },
-    ]);
+  test("two applications share an instance id, but it is their slow polls that keep them stuck", () => {
+    const twins = (config) => {
+      const twin = {
+        topic: "t",
+        commit: "sync",
+        processingTime: "5s",
+        config: { ...member, "group.instance.id": "i", ...config },
+      };
+      return backlog({}, fault, { consumers: { a: twin, b: twin }, settle: "20m" });
+    };
+    expect(twins({}).anomalies).toMatchObject([{ kind: "no-progress", excuses: ["max-poll-interval"] }]);
+    expect(twins({ "max.poll.interval.ms": 3_000_000 })).toMatchObject({
+      anomalies: [],
+      longestOutage: { cause: "shared-id" },
+    });
   });
 });
 
@@ -220,5 +230,5 @@ test("the delivery says when aborted records were read, and claims nothing when 
       }),
     );
   expect(formatReport(aborting(2))).toContain("processing, exactly once (20 read from aborted transactions)");
-  expect(formatReport(aborting(1))).toContain("so little was tested");
+  expect(formatReport(aborting(1))).toContain("No record was to be kept, so that is all that was examined");
 });

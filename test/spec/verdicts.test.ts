@@ -62,6 +62,13 @@ describe("nothing is called safe unexamined", () => {
     }
   });
 
+  test("a sink that keeps the deleted topic's offset skips the start of the new one", () => {
+    const scenario = load("topic-recreated-under-group");
+    expect(rulings(runScenario(scenario, { sink: "with-offsets" }))).toEqual([
+      { kind: "skipped-record", promised: false, excuses: ["topic-deleted"] },
+    ]);
+  });
+
   test.each(["0.11.0", "2.8", "3.9", "4.1"])("one broker cannot hold the default offsets topic on %s", (release) => {
     const { controllers, ...rest } = load("one-broker-default-offsets-topic");
     const scenario = { ...rest, release, ...(Number.parseFloat(release) > 3 && { controllers }) };
