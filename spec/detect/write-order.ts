@@ -1,17 +1,24 @@
 // duplicate-write: one record is visible twice, or was until retention or compaction removed a copy.
 // reordered-write: one producer process's sends are out of order in a partition, going by each one's first copy.
 
+import { groupBy } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import type { Send, Sender } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import type { DuplicateWrite, Placed, ReorderedWrite } from "./instances.ts";
 import type { Workload } from "./workload.ts";
 
+/** A topic that is created again shares no log with the one that was deleted, so a record may be in each once. */
 export function duplicateAndReorderedWrites(
   history: History,
   _workload: Workload,
   { logs }: Fates,
 ): (DuplicateWrite | ReorderedWrite)[] {
+  const lives = groupBy([...logs], ([{ deletion }]) => deletion);
+  return [...lives.values()].flatMap((own) => foundIn(new Map(own), history));
+}
+
+function foundIn(logs: Fates["logs"], history: History): (DuplicateWrite | ReorderedWrite)[] {
   const found: (DuplicateWrite | ReorderedWrite)[] = [];
   const firstOffsets = new Int32Array(history.sends.count).fill(-1);
   /** For each record, the first of its sends to be found. */

@@ -50,7 +50,7 @@ export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
   const lastGap = gapsIn(since, startUs, timeUs).find(({ untilUs }) => untilUs === timeUs);
   const allowanceUs = Math.min(run.terms.recoveryUs, lastGap?.followsObstacle ? timeUs : (timeUs - startUs) / 2);
   const cause = (lastGap?.lengthUs ?? 0) <= allowanceUs ? mainObstacle(since, stall, run) : undefined;
-  const ruling = cause ?? judgeUnserved(stall, needs, obstacles, run);
+  const ruling = behindHanging(stall, needs, run) ?? cause ?? judgeUnserved(stall, needs, obstacles, run);
   return withEvidence(
     isBroken(ruling) && run.terms.isSettleShort ? undecided("short-settle") : ruling,
     symptomOf(stall),
@@ -82,12 +82,17 @@ function symptomOf({ activity, sends }: Stall): Observation | undefined {
   return troubled?.first("record-retried") ?? troubled?.callback;
 }
 
+function behindHanging({ partition }: Stall, { reader }: Needs, run: Run): Ruling | undefined {
+  const hanging = run.instancesOf("hanging-transaction").find((each) => each.partition === partition);
+  return hanging !== undefined && reader?.readsCommitted ? run.following(hanging) : undefined;
+}
+
 /** No obstacle accounts for it. It may still come of a transaction that hangs, of committed data that was lost, or of a real service's own code. */
 function judgeUnserved(stall: Stall, needs: Needs, obstacles: readonly Obstacle[], run: Run): Ruling {
   const { partition, servedUs, timeUs, sends, client = "" } = stall;
   const { recoveryUs } = run.terms;
-  const hanging = run.instancesOf("hanging-transaction").find((each) => each.partition === partition);
-  if (hanging !== undefined && needs.reader?.readsCommitted) return run.following(hanging);
+  const hanging = behindHanging(stall, needs, run);
+  if (hanging !== undefined) return hanging;
 
   const waitingUs = Math.max(servedUs, sends[0]?.sentUs ?? 0);
   const isInTime = ({ drop }: Ruling): boolean =>

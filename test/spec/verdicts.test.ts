@@ -126,6 +126,13 @@ describe("the cause that is named is the one that the events show", () => {
     expect(rulings(run("quorum-lost"))).toEqual([{ kind: "outage", promised: false, excuses: ["quorum-lost"] }]);
   });
 
+  test("a transaction that hangs, which is no wait that a reader must put up with", () => {
+    expect(rulings(run("reader-behind-hanging-transaction"))).toEqual([
+      { kind: "hanging-transaction", promised: true, excuses: [] },
+      { kind: "no-progress", promised: true, excuses: [] },
+    ]);
+  });
+
   test("a slow disk", () => {
     const result = run("slow-disk");
     expect(anomalyOf(result, "outage").excuses).toEqual(["slow-disk"]);
