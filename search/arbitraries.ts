@@ -14,6 +14,7 @@ import { type FaultBudget, type FaultLimits, limitsOf } from "./budget.ts";
 import { setUps } from "./cluster-arbitraries.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
 import { faultContextOf } from "./fault-context.ts";
+import { requireDecided } from "./optional-faults.ts";
 import { sometimesLingering, withGeneratedFaults } from "./schedule-arbitraries.ts";
 import { shrinkSteps } from "./shrinker.ts";
 import { simplerScenarios } from "./simplify.ts";
@@ -51,12 +52,14 @@ export function anyScenario(options: AnyScenarioOptions = {}): Arbitrary<Scenari
   return arbitraryOf(generatedSpace(options));
 }
 
-/** The scenario's cluster and clients, with generated faults in place of its own. */
+/** The scenario's cluster and clients, with generated faults in place of its own. Throws ScenarioError if they test nothing. */
 export function withFaults(
   scenario: Scenario,
   { plugins, ...budget }: FaultBudget & { readonly plugins?: Plugins } = {},
 ): Arbitrary<Scenario> {
-  return arbitraryOf(spaceAround(scenario, budget, plugins), plugins);
+  const space = spaceAround(scenario, budget, plugins);
+  requireDecided(space.scenario, plugins);
+  return arbitraryOf(space, plugins);
 }
 
 /** Throws ScenarioError for options that are not valid. */
@@ -67,7 +70,11 @@ export function generatedSpace({ release, switches, ...budget }: AnyScenarioOpti
   return { ...space, limits: limitsOf(budget, false) };
 }
 
-export function spaceAround(given: Scenario, budget: FaultBudget, plugins?: Plugins): Space {
+export function spaceAround(
+  given: Scenario,
+  budget: FaultBudget,
+  plugins?: Plugins,
+): Extract<Space, { scenario: Scenario }> {
   const { faults = [], ...rest } = canonicalScenario(given);
   // Its clients may use a topic that one of its faults created.
   const created = faults.flatMap(({ do: kind, topic = "", partitions, replicas, config }) =>

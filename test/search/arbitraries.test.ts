@@ -72,9 +72,10 @@ describe("what is generated or shrunk can be judged", () => {
   });
 
   test("a user's group keeps the three brokers that its offsets need, and its settings", () => {
+    const producers = { p: { topic: "t" } };
     const consumers = { c: { topic: "t", start: "20s", config: { "group.id": "g" } } };
     const brokersLeft = (brokers) => {
-      const [scenario] = sample(withFaults({ release: "4.1", brokers, topics: { t: {} }, consumers }), 1);
+      const [scenario] = sample(withFaults({ release: "4.1", brokers, topics: { t: {} }, producers, consumers }), 1);
       const steps = [scenario, ...withSimpler({ ...scenario, faults: [] }, true)];
       expect(steps.flatMap(hindrances)).toEqual([]);
       expect(steps.filter(({ config }) => config !== undefined)).toEqual([]);

@@ -3,12 +3,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadScenario } from "../../cli/library.ts";
-import "../../cli/vitest.ts";
+import { loadScenario, runScenario } from "../../cli/library.ts";
 import { ROOT } from "../support/command.ts";
 
 const FOLDER = join(ROOT, "test/fixtures/found");
 
 test.each(readdirSync(FOLDER).map((name) => loadScenario(join(FOLDER, name))))("$title", (scenario) => {
-  expect(scenario).toHaveNoAnomaly({ promisedOnly: true });
+  const { anomalies } = runScenario(scenario);
+  expect(anomalies.filter(({ promised, undecidedCount }) => promised || undecidedCount > 0)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadScenario, runScenario } from "../../cli/library.ts";
+import { loadScenario, runScenario, withFaults } from "../../cli/library.ts";
 import "../../cli/vitest.ts";
 import { MAIN, ROOT, workspace } from "../support/command.ts";
 
@@ -31,6 +31,9 @@ test("an undecided run fails either way, with the reason, unless it is a generat
   const silenced = { ...calm, faults: [{ at: "0", do: "kill", target: "p", optional: true }] };
   expect(runScenario(silenced).undecided).not.toEqual([]);
   expect(silenced).toHaveNoAnomaly();
+  expect(() => expect({ ...calm, faults: [never, ...silenced.faults] }).toHaveNoAnomaly()).toThrow("it never fired");
+  const tooLarge = { ...calm, producers: { p: { topic: "t", valueBytes: 2_000_000 } } };
+  expect(() => withFaults(tooLarge)).toThrow(/with no fault at all.*the writes of p/);
   const unmodelled = { ...calm, config: { "max.connections": 1 }, faults: [{ ...never, optional: true }] };
   expect(() => expect(unmodelled).toHaveNoAnomaly()).toThrow(/undecided.*max\.connections/s);
 });
