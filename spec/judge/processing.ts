@@ -5,7 +5,7 @@ import { type AnomalyInstance, type DuplicateProcessing, type SkippedRecord, sen
 import { firstFaultOn } from "../detect/skipped-record.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf } from "../history/partition-history.ts";
-import { type ReaderHistory, readerName } from "../history/reader-history.ts";
+import { type Handling, type ReaderHistory, readerName } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
@@ -62,13 +62,34 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
     if (ruling?.drop !== undefined) return withEvidence(ruling, move);
   }
   // A zombie's late commit can also send a partition's rightful owner back over its own work.
-  const lowering = reader.commits.find(
-    ({ id, event }, index) =>
-      id > first.act.id && id < reread.id && event.offset < (reader.commits[index - 1]?.event.offset ?? 0),
-  );
+  const lowering =
+    reader.commits.find(
+      ({ id, event }, index) =>
+        id > first.act.id && id < reread.id && event.offset < (reader.commits[index - 1]?.event.offset ?? 0),
+    ) ?? overridingCommit(instance, reread);
   const isZombiesWork = first.act.node !== again.act.node || lowering !== undefined;
   if (own.sendsGroupIdOnly && isZombiesWork) return allowed("group-id-only", ...evidence, lowering);
   return own.isExternal ? undecided("real-code", ...evidence) : broken(...evidence);
+}
+
+/** Of two transactions that are open at once, the later commit wins, and the other's offset never takes effect. */
+function overridingCommit(
+  { partition, reader, first }: DuplicateProcessing,
+  reread: Handling,
+): Observation | undefined {
+  const commits = reader.answeredCommits.filter(({ answer }) => answer.id > first.act.id && answer.id < reread.id);
+  const own = commits.find(({ offset }) => offset > reread.event.offset)?.answer;
+  if (own === undefined) return undefined;
+  const other = commits.find(
+    ({ answer, offset }) =>
+      answer.id > own.id && offset <= reread.event.offset && answer.event.producerId !== own.event.producerId,
+  );
+  if (other === undefined) return undefined;
+  const { answer, offset } = other;
+  return {
+    ...answer,
+    event: { kind: "offset-accepted", group: answer.event.group, partition: partition.name, offset },
+  };
 }
 
 /** Why a partition changed hands: a fault on a member that had it, and what that led to. */
