@@ -57,7 +57,8 @@ export function fatesOf(history: History): Fates {
   }
   const goneUs = ({ id, appends }: Send): number | undefined => {
     const timesUs = [removedUs.get(id), ...appends.map((entry) => dropOf(entry)?.timeUs)].flatMap((each) => each ?? []);
-    return timesUs.length === 0 ? undefined : Math.max(...timesUs);
+    // A deposed leader can append it after the takeover that dooms it.
+    return timesUs.length === 0 ? undefined : Math.max(...timesUs, appends.at(-1)?.timeUs ?? 0);
   };
   return { bySend, logs, goneUs };
 }
