@@ -79,8 +79,7 @@ export const KNOWN_FLAWS = {
   },
   "restarted-leader-knows-one-batch": {
     category: "found-by-highwater",
-    mechanism:
-      "a leader that has reloaded its producer state refuses the retry of a batch that it has, which is then sent as new",
+    mechanism: "a leader that has reloaded its producer state refuses the retry of a batch that it has",
     rules: [forgottenByRestart],
   },
   "epoch-bump-resends-late-batch": {

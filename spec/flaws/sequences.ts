@@ -5,24 +5,36 @@ import type { AnomalyInstance } from "../detect/instances.ts";
 import { lastCopy } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
+import type { LogEntry } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { accountsFor, spanUntil } from "./stalls.ts";
 
 type Renumbering = Observation<BatchesRenumberedEvent>;
 
-/** The leader had the batch that it refused, and had rebuilt its producer state since it appended that. */
-export function forgottenByRestart(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
-  return renumberingsBehind(instance, history).some(({ id, event: { error, failedSendId } }) => {
-    const entries = error === "OUT_OF_ORDER_SEQUENCE_NUMBER" ? (history.sends.get(failedSendId)?.appends ?? []) : [];
-    return entries.some((entry) =>
-      entry.partition.leaderships.some(({ node, id: startId }) => {
-        const copy = startId < id ? lastCopy(entry, node, startId) : undefined;
-        if (copy === undefined || (copy.removal?.id ?? id) < startId) return false;
-        const rebuilds = [...history.all("logs-loaded"), ...entry.partition.removals];
-        return rebuilds.some((each) => each.node === node && each.id > copy.appendId && each.id < startId);
-      }),
-    );
+const OUT_OF_ORDER = "OUT_OF_ORDER_SEQUENCE_NUMBER";
+
+/** The producer sends the refused batch as new or, if a later one has been acknowledged, retries it until it expires. */
+export function forgottenByRestart(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const { history } = run;
+  const isForgotten = (send: Send | undefined, untilId: number): boolean =>
+    (send?.appends ?? []).some((entry) => isReloaded(entry, untilId, history));
+  return (
+    isHeldUpByRefusal(instance, (send, refusal) => isForgotten(send, refusal.id), run) ||
+    renumberingsBehind(instance, history).some(
+      ({ id, event }) => event.error === OUT_OF_ORDER && isForgotten(history.sends.get(event.failedSendId), id),
+    )
+  );
+}
+
+/** Whether, before this event, a replica took over with the entry, having rebuilt its producer state since it got that. */
+function isReloaded(entry: LogEntry, untilId: number, history: History): boolean {
+  const { leaderships, removals } = entry.partition;
+  const rebuilds = [...history.all("logs-loaded"), ...removals];
+  return leaderships.some(({ node, id: startId }) => {
+    const copy = startId < untilId ? lastCopy(entry, node, startId) : undefined;
+    if (copy === undefined || (copy.removal?.id ?? untilId) < startId) return false;
+    return rebuilds.some((each) => each.node === node && each.id > copy.appendId && each.id < startId);
   });
 }
 
@@ -49,15 +61,24 @@ export function overtakenOnNewLeader(instance: AnomalyInstance, _ruling: Ruling,
         (send.appends.at(-1)?.id ?? id) >= id
       );
     });
-  if (instance.kind === "reordered-write") return (overtaking(instance.send)?.timeUs ?? Infinity) <= instance.timeUs;
+  if (instance.kind === "reordered-write")
+    return (overtaking(instance.send)?.timeUs ?? Number.POSITIVE_INFINITY) <= instance.timeUs;
+  return isHeldUpByRefusal(instance, (send, refusal) => (overtaking(send)?.id ?? refusal.id) < refusal.id, run);
+}
+
+/** A batch that is refused as out of order holds up all that its producer has for the partition, until it fails. */
+function isHeldUpByRefusal(
+  instance: AnomalyInstance,
+  isOfFlaw: (send: Send, refusal: Observation) => boolean,
+  run: Run,
+): boolean {
   if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity !== "writes") return false;
-  // The earlier batch is refused until it fails, and all that is behind it waits.
-  const own = history.sends.filter(
-    (send) => send.sender.name === instance.client && send.first("record-retried") !== undefined,
-  );
-  const spans = own.flatMap((send) => {
-    const start = send.partition === instance.partition.name ? overtaking(send) : undefined;
-    return start === undefined ? [] : spanUntil(start.timeUs, send.callback, send.sender.end);
+  const spans = [...run.history.sends.batchEvents.keys()].flatMap((sendId) => {
+    const send = run.history.send(sendId);
+    const refusal = send.sender.name === instance.client ? send.first("record-refused", OUT_OF_ORDER) : undefined;
+    return refusal?.event.partition === instance.partition.name && isOfFlaw(send, refusal)
+      ? spanUntil(refusal.timeUs, send.callback, send.sender.end)
+      : [];
   });
   return accountsFor(spans, instance, run);
 }

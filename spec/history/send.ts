@@ -49,7 +49,7 @@ export class SendTable {
   readonly healthCheckIds = new Set<number>();
   readonly transactions: Transaction[] = [];
   readonly laterAppends = new Map<number, LogEntry[]>();
-  /** Of the events about a record's batch, the first of each kind. */
+  /** Of the events about a record's batch, the first of each kind and error. */
   readonly batchEvents = new Map<number, Observation<RecordEvent>[]>();
   /** How often a record other than a health check was sent again. */
   retryCount = 0;
@@ -111,10 +111,10 @@ export class SendTable {
   }
 
   recordBatchEvent(observation: Observation<RecordEvent>): void {
-    const { kind, sendId } = observation.event;
+    const { kind, sendId, error } = observation.event;
     if (kind === "record-retried" && !this.healthCheckIds.has(sendId)) this.retryCount++;
     const known = getOrCreate(this.batchEvents, sendId, (): Observation<RecordEvent>[] => []);
-    if (!known.some(({ event }) => event.kind === kind)) known.push(observation);
+    if (!known.some(({ event }) => event.kind === kind && event.error === error)) known.push(observation);
   }
 
   recordAppend(append: LogEntry): void {
@@ -272,8 +272,10 @@ export class Send {
     return [first, ...(table.laterAppends.get(id) ?? [])];
   }
 
-  first(kind: RecordEvent["kind"]): Observation<RecordEvent> | undefined {
-    return this.table.batchEvents.get(this.id)?.find(({ event }) => event.kind === kind);
+  first(kind: RecordEvent["kind"], error?: RecordEvent["error"]): Observation<RecordEvent> | undefined {
+    return this.table.batchEvents
+      .get(this.id)
+      ?.find(({ event }) => event.kind === kind && event.error === (error ?? event.error));
   }
 
   /** The last time that a leader wrote the record at this offset. */

@@ -1,6 +1,8 @@
 // A known flaw accounts for the instances that it brought about, and for no other in the same run.
 // The catalogue's test checks each flaw's own scenario on every release that has it.
 
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { formatReport, listCatalogue, loadScenario, runScenario } from "../../cli/library.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
@@ -9,12 +11,25 @@ import { canonicalScenario } from "../../scenarios/schema/schema.ts";
 import { KNOWN_FLAWS } from "../../spec/flaws/known-flaws.ts";
 import { isBroken } from "../../spec/judge/ruling.ts";
 import { judgeRun } from "../../spec/judgement.ts";
+import { ROOT } from "../support/command.ts";
 
 test.each(Object.entries(KNOWN_FLAWS))("run and list agree on what sort of flaw %s is", (id, { category }) => {
   const entry = listCatalogue().find((each) => each.id === id);
   expect(entry.category).toBe(category);
   expect(formatReport(runScenario(loadScenario(id)))).toContain(`The cause is ${id}, ${entry.categoryText}: `);
 });
+
+/** Other ways in which a flaw shows, as the soak found them, in a folder for each flaw. */
+const VARIANTS = join(ROOT, "test/fixtures/flaws");
+
+test.each(readdirSync(VARIANTS, { recursive: true }).filter((path) => path.endsWith(".yaml")))(
+  "%s is attributed",
+  (path) => {
+    const broken = runScenario(loadScenario(join(VARIANTS, path))).anomalies.filter(({ promised }) => promised);
+    expect(broken).not.toEqual([]);
+    for (const anomaly of broken) expect(anomaly).toMatchObject({ knownFlaws: [dirname(path)], unattributedCount: 0 });
+  },
+);
 
 /** The broken promises of one kind, each as its partition and its flaw, in order of time and without repeats. */
 function causes(scenario, kind) {
