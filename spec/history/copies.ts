@@ -44,7 +44,11 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   const leaderships = entry.partition.leaderships.filter(({ timeUs }) => timeUs <= untilUs);
   // A leader's log only grows, so what it had at the end is all that it had.
   const copies = leaderships.map(({ node, endId }) => replicas.get(node)?.copyAt(entry.offset, endId));
-  const last = copies.findLastIndex((copy) => isCopyOf(entry, copy));
+  // A leader that took over without a record has lost it, even if a retry then puts it at the same offset.
+  const last = copies.findLastIndex(
+    (copy, index) =>
+      isCopyOf(entry, copy) && (copy as Copy).appendId <= Math.max(entry.id, leaderships[index]?.id ?? 0),
+  );
   const holder = leaderships[last];
   if (holder === undefined) return undefined;
   const takeover = leaderships.find((_, index) => index > last && copies[index]?.timestampMs !== GAP);
