@@ -1,7 +1,7 @@
 // A transaction is atomic, and ends, only while its own entries last: its records, its markers, and its state in the coordinator's log.
 
 import { decodeStateRecord } from "../../model/protocol/records.ts";
-import { floorIndex } from "../../sim/collections.ts";
+import { floorIndex, groupBy } from "../../sim/collections.ts";
 import type { TornTransaction } from "../detect/instances.ts";
 import { markersAfter } from "../detect/markers.ts";
 import { type Drop, dropOf } from "../history/copies.ts";
@@ -38,12 +38,12 @@ function* dropsOf(transaction: Transaction, untilUs: number, run: Run): Iterable
   // A worker's offsets are in its transaction too.
   const group = [...terms.readers.values()].find(({ members }) => members.includes(sender.name));
   const offsetsLog = history.allPartitions.get(group?.coordinatorPartition ?? "");
-  const lastRecords: Pick<LogEntry, "id" | "partition">[] = [
-    ...new Map(records.map((entry) => [entry.partition, entry])).values(),
-  ];
-  if (offsetsLog !== undefined) lastRecords.push({ id: (firstCall ?? begin).id, partition: offsetsLog });
-  for (const last of lastRecords) {
-    for (const marker of markersAfter(last, producerId)) {
+  // A record can follow its transaction's marker if that was lost, so the first in each partition counts as well as the last.
+  const ends = [...groupBy(records, ({ partition }) => partition).values()];
+  const marked: Pick<LogEntry, "id" | "partition">[] = ends.flatMap((own) => [...own.slice(-1), ...own.slice(0, 1)]);
+  if (offsetsLog !== undefined) marked.push({ id: (firstCall ?? begin).id, partition: offsetsLog });
+  for (const entry of marked) {
+    for (const marker of markersAfter(entry, producerId)) {
       const drop = dropOf(marker, untilUs);
       if (drop === undefined) break;
       yield drop;
