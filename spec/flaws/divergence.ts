@@ -1,10 +1,10 @@
-// The flaws by which leader epochs fail to tell a follower that it has an entry which its leader lacks.
+// The flaws by which an in-sync follower keeps an entry that its leader lacks.
 
 import type { AnomalyInstance } from "../detect/instances.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import { GAP } from "../history/replica-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
-import { crashBefore, isRestartUnseen } from "./elections.ts";
+import { crashBefore, isRestartUnseen, leadsWithout } from "./elections.ts";
 
 /** An offset at which replicas had different entries by the time of an event. */
 interface Fork {
@@ -52,4 +52,12 @@ export function hiddenByCompaction(instance: AnomalyInstance, ruling: Ruling): b
       return true;
     });
   });
+}
+
+/** The leader's high watermark passed the offset without the follower, which it had been told was no longer a replica. */
+export function passedOldReplica(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
+  if (instance.kind !== "diverged-replicas") return false;
+  const { partition, leader, follower, id } = instance;
+  const leadership = partition.leaderships.findLast((each) => each.node === leader.node && each.id <= id);
+  return leadership !== undefined && leadsWithout(leadership, follower.node, history);
 }

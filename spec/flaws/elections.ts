@@ -70,16 +70,23 @@ export function committedWithoutOldReplica(_instance: AnomalyInstance, { drop }:
   const { node, id: takeoverId } = firstWithout(entry, drop.takeover);
   const committer = entry.partition.leaderships.find((each) => each.highWatermark > entry.offset && holds(each, entry));
   return (
-    lastCopy(entry, node, takeoverId) === undefined &&
-    history
-      .all("isr-members-unassigned")
-      .some(
-        ({ event }) =>
-          event.partition === entry.partition.name &&
-          event.leaderEpoch === committer?.event.leaderEpoch &&
-          event.brokerIds.map(brokerHost).includes(node),
-      )
+    lastCopy(entry, node, takeoverId) === undefined && committer !== undefined && leadsWithout(committer, node, history)
   );
+}
+
+export function leadsWithout(
+  { event: { partition, leaderEpoch } }: Leadership,
+  node: string,
+  history: History,
+): boolean {
+  return history
+    .all("isr-members-unassigned")
+    .some(
+      ({ event }) =>
+        event.partition === partition &&
+        event.leaderEpoch === leaderEpoch &&
+        event.brokerIds.map(brokerHost).includes(node),
+    );
 }
 
 function shortLeaderBehind({ drop }: Ruling, history: History): ShortLeader | undefined {

@@ -4,7 +4,7 @@
 import type { AnomalyInstance } from "../detect/instances.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { loweredByLateCommit, missedDivergence, skippedByStaticLeader } from "./consumers.ts";
-import { hiddenByCompaction, restartedInSameEpoch } from "./divergence.ts";
+import { hiddenByCompaction, passedOldReplica, restartedInSameEpoch } from "./divergence.ts";
 import {
   committedWithoutOldReplica,
   electedAsLastInIsr,
@@ -49,7 +49,7 @@ export const KNOWN_FLAWS = {
   "reassignment-commits-without-old-replicas": {
     category: "found-by-highwater",
     mechanism: "at the end of a reassignment, records commit without replicas that can still be elected",
-    rules: [committedWithoutOldReplica],
+    rules: [committedWithoutOldReplica, passedOldReplica],
   },
   "compaction-hides-start-of-epoch": {
     category: "found-by-highwater",
