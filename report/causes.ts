@@ -17,6 +17,8 @@ export const CAUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "offset-reset": "auto.offset.reset, which moves a consumer that has no valid offset",
   retention: "retention, which deletes records whether or not they have been read",
   "topic-deleted": "the topic's deletion",
+  "not-yet-created": "a topic or a partition that did not exist yet",
+  "metadata-age": "metadata.max.age.ms, for which a consumer may not know of a new partition",
   seek: "the application's own seek",
   "commit-after-processing": "committing offsets after processing and apart from it, which is at least once",
   "commit-before-processing": "committing offsets before processing has finished, which is at most once",
@@ -31,7 +33,7 @@ export const CAUSE_TEXT: Readonly<Record<Excuse, string>> = {
   "offsets-topic-replicas":
     "too few running replicas of the group's part of __consumer_offsets, for its offsets.topic.replication.factor",
   "transaction-log-replicas":
-    "too few running replicas of the producer's part of __transaction_state, for its transaction.state.log.replication.factor",
+    "too few running replicas of the producer's part of __transaction_state, for its transaction.state.log.replication.factor and transaction.state.log.min.isr",
   "quorum-lost": "losing the majority of the controller quorum, without which no leader or ISR can change",
   "slow-disk": "a slow disk, which holds up every write that needs its replica",
   "min-isr-above-replicas": "a min.insync.replicas above the number of replicas",

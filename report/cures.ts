@@ -23,6 +23,7 @@ const REPLICATED_OFFSETS = set(
 const REPLICATED_TRANSACTIONS = set(
   { "transaction.state.log.replication.factor": 3, "transaction.state.log.min.isr": 2 },
   { "transaction.state.log.replication.factor": 3 },
+  { "transaction.state.log.min.isr": 1 },
 );
 const QUICK_FAILOVER: Config = { "replica.lag.time.max.ms": 3000, "request.timeout.ms": 15_000 };
 const LARGE_BYTES = 100_000_000;
@@ -67,6 +68,7 @@ const CURES: Readonly<Partial<Record<Excuse, readonly Cure[]>>> = {
     ),
   ],
   "short-timeout": [set({ "request.timeout.ms": 305_000 })],
+  "metadata-age": [set({ "metadata.max.age.ms": 30_000 }, { "metadata.max.age.ms": 1000 })],
   batching: [set({ "linger.ms": 0 }, { "fetch.min.bytes": 1 })],
   "slow-disk": [set({ "replica.lag.time.max.ms": 3000 })],
   "faults-in-force": [

@@ -64,7 +64,7 @@ export function disruptionOf(judge: Judge, { longest }: Stalls): Disruption {
     .sort((left, right) => right.timeUs - right.startUs - (left.timeUs - left.startUs));
   const [endless] = judge
     .instancesOf("no-progress")
-    .filter(({ activity, client }) => activity !== "commits" && client !== undefined)
+    .filter((each) => each.activity !== "commits" && each.client !== undefined && !judge.rulingOn(each).doubt)
     .sort((left, right) => stoppedUs(left) - stoppedUs(right));
   const describe = (
     { activity, client, partition, timeUs }: Stall,

@@ -38,7 +38,9 @@ export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: T
       0,
     );
     if (count > 0)
-      notes.push(`${name} chose to start after the first ${counted(count, "record")}, by auto.offset.reset or a seek.`);
+      notes.push(
+        `${name} started after the first ${counted(count, "record")}, which were written before it had a position.`,
+      );
   }
   for (const [group, { length }] of groupBy(history.all("group-stable"), ({ event }) => event.group))
     if (length > 1) notes.push(`Group ${group} completed ${number(length)} rebalances.`);

@@ -44,7 +44,9 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
   const kind = anomaly?.kind ?? "failed-sends";
   const cures =
     anomaly === undefined
-      ? failedSends.flatMap(({ cause }) => (cause === "transactional-id-expired" ? curesFor(cause, [], scenario) : []))
+      ? failedSends.flatMap(({ cause }) =>
+          cause === undefined || cause === "faults-in-force" ? [] : curesFor(cause, [], scenario),
+        )
       : [anomaly, ...anomalies.filter((each) => each.kind === "no-progress")].flatMap(({ excuses, topics }) =>
           excuses.flatMap((excuse) => curesFor(excuse, topics, scenario)),
         );

@@ -73,7 +73,8 @@ function deliveryLines({ log, processing, readers }: Deliveries): string[] {
     })
       .filter(([, count]) => count > 0)
       .map(([what, count]) => `${number(count)} ${what}`);
-    const words = seen === "neither" ? "neither at most nor at least once" : seen.replaceAll("-", " ");
+    const plain = seen === "neither" ? "neither at most nor at least once" : seen.replaceAll("-", " ");
+    const words = seen === "exactly-once" && unreached > 0 ? "unfinished" : plain;
     return counts.length === 0 ? words : `${words} (${counts.join(", ")})`;
   };
   const parts = [log && `into the log, ${describe(log)}`, processing && `processing, ${describe(processing)}`].filter(

@@ -37,7 +37,7 @@ export function undecidedLines(undecided: readonly Undecided[]): string[] {
   return [...new Set(undecided.map((each) => `Undecided: ${undecidedText(each)}.`))];
 }
 
-/** The faults that never fired, or were refused. The scenario may say that one is optional, or hold it back itself. */
+/** The faults that never fired, had no effect, or were refused. The scenario may say that one is optional, or hold it back itself. */
 export function missedFaults({ plan, injector, history }: Cluster): (Undecided & { readonly isOptional: boolean })[] {
   const refused = history
     .all("action-failed")
@@ -59,7 +59,11 @@ export function missedFaults({ plan, injector, history }: Cluster): (Undecided &
   const unfired = injector.unfiredFaults.map(
     ({ index, reason }) => [index, `it never fired, because ${reason}`] as const,
   );
-  return [...unfired, ...refused, ...undeleted].map(([index, why]) => {
+  const idle = Array.from(
+    injector.idleFaults,
+    ([index, reason]) => [index, `it had no effect, because ${reason}`] as const,
+  );
+  return [...unfired, ...idle, ...refused, ...undeleted].map(([index, why]) => {
     const { do: kind, optional = false } = plan.faults[index]?.spec ?? {};
     return { what: `fault ${index + 1} (${kind})`, why, isOptional: optional || why.endsWith(HELD_BACK) };
   });
@@ -94,9 +98,19 @@ function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {
 function idleReaders({ delivery, judge }: Judgement): Undecided[] {
   // One that could not read at all has been judged for that.
   const stuck = judge.instancesOf("no-progress");
-  return [...judge.terms.readers.keys()]
-    .filter((name) => !Object.hasOwn(delivery.readers, name) && !stuck.some(({ client }) => client === name))
-    .map((name) => ({ what: `the processing of ${name}`, why: "it processed no record, so nothing was tested" }));
+  return [...judge.terms.readers.keys()].flatMap((name) => {
+    const unreached = Object.hasOwn(delivery.readers, name) ? delivery.readers[name]?.unreached : undefined;
+    if (
+      unreached === 0 ||
+      stuck.some(({ client }) => client === name || (client === undefined && unreached !== undefined))
+    )
+      return [];
+    const why =
+      unreached === undefined
+        ? "it processed no record, so nothing was tested"
+        : `the run ended before it had reached ${counted(unreached, "record")}`;
+    return { what: `the processing of ${name}`, why };
+  });
 }
 
 /** Acknowledged records that only replicas other than the last leader's have, in a partition that cannot be read. */

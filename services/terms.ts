@@ -3,6 +3,7 @@
 import { partitionOfKey } from "../scenarios/plan/coordinator-plan.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { termsOf } from "../scenarios/run/terms-of-plan.ts";
+import { SECOND } from "../sim/time.ts";
 import { readerName } from "../spec/history/reader-history.ts";
 import type { ProducerTerms, ReaderTerms, Terms } from "../spec/judge/terms.ts";
 import type { Monitor } from "./system/monitor.ts";
@@ -46,6 +47,8 @@ export function observedTerms({ plan, history }: Cluster, { writers, groups }: M
       coordinatorPartition: partitionOfKey("group", group, plan.brokers),
       maxFetchBytes: Number.POSITIVE_INFINITY,
       fetchWaitUs: 0,
+      // The default of kafkajs.
+      metadataAgeUs: 300 * SECOND,
       processingUs: 0,
       sendsGroupIdOnly: true,
       isUnfenced: false,

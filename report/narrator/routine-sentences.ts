@@ -19,6 +19,8 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
       return `the process of ${node} starts`;
     case "process-down":
       return `the process of ${node} is gone`;
+    case "init-transactions":
+      return `${node} ${event.hasReturned ? "returns from" : "calls"} initTransactions`;
     case "exit":
       return `${node} finishes shutting down`;
     case "phase":

@@ -18,6 +18,6 @@ producers:
     config: { acks: all, enable.idempotence: true, request.timeout.ms: 4000, delivery.timeout.ms: 8000 }
 faults:
   - { at: 1.5s, do: delay, target: shop, requests: [Produce], count: 1, until: { event: retry, nth: 3 } }
-  - { at: 7s, do: delay, target: shop, requests: [ApiVersions], for: 3.2s }
+  - { at: 7s, do: delay, target: shop, requests: [ApiVersions], for: 3.2s, optional: true }
 expect: [duplicate-write]
 safeConfig: { max.in.flight.requests.per.connection: 1 }

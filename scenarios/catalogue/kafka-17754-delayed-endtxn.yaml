@@ -19,7 +19,7 @@ producers:
 consumers:
   billing: { topic: orders, config: { auto.offset.reset: earliest, isolation.level: read_committed } }
 faults:
-  - { at: 4.5s, when: ack, do: delay, target: shop, requests: [EndTxn], count: 1, until: ack }
+  - { at: 4.5s, when: ack, do: delay, target: shop, requests: [EndTxn], count: 1, until: ack, optional: true }
 expect: [aborted-read, torn-transaction]
 fixedIn: "4.1"
 fixedBy: epochBumpPerTransaction

@@ -16,7 +16,7 @@ producers:
   shop: { topic: orders, config: { acks: all, retries: 0, batch.size: 0 } }
 faults:
   - { at: 7s, do: reassign, partition: orders-0, replicas: [3, 1, 2] }
-  - { at: 10s, do: delay, target: broker-2, requests: [LeaderAndIsr], for: 45s }
+  - { at: 10s, do: delay, target: broker-2, requests: [LeaderAndIsr], for: 45s, optional: true }
   - { at: 10s, do: delay, target: broker-3, from: broker-1, direction: inbound, responses: [Fetch], for: 2s }
   - { at: 11s, do: elect-preferred }
   - { at: 14s, do: stop, target: broker-3, for: 30s }

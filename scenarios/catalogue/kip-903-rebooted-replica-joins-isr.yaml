@@ -15,7 +15,7 @@ producers:
   shop: { topic: orders, config: { acks: all, retries: 0 } }
 faults:
   - { at: 5s, do: stop, target: broker-2, for: 2s }
-  - { at: 6s, do: delay, target: broker-1, requests: [AlterIsr], for: 29s }
+  - { at: 6s, do: delay, target: broker-1, requests: [AlterIsr], for: 29s, optional: true }
   - { at: 9s, do: wipe, target: broker-2, for: 22s }
   - { at: 10s, do: partition, target: broker-2, from: broker-1, for: 30s }
   - { at: 34s, when: isr-expand, do: kill, target: broker-1, for: 30s }

@@ -14,7 +14,7 @@ topics:
 producers:
   shop: { topic: orders, rate: 1, config: { acks: all, retries: 0, metadata.max.age.ms: 10000 } }
 faults:
-  - { at: 5s, do: delay, target: broker-1, requests: [AlterIsr], for: 15s }
+  - { at: 5s, do: delay, target: broker-1, requests: [AlterIsr], for: 15s, optional: true }
   - { at: 5s, do: reassign, partition: orders-0, replicas: [2] }
   - { at: 8s, do: kill, target: broker-2, for: 17s }
 expect: [no-progress]

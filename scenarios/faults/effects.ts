@@ -48,6 +48,7 @@ export function applyToLinks(
   network: Network,
   target: Supervisor,
   other: Supervisor,
+  onHeld: () => void,
 ): Undo[] {
   if (kind === "disconnect") {
     network.disconnect(target.host, other.host);
@@ -55,12 +56,13 @@ export function applyToLinks(
   }
   const outbound = spec.direction === "inbound" ? [] : [network.link(target.host, other.host)];
   const inbound = spec.direction === "outbound" ? [] : [network.link(other.host, target.host)];
-  return [...outbound, ...inbound].map((link) => link.add(linkRule(kind, spec)));
+  return [...outbound, ...inbound].map((link) => link.add(linkRule(kind, spec, onHeld)));
 }
 
 function linkRule(
   kind: Exclude<NetworkFault, "disconnect">,
   { by, bandwidth, requests, responses, count }: FaultSpec,
+  onHeld: () => void,
 ): LinkRule {
   switch (kind) {
     case "partition":
@@ -83,6 +85,7 @@ function linkRule(
         forUs: by === undefined ? undefined : durationUs(by),
         matches: (packet, isRequest): boolean => {
           if (!isChosen(packet.message, isRequest)) return false;
+          onHeld();
           if (count !== undefined && held.size < count) held.add(packet);
           return count === undefined || held.has(packet);
         },
@@ -96,11 +99,13 @@ export function instructConsumer(
   kind: ConsumerAction,
   { spec, partition }: FaultPlan,
   application: () => ConsumingApplication | undefined,
+  onEffect: () => void,
 ): Undo {
   const chosen = ({ partitions }: Subscription): TopicPartition[] =>
     partition === undefined ? [...partitions.keys()] : [partition];
   const { to = 0 } = spec;
   application()?.betweenPolls((subscription) => {
+    if (chosen(subscription).some((each) => subscription.partitions.has(each))) onEffect();
     if (kind === "seek")
       subscription.seek(chosen(subscription), typeof to === "number" ? to : resetTargetOf(to), "seek");
     else subscription.setPaused(chosen(subscription), true);

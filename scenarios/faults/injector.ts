@@ -8,6 +8,7 @@ import type { RunEvent } from "../../spec/history/events.ts";
 import { CONSUMER_ACTIONS, isOneOf, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../../spec/history/faults.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
+import type { FaultSpec } from "../schema/scenario.ts";
 import { isAbout, subjectsOf } from "../schema/triggers.ts";
 import { durationUs } from "../schema/units.ts";
 import { applyToLinks, applyToProcess, instructConsumer, type Undo } from "./effects.ts";
@@ -30,7 +31,17 @@ interface Wait {
 
 export const HELD_BACK = "more brokers than maxFaultyBrokers would have been faulty or recovering";
 
+/** The faults that can fire and find nothing to act on. */
+const NO_EFFECT: Readonly<Partial<Record<FaultSpec["do"], string>>> = {
+  delay: "no message that it was to hold was sent",
+  pause: "its target was not running",
+  seek: "its target had no such partition",
+  "pause-reading": "its target had no such partition",
+};
+
 export class Injector {
+  /** By index, the faults that fired and have so far had no effect, each with the reason. */
+  readonly idleFaults = new Map<number, string>();
   /** The reason to give for each fault if the run ends without its firing. */
   private readonly unfired = new Map<number, string>();
   private readonly waits: Wait[] = [];
@@ -166,16 +177,21 @@ export class Injector {
       );
       return;
     }
+    const reason = NO_EFFECT[kind];
+    if (reason !== undefined) this.idleFaults.set(index, reason);
+    const onEffect = (): void => void this.idleFaults.delete(index);
     const undos = targets.flatMap((target) => {
+      const { host } = cluster.node(target);
       if (isOneOf(kind, CONSUMER_ACTIONS))
-        return instructConsumer(kind, fault, () => cluster.node(target).host.process && cluster.consumers.get(target));
+        return instructConsumer(kind, fault, () => host.process && cluster.consumers.get(target), onEffect);
+      if (kind === "pause" && host.process !== undefined) onEffect();
       if (!isOneOf(kind, NETWORK_FAULTS)) return applyToProcess(kind, spec, cluster.node(target));
       // A pair that is both ways round in the two lists gets the fault once in each direction.
       const isRepeat = (other: string): boolean =>
         other <= target && targets.includes(other) && others.includes(target) && (spec.direction ?? "both") === "both";
       const peers = others.filter((other) => other !== target && !isRepeat(other));
       return peers.flatMap((other) =>
-        applyToLinks(kind, spec, simulation.network, cluster.node(target), cluster.node(other)),
+        applyToLinks(kind, spec, simulation.network, cluster.node(target), cluster.node(other), onEffect),
       );
     });
     if (kind === "disconnect" || kind === "seek") return;

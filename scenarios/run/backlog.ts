@@ -32,7 +32,9 @@ export class Backlog {
 
   private hasAdvanced(reader: ReaderHistory, endOffset: number): boolean {
     const before = this.reached.get(reader) ?? 0;
-    const offset = this.terms.readers.get(reader.name)?.commits === "never" ? reader.position : reader.committedOffset;
+    const { commits } = this.terms.readers.get(reader.name) ?? {};
+    // An offset that is committed before its records are processed says nothing of how far they have been.
+    const offset = commits === "never" ? reader.position : Math.min(reader.committedOffset, reader.highestPosition);
     this.reached.set(reader, Math.max(before, offset));
     return offset > before && before < endOffset;
   }

@@ -65,6 +65,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
       return;
     // These only say more of what other events and the messages already show.
     case "produce-refused":
+    case "init-transactions":
     case "slow-write":
     case "request-timeout":
     case "transaction-error":

@@ -114,6 +114,7 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
     fetchWaitUs: msToUs(
       Math.max(...members.map(({ config }) => (config["fetch.min.bytes"] > 1 ? config["fetch.max.wait.ms"] : 0))),
     ),
+    metadataAgeUs: msToUs(Math.max(...members.map(({ config }) => config["metadata.max.age.ms"]))),
     processingUs: Math.max(...members.map((member) => processingUsOf(member, plan))),
     readsCommitted: members.every(({ config }) => config["isolation.level"] === "read_committed"),
     destination: first.output === undefined ? first.sink : "topic",

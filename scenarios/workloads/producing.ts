@@ -61,7 +61,10 @@ export class ProducingApplication {
 
   private *open(): Task {
     const { writer, outbox } = this;
+    const { context } = this.environment;
+    if (writer.isTransactional) context.emit({ kind: "init-transactions", hasReturned: false });
     yield* writer.init();
+    if (writer.isTransactional) context.emit({ kind: "init-transactions", hasReturned: true });
     for (const [sendId, { message, firstSendId }] of outbox?.leftOver() ?? []) {
       outbox?.remove(sendId);
       this.send(message, firstSendId);

@@ -63,14 +63,16 @@ export function readersBehind(partition: PartitionHistory, endOffset: number, wo
     if (!topics.includes(topic)) return [];
     const {
       position = -1,
+      highestPosition = -1,
       lastReadOffset = -1,
       highestCommittedOffset = -1,
       committedOffset,
     } = partition.readers.get(reader) ?? {};
     if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
       return [{ reader, activity: "commits" }];
-    // A zombie that takes up an old offset moves the position back, though the owner has committed the end.
-    return position < endOffset && committedOffset !== endOffset ? [{ reader, activity: "reads" }] : [];
+    // A zombie that takes up an old offset moves the position back, though the owner has read and committed the end.
+    const hasFinished = committedOffset === endOffset && highestPosition >= endOffset;
+    return position < endOffset && !hasFinished ? [{ reader, activity: "reads" }] : [];
   });
 }
 
@@ -102,8 +104,11 @@ export function noProgress(history: History, workload: Workload, { logs }: Fates
     if (finalLog === undefined)
       return [{ ...stuck, partition, client: undefined, activity: "reads", servedUs: 0, sends: [] }];
     const log = logs.get(partition);
-    return readersBehind(partition, finalLog.highWatermark, workload).map(({ reader: client, activity }) => {
+    return readersBehind(partition, finalLog.highWatermark, workload).map(({ reader: client, activity: lacking }) => {
       const { position = 0, reads, commits } = readers.get(client) ?? {};
+      // One that still commits as it goes is only behind on its reads.
+      const isCommitting = history.endUs - (commits?.at(-1)?.timeUs ?? 0) < (history.endUs - history.healedUs) / 2;
+      const activity = isCommitting && position < finalLog.highWatermark ? "reads" : lacking;
       const next = log?.sendIds.find(
         (sendId, offset) => offset >= position && sendId >= 0 && log.fates[offset] !== Fate.Aborted,
       );

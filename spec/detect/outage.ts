@@ -1,9 +1,11 @@
 // outage: writes or reads stopped for longer than the scenario's `maxOutage`. The metrics give the longest of the same stalls.
 //
-// Writes have stopped while a producer has sends to a partition, or their commit, waiting or failing, and none
+// Writes have stopped while a producer has sends to a partition, their commit or `initTransactions` waiting or failing, and none
 // succeeds. Reads have stopped while a consumer's next record is committed, and it gets nothing. Health checks count for nothing.
 
+import { indexOf } from "../../model/protocol/names.ts";
 import { floorIndex, getOrCreate } from "../../sim/collections.ts";
+import { SECOND } from "../../sim/time.ts";
 import type { History } from "../history/history.ts";
 import { NumberList } from "../history/number-list.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
@@ -11,6 +13,7 @@ import type { ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import type { Outage, Placed } from "./instances.ts";
+import { ORDINARY_START_US, subscribedUs } from "./reader-start.ts";
 import type { Workload } from "./workload.ts";
 
 export class Stalls {
@@ -31,30 +34,48 @@ export class Stalls {
   }
 }
 
-export function stallsOf(history: History, { recoveryUs }: Workload, fates: Fates, limitUs: number): Stalls {
+export function stallsOf(history: History, workload: Workload, fates: Fates, limitUs: number): Stalls {
   const stalls = new Stalls(limitUs);
-  for (const [client, byPartition] of sendsByProducer(history))
+  for (const [client, byPartition] of sendsByProducer(history, workload))
     for (const [partition, sendIds] of byPartition)
-      addWriteStalls(stalls, client, partition, sendIds, history, recoveryUs);
+      addWriteStalls(stalls, client, partition, sendIds, history, workload.recoveryUs);
   for (const partition of history.lives)
-    for (const reader of partition.readers.values()) addReadStalls(stalls, partition, reader, history, fates);
+    for (const reader of partition.readers.values())
+      addReadStalls(stalls, partition, reader, firstWantedUs(partition, reader, history, workload), history, fates);
   stalls.long.sort((left, right) => right.timeUs - right.startUs - (left.timeUs - left.startUs));
   return stalls;
 }
 
 /** A send that never got as far as a partition held up the sends to all of its topic's. */
-function sendsByProducer(history: History): Map<string, Map<PartitionHistory, number[]>> {
+function sendsByProducer(history: History, { producers }: Workload): Map<string, Map<PartitionHistory, number[]>> {
   const byProducer = new Map<string, Map<PartitionHistory, number[]>>();
   for (let id = 0; id < history.sends.count; id++) {
     const send = history.send(id);
     if (send.isHealthCheck) continue;
     const own = getOrCreate(byProducer, send.sender.name, () => new Map<PartitionHistory, number[]>());
     const partition = history.partitionOf(send);
-    const all = partition === undefined ? history.livesOf(send.topic) : [partition];
+    const all =
+      partition === undefined ? meantFor(send, producers.get(send.sender.name)?.partition, history) : [partition];
     const used = all.filter((each) => own.has(each));
     for (const each of used.length > 0 ? used : all.slice(0, 1)) getOrCreate(own, each, (): number[] => []).push(id);
   }
   return byProducer;
+}
+
+function meantFor({ topic }: Send, index: number | undefined, history: History): PartitionHistory[] {
+  const lives = history.livesOf(topic);
+  const named = lives.filter(({ name }) => indexOf(name) === index);
+  return named.length > 0 ? named : lives;
+}
+
+/** Each call of `initTransactions` that took a second or more, as its start and end. A producer can send nothing meanwhile. */
+function slowInitsUs(client: string, history: History): [number, number][] {
+  const steps = history.all("init-transactions").filter(({ node }) => node === client);
+  return steps.flatMap(({ id, timeUs, event }, index): [number, number][] => {
+    const down = history.all("process-down").find((each) => each.node === client && each.id > id);
+    const endUs = Math.min(steps[index + 1]?.timeUs ?? history.endUs, down?.timeUs ?? history.endUs);
+    return event.hasReturned || endUs - timeUs < SECOND ? [] : [[timeUs, endUs]];
+  });
 }
 
 /** Time with nothing waiting counts only between two failures, and only up to `maxIdleUs`: silence is no evidence. */
@@ -66,18 +87,18 @@ function addWriteStalls(
   history: History,
   maxIdleUs: number,
 ): void {
-  const lastUs = partition.deletion?.timeUs ?? history.endUs;
   const [starts, ends, successes] = [0, 1, 2].map(() => new NumberList(Float64Array)) as [Times, Times, Times];
   const doomedStartsUs = new Set<number>();
   const endOf = (send: Send, doneUs: number): number =>
-    Math.min(doneUs >= 0 ? doneUs : (send.sender.end?.timeUs ?? lastUs), lastUs);
+    doneUs >= 0 ? doneUs : (send.sender.end?.timeUs ?? history.endUs);
   const wait = (startUs: number, endUs: number, isSuccess: boolean): void => {
-    if (startUs > lastUs) return;
     starts.push(startUs);
     ends.push(endUs);
     if (isSuccess) successes.push(endUs);
     else doomedStartsUs.add(startUs);
   };
+  if (partition.deletion === undefined)
+    for (const [startUs, endUs] of slowInitsUs(client, history)) wait(startUs, endUs, false);
   let previous: Send["transaction"];
   for (const id of sendIds) {
     const send = history.send(id);
@@ -118,10 +139,23 @@ function addWriteStalls(
 
 type Times = NumberList<Float64Array>;
 
+/** From its first position; but from when it could have had one, if that came late. */
+function firstWantedUs(
+  { creation }: PartitionHistory,
+  { name, moves }: ReaderHistory,
+  history: History,
+  { readers }: Workload,
+): number {
+  const [role, positionUs] = [readers.get(name), moves[0]?.timeUs ?? 0];
+  const possibleUs = Math.max(role === undefined ? positionUs : subscribedUs(role, history), creation?.timeUs ?? 0);
+  return positionUs - possibleUs > ORDINARY_START_US ? possibleUs : positionUs;
+}
+
 function addReadStalls(
   stalls: Stalls,
   partition: PartitionHistory,
   { name: client, reads, moves, position }: ReaderHistory,
+  sinceUs: number,
   history: History,
   { logs }: Fates,
 ): void {
@@ -140,7 +174,7 @@ function addReadStalls(
     const calledUs = send.transaction?.lastCall?.timeUs ?? 0;
     return Math.max(send.committedUs, partition.repeatCommitsUs.get(offset) ?? appendedUs ?? 0, calledUs);
   };
-  let [servedUs, highestOffset] = [moves[0]?.timeUs ?? 0, -1];
+  let [servedUs, highestOffset] = [sinceUs, -1];
   // A record that it has had before is wanted only from when it went back, unless a new one was waiting by then.
   const wantedUs = (offset: number, timeUs: number): number => {
     const movedUs = offset > highestOffset ? 0 : (moves[floorIndex(moves, (move) => move.timeUs, timeUs)]?.timeUs ?? 0);

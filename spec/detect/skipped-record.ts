@@ -13,6 +13,7 @@ import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import type { Placed, SkippedRecord } from "./instances.ts";
 import { isOutstanding, type Tally } from "./processing.ts";
+import { faultBefore, subscribedUs } from "./reader-start.ts";
 import type { ReaderRole } from "./workload.ts";
 
 export function skippedRecords(tally: Tally, history: History, fates: Fates): SkippedRecord[] {
@@ -99,23 +100,16 @@ export function dutyStarts(name: string, role: ReaderRole, history: History): (p
     const [topic, id] = [topicOf(partition), readers.get(name)?.moves[0]?.id ?? Number.POSITIVE_INFINITY];
     firstMoves.set(topic, Math.min(id, firstMoves.get(topic) ?? id));
   }
-  const fault = firstFaultOn(role, history);
   return (partition) => {
     if ((firstMoves.get(topicOf(partition.name)) as number) < (partition.creation?.id ?? 0)) return 0;
     const [move] = partition.readers.get(name)?.moves ?? [];
-    if (move === undefined || fault === undefined || fault.id > move.id) return move?.event.offset ?? 0;
-    const isLater = (sendId: number): boolean => (history.sends.get(sendId)?.committedUs ?? 0) > fault.timeUs;
-    const offset = partition.lastLog?.sendIds.findIndex(isLater) ?? -1;
-    return offset < 0 ? move.event.offset : Math.min(offset, move.event.offset);
+    const fault = move && faultBefore(move, role, history);
+    if (move === undefined || fault === undefined) return move?.event.offset ?? 0;
+    const sinceUs = Math.max(fault.timeUs, subscribedUs(role, history));
+    // Retention may have taken them from the log since, so they are found by their sends.
+    const later = history.sends.filter(({ log, committedUs }) => log === partition && committedUs > sinceUs);
+    return later.reduce((first, { appends }) => Math.min(first, appends.at(-1)?.offset ?? first), move.event.offset);
   };
-}
-
-/** The first fault on one of a reader's members, once it has subscribed. */
-export function firstFaultOn({ members }: ReaderRole, history: History): Observation | undefined {
-  const subscribedId = history.all("subscribe").find(({ node }) => members.includes(node))?.id ?? 0;
-  return history
-    .all("fault-start")
-    .find(({ id, event }) => id > subscribedId && event.targets.some((target) => members.includes(target)));
 }
 
 /** A record that has been read may still be on its way to a destination, or be read again. */

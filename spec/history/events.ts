@@ -30,6 +30,12 @@ export interface TransactionEvent extends OfProducer {
   readonly step: "begin" | "offsets-sent" | "commit" | "abort" | "committed" | "aborted";
 }
 
+/** A producing application's call of `initTransactions`, or that call's returning. */
+export interface InitTransactionsEvent {
+  readonly kind: "init-transactions";
+  readonly hasReturned: boolean;
+}
+
 /** A consumer's process has started. */
 export interface SubscribeEvent {
   readonly kind: "subscribe";
@@ -124,6 +130,7 @@ export type RunEvent =
   | SendEvent
   | SendResultEvent
   | TransactionEvent
+  | InitTransactionsEvent
   | SubscribeEvent
   | ReadEvent
   | PassEvent

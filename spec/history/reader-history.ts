@@ -72,6 +72,8 @@ export class ReaderHistory {
   readonly servedOffsets: Observation<OffsetAnswerEvent>[] = [];
   /** The furthest that it has got since it last moved; -1 before it first does. */
   position = -1;
+  /** The furthest that it has ever got. */
+  highestPosition = -1;
   /** The highest offset that it has read since it last moved, or -1. */
   lastReadOffset = -1;
   /** The group's offset, or -1. */
@@ -95,11 +97,13 @@ export class ReaderHistory {
 
   recordPass(offset: number): void {
     this.position = Math.max(this.position, offset + 1);
+    this.highestPosition = Math.max(this.highestPosition, this.position);
   }
 
   recordMove(move: Observation<PositionEvent>): void {
     this.moves.push(move);
     this.position = move.event.offset;
+    this.highestPosition = Math.max(this.highestPosition, this.position);
     this.lastReadOffset = -1;
     this.highestCommittedOffset = this.committedOffset;
   }

@@ -20,6 +20,9 @@ export function explainFailure(send: Send, run: Run): Ruling {
   if (deletion !== undefined) return allowed("topic-deleted", deletion);
   const sinceId = transaction?.begin.id ?? history.eventCount;
   const error = history.all("transaction-error").find(({ node, id }) => node === sender.name && id > sinceId);
+  const isFenced = (name: unknown): boolean => name === "INVALID_PRODUCER_EPOCH" || name === "PRODUCER_FENCED";
+  const fencing = [send.callback, error].find((each) => each !== undefined && isFenced(each.event.error));
+  if (fencing !== undefined && run.terms.rivals.includes(sender.name)) return allowed("shared-id", fencing);
   const times = { startUs: sentUs, timeUs: resultUs, servedUs: sentUs };
   const ruling = judgeOutage(
     { partition, client: sender.name, activity: "writes", sends: [send], ...times },

@@ -1,27 +1,12 @@
-// When each fault was in force, and whom it touched.
+// Whom each fault touched.
 
-import { present } from "../../sim/assert.ts";
-import type { FaultEvent, Observation } from "../history/events.ts";
+import type { Observation } from "../history/events.ts";
+import { type FaultSpan, faultSpans } from "../history/fault-spans.ts";
 import { isOneOf, NETWORK_FAULTS } from "../history/faults.ts";
 import type { Run } from "./ruling.ts";
 
-export interface FaultSpan {
-  readonly start: Observation<FaultEvent>;
-  /** That of its start, for one that takes no time. */
-  endUs: number;
-}
-
-export function faultSpans({ history }: Run): readonly FaultSpan[] {
-  const spans = history.all("fault-start").map((start): FaultSpan => {
-    const { targets, spec } = start.event;
-    const isInstant = targets.length === 0 || spec.do === "disconnect" || spec.do === "seek";
-    return { start, endUs: isInstant ? start.timeUs : history.endUs };
-  });
-  for (const { id, timeUs, event } of history.all("fault-end")) {
-    const span = spans.findLast(({ start }) => start.event.index === event.index && start.id < id);
-    present(span, "the start of a fault").endUs = timeUs;
-  }
-  return spans;
+export function faultSpansOf({ history }: Run): readonly FaultSpan[] {
+  return faultSpans(history);
 }
 
 /** Whether it struck one of these hosts or, on the network, the path between two of them. */
@@ -34,13 +19,13 @@ function touches({ event: { spec, targets, others } }: FaultSpan["start"], hosts
 /** The faults among these hosts that were in force at some time in the interval. */
 export function faultsAmong(run: Run, hosts: ReadonlySet<string>, fromUs: number, untilUs: number): FaultSpan[] {
   return run
-    .once(faultSpans)
+    .once(faultSpansOf)
     .filter(({ start, endUs }) => start.timeUs <= untilUs && endUs >= fromUs && touches(start, hosts));
 }
 
 /** The last fault on a host to start by this time, unless it was long over. */
 export function lastFaultOn(run: Run, host: string, timeUs: number): Observation | undefined {
-  return run.once(faultSpans).findLast(({ start, endUs }) => {
+  return run.once(faultSpansOf).findLast(({ start, endUs }) => {
     const { spec, targets, others } = start.event;
     const isAimed = targets.includes(host) || (spec.from !== undefined && others.includes(host));
     return isAimed && start.timeUs <= timeUs && endUs >= timeUs - run.terms.recoveryUs;

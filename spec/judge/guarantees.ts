@@ -12,6 +12,9 @@ const COMMIT_LOSS = ["commit-acks", ...DATA_LOSS] as const;
 const OBSTACLES = [
   "min-isr-above-replicas",
   "too-few-brokers",
+  "not-yet-created",
+  "topic-deleted",
+  "metadata-age",
   "no-reset-policy",
   "refused-by-coordinator",
   "shared-id",
@@ -113,6 +116,7 @@ export const GUARANTEES = {
     excuses: [
       "commit-after-processing",
       "max-poll-interval",
+      "shared-id",
       "no-commits",
       "duplicate-input",
       "seek",

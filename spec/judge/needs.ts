@@ -3,9 +3,10 @@
 import { brokerHost, OFFSETS_TOPIC, TRANSACTION_TOPIC, topicOf, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import type { Stall } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
+import type { FaultSpan } from "../history/fault-spans.ts";
 import { DATABASE_HOST } from "../history/faults.ts";
 import { electable, type PartitionHistory } from "../history/partition-history.ts";
-import { type FaultSpan, faultSpans, faultsAmong } from "./faults.ts";
+import { faultSpansOf, faultsAmong } from "./faults.ts";
 import type { Excuse } from "./guarantees.ts";
 import type { Run } from "./ruling.ts";
 import { minIsrOf, type ProducerTerms, type ReaderTerms } from "./terms.ts";
@@ -98,7 +99,7 @@ const CRASHES: readonly string[] = ["stop", "kill", "wipe"];
 export function faultObstacles(needs: Needs, fromUs: number, untilUs: number, run: Run): Obstacle[] {
   const isServer = (host: string): boolean => host.startsWith("broker-") || run.terms.voters.includes(host);
   const names = needs.partitions.flatMap(({ partition }) => [partition.name, topicOf(partition.name)]);
-  const actions = run.once(faultSpans).filter(({ start: { timeUs, event } }) => {
+  const actions = run.once(faultSpansOf).filter(({ start: { timeUs, event } }) => {
     const subject = event.spec.partition ?? event.spec.topic;
     return (
       event.targets.length === 0 &&
@@ -119,7 +120,16 @@ export function faultObstacles(needs: Needs, fromUs: number, untilUs: number, ru
     });
     return isCrash ? [span(start.timeUs, start.timeUs), span(endUs, endUs)] : [span(start.timeUs, endUs)];
   });
-  return [...spans, ...shortages(needs, faults.filter(takesDown), untilUs, run)];
+  // Without the quorum, a client is served as before until a broker fails. So a fault on the client alone is its own cause.
+  const strikes = (isStruck: (host: string) => boolean): boolean =>
+    faults.some(({ start }) => start.event.targets.some(isStruck));
+  const needsQuorum =
+    strikes((host) => host.startsWith("broker-")) || !strikes((host) => needs.clientHosts.includes(host));
+  const lacks = shortages(needs, faults.filter(takesDown), untilUs, run).map(
+    (each): Obstacle =>
+      each.excuse === "quorum-lost" && !needsQuorum ? { ...each, excuse: "faults-in-force", evidence: [] } : each,
+  );
+  return [...spans, ...lacks];
 }
 
 function takesDown({ start: { event } }: FaultSpan): boolean {

@@ -2,9 +2,11 @@
 // A setting alone is no obstacle. There must be an event in which it took effect.
 
 import type { SendError } from "../../model/protocol/errors.ts";
+import { topicOf, topicPartition } from "../../model/protocol/names.ts";
 import { floorIndex } from "../../sim/collections.ts";
 import type { Stall } from "../detect/instances.ts";
 import { markersAfter } from "../detect/markers.ts";
+import { subscribedUs } from "../detect/reader-start.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf } from "../history/partition-history.ts";
 import { readerName } from "../history/reader-history.ts";
@@ -43,6 +45,8 @@ function setbacks(excuse: Excuse, events: readonly Observation[]): Obstacle[] {
 export function obstaclesTo(stall: Stall, needs: Needs, run: Run): Obstacle[] {
   return [
     clusterSettings,
+    missingPartitions,
+    staleMetadata,
     clientSettings,
     rejections,
     slowDisks,
@@ -77,6 +81,37 @@ function clusterSettings({ sends }: Stall, needs: Needs, { history }: Run): Obst
     ),
     ...refusals,
   ];
+}
+
+/** The times at which a partition that the client reads or writes had yet to be created, or had been deleted. */
+function missingPartitions({ partition, activity }: Stall, { producers }: Needs, { history }: Run): Obstacle[] {
+  const written = producers.map(({ topic, partition: index }) => topicPartition(topic, index ?? 0));
+  return [...new Set([partition.name, ...written])].flatMap((name) => {
+    const lives = history.livesOf(topicOf(name)).filter((each) => each.name === name);
+    // Any partition of its topic will do for a producer that names none.
+    const creation = activity === "writes" && !written.includes(name) ? undefined : lives[0]?.creation;
+    const isLate = creation !== undefined && creation.timeUs > (history.all("phase")[0]?.timeUs ?? 0);
+    return [
+      ...(isLate ? [lasting("not-yet-created", 0, creation.timeUs, creation)] : []),
+      ...lives.flatMap(({ deletion }, index) =>
+        deletion === undefined
+          ? []
+          : lasting("topic-deleted", deletion.timeUs, lives[index + 1]?.creation?.timeUs ?? FOR_EVER, deletion),
+      ),
+    ];
+  });
+}
+
+/** A reader learns of a new partition, or of a new topic, only when it next refreshes its metadata. */
+function staleMetadata(
+  { partition: { creation, readers }, client = "" }: Stall,
+  { reader }: Needs,
+  { history }: Run,
+): Obstacle[] {
+  if (reader === undefined || creation === undefined || creation.timeUs <= subscribedUs(reader, history)) return [];
+  const [move] = readers.get(client)?.moves ?? [];
+  const refreshedUs = Math.min(move?.timeUs ?? 0, creation.timeUs + reader.metadataAgeUs);
+  return move === undefined ? [] : [wait("metadata-age", creation.timeUs, refreshedUs, creation)];
 }
 
 function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run: Run): Obstacle[] {
@@ -139,6 +174,7 @@ function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run
       history.all("poll-timeout").filter((each) => isOwn(each) && isUnprovoked(each)),
     ),
     ...setbacks("transaction-timeout", timedOut.filter(isUnprovoked)),
+    ...timedOut.flatMap((timeout) => leftOpen(timeout, needs, run)),
     ...setbacks(
       "guest-code",
       reader?.isExternal
@@ -147,6 +183,22 @@ function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run
     ),
     ...(tooLarge === undefined ? [] : [lasting("fetch-size", tooLarge.timeUs, FOR_EVER, appendOf(tooLarge))]),
   ];
+}
+
+/** A transaction that timed out with no fault, while a producer that is no worker had yet to ask for its end. Its later sends fail. */
+function leftOpen(timeout: Observation, { clientHosts, reader, hosts }: Needs, run: Run): Obstacle[] {
+  const {
+    begin,
+    firstCall,
+    sender,
+    outcomeUs = -1,
+  } = run.history.sends.transactions.findLast(
+    (each) => clientHosts.includes(each.sender.name) && each.begin.id < timeout.id,
+  ) ?? {};
+  if (begin === undefined || reader !== undefined || (firstCall?.id ?? FOR_EVER) < timeout.id) return [];
+  if (faultsAmong(run, hosts, begin.timeUs, timeout.timeUs).length > 0) return [];
+  const untilUs = outcomeUs >= 0 ? outcomeUs : (sender?.end?.timeUs ?? timeout.timeUs);
+  return [lasting("transaction-timeout", timeout.timeUs, Math.max(untilUs, timeout.timeUs), begin, timeout)];
 }
 
 function rejectedSends({ history }: Run): Send[] {

@@ -1,8 +1,9 @@
 // The rules for a record that took effect twice, or never.
 
+import type { LogStartEvent } from "../../model/protocol/events.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { type AnomalyInstance, type DuplicateProcessing, type SkippedRecord, sendIdOf } from "../detect/instances.ts";
-import { firstFaultOn } from "../detect/skipped-record.ts";
+import { faultBefore } from "../detect/reader-start.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf } from "../history/partition-history.ts";
 import { type Handling, type ReaderHistory, readerName } from "../history/reader-history.ts";
@@ -14,6 +15,8 @@ import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEviden
 import type { ReaderTerms } from "./terms.ts";
 import { judgeTransaction } from "./transactions.ts";
 import { judgeRetry } from "./writes.ts";
+
+type LogStart = Observation<LogStartEvent>;
 
 export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run): Ruling {
   const { partition, reader, first, again, reads, timeUs } = instance;
@@ -53,6 +56,12 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   const evidence = [first.act, ...interruption, move];
   if (own.commits === "never") return allowed("no-commits", ...evidence);
   if (own.commits === "after" || own.commits === "mixed") {
+    const fencing = run.history
+      .all("exit")
+      .findLast(
+        ({ id, node }) => id < reread.id && id > read.id && node === first.act.node && run.terms.rivals.includes(node),
+      );
+    if (fencing?.event.reason.includes("Fenced")) return allowed("shared-id", first.act, fencing, move);
     const wasSlow = own.processingUs > 0 && interruption[0]?.event.kind === "poll-timeout";
     return allowed(wasSlow ? "max-poll-interval" : "commit-after-processing", ...evidence);
   }
@@ -212,7 +221,7 @@ function judgeJump(jump: Move, { partition, reader, offset, send }: SkippedRecor
   if (jump.event.reason === "seek") return allowed("seek", jump);
   if (jump.event.reason !== "start") {
     const ruling = judgeReset(jump, partition, reader, run);
-    return ruling.excuse === "retention" && !wasDeleted(send, offset, jump, run)
+    return ruling.excuse === "retention" && deletionOf(send, offset, jump, run) === undefined
       ? { ...ruling, excuse: "offset-reset" }
       : ruling;
   }
@@ -228,12 +237,22 @@ function judgeJump(jump: Move, { partition, reader, offset, send }: SkippedRecor
   if (commit !== undefined && commit.id < (asked ?? jump).id) return broken(commit, jump);
   const [firstMove] = reader.moves;
   const before =
-    firstMove === jump ? [firstFaultOn(own, run.history)] : interruptionOf(own.members, reader, jump, jump, run);
-  return allowed("offset-reset", ...before, jump);
+    firstMove === jump ? [faultBefore(jump, own, run.history)] : interruptionOf(own.members, reader, jump, jump, run);
+  const retention = deletionOf(send, offset, jump, run);
+  // Only a consumer that went to the start of the log would have had the record but for retention.
+  return retention?.event.offset === jump.event.offset
+    ? allowed("retention", ...before, retention, jump)
+    : allowed("offset-reset", ...before, jump);
 }
 
-function wasDeleted({ partition }: Send, offset: number, { id: untilId }: Move, { history }: Run): boolean {
+/** The last rise of the log's start before the move, if that had passed the record. */
+function deletionOf(
+  { partition }: Send,
+  offset: number,
+  { id: untilId }: Move,
+  { history }: Run,
+): LogStart | undefined {
   return history
     .all("log-start")
-    .some(({ id, event }) => id < untilId && event.partition === partition && event.offset > offset);
+    .findLast(({ id, event }) => id < untilId && event.partition === partition && event.offset > offset);
 }

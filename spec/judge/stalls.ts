@@ -51,10 +51,8 @@ export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
   const allowanceUs = Math.min(run.terms.recoveryUs, lastGap?.followsObstacle ? timeUs : (timeUs - startUs) / 2);
   const cause = (lastGap?.lengthUs ?? 0) <= allowanceUs ? mainObstacle(since, stall, run) : undefined;
   const ruling = behindHanging(stall, needs, run) ?? cause ?? judgeUnserved(stall, needs, obstacles, run);
-  return withEvidence(
-    isBroken(ruling) && run.terms.isSettleShort ? undecided("short-settle") : ruling,
-    symptomOf(stall),
-  );
+  const needsMoreTime = isBroken(ruling) || ruling.excuse === "slow-consumer";
+  return withEvidence(needsMoreTime && run.terms.isSettleShort ? undecided("short-settle") : ruling, symptomOf(stall));
 }
 
 /** Whether a stall would be accounted for, were these times obstacles too. */
@@ -184,6 +182,7 @@ function mainObstacle(obstacles: readonly Obstacle[], { startUs, timeUs }: Stall
   const overlapUs = ({ fromUs, untilUs }: Obstacle): number => Math.min(untilUs, timeUs) - Math.max(fromUs, startUs);
   const longest = (each: Excuse): Obstacle[] =>
     (byExcuse.get(each) ?? [])
+      .filter(({ evidence }) => evidence.length > 0)
       .toSorted((left, right) => overlapUs(right) - overlapUs(left))
       .slice(0, MAX_OBSTACLES_SHOWN);
   const shown = [...longest(excuse), ...(excuse === "slow-disk" ? longest("faults-in-force").slice(0, 1) : [])];

@@ -24,6 +24,8 @@ export interface ReaderTerms extends ReaderRole {
   readonly maxFetchBytes: number;
   /** How long a broker may hold a fetch that has records for it, waiting for `fetch.min.bytes`. */
   readonly fetchWaitUs: number;
+  /** How long it may go without refreshing its metadata. */
+  readonly metadataAgeUs: number;
   /** The most that it spends on one record when nothing is wrong. */
   readonly processingUs: number;
   readonly sendsGroupIdOnly: boolean;

@@ -76,9 +76,10 @@ function mishapOnTheWay(send: Send, partition: PartitionHistory, run: Run): Obse
   const isBetween = ({ timeUs }: Observation): boolean => timeUs >= fromUs && timeUs <= untilUs;
   const refused = run.once(refusals).get(sender) ?? [];
   const lastRefusal = refused[floorIndex(refused, ({ timeUs }) => timeUs, untilUs)];
+  const faults = faultsAmong(run, hosts, fromUs, untilUs).filter(({ start }) => start.event.spec.do !== "slow-disk");
   return (
     send.first("record-refused") ??
-    faultsAmong(run, hosts, fromUs, untilUs)[0]?.start ??
+    (faults.findLast(({ start }) => start.timeUs <= resultUs) ?? faults[0])?.start ??
     (lastRefusal !== undefined && isBetween(lastRefusal) ? lastRefusal : undefined) ??
     history.all("process-down").find((each) => hosts.has(each.node) && isBetween(each)) ??
     history.all("request-timeout").find((each) => each.node === sender.name && isBetween(each))

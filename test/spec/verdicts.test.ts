@@ -221,3 +221,148 @@ describe("the cause that is named is the one that the events show", () => {
     );
   });
 });
+
+describe("other inputs of these kinds", () => {
+  const base = {
+    release: "3.9",
+    topics: { t: { replicas: [[1, 2, 3]], config: { "min.insync.replicas": 2 } } },
+    producers: { p: { topic: "t" } },
+  };
+  const reader = (reset, fields = {}) => ({
+    consumers: { c: { topic: "t", sink: "plain", ...fields, config: { "group.id": "g", "auto.offset.reset": reset } } },
+  });
+  const cutOff = (time) => [{ at: "1s", do: "partition", target: "brokers", from: "c", for: time }];
+  const writer = (config, fields = {}) => ({ topic: "t", ...fields, config: { "transactional.id": "x", ...config } });
+  const kill = (target, time) => ({ at: "10s", do: "kill", target, for: time });
+
+  test("a consumer that commits before it processes is waited for", () => {
+    const slow = reader("earliest", { commit: "before", processingTime: "500ms" });
+    expect(runScenario({ ...base, duration: "20s", ...slow }).records.read).toBe(200);
+  });
+
+  test("with too short a wait it is undecided, and its delivery unfinished", () => {
+    const slow = reader("earliest", { commit: "per-record", processingTime: "2s" });
+    const result = runScenario({ ...base, settle: "20s", ...slow });
+    expect(result.anomalies).toMatchObject([{ kind: "no-progress", excuses: [], promised: false, undecidedCount: 1 }]);
+    expect(formatReport(result)).toContain("processing, unfinished");
+  });
+
+  test.each([
+    [
+      "a cut that names the consumer second",
+      "skipped-record",
+      "offset-reset",
+      { ...reader("latest"), faults: cutOff("40s") },
+    ],
+    [
+      "a coordinator's crash before the first position",
+      "skipped-record",
+      "offset-reset",
+      { ...reader("latest"), faults: [{ at: "2s", do: "kill", target: "coordinator(g)", for: "40s" }] },
+    ],
+    [
+      "retention before the first position",
+      "skipped-record",
+      "retention",
+      {
+        duration: "90s",
+        config: { "log.retention.ms": 10_000, "log.segment.bytes": 2000, "log.retention.check.interval.ms": 1000 },
+        ...reader("earliest"),
+        faults: cutOff("70s"),
+      },
+    ],
+    [
+      "a late first position",
+      "outage",
+      "faults-in-force",
+      { maxOutage: "5s", ...reader("earliest"), faults: cutOff("50s") },
+    ],
+    [
+      "a new partition that a group has yet to hear of",
+      "outage",
+      "metadata-age",
+      {
+        duration: "400s",
+        maxOutage: "10s",
+        producers: { p: { topic: "t", rate: 1, keys: 9, config: { "metadata.max.age.ms": 1000 } } },
+        ...reader("earliest"),
+        faults: [{ at: "10s", do: "add-partitions", topic: "t", partitions: 2 }],
+      },
+    ],
+    [
+      "a wait in initTransactions",
+      "outage",
+      "transaction-log-replicas",
+      {
+        maxOutage: "10s",
+        producers: { p: writer() },
+        faults: [kill("p", "1s"), kill(["broker-2", "broker-3"], "45s")],
+      },
+    ],
+    [
+      "a partition that does not exist yet",
+      "outage",
+      "not-yet-created",
+      {
+        duration: "200s",
+        maxOutage: "5s",
+        producers: { p: { topic: "t", partition: 3 } },
+        faults: [{ at: "190s", do: "add-partitions", topic: "t", partitions: 4 }],
+      },
+    ],
+    [
+      "a worker whose output topic is deleted",
+      "no-progress",
+      "topic-deleted",
+      {
+        config: { "auto.create.topics.enable": false },
+        topics: { ...base.topics, o: { replicas: 3 } },
+        ...reader("earliest", { sink: undefined, output: { topic: "o" } }),
+        faults: [{ at: "20s", do: "delete-topic", topic: "o" }],
+      },
+    ],
+    [
+      "a consumer's crash while the quorum is lost",
+      "outage",
+      "faults-in-force",
+      {
+        maxOutage: "5s",
+        ...reader("earliest"),
+        faults: [kill(["controller-1", "controller-2"], "45s"), kill("c", "1s")],
+      },
+    ],
+    [
+      "a transaction that its producer leaves open too long",
+      "outage",
+      "transaction-timeout",
+      {
+        maxOutage: "5s",
+        producers: { p: writer({ "transaction.timeout.ms": 5000 }, { rate: 1, transaction: { records: 30 } }) },
+      },
+    ],
+  ])("%s", (_, kind, excuse, fields) => {
+    expect(anomalyOf(runScenario({ ...base, ...fields }), kind)).toMatchObject({ promised: false, excuses: [excuse] });
+  });
+
+  test("sends that fail because two producers share an id", () => {
+    const { failedSends } = runScenario({ ...base, producers: { p: writer(), q: writer() } });
+    expect(new Set(failedSends.map(({ cause }) => cause))).toEqual(new Set(["shared-id"]));
+  });
+
+  test("an acks=0 loss is put down to the crash, and not to an earlier fault", () => {
+    const faults = [{ at: "1s", do: "slow-disk", target: "broker-1", by: "1ms" }, kill("broker-1", "20s")];
+    const result = runScenario({ ...base, release: "2.8", faults }, { settings: { acks: 0 } });
+    expect(anomalyOf(result, "lost-write").evidence.map(({ text }) => text)).toContain("broker-1 crashes");
+  });
+
+  test.each([
+    { do: "seek", target: "c", to: "end" },
+    { do: "pause-reading", target: "c", for: "5s" },
+    { do: "pause", target: "c", for: "5s" },
+    { do: "delay", target: "broker-1", requests: ["EndTxn"], for: "5s" },
+  ])("a $do with nothing to act on is undecided", (fault) => {
+    const late = reader("earliest", { start: "15s" });
+    const { undecided } = runScenario({ ...base, duration: "25s", ...late, faults: [{ at: "5s", ...fault }] });
+    expect(undecided).toEqual([{ what: `fault 1 (${fault.do})`, why: expect.stringContaining("had no effect") }]);
+  });
+});

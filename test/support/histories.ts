@@ -110,7 +110,15 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
         : [
             [
               steps.includes(join) ? "group g" : "c",
-              { members: ["c"], topics: ["t"], commits: "never", maxFetchBytes: 1e6, processingUs: 0, ...consumer },
+              {
+                members: ["c"],
+                topics: ["t"],
+                commits: "never",
+                maxFetchBytes: 1e6,
+                metadataAgeUs: 300e6,
+                processingUs: 0,
+                ...consumer,
+              },
             ],
           ],
     ),

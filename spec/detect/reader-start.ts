@@ -1,0 +1,26 @@
+// The time from a reader's subscribing to its first position in a partition, and whether that was put off.
+
+import { SECOND } from "../../sim/time.ts";
+import type { Observation } from "../history/events.ts";
+import { faultSpans } from "../history/fault-spans.ts";
+import type { History } from "../history/history.ts";
+import type { ReaderRole } from "./workload.ts";
+
+/** With Kafka's defaults, a new group has its first positions in 3 to 6 s. Longer than this is no ordinary start. */
+export const ORDINARY_START_US = 10 * SECOND;
+
+export function subscribedUs({ members }: ReaderRole, history: History): number {
+  return history.all("subscribe").find(({ node }) => members.includes(node))?.timeUs ?? history.endUs;
+}
+
+/** The first fault that put off this first position: one aimed at a member meanwhile or, if it came late, any other. */
+export function faultBefore(move: Observation, role: ReaderRole, history: History): Observation | undefined {
+  const sinceUs = subscribedUs(role, history);
+  const meanwhile = faultSpans(history).filter(({ start, endUs }) => start.id < move.id && endUs >= sinceUs);
+  const aimed = meanwhile.find(({ start: { event } }) =>
+    [...event.targets, ...(event.spec.from === undefined ? [] : event.others)].some((host) =>
+      role.members.includes(host),
+    ),
+  );
+  return (aimed ?? (move.timeUs - sinceUs > ORDINARY_START_US ? meanwhile[0] : undefined))?.start;
+}
