@@ -20,15 +20,13 @@ producers:
 consumers:
   billing: { topic: orders, config: { auto.offset.reset: earliest, isolation.level: read_committed } }
 faults:
-  - {
-      at: 25s,
-      do: delay,
-      target: brokers,
-      from: brokers,
-      requests: [WriteTxnMarkers],
-      count: 1,
-      for: 40s,
-      optional: true,
-    }
+  - at: 25s
+    do: delay
+    target: brokers
+    from: brokers
+    requests: [WriteTxnMarkers]
+    count: 1
+    for: 40s
+    optional: true
 expect: [aborted-read, torn-transaction]
 fixedBy: markerNeedsHigherEpoch

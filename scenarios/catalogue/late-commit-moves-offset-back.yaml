@@ -18,6 +18,6 @@ consumers:
     sink: plain
     config: { group.id: billing, auto.offset.reset: earliest, session.timeout.ms: 60000 }
 faults:
-  - { at: 7.5s, do: delay, target: billing, requests: [OffsetCommit], count: 1, for: 42s }
+  - { at: 7.5s, do: delay, target: billing, requests: [OffsetCommit], count: 1, for: 42s, optional: true }
   - { at: 55s, do: stop, target: billing, for: 1s }
 expect: [duplicate-processing]

@@ -16,16 +16,14 @@ topics:
 producers:
   shop: { topic: orders, instances: 2, rate: 0.25, config: { transactional.id: shop, transaction.timeout.ms: 10000 } }
 faults:
-  - {
-      at: 5s,
-      do: delay,
-      target: controller,
-      from: brokers,
-      requests: [UpdateMetadata],
-      count: 1,
-      for: 10s,
-      optional: true,
-    }
+  - at: 5s
+    do: delay
+    target: controller
+    from: brokers
+    requests: [UpdateMetadata]
+    count: 1
+    for: 10s
+    optional: true
   - { at: 5s, do: reassign, partition: orders-0, replicas: [2, 1] }
   - { at: 9s, do: elect-preferred }
 expect: [hanging-transaction]

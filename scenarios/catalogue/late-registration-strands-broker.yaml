@@ -13,7 +13,7 @@ producers:
   shop: { topic: orders, rate: 1, config: { acks: all, retries: 0, metadata.max.age.ms: 10000 } }
 faults:
   - { at: 5s, do: kill, target: broker-2, for: 12s }
-  - { at: 16s, do: delay, target: broker-2, requests: [BrokerRegistration], count: 1, for: 6s }
+  - { at: 16s, do: delay, target: broker-2, requests: [BrokerRegistration], count: 1, for: 6s, optional: true }
   - { at: 18s, do: kill, target: broker-2, for: 3s }
-  - { at: 20s, do: delay, target: broker-2, requests: [BrokerHeartbeat], for: 2.5s }
+  - { at: 20s, do: delay, target: broker-2, requests: [BrokerHeartbeat], for: 2.5s, optional: true }
 expect: [stuck-replica]

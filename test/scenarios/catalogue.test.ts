@@ -197,14 +197,14 @@ describe.each(Object.entries(PUBLISHED))("%s", (id, affected) => {
     });
   }
 
-  test("has every fault fire that is not optional, on each release and with each cure", () => {
+  test("has every fault take effect that is not optional, on each release and with each cure", () => {
     const cures = [safeConfig && { settings: safeConfig }, fixedBy && { switches: { [fixedBy]: true } }].filter(
       Boolean,
     );
-    const unfired = [...RELEASES.map((release) => ({ release })), ...cures]
+    const undecided = [...RELEASES.map((release) => ({ release })), ...cures]
       .flatMap(runs)
-      .flatMap(({ unfiredFaults }) => unfiredFaults);
-    expect(unfired.filter(({ index }) => !scenario.faults[index].optional)).toEqual([]);
+      .flatMap((each) => each.undecided);
+    expect(undecided.filter(({ what }) => what.startsWith("fault "))).toEqual([]);
   });
 
   test("tells its story", () => {
