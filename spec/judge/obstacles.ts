@@ -6,7 +6,6 @@ import { topicOf, topicPartition } from "../../model/protocol/names.ts";
 import { floorIndex } from "../../sim/collections.ts";
 import type { Stall } from "../detect/instances.ts";
 import { markersAfter } from "../detect/markers.ts";
-import { subscribedUs } from "../detect/reader-start.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf } from "../history/partition-history.ts";
 import { readerName } from "../history/reader-history.ts";
@@ -108,7 +107,8 @@ function staleMetadata(
   { reader }: Needs,
   { history }: Run,
 ): Obstacle[] {
-  if (reader === undefined || creation === undefined || creation.timeUs <= subscribedUs(reader, history)) return [];
+  if (reader === undefined || creation === undefined) return [];
+  if (!history.all("subscribe").some(({ id, node }) => id < creation.id && reader.members.includes(node))) return [];
   const [move] = readers.get(client)?.moves ?? [];
   const refreshedUs = Math.min(move?.timeUs ?? 0, creation.timeUs + reader.metadataAgeUs);
   return move === undefined ? [] : [wait("metadata-age", creation.timeUs, refreshedUs, creation)];
