@@ -1,20 +1,18 @@
-// What holds a client up other than faults: its own settings, its own work, and waits that are part of Kafka's design.
+// What holds a client up other than faults: settings, missing partitions, and waits.
 // A setting alone is no obstacle. There must be an event in which it took effect.
 
 import type { SendError } from "../../model/protocol/errors.ts";
 import { topicOf, topicPartition } from "../../model/protocol/names.ts";
-import { floorIndex } from "../../sim/collections.ts";
 import type { Stall } from "../detect/instances.ts";
-import { markersAfter } from "../detect/markers.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf } from "../history/partition-history.ts";
-import { readerName } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { faultsAmong } from "./faults.ts";
 import type { Excuse } from "./guarantees.ts";
 import type { Needs, Obstacle } from "./needs.ts";
 import type { Run } from "./ruling.ts";
 import { exceeds } from "./terms.ts";
+import { waitsOf } from "./waits.ts";
 
 const REJECTIONS: readonly SendError[] = [
   "MESSAGE_TOO_LARGE",
@@ -32,28 +30,15 @@ function lasting(excuse: Excuse, fromUs: number, untilUs: number, ...evidence: (
   return { excuse, fromUs, untilUs, needsRecovery: true, evidence };
 }
 
-function wait(excuse: Excuse, fromUs: number, untilUs: number, ...evidence: (Observation | undefined)[]): Obstacle {
-  return { excuse, fromUs, untilUs, needsRecovery: false, evidence };
-}
-
 /** Each of these sets the client back. They account for a stall only while they keep coming. */
 function setbacks(excuse: Excuse, events: readonly Observation[]): Obstacle[] {
   return events.map((each) => lasting(excuse, each.timeUs, each.timeUs, each));
 }
 
 export function obstaclesTo(stall: Stall, needs: Needs, run: Run): Obstacle[] {
-  return [
-    clusterSettings,
-    missingPartitions,
-    staleMetadata,
-    clientSettings,
-    rejections,
-    slowDisks,
-    batching,
-    ownWork,
-    rebalances,
-    openTransactions,
-  ].flatMap((find) => find(stall, needs, run));
+  return [clusterSettings, missingPartitions, clientSettings, rejections, waitsOf].flatMap((find) =>
+    find(stall, needs, run),
+  );
 }
 
 /** The rejection that ended a send, or that keeps it from being appended. */
@@ -99,19 +84,6 @@ function missingPartitions({ partition, activity }: Stall, { producers }: Needs,
       ),
     ];
   });
-}
-
-/** A reader learns of a new partition, or of a new topic, only when it next refreshes its metadata. */
-function staleMetadata(
-  { partition: { creation, readers }, client = "" }: Stall,
-  { reader }: Needs,
-  { history }: Run,
-): Obstacle[] {
-  if (reader === undefined || creation === undefined) return [];
-  if (!history.all("subscribe").some(({ id, node }) => id < creation.id && reader.members.includes(node))) return [];
-  const [move] = readers.get(client)?.moves ?? [];
-  const refreshedUs = Math.min(move?.timeUs ?? 0, creation.timeUs + reader.metadataAgeUs);
-  return move === undefined ? [] : [wait("metadata-age", creation.timeUs, refreshedUs, creation)];
 }
 
 function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run: Run): Obstacle[] {
@@ -222,72 +194,4 @@ function rejections({ activity, partition }: Stall, { clientHosts }: Needs, run:
         rejectionOf(send),
       ),
     );
-}
-
-function slowDisks(_stall: Stall, { partitions }: Needs, { history }: Run): Obstacle[] {
-  return history
-    .all("slow-write")
-    .filter(({ node }) => partitions.some(({ partition }) => partition.replicas.has(node)))
-    .map((write) => wait("slow-disk", write.timeUs, write.timeUs + write.event.waitUs, write));
-}
-
-function batching({ activity, startUs, sends: [send] }: Stall, { reader, producers }: Needs): Obstacle[] {
-  const waitUs = (activity === "writes" ? producers[0]?.lingerUs : reader?.fetchWaitUs) ?? 0;
-  const entry = send?.appends[0];
-  const evidence = activity === "writes" ? send?.sent : entry && appendOf(entry);
-  return waitUs > 0 && evidence !== undefined ? [wait("batching", startUs, startUs + waitUs, evidence)] : [];
-}
-
-/** A record is reported as read when the application has finished with it. The last may not have been, when the run ends. */
-function ownWork({ client = "", startUs, timeUs }: Stall, { reader }: Needs, { history }: Run): Obstacle[] {
-  if (reader === undefined || reader.processingUs === 0) return [];
-  const { processingUs } = reader;
-  return history.livesOf(...reader.topics).flatMap((partition) => {
-    const { reads, moves = [] } = partition.readers.get(client) ?? {};
-    if (reads === undefined) return [];
-    const timesUs = reads.timesUs.values;
-    const last = floorIndex(timesUs, (each) => each, timeUs);
-    const waits: Obstacle[] = [];
-    for (let index = last; index >= 0 && (timesUs[index] as number) >= startUs; index--) {
-      const read = reads.at(index);
-      waits.push(wait("slow-consumer", read.timeUs - processingUs, read.timeUs, read));
-    }
-    const latest = last >= 0 ? reads.at(last) : moves[0];
-    if (latest !== undefined && timeUs === history.endUs)
-      waits.push(wait("slow-consumer", timeUs - processingUs, timeUs, latest));
-    return waits;
-  });
-}
-
-/** Only a rebalance that ends counts. */
-function rebalances({ client }: Stall, { reader }: Needs, { history }: Run): Obstacle[] {
-  const isOwn = ({ event }: Observation & { event: { group: string } }): boolean =>
-    readerName("", event.group) === client;
-  const starts = reader === undefined ? [] : history.all("rebalance-start").filter(isOwn);
-  return (starts.length === 0 ? [] : history.all("group-stable").filter(isOwn)).flatMap((stable) => {
-    const start = starts[floorIndex(starts, ({ id }) => id, stable.id)];
-    return start === undefined ? [] : wait("rebalance", start.timeUs, stable.timeUs, start, stable);
-  });
-}
-
-/** A transaction that is open at or before the reader's next record holds it up until its marker, for as long as a transaction may last. */
-function openTransactions(
-  { partition, startUs, sends: [next] }: Stall,
-  { reader }: Needs,
-  { history, terms }: Run,
-): Obstacle[] {
-  const nextOffset = reader?.readsCommitted ? next?.appends.at(-1)?.offset : undefined;
-  if (nextOffset === undefined) return [];
-  const { transactions } = history.sends;
-  const waits: Obstacle[] = [];
-  for (let index = floorIndex(transactions, ({ begin }) => begin.timeUs, startUs); index >= 0; index--) {
-    const { sendIds, producerId, begin } = transactions[index] as (typeof transactions)[number];
-    if (begin.timeUs < startUs - 2 * terms.transactionLifetimeUs) break;
-    const first = sendIds.flatMap((id) => history.send(id).appends).find((entry) => entry.partition === partition);
-    if (first === undefined || first.offset > nextOffset) continue;
-    const [marker] = markersAfter(first, producerId);
-    const untilUs = Math.min(marker?.timeUs ?? FOR_EVER, first.timeUs + terms.transactionLifetimeUs);
-    waits.push(wait("open-transaction", first.timeUs, untilUs, appendOf(first), marker && appendOf(marker)));
-  }
-  return waits;
 }
