@@ -83,7 +83,8 @@ function readerDelivery(
       partition.finalLog?.logStartOffset ?? 0,
       reader === undefined ? 0 : pointOfNoReturn(partition, reader, role),
     );
-    for (const sendId of logs.get(partition)?.sendIds.subarray(startOffset) ?? []) {
+    const left = partition.deletion === undefined ? logs.get(partition)?.sendIds.subarray(startOffset) : undefined;
+    for (const sendId of left ?? []) {
       if (isOutstanding(sendId, partition, tally, history, fates)) unreached++;
     }
     for (const sendId of sends.transactions.length > 0 ? (reader?.reads.sendIds.values ?? []) : [])

@@ -5,7 +5,7 @@ import { type Bytes, offsetOf } from "../../model/protocol/records.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { dropOf } from "../history/copies.ts";
 import type { History } from "../history/history.ts";
-import type { FinalLog, PartitionHistory } from "../history/partition-history.ts";
+import type { FinalLog, LogEntry, PartitionHistory } from "../history/partition-history.ts";
 import { markerOf, NO_RECORD } from "../history/replica-history.ts";
 import type { Send, SendTable } from "../history/send.ts";
 
@@ -52,6 +52,7 @@ export function fatesOf(history: History): Fates {
   // The last leader may never have had a record that was removed before it caught up.
   for (const send of sends.filter(({ id }) => bySend[id] === Fate.Absent))
     if (wasRemovedByPolicy(send)) bySend[send.id] = fateByOutcome(send);
+    else if (send.appends.some(wentWithTopic)) bySend[send.id] = Fate.Open;
   for (const partition of history.lives) {
     for (const sendId of wronglyCompacted(partition, sends, bySend)) bySend[sendId] = Fate.Absent;
   }
@@ -99,6 +100,12 @@ function restore(
     const isKnown = offset >= restartOffset || sends.get(held)?.transaction === undefined;
     return entry === NO_RECORD && isKnown && (offset < logStartOffset || compacted.has(held)) ? held : entry;
   });
+}
+
+/** Whether no leader had taken over without it when its topic was deleted. What a disk loses after that is no loss. */
+export function wentWithTopic(entry: LogEntry): boolean {
+  const { deletion } = entry.partition;
+  return deletion !== undefined && dropOf(entry, deletion.timeUs) === undefined;
 }
 
 function wasRemovedByPolicy({ id, log: partition, expiredOffset }: Send): boolean {

@@ -3,7 +3,7 @@
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import { NO_RECORD } from "../history/replica-history.ts";
-import type { Fates } from "./fates.ts";
+import { type Fates, wentWithTopic } from "./fates.ts";
 import type { VanishedRead } from "./instances.ts";
 import type { Workload } from "./workload.ts";
 
@@ -15,6 +15,10 @@ export function vanishedReads(history: History, _workload: Workload, { goneUs }:
         const [offset, sendId] = [reads.offsets.at(index) as number, reads.sendIds.at(index) as number];
         if (stillHolds(partition, offset, sendId) || history.sends.healthCheckIds.has(sendId)) continue;
         const [read, send] = [reads.at(index), history.send(sendId)];
+        if (
+          send.appends.some((entry) => entry.partition === partition && entry.offset === offset && wentWithTopic(entry))
+        )
+          continue;
         const timeUs = Math.max(read.timeUs, goneUs(send) ?? history.endUs);
         found.push({ kind: "vanished-read", partition, timeUs, send, offset, read });
       }

@@ -18,6 +18,7 @@ import type {
   ConsumerFailedEvent,
   EventOf,
   Observation,
+  ReadEvent,
   RecordEvent,
   RunEvent,
   SendEvent,
@@ -147,14 +148,14 @@ export class History {
         this.addSendResult(event, id, timeUs);
         return;
       case "read":
-        this.readerAt(node, event.partition, event.sendId).recordRead(node, event.offset, event.sendId, id, timeUs);
+        this.readerAt(node, event.partition, event).recordRead(node, event.offset, event.sendId, id, timeUs);
         return;
       case "pass":
         this.readerAt(node, event.partition).recordPass(event.offset);
         return;
       case "store": {
         const { consumer, partition, offset, sendId } = event;
-        this.readerAt(consumer, partition, sendId).stores.add(consumer, offset, sendId, id, timeUs);
+        this.readerAt(consumer, partition, event).stores.add(consumer, offset, sendId, id, timeUs);
         return;
       }
       case "offset-commit":
@@ -218,8 +219,14 @@ export class History {
     return this.partition(name);
   }
 
-  private readerAt(consumer: string, name: TopicPartition, sendId = NO_SEND): ReaderHistory {
-    const log = this.deleted.has(name) ? this.sends.get(sendId)?.log : undefined;
+  /** A retry can put one record in two lives of a topic, so its offset says which was read. */
+  private readerAt(
+    consumer: string,
+    name: TopicPartition,
+    record?: Pick<ReadEvent, "sendId" | "offset">,
+  ): ReaderHistory {
+    const send = this.deleted.has(name) ? this.sends.get(record?.sendId) : undefined;
+    const log = send?.appends.findLast(({ offset }) => offset === record?.offset)?.partition;
     return (log ?? this.partition(name)).reader(this.readerOf(consumer));
   }
 

@@ -36,7 +36,7 @@ function setbacks(excuse: Excuse, events: readonly Observation[]): Obstacle[] {
 }
 
 export function obstaclesTo(stall: Stall, needs: Needs, run: Run): Obstacle[] {
-  return [clusterSettings, missingPartitions, clientSettings, rejections, waitsOf].flatMap((find) =>
+  return [clusterSettings, missingPartitions, orphanedSends, clientSettings, rejections, waitsOf].flatMap((find) =>
     find(stall, needs, run),
   );
 }
@@ -83,6 +83,17 @@ function missingPartitions({ partition, activity }: Stall, { producers }: Needs,
           : lasting("topic-deleted", deletion.timeUs, lives[index + 1]?.creation?.timeUs ?? FOR_EVER, deletion),
       ),
     ];
+  });
+}
+
+/** A topic may come back with fewer partitions. A send that was meant for one of the others waits until it fails. */
+function orphanedSends({ activity, sends }: Stall, _needs: Needs, { history, terms }: Run): Obstacle[] {
+  const gone = history.lives.filter(({ name, deletion }) => deletion !== undefined && !history.partitions.has(name));
+  return (activity === "writes" && gone.length > 0 ? sends : []).flatMap((send) => {
+    const { deletion } =
+      gone.find(({ name }) => topicOf(name) === send.topic && (send.partition ?? name) === name) ?? {};
+    const isOrphaned = deletion !== undefined && !send.isAcked && send.sentUs <= deletion.timeUs + terms.recoveryUs;
+    return isOrphaned ? lasting("topic-deleted", deletion.timeUs, send.callback?.timeUs ?? FOR_EVER, deletion) : [];
   });
 }
 

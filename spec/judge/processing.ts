@@ -206,8 +206,10 @@ export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
     return allowed("topic-deleted", partition.deletion);
   // A position or a committed offset in the deleted topic was taken for one in the new.
   const deletion = partition.predecessor?.deletion;
-  if (deletion !== undefined && (reader.reads.length === 0 || reader.reads.at(0).event.offset > offset))
-    return allowed("topic-deleted", deletion, partition.creation, jump);
+  const firstRead = reader.reads.length === 0 ? undefined : reader.reads.at(0);
+  const isStale =
+    firstRead === undefined || firstRead.event.offset > offset || (jump && commit && commit.id < firstRead.id);
+  if (deletion !== undefined && isStale) return allowed("topic-deleted", deletion, partition.creation, jump);
   // So was an offset that the sink had stored, below which it takes nothing.
   const stored =
     own.destination === "with-offsets" ? partition.predecessor?.readers.get(reader.name)?.stores.last : undefined;
