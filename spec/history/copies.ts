@@ -45,10 +45,11 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   // A leader's log only grows, so what it had at the end is all that it had.
   const copies = leaderships.map(({ node, endId }) => replicas.get(node)?.copyAt(entry.offset, endId));
   // A leader that took over without a record has lost it, even if a retry then puts it at the same offset.
-  const last = copies.findLastIndex(
-    (copy, index) =>
-      isCopyOf(entry, copy) && (copy as Copy).appendId <= Math.max(entry.id, leaderships[index]?.id ?? 0),
-  );
+  const isHeld = leaderships.map(({ id }, index) => {
+    const copy = copies[index];
+    return copy !== undefined && isCopyOf(entry, copy) && copy.appendId <= Math.max(entry.id, id);
+  });
+  const last = isHeld.lastIndexOf(true);
   const holder = leaderships[last];
   if (holder === undefined) return undefined;
   const takeover = leaderships.find((_, index) => index > last && copies[index]?.timestampMs !== GAP);
@@ -56,9 +57,7 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
     last === leaderships.length - 1 && !["replica-deleted", undefined].includes(copies[last]?.removal?.event.kind);
   const stamp = takeover ?? (isGone ? lastRemoval(entry) : undefined);
   if (stamp === undefined || stamp.timeUs > untilUs) return undefined;
-  const wasCommitted = leaderships.some(
-    ({ highWatermark }, index) => highWatermark > entry.offset && isCopyOf(entry, copies[index]),
-  );
+  const wasCommitted = leaderships.some(({ highWatermark }, index) => highWatermark > entry.offset && isHeld[index]);
   return { id: stamp.id, timeUs: stamp.timeUs, entry, wasCommitted, holder, takeover };
 }
 
