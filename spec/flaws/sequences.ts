@@ -2,7 +2,7 @@
 
 import type { BatchesRenumberedEvent } from "../../model/protocol/events.ts";
 import type { AnomalyInstance } from "../detect/instances.ts";
-import { lastCopy } from "../history/copies.ts";
+import { isCopyOf, lastCopy } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { LogEntry } from "../history/partition-history.ts";
@@ -48,17 +48,18 @@ export function renumberedWhileLate(instance: AnomalyInstance, _ruling: Ruling, 
   );
 }
 
+/** A leader that lacked the record took a later batch of its producer unchecked, while the record had no result yet. */
 export function overtakenOnNewLeader(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const { history } = run;
   const overtaking = (send: Send): Observation | undefined =>
-    history.all("sequence-unchecked").find(({ id, event }) => {
+    history.all("sequence-unchecked").find(({ id, node, event }) => {
       const later = history.sends.get(event.sendId);
       return (
         event.partition === instance.partition.name &&
         later?.sender === send.sender &&
         later.id > send.id &&
         (send.callback?.id ?? id) >= id &&
-        (send.appends.at(-1)?.id ?? id) >= id
+        !send.appends.some((entry) => isCopyOf(entry, entry.partition.replicas.get(node)?.copyAt(entry.offset, id)))
       );
     });
   if (instance.kind === "reordered-write")
