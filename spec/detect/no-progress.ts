@@ -70,8 +70,6 @@ export function readersBehind(partition: PartitionHistory, endOffset: number, wo
     } = partition.readers.get(reader) ?? {};
     if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
       return [{ reader, activity: "commits" }];
-    // A consumer keeps its position when a topic is created again, and has nothing to read if the new log ends there.
-    if (position < 0 && partition.predecessor?.readers.get(reader)?.position === endOffset) return [];
     // A zombie that takes up an old offset moves the position back, though the owner has read and committed the end.
     const hasFinished = committedOffset === endOffset && highestPosition >= endOffset;
     return position < endOffset && !hasFinished ? [{ reader, activity: "reads" }] : [];
