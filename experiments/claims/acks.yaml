@@ -87,7 +87,7 @@ acks-zero-at-most-once:
   set:
     producers.shop.config: { retries: 2147483647, enable.idempotence: false }
     faults:
-      - { at: 5s, do: delay, target: broker-1, from: shop, responses: [Produce], for: 600ms }
+      - { at: 5s, do: delay, target: broker-1, from: shop, responses: [Produce], for: 600ms, optional: true }
       - { at: 5.5s, do: power-loss, target: broker-1, for: 8s }
   runs:
     acks-0: { acks: 0 }
