@@ -24,9 +24,12 @@ setFlagsFromString("--heap-growing-percent=40");
 const wantsJson = process.argv.includes("--json");
 
 function finish({ status, json, text }: Outcome): void {
-  if (status >= 2) console.error(printable(text));
+  const { kind = "undecided", message } = (json as { error?: { kind: string; message: string } }).error ?? {};
+  const hasReport = status < 2 || (status === 3 && kind === "undecided");
   if (wantsJson) console.log(JSON.stringify(json, undefined, 2));
-  else if (status < 2) console.log(`${text}\n`);
+  else if (hasReport) console.log(`${text}\n`);
+  if (!hasReport) console.error(printable(text));
+  else if (message !== undefined) console.error(printable(message.replace(/^/gm, "Undecided: ")));
   process.exitCode = status;
 }
 

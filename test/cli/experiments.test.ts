@@ -30,9 +30,9 @@ describe("sweep", () => {
   test("a combination that tests nothing is undecided in its row, and the status is 3", async () => {
     writeFileSync(join(cwd, "calm.yaml"), SCENARIO.split("faults:")[0]);
     const flags = ["calm.yaml", "--vary", "producers.shop.valueBytes=10,2000000", "--seeds", "2", ...ONE_THREAD];
-    const { status, stderr } = await highwater("sweep", ...flags);
-    expect(status).toBe(3);
-    expect(stderr).toMatch(/\n10 .* none\n2000000 .* undecided in 2 of 2 seeds\n\nUndecided: the writes of shop/);
+    const { status, stdout, stderr } = await highwater("sweep", ...flags);
+    expect([status, stderr]).toEqual([3, expect.stringMatching(/^Undecided: the writes of shop/)]);
+    expect(stdout).toMatch(/\n10 .* none\n2000000 .* undecided in 2 of 2 seeds\n\nUndecided: the writes of shop/);
     const { error, points } = await json("sweep", ...flags, "--csv", "calm.csv");
     expect([error.kind, points.map(({ runs }) => runs[0].undecided.length)]).toEqual(["undecided", [0, 1]]);
     expect(readFileSync(join(cwd, "calm.csv"), "utf8")).toMatch(/\n10,1,.*,\n.*\n2000000,1,.*the writes of shop/);

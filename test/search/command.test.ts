@@ -23,9 +23,9 @@ const GENTLE = ["--without", "wipe,power-loss", "--max-faulty-brokers", "1", ...
 describe("with a scenario", () => {
   test("a set-up that tests nothing with no fault is undecided, and not clean", async () => {
     const idle = write("idle.yaml", shop("{}").replace("rate: 2", "rate: 2, valueBytes: 2000000"));
-    const { status, stderr } = await highwater("search", idle, "--runs", "3", ...GENTLE);
+    const { status, stdout, stderr } = await highwater("search", idle, "--runs", "3", ...GENTLE);
     expect([status, stderr]).toEqual([3, expect.stringContaining("Undecided: the writes of shop: with no fault")]);
-    expect(stderr).not.toContain("Found no");
+    expect(stdout).not.toContain("Found no");
     expect(await json("search", idle, "--runs", "3", ...GENTLE)).toMatchObject({
       undecidedRuns: 3,
       undecided: [{ what: "the writes of shop" }],

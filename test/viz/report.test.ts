@@ -44,7 +44,7 @@ faults:
   - { when: txn-commit, do: kill, target: shop }`,
   );
   const page = await open(report("open.html", "open.yaml").url);
-  const lines = highwater("run", "open.yaml").stderr.match(/(Undecided|Failed sends|Longest outage): .*/g);
+  const lines = highwater("run", "open.yaml").stdout.match(/(Undecided|Failed sends|Longest outage): .*/g);
   expect(new Set(lines.map((line) => line.split(":")[0])).size).toBe(3);
   await textOf(page, ".verdict").toBe("undecided");
   await textOf(page, ".summary p").toContain(lines.join("\n"));
