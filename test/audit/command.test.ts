@@ -92,8 +92,8 @@ test("an unclean election shows only under a partition", async () => {
 });
 
 test("an audit with no time to try every fault does not pass", async () => {
-  const { status, stderr } = await highwater("audit", "broker", "safe", "--time", "1ms");
-  expect([status, stderr]).toEqual([3, expect.stringContaining("not tried")]);
+  const { status, stdout } = await highwater("audit", "broker", "safe", "--time", "1ms");
+  expect([status, stdout]).toEqual([3, expect.stringContaining("not tried")]);
 });
 
 test("a file as Windows saves it gives the same settings", async () => {
