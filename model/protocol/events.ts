@@ -119,7 +119,13 @@ export interface MetadataRegressedEvent extends PartitionEvent<"metadata-regress
   readonly previousEpoch: number;
 }
 
+/** A broker does not take up the role of follower, because the leader is not on its list of live brokers. */
+export interface LeaderNotLiveEvent extends PartitionEvent<"leader-not-live"> {
+  readonly leader: number;
+}
+
 export type ReplicaEvent =
+  | LeaderNotLiveEvent
   | IsrMembersUnassignedEvent
   | SequenceUncheckedEvent
   | MetadataRegressedEvent

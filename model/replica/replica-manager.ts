@@ -39,6 +39,8 @@ export class ReplicaManager {
       if (state.leaderEpoch <= partition.leaderEpoch) continue;
       if (state.leader === brokerId || this.hosted.metadata.broker(state.leader) !== undefined)
         this.takeRole(partition, state);
+      else if (state.leader >= 0)
+        this.environment.context.emit({ kind: "leader-not-live", partition: state.partition, leader: state.leader });
     }
     this.finishChanges();
   }

@@ -87,6 +87,8 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
       return `${node} has no state for a producer of ${event.partition}, and takes its batch at sequence ${event.baseSequence}`;
     case "metadata-regressed":
       return `a late UpdateMetadata request takes ${node} back from epoch ${event.previousEpoch} of ${event.partition} to epoch ${event.leaderEpoch}`;
+    case "leader-not-live":
+      return `${node} is told to follow ${brokerHost(event.leader)} for ${event.partition}, and does not, since it takes that broker to be down`;
     case "batches-renumbered":
       return `${node} gets ${event.error}, raises its epoch, and numbers ${counted(event.sendIds.length, "record")} for ${event.partition} as new`;
     case "older-epoch-accepted":

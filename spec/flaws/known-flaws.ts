@@ -13,7 +13,13 @@ import {
   restartedUnseen,
 } from "./elections.ts";
 import { forgottenByRestart, overtakenOnNewLeader, renumberedWhileLate } from "./sequences.ts";
-import { frozenIsr, misledByLateMetadata, reassignedToDeadBroker, strandedByLateRegistration } from "./stalls.ts";
+import {
+  frozenIsr,
+  leaderTakenForDead,
+  misledByLateMetadata,
+  reassignedToDeadBroker,
+  strandedByLateRegistration,
+} from "./stalls.ts";
 
 interface KnownFlaw {
   /** As its catalogue entry has it. */
@@ -69,7 +75,7 @@ export const KNOWN_FLAWS = {
   "late-metadata-misleads-coordinator": {
     category: "found-by-highwater",
     mechanism: "a late UpdateMetadata request takes a broker back to an old leader",
-    rules: [misledByLateMetadata],
+    rules: [misledByLateMetadata, leaderTakenForDead],
   },
   "late-registration-strands-broker": {
     category: "found-by-highwater",

@@ -68,6 +68,34 @@ export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling,
   return isHeldUp(instance, spansOf, run);
 }
 
+/** A request that the controller had given up on can also put back an old list of live brokers. A replica then ignores its new leader, and is not told again. */
+export function leaderTakenForDead(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const { history } = run;
+  const roles = [...history.all("become-leader"), ...history.all("become-follower")];
+  const spansOf = ({ name }: PartitionHistory): Span[] =>
+    history.all("leader-not-live").flatMap(({ id, node, timeUs, event }) => {
+      if (event.partition !== name || (instance.kind === "stuck-replica" && instance.node !== node)) return [];
+      const backId =
+        history.all("broker-registered").findLast((each) => each.id < id && each.event.brokerId === event.leader)?.id ??
+        id;
+      const goneUs =
+        history.all("broker-unregistered").findLast((each) => each.id < backId && each.event.brokerId === event.leader)
+          ?.timeUs ?? 0;
+      const wasAbandoned = history
+        .all("request-timeout")
+        .some(
+          (each) =>
+            each.event.api === "UpdateMetadata" &&
+            brokerHost(each.event.brokerId) === node &&
+            each.timeUs >= goneUs &&
+            each.id < id,
+        );
+      const later = roles.filter((role) => role.id > id && role.node === node && role.event.partition === name);
+      return wasAbandoned ? spanUntil(timeUs, ...later) : [];
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
 /** A replica's broker stays fenced until it restarts. Another replica is stuck by that only if there is no leader. */
 export function strandedByLateRegistration(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const { history } = run;
