@@ -4,6 +4,7 @@
 import type { Task } from "../../sim/task.ts";
 import type { Switches } from "../config/switches.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import type { ClusterView, PartitionView } from "./cluster-view.ts";
 import { type ElectionResult, electForOffline, removeFromIsr } from "./election.ts";
 import type { Messenger } from "./messenger.ts";
@@ -11,6 +12,7 @@ import type { StateStore } from "./state-store.ts";
 
 export class StateChanges {
   constructor(
+    private readonly context: ModelContext,
     private readonly switches: Switches,
     private readonly view: ClusterView,
     private readonly store: StateStore,
@@ -76,7 +78,10 @@ export class StateChanges {
     for (const group of this.store.inGroups(writes)) {
       const clashed = yield* this.store.writeStates(group);
       for (const { partition, next } of group) {
-        if (clashed.has(partition)) continue;
+        if (clashed.has(partition)) {
+          this.context.emit({ kind: "state-exists", partition: partition.name });
+          continue;
+        }
         partition.status = "online";
         this.messenger.addLeaderAndIsr(next.isr, partition);
       }

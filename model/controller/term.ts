@@ -23,7 +23,7 @@ export class Term {
   ) {
     this.store = new StateStore(zk, environment.switches, controllerEpoch, epochVersion);
     this.messenger = new Messenger(environment, this.view, controllerEpoch);
-    this.changes = new StateChanges(environment.switches, this.view, this.store, this.messenger);
+    this.changes = new StateChanges(environment.context, environment.switches, this.view, this.store, this.messenger);
   }
 
   /** Makes a callback that queues the event, to be dropped if the term has ended when its turn comes. */

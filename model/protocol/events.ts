@@ -227,6 +227,7 @@ export type ClusterEvent =
   | SessionExpiredEvent
   | BrokerChangeEvent
   | PartitionEvent<"preferred-election">
+  | PartitionEvent<"state-exists">
   | Event<"controller-resigned">
   | Event<"broker-started">;
 

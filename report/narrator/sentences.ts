@@ -64,6 +64,11 @@ function newsOf(observation: Observation, history: History): News | undefined {
         Rank.Consequence,
         `${brokerHost(event.brokerId)} registers after an unclean shutdown, so it is no eligible leader`,
       ];
+    case "state-exists":
+      return [
+        Rank.Cause,
+        `the controller, ${node}, finds that the state of ${event.partition} is already in ZooKeeper, and tells no broker of it`,
+      ];
     case "registration-regressed":
       return [
         Rank.Cause,

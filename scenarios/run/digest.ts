@@ -77,6 +77,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
     case "isr-members-unassigned":
     case "sequence-unchecked":
     case "metadata-regressed":
+    case "state-exists":
     case "leader-not-live":
     case "registration-regressed":
     case "batches-renumbered":

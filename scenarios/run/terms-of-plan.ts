@@ -19,6 +19,7 @@ const CURES: Readonly<Partial<Record<FlawId, SwitchName>>> = {
   "restart-unseen-by-new-controller": "heartbeatTracker",
   "reassignment-commits-without-old-replicas": "kraft",
   "retried-isr-write-freezes-isr": "kraft",
+  "retried-create-leaves-partition-new": "kraft",
   "reassignment-ends-on-dead-broker": "kraft",
 };
 

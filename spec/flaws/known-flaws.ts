@@ -17,6 +17,7 @@ import {
   frozenIsr,
   leaderTakenForDead,
   misledByLateMetadata,
+  neverInitialized,
   reassignedToDeadBroker,
   strandedByLateRegistration,
 } from "./stalls.ts";
@@ -66,6 +67,12 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "the controller's repeated write clashes with itself, and the leader stops changing its ISR",
     rules: [frozenIsr],
+  },
+  "retried-create-leaves-partition-new": {
+    category: "found-by-highwater",
+    mechanism:
+      "the controller's repeated creation of a partition's state clashes with itself, and no broker is told to lead",
+    rules: [neverInitialized],
   },
   "reassignment-ends-on-dead-broker": {
     category: "found-by-highwater",

@@ -28,6 +28,18 @@ export function frozenIsr(instance: AnomalyInstance, _ruling: Ruling, run: Run):
   return isHeldUp(instance, spansOf, run);
 }
 
+/** The state that the controller could not create is the one that it had just written. Only the next controller reads it. */
+export function neverInitialized(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const elections = run.history.all("controller-elected");
+  const spansOf = ({ name, states: [first] }: PartitionHistory): Span[] =>
+    run.history.all("state-exists").flatMap(({ id, node, timeUs, event }) => {
+      if (event.partition !== name || first?.event.writer !== node || first.id > id) return [];
+      const next = elections.find((each) => each.id > first.id);
+      return (next?.id ?? id) < id ? [] : spanUntil(timeUs, next);
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
 /** The leader's replica was deleted, and the partition was left with none. */
 export function reassignedToDeadBroker(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const spansOf = ({ name, states }: PartitionHistory): Span[] =>

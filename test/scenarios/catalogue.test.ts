@@ -48,6 +48,7 @@ const PUBLISHED = {
   "restart-unseen-by-new-controller": upTo("2.8"),
   "reassignment-commits-without-old-replicas": between("0.10.2", "2.8"),
   "retried-isr-write-freezes-isr": ["2.8"],
+  "retried-create-leaves-partition-new": between("2.3", "2.8"),
   "restarted-leader-knows-one-batch": from("2.8"),
   "kafka-14884-expired-batch-fails-twice": ["2.8"],
   "kafka-13435-static-leader-stops-watching": between("2.3", "2.8"),
