@@ -68,7 +68,7 @@ export function committedWithoutOldReplica(_instance: AnomalyInstance, { drop }:
   if (!drop?.wasCommitted || drop.takeover === undefined) return false;
   const { entry } = drop;
   const { node, id: takeoverId } = firstWithout(entry, drop.takeover);
-  const committer = entry.partition.leaderships.find((each) => each.highWatermark > entry.offset && holds(each, entry));
+  const committer = committerOf(entry);
   return (
     lastCopy(entry, node, takeoverId) === undefined && committer !== undefined && leadsWithout(committer, node, history)
   );
@@ -87,6 +87,26 @@ export function leadsWithout(
         event.leaderEpoch === leaderEpoch &&
         event.brokerIds.map(brokerHost).includes(node),
     );
+}
+
+/**
+ * The entry was committed by a leader that went from one of its epochs to another, and never heard of the other broker's
+ * in between. The replica had copied the entry, and then truncated it to match that broker.
+ */
+export function committedOnOldPosition(_instance: AnomalyInstance, { drop }: Ruling): boolean {
+  if (!drop?.wasCommitted || drop.takeover === undefined) return false;
+  const { entry, takeover } = drop;
+  const { leaderships } = entry.partition;
+  const committer = committerOf(entry);
+  const removal = lastCopy(entry, takeover.node, takeover.id)?.removal;
+  if (committer === undefined || removal?.event.kind !== "truncate") return false;
+  const before = leaderships.findIndex(({ node, endId }) => node === committer.node && endId === committer.id);
+  const missed = before < 0 ? [] : leaderships.slice(before + 1, leaderships.indexOf(committer));
+  return missed.some((each) => each.id < removal.id && removal.id < each.endId && !holds(each, entry));
+}
+
+function committerOf(entry: LogEntry): Leadership | undefined {
+  return entry.partition.leaderships.find((each) => each.highWatermark > entry.offset && holds(each, entry));
 }
 
 function shortLeaderBehind({ drop }: Ruling, history: History): ShortLeader | undefined {

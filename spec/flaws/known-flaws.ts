@@ -6,6 +6,7 @@ import type { Ruling, Run } from "../judge/ruling.ts";
 import { loweredByLateCommit, missedDivergence, skippedByStaticLeader } from "./consumers.ts";
 import { hiddenByCompaction, passedOldReplica, restartedInSameEpoch } from "./divergence.ts";
 import {
+  committedOnOldPosition,
   committedWithoutOldReplica,
   electedAsLastInIsr,
   electedAsLastKnownLeader,
@@ -57,6 +58,11 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "at the end of a reassignment, records commit without replicas that can still be elected",
     rules: [committedWithoutOldReplica, passedOldReplica],
+  },
+  "leader-misses-its-own-deposal": {
+    category: "found-by-highwater",
+    mechanism: "a leader that never heard of another's epoch trusts a follower's position from before it",
+    rules: [committedOnOldPosition],
   },
   "compaction-hides-start-of-epoch": {
     category: "found-by-highwater",

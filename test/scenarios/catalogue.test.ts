@@ -60,6 +60,7 @@ const PUBLISHED = {
   "epoch-bump-resends-late-batch": from("2.8"),
   "late-metadata-misleads-coordinator": between("0.11.0", "2.8"),
   "late-registration-strands-broker": from("3.9"),
+  "leader-misses-its-own-deposal": from("0.10.2"),
   "late-commit-moves-offset-back": from("2.3"),
   "reassignment-ends-on-dead-broker": ["2.8"],
   // Before 0.11.0 there is no idempotence, and retries reorder by design.
