@@ -93,7 +93,7 @@ export function leadsWithout(
  * The entry was committed by a leader that went from one of its epochs to another, and never heard of the other broker's
  * in between. The replica had copied the entry, and then truncated it to match that broker.
  */
-export function committedOnOldPosition(_instance: AnomalyInstance, { drop }: Ruling): boolean {
+export function committedOnOldPosition(_instance: AnomalyInstance, { drop }: Ruling, { history }: Run): boolean {
   if (!drop?.wasCommitted || drop.takeover === undefined) return false;
   const { entry, takeover } = drop;
   const { leaderships } = entry.partition;
@@ -102,7 +102,12 @@ export function committedOnOldPosition(_instance: AnomalyInstance, { drop }: Rul
   if (committer === undefined || removal?.event.kind !== "truncate") return false;
   const before = leaderships.findIndex(({ node, endId }) => node === committer.node && endId === committer.id);
   const missed = before < 0 ? [] : leaderships.slice(before + 1, leaderships.indexOf(committer));
-  return missed.some((each) => each.id < removal.id && removal.id < each.endId && !holds(each, entry));
+  const role = history
+    .all("become-follower")
+    .findLast(
+      ({ id, node, event }) => id < removal.id && node === takeover.node && event.partition === entry.partition.name,
+    );
+  return missed.some((each) => each.event.leaderEpoch === role?.event.leaderEpoch && !holds(each, entry));
 }
 
 function committerOf(entry: LogEntry): Leadership | undefined {
