@@ -2,7 +2,7 @@
 
 import { SECOND } from "../../sim/time.ts";
 import type { Observation } from "../history/events.ts";
-import { faultSpans } from "../history/fault-spans.ts";
+import { isAimedAt } from "../history/fault-spans.ts";
 import type { History } from "../history/history.ts";
 import type { ReaderRole } from "./workload.ts";
 
@@ -16,11 +16,7 @@ export function subscribedUs({ members }: ReaderRole, history: History): number 
 /** The first fault that put off this first position: one aimed at a member meanwhile or, if it came late, any other. */
 export function faultBefore(move: Observation, role: ReaderRole, history: History): Observation | undefined {
   const sinceUs = subscribedUs(role, history);
-  const meanwhile = faultSpans(history).filter(({ start, endUs }) => start.id < move.id && endUs >= sinceUs);
-  const aimed = meanwhile.find(({ start: { event } }) =>
-    [...event.targets, ...(event.spec.from === undefined ? [] : event.others)].some((host) =>
-      role.members.includes(host),
-    ),
-  );
+  const meanwhile = history.faultSpans.filter(({ start, endUs }) => start.id < move.id && endUs >= sinceUs);
+  const aimed = meanwhile.find(({ start }) => role.members.some((member) => isAimedAt(start, member)));
   return (aimed ?? (move.timeUs - sinceUs > ORDINARY_START_US ? meanwhile[0] : undefined))?.start;
 }

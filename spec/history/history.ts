@@ -26,6 +26,7 @@ import type {
   Stamp,
   TransactionEvent,
 } from "./events.ts";
+import { type FaultSpan, spansOf } from "./fault-spans.ts";
 import { PartitionHistory } from "./partition-history.ts";
 import { type ReaderHistory, readerName } from "./reader-history.ts";
 import { type Send, type Sender, SendTable } from "./send.ts";
@@ -72,7 +73,11 @@ export class History {
   private readonly groupChangesUs = new Map<string, number>();
   /** The partitions of deleted topics. On KRaft their replicas go on until they hear of that. */
   private readonly deleted = new Map<TopicPartition, PartitionHistory>();
-  private index = { endId: -1, byKind: new Map<string, Observation<RunEvent>[]>() };
+  private index: {
+    endId: number;
+    byKind: ReadonlyMap<string, readonly Observation[]>;
+    faultSpans?: readonly FaultSpan[];
+  } = { endId: -1, byKind: new Map() };
 
   /** Builds a history from a list of events, such as a trace's. */
   static of(observations: Iterable<Omit<Observation<RunEvent>, "id">>): History {
@@ -118,6 +123,13 @@ export class History {
     if (this.index.endId !== this.end.id)
       this.index = { endId: this.end.id, byKind: groupBy(this.milestones, ({ event }) => event.kind) };
     return (this.index.byKind.get(kind) ?? []) as Observation<EventOf<Kind, RunEvent>>[];
+  }
+
+  /** When each fault was in force. */
+  get faultSpans(): readonly FaultSpan[] {
+    const starts = this.all("fault-start");
+    this.index.faultSpans ??= spansOf(starts, this.all("fault-end"), this.endUs);
+    return this.index.faultSpans;
   }
 
   /** Whether the host had a process just before this event. */

@@ -1,13 +1,9 @@
 // Whom each fault touched.
 
 import type { Observation } from "../history/events.ts";
-import { type FaultSpan, faultSpans } from "../history/fault-spans.ts";
+import { type FaultSpan, isAimedAt } from "../history/fault-spans.ts";
 import { isOneOf, NETWORK_FAULTS } from "../history/faults.ts";
 import type { Run } from "./ruling.ts";
-
-export function faultSpansOf({ history }: Run): readonly FaultSpan[] {
-  return faultSpans(history);
-}
 
 /** Whether it struck one of these hosts or, on the network, the path between two of them. */
 function touches({ event: { spec, targets, others } }: FaultSpan["start"], hosts: ReadonlySet<string>): boolean {
@@ -18,16 +14,14 @@ function touches({ event: { spec, targets, others } }: FaultSpan["start"], hosts
 
 /** The faults among these hosts that were in force at some time in the interval. */
 export function faultsAmong(run: Run, hosts: ReadonlySet<string>, fromUs: number, untilUs: number): FaultSpan[] {
-  return run
-    .once(faultSpansOf)
-    .filter(({ start, endUs }) => start.timeUs <= untilUs && endUs >= fromUs && touches(start, hosts));
+  return run.history.faultSpans.filter(
+    ({ start, endUs }) => start.timeUs <= untilUs && endUs >= fromUs && touches(start, hosts),
+  );
 }
 
 /** The last fault on a host to start by this time, unless it was long over. */
 export function lastFaultOn(run: Run, host: string, timeUs: number): Observation | undefined {
-  return run.once(faultSpansOf).findLast(({ start, endUs }) => {
-    const { spec, targets, others } = start.event;
-    const isAimed = targets.includes(host) || (spec.from !== undefined && others.includes(host));
-    return isAimed && start.timeUs <= timeUs && endUs >= timeUs - run.terms.recoveryUs;
-  })?.start;
+  return run.history.faultSpans.findLast(
+    ({ start, endUs }) => isAimedAt(start, host) && start.timeUs <= timeUs && endUs >= timeUs - run.terms.recoveryUs,
+  )?.start;
 }

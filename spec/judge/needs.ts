@@ -6,7 +6,7 @@ import type { Observation } from "../history/events.ts";
 import type { FaultSpan } from "../history/fault-spans.ts";
 import { DATABASE_HOST } from "../history/faults.ts";
 import { electable, type PartitionHistory } from "../history/partition-history.ts";
-import { faultSpansOf, faultsAmong } from "./faults.ts";
+import { faultsAmong } from "./faults.ts";
 import type { Excuse } from "./guarantees.ts";
 import type { Run } from "./ruling.ts";
 import { minIsrOf, type ProducerTerms, type ReaderTerms } from "./terms.ts";
@@ -99,7 +99,7 @@ const CRASHES: readonly string[] = ["stop", "kill", "wipe"];
 export function faultObstacles(needs: Needs, fromUs: number, untilUs: number, run: Run): Obstacle[] {
   const isServer = (host: string): boolean => host.startsWith("broker-") || run.terms.voters.includes(host);
   const names = needs.partitions.flatMap(({ partition }) => [partition.name, topicOf(partition.name)]);
-  const actions = run.once(faultSpansOf).filter(({ start: { timeUs, event } }) => {
+  const actions = run.history.faultSpans.filter(({ start: { timeUs, event } }) => {
     const subject = event.spec.partition ?? event.spec.topic;
     return (
       event.targets.length === 0 &&

@@ -112,8 +112,9 @@ function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run
       return lasting(excuse, failure.timeUs, restart?.timeUs ?? FOR_EVER, failure);
     });
   // A fault can make any application slow, so only what it does by itself counts.
-  const isUnprovoked = ({ timeUs }: Observation): boolean =>
-    (reader?.processingUs ?? 0) > 0 && faultsAmong(run, needs.hosts, timeUs - terms.recoveryUs, timeUs).length === 0;
+  const followsNoFault = ({ timeUs }: Observation): boolean =>
+    faultsAmong(run, needs.hosts, timeUs - terms.recoveryUs, timeUs).length === 0;
+  const isUnprovoked = (each: Observation): boolean => (reader?.processingUs ?? 0) > 0 && followsNoFault(each);
   const timedOut = history
     .all("transaction-state")
     .filter(
@@ -158,12 +159,7 @@ function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run
     ),
     ...setbacks("transaction-timeout", timedOut.filter(isUnprovoked)),
     ...timedOut.flatMap((timeout) => leftOpen(timeout, needs, run)),
-    ...setbacks(
-      "guest-code",
-      reader?.isExternal
-        ? exits.filter(({ timeUs }) => faultsAmong(run, needs.hosts, timeUs - terms.recoveryUs, timeUs).length === 0)
-        : [],
-    ),
+    ...setbacks("guest-code", reader?.isExternal ? exits.filter(followsNoFault) : []),
     ...(tooLarge === undefined ? [] : [lasting("fetch-size", tooLarge.timeUs, FOR_EVER, appendOf(tooLarge))]),
   ];
 }
