@@ -7,7 +7,7 @@ import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { AuditFlags } from "./commands/audit-command.ts";
 import type { ClaimsFlags } from "./commands/claims-command.ts";
 import { collect } from "./commands/flags.ts";
-import { exitStatus, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
+import { exitStatus, MODE, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
 import { type InspectFlags, inspectCommand } from "./commands/inspect-command.ts";
 import { listCommand } from "./commands/list-command.ts";
 import { failureOutcome, type Outcome } from "./commands/outcome.ts";
@@ -47,6 +47,7 @@ function scenarioCommand(name: string, description: string): Command {
     .argument("<scenario>", SCENARIO)
     .option("--seed <n>", "the seed (default: the scenario's)")
     .option(...releaseFlag("the scenario's"))
+    .option(...MODE)
     .option(...SWITCH)
     .option(...SET);
 }
@@ -160,6 +161,7 @@ program
   )
   .option("--seed <n>", "the seed (default: the scenario's)")
   .option(...releaseFlag("the scenario's, or the newest"))
+  .option(...MODE)
   .option(...SWITCH)
   .option(...SET)
   .option("--no-prompt", "do not read faults from standard input")

@@ -47,9 +47,10 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
 }
 
 /** The flags of `highwater run` that make these changes. */
-export function flagsFor({ seed, release, switches, settings, commit, sink }: Overrides): string[] {
+export function flagsFor({ seed, release, mode, switches, settings, commit, sink }: Overrides): string[] {
   return [
     ...(release === undefined ? [] : ["--release", release]),
+    ...(mode === undefined ? [] : ["--mode", mode]),
     ...(seed === undefined ? [] : ["--seed", String(seed)]),
     ...Object.entries(switches ?? {}).flatMap(([name, isOn]) => ["--switch", `${name}=${isOn ? "on" : "off"}`]),
     ...Object.entries(settings ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]),

@@ -3,16 +3,6 @@
 import { isAtLeast, RELEASES, type Release } from "../../model/config/releases.ts";
 import { type Assumption, type Entry, type Facts, sourceOf } from "./reading.ts";
 
-/** The first version that each release stands for. Kafka 4.0 keeps no eligible leader replicas by default, so it goes with 3.9. */
-const FIRST_VERSIONS: Readonly<Record<Release, string>> = {
-  "0.8.2": "0.0",
-  "0.10.2": "0.9",
-  "0.11.0": "0.11",
-  "2.3": "2.1",
-  "2.8": "2.5",
-  "3.9": "3.0",
-  "4.1": "4.1",
-};
 const NEWEST = RELEASES.at(-1) as Release;
 const NEWEST_ON_ZOOKEEPER: Release = "2.8";
 export const VERSION_PATTERN = /^\d\.\d+(\.\d+){0,2}/;
@@ -27,7 +17,7 @@ export interface Releases {
 }
 
 function releaseFor(version: string): Release {
-  return RELEASES.findLast((release) => isAtLeast(version, FIRST_VERSIONS[release])) ?? NEWEST;
+  return RELEASES.findLast((release) => isAtLeast(version, release)) ?? RELEASES[0];
 }
 
 export function chooseReleases(

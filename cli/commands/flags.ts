@@ -7,6 +7,7 @@ import { canonicalOverrides, type Overrides } from "../../scenarios/schema/overr
 export interface OverrideFlags {
   readonly seed?: string;
   readonly release?: string;
+  readonly mode?: string;
   readonly switch?: readonly string[];
   readonly set?: readonly string[];
   readonly commit?: string;
@@ -18,10 +19,11 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
-export function overridesOf({ seed, release, commit, sink, ...flags }: OverrideFlags): Overrides {
+export function overridesOf({ seed, release, mode, commit, sink, ...flags }: OverrideFlags): Overrides {
   return canonicalOverrides({
     seed,
     release,
+    mode,
     commit,
     sink,
     switches: pairs("--switch", flags.switch),

@@ -1,6 +1,6 @@
 // The words that the `--help` of several commands shares.
 
-import { RELEASES } from "../../model/config/releases.ts";
+import { RELEASES_TEXT } from "../../model/config/releases.ts";
 import { collect } from "./flags.ts";
 
 export const SCENARIO = "a YAML or JSON file, a catalogue id, or a claim's id";
@@ -8,8 +8,10 @@ export const WORKERS = ["--workers <n>", "how many threads (default: one for eac
 export const SWITCH = ["--switch <name=on|off>", "turn one KIP or fix on or off (repeatable)", collect] as const;
 export const SET = ["--set <key=value>", "set a Kafka key wherever it applies (repeatable)", collect] as const;
 
+export const MODE = ["--mode <mode>", "zookeeper or kraft (default: the scenario's, or else kraft from 3.3)"] as const;
+
 export function releaseFlag(byDefault: string): [string, string] {
-  return ["--release <release>", `the Kafka release: ${RELEASES.join(", ")} (default: ${byDefault})`];
+  return ["--release <release>", `the Kafka release: ${RELEASES_TEXT} (default: ${byDefault})`];
 }
 
 /** Status 2 means the same for every command. */

@@ -2,7 +2,7 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import { KAFKA_KEYS, KEY_RELEASES, type Scope } from "./kafka-keys.ts";
-import { isAtLeast, type Release } from "./releases.ts";
+import { isAtLeast, RELEASES, type Release } from "./releases.ts";
 import type { Setting, ValuesOf } from "./setting.ts";
 
 export type RawConfig = ReadonlyMap<string, string>;
@@ -23,12 +23,14 @@ export interface ConfigReporter {
 const RELEASES_BY_KEY = Object.fromEntries(
   Object.entries(KAFKA_KEYS).map(([scope, groups]) => {
     const entries = groups.flatMap(([first, last, keys]) => {
-      const releases = KEY_RELEASES.slice(KEY_RELEASES.indexOf(first), KEY_RELEASES.indexOf(last) + 1);
+      const releases = RELEASES.filter(
+        (each) => isAtLeast(each, first) && (last === KEY_RELEASES.at(-1) || isAtLeast(last, each)),
+      );
       return keys.split(/\s+/).map((key) => [key, releases] as const);
     });
     return [scope, new Map(entries)];
   }),
-) as Record<Scope, Map<string, string[]>>;
+) as Record<Scope, Map<string, Release[]>>;
 
 /** Every key that some release of Kafka has in this scope. */
 export function kafkaKeys(scope: Scope): string[] {

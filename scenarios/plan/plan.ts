@@ -70,7 +70,7 @@ export interface Plan {
 /** Takes a scenario in canonical form. Throws ScenarioError if it cannot run. */
 export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
   const { release, network, disk } = scenario;
-  const switches = resolveSwitches(release, scenario.switches);
+  const switches = resolveSwitches(release, scenario.switches, scenario.mode);
   const capacity = planCapacity(scenario.capacity);
   const review = new Review(release, switches, capacity.costs !== undefined);
   reviewSwitches(scenario, review);
@@ -177,9 +177,9 @@ function checkClients(clients: Clients, servers: readonly string[], names: Names
   }
 }
 
-function reviewSwitches({ release, switches: overrides }: Scenario, review: Review): void {
+function reviewSwitches({ release, mode, switches: overrides }: Scenario, review: Review): void {
   if (overrides === undefined) return;
-  const usual = resolveSwitches(release);
+  const usual = resolveSwitches(release, {}, mode);
   for (const name of SWITCH_NAMES) {
     const isOn = review.switches[name];
     if (overrides[name] === undefined && isOn !== usual[name]) {

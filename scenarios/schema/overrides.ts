@@ -1,7 +1,7 @@
 // Changes to a scenario from outside its file: the command line's flags, and the library's options.
 
 import type { Scope } from "../../model/config/kafka-keys.ts";
-import type { Release } from "../../model/config/releases.ts";
+import type { Mode, Release } from "../../model/config/releases.ts";
 import { kafkaKeys } from "../../model/config/resolve.ts";
 import { modelsKey } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
@@ -16,12 +16,13 @@ import {
   SINKS,
   type Sink,
 } from "./scenario.ts";
-import { releaseSchema, seedSchema, switchesSchema, validated } from "./schema.ts";
+import { modeSchema, releaseSchema, seedSchema, switchesSchema, validated } from "./schema.ts";
 import { word } from "./values.ts";
 
 export interface Overrides {
   readonly seed?: number | undefined;
   readonly release?: Release | undefined;
+  readonly mode?: Mode | undefined;
   readonly switches?: Partial<Switches> | undefined;
   /** Kafka keys, each set on every broker, topic, producer or consumer that acts on it. */
   readonly settings?: Config | undefined;
@@ -37,6 +38,7 @@ export function canonicalOverrides(raw: { readonly [Key in keyof Overrides]?: un
   return {
     seed: validated(seedSchema.optional(), raw.seed, "--seed"),
     release: validated(releaseSchema.optional(), raw.release, "--release"),
+    mode: validated(modeSchema.optional(), raw.mode, "--mode"),
     switches: validated(switchesSchema.optional(), raw.switches, "--switch"),
     settings: validated(anyConfig.optional(), raw.settings, "--set"),
     commit: validated(word("commit mode", COMMIT_MODES).optional(), raw.commit, "--commit"),
@@ -47,9 +49,14 @@ export function canonicalOverrides(raw: { readonly [Key in keyof Overrides]?: un
 /** Takes a scenario and overrides that are both in canonical form. */
 export function withOverrides(
   scenario: Scenario,
-  { seed, release, switches, settings, commit, sink }: Overrides,
+  { seed, release, mode, switches, settings, commit, sink }: Overrides,
 ): Scenario {
-  const changed = { ...scenario, seed: seed ?? scenario.seed, release: release ?? scenario.release };
+  const changed = {
+    ...scenario,
+    seed: seed ?? scenario.seed,
+    release: release ?? scenario.release,
+    ...(mode && { mode }),
+  };
   const switched = switches === undefined ? changed : { ...changed, switches: { ...scenario.switches, ...switches } };
   let result: Scenario = settings === undefined ? switched : withSettings(switched, settings);
   if (sink !== undefined)

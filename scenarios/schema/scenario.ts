@@ -1,6 +1,6 @@
 // A scenario as plain data: the shape of a scenario file. docs/scenario-files.md describes each field.
 
-import type { Release } from "../../model/config/releases.ts";
+import type { Mode, Release } from "../../model/config/releases.ts";
 import type { Switches, SwitchName } from "../../model/config/switches.ts";
 import type { Codec } from "../../model/protocol/records.ts";
 import type { PowerLossDamage } from "../../sim/disk.ts";
@@ -192,6 +192,8 @@ export interface Scenario extends Configured {
   /** Of the first anomaly in `expect`. */
   readonly category?: Category;
   readonly release: Release;
+  /** By default KRaft, from 3.3. */
+  readonly mode?: Mode;
   readonly switches?: Partial<Switches>;
   readonly seed?: number;
   readonly duration?: Duration;

@@ -2,7 +2,7 @@
 // itself; `plan/` checks that they fit together.
 
 import { z } from "zod";
-import { RELEASES, type Release } from "../../model/config/releases.ts";
+import { MODES, type Mode, RELEASES, type Release } from "../../model/config/releases.ts";
 import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { capacitySchema } from "./capacity-schema.ts";
@@ -45,6 +45,8 @@ export const releaseSchema: z.ZodType<Release> = scalar(`one of ${RELEASES.join(
   const release = RELEASES.find((line) => `${version}.`.startsWith(`${line}.`) || `${version}.0` === line);
   return release ?? new Refusal(`there is no model of Kafka ${quoted(value)}; the releases are ${RELEASES.join(", ")}`);
 });
+
+export const modeSchema: z.ZodType<Mode> = word("mode", MODES);
 
 export const seedSchema: z.ZodType<number> = wholeNumber(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 
@@ -146,6 +148,7 @@ const scenarioShape = {
   source: text.optional(),
   category: word("category", CATEGORIES).optional(),
   release: releaseSchema,
+  mode: modeSchema.optional(),
   switches: switchesSchema.optional(),
   seed: seedSchema.optional(),
   duration: duration(1).optional(),

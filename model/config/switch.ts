@@ -1,0 +1,16 @@
+// One behaviour that differs between releases.
+
+export interface SwitchInfo {
+  /** The KIP or ticket that brought the behaviour in. */
+  readonly origin: string;
+  /** The first Kafka version that has it. */
+  readonly since: string;
+  /** What happens when it is on. */
+  readonly effect: string;
+  /** Switches that it builds on. */
+  readonly needs: readonly string[];
+}
+
+export function from(since: string, origin: string, effect: string, ...needs: string[]): SwitchInfo {
+  return { since, origin, effect, needs };
+}
