@@ -8,16 +8,16 @@ import { fileURLToPath } from "node:url";
 const POM = fileURLToPath(new URL("kafka-jars.pom.xml", import.meta.url));
 const CACHE = fileURLToPath(new URL("../../node_modules/.cache/kafka-jars", import.meta.url));
 
+const VERSIONS = `0.8.2.2 0.10.2.2 0.11.0.2 2.0.1 2.1.1 2.2.2 2.3.1 2.4.1 2.5.1 2.6.3 2.7.2 2.8.2
+  3.0.2 3.1.2 3.2.3 3.3.2 3.4.1 3.5.2 3.6.2 3.7.2 3.8.1 3.9.2 4.0.2 4.1.2 4.2.2 4.3.2 4.4.0`.split(/\s+/);
+
+const scalaOf = (version) =>
+  version.startsWith("0.8.") ? "2.11" : /^(0\.|2\.[0-3]\.)/.test(version) ? "2.12" : "2.13";
+
 /** The patch release that stands for each line, and the Scala version that it was built for. */
-export const KAFKA_BUILDS = {
-  "0.8.2": { version: "0.8.2.2", scala: "2.11" },
-  "0.10.2": { version: "0.10.2.2", scala: "2.12" },
-  "0.11.0": { version: "0.11.0.2", scala: "2.12" },
-  2.3: { version: "2.3.1", scala: "2.12" },
-  2.8: { version: "2.8.2", scala: "2.13" },
-  3.9: { version: "3.9.2", scala: "2.13" },
-  4.1: { version: "4.1.2", scala: "2.13" },
-};
+export const KAFKA_BUILDS = Object.fromEntries(
+  VERSIONS.map((version) => [version.replace(/\.\d+$/, ""), { version, scala: scalaOf(version) }]),
+);
 
 /** The broker, the clients and the tools of `release`, with slf4j-simple as their logger. */
 export function kafkaClasspath(release) {
