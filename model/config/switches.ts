@@ -5,6 +5,7 @@ import { getOrCreate } from "../../sim/collections.ts";
 import { CLIENT_SWITCHES } from "./client-switches.ts";
 import { isAtLeast, type Mode, type Release } from "./releases.ts";
 import { SERVER_SWITCHES } from "./server-switches.ts";
+import type { SwitchInfo } from "./switch.ts";
 
 export const SWITCHES = { ...SERVER_SWITCHES, ...CLIENT_SWITCHES };
 
@@ -32,10 +33,14 @@ export function resolveSwitches(release: Release, overrides: Partial<Switches> =
 const ROWS = new Map<string, Switches>();
 const MAX_ROWS = 256;
 
+function hasSwitch(release: Release, { since, except }: SwitchInfo): boolean {
+  return isAtLeast(release, since) && !except?.includes(release);
+}
+
 function rowOf(release: Release, overrides: Partial<Switches>): Switches {
   const needed = new Set(SWITCH_NAMES.filter((name) => overrides[name]).flatMap(prerequisitesOf));
   const isOn = (name: SwitchName): boolean =>
     prerequisitesOf(name).every((need) => overrides[need] !== false) &&
-    (overrides[name] ?? (needed.has(name) || isAtLeast(release, SWITCHES[name].since)));
+    (overrides[name] ?? (needed.has(name) || hasSwitch(release, SWITCHES[name])));
   return Object.fromEntries(SWITCH_NAMES.map((name) => [name, isOn(name)])) as Switches;
 }
