@@ -3,7 +3,7 @@
 import type { Scope } from "../../model/config/kafka-keys.ts";
 import type { Release } from "../../model/config/releases.ts";
 import { defaultOf, releaseHasKey } from "../../model/config/resolve.ts";
-import { bool, int, MAX_LONG, type Setting } from "../../model/config/setting.ts";
+import { bool, int, MAX_LONG, type ValueType } from "../../model/config/setting.ts";
 import { settingsOfScope } from "../../model/config/settings.ts";
 import { type Entry, PARTITIONS, REPLICATION_FACTOR, refusalAt, type Section } from "./reading.ts";
 
@@ -46,11 +46,11 @@ export const SAFETY_KEYS: Readonly<Record<Scope, readonly string[]>> = {
 export const OPEN_ENDED =
   /serializer$|\.class(es)?$|^compression\.type$|^security\.|^group\.remote\.assignor$|^partition\.assignment/;
 
-const OWN_SETTINGS: ReadonlyMap<string, Setting<unknown>> = new Map<string, Setting<unknown>>([
-  [REPLICATION_FACTOR, int(1, 1)],
-  [PARTITIONS, int(1, 1)],
-  ["enable.auto.offset.store", bool(true)],
-  ["process.roles", { defaults: [""], expected: "broker, controller, or both", parse: parseRoles }],
+const OWN_SETTINGS: ReadonlyMap<string, ValueType<unknown>> = new Map<string, ValueType<unknown>>([
+  [REPLICATION_FACTOR, int(1)],
+  [PARTITIONS, int(1)],
+  ["enable.auto.offset.store", bool()],
+  ["process.roles", { expected: "broker, controller, or both", parse: parseRoles }],
 ]);
 
 function parseRoles(text: string): string | undefined {

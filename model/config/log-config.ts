@@ -1,3 +1,4 @@
+import type { ThrottledReplicas } from "./setting.ts";
 import type { BrokerConfig, StoredCodec, TopicConfig } from "./settings.ts";
 
 const MINUTE_MS = 60_000;
@@ -24,6 +25,8 @@ export interface LogConfig {
   readonly deleteRetentionMs: number;
   readonly minCompactionLagMs: number;
   readonly maxCompactionLagMs: number;
+  readonly leaderThrottledReplicas: ThrottledReplicas;
+  readonly followerThrottledReplicas: ThrottledReplicas;
 }
 
 /** A topic's overrides, as ZooKeeper stores them. */
@@ -53,6 +56,8 @@ export function topicSettings(broker: BrokerConfig, topic: TopicOverrides): Topi
     "retention.bytes": broker["log.retention.bytes"],
     "flush.messages": broker["log.flush.interval.messages"],
     "flush.ms": broker["log.flush.interval.ms"] ?? broker["log.flush.scheduler.interval.ms"],
+    "leader.replication.throttled.replicas": [],
+    "follower.replication.throttled.replicas": [],
   };
   for (const key in topic) {
     const value = topic[key as keyof TopicConfig];
@@ -83,5 +88,7 @@ export function logConfig(broker: BrokerConfig, topic: TopicOverrides): LogConfi
     retentionBytes: settings["retention.bytes"],
     flushMessages: settings["flush.messages"],
     flushMs: settings["flush.ms"],
+    leaderThrottledReplicas: settings["leader.replication.throttled.replicas"],
+    followerThrottledReplicas: settings["follower.replication.throttled.replicas"],
   };
 }

@@ -1,8 +1,10 @@
 // Turns config as written into the values that one release would run with.
 
+import { assert } from "../../sim/assert.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import { KAFKA_KEYS, KEY_RELEASES, type Scope } from "./kafka-keys.ts";
-import { isAtLeast, RELEASES, type Release } from "./releases.ts";
+import { valueIn } from "./by-release.ts";
+import { DYNAMIC_ONLY_KEYS, KAFKA_KEYS, type Scope, UPDATE_MODES } from "./kafka-keys.ts";
+import { RELEASES, type Release } from "./releases.ts";
 import type { Setting, ValuesOf } from "./setting.ts";
 
 export type RawConfig = ReadonlyMap<string, string>;
@@ -20,30 +22,42 @@ export interface ConfigReporter {
   sideEffect(key: string, effect: string): void;
 }
 
-const RELEASES_BY_KEY = Object.fromEntries(
-  Object.entries(KAFKA_KEYS).map(([scope, groups]) => {
-    const entries = groups.flatMap(([first, last, keys]) => {
-      const releases = RELEASES.filter(
-        (each) => isAtLeast(each, first) && (last === KEY_RELEASES.at(-1) || isAtLeast(last, each)),
-      );
-      return keys.split(/\s+/).map((key) => [key, releases] as const);
-    });
-    return [scope, new Map(entries)];
-  }),
-) as Record<Scope, Map<string, Release[]>>;
-
 /** Every key that some release of Kafka has in this scope. */
 export function kafkaKeys(scope: Scope): string[] {
-  return [...RELEASES_BY_KEY[scope].keys()];
+  return Object.keys(KAFKA_KEYS[scope]);
+}
+
+/** The key's default as Kafka would print it: empty if it has none, and undefined if the release lacks the key. */
+export function defaultTextOf(release: Release, scope: Scope, key: string): string | undefined {
+  return valueIn(release, KAFKA_KEYS[scope][key]);
 }
 
 export function releaseHasKey(release: Release, scope: Scope, key: string): boolean {
-  return RELEASES_BY_KEY[scope].get(key)?.includes(release) ?? false;
+  return defaultTextOf(release, scope, key) !== undefined;
 }
 
-export function defaultOf<T>({ defaults: [oldest, ...changes] }: Setting<T>, release: Release): T {
-  const change = changes.findLast(([since]) => isAtLeast(release, since));
-  return change === undefined ? oldest : change[1];
+/** Whether a broker's key can be changed while it runs, and if so whether also as a default for the whole cluster. */
+export function updateModeOf(release: Release, key: string): "read-only" | "per-broker" | "cluster-wide" {
+  return valueIn(release, UPDATE_MODES[key]) ?? "read-only";
+}
+
+/** Whether a broker takes the key only while it runs, and ignores it in its file. */
+export function isDynamicOnly(release: Release, key: string): boolean {
+  return valueIn(release, DYNAMIC_ONLY_KEYS[key]) ?? false;
+}
+
+export function defaultOf<T>(setting: Setting<T>, release: Release): T {
+  const { scope, key, formerly = key } = setting;
+  if (setting.isOverride) return null as T;
+  const textIn = (each: Release): string | undefined =>
+    defaultTextOf(each, scope, key) ?? defaultTextOf(each, scope, formerly);
+  if (textIn(release) === undefined && setting.ifAbsent !== undefined) return setting.ifAbsent;
+  const hasKey = (each: Release): boolean => textIn(each) !== undefined;
+  const nearest = RELEASES.slice(0, RELEASES.indexOf(release) + 1).findLast(hasKey) ?? RELEASES.find(hasKey);
+  const text = nearest && textIn(nearest);
+  const value = text ? setting.parse(text) : setting.ifUnset;
+  assert(value !== undefined, `the default of ${key} in Kafka ${release} cannot be read`);
+  return value;
 }
 
 export interface Resolved<Values> {

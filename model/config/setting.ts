@@ -1,27 +1,45 @@
 // The kinds of config value, and how each is read from text.
 
-import type { Release } from "./releases.ts";
+import type { Scope } from "./kafka-keys.ts";
 
 /** Stands for Java's largest long, which Kafka uses to mean "never" or "no limit". */
 export const MAX_LONG = Number.MAX_SAFE_INTEGER;
 export const MAX_INT = 2_147_483_647;
 
-/** The default in the oldest release, and each release that changed it. */
-export type Defaults<T> = readonly [T, ...(readonly [Release, T])[]];
-
-export interface Setting<T> {
-  readonly defaults: Defaults<T>;
+export interface ValueType<T> {
   /** Describes the valid values, to complete "must be …". */
   readonly expected: string;
   /** Returns undefined for text that is not a valid value. */
   readonly parse: (text: string) => T | undefined;
+  /** The value where Kafka has no default for the key. */
+  readonly ifUnset?: T;
+  /** The value in a release that lacks the key. Without this, it is the default in the nearest release that has it. */
+  readonly ifAbsent?: T;
+  /** Null until it is written, whatever Kafka's default. */
+  readonly isOverride?: boolean;
   /** The key's older name, which wins in the releases that still have it. */
   readonly formerly?: string;
 }
 
-export type ValuesOf<Table> = { readonly [Key in keyof Table]: Table[Key] extends Setting<infer T> ? T : never };
+/** One of Kafka's keys. */
+export interface Setting<T> extends ValueType<T> {
+  readonly scope: Scope;
+  readonly key: string;
+}
 
-function wholeNumber(min: number, max: number): Pick<Setting<number>, "expected" | "parse"> {
+export type ValuesOf<Table> = { readonly [Key in keyof Table]: Table[Key] extends ValueType<infer T> ? T : never };
+
+type SettingsOf<Table> = { readonly [Key in keyof Table]: Setting<ValuesOf<Table>[Key]> };
+
+export function settingsIn<Table extends Record<string, ValueType<unknown>>>(
+  scope: Scope,
+  table: Table,
+): SettingsOf<Table> {
+  const settings = Object.entries(table).map(([key, type]) => [key, { ...type, scope, key }]);
+  return Object.fromEntries(settings);
+}
+
+function wholeNumber(min: number, max: number): ValueType<number> {
   return {
     expected: max === MAX_LONG ? `a whole number, ${min} or more` : `a whole number from ${min} to ${max}`,
     parse: (text: string): number | undefined => {
@@ -31,36 +49,50 @@ function wholeNumber(min: number, max: number): Pick<Setting<number>, "expected"
   };
 }
 
-export function int(min: number, ...defaults: Defaults<number>): Setting<number> {
-  return { ...wholeNumber(min, MAX_INT), defaults };
+export function int(min: number): ValueType<number> {
+  return wholeNumber(min, MAX_INT);
 }
 
-export function long(min: number, ...defaults: Defaults<number>): Setting<number> {
-  return { ...wholeNumber(min, MAX_LONG), defaults };
+export function long(min: number): ValueType<number> {
+  return wholeNumber(min, MAX_LONG);
 }
 
-/** A number that has no default of its own: null until it is set. */
-export function optionalLong(min: number, ...changes: (readonly [Release, number])[]): Setting<number | null> {
-  return { ...wholeNumber(min, MAX_LONG), defaults: [null, ...changes] };
+/** Null where Kafka has no default, or lacks the key. */
+export function optional<T>(type: ValueType<T>): ValueType<T | null> {
+  return { ...type, ifUnset: null, ifAbsent: null };
+}
+
+export function override<T>(type: ValueType<T>): ValueType<T | null> {
+  return { ...type, isOverride: true };
+}
+
+export function ifUnset<T>(value: NoInfer<T>, type: ValueType<T>): ValueType<T> {
+  return { ...type, ifUnset: value };
+}
+
+export function ifAbsent<T>(value: NoInfer<T>, type: ValueType<T>): ValueType<T> {
+  return { ...type, ifAbsent: value };
+}
+
+export function formerly<T>(oldKey: string, type: ValueType<T>): ValueType<T> {
+  return { ...type, formerly: oldKey };
 }
 
 /** One of a few words, in any letter case. `spellings` maps each accepted word to its meaning. */
-export function choice<const T>(spellings: Readonly<Record<string, T>>, ...defaults: Defaults<NoInfer<T>>): Setting<T> {
+export function choice<const T>(spellings: Readonly<Record<string, T>>): ValueType<T> {
   const meanings = new Map(Object.entries(spellings).map(([word, meaning]) => [word.toLowerCase(), meaning]));
   return {
-    defaults,
     expected: `one of ${Object.keys(spellings).join(", ")}`,
     parse: (text: string): T | undefined => meanings.get(text.toLowerCase()),
   };
 }
 
-export function bool(...defaults: Defaults<boolean>): Setting<boolean> {
-  return choice<boolean>({ true: true, false: false }, ...defaults);
+export function bool(): ValueType<boolean> {
+  return choice<boolean>({ true: true, false: false });
 }
 
-export function ratio<T extends number | null>(initial: T): Setting<number | T> {
+export function ratio(): ValueType<number> {
   return {
-    defaults: [initial],
     expected: "a number from 0 to 1",
     parse: (value: string): number | undefined =>
       /^\d*\.?\d+$/.test(value) && Number(value) <= 1 ? Number(value) : undefined,
@@ -69,9 +101,8 @@ export function ratio<T extends number | null>(initial: T): Setting<number | T> 
 
 export type CleanupPolicy = "delete" | "compact" | "compact,delete";
 
-export function cleanupPolicy<T extends CleanupPolicy | null>(initial: T): Setting<CleanupPolicy | T> {
+export function cleanupPolicy(): ValueType<CleanupPolicy> {
   return {
-    defaults: [initial],
     expected: "delete, compact, or both",
     parse: (value: string): CleanupPolicy | undefined => {
       const policy = [
@@ -89,14 +120,29 @@ export function cleanupPolicy<T extends CleanupPolicy | null>(initial: T): Setti
   };
 }
 
-export function text(): Setting<string | null> {
-  return { defaults: [null], expected: "some text", parse: (value: string): string | undefined => value || undefined };
+/** Every replica of the topic, or some, each as "partition:broker". */
+export type ThrottledReplicas = "*" | readonly string[];
+
+export function throttledReplicas(): ValueType<ThrottledReplicas> {
+  return {
+    expected: "*, or a list such as 0:1,0:2 of partitions and their brokers",
+    parse: (value: string): ThrottledReplicas | undefined => {
+      if (value === "*") return value;
+      const replicas = value.split(/\s*,\s*/).filter(Boolean);
+      if (!replicas.every((replica) => /^\d+:\d+$/.test(replica))) return undefined;
+      return replicas.map((replica) => replica.split(":").map(Number).join(":"));
+    },
+  };
+}
+
+export function text(): ValueType<string | null> {
+  return { ifUnset: null, expected: "some text", parse: (value: string): string | undefined => value || undefined };
 }
 
 /** Java classes, separated by commas. Each is known by its simple name, so its package may be left out. */
-export function classNames(...defaults: Defaults<readonly string[]>): Setting<readonly string[]> {
+export function classNames(): ValueType<readonly string[]> {
   return {
-    defaults,
+    ifUnset: [],
     expected: "a list of class names",
     parse: (value: string): string[] =>
       value
@@ -106,20 +152,8 @@ export function classNames(...defaults: Defaults<readonly string[]>): Setting<re
   };
 }
 
-export function className(defaultName: string): Setting<string> {
-  return {
-    defaults: [defaultName],
-    expected: "a class name",
-    parse: (value: string): string | undefined => simpleName(value) || undefined,
-  };
-}
-
-export function optionalClassName(...defaults: Defaults<string | null>): Setting<string | null> {
-  return { ...className(""), defaults };
-}
-
-export function formerly<T>(oldKey: string, setting: Setting<T>): Setting<T> {
-  return { ...setting, formerly: oldKey };
+export function className(): ValueType<string> {
+  return { expected: "a class name", parse: (value: string): string | undefined => simpleName(value) || undefined };
 }
 
 function simpleName(qualifiedName: string): string {

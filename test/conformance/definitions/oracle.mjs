@@ -1,30 +1,49 @@
 // A JVM that answers questions with one release's jars. `java/Oracle.java` lists the questions.
 import { execFileSync, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { NEWEST_RELEASE } from "../../../dist/model/config/releases.js";
 import { kafkaClasspath } from "../../support/kafka-jars.mjs";
 
 const SOURCES = fileURLToPath(new URL("java", import.meta.url));
 const ANSWER_TIMEOUT_MS = 300_000;
 
-/** The sources that compile against one release only. The rest use reflection. */
-const ONLY_FOR = { "ScalaAssignors.java": "0.8.2", "ScalaConfigs.java": "0.8.2", "ServerAssignors.java": "4.1" };
+const QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xshare:auto"];
+
+const VERSION = readdirSync(SOURCES).reduce(
+  (hash, name) => hash.update(readFileSync(join(SOURCES, name))),
+  createHash("sha1"),
+);
+
+/** A folder for what holds until the Java sources change. */
+export const CACHE = fileURLToPath(
+  new URL(`../../../node_modules/.cache/definitions/${VERSION.digest("hex").slice(0, 10)}`, import.meta.url),
+);
+
+/** One build serves every release. It needs 0.8.2's Scala classes and the newest coordinator, and reaches the rest by reflection. */
+function compiledClasses() {
+  const classes = join(CACHE, "classes");
+  if (existsSync(classes)) return classes;
+  const draft = `${classes}.${process.pid}`;
+  const jars = ["0.8.2", NEWEST_RELEASE].map(kafkaClasspath).join(delimiter);
+  const options = [...QUICK.map((flag) => `-J${flag}`), "-proc:none", "-cp", jars, "-d", draft];
+  execFileSync("javac", [...options, ...readdirSync(SOURCES)], { cwd: SOURCES, stdio: "pipe" });
+  renameSync(draft, classes);
+  return classes;
+}
 
 /** Calls `use` with `ask`, which takes a batch of questions and resolves to their answers. Each is a list of words. */
 export async function withOracle(release, use) {
-  const jars = kafkaClasspath(release);
+  const classpath = compiledClasses() + delimiter + kafkaClasspath(release);
   const folder = mkdtempSync(join(tmpdir(), "highwater-definitions-"));
   let jvm;
   try {
-    const sources = readdirSync(SOURCES).filter((name) => (ONLY_FOR[name] ?? release) === release);
-    const quick = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
-    const compile = [...quick.map((flag) => `-J${flag}`), "-proc:none", "-cp", jars, "-d", folder, ...sources];
-    execFileSync("javac", compile, { cwd: SOURCES, stdio: "pipe" });
-    const run = [...quick, "-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-cp", folder + delimiter + jars, "Oracle"];
+    const run = [...QUICK, "-Dorg.slf4j.simpleLogger.defaultLogLevel=off", "-cp", classpath, "Oracle"];
     jvm = spawn("java", run, { cwd: folder });
     await once(jvm, "spawn");
     return await use(conversationWith(jvm));
@@ -61,5 +80,6 @@ export function exceptionIn([word]) {
 /** Reads an answer whose words are key=value. */
 export function pairsOf(words) {
   if (exceptionIn(words)) throw new Error(`Kafka throws ${exceptionIn(words)}`);
-  return new Map(words.map((word) => [word.slice(0, word.indexOf("=")), word.slice(word.indexOf("=") + 1)]));
+  const pairs = words.filter(Boolean);
+  return new Map(pairs.map((word) => [word.slice(0, word.indexOf("=")), word.slice(word.indexOf("=") + 1)]));
 }

@@ -6,8 +6,29 @@ final class Configs {
 
   static Object defaults(String scope) throws Exception {
     if (!HAS_DEFINITIONS && !scope.equals("producer")) return Reflect.call(Reflect.type("ScalaConfigs"), "defaults", scope);
+    return defaultsIn(definition(scope));
+  }
+
+  /** The broker's keys that its file cannot set, with their defaults. */
+  static Map<String, Object> dynamicOnly() throws Exception {
+    if (!HAS_DEFINITIONS) return Map.of();
+    Class<?> owner = Reflect.type("org.apache.kafka.server.config.DynamicConfig$Broker", "kafka.server.DynamicConfig$Broker$");
+    Map<String, Object> defaults = defaultsIn(fieldOfDefinition(owner));
+    defaults.keySet().removeAll(defaultsIn(definition("broker")).keySet());
+    return defaults;
+  }
+
+  /** For each key that a running broker can change, whether only for itself or for the whole cluster. */
+  static Object updateModes() throws Exception {
+    String inJava = "org.apache.kafka.server.config.DynamicBrokerConfig";
+    if (Reflect.exists(inJava)) return Reflect.call(Reflect.type(inJava), "dynamicConfigUpdateModes");
+    if (!Reflect.exists("kafka.server.DynamicBrokerConfig")) return Map.of();
+    return Reflect.call(Reflect.scalaObject("kafka.server.DynamicBrokerConfig"), "dynamicConfigUpdateModes");
+  }
+
+  private static Map<String, Object> defaultsIn(Object definition) throws Exception {
     Map<String, Object> defaults = new TreeMap<>();
-    for (Object key : ((Map<?, ?>) Reflect.get(definition(scope), "configKeys")).values()) {
+    for (Object key : ((Map<?, ?>) Reflect.get(definition, "configKeys")).values()) {
       Object value = Reflect.get(key, "defaultValue");
       boolean isRequired = value == Reflect.get(Reflect.type("org.apache.kafka.common.config.ConfigDef"), "NO_DEFAULT_VALUE");
       defaults.put((String) Reflect.get(key, "name"), isRequired ? "(required)" : value);
@@ -45,7 +66,7 @@ final class Configs {
   private static Object fieldOfDefinition(Class<?> owner) throws Exception {
     Object target = owner.getName().endsWith("$") ? Reflect.get(owner, "MODULE$") : owner;
     for (var field : owner.getDeclaredFields())
-      if (field.getName().matches("CONFIG|config|(.*\\$)?configDef")) return Reflect.get(target, field.getName());
+      if (field.getName().matches("CONFIG|config|(.*\\$)?(configDef|brokerConfigDef|brokerConfigs)|BROKER_CONFIGS")) return Reflect.get(target, field.getName());
     throw new NoSuchFieldException("a ConfigDef in " + owner);
   }
 }

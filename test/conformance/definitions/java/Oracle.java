@@ -13,7 +13,7 @@ public final class Oracle {
       List<String> words = List.of(line.split("\t", -1));
       try {
         answers.println(String.join("\t", answer(words.get(0), words.subList(1, words.size()))));
-      } catch (Exception failure) {
+      } catch (Exception | LinkageError failure) {
         Throwable cause = failure;
         while (cause.getCause() != null) cause = cause.getCause();
         answers.println("!" + cause.toString().replace('\n', ' '));
@@ -26,6 +26,12 @@ public final class Oracle {
   private static List<String> answer(String question, List<String> words) throws Exception {
     return switch (question) {
       case "defaults" -> pairs(Configs.defaults(words.get(0)));
+      case "dynamic-only" -> pairs(Configs.dynamicOnly());
+      case "update-modes" -> pairs(Configs.updateModes());
+      case "apis" -> pairs(Versions.apis());
+      case "supported-levels" -> pairs(Versions.supportedLevels());
+      case "metadata-versions" -> pairs(Versions.metadataVersions());
+      case "feature-levels" -> pairs(Versions.featureLevels());
       case "log-config" -> pairs(Configs.logConfig(words));
       case "client-assignor" -> pairs(ClientAssignors.assign(words.get(0), Group.parse(words)));
       case "scala-assignor" -> pairs(Reflect.call(Reflect.type("ScalaAssignors"), "assign", words.get(0), Group.parse(words)));

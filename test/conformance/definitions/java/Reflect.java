@@ -36,6 +36,10 @@ final class Reflect {
     return !methods(target, name).isEmpty();
   }
 
+  static boolean has(Object target, String fieldName) {
+    return Arrays.stream(classOf(target).getFields()).anyMatch(field -> field.getName().equals(fieldName));
+  }
+
   static Object get(Object target, String name) throws Exception {
     return field(target, name).get(target);
   }
