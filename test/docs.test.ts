@@ -3,7 +3,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from "../cli/core.ts";
-import { defaultOf, releaseHasKey } from "../model/config/resolve.ts";
+import { defaultOf, releaseHasKey, updateModeOf } from "../model/config/resolve.ts";
 import { MAX_INT, MAX_LONG } from "../model/config/setting.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../model/config/settings.ts";
 import { CAUSE_TEXT } from "../report/causes.ts";
@@ -143,15 +143,24 @@ test("the page of switches and keys is the model's own tables", async () => {
   const shown = (value) => (value === MAX_LONG || value === MAX_INT ? "max" : String(value ?? "") || "unset");
   const keys = (scope, settings) =>
     table(
-      ["Key", ...RELEASES],
-      Object.entries(settings).map(([key, setting]) => [
-        `\`${key}\`${setting.formerly ? ` (formerly \`${setting.formerly}\`)` : ""}`,
-        ...RELEASES.map((release) =>
-          [key, setting.formerly].some((name) => releaseHasKey(release, scope, name))
-            ? shown(defaultOf(setting, release))
-            : "-",
-        ),
-      ]),
+      ["Key", "Releases", "Default", ...(scope === "broker" ? ["Update mode"] : [])],
+      Object.entries(settings).map(([key, setting]) => {
+        const releases = RELEASES.filter((release) =>
+          [key, setting.formerly].some((name) => releaseHasKey(release, scope, name)),
+        );
+        const changes = (textIn) =>
+          releases
+            .filter((release, index) => index === 0 || textIn(release) !== textIn(releases[index - 1]))
+            .map((release, index) => (index === 0 ? textIn(release) : `${textIn(release)} from ${release}`))
+            .join("; ");
+        const span = [...new Set([releases[0], releases.at(-1)])].join(" to ");
+        return [
+          `\`${key}\`${setting.formerly ? ` (formerly \`${setting.formerly}\`)` : ""}`,
+          releases.length === RELEASES.length ? "all" : span,
+          changes((release) => shown(defaultOf(setting, release))),
+          ...(scope === "broker" ? [changes((release) => updateModeOf(release, key))] : []),
+        ];
+      }),
     );
   const page = `# Switches
 
@@ -164,7 +173,8 @@ ${table(["Switch", "Origin", "On from", "When it is on"], switches)}
 
 ## Config keys
 
-The keys that the model acts on, with their defaults. A dash means that the release lacks the key.
+The keys that the model acts on, with their defaults, which are [derived from Kafka's jars](definitions.md).
+A broker's key can be changed while it runs unless its update mode is read-only.
 
 ### Broker
 
@@ -172,7 +182,7 @@ ${keys("broker", BROKER_SETTINGS)}
 
 ### Topic
 
-Each overrides the broker's setting: ${Object.keys(TOPIC_SETTINGS)
+Each overrides the broker's setting, where there is one: ${Object.keys(TOPIC_SETTINGS)
     .map((key) => `\`${key}\``)
     .join(", ")}.
 

@@ -1,16 +1,17 @@
-// Compares the built model with Kafka's jars wherever no broker is needed: config, assignors and partitioners.
+// Compares the built model with Kafka's jars wherever no broker is needed: derived tables, assignors and partitioners.
 // `docs/definitions.md` gives the method and the options. Run directly, it exits with 1 on a disagreement.
-import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { isAtLeast, RELEASES } from "../../../dist/model/config/releases.js";
 import { resolveSwitches, SWITCHES } from "../../../dist/model/config/switches.js";
 import { Random } from "../../../dist/sim/random.js";
 import { compareAssignors } from "./assignors.mjs";
-import { compareDefaults, compareFixture, compareKeys, definitionsIn, FIXTURE, formatFixture } from "./defaults.mjs";
+import { definitionsIn } from "./definitions.mjs";
+import { deriveTables } from "./derive.mjs";
 import { compareLogConfig } from "./log-config.mjs";
 import { withOracle } from "./oracle.mjs";
 import { compareCoordinators, compareKeyPartitioner, compareRoundRobinPartitioner } from "./partitions.mjs";
+import { compareTables } from "./tables.mjs";
 
 const SHOWN_FOR_EACH_CHECK = 2;
 
@@ -33,8 +34,7 @@ export async function compareDefinitions({ releases = RELEASES, seed = 1, cases 
       Object.fromEntries(flip.map((name) => [name, !resolveSwitches(release)[name]])),
     );
     await withOracle(release, async (ask) => {
-      const definitions = await definitionsIn(ask);
-      for (const compare of [compareKeys, compareDefaults, compareFixture]) checks.push(compare(release, definitions));
+      checks.push(...compareTables(release, await definitionsIn(release, ask)));
       const onRandomInputs = [
         compareLogConfig,
         compareKeyPartitioner,
@@ -59,22 +59,26 @@ export async function compareDefinitions({ releases = RELEASES, seed = 1, cases 
   };
 }
 
-/** A row for each check and a column for each release, then what is not identical. */
+/** A line for each run of releases on which a check has the same counts. */
+function countLines(check, checks) {
+  const runs = [];
+  for (const { release, identical, compared } of checks.filter((each) => each.check === check)) {
+    const counts = `${identical}/${compared}`;
+    const last = runs.at(-1);
+    const continues = last?.counts === counts && RELEASES.indexOf(last.to) + 1 === RELEASES.indexOf(release);
+    if (continues) last.to = release;
+    else runs.push({ from: release, to: release, counts });
+  }
+  return runs.map(
+    ({ from, to, counts }) => check.padEnd(30) + (from === to ? from : `${from} to ${to}`).padEnd(18) + counts,
+  );
+}
+
+/** The counts, and then what is not identical. */
 export function formatDefinitions({ checks, compared, identical, disagreements }) {
-  const releases = [...new Set(checks.map(({ release }) => release))];
-  const line = (label, cells) => label.padEnd(28) + cells.map((cell) => cell.padStart(12)).join("");
-  const cell = (check, release) => {
-    const tally = checks.find((each) => each.check === check && each.release === release);
-    return tally === undefined ? "-" : `${tally.identical}/${tally.compared}`;
-  };
   return [
-    line("Identical, of compared", releases),
-    ...[...new Set(checks.map(({ check }) => check))].map((check) =>
-      line(
-        check,
-        releases.map((release) => cell(check, release)),
-      ),
-    ),
+    `${"Check".padEnd(30)}${"Releases".padEnd(18)}Identical, of compared on each`,
+    ...[...new Set(checks.map(({ check }) => check))].flatMap((check) => countLines(check, checks)),
     "",
     ...checks.flatMap(({ release, check, excused }) =>
       Object.entries(excused)
@@ -88,12 +92,6 @@ export function formatDefinitions({ checks, compared, identical, disagreements }
   ].join("\n");
 }
 
-async function saveDefaults() {
-  const definitions = new Map();
-  for (const release of RELEASES) definitions.set(release, await withOracle(release, definitionsIn));
-  writeFileSync(FIXTURE, formatFixture(definitions));
-}
-
 async function main() {
   const { values } = parseArgs({
     options: {
@@ -104,7 +102,7 @@ async function main() {
       "save-defaults": { type: "boolean" },
     },
   });
-  if (values["save-defaults"]) return saveDefaults();
+  if (values["save-defaults"]) return deriveTables();
   const [seed, cases] = [values.seed, values.cases].map((text) => (text === undefined ? undefined : Number(text)));
   const result = await compareDefinitions({ releases: values.release, flip: values.flip, seed, cases });
   console.log(formatDefinitions(result));

@@ -3,8 +3,8 @@ import { brokerConfig } from "../../../dist/model/config/configs.js";
 import { logConfig } from "../../../dist/model/config/log-config.js";
 import { releaseHasKey } from "../../../dist/model/config/resolve.js";
 import { TOPIC_SETTINGS } from "../../../dist/model/config/settings.js";
-import { meaningOf } from "./defaults.mjs";
 import { pairsOf } from "./oracle.mjs";
+import { meaningOf } from "./tables.mjs";
 import { Tally } from "./tally.mjs";
 
 const MIB = 1 << 20;
@@ -55,6 +55,8 @@ const APPLIED = {
   "delete.retention.ms": (log) => log.deleteRetentionMs,
   "min.compaction.lag.ms": (log) => log.minCompactionLagMs,
   "max.compaction.lag.ms": (log) => log.maxCompactionLagMs,
+  "leader.replication.throttled.replicas": (log) => log.leaderThrottledReplicas,
+  "follower.replication.throttled.replicas": (log) => log.followerThrottledReplicas,
 };
 
 const SILENT = {
@@ -74,10 +76,12 @@ export async function compareLogConfig({ release, switches, ask, random, cases }
       .filter(([key]) => index > 0 && releaseHasKey(release, "broker", key) && random.below(3) === 0)
       .map(([key, values]) => [key, String(random.pick(values.filter((value) => isAccepted(key, value))))]),
   );
+  const topicDefaults = pairsOf(...(await ask([["defaults", "topic"]])));
   const wordsOf = (written) => written.map((pair) => pair.join("="));
   const answers = await ask(brokers.map((written) => ["log-config", ...wordsOf(written)]));
   for (const [index, written] of brokers.entries()) {
-    const kafka = pairsOf(answers[index]);
+    // A key that the broker does not pass on has the default of the topic's own definition.
+    const kafka = new Map([...topicDefaults, ...pairsOf(answers[index])]);
     const log = logConfig(brokerConfig({ release, switches, raw: new Map(written), reporter: SILENT }), {});
     for (const key of keys) {
       // Any negative retention means no limit.
