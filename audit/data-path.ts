@@ -1,10 +1,10 @@
 // What gets a verdict: one distinct topic config with a producer and a consumer, as a scenario with no faults yet.
 
 import type { Scope } from "../model/config/kafka-keys.ts";
-import { releaseHasKey } from "../model/config/resolve.ts";
+import { modesOf } from "../model/config/releases.ts";
+import { isDynamicOnly, releaseHasKey } from "../model/config/resolve.ts";
 import { MAX_INT } from "../model/config/setting.ts";
 import { CAPACITY_KEYS, modelsKey } from "../model/config/settings.ts";
-import { resolveSwitches } from "../model/config/switches.ts";
 import { listed } from "../report/words/phrases.ts";
 import { type Plan, planOf } from "../scenarios/plan/plan.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
@@ -15,6 +15,7 @@ import { controllersEntries, isBroker, MAX_SIMULATED_BROKERS } from "./config/cl
 import { LIBRDKAFKA_DEFAULTS } from "./config/librdkafka.ts";
 import { REPLICATION_FACTOR, refusalAt } from "./config/reading.ts";
 import { numberOf, OPEN_ENDED, SAFETY_KEYS, textOf, valuesOf } from "./config/values.ts";
+import { VERSION_KEYS } from "./config/versions.ts";
 import { ASSUMED } from "./inputs.ts";
 import type { ResolvedSection, SetUp } from "./set-up.ts";
 
@@ -102,6 +103,7 @@ export function plannedScenarioOf(
   try {
     const scenario = canonicalScenario({
       release: setUp.release,
+      ...(modesOf(setUp.release).length > 1 && { mode: setUp.mode }),
       ...clusterOf(setUp, replicas),
       topics: { [TOPIC]: { replicas, partitions: 1, config: topicConfig(topic, false) } },
       producers: {
@@ -140,6 +142,7 @@ function simulated({ section, values }: ResolvedSection, scope: Scope, { release
   const isTaken = (key: string): boolean =>
     modelsKey(scope, key) &&
     releaseHasKey(release, scope, key) &&
+    !(isDynamicOnly(release, key) || VERSION_KEYS.includes(key)) &&
     !(OPEN_ENDED.test(key) || LEFT_OUT.test(key) || CAPACITY_KEYS.includes(key)) &&
     (section.client !== "librdkafka" || key in LIBRDKAFKA_DEFAULTS[scope as "producer"]);
   return Object.fromEntries(
@@ -148,7 +151,7 @@ function simulated({ section, values }: ResolvedSection, scope: Scope, { release
 }
 
 function clusterOf(setUp: SetUp, replicas: number): Partial<Scenario> {
-  const { release, racks, combinedNodes } = setUp;
+  const { release, mode, racks, combinedNodes } = setUp;
   const nodes = setUp.nodes.filter(({ section }) => isBroker(section));
   const configs = nodes.map((node) =>
     simulated(
@@ -183,7 +186,7 @@ function clusterOf(setUp: SetUp, replicas: number): Partial<Scenario> {
   return {
     brokers: isRackAware || distinct.length > 1 ? brokers : count,
     // No fault is aimed at a dedicated controller, so one does for all.
-    ...(resolveSwitches(release).kraft && {
+    ...(mode === "kraft" && {
       controllers: combinedNodes > 0 ? brokers.slice(0, combinedNodes).map(({ id }) => id) : 1,
     }),
     config: { ...common, ...Object.fromEntries(thrifty.filter(([key]) => releaseHasKey(release, "broker", key))) },

@@ -1,17 +1,18 @@
 // What a user can tell the audit that the files do not.
 
+import { ScenarioError } from "../scenarios/schema/errors.ts";
 import { LIMITS } from "../scenarios/schema/limits.ts";
 import { type CommitMode, type Duration, SINKS, type Sink } from "../scenarios/schema/scenario.ts";
 import { validated } from "../scenarios/schema/schema.ts";
 import { duration, scalar, text, wholeNumber, word, words } from "../scenarios/schema/values.ts";
 import { CLIENTS, type ReadOptions } from "./config/reading.ts";
-import { VERSION_PATTERN } from "./config/versions.ts";
+import { VERSION_PATTERN, versionProblem } from "./config/versions.ts";
 
 const COMMITS_BY_HAND = ["sync", "async", "async-sync-on-close", "per-record", "before", "none"] as const;
 const MAX_BROKERS = 10_000;
 
 export interface SetUpOptions extends ReadOptions {
-  /** Any version of Kafka. The nearest model stands for it. */
+  /** A version of Kafka. Its own line stands for it, or else the nearest older one. */
   readonly release?: string | undefined;
   readonly clientRelease?: string | undefined;
   readonly brokers?: number | undefined;
@@ -28,8 +29,15 @@ export interface SetUpOptions extends ReadOptions {
 
 const version = scalar("a version of Kafka, such as 3.8", (value) => {
   const bare = value.replace(/^v/i, "");
-  return VERSION_PATTERN.exec(bare)?.[0] === bare && /^(0\.(8|9|10|11)\b|[1-4])/.test(bare) ? bare : undefined;
+  return VERSION_PATTERN.exec(bare)?.[0] === bare ? bare : undefined;
 });
+
+function checkedVersion(raw: string | undefined, flag: string): string | undefined {
+  const checked = validated(version.optional(), raw, flag);
+  const problem = checked === undefined ? undefined : versionProblem(checked);
+  if (problem !== undefined) throw new ScenarioError([{ path: [flag], message: problem }]);
+  return checked;
+}
 
 /** Takes options as typed, and complains under the names of their flags. */
 export function checkedOptions(raw: SetUpOptions): SetUpOptions {
@@ -37,8 +45,8 @@ export function checkedOptions(raw: SetUpOptions): SetUpOptions {
     env: Object.assign(Object.create(null), raw.env),
     profiles: validated(words(text).optional(), raw.profiles, "--profile"),
     client: validated(word("client", CLIENTS).optional(), raw.client, "--client"),
-    release: validated(version.optional(), raw.release, "--release"),
-    clientRelease: validated(version.optional(), raw.clientRelease, "--client-release"),
+    release: checkedVersion(raw.release, "--release"),
+    clientRelease: checkedVersion(raw.clientRelease, "--client-release"),
     brokers: validated(wholeNumber(1, MAX_BROKERS).optional(), raw.brokers, "--brokers"),
     racks: validated(wholeNumber(1, LIMITS.brokers).optional(), raw.racks, "--racks"),
     replicas: validated(wholeNumber(1, LIMITS.brokers).optional(), raw.replicas, "--replicas"),

@@ -1,7 +1,7 @@
 // What the audit has understood, as plain data with no secret in it.
 
 import type { Scope } from "../model/config/kafka-keys.ts";
-import type { Release } from "../model/config/releases.ts";
+import type { Mode, Release } from "../model/config/releases.ts";
 import { type Assumption, type Entry, type Section, sourceOf, type Trap } from "./config/reading.ts";
 import { shownValue } from "./config/secrets.ts";
 import { ANY_TOPIC, ASSUMED } from "./inputs.ts";
@@ -23,6 +23,7 @@ export interface AuditSetting {
 
 export interface SettingsSummary {
   readonly release: Release;
+  readonly mode: Mode;
   readonly brokers: number;
   readonly settings: readonly AuditSetting[];
   readonly assumptions: readonly Assumption[];
@@ -35,7 +36,7 @@ export function settingOf({ scope, name }: Section, { key, value, place, origin 
 
 /** A line that several brokers share is listed once. What was only assumed is among the assumptions. */
 export function settingsSummaryOf(setUp: SetUp): SettingsSummary {
-  const { release, brokers, nodes, topics, producers, consumers, assumptions } = setUp;
+  const { release, mode, brokers, nodes, topics, producers, consumers, assumptions } = setUp;
   const sections = [
     ...nodes,
     ...topics.filter(({ section }) => section.name !== ANY_TOPIC),
@@ -55,6 +56,7 @@ export function settingsSummaryOf(setUp: SetUp): SettingsSummary {
   const distinct = new Map(assumptions.map((each) => [each.message, each]));
   return {
     release,
+    mode,
     brokers,
     settings: [...settings.values()],
     assumptions: [...distinct.values()],

@@ -1,12 +1,13 @@
 // Settings that are valid, and do not do what their author will expect.
 
-import { releaseHasKey } from "../model/config/resolve.ts";
+import { isDynamicOnly, releaseHasKey } from "../model/config/resolve.ts";
 import { counted, listed } from "../report/words/phrases.ts";
 import { groupBy } from "../sim/collections.ts";
 import { CONTROLLER_KEYS, isBroker } from "./config/cluster.ts";
 import { type Entry, REPLICATION_FACTOR, type Trap, trapAt } from "./config/reading.ts";
 import { isSecretKey } from "./config/secrets.ts";
 import { numberOf, SAFETY_KEYS, textOf } from "./config/values.ts";
+import { VERSION_KEYS } from "./config/versions.ts";
 import type { ResolvedSection, SetUp } from "./set-up.ts";
 
 /** Each key is idle when one that is later in its list is set. */
@@ -48,8 +49,7 @@ function commentInValue({ key, value, place }: Entry): Trap | undefined {
 
 function oldProtocol({ key, place }: Entry): Trap | undefined {
   const message = `${key} is not simulated. If it is below the brokers' version, they lack some later fixes.`;
-  const isVersion = /^(inter\.broker\.protocol|log\.message\.format)\.version$/.test(key);
-  return place && isVersion ? trapAt(place, "not-read", message) : undefined;
+  return place && VERSION_KEYS.includes(key) ? trapAt(place, "not-read", message) : undefined;
 }
 
 function thinTransactionLog({ key, place }: Entry, { values }: ResolvedSection): Trap | undefined {
@@ -69,6 +69,8 @@ function idleKey({ key, place }: Entry, { section, values }: ResolvedSection, se
   if (key === "auto.commit.enable") return idle("a group goes by enable.auto.commit");
   if (key === "transaction.timeout.ms" && !values.has("transactional.id")) return idle("there is no transactional.id");
   const { scope, client } = section;
+  if (scope === "broker" && !section.isLive && isDynamicOnly(setUp.release, key))
+    return idle("a broker takes it only as dynamic config");
   const version = scope === "broker" ? setUp.release : setUp.clientRelease;
   const isJudged = client !== "librdkafka" && (setUp.isExact || SAFETY_KEYS[scope].includes(key));
   return isJudged && !releaseHasKey(version, scope, key) ? idle(`Kafka ${version} has no such key`) : undefined;

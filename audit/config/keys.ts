@@ -1,6 +1,7 @@
 // Which keys each kind of process knows, and what it does with one that it does not.
 
 import type { Scope } from "../../model/config/kafka-keys.ts";
+import { RELEASES } from "../../model/config/releases.ts";
 import { kafkaKeys, releaseHasKey } from "../../model/config/resolve.ts";
 import { SCOPES } from "../../scenarios/schema/config-schema.ts";
 import { closeWord } from "../../scenarios/schema/spelling.ts";
@@ -31,9 +32,7 @@ export function keysOf(scope: Scope, client: Client = "java"): ReadonlySet<strin
     if (scope === "topic") return new Set([...kafkaKeys(scope), REPLICATION_FACTOR, PARTITIONS]);
     if (client === "librdkafka") return new Set(LIBRDKAFKA_KEYS[scope]);
     return new Set(
-      kafkaKeys(scope).filter((key) =>
-        (["0.10.2", "2.8", "4.1"] as const).some((each) => releaseHasKey(each, scope, key)),
-      ),
+      kafkaKeys(scope).filter((key) => RELEASES.some((each) => each !== "0.8.2" && releaseHasKey(each, scope, key))),
     );
   });
 }

@@ -1,14 +1,25 @@
-// Which simulated release stands for the user's version of Kafka, and for that of their clients.
+// Which simulated release and mode stand for the user's cluster, and which release for their clients.
 
-import { isAtLeast, RELEASES, type Release } from "../../model/config/releases.ts";
-import { type Assumption, type Entry, type Facts, sourceOf } from "./reading.ts";
+import { isAtLeast, type Mode, modesOf, NEWEST_RELEASE, RELEASES, type Release } from "../../model/config/releases.ts";
+import { releaseHasKey } from "../../model/config/resolve.ts";
+import { type Assumption, type Entry, type Facts, type Place, refusalAt, sourceOf } from "./reading.ts";
 
-const NEWEST = RELEASES.at(-1) as Release;
-const NEWEST_ON_ZOOKEEPER: Release = "2.8";
-export const VERSION_PATTERN = /^\d\.\d+(\.\d+){0,2}/;
+export const VERSION_PATTERN = /^\d+\.\d+(\.\d+){0,2}/;
+
+/** A broker does not start if one of these is later than its own version. */
+export const VERSION_KEYS: readonly string[] = ["inter.broker.protocol.version", "log.message.format.version"];
+
+/** Kafka's release lines that have no model of their own. */
+const OTHER_LINES = ["0.8.0", "0.8.1", "0.9.0", "0.10.0", "0.10.1", "1.0", "1.1"];
+
+/** For a cluster on ZooKeeper whose files show no later version. */
+const CAUTIOUS_RELEASE: Release = "2.8";
+
+const MODE_NAMES: Readonly<Record<Mode, string>> = { zookeeper: "ZooKeeper", kraft: "KRaft" };
 
 export interface Releases {
   readonly release: Release;
+  readonly mode: Mode;
   readonly clientRelease: Release;
   /** Its producer is meant to be idempotent by default, and is not (KAFKA-13598). */
   readonly hasIdempotenceBug: boolean;
@@ -16,35 +27,99 @@ export interface Releases {
   readonly isExact: boolean;
 }
 
+interface ModeSign {
+  readonly mode: Mode;
+  readonly place: Place | undefined;
+}
+
+function isInLine(version: string, line: string): boolean {
+  return `${version}.`.startsWith(`${line}.`) || line.startsWith(`${version}.`);
+}
+
+/** Why no release can stand for the version, if none can. */
+export function versionProblem(version: string): string | undefined {
+  if ([...RELEASES, ...OTHER_LINES].some((line) => isInLine(version, line))) return undefined;
+  return isAtLeast(version, NEWEST_RELEASE)
+    ? `Kafka ${version} is newer than ${NEWEST_RELEASE}, the newest release that is simulated`
+    : `there was no Kafka ${version}`;
+}
+
 function releaseFor(version: string): Release {
   return RELEASES.findLast((release) => isAtLeast(version, release)) ?? RELEASES[0];
 }
 
+/** Throws ScenarioError for a version that cannot be simulated, or not in the mode that the files show. */
 export function chooseReleases(
   facts: Facts,
   brokerEntries: readonly Entry[],
   flags: { readonly release?: string | undefined; readonly clientRelease?: string | undefined },
   assumptions: Assumption[],
 ): Releases {
-  const written = (key: string): Entry | undefined =>
-    brokerEntries.find((entry) => entry.key === key && entry.value !== "");
-  const named = facts.version;
-  const version = flags.release ?? VERSION_PATTERN.exec(named?.value ?? "")?.[0];
-  const zookeeper = written("process.roles") ? undefined : (facts.usesZooKeeper ?? written("zookeeper.connect"));
-  const nearest = version === undefined ? NEWEST : releaseFor(version);
-  const isHeldBack = zookeeper !== undefined && flags.release !== nearest && isAtLeast(nearest, "3.0");
-  const release = isHeldBack ? NEWEST_ON_ZOOKEEPER : nearest;
-  const isExact = version !== undefined && `${version}.`.startsWith(`${release}.`);
-  const basis =
+  const written = brokerEntries.filter(({ value }) => value !== "");
+  const sign = modeSignOf(facts, written);
+  const version = flags.release ?? VERSION_PATTERN.exec(facts.version?.value ?? "")?.[0];
+  const [release, basis] =
     version === undefined
-      ? "No file names a version of Kafka"
-      : `The cluster is Kafka ${version}${flags.release ? "" : ` (${sourceOf(named?.place)})`}`;
-  const choice = isHeldBack
-    ? `It runs on ZooKeeper (${sourceOf(zookeeper.place)}), so ${release} is simulated, the newest model that does`
-    : `${release} is simulated, the ${version === undefined ? "newest" : "nearest"} model`;
-  assumptions.push({ message: isExact ? `${basis}.` : `${basis}. ${choice}.`, flag: "--release" });
+      ? assumedRelease(sign, written)
+      : namedRelease(version, flags.release === undefined ? facts.version?.place : undefined);
+  const modes = modesOf(release);
+  const mode = sign?.mode ?? (modes.at(-1) as Mode);
+  if (!modes.includes(mode)) {
+    const cause = mode === "kraft" ? "which is simulated only from 3.3" : "which Kafka dropped in 4.0";
+    const advice = "Name its real version with --release";
+    throw refusalAt(
+      sign?.place,
+      `the cluster is Kafka ${version} and runs on ${MODE_NAMES[mode]}, ${cause}. ${advice}`,
+    );
+  }
+  const modeBasis = sign
+    ? `It runs on ${MODE_NAMES[mode]} (${sourceOf(sign.place)}).`
+    : `No file sets process.roles or zookeeper.connect, so it runs on ${MODE_NAMES[mode]}.`;
+  const isModeSaid = modes.length > 1 || (version === undefined && mode === "zookeeper");
+  assumptions.push({ message: isModeSaid ? `${basis} ${modeBasis}` : basis, flag: "--release" });
   const clientVersion = flags.clientRelease ?? version;
-  const clientRelease =
-    clientVersion === undefined ? release : isAtLeast(clientVersion, "4.0") ? NEWEST : releaseFor(clientVersion);
-  return { release, clientRelease, hasIdempotenceBug: /^3\.[01]\.0$/.test(clientVersion ?? ""), isExact };
+  return {
+    release,
+    mode,
+    clientRelease: clientVersion === undefined ? release : releaseFor(clientVersion),
+    hasIdempotenceBug: /^3\.[01]\.0$/.test(clientVersion ?? ""),
+    isExact: version !== undefined && isInLine(version, release),
+  };
+}
+
+function modeSignOf({ usesZooKeeper }: Facts, written: readonly Entry[]): ModeSign | undefined {
+  const roles = written.find(({ key }) => key === "process.roles");
+  if (roles) return { mode: "kraft", place: roles.place };
+  if (usesZooKeeper) return { mode: usesZooKeeper.value ? "zookeeper" : "kraft", place: usesZooKeeper.place };
+  const connect = written.find(({ key }) => key === "zookeeper.connect");
+  return connect && { mode: "zookeeper", place: connect.place };
+}
+
+function namedRelease(version: string, place: Place | undefined): [Release, basis: string] {
+  const problem = versionProblem(version);
+  if (problem !== undefined) throw refusalAt(place, `${problem}. Name a version to audit with --release`);
+  const release = releaseFor(version);
+  const named = `The cluster is Kafka ${version}${place ? ` (${sourceOf(place)})` : ""}.`;
+  if (isInLine(version, release))
+    return [release, version.length > release.length ? `${named} The last patch of ${release} is simulated.` : named];
+  const choice = isAtLeast(version, release) ? "the nearest older model" : "the oldest model, with fixes that it lacks";
+  return [release, `${named} ${release} is simulated, ${choice}.`];
+}
+
+function assumedRelease(sign: ModeSign | undefined, written: readonly Entry[]): [Release, basis: string] {
+  const [release, reason] = sign?.mode === "zookeeper" ? assumedOnZooKeeper(written) : [NEWEST_RELEASE, "the newest"];
+  const caveat = "An older release lacks some of its safety fixes.";
+  return [release, `No file names a version of Kafka. ${release} is simulated, ${reason}. ${caveat}`];
+}
+
+function assumedOnZooKeeper(written: readonly Entry[]): [Release, reason: string] {
+  const releases = RELEASES.filter((each) => modesOf(each).includes("zookeeper"));
+  let assumed: [Release, string] = [CAUTIOUS_RELEASE, "the last whose clients default to acks=1"];
+  for (const { key, value, place } of written) {
+    const least = (VERSION_KEYS.includes(key) && VERSION_PATTERN.exec(value)?.[0]) || "0";
+    const first = releases.find((each) => releaseHasKey(each, "broker", key) && isAtLeast(each, least));
+    if (first !== undefined && !isAtLeast(assumed[0], first))
+      assumed = [first, `the first that takes ${key} as it is written (${sourceOf(place)})`];
+  }
+  return assumed;
 }

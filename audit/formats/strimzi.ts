@@ -37,8 +37,9 @@ export function readStrimzi(resources: readonly Tree[]): Reading {
         .map((pool) => at(pool, "spec", "replicas")),
     );
   const version = at(kafka, "version");
-  const isKRaft = at(cluster, "metadata", "annotations", "strimzi.io/kraft")?.text === "enabled";
-  const zookeeper = isKRaft ? undefined : at(cluster, "spec", "zookeeper");
+  const kraft = at(cluster, "metadata", "annotations", "strimzi.io/kraft");
+  const isKRaft = kraft?.text === "enabled";
+  const modeSign = isKRaft ? kraft : at(cluster, "spec", "zookeeper");
   const rack = at(kafka, "rack");
   const racks: Entry[] = rack ? [{ key: "broker.rack", value: "from each node's label", place: rack.place }] : [];
   return {
@@ -50,7 +51,7 @@ export function readStrimzi(resources: readonly Tree[]): Reading {
       brokers: inRoles("broker") ?? total([at(kafka, "replicas")]),
       combinedNodes: inRoles("broker", "controller"),
       version: version && { value: textOf(version), place: version.place },
-      usesZooKeeper: zookeeper && { value: true, place: zookeeper.place },
+      usesZooKeeper: modeSign && { value: !isKRaft, place: modeSign.place },
     },
   };
 }

@@ -103,7 +103,7 @@ describe("Spring Boot", () => {
 
 test("Strimzi: a cluster on ZooKeeper keeps the clients of its version", () => {
   const { of, release, brokers, setUp } = understand({ k: STRIMZI });
-  expect([release, brokers, setUp.racks.length]).toEqual(["2.8", 5, 3]);
+  expect([release, brokers, setUp.racks.length]).toEqual(["3.6", 5, 3]);
   expect(of("topic", "stock_levels")).toMatchObject({
     "replication.factor": "2@k:20",
     "min.insync.replicas": "2@k:13",
@@ -127,10 +127,10 @@ describe("Compose", () => {
   });
 
   test.each([
-    ["bitnami/kafka:3.7", "KAFKA_CFG_MIN_INSYNC_REPLICAS", "3.9", "2@c:4", "1@default"],
-    ["bitnami/kafka:3.7", "KAFKA_MIN_INSYNC_REPLICAS", "3.9", "1@default", "1@default"],
+    ["bitnami/kafka:3.7", "KAFKA_CFG_MIN_INSYNC_REPLICAS", "3.7", "2@c:4", "1@default"],
+    ["bitnami/kafka:3.7", "KAFKA_MIN_INSYNC_REPLICAS", "3.7", "1@default", "1@default"],
     ["confluentinc/cp-kafka:5.3.1", "KAFKA_MIN_INSYNC_REPLICAS", "2.3", "2@c:4", "3@default"],
-    ["confluentinc/cp-server:latest", "KAFKA_MIN_INSYNC_REPLICAS", "4.1", "2@c:4", "3@default"],
+    ["confluentinc/cp-server:latest", "KAFKA_MIN_INSYNC_REPLICAS", "4.4", "2@c:4", "3@default"],
   ])("%s with %s", (image, variable, ...expected) => {
     const { of, release } = understand({ c: `services:\n  k:\n    image: ${image}\n    environment: [${variable}=2]` });
     expect([release, of("broker")["min.insync.replicas"], of("broker")["offsets.topic.replication.factor"]]).toEqual(
@@ -267,7 +267,7 @@ test("a Compose override is merged, and neither a tool nor an idle profile is a 
   spare: { image: apache/kafka, profiles: [big] }`,
     override: "services:\n  k:\n    environment: [KAFKA_MIN_INSYNC_REPLICAS=1]",
   });
-  expect([brokers, release, of("broker")["min.insync.replicas"]]).toEqual([2, "2.3", "1@override:3"]);
+  expect([brokers, release, of("broker")["min.insync.replicas"]]).toEqual([2, "2.4", "1@override:3"]);
 });
 
 test("a running topic that lacks the file's min ISR is a trap", () => {
