@@ -5,14 +5,16 @@ import { groupBy } from "../../dist/sim/collections.js";
 import { compare, differences } from "./agreement.mjs";
 import { compareDefinitions, formatDefinitions } from "./definitions/compare.mjs";
 import { newRun, RUNS_FOLDER, storedRun } from "./recordings.mjs";
-import { caseText, summaryTable } from "./report.mjs";
+import { caseText, recordedText, summaryTable } from "./report.mjs";
 import { CONTROLS, generatedCases, namedCases } from "./suite.mjs";
+import { unobservedIn } from "./unobserved.mjs";
 
-const QUICK_CASES = "^(kill-acks-1@4.1|double-failover@0.10.2)$";
+const QUICK_CASES = "^(kill-acks-1@4.4|double-failover@0.10.2)$";
 
 const program = new Command("npm run conformance --")
-  .argument("[pattern]", "a regular expression for the cases to run, such as @4.1; without one, the definitions too")
+  .argument("[pattern]", "a regular expression for the cases to run, such as @4.4; without one, the definitions too")
   .option("--quick", "run two cases, and one that differs a second time")
+  .option("--record", "store the real runs, and compare nothing")
   .option("--stored", "use the stored run of a case that has one")
   .option("--switch <name=on|off>", "flip a switch in the simulator alone")
   .option("--verbose", "show the measures that agree too")
@@ -31,8 +33,15 @@ if (cases.length === 0) program.error(`No case matches ${pattern}.`, { exitCode:
 const results = [];
 let failures = 0;
 
-async function tryCase(each) {
+async function runOf(each) {
   const run = (options.stored && storedRun(each)) || (await newRun(each, { archives: !options.quick }));
+  const unobserved = unobservedIn(run.entries);
+  if (unobserved.length > 0) throw new Error(`The harness missed some ${unobserved.join(", ")}.`);
+  return run;
+}
+
+async function tryCase(each) {
+  const run = await runOf(each);
   const result = { ...each, run, agreement: compare(run, switchName && { [switchName]: switchValue === "on" }) };
   console.log(caseText(result, options.verbose));
   return { ...result, differs: differences(result.agreement).length > 0 };
@@ -40,6 +49,10 @@ async function tryCase(each) {
 
 for (const each of cases) {
   try {
+    if (options.record) {
+      console.log(recordedText(each, await runOf(each)));
+      continue;
+    }
     const first = await tryCase(each);
     // One real run in thirty or so falls outside 100 seeds by chance. A wrong rule shows in a second run too.
     results.push(options.quick && first.differs ? await tryCase(each) : first);
@@ -50,7 +63,7 @@ for (const each of cases) {
   }
 }
 
-console.log(`\n${summaryTable(results)}\n`);
+if (!options.record) console.log(`\n${summaryTable(results)}\n`);
 for (const { id, switches } of CONTROLS) {
   const { run } = results.find((result) => result.id === id) ?? {};
   if (run === undefined) continue;
@@ -61,7 +74,7 @@ for (const { id, switches } of CONTROLS) {
 if (cases.some(({ group }) => group === "generated"))
   for (const [obstacle, { length }] of groupBy(generated.passedOver, (each) => each))
     console.log(`${length} generated scenarios were passed over: ${obstacle}.`);
-if (!options.quick && program.args.length === 0) {
+if (!options.quick && !options.record && program.args.length === 0) {
   const definitions = await compareDefinitions();
   failures += definitions.disagreements.length;
   console.log(`\n${formatDefinitions(definitions)}\n`);

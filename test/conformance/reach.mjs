@@ -1,4 +1,5 @@
 // What the harness can do to real Kafka. It is decided from a scenario's text alone, before anything is run.
+import { isAtLeast, modesOf } from "../../dist/model/config/releases.js";
 import { releaseHasKey } from "../../dist/model/config/resolve.js";
 import { durationUs } from "../../dist/scenarios/schema/units.js";
 import { SECOND } from "../../dist/sim/time.js";
@@ -19,8 +20,10 @@ const EVENTS = [
 ];
 const COMMIT_MODES = ["auto", "sync", "async", "async-sync-on-close", "per-record", "before", "none", undefined];
 const LONGEST_US = 20 * SECOND;
-/** Kafka 4.1 refuses a smaller segment. */
+/** From 4.1 Kafka refuses a smaller segment. */
 const LEAST_SEGMENT_BYTES = 2 ** 20;
+
+export const modeOf = ({ release, mode }) => mode ?? modesOf(release).at(-1);
 
 /** Why the scenario cannot be run for real, or undefined if it can. */
 export function obstacleIn({
@@ -50,7 +53,7 @@ export function obstacleIn({
     "a topic's replicas are not listed": Object.values(topics).some(({ replicas }) => !Array.isArray(replicas)),
     "a topic is compacted": settings.some(([key, value]) => key.endsWith("cleanup.policy") && /compact/.test(value)),
     "the release refuses such small segments":
-      release === "4.1" &&
+      isAtLeast(release, "4.1") &&
       settings.some(([key, value]) => key.endsWith("segment.bytes") && value < LEAST_SEGMENT_BYTES),
   };
   return Object.keys(obstacles).find((obstacle) => obstacles[obstacle]);

@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MS } from "../../dist/sim/time.js";
+import { modeOf } from "./reach.mjs";
 import { archiveClasses, CACHE, hasArchive, prepareJava } from "./real/java.mjs";
 import { runOnKafka } from "./real/real-run.mjs";
 
@@ -24,10 +25,11 @@ export function storedRun({ id, scenario }) {
 export async function newRun({ id, scenario }, { archives }) {
   mkdirSync(RUNS_FOLDER, { recursive: true });
   prepareJava(scenario.release);
+  const kafka = { release: scenario.release, mode: modeOf(scenario) };
   let run;
   for (let attempt = 0; attempt < ATTEMPTS && (run === undefined || longestStallMs(run) > MOST_STALL_MS); attempt++) {
     run = await runOnKafka(scenario, join(RUNS_FOLDER, `${id}.log`));
-    if (archives && !hasArchive(scenario.release)) archiveClasses(scenario.release);
+    if (archives && !hasArchive(kafka)) archiveClasses(kafka);
   }
   writeFileSync(join(RUNS_FOLDER, `${id}.json`), JSON.stringify(run));
   return run;

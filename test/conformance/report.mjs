@@ -1,6 +1,7 @@
 // The results of the suite, as text.
 import { differences } from "./agreement.mjs";
 import { longestStallMs, MOST_STALL_MS } from "./recordings.mjs";
+import { releaseLabel } from "./suite.mjs";
 
 const MEASURES = {
   anomalies: "Anomalies",
@@ -11,16 +12,19 @@ const MEASURES = {
 };
 const MOST_ALTERNATIVES = 4;
 
+const starvedText = (run) => (longestStallMs(run) > MOST_STALL_MS ? `, starved for ${longestStallMs(run)} ms` : "");
+
+export const recordedText = ({ id }, run) => `${id}: recorded${starvedText(run)}`;
+
 export function caseText({ id, run, agreement }, isVerbose) {
   const differing = differences(agreement);
-  const starved = longestStallMs(run) > MOST_STALL_MS ? `, starved for ${longestStallMs(run)} ms` : "";
   const details = (isVerbose ? Object.keys(MEASURES) : differing).flatMap((measure) => [
     `  ${MEASURES[measure]}`,
     `    Kafka:     ${agreement[measure].real}`,
     ...agreement[measure].simulated.slice(0, MOST_ALTERNATIVES).map((text) => `    simulator: ${text}`),
   ]);
   return [
-    `${id}: ${differing.length === 0 ? "agrees" : `DIFFERS in ${differing.join(", ")}`}${starved}`,
+    `${id}: ${differing.length === 0 ? "agrees" : `DIFFERS in ${differing.join(", ")}`}${starvedText(run)}`,
     ...details,
   ].join("\n");
 }
@@ -33,7 +37,7 @@ export function summaryTable(results) {
     ...Object.keys(MEASURES).map((measure) => own.filter(({ agreement }) => agreement[measure].agrees).length),
     own.filter(({ agreement }) => differences(agreement).length === 0).length,
   ];
-  const labelOf = ({ group, scenario }) => `${group} | ${scenario.release}`;
+  const labelOf = ({ group, scenario }) => `${group} | ${releaseLabel(scenario)}`;
   const head = ["Scenarios", "Release", "Runs", ...Object.values(MEASURES), "All five"];
   const rows = [...new Set(results.map(labelOf))].map((label) => [
     label,

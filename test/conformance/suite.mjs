@@ -9,9 +9,16 @@ const FOLDER = new URL("scenarios/", import.meta.url);
 const GENERATED_COUNT = 30;
 const MOST_DRAWS = 50;
 
-const RELEASES = ["4.1", "3.9", "0.10.2"];
-/** 2.8 is there for idempotence and transactions on ZooKeeper. */
-const NAMED_RELEASES = ["4.1", "3.9", "2.8", "0.10.2"];
+const RELEASES = ["4.4", "3.9", "0.10.2"];
+/** A mode is named only where it is not the release's default. */
+const NAMED_RELEASES = [
+  ...["4.4", "4.1", "3.9", "3.6", "3.4"].map((release) => ({ release })),
+  { release: "3.4", mode: "zookeeper" },
+  ...["2.8", "0.10.2"].map((release) => ({ release })),
+];
+
+/** Such as `3.4` or `3.4-zookeeper`. */
+export const releaseLabel = ({ release, mode }) => (mode === undefined ? release : `${release}-${mode}`);
 
 /** With one switch flipped in the simulator alone, each of these cases must be found to disagree. */
 export const CONTROLS = [
@@ -22,11 +29,11 @@ export const CONTROLS = [
 
 export function namedCases() {
   const files = readdirSync(FOLDER).sort();
-  return NAMED_RELEASES.flatMap((release) =>
+  return NAMED_RELEASES.flatMap((kafka) =>
     files.map((file) => ({
-      id: `${file.replace(".yaml", "")}@${release}`,
+      id: `${file.replace(".yaml", "")}@${releaseLabel(kafka)}`,
       group: "named",
-      scenario: { ...parseScenario(readFileSync(new URL(file, FOLDER), "utf8")), release },
+      scenario: { ...parseScenario(readFileSync(new URL(file, FOLDER), "utf8")), ...kafka },
     })),
   ).filter(({ scenario }) => obstacleIn(scenario) === undefined);
 }

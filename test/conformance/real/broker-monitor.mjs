@@ -38,7 +38,7 @@ export class BrokerMonitor {
     ],
     [
       /starting the become-(leader|follower) transition/,
-      (replica, role) => this.#takeRole(replica, role, replica.toldEpoch, undefined),
+      (replica, role) => replica.toldEpoch !== undefined && this.#takeRole(replica, role, replica.toldEpoch, undefined),
     ],
   ];
 

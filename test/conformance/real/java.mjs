@@ -4,13 +4,12 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { NEWEST_RELEASE } from "../../../dist/model/config/releases.js";
 import { kafkaClasspath } from "../../support/kafka-jars.mjs";
 
 export const CACHE = fileURLToPath(new URL("../../../node_modules/.cache/conformance", import.meta.url));
 /** The release whose jars supply the ZooKeeper server, and the operator's client for it. */
 export const ZOOKEEPER_RELEASE = "2.8";
-/** The programs are compiled against it, and use on an older release only what that has. */
-const NEWEST_RELEASE = "4.1";
 
 const SOURCE_FOLDER = fileURLToPath(new URL("java", import.meta.url));
 const SOURCES = readdirSync(SOURCE_FOLDER).map((name) => join(SOURCE_FOLDER, name));
@@ -62,11 +61,15 @@ function classpathOf(release) {
   return [kafkaClasspath(release), ...jaxb].join(delimiter);
 }
 
-const archiveOf = (release) => join(CACHE, `${release}.jsa`);
-const classListsOf = (release) => join(CACHE, `${release}.classes`);
+/** A release loads other classes in each mode. */
+const archiveOf = ({ release, mode }) => join(CACHE, `${release}-${mode}.jsa`);
+const classListsOf = ({ release, mode }) => join(CACHE, `${release}-${mode}.classes`);
 let classListCount = 0;
 
-/** Resolves the jars and compiles the programs, unless that has been done. */
+/**
+ * Resolves the jars and compiles the programs, unless that has been done. The programs are compiled once, against the
+ * newest release, and use on an older one only what that has.
+ */
 export function prepareJava(release) {
   kafkaClasspath(release);
   mkdirSync(BUILD, { recursive: true });
@@ -80,31 +83,31 @@ export function prepareJava(release) {
   renameSync(`${JAR}.draft`, JAR);
 }
 
-/** Until the release has an archive of classes, each JVM lists those that it loads. */
-export function javaArguments(release, hostsFile) {
-  mkdirSync(classListsOf(release), { recursive: true });
-  const sharing = existsSync(archiveOf(release))
-    ? `-XX:SharedArchiveFile=${archiveOf(release)}`
-    : `-XX:DumpLoadedClassList=${join(classListsOf(release), `${process.pid}-${classListCount++}`)}`;
+/** `kafka` is a release and a mode. Until they have an archive of classes, each JVM lists those that it loads. */
+export function javaArguments(kafka, hostsFile) {
+  mkdirSync(classListsOf(kafka), { recursive: true });
+  const sharing = hasArchive(kafka)
+    ? `-XX:SharedArchiveFile=${archiveOf(kafka)}`
+    : `-XX:DumpLoadedClassList=${join(classListsOf(kafka), `${process.pid}-${classListCount++}`)}`;
   const files = [`-Dlog4j.configuration=${pathToFileURL(LOG4J_FILE)}`, `-Djdk.net.hosts.file=${hostsFile}`];
-  return [...FLAGS, ...LOGGING, sharing, ...files, "-cp", classpathOf(release) + delimiter + JAR, "Host"];
+  return [...FLAGS, ...LOGGING, sharing, ...files, "-cp", classpathOf(kafka.release) + delimiter + JAR, "Host"];
 }
 
-export function hasArchive(release) {
-  return existsSync(archiveOf(release));
+export function hasArchive(kafka) {
+  return existsSync(archiveOf(kafka));
 }
 
 /** Archives the classes that earlier JVMs loaded, which makes later ones start about twice as fast. */
-export function archiveClasses(release) {
-  const folder = classListsOf(release);
+export function archiveClasses(kafka) {
+  const folder = classListsOf(kafka);
   // A killed JVM's last line may be cut short.
   const lines = readdirSync(folder).flatMap((name) =>
     readFileSync(join(folder, name), "utf8").split("\n").slice(0, -1),
   );
   const list = join(folder, "all");
   writeFileSync(list, `${[...new Set(lines)].join("\n")}\n`);
-  const files = [`-XX:SharedClassListFile=${list}`, `-XX:SharedArchiveFile=${archiveOf(release)}`];
-  execFileSync("java", ["-Xshare:dump", "-XX:+UseSerialGC", ...files, "-cp", classpathOf(release)], {
+  const files = [`-XX:SharedClassListFile=${list}`, `-XX:SharedArchiveFile=${archiveOf(kafka)}`];
+  execFileSync("java", ["-Xshare:dump", "-XX:+UseSerialGC", ...files, "-cp", classpathOf(kafka.release)], {
     stdio: "ignore",
   });
   rmSync(folder, { recursive: true });

@@ -3,6 +3,7 @@
 import { spawn } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { modeOf } from "../reach.mjs";
 import { javaArguments } from "./java.mjs";
 
 /** Every JVM that has not been seen to end. */
@@ -28,13 +29,14 @@ export class JvmHost {
   #steps = Promise.resolve();
   #starts = 0;
 
-  /** `onStart` and `onDown` run just before a JVM is told to work, and just after it has gone. */
-  constructor(name, folder, { release, main, settings, server }, run) {
-    Object.assign(this, { name, folder, release, main, run });
+  /**
+   * `programOf` is asked at each start, so a host can come back on another release or with other settings.
+   * The run's `onStart` and `onDown` are called just before a JVM is told to work, and just after it has gone.
+   */
+  constructor(name, folder, programOf, run) {
+    Object.assign(this, { name, folder, programOf, run });
     mkdirSync(join(folder, "logs"), { recursive: true });
     writeFileSync(join(folder, "hosts"), run.proxy.hostsFileOf(name));
-    writeFileSync(join(folder, "server"), properties(server ?? {}));
-    writeFileSync(join(folder, "settings"), properties({ ...settings, serverFile: join(folder, "server") }));
   }
 
   disk = {
@@ -46,9 +48,13 @@ export class JvmHost {
   };
 
   spawn() {
-    const { name, folder, release, main, run } = this;
+    const { name, folder, run } = this;
+    const { release, main, settings, server } = this.programOf();
+    writeFileSync(join(folder, "server"), properties(server ?? {}));
+    writeFileSync(join(folder, "settings"), properties({ ...settings, serverFile: join(folder, "server") }));
     const { descriptor } = run.journal;
-    const words = [...javaArguments(release, join(folder, "hosts")), name, main, join(folder, "settings")];
+    const java = javaArguments({ release, mode: modeOf(run.scenario) }, join(folder, "hosts"));
+    const words = [...java, name, main, join(folder, "settings")];
     // In a session of its own, it gets no signal from the terminal, and has its own share of a busy machine.
     const jvm = spawn("java", words, { cwd: folder, detached: true, stdio: ["pipe", descriptor, descriptor] });
     // An order can cross a crash.

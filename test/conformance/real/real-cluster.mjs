@@ -176,7 +176,7 @@ export class RealCluster {
 
   #add(name, programIn) {
     const folder = join(this.folder, name);
-    const host = new JvmHost(name, folder, programIn(folder), this);
+    const host = new JvmHost(name, folder, () => programIn(folder), this);
     this.#nodes.set(name, new Supervisor(this.simulation, host, undefined));
     return host;
   }

@@ -1,9 +1,10 @@
 // A KRaft broker or controller. It formats an empty disk first. A voter reports each record of the metadata log
-// as it is committed, so every record is reported several times.
+// as it is committed, so every record is reported several times. It runs on every release from 3.4.
 import java.io.File;
-import java.lang.reflect.Field;
+import java.lang.reflect.*;
 import java.util.*;
 import kafka.server.*;
+import kafka.tools.StorageTool;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.metadata.*;
 import org.apache.kafka.common.protocol.ApiMessage;
@@ -14,6 +15,9 @@ import org.apache.kafka.server.common.ApiMessageAndVersion;
 import org.apache.kafka.snapshot.SnapshotReader;
 
 public final class KRaftNode implements Host.Task, RaftClient.Listener<ApiMessageAndVersion> {
+  private static final boolean HAS_ELR =
+      Arrays.stream(PartitionRegistration.class.getFields()).anyMatch(field -> field.getName().equals("elr"));
+
   private final Map<Uuid, String> topics = new HashMap<>();
   private final Map<String, PartitionRegistration> partitions = new HashMap<>();
 
@@ -21,23 +25,41 @@ public final class KRaftNode implements Host.Task, RaftClient.Listener<ApiMessag
   public void run() throws Exception {
     String file = Host.text("serverFile");
     Properties config = Utils.loadProps(file);
-    if (!new File(config.getProperty("log.dirs"), "meta.properties").exists()) {
-      String[] format = {"format", "--config", file, "--cluster-id", Host.text("clusterId"), "--ignore-formatted"};
-      kafka.tools.StorageTool.execute(format, System.out);
-    }
-    KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
+    if (!new File(config.getProperty("log.dirs"), "meta.properties").exists())
+      format("format", "--config", file, "--cluster-id", Host.text("clusterId"), "--ignore-formatted");
+    // Up to 3.4 the constructor also takes a prefix for the names of threads.
+    Constructor<?> constructor = KafkaRaftServer.class.getConstructors()[0];
+    Object[] arguments = {KafkaConfig.fromProps(config, false), Time.SYSTEM, scala.Option.empty()};
+    var server = (KafkaRaftServer) constructor.newInstance(Arrays.copyOf(arguments, constructor.getParameterCount()));
     Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
     if (config.getProperty("process.roles").contains("controller")) Host.daemon(() -> listenTo(server));
     server.startup();
     server.awaitShutdown();
   }
 
+  /** An older tool has only `main`, which ends by exiting. Kafka throws an AssertionError if an exit returns. */
+  private static void format(String... arguments) {
+    try {
+      StorageTool.execute(arguments, System.out);
+    } catch (NoSuchMethodError older) {
+      Exit.setExitProcedure((status, message) -> System.out.println("Formatting ended with status " + status));
+      try {
+        StorageTool.main(arguments);
+      } catch (AssertionError returned) {
+        Exit.resetExitProcedure();
+      }
+    }
+  }
+
+  @SuppressWarnings("unchecked")
   private void listenTo(KafkaRaftServer server) throws Exception {
     Field field = KafkaRaftServer.class.getDeclaredField("sharedServer");
     field.setAccessible(true);
     SharedServer shared = (SharedServer) field.get(server);
     while (shared.raftManager() == null) Thread.sleep(10);
-    shared.raftManager().client().register(this);
+    // The method's return type differs by release.
+    Object manager = shared.raftManager();
+    ((RaftClient<ApiMessageAndVersion>) manager.getClass().getMethod("client").invoke(manager)).register(this);
   }
 
   @Override
@@ -52,6 +74,16 @@ public final class KRaftNode implements Host.Task, RaftClient.Listener<ApiMessag
 
   @Override
   public void handleLoadSnapshot(SnapshotReader<ApiMessageAndVersion> reader) {
+    reader.close();
+  }
+
+  /** The former name of `handleLoadSnapshot`. */
+  public void handleSnapshot(SnapshotReader<ApiMessageAndVersion> reader) {
+    reader.close();
+  }
+
+  @Override
+  public void handleLoadBootstrap(SnapshotReader<ApiMessageAndVersion> reader) {
     reader.close();
   }
 
@@ -78,7 +110,7 @@ public final class KRaftNode implements Host.Task, RaftClient.Listener<ApiMessag
   private void report(long offset, String name, PartitionRegistration state) {
     partitions.put(name, state);
     Host.event("partition", offset, name, state.leader, state.leaderEpoch, state.partitionEpoch,
-        json(state.replicas), json(state.isr), json(state.elr));
+        json(state.replicas), json(state.isr), json(HAS_ELR ? state.elr : new int[0]));
   }
 
   private static String json(int[] ids) {
