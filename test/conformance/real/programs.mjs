@@ -38,6 +38,7 @@ export class Programs {
   /** A broker, a controller, or both. `server` is its server.properties. */
   server(id, folder) {
     const { scenario, plan } = this;
+    const { release } = plan;
     const broker = plan.brokers.find((each) => each.id === id);
     const own = Array.isArray(scenario.brokers) ? scenario.brokers.find((each) => each.id === id) : undefined;
     const server = {
@@ -46,10 +47,12 @@ export class Programs {
       ...own?.config,
       "broker.rack": own?.rack,
       "log.dirs": join(folder, "logs"),
-      ...(plan.switches.kraft ? this.#kraftKeys(id, broker !== undefined, folder) : this.#zookeeperKeys(id)),
+      ...(plan.switches.kraft
+        ? this.#kraftKeys(id, broker !== undefined, folder, release)
+        : this.#zookeeperKeys(id, release)),
     };
     const main = plan.switches.kraft ? "KRaftNode" : "ZkBroker";
-    return { release: plan.release, main, server, settings: { clusterId: CLUSTER_ID } };
+    return { release, main, server, settings: { clusterId: CLUSTER_ID } };
   }
 
   operator() {
@@ -117,18 +120,23 @@ export class Programs {
     return `${ZOOKEEPER_HOST}:${this.proxy.ports.zookeeper}`;
   }
 
-  #listeners(id, listeners) {
-    const list = (host) => listeners.map(([listener, port]) => `${listener}://${host}:${port}`);
-    return { listeners: list(this.proxy.address(nodeHost(id))), "advertised.listeners": list(nodeHost(id)) };
+  /** Before 3.9 a controller's listener must not be advertised. */
+  #listeners(id, listeners, release) {
+    const list = (host, own) => own.map(([listener, port]) => `${listener}://${host}:${port}`);
+    const advertised = listeners.filter(([listener]) => listener !== "CONTROLLER" || isAtLeast(release, "3.9"));
+    return {
+      listeners: list(this.proxy.address(nodeHost(id)), listeners),
+      "advertised.listeners": advertised.length > 0 ? list(nodeHost(id), advertised) : undefined,
+    };
   }
 
-  #zookeeperKeys(id) {
-    const listeners = this.#listeners(id, [["PLAINTEXT", this.proxy.ports.broker]]);
+  #zookeeperKeys(id, release) {
+    const listeners = this.#listeners(id, [["PLAINTEXT", this.proxy.ports.broker]], release);
     return { "broker.id": id, "zookeeper.connect": this.#zookeeperAddress(), ...listeners };
   }
 
   /** A voter's metadata log has a folder of its own, which a wipe spares. */
-  #kraftKeys(id, isBroker, folder) {
+  #kraftKeys(id, isBroker, folder, release) {
     const { voterIds } = this.plan;
     const { ports } = this.proxy;
     const roles = [
@@ -141,7 +149,7 @@ export class Programs {
       "controller.listener.names": "CONTROLLER",
       "controller.quorum.voters": voterIds.map((voter) => `${voter}@${nodeHost(voter)}:${ports.controller}`),
       "metadata.log.dir": voterIds.includes(id) ? join(folder, "metadata") : undefined,
-      ...this.#listeners(id, roles),
+      ...this.#listeners(id, roles, release),
     };
   }
 }
