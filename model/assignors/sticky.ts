@@ -41,6 +41,10 @@ const COOPERATIVE: Encoding = {
   unread: { generationId: NO_GENERATION },
 };
 
+function withUnread(member: JoinedMember, { unread }: Encoding): JoinedMember {
+  return { ...member, subscription: { ...member.subscription, ...unread } };
+}
+
 function byTopic(left: TopicPartition, right: TopicPartition): number {
   return compareText(topicOf(left), topicOf(right));
 }
@@ -72,27 +76,31 @@ const share: StickyAlgorithm = (counts, members, switches, encoding) =>
 
 const byQuotas: StickyAlgorithm = (counts, members, switches, { list }) => {
   const { owners, disputed } = settleClaims(counts, members, switches, true);
+  // Before KAFKA-12984, all who claim a partition in the latest generation keep it.
+  const keeps = (member: JoinedMember, partition: TopicPartition): boolean =>
+    disputed.has(partition)
+      ? !switches.stickyChecksClaims &&
+        member.subscription.generationId === owners.get(partition)?.subscription.generationId
+      : owners.get(partition) === member;
   const ownedBy = (member: JoinedMember): TopicPartition[] =>
-    list(member.subscription.ownedPartitions).filter((each) => owners.get(each) === member && !disputed.has(each));
+    list(member.subscription.ownedPartitions).filter((each) => keeps(member, each));
   const lowestFirst = (member: JoinedMember): TopicPartition[] =>
     ownedBy(member).sort((left, right) => byNumber(left, right) || byTopic(left, right));
   return {
     assignment: switches.stickySurplusFirst
       ? fillQuotas(allPartitions(counts), members, lowestFirst)
       : fillAfterTaking(allPartitions(counts), members, ownedBy),
-    changesHands: (partition, taker) => disputed.has(partition) || (owners.get(partition) ?? taker) !== taker,
+    changesHands: (partition, taker) => (disputed.has(partition) || owners.has(partition)) && !keeps(taker, partition),
   };
 };
 
-const byMoves: StickyAlgorithm = (counts, members, switches, { unread }) => {
+const byMoves: StickyAlgorithm = (counts, members, switches, encoding) => {
   // The search for unequal topics uses up the data of each member that it passes.
   const passed =
     switches.stickyQuotas && !switches.stickyRereadsClaims
       ? members.findIndex((_, rank) => !haveEqualTopics(members.slice(0, rank + 1)))
       : 0;
-  const asRead = members.map((member, rank) =>
-    rank < passed ? { ...member, subscription: { ...member.subscription, ...unread } } : member,
-  );
+  const asRead = members.map((member, rank) => (rank < passed ? withUnread(member, encoding) : member));
   const owns = ({ subscription }: JoinedMember, partition: TopicPartition): boolean =>
     subscription.ownedPartitions.includes(partition);
   return {
@@ -105,7 +113,8 @@ export const sticky: Assignor = (counts, members, switches) => share(counts, mem
 
 /** A partition that is changing hands goes to nobody. Its owner gives it up and joins again, and the next round assigns it. */
 export const cooperativeSticky: Assignor = (counts, members, switches) => {
-  const { assignment, changesHands } = share(counts, members, switches, COOPERATIVE);
+  const asRead = switches.stickyChecksClaims ? members : members.map((member) => withUnread(member, COOPERATIVE));
+  const { assignment, changesHands } = share(counts, asRead, switches, COOPERATIVE);
   const granted = (member: JoinedMember): TopicPartition[] =>
     shareOf(assignment, member).filter((partition) => !changesHands(partition, member));
   return new Map(members.map((member) => [member.memberId, granted(member)]));

@@ -43,7 +43,9 @@ export class ClassicGroup extends BrokerGroup implements GroupMembership {
         host.wake();
       });
     }
-    if (this.isRebalancing) return this.rebalancer.isCooperative && membership.hasGeneration;
+    const { pollReturnsWithoutCoordinator } = host.environment.switches;
+    if (this.isRebalancing)
+      return pollReturnsWithoutCoordinator && this.rebalancer.isCooperative && membership.hasGeneration;
     if (!membership.link.isKnown) return this.awaitCoordinator();
     if (this.isAutoCommitDue) {
       this.scheduleAutoCommit();

@@ -2,6 +2,7 @@
 // and nothing buffered. Follows Fetcher.
 
 import { getOrCreate } from "../../sim/collections.ts";
+import { spawn } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
 import { bytesNs } from "../capacity/costs.ts";
@@ -27,7 +28,12 @@ interface BrokerFetchState {
   readonly brokerId: number;
   readonly fetchSet: FetchSet;
   isFetching: boolean;
+  /** With KAFKA-14379: a leader has sent the consumer here, and no fetch has failed since. */
+  isPreferred: boolean;
 }
+
+/** Stands for the generation of a connection that is not yet open. */
+const NEXT_CONNECTION = -1;
 
 export class Fetcher {
   private readonly sources = new Map<number, BrokerFetchState>();
@@ -72,17 +78,21 @@ export class Fetcher {
     for (const source of this.sources.values()) {
       if (source.isFetching || source.fetchSet.size === 0) continue;
       const connection = this.client.ready(source.brokerId);
-      if (connection === undefined) continue;
+      if (connection === undefined && !source.isPreferred) continue;
       source.isFetching = true;
-      connection.send(source.fetchSet.nextRequest(connection.generation), (response) => this.receive(source, response));
+      const request = source.fetchSet.nextRequest(connection?.generation ?? NEXT_CONNECTION);
+      const receive = (response: FetchResponse | undefined): void => this.receive(source, response);
+      // A fetch from a preferred replica waits for the connection, so that it fails if that does.
+      if (connection === undefined) spawn(this.client.call(source.brokerId, request), receive);
+      else connection.send(request, receive);
     }
   }
 
   /** A replica that has left the cluster, or whose lease has run out, is given up for the leader. */
-  abandonPreferredReplicas(isReachable: (brokerId: number) => boolean): void {
+  abandonPreferredReplicas(isUsable: (brokerId: number) => boolean): void {
     for (const partition of this.subscription.partitions.values()) {
       const isGood =
-        isReachable(partition.preferredReplica) && this.environment.context.nowUs < partition.preferredUntilUs;
+        isUsable(partition.preferredReplica) && this.environment.context.nowUs < partition.preferredUntilUs;
       if (partition.preferredReplica === NO_BROKER || isGood) continue;
       partition.preferredReplica = NO_BROKER;
       this.subscription.unsettle(partition);
@@ -134,11 +144,15 @@ export class Fetcher {
       minBytes: config["fetch.min.bytes"],
       maxBytes: config["fetch.max.bytes"],
     });
-    return { brokerId, fetchSet, isFetching: false };
+    return { brokerId, fetchSet, isFetching: false, isPreferred: false };
   });
 
   private receive(source: BrokerFetchState, response: FetchResponse | undefined): void {
     source.isFetching = false;
+    if (response === undefined && source.isPreferred) {
+      source.isPreferred = false;
+      this.abandonPreferredReplicas((brokerId) => brokerId !== source.brokerId);
+    }
     for (const result of response?.partitions ?? []) {
       const partition = this.subscription.partitions.get(result.partition);
       // The position or the leader may have changed while the request was out.
@@ -153,10 +167,11 @@ export class Fetcher {
     partition: AssignedPartition,
     { error, batches, abortedTransactions, preferredReadReplica, currentLeader }: FetchPartitionResponse,
   ): void {
-    const { context, config } = this.environment;
+    const { context, config, switches } = this.environment;
     if (error !== "NONE") {
       const wasLeader = partition.preferredReplica === NO_BROKER;
-      if (error === "OFFSET_OUT_OF_RANGE") partition.preferredReplica = NO_BROKER;
+      if (error === "OFFSET_OUT_OF_RANGE" || (switches.failedFetchForgetsReplica && error !== "UNKNOWN_LEADER_EPOCH"))
+        partition.preferredReplica = NO_BROKER;
       if (error === "OFFSET_OUT_OF_RANGE" && wasLeader)
         this.subscription.resetByPolicy(partition, "OffsetOutOfRangeException");
       else this.backOff(partition);
@@ -170,6 +185,7 @@ export class Fetcher {
     } else if (preferredReadReplica !== NO_BROKER) {
       partition.preferredReplica = preferredReadReplica;
       partition.preferredUntilUs = context.nowUs + msToUs(config["metadata.max.age.ms"]);
+      this.source(preferredReadReplica).isPreferred = switches.failedFetchForgetsReplica;
       this.include(partition);
     }
   }

@@ -85,6 +85,8 @@ export class Membership {
     if (sentAs !== this.current) return;
     if (error === "FENCED_INSTANCE_ID") this.host.subscription.error ??= { exception: "FencedInstanceIdException" };
     else if (error === "REBALANCE_IN_PROGRESS") this.needsRejoin = true;
+    else if (error === "ILLEGAL_GENERATION" && this.host.environment.switches.illegalGenerationKeepsMemberId)
+      this.forgetGeneration(sentAs.memberId);
     else if (error === "UNKNOWN_MEMBER_ID" || error === "ILLEGAL_GENERATION") this.forgetGeneration();
     else return;
     this.host.wake();
@@ -99,8 +101,8 @@ export class Membership {
     }
   }
 
-  private forgetGeneration(): void {
-    this.current = { ...this.current, generationId: NO_GENERATION, memberId: UNKNOWN_MEMBER };
+  private forgetGeneration(memberId: string = UNKNOWN_MEMBER): void {
+    this.current = { ...this.current, generationId: NO_GENERATION, memberId };
     this.isStable = false;
     this.needsRejoin = true;
   }

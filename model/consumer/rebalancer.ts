@@ -57,8 +57,9 @@ export class Rebalancer {
     const { host, membership } = this;
     yield* host.insidePoll(() => this.prepare());
     membership.isStable = false;
-    while (host.subscription.error === undefined) {
-      if (!membership.hasGeneration && host.subscription.partitions.size > 0)
+    const { partitionsLostMidRebalance } = host.environment.switches;
+    for (let mayLose = true; host.subscription.error === undefined; mayLose = partitionsLostMidRebalance) {
+      if (mayLose && !membership.hasGeneration && host.subscription.partitions.size > 0)
         yield* host.insidePoll(() => this.revokeAll());
       const assigned = yield* this.joinAndSync();
       if (assigned === undefined) continue;
@@ -112,6 +113,8 @@ export class Rebalancer {
         clientId: context.name,
         sessionTimeoutMs: config["session.timeout.ms"],
         rebalanceTimeoutMs,
+        isOlderClient: !switches.memberIdRequired,
+        cannotSkipAssignment: !switches.staticLeaderStaysLeader,
         protocols: config["partition.assignment.strategy"].map((name) => ({
           name,
           subscription: subscriptionFor(name),

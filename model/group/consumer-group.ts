@@ -3,17 +3,19 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
-import { msToUs } from "../../sim/time.ts";
+import { MS, msToUs } from "../../sim/time.ts";
 import { SERVER_ASSIGNORS } from "../assignors/assignors.ts";
+import type { Switches } from "../config/switches.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { MemberRemovedEvent } from "../protocol/events.ts";
 import {
   type ConsumerGroupHeartbeatRequest,
-  type GroupMetadata,
   JOIN_EPOCH,
   LEAVE_EPOCH,
+  type OffsetCommitRequest,
   STATIC_LEAVE_EPOCH,
 } from "../protocol/group-messages.ts";
+import type { TopicPartition } from "../protocol/names.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import { type ConsumerGroupMember, reconcile } from "./reconciliation.ts";
 
@@ -21,6 +23,7 @@ export interface StoredConsumerGroup {
   readonly groupEpoch: number;
   /** The group epoch for which the members' targets were worked out. */
   readonly assignmentEpoch: number;
+  readonly assignmentMs?: number;
   readonly partitionCounts: readonly (readonly [topic: string, count: number])[];
   readonly members: readonly ConsumerGroupMember[];
 }
@@ -39,7 +42,11 @@ const NEW_MEMBER = {
   target: [],
   assigned: [],
   revoking: [],
+  assignmentEpochs: {},
 } as const;
+
+/** The default of `group.consumer.assignment.interval.ms`. */
+const ASSIGNMENT_INTERVAL_MS = 1000;
 
 export class ConsumerGroup {
   private readonly timers = new Map<string, { readonly session: Timer; readonly revocation: Timer }>();
@@ -69,10 +76,11 @@ export class ConsumerGroup {
       memberEpoch,
       ownedPartitions,
     } = request;
+    const { switches } = this.hosted.environment;
     const known = this.state.members.find((each) =>
       groupInstanceId === null ? each.memberId === memberId : each.groupInstanceId === groupInstanceId,
     );
-    const refusal = refusalOf(request, known);
+    const refusal = refusalOf(request, known, switches);
     if (refusal !== undefined) return refusal;
     if (known !== undefined && memberEpoch < JOIN_EPOCH) {
       const gone = { ...known, memberEpoch, revoking: [] };
@@ -99,27 +107,32 @@ export class ConsumerGroup {
       known ? undefined : `${clientId} joined`,
     );
     const before = group.members.find((each) => each.memberId === memberId) as ConsumerGroupMember;
-    const after = reconcile(before, group.assignmentEpoch, ownedPartitions, (partition) =>
-      group.members.some(
-        (other) => other !== before && (other.assigned.includes(partition) || other.revoking.includes(partition)),
-      ),
-    );
+    const isHeld = (partition: TopicPartition): boolean =>
+      group.members.some((other) => other !== before && holds(other, partition));
+    const after = reconcile(before, group.assignmentEpoch, ownedPartitions, isHeld, switches);
     this.update({ ...group, members: group.members.map((each) => (each === before ? after : each)) });
     this.restartTimers(after, before);
     return after;
   }
 
-  /** The epoch must be the member's latest, even if it has kept the partition throughout. */
-  commitRefusal({ memberId, generationId }: GroupMetadata, isTransactional: boolean): ErrorName {
+  /** Before KIP-1251 the epoch must be the member's latest, even if it has kept the partition throughout. */
+  commitRefusal(
+    { memberId, generationId, offsets }: Omit<OffsetCommitRequest, "api">,
+    isTransactional: boolean,
+  ): ErrorName {
     const { members } = this.state;
     const member = members.find((each) => each.memberId === memberId);
     if (generationId < 0 && (isTransactional || members.length === 0)) return "NONE";
     if (member === undefined) return "UNKNOWN_MEMBER_ID";
     if (member.memberEpoch === generationId) return "NONE";
+    const isHeldSince = (partition: TopicPartition): boolean =>
+      holds(member, partition) && (member.assignmentEpochs[partition] ?? member.memberEpoch) <= generationId;
+    const mayBeOlder = this.hosted.environment.switches.commitCheckedPerPartition && generationId < member.memberEpoch;
+    if (mayBeOlder && offsets.every(({ partition }) => isHeldSince(partition))) return "NONE";
     return isTransactional ? "ILLEGAL_GENERATION" : "STALE_MEMBER_EPOCH";
   }
 
-  /** A new member or a new partition starts an epoch, and any new epoch brings new targets. */
+  /** A new member or a new partition starts an epoch, and any new epoch brings new targets, unless the last are too recent. */
   private withTargets(members: readonly ConsumerGroupMember[], joining: string | undefined): StoredConsumerGroup {
     const { state, hosted } = this;
     const topics = [...new Set(members.flatMap((each) => each.topics))].sort();
@@ -128,6 +141,10 @@ export class ConsumerGroup {
     if (reason !== undefined) hosted.environment.context.emit({ kind: "rebalance-start", group: this.id, reason });
     const groupEpoch = state.groupEpoch + Number(reason !== undefined);
     if (groupEpoch === state.assignmentEpoch) return { ...state, members };
+    const { context, switches } = hosted.environment;
+    const nowMs = Math.floor(context.nowUs / MS);
+    const isTooSoon = state.assignmentMs !== undefined && nowMs < state.assignmentMs + ASSIGNMENT_INTERVAL_MS;
+    if (switches.assignmentInterval && isTooSoon) return { ...state, groupEpoch, partitionCounts, members };
     const votes = (name: string): number => members.filter(({ serverAssignor }) => serverAssignor === name).length;
     const assign = SERVER_ASSIGNORS[votes("range") > votes("uniform") ? "range" : "uniform"];
     const subscribed = members.map(({ memberId, groupInstanceId, topics, target }) => ({
@@ -135,10 +152,11 @@ export class ConsumerGroup {
       groupInstanceId,
       subscription: { topics, ownedPartitions: target, generationId: 0 },
     }));
-    const targets = assign(new Map(partitionCounts), subscribed, hosted.environment.switches);
+    const targets = assign(new Map(partitionCounts), subscribed, switches);
     return {
       groupEpoch,
       assignmentEpoch: groupEpoch,
+      assignmentMs: nowMs,
       partitionCounts,
       members: members.map((each) => ({ ...each, target: targets.get(each.memberId) ?? [] })),
     };
@@ -186,16 +204,22 @@ export class ConsumerGroup {
   }
 }
 
+function holds({ assigned, revoking }: ConsumerGroupMember, partition: TopicPartition): boolean {
+  return assigned.includes(partition) || revoking.includes(partition);
+}
+
 /** A member that missed one response may still use its previous epoch, if it holds nothing that it should not. */
 function refusalOf(
   { memberId, groupInstanceId, memberEpoch, ownedPartitions }: ConsumerGroupHeartbeatRequest,
   known: ConsumerGroupMember | undefined,
+  { rejoinAtEpochZero }: Switches,
 ): ErrorName | undefined {
   if (known === undefined) return memberEpoch === JOIN_EPOCH ? undefined : "UNKNOWN_MEMBER_ID";
   if (groupInstanceId !== null && memberEpoch === JOIN_EPOCH)
     return known.memberEpoch === STATIC_LEAVE_EPOCH ? undefined : "UNRELEASED_INSTANCE_ID";
   if (known.memberId !== memberId) return "FENCED_INSTANCE_ID";
   if (memberEpoch < JOIN_EPOCH || memberEpoch === known.memberEpoch) return undefined;
+  if (memberEpoch === JOIN_EPOCH && rejoinAtEpochZero) return undefined;
   const isOneBehind =
     memberEpoch === known.previousEpoch &&
     memberEpoch < known.memberEpoch &&

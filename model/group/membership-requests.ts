@@ -78,7 +78,7 @@ function admit(group: Group, request: JoinGroupRequest, memberId: string, respon
     assignment: [],
   });
   hold(group, member, request, respond);
-  member.isNew = group.environment.switches.memberIdRequired;
+  member.isNew = group.environment.switches.newMemberJoinExpires;
   if (member.isNew) member.session.setIn(NEW_MEMBER_TIMEOUT_US);
   group.rebalance(`${clientId} joined`);
 }

@@ -1,6 +1,7 @@
 // KIP-848: one member's next step towards its target. It gives up what it must before it moves to the target's epoch,
 // and gets a partition only once nobody else holds it. Follows CurrentAssignmentBuilder.
 
+import type { Switches } from "../config/switches.ts";
 import type { ConsumerGroupHeartbeatRequest } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 
@@ -15,6 +16,8 @@ export interface ConsumerGroupMember
   readonly target: readonly TopicPartition[];
   readonly assigned: readonly TopicPartition[];
   readonly revoking: readonly TopicPartition[];
+  /** The epoch in which it got each partition that it has or is giving up. */
+  readonly assignmentEpochs: Readonly<Record<TopicPartition, number>>;
 }
 
 /** `owned` is what the member says that it holds. If it does not say, it is taken to hold everything. */
@@ -23,6 +26,7 @@ export function reconcile(
   targetEpoch: number,
   owned: readonly TopicPartition[] | null,
   isHeld: (partition: TopicPartition) => boolean,
+  { revocationKeepsEpoch }: Switches,
 ): ConsumerGroupMember {
   const { state, memberEpoch, target, assigned } = member;
   const ownsAny = (partitions: readonly TopicPartition[]): boolean =>
@@ -35,7 +39,7 @@ export function reconcile(
     return {
       ...moved,
       state: "unrevoked",
-      memberEpoch: memberEpoch + Number(state === "unrevoked"),
+      memberEpoch: memberEpoch + Number(state === "unrevoked" && !revocationKeepsEpoch),
       assigned: kept,
       revoking,
     };
@@ -46,5 +50,8 @@ export function reconcile(
     memberEpoch: targetEpoch,
     assigned: next,
     revoking: [],
+    assignmentEpochs: Object.fromEntries(
+      next.map((each) => [each, (kept.includes(each) ? member.assignmentEpochs[each] : undefined) ?? targetEpoch]),
+    ),
   };
 }

@@ -73,11 +73,12 @@ export class ProducerStates {
   validate(batch: RecordBatch, stamp: ProducerStamp): KnownBatch | ErrorName {
     const { producerEpoch, baseSequence, marker } = stamp;
     const entry = this.entries.get(stamp.producerId);
-    const { unknownProducerAnySequence, unknownProducerIdError } = this.switches;
+    const { unknownProducerAnySequence, unknownProducerIdError, transactionStartsAtSequenceZero } = this.switches;
     const isUnknown = entry === undefined || (entry.epoch === producerEpoch && entry.batches.length === 0);
     if (isUnknown && baseSequence > 0 && !unknownProducerAnySequence)
       return unknownProducerIdError ? "UNKNOWN_PRODUCER_ID" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
-    const isOutOfTurn = stamp.isTransactional && this.verifications.isOutOfTurn(stamp, !isUnknown);
+    const isOutOfTurn =
+      stamp.isTransactional && this.verifications.isOutOfTurn(stamp, isUnknown && transactionStartsAtSequenceZero);
     if (entry === undefined) return isOutOfTurn ? "OUT_OF_ORDER_SEQUENCE_NUMBER" : "NONE";
     const isLateMarker =
       marker !== undefined &&

@@ -32,11 +32,11 @@ export class Verifications {
   }
 
   /** An earlier batch, whose check failed, must not be overtaken. With an epoch for each transaction, the first is always 0. */
-  isOutOfTurn({ producerId, baseSequence }: ProducerStamp, hasBatches: boolean): boolean {
+  isOutOfTurn({ producerId, baseSequence }: ProducerStamp, mustBeFirst: boolean): boolean {
     const entry = this.entries.get(producerId);
     return (
       entry !== undefined &&
-      (baseSequence > entry.lowestSequence || (entry.bumpsEveryTransaction && !hasBatches && baseSequence > 0))
+      (baseSequence > entry.lowestSequence || (entry.bumpsEveryTransaction && mustBeFirst && baseSequence > 0))
     );
   }
 

@@ -6,6 +6,7 @@ import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import type { Accumulator, PartitionQueue } from "./accumulator.ts";
 import type { ProducerBatch } from "./producer-batch.ts";
+import type { SenderSleep } from "./sender-sleep.ts";
 
 export class BatchExpiry {
   isSuspended = false;
@@ -18,12 +19,15 @@ export class BatchExpiry {
   constructor(
     private readonly environment: ClientEnvironment<ProducerConfig>,
     private readonly accumulator: Accumulator,
+    sleep: SenderSleep,
     private readonly onExpired: (queue: PartitionQueue, batch: ProducerBatch) => void,
   ) {
     const { context, config } = environment;
     this.timer = context.timer(() => {
       this.isOverdue = this.isSuspended;
-      if (!this.isSuspended) this.expireOverdue();
+      if (this.isSuspended) return;
+      if (this.isAnyUndeliverable() && sleep.wake()) this.timer.setIn(0);
+      else this.expireOverdue();
     });
     this.deliveryTimeoutUs = msToUs(config["delivery.timeout.ms"]);
     this.requestTimeoutUs = msToUs(config["request.timeout.ms"]);
@@ -39,6 +43,19 @@ export class BatchExpiry {
   watch(queue: PartitionQueue, batch: ProducerBatch): void {
     const deadlineUs = this.deadlineUs(queue, batch);
     if (deadlineUs < NEVER_US) this.timer.setNoLaterThan(deadlineUs);
+  }
+
+  /** Such a batch wakes the sender, and is not sent again. */
+  isUndeliverable(batch: ProducerBatch): boolean {
+    const { context, switches } = this.environment;
+    return switches.deliveryTimeout && batch.createdUs + this.deliveryTimeoutUs <= context.nowUs;
+  }
+
+  private isAnyUndeliverable(): boolean {
+    const isDue = (batch: ProducerBatch): boolean => !batch.isDone && this.isUndeliverable(batch);
+    return [...this.accumulator.queues.values()].some(
+      ({ inFlight, batches }) => inFlight.some(isDue) || batches.some(isDue),
+    );
   }
 
   /** Before KIP-91 only a queued batch expires, after `request.timeout.ms` and whatever `retries` says. */

@@ -6,13 +6,14 @@ import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import type { SendError } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import { NO_PRODUCER } from "../protocol/transaction-messages.ts";
+import { type ClientVersionFlag, NO_PRODUCER } from "../protocol/transaction-messages.ts";
 import type { Sender } from "./sender.ts";
 import { type SequenceOwner, Sequences } from "./sequences.ts";
 
 /** What the sender needs from whoever looks after the producer's id. */
 export interface ProducerSession extends SequenceOwner {
   readonly sequences: Sequences;
+  readonly requestVersion?: ClientVersionFlag;
   mayWriteTo(partition: TopicPartition): boolean;
   onSendFailed(error: SendError): void;
 }

@@ -66,7 +66,7 @@ export class Sender {
       // It polls briefly, again and again, while it waits for a coordinator.
       whenAwake: (chore): void => (this.expiry.isSuspended ? chore() : this.sleep.whenAwake(chore)),
     });
-    this.expiry = new BatchExpiry(environment, accumulator, (queue, batch) => {
+    this.expiry = new BatchExpiry(environment, accumulator, this.sleep, (queue, batch) => {
       this.fail(queue, batch, "TimeoutException", false);
       this.wakeUp.setIn(0);
     });
@@ -83,9 +83,9 @@ export class Sender {
 
   /** Sends all that can be sent now, and sets a timer for whatever can be sent later. */
   run(): void {
-    this.sleep.wake();
+    const hasOverdueRequests = this.sleep.wake();
     if (this.accumulator.waiting.length === 0 || this.expiry.isSuspended) return;
-    if (this.isRunning) {
+    if (this.isRunning || hasOverdueRequests) {
       this.wakeUp.setIn(0);
       return;
     }
@@ -203,6 +203,7 @@ export class Sender {
       acks: this.acks,
       timeoutMs: this.timeoutMs,
       partitions,
+      ...this.session?.requestVersion,
     };
     if (this.acks === 0) {
       const bufferBytes = this.environment.config["send.buffer.bytes"];
@@ -239,6 +240,7 @@ export class Sender {
       this.accumulator.splitAndRequeue(queue, batch, sequences);
     } else if (
       hasRetriesLeft &&
+      !this.expiry.isUndeliverable(batch) &&
       (sequences?.shouldRetry(queue, batch, error, result?.logStartOffset ?? NO_OFFSET) ?? isRetriable(error))
     ) {
       context.emit({ kind: "retry", partition: queue.partition.name, error, records: batch.close().records });

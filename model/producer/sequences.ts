@@ -68,7 +68,8 @@ export class Sequences {
   assign(queue: PartitionQueue, batch: ProducerBatch): void {
     if (batch.stamp !== undefined) return;
     const state = this.stateOf(queue);
-    if (state.identity !== this.identity) this.restart(state);
+    if (state.identity !== this.identity && this.switches.epochBumpRestartsAllPartitions) this.restart(state);
+    state.identity = this.identity;
     this.number(state, batch);
     state.outstanding.push(batch);
   }
@@ -92,6 +93,8 @@ export class Sequences {
     state.nextUnacked = Math.max(state.nextUnacked, batch.stamp.baseSequence + batch.records.length);
     state.lastAckedOffset = Math.max(state.lastAckedOffset, baseOffset + batch.records.length - 1);
     this.retire(state, batch);
+    // Before KAFKA-12152, nothing else restarts a partition that did not itself cause the new epoch.
+    if (state.identity !== this.identity && state.outstanding.length === 0) this.restart(state);
   }
 
   /** Whether to send the batch again. It may be renumbered on the way. */
@@ -124,8 +127,9 @@ export class Sequences {
   onFailure(queue: PartitionQueue, batch: ProducerBatch, error: SendError, closesGap: boolean): void {
     const state = this.stateOf(queue);
     const { stamp } = batch;
-    const { fiveBatchWindow, producerEpochBump } = this.switches;
+    const { fiveBatchWindow, producerEpochBump, epochBumpRestartsAllPartitions } = this.switches;
     const { isTransactional } = this.owner;
+    const isOfOldEpoch = stamp?.producerEpoch !== this.identity.producerEpoch;
     const mayBump = producerEpochBump && !isTransactional;
     if (stamp === undefined || !(mayBump || isCurrent(stamp, state))) return;
     remove(state.outstanding, batch);
@@ -134,7 +138,7 @@ export class Sequences {
     if (isUnresolved)
       state.unresolvedEnd = Math.max(state.unresolvedEnd ?? 0, stamp.baseSequence + batch.records.length);
     if (mayBump && (isSequenceError || closesGap)) {
-      this.renumber(queue, batch, error);
+      if (epochBumpRestartsAllPartitions || !isOfOldEpoch) this.renumber(queue, batch, error);
     } else if (isTransactional ? isUnresolved && !producerEpochBump : isSequenceError) {
       this.owner.onBrokenSequence();
       return;

@@ -13,7 +13,7 @@ import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { type CommittedOffset, type GroupMetadata, NO_GENERATION, UNKNOWN_MEMBER } from "../protocol/group-messages.ts";
 import type { Request, ResponseTo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import { NO_PRODUCER, type TransactionHeader } from "../protocol/transaction-messages.ts";
+import { type ClientVersionFlag, NO_PRODUCER, type TransactionHeader } from "../protocol/transaction-messages.ts";
 import type { ProducerSession } from "./idempotence.ts";
 import type { Sender } from "./sender.ts";
 import { Sequences } from "./sequences.ts";
@@ -64,6 +64,11 @@ export class TransactionalSession implements ProducerSession {
     this.coordinator = new CoordinatorLink(sender.client, "transaction", transactionalId);
   }
 
+  get requestVersion(): ClientVersionFlag {
+    const knowsAbortableError = this.environment.switches.transactionAbortableError;
+    return { isOlderClient: !this.isVersion2, knowsAbortableError };
+  }
+
   /** Fences any earlier producer with this id, and waits for its transaction to be aborted. */
   init(): Task<CallOutcome> {
     return this.bounded(() => this.inTurn(() => this.initProducerId(false)));
@@ -99,8 +104,8 @@ export class TransactionalSession implements ProducerSession {
   }
 
   onSendFailed(error: SendError): void {
-    const { producerEpochBump, staleEpochOnProduceIsAbortable } = this.environment.switches;
-    this.needsEpochBump ||= producerEpochBump && !this.isVersion2 && this.ending === undefined;
+    const { staleEpochOnProduceIsAbortable, expiredTransactionalIdIsFatal } = this.environment.switches;
+    this.needsEpochBump ||= this.isCuredByInit(error) && this.ending === undefined;
     if (this.ending === "commit") {
       this.thrownByCommit = error;
       this.ending = undefined;
@@ -108,7 +113,7 @@ export class TransactionalSession implements ProducerSession {
     const isFatal =
       error === "INVALID_PRODUCER_EPOCH"
         ? !staleEpochOnProduceIsAbortable
-        : error === "INVALID_PRODUCER_ID_MAPPING" && this.isVersion2;
+        : error === "INVALID_PRODUCER_ID_MAPPING" && expiredTransactionalIdIsFatal;
     this.fail(isFatal ? "fatal" : "abortable", error);
   }
 
@@ -184,7 +189,13 @@ export class TransactionalSession implements ProducerSession {
       return;
     this.hasStarted = true;
     this.groupCoordinator ??= new CoordinatorLink(this.sender.client, "group", groupId);
-    yield* this.ask(this.groupCoordinator, { api: "TxnOffsetCommit", ...this.header, ...member, offsets });
+    yield* this.ask(this.groupCoordinator, {
+      api: "TxnOffsetCommit",
+      ...this.header,
+      ...this.requestVersion,
+      ...member,
+      offsets,
+    });
   }
 
   /** A commit waits for every send, and fails if one does. An abort fails the unsent batches and waits for the others. */
@@ -202,7 +213,8 @@ export class TransactionalSession implements ProducerSession {
     if (failure?.severity === "fatal" || (committed && failure !== undefined)) return;
     this.failure = undefined;
     if (this.hasStarted && failure?.error !== "INVALID_PRODUCER_ID_MAPPING") {
-      const response = yield* this.ask(this.coordinator, { api: "EndTxn", ...this.header, committed });
+      const request = { api: "EndTxn", ...this.header, ...this.requestVersion, committed } as const;
+      const response = yield* this.ask(this.coordinator, request);
       if (response === undefined) return;
       if (this.isVersion2) this.sequences.adopt(response);
     }
@@ -230,7 +242,8 @@ export class TransactionalSession implements ProducerSession {
         request.api === "TxnOffsetCommit" &&
         !switches.txnOffsetCommitRetriesLoad;
       if (!isRetriable(error) || isFatalLoad) {
-        if (error === "INVALID_PRODUCER_ID_MAPPING" && !this.isVersion2) this.failUnlessBumpHelps(error);
+        if (error === "INVALID_PRODUCER_ID_MAPPING" && !switches.expiredTransactionalIdIsFatal)
+          this.failUnlessBumpHelps(error);
         else this.fail(ABORTABLE.includes(error) ? "abortable" : "fatal", error);
         return undefined;
       }
@@ -242,9 +255,14 @@ export class TransactionalSession implements ProducerSession {
     return undefined;
   }
 
+  /** Whether to send InitProducerId after the abort. With an epoch for each transaction, only a lost id calls for it. */
+  private isCuredByInit(error: SendError): boolean {
+    return this.environment.switches.producerEpochBump && (!this.isVersion2 || error === "INVALID_PRODUCER_ID_MAPPING");
+  }
+
   private failUnlessBumpHelps(error: SendError): void {
     const { producerEpochBump } = this.environment.switches;
-    this.needsEpochBump = producerEpochBump && !this.isVersion2;
+    this.needsEpochBump = this.isCuredByInit(error);
     this.fail(producerEpochBump ? "abortable" : "fatal", error);
   }
 

@@ -13,6 +13,8 @@ export type TransactionState =
 export interface ClientVersionFlag {
   /** The request's version is from before KIP-890 part 2. The client adds its own partitions, and keeps its epoch. */
   readonly isOlderClient?: boolean | undefined;
+  /** The request's version has TRANSACTION_ABORTABLE. Any other is told INVALID_TXN_STATE instead. */
+  readonly knowsAbortableError?: boolean | undefined;
 }
 
 /** With KIP-360, a producer that wants its epoch raised names the id and epoch that it has. */

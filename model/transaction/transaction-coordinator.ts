@@ -46,6 +46,7 @@ export class TransactionCoordinator {
       environment,
       internalTopic("transaction", config),
       (partition) => new TransactionShard(environment, writer, peers, partition),
+      // On ZooKeeper, of any release, a broker tells its coordinators only of partitions that it did not already lead.
       switches.kraft,
     );
     if (!switches.recordBatches) return;
@@ -159,17 +160,19 @@ export class TransactionCoordinator {
     const [shard, transaction] = found;
     const { record } = transaction;
     const { isOlderClient } = request;
-    const bump = this.environment.switches.epochBumpPerTransaction && !isOlderClient ? 1 : 0;
+    const bump = isOlderClient ? 0 : 1;
     const [preparing, complete] = request.committed
       ? (["PrepareCommit", "CompleteCommit"] as const)
       : (["PrepareAbort", "CompleteAbort"] as const);
+    // An abort by the coordinator raises the epoch just as the producer's own would, so the two cannot be told apart.
     const isRetry =
-      (record.state === preparing || record.state === complete) &&
-      request.producerEpoch + bump === record.producerEpoch;
-    if (!isRetry && request.producerEpoch !== record.producerEpoch) return "PRODUCER_FENCED";
-    if (transaction.isChanging || (isRetry && record.state === preparing)) return "CONCURRENT_TRANSACTIONS";
-    if (isRetry) return record;
-    const mayAbortNothing = bump > 0 && !request.committed && !transaction.isEnding;
+      record.state !== "Ongoing" && record.state !== "Empty" && request.producerEpoch + bump === record.producerEpoch;
+    const isCurrent = request.producerEpoch === record.producerEpoch && !transaction.isEnding;
+    if (transaction.isChanging && !isOlderClient) return "CONCURRENT_TRANSACTIONS";
+    if (!isRetry && !isCurrent) return "PRODUCER_FENCED";
+    if (transaction.isChanging || record.state === preparing) return "CONCURRENT_TRANSACTIONS";
+    if (isRetry) return record.state === complete ? record : "INVALID_TXN_STATE";
+    const mayAbortNothing = !isOlderClient && !request.committed;
     if (record.state !== "Ongoing" && !mayAbortNothing) return "INVALID_TXN_STATE";
     const error = yield* shard.change(transaction, {
       state: preparing,

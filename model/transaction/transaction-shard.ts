@@ -19,7 +19,7 @@ import type { Peers } from "./peers.ts";
 
 const RETRY_US = 50 * MS;
 
-export interface TransactionRecord extends ProducerIdAndEpoch, ClientVersionFlag {
+export interface TransactionRecord extends ProducerIdAndEpoch, Pick<ClientVersionFlag, "isOlderClient"> {
   readonly state: TransactionState;
   readonly partitions: readonly TopicPartition[];
   readonly timeoutMs: number;
@@ -109,12 +109,12 @@ export class TransactionShard implements Shard {
     if (this.environment.switches.epochBumpPerTransaction)
       return yield* this.change(
         transaction,
-        { state: "PrepareAbort", producerEpoch: record.producerEpoch + 1 },
+        { state: "PrepareAbort", producerEpoch: record.producerEpoch + 1, isOlderClient: false },
         reason,
       );
     if (!transaction.hasFailedFence) transaction.record = { ...record, producerEpoch: record.producerEpoch + 1 };
     transaction.lastProducerEpoch = -1;
-    const error = yield* this.change(transaction, { state: "PrepareAbort" }, reason);
+    const error = yield* this.change(transaction, { state: "PrepareAbort", isOlderClient: true }, reason);
     transaction.hasFailedFence = error !== "NONE";
     return error;
   }
@@ -163,7 +163,8 @@ export class TransactionShard implements Shard {
     }
     const { producerId, producerEpoch, state, isOlderClient } = record;
     const marker = {
-      isOlderClient,
+      // Before KIP-1228 the request cannot say that the epoch was raised.
+      isOlderClient: isOlderClient || !this.environment.switches.markerNeedsHigherEpoch,
       producerId,
       producerEpoch,
       isCommit: state === "PrepareCommit",

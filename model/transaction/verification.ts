@@ -35,7 +35,7 @@ export function* verifyPartitions(
   const { config, switches } = hosted.environment;
   const refusals = new Map<TopicPartition, ErrorName>();
   const transactionalId = request.transactionalId ?? "";
-  const verifyOnly = !switches.epochBumpPerTransaction || request.isOlderClient === true;
+  const verifyOnly = request.isOlderClient === true;
   if (verifyOnly && !config["transaction.partition.verification.enable"]) return refusals;
   const checks = writes.flatMap(({ partition, stamp }) => {
     const producers = hosted.byName.get(partition)?.log.producers;
@@ -54,10 +54,13 @@ export function* verifyPartitions(
     hosted,
     peers,
   );
+  const isUnderstood =
+    error !== "TRANSACTION_ABORTABLE" || (switches.transactionAbortableError && request.knowsAbortableError);
   for (const { partition, stamp, producers, guard } of checks) {
     // A marker that lands between the check and the append voids the check.
     const isVoid = !producers.hasOpenTransaction(stamp) && !producers.verifications.isCurrent(producerId, guard);
-    if (guard !== undefined && error !== "NONE" && !verified?.includes(partition)) refusals.set(partition, error);
+    if (guard !== undefined && error !== "NONE" && !verified?.includes(partition))
+      refusals.set(partition, isUnderstood ? error : "INVALID_TXN_STATE");
     else if (isVoid) refusals.set(partition, "INVALID_TXN_STATE");
   }
   return refusals;
