@@ -39,7 +39,8 @@ export const fillAfterTaking: QuotaRule = (partitions, members, ownedBy) => {
     const share = shareOf(assignment, member);
     for (const other of rich.splice(0, quota - share.length)) share.push(...other.splice(0, 1));
   }
-  giveSurplus(free, [...wereAtQuota, ...filled], assignment);
+  // If members have kept the same partitions, more can be left than there is room for. Kafka's leader then throws.
+  giveSurplus(free, [...wereAtQuota, ...filled, ...members], assignment);
   return assignment;
 };
 
@@ -66,5 +67,6 @@ function dealUpTo(
 }
 
 function giveSurplus(free: readonly TopicPartition[], takers: readonly JoinedMember[], assignment: Assignment): void {
-  for (const [rank, partition] of free.entries()) shareOf(assignment, takers[rank] as JoinedMember).push(partition);
+  for (const [rank, partition] of free.entries())
+    shareOf(assignment, takers[rank % takers.length] as JoinedMember).push(partition);
 }

@@ -117,5 +117,5 @@ export const cooperativeSticky: Assignor = (counts, members, switches) => {
   const { assignment, changesHands } = share(counts, asRead, switches, COOPERATIVE);
   const granted = (member: JoinedMember): TopicPartition[] =>
     shareOf(assignment, member).filter((partition) => !changesHands(partition, member));
-  return new Map(members.map((member) => [member.memberId, granted(member)]));
+  return new Map(asRead.map((member) => [member.memberId, granted(member)]));
 };
