@@ -2,6 +2,7 @@
 
 import { describe, expect, test } from "vitest";
 import { loadScenario } from "../../cli/library.ts";
+import { groupBy } from "../../sim/collections.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 /** `outcome` takes a release and overrides. The switch is flipped in the last release without it and in the first with it. */
@@ -98,9 +99,10 @@ describe("the producer", () => {
             replicas: [
               [1, 2, 3],
               [2, 3, 1],
+              [3, 1, 2],
             ],
           },
-          producer: { rate: 2, keys: ["a", "d"], config },
+          producer: { rate: 4, keys: 12, config },
           faults: [{ at: "3s", do: "partition", target: "p", from: "broker-1", for: "8s" }],
         }),
       );
@@ -286,7 +288,7 @@ describe("classic groups", () => {
       faults: [{ at: "19s", do: "delay", target: "b", requests: ["JoinGroup"], count: 1, by: "20s" }],
     });
     const late = run.on("read").filter(({ at }) => at > 50);
-    return [...Map.groupBy(late, ({ partition }) => partition).values()].filter(
+    return [...groupBy(late, ({ partition }) => partition).values()].filter(
       (reads) => new Set(reads.map(({ node }) => node)).size > 1,
     ).length;
   };
