@@ -15,8 +15,8 @@ const KAFKAS = [
   { question: "scala-assignor", name: "roundrobin", since: "0.8.2", until: "0.9", needsEqualTopics: true },
   { question: "client-assignor", name: "RangeAssignor", since: "0.9" },
   { question: "client-assignor", name: "RoundRobinAssignor", since: "0.9" },
-  { question: "client-assignor", name: "StickyAssignor", since: "0.11", exactFrom: "2.8" },
-  { question: "client-assignor", name: "CooperativeStickyAssignor", since: "2.4" },
+  { question: "client-assignor", name: "StickyAssignor", since: "0.11", exactFrom: "2.5" },
+  { question: "client-assignor", name: "CooperativeStickyAssignor", since: "2.4", exactFrom: "2.5" },
   { question: "server-assignor", name: "range", since: "4.0" },
   { question: "server-assignor", name: "uniform", since: "4.0" },
 ];
@@ -54,7 +54,7 @@ async function compareAssignor(
       const exception = exceptionIn(answers[index]);
       const kafka = exception === undefined ? sharesIn(answers[index]) : undefined;
       const [ours, theirs] = [textOf(model), kafka === undefined ? `throws ${exception}` : textOf(kafka)];
-      const excuse = ours === theirs ? undefined : excuseFor(model, kafka, group, name, isExact);
+      const excuse = ours === theirs ? undefined : excuseFor({ model, kafka, exception }, group, name, isExact);
       if (excuse === undefined) tally.expectEqual(questions[index].join(" "), ours, theirs);
       else tally.excuse(excuse);
       if (kafka === undefined) return new RandomGroup(random, can);
@@ -85,8 +85,9 @@ function textOf(shares) {
 }
 
 /** Names the known difference that this is, if it is one. `kafka` is undefined if it threw. Even then, the model's assignment must be sound. */
-function excuseFor(model, kafka, group, name, isExact) {
+function excuseFor({ model, kafka, exception }, group, name, isExact) {
   if (!isSound(model, group, name === COOPERATIVE_ASSIGNOR)) return undefined;
+  if (name.includes("Sticky") && exception?.includes("TimeoutException")) return "Kafka goes in circles";
   if (name.includes("Sticky") && isExact && group.hasClaimOnShrunkTopic)
     return "a member claims a partition that its recreated topic lacks";
   if (kafka === undefined)

@@ -1,11 +1,15 @@
 import java.io.*;
+import java.lang.management.ManagementFactory;
 import java.util.*;
+import java.util.concurrent.*;
 
 /**
  * Answers questions with the Kafka jars on its classpath. A question is a line of tab-separated words, and so is its
  * answer. If Kafka throws, the answer is "!" and the exception.
  */
 public final class Oracle {
+  private static final long MAX_PROCESSOR_NS = 3_000_000_000L;
+
   public static void main(String[] unused) throws Exception {
     BufferedReader questions = new BufferedReader(new InputStreamReader(System.in));
     PrintWriter answers = new PrintWriter(System.out);
@@ -33,7 +37,7 @@ public final class Oracle {
       case "metadata-versions" -> pairs(Versions.metadataVersions());
       case "feature-levels" -> pairs(Versions.featureLevels());
       case "log-config" -> pairs(Configs.logConfig(words));
-      case "client-assignor" -> pairs(ClientAssignors.assign(words.get(0), Group.parse(words)));
+      case "client-assignor" -> pairs(unlessEndless(() -> ClientAssignors.assign(words.get(0), Group.parse(words))));
       case "scala-assignor" -> pairs(Reflect.call(Reflect.type("ScalaAssignors"), "assign", words.get(0), Group.parse(words)));
       case "server-assignor" -> pairs(Reflect.call(Reflect.type("ServerAssignors"), "assign", words.get(0), Group.parse(words)));
       case "key" -> Partitioners.forKey(HexFormat.of().parseHex(words.get(0)), Integer.parseInt(words.get(1)));
@@ -41,6 +45,20 @@ public final class Oracle {
       case "coordinator" -> List.of(Coordinators.partitionFor(words.get(0), words.get(1), Integer.parseInt(words.get(2))));
       default -> throw new IllegalArgumentException(question);
     };
+  }
+
+  /** Kafka's sticky assignors can go in circles, and do not look for an interrupt. */
+  @SuppressWarnings({"deprecation", "removal"})
+  private static Object unlessEndless(Callable<Object> work) throws Exception {
+    FutureTask<Object> task = new FutureTask<>(work);
+    Thread thread = new Thread(task);
+    thread.start();
+    for (thread.join(100); thread.isAlive(); thread.join(100)) {
+      if (ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) < MAX_PROCESSOR_NS) continue;
+      thread.stop();
+      throw new TimeoutException();
+    }
+    return task.get();
   }
 
   private static List<String> pairs(Object map) {
