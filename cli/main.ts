@@ -49,7 +49,8 @@ function scenarioCommand(name: string, description: string): Command {
     .option(...releaseFlag("the scenario's"))
     .option(...MODE)
     .option(...SWITCH)
-    .option(...SET);
+    .option(...SET)
+    .option("--fault <words>", 'add a fault, such as "kill rack(a) at 10s for 60s" (repeatable)', collect);
 }
 
 scenarioCommand("run", "simulate a scenario, and say what was lost and why")

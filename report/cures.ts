@@ -3,6 +3,7 @@
 import { OFFSETS_TOPIC, TRANSACTION_TOPIC } from "../model/protocol/names.ts";
 import type { Overrides } from "../scenarios/schema/overrides.ts";
 import type { Config, Scenario } from "../scenarios/schema/scenario.ts";
+import { sizeBytes } from "../scenarios/schema/units.ts";
 import type { Excuse } from "../spec/judge/guarantees.ts";
 
 type Cure = readonly Overrides[];
@@ -80,7 +81,9 @@ const CURES: Readonly<Partial<Record<Excuse, readonly Cure[]>>> = {
 };
 
 /** `topics` are those that the judge's evidence is about. Data that a coordinator's topic lost is kept by that topic's settings. */
-export function curesFor(cause: Excuse, topics: readonly string[], { brokers = 3 }: Scenario): readonly Cure[] {
+export function curesFor(cause: Excuse, topics: readonly string[], scenario: Scenario): readonly Cure[] {
+  const { brokers = 3 } = scenario;
+  if (cause === "disk-full") return [retentionToFit(scenario)];
   if (cause === "too-few-brokers") {
     const count = typeof brokers === "number" ? brokers : brokers.length;
     const offsets = { "offsets.topic.replication.factor": count };
@@ -96,4 +99,21 @@ export function curesFor(cause: Excuse, topics: readonly string[], { brokers = 3
   ];
   const cures = CURES[cause] ?? [];
   return cause === "disk-loss" ? [[...own, ...cures.flat()]] : cures;
+}
+
+/** Half of the smallest disk, shared among the partitions. Retention deletes only whole segments, and only when it next looks. */
+function retentionToFit({ disk, brokers, topics }: Scenario): Cure {
+  const disks = [disk, ...(typeof brokers === "object" ? brokers.map((broker) => broker.disk) : [])];
+  const diskBytes = Math.min(...disks.flatMap((each) => (each?.size === undefined ? [] : sizeBytes(each.size))));
+  const partitionCount = Object.values(topics).reduce(
+    (sum, { partitions = 1, replicas }) => sum + (typeof replicas === "object" ? replicas.length : partitions),
+    0,
+  );
+  const retentionBytes = Math.floor(diskBytes / 2 / Math.max(1, partitionCount));
+  const limits = {
+    "retention.bytes": retentionBytes,
+    "segment.bytes": Math.min(2 ** 30, Math.max(1024, Math.floor(retentionBytes / 2))),
+  };
+  const often = { ...limits, "log.retention.check.interval.ms": 1000 };
+  return set(limits, often, { ...often, "log.initial.task.delay.ms": 0 });
 }

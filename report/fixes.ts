@@ -1,5 +1,6 @@
 // Which of Kafka's fixes are worth trying against each kind of broken promise.
 
+import { FEATURE_GATES, PROTOCOL_GATES } from "../model/config/gates.ts";
 import {
   prerequisitesOf,
   resolveSwitches,
@@ -60,6 +61,7 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
     ...CONTROLLER_FIXES,
     "offsetsTopicNeedsAllReplicas",
     "rebootstrap",
+    "readReplicaMustBeInIsr",
     "staticLeaderStaysLeader",
     ...TRANSACTION_FIXES,
   ],
@@ -67,10 +69,34 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
 };
 
 /** Those made for this kind that the scenario runs without, and any other that it turns off itself. */
-export function missingFixes(kind: AnomalyKind, { release, switches }: Scenario): SwitchName[] {
-  const isOn = resolveSwitches(release, switches);
+export function missingFixes(kind: AnomalyKind, scenario: Scenario): SwitchName[] {
+  const {
+    release,
+    mode,
+    switches,
+    brokers,
+    controllers,
+    producers = {},
+    consumers = {},
+    features,
+    config,
+    faults = [],
+  } = scenario;
+  const processes = [brokers, controllers, Object.values(producers), Object.values(consumers), faults].flat();
+  const releases = new Set([release, ...processes.flatMap((each) => (typeof each === "object" && each.release) || [])]);
+  const rows = Array.from(releases, (each) => resolveSwitches(each, switches, mode));
+  const isHeldBack =
+    releases.size > 1 ||
+    features !== undefined ||
+    config?.["inter.broker.protocol.version"] !== undefined ||
+    faults.some(({ feature }) => feature);
+  const mayBeOff = (name: SwitchName): boolean =>
+    rows.some((row) => !row[name]) ||
+    (isHeldBack && !switches?.[name] && (name in PROTOCOL_GATES || name in FEATURE_GATES));
   const turnedOff = SWITCH_NAMES.filter((name) => switches?.[name] === false);
-  return [...new Set([...(FIXES[kind] ?? []), ...turnedOff])].filter((name) => !isOn[name]);
+  return [...new Set([...(FIXES[kind] ?? []), ...turnedOff])].filter(
+    (name) => mayBeOff(name) && !(mode === "zookeeper" && prerequisitesOf(name).includes("kraft")),
+  );
 }
 
 /** The switches, and any that they build on which the scenario turns off. */

@@ -1,5 +1,6 @@
 // What a run's reader may like to know besides its verdict. Nothing here casts doubt on that: what does is undecided.
 
+import { brokerHost } from "../model/protocol/names.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { groupBy } from "../sim/collections.ts";
@@ -7,7 +8,7 @@ import { dutyStarts } from "../spec/detect/skipped-record.ts";
 import type { Terms } from "../spec/judge/terms.ts";
 import { missedFaults } from "./undecided.ts";
 import { VERSION } from "./version.ts";
-import { counted, failureText, number, seconds } from "./words/phrases.ts";
+import { counted, failureText, listed, number, seconds } from "./words/phrases.ts";
 
 export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: Terms, digest: string): string[] {
   const { history, originUs, plan } = cluster;
@@ -46,6 +47,20 @@ export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: T
     if (length > 1) notes.push(`Group ${group} completed ${number(length)} rebalances.`);
   for (const { node, event } of history.all("consumer-failed"))
     notes.push(`${node} stopped with ${failureText(event)}.`);
+  for (const name of history.removedServers) {
+    const { length } = [...history.allPartitions.values()].filter(({ assignment }) =>
+      assignment.map(brokerHost).includes(name),
+    );
+    if (length > 0)
+      notes.push(
+        `${name} is gone for good, and leaves ${counted(length, "partition")} a replica short until it is decommissioned.`,
+      );
+  }
+  const releases = groupBy(cluster.installed, ([, { profile }]) => profile.release);
+  if (history.all("reinstalled").some(({ event }) => event.release !== event.previousRelease) && releases.size > 1)
+    notes.push(
+      `At the end, ${listed(Array.from(releases, ([release, own]) => `Kafka ${release} runs on ${listed(own.map(([name]) => name))}`))}.`,
+    );
   for (const { event, timeUs } of history.all("topic-deleted"))
     notes.push(`${event.topic} was deleted at ${seconds(timeUs)}.`);
   for (const [topic, partitions] of history.topics) {

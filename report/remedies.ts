@@ -54,6 +54,8 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
   const seeds = Array.from({ length: SEED_COUNT }, (_, index) => (result.seed + index) % Number.MAX_SAFE_INTEGER);
   let eventsLeft = EVENT_BUDGET;
   let isComplete = true;
+  /** The changes under which the same cause still brings about another kind of anomaly. */
+  const keepsCause = new Set<string>();
 
   const attempt = (description: string, overrides: Overrides): Remedy | undefined => {
     const remaining = new Set<AnomalyKind>();
@@ -66,6 +68,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
         eventsLeft -= rerun.events;
         if (seed === result.seed) extraFailedSends = Math.max(0, rerun.records.failed - result.records.failed);
         for (const each of rerun.anomalies) remaining.add(each.kind);
+        if (rerun.anomalies.some(({ excuses }) => excuses.some((each) => anomaly?.excuses.includes(each)))) keepsCause.add(description);
         // To write or read nothing is no cure.
         const isIdle = (delivery.log && !rerun.delivery.log) || (delivery.processing && !rerun.delivery.processing);
         if (isIdle || (kind === "failed-sends" ? rerun.records.failed > 0 : remaining.has(kind))) return undefined;
@@ -77,15 +80,17 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
     }
     return { description, overrides, remaining: [...remaining], extraFailedSends };
   };
-  /** The first candidate that works and brings no new anomaly; or failing that, the first that works. */
+  /** The first candidate that removes the cause; failing that, the first that brings no new anomaly, or the first that works. */
   const first = (candidates: readonly (readonly [string, Overrides])[]): Remedy[] => {
-    const costly: Remedy[] = [];
+    const [partial, costly]: [Remedy[], Remedy[]] = [[], []];
     for (const [description, overrides] of candidates) {
       const remedy = attempt(description, overrides);
-      if (remedy?.remaining.every((other) => result.anomalies.some((each) => each.kind === other))) return [remedy];
-      if (remedy !== undefined) costly.push(remedy);
+      if (remedy === undefined) continue;
+      const isNothingNew = remedy.remaining.every((other) => result.anomalies.some((each) => each.kind === other));
+      if (isNothingNew && !(overrides.settings && keepsCause.has(description))) return [remedy];
+      (isNothingNew ? partial : costly).push(remedy);
     }
-    return costly.slice(0, 1);
+    return [...partial, ...costly].slice(0, 1);
   };
 
   // A setting that the release lacks could seem to work only by what comes with it.

@@ -47,7 +47,7 @@ export function formatReport(result: RunResult, { remedies, replay }: ReportOpti
 }
 
 /** The flags of `highwater run` that make these changes. */
-export function flagsFor({ seed, release, mode, switches, settings, commit, sink }: Overrides): string[] {
+export function flagsFor({ seed, release, mode, switches, settings, commit, sink, faults = [] }: Overrides): string[] {
   return [
     ...(release === undefined ? [] : ["--release", release]),
     ...(mode === undefined ? [] : ["--mode", mode]),
@@ -56,6 +56,7 @@ export function flagsFor({ seed, release, mode, switches, settings, commit, sink
     ...Object.entries(settings ?? {}).flatMap(([key, value]) => ["--set", `${key}=${value}`]),
     ...(commit === undefined ? [] : ["--commit", commit]),
     ...(sink === undefined ? [] : ["--sink", sink]),
+    ...faults.flatMap((line) => ["--fault", line]),
   ];
 }
 

@@ -37,7 +37,7 @@ export function undecidedLines(undecided: readonly Undecided[]): string[] {
   return [...new Set(undecided.map((each) => `Undecided: ${undecidedText(each)}.`))];
 }
 
-/** The faults that never fired, had no effect, or were refused. The scenario may say that one is optional, or hold it back itself. */
+/** The faults that never fired, had no effect, were refused or were left unfinished. The scenario may say that one is optional, or hold it back itself. */
 export function missedFaults({ plan, injector, history }: Cluster): (Undecided & { readonly isOptional: boolean })[] {
   const refused = history
     .all("action-failed")
@@ -63,7 +63,11 @@ export function missedFaults({ plan, injector, history }: Cluster): (Undecided &
     injector.idleFaults,
     ([index, reason]) => [index, `it had no effect, because ${reason}`] as const,
   );
-  return [...unfired, ...idle, ...refused, ...undeleted].map(([index, why]) => {
+  const unfinished = Array.from(
+    injector.unfinishedActions,
+    (index) => [index, "it had not been carried out when the run ended"] as const,
+  );
+  return [...unfired, ...idle, ...unfinished, ...refused, ...undeleted].map(([index, why]) => {
     const { do: kind, optional = false } = plan.faults[index]?.spec ?? {};
     return { what: `fault ${index + 1} (${kind})`, why, isOptional: optional || why.endsWith(HELD_BACK) };
   });

@@ -3,9 +3,9 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
 import type { Plugins } from "../model/producer/plugins.ts";
 import { planOf } from "./plan/plan.ts";
-import { type Path, type Problem, ScenarioError } from "./schema/errors.ts";
+import { type Path, ScenarioError } from "./schema/errors.ts";
 import { LIMITS } from "./schema/limits.ts";
-import { canonicalOverrides, type Overrides, withOverrides } from "./schema/overrides.ts";
+import { canonicalOverrides, faultLinePath, type Overrides, withOverrides } from "./schema/overrides.ts";
 import type { Scenario } from "./schema/scenario.ts";
 import { canonicalScenario } from "./schema/schema.ts";
 import { findWord } from "./schema/spelling.ts";
@@ -45,18 +45,20 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
   } catch (error) {
     throw refusal(`not valid YAML: ${(error as Error).message}`, 1);
   }
+  let ownFaultCount = 0;
   try {
-    const scenario = withOverrides(canonicalScenario(data), overrides);
+    const written = canonicalScenario(data);
+    ownFaultCount = written.faults?.length ?? 0;
+    const scenario = withOverrides(written, overrides);
     planOf(scenario, options.plugins ?? {});
     return scenario;
   } catch (error) {
     if (!(error instanceof ScenarioError)) throw error;
-    const isOverride = ({ path }: Problem): boolean =>
-      path.at(-2) === "config" && overrides.settings?.[String(path.at(-1))] !== undefined;
     const fromFlags = new Map(
-      error.problems
-        .filter(isOverride)
-        .map(({ path, message }) => [message, { path: ["--set", String(path.at(-1))], message }]),
+      error.problems.flatMap(({ path, message }) => {
+        const flag = flagBehind(path, overrides, ownFaultCount);
+        return flag === undefined ? [] : [[message, { path: flag, message }] as const];
+      }),
     );
     if (fromFlags.size > 0) throw new ScenarioError([...fromFlags.values()]);
     const problems = error.problems.map((problem) => ({
@@ -68,6 +70,18 @@ export function parseScenario(text: string, options: ParseOptions = {}): Scenari
       options.file,
     );
   }
+}
+
+/** The flag that a problem comes from, if it is not the file's. */
+function flagBehind(path: Path, { settings, faults, mode }: Overrides, ownFaultCount: number): Path | undefined {
+  const [first, second, ...rest] = path;
+  const line = first === "faults" && typeof second === "number" ? faults?.[second - ownFaultCount] : undefined;
+  if (line !== undefined) return [...faultLinePath(line), ...rest];
+  if (String(first).startsWith("--fault")) return path;
+  if (first === "mode" && mode !== undefined) return ["--mode"];
+  return path.at(-2) === "config" && settings?.[String(path.at(-1))] !== undefined
+    ? ["--set", String(path.at(-1))]
+    : undefined;
 }
 
 /** The YAML documents of a text, without the empty ones that a stray `---` or `...` leaves. */

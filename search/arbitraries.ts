@@ -2,7 +2,7 @@
 // so a counterexample loses faults, time, records and brokers in the order that reads best.
 
 import fc, { type Arbitrary, type Random, type Stream, type Value } from "fast-check";
-import { RELEASES, type Release } from "../model/config/releases.ts";
+import { type Mode, NEWEST_RELEASE, type Release } from "../model/config/releases.ts";
 import type { Switches } from "../model/config/switches.ts";
 import type { Plugins } from "../model/producer/plugins.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
@@ -14,6 +14,7 @@ import { type FaultBudget, type FaultLimits, limitsOf } from "./budget.ts";
 import { setUps } from "./cluster-arbitraries.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
 import { faultContextOf } from "./fault-context.ts";
+import { sometimesMixed } from "./mixed-arbitraries.ts";
 import { requireDecided } from "./optional-faults.ts";
 import { sometimesLingering, withGeneratedFaults } from "./schedule-arbitraries.ts";
 import { shrinkSteps } from "./shrinker.ts";
@@ -23,12 +24,13 @@ import { without } from "./simplify-fault.ts";
 /** What a search draws its scenarios from, as plain data. */
 export type Space = { readonly limits: FaultLimits } & (
   | { readonly scenario: Scenario }
-  | { readonly release: Release; readonly switches: Partial<Switches> | undefined }
+  | { readonly release: Release; readonly mode?: Mode | undefined; readonly switches: Partial<Switches> | undefined }
 );
 
 export interface AnyScenarioOptions extends FaultBudget {
   /** The newest, by default. */
   readonly release?: Release | undefined;
+  readonly mode?: Mode | undefined;
   readonly switches?: Partial<Switches> | undefined;
 }
 
@@ -63,9 +65,9 @@ export function withFaults(
 }
 
 /** Throws ScenarioError for options that are not valid. */
-export function generatedSpace({ release, switches, ...budget }: AnyScenarioOptions): Space {
-  const chosen = canonicalOverrides({ release, switches });
-  const space = { release: chosen.release ?? (RELEASES.at(-1) as Release), switches: chosen.switches };
+export function generatedSpace({ release, mode, switches, ...budget }: AnyScenarioOptions): Space {
+  const chosen = canonicalOverrides({ release, mode, switches });
+  const space = { release: chosen.release ?? NEWEST_RELEASE, mode: chosen.mode, switches: chosen.switches };
   planOf({ ...space, topics: { orders: {} } }, {});
   return { ...space, limits: limitsOf(budget, false) };
 }
@@ -85,7 +87,10 @@ export function spaceAround(
             {
               partitions,
               config,
-              replicas: typeof replicas === "object" ? Array(partitions ?? 1).fill(replicas) : replicas,
+              replicas:
+                typeof replicas === "object" && typeof replicas[0] !== "object"
+                  ? Array(partitions ?? 1).fill(replicas)
+                  : replicas,
             },
           ],
         ]
@@ -113,12 +118,13 @@ export function arbitraryOf(space: Space, plugins: Plugins = {}): Arbitrary<Scen
       plugins,
     );
   }
-  const { release, switches } = space;
-  const generated = setUps(release).chain((setUp) => {
-    const scenario = switches === undefined ? setUp : { ...setUp, switches };
-    const context = faultContextOf(scenario);
-    return withGeneratedFaults(scenario, context, limits).chain((faulty) => sometimesLingering(faulty, context));
-  });
+  const { release, mode, switches } = space;
+  const generated = setUps(release, mode)
+    .chain((setUp) => sometimesMixed(switches === undefined ? setUp : { ...setUp, switches }))
+    .chain((scenario) => {
+      const context = faultContextOf(scenario);
+      return withGeneratedFaults(scenario, context, limits).chain((faulty) => sometimesLingering(faulty, context));
+    });
   return new ScenarioArbitrary(generated, false, plugins);
 }
 

@@ -35,15 +35,25 @@ export interface FaultLimits {
 const DEFAULT_MAX_FAULTS = 8;
 const MAX_FAULTS = 100;
 const DISRUPTIONS = [
-  ...PROCESS_FAULTS,
+  ...PROCESS_FAULTS.filter((kind) => kind !== "disk-failure" && kind !== "destroy"),
   ...NETWORK_FAULTS,
   "reassign",
   "elect-preferred",
   "move-controller",
   "rolling-restart",
 ] as const;
-/** These change the topics or what the applications do, so a scenario that is given gets them only if asked. */
-const CHANGES = [...CONSUMER_ACTIONS, "add-partitions"] as const;
+/** These change the cluster, its topics or what the applications do, so a scenario that is given gets them only if asked. */
+const CHANGES = [
+  ...CONSUMER_ACTIONS,
+  "add-partitions",
+  "disk-failure",
+  "destroy",
+  "decommission",
+  "elect-unclean",
+  "set-config",
+  "set-feature",
+  "upgrade",
+] as const;
 
 const kinds = words(word("fault", [...DISRUPTIONS, ...CHANGES])).optional();
 const budgetSchema: z.ZodType<FaultBudget> = fields({

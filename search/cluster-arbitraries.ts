@@ -5,7 +5,7 @@
 
 import fc, { type Arbitrary } from "fast-check";
 import type { Scope } from "../model/config/kafka-keys.ts";
-import type { Release } from "../model/config/releases.ts";
+import type { Mode, Release } from "../model/config/releases.ts";
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { resolveSwitches } from "../model/config/switches.ts";
 import { brokerHost } from "../model/protocol/names.ts";
@@ -33,15 +33,20 @@ const BROKER_COUNTS = [
   [1, 5],
 ] as const;
 
-export function setUps(release: Release): Arbitrary<Scenario> {
+export function setUps(release: Release, mode: Mode | undefined): Arbitrary<Scenario> {
   return weighted(
     ...PACES.flatMap(([paceWeight, timing]) =>
-      BROKER_COUNTS.map(([weight, brokers]) => [paceWeight * weight, setUp(release, brokers, timing)] as const),
+      BROKER_COUNTS.map(([weight, brokers]) => [paceWeight * weight, setUp(release, mode, brokers, timing)] as const),
     ),
   );
 }
 
-function setUp(release: Release, brokers: number, timing: (typeof PACES)[number][1]): Arbitrary<Scenario> {
+function setUp(
+  release: Release,
+  mode: Mode | undefined,
+  brokers: number,
+  timing: (typeof PACES)[number][1],
+): Arbitrary<Scenario> {
   const { pace, durationsSeconds, recordsPerSecond } = timing;
   const setting: Setting = {
     release,
@@ -54,9 +59,10 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
       ) as Arbitrary<Config>,
   };
   const brokerIds = Array.from({ length: brokers }, (_, index) => index + 1);
-  const isKRaft = resolveSwitches(release).kraft;
+  const isKRaft = resolveSwitches(release, {}, mode).kraft;
   const cluster = fields<Omit<Scenario, "topics">>({
     release: oneOf(release),
+    ...(mode && { mode: oneOf(mode) }),
     duration: oneOf(...durationsSeconds.map((seconds) => durationText(seconds * SECOND))),
     maxEvents: oneOf(MAX_EVENTS),
     brokers: oneOf(brokers),
@@ -71,7 +77,14 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
   });
   const topic = topics(brokerIds, setting);
   return fc
-    .tuple(cluster, brokerConfig(setting), coordinatorConfig(brokers, setting), applications(setting), topic, topic)
+    .tuple(
+      cluster,
+      brokerConfig(setting, isKRaft),
+      coordinatorConfig(brokers, setting),
+      applications(setting),
+      topic,
+      topic,
+    )
     .map(([base, config, coordination, { topicNames, coordinators, ...clients }, ...specs]) => ({
       ...base,
       config: Object.assign(config, ...coordinators.map((type) => coordination[type])),
@@ -81,7 +94,7 @@ function setUp(release: Release, brokers: number, timing: (typeof PACES)[number]
     .map(withInternalTopicSettings);
 }
 
-function brokerConfig({ config, ms, pace, release }: Setting): Arbitrary<Config> {
+function brokerConfig({ config, ms, pace }: Setting, isKRaft: boolean): Arbitrary<Config> {
   const zookeeper = {
     "zookeeper.session.timeout.ms": ms(1000, 1000, 2000),
     "controlled.shutdown.retry.backoff.ms": ms(500),
@@ -96,7 +109,7 @@ function brokerConfig({ config, ms, pace, release }: Setting): Arbitrary<Config>
     "metadata.max.idle.interval.ms": pace > 1 ? oneOf(0) : sometimes(85, oneOf(0)),
   };
   const usual = config("broker", {
-    ...(resolveSwitches(release).kraft ? kraft : zookeeper),
+    ...(isKRaft ? kraft : zookeeper),
     "replica.lag.time.max.ms": ms(1500, 3000, 5000),
     "replica.socket.timeout.ms": ms(3000),
     "controller.socket.timeout.ms": ms(3000),

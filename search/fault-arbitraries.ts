@@ -8,11 +8,12 @@ import type { FaultSpec } from "../scenarios/schema/scenario.ts";
 import { durationText } from "../scenarios/schema/units.ts";
 import { MS } from "../sim/time.ts";
 import type { FaultKind } from "../spec/history/faults.ts";
-import { DATABASE_HOST } from "../spec/history/faults.ts";
+import { DATABASE_HOST, isOneOf, ROLLS } from "../spec/history/faults.ts";
 import type { FaultLimits, GeneratedKind, TargetGroup } from "./budget.ts";
 import { between, fields, merged, oneOf, sometimes, time, weighted } from "./choices.ts";
 import type { FaultContext } from "./fault-context.ts";
 import type { Feature } from "./features.ts";
+import { actionFields, isPossible } from "./operator-arbitraries.ts";
 
 const MAX_KINDS_IN_A_RUN = 7;
 
@@ -35,6 +36,13 @@ const KIND_WEIGHTS: Readonly<Record<GeneratedKind, number>> = {
   "add-partitions": 1,
   "pause-reading": 1,
   seek: 1,
+  "disk-failure": 1,
+  destroy: 1,
+  decommission: 1,
+  "elect-unclean": 1,
+  "set-config": 3,
+  "set-feature": 1,
+  upgrade: 1,
 };
 
 const EVERY_GROUP: readonly TargetGroup[] = ["brokers", "clients", "metadata", "database"];
@@ -51,7 +59,10 @@ const GROUPS: Readonly<Partial<Record<GeneratedKind, readonly TargetGroup[]>>> =
   disconnect: EVERY_GROUP,
   "slow-network": EVERY_GROUP,
   "slow-disk": ["brokers"],
+  "disk-failure": ["brokers"],
+  destroy: ["brokers"],
   "rolling-restart": ["brokers"],
+  upgrade: ["brokers"],
   "pause-reading": ["clients"],
   seek: ["clients"],
 };
@@ -109,7 +120,9 @@ export class FaultArbitraries {
       metadata: voters.length > 0 ? 5 : 1,
       database: Number(context.hasDatabase) * (context.hasServices ? 20 : 1),
     };
-    this.kinds = limits.kinds.filter((kind) => GROUPS[kind] === undefined || this.groupsFor(kind).length > 0);
+    this.kinds = limits.kinds.filter(
+      (kind) => isPossible(kind, context) && (GROUPS[kind] === undefined || this.groupsFor(kind).length > 0),
+    );
     const own = partitions.find(({ name }) => name === focus?.partition);
     this.partition =
       own === undefined
@@ -165,7 +178,8 @@ export class FaultArbitraries {
 
   private of(kind: GeneratedKind, side: TargetGroup | undefined): Arbitrary<FaultSpec> {
     const groups = this.groupsFor(kind).filter((group) => group === (side ?? group));
-    if (groups.length === 0) return this.action(kind).map((rest) => ({ do: kind, ...rest }));
+    if (groups.length === 0)
+      return actionFields(kind, this.context, this.partition, this.broker).map((rest) => ({ do: kind, ...rest }));
     return weighted(...groups.map((group) => [this.groupWeights[group], oneOf(group)] as const)).chain((group) =>
       this.aimedAt(kind, group),
     );
@@ -208,12 +222,14 @@ export class FaultArbitraries {
     if (group === "clients") return this.favouring(this.clients);
     if (group === "database") return oneOf(DATABASE_HOST);
     if (group === "metadata") return oneOf(group, ...this.context.voters.flatMap((voter) => [voter, "controller"]));
+    const { racks } = this.context;
     const several = (this.limits.maxFaultyBrokers ?? 2) > 1 ? 1 : 0;
     return weighted<string | readonly string[]>(
       [20, this.broker],
       [2 * several, fc.tuple(this.broker, this.broker).map((pair) => [...new Set(pair)])],
       [2 * several, this.partition.map(({ name }) => `followers(${name})`)],
       [several, oneOf("brokers")],
+      ...(racks.length === 0 ? [] : [[8 * several, oneOf(...racks).map((rack) => `rack(${rack})`)] as const]),
       [(this.focus === undefined ? 1 : 4) * several, this.allReplicasButOne()],
     );
   }
@@ -249,8 +265,9 @@ export class FaultArbitraries {
   private aimedAt(kind: GeneratedKind, group: TargetGroup): Arbitrary<FaultSpec> {
     const lasting = this.lasting(group);
     if (kind === "delay") return merged<FaultSpec>(oneOf({ do: kind }), this.delay(group), lasting);
-    if (kind === "rolling-restart")
+    if (isOneOf(kind, ROLLS))
       return anyFault(kind, {
+        ...(kind === "upgrade" && { release: oneOf(...this.context.upgradeReleases) }),
         downtime: this.spanUs(group).map((spanUs) => durationText(MS * Math.floor(spanUs / 4 / MS))),
       });
     const odds: FaultOdds = {
@@ -296,20 +313,6 @@ export class FaultArbitraries {
       );
       // With no name, it holds whatever request comes next.
       return merged(oneOf({ target }), weighted<Partial<FaultSpec>>([1, named], [1, oneOf({ count: 1 })]));
-    });
-  }
-
-  private action(kind: GeneratedKind): Part {
-    if (kind === "add-partitions")
-      return this.partition.map(({ topic, partitionCount }) => ({ topic, partitions: partitionCount + 1 }));
-    if (kind !== "reassign") return oneOf({});
-    return this.partition.chain(({ name, replicas, replicationFactor }) => {
-      const drawnFrom = (brokerIds: readonly number[]): Arbitrary<number[]> =>
-        fc.shuffledSubarray([...brokerIds], { minLength: replicationFactor, maxLength: replicationFactor });
-      return fields({
-        partition: oneOf(name),
-        replicas: fc.oneof(drawnFrom(replicas ?? this.context.brokerIds), drawnFrom(this.context.brokerIds)),
-      });
     });
   }
 }

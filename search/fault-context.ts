@@ -1,14 +1,20 @@
 // What a scenario offers a fault to aim at, and the timeouts against which a fault is short or long.
 // It depends on whether the cluster is KRaft, and on no fix, so the faults that are generated cannot know which is missing.
 
+import { supportedLevelsOf } from "../model/config/feature-levels.ts";
+import { FEATURE_GATES } from "../model/config/gates.ts";
+import { isAtLeast, modesOf, RELEASES, type Release } from "../model/config/releases.ts";
+import { releaseHasKey, updateModeOf } from "../model/config/resolve.ts";
 import type { Plugins } from "../model/producer/plugins.ts";
 import type { ApiName } from "../model/protocol/messages.ts";
 import { nodeHost, type TopicPartition, topicPartition } from "../model/protocol/names.ts";
 import { needsDatabase } from "../scenarios/plan/consumer-plan.ts";
 import { coordinatedKeys, writersOf } from "../scenarios/plan/coordinator-plan.ts";
+import { canElectUnclean } from "../scenarios/plan/fault-plan.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
+import { newestOf, OLDEST_MIXABLE } from "../scenarios/plan/server-plan.ts";
 import { groupSessionMs, recoveryUs } from "../scenarios/run/timing.ts";
-import type { Scenario } from "../scenarios/schema/scenario.ts";
+import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { msToUs } from "../sim/time.ts";
 
@@ -25,6 +31,14 @@ export interface FaultContext {
   readonly brokerIds: readonly number[];
   /** The hosts of KRaft's voters. On ZooKeeper there are none. */
   readonly voters: readonly string[];
+  /** Those that can be named in `rack(…)`. */
+  readonly racks: readonly string[];
+  /** The releases that an upgrade can go to, and what `set-feature` can ask for. */
+  readonly upgradeReleases: readonly Release[];
+  readonly featureChanges: readonly Pick<FaultSpec, "release" | "feature" | "level">[];
+  readonly canThrottle: boolean;
+  readonly canElectUnclean: boolean;
+  readonly hasDynamicBrokerConfig: boolean;
   readonly partitions: readonly TargetPartition[];
   readonly writers: readonly string[];
   readonly consumers: readonly string[];
@@ -55,12 +69,28 @@ function provided<const T>(condition: boolean, ...items: T[]): T[] {
   return condition ? items : [];
 }
 
+/** A list of targets is split at commas, and a role's argument ends at a bracket. */
+function isPlainName(name: string): boolean {
+  return !/[,;()]/.test(name);
+}
+
+/** Every feature at once, or one that changes a rule, up or down. */
+function featureChangesOn(release: Release): FaultContext["featureChanges"] {
+  const own = Object.values(FEATURE_GATES).filter(([feature]) => supportedLevelsOf(release).has(feature));
+  return [{ release }, ...own.flatMap(([feature, level]) => [level, 0].map((each) => ({ feature, level: each })))];
+}
+
 export function faultContextOf(scenario: Scenario, plugins: Plugins = {}): FaultContext {
   const plan = planOf({ ...scenario, faults: undefined }, plugins);
   const { brokers, consumers, externalClients, loadUs } = plan;
+  const newest = newestOf(plan.installations);
+  const { release } = newest;
   const writers = writersOf(plan);
-  const groups = coordinatedKeys("group", plan, true);
-  const transactionalIds = coordinatedKeys("transaction", plan, true);
+  const groups = [
+    ...consumers.flatMap(({ config }) => config["group.id"] ?? []),
+    ...externalClients.flatMap((each) => each.groups),
+  ];
+  const transactionalIds = coordinatedKeys("transaction", plan);
   const [hasGroup, hasTransactions] = [groups.length > 0, transactionalIds.length > 0];
   const sendsOffsets =
     consumers.some(({ commit }) => commit === "transaction") ||
@@ -75,6 +105,17 @@ export function faultContextOf(scenario: Scenario, plugins: Plugins = {}): Fault
   return {
     brokerIds: brokers.map(({ id }) => id).sort((left, right) => left - right),
     voters: plan.voterIds.map(nodeHost),
+    racks: [...new Set(brokers.flatMap(({ rack }) => rack ?? []))].filter(isPlainName),
+    upgradeReleases: RELEASES.filter(
+      (each) =>
+        isAtLeast(release, OLDEST_MIXABLE) &&
+        isAtLeast(each, release) &&
+        modesOf(each).includes(isKRaft ? "kraft" : "zookeeper"),
+    ),
+    featureChanges: isKRaft && modesOf(release).includes("kraft") ? featureChangesOn(release) : [],
+    canThrottle: releaseHasKey(release, "broker", "leader.replication.throttled.rate"),
+    canElectUnclean: canElectUnclean(newest),
+    hasDynamicBrokerConfig: updateModeOf(release, "unclean.leader.election.enable") !== "read-only",
     partitions: plan.topics.flatMap(({ name: topic, partitions: partitionCount, replicas }) =>
       Array.from({ length: partitionCount }, (_, index) => ({
         name: topicPartition(topic, index),
@@ -86,8 +127,7 @@ export function faultContextOf(scenario: Scenario, plugins: Plugins = {}): Fault
     ),
     writers: [...writers, ...externalClients.filter(({ writes }) => writes)].map(({ name }) => name),
     consumers: readers.map(({ name }) => name),
-    // A list of targets is split at commas, and a role's argument ends at a bracket.
-    coordinated: [...new Set([...groups, ...transactionalIds])].filter((key) => !/[,;()]/.test(key)),
+    coordinated: [...new Set([...groups, ...transactionalIds])].filter(isPlainName),
     hasDatabase,
     hasServices: externalClients.length > 0,
     hasTransactions,

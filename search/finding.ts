@@ -40,7 +40,7 @@ export interface Failure extends Omit<Extract<Signature, { kind: "no-verdict" }>
 }
 
 /** The order in which a scenario is easiest to read. Any other field goes after `duration`. */
-const FIRST_FIELDS = ["title", "description", "release", "switches", "seed", "duration"];
+const FIRST_FIELDS = ["title", "description", "release", "mode", "switches", "seed", "duration"];
 const LAST_FIELDS = ["config", "topics", "producers", "consumers", "maxFaultyBrokers", "faults", "expect", "recorded"];
 const LINE_WIDTH = 120;
 

@@ -15,6 +15,7 @@ const OPTIONAL_FIELDS = [
   "loses",
   "by",
   "downtime",
+  "throttle",
 ] as const;
 
 export function without<T extends object>(object: T, ...keys: readonly string[]): T {
@@ -23,7 +24,7 @@ export function without<T extends object>(object: T, ...keys: readonly string[])
 
 export function simplerFaults(fault: FaultSpec): FaultSpec[] {
   const { when, target, from } = fault;
-  const isHarsher = fault.do === "wipe" || fault.do === "power-loss";
+  const isHarsher = ["wipe", "power-loss", "disk-failure", "destroy"].includes(fault.do);
   const eachAlone = (names: FaultSpec["target"]): readonly string[] => (typeof names === "object" ? names : []);
   return [
     ...(isHarsher ? [{ ...without(fault, "loses"), do: "kill" } as const] : []),

@@ -104,7 +104,8 @@ function fewerBrokers(scenario: Scenario): Scenario[] {
   const assigned = Object.values(scenario.topics).flatMap(({ replicas }) =>
     typeof replicas === "object" ? replicas.flat() : [],
   );
-  if (typeof scenario.controllers === "object") assigned.push(...scenario.controllers);
+  if (typeof scenario.controllers === "object")
+    assigned.push(...scenario.controllers.filter((each) => typeof each === "number"));
   const spare = Array.from({ length: brokers }, (_, index) => brokers - index).find((id) => !assigned.includes(id));
   if (spare === undefined || brokers === 1) return [];
   const renumber = (value: unknown, isId: boolean): unknown => {
@@ -152,19 +153,40 @@ function plainer<T extends { readonly config?: Config }>(holder: T, optional: re
   ];
 }
 
+/** A list of brokers becomes a count, or one of them loses a field. */
+function plainerBrokers(scenario: Scenario): Scenario[] {
+  const { brokers } = scenario;
+  if (typeof brokers !== "object") return [];
+  const counted = brokers.every(({ id }, index) => id === index + 1) ? [brokers.length] : [];
+  const lists = brokers.flatMap((broker, index) =>
+    plainer(broker, ["release", "disk", "rack"]).map((each) => brokers.with(index, each)),
+  );
+  return [...counted, ...lists].map((changed) => ({ ...scenario, brokers: changed }));
+}
+
 function fewerSettings(scenario: Scenario): Scenario[] {
   const { topics, producers, consumers } = scenario;
   const plainerProducers = eachChanged(producers, (each) =>
-    plainer(each, ["keys", "valueBytes", "tombstoneEvery", "resend", "transaction"]),
+    plainer(each, ["release", "keys", "valueBytes", "tombstoneEvery", "resend", "transaction"]),
   );
   const plainerConsumers = eachChanged(consumers, (each) => [
-    ...plainer(each, ["instances", "start", "processingTime", "endOffsetsEvery", "sink", "commit"]),
+    ...plainer(each, ["release", "instances", "start", "processingTime", "endOffsetsEvery", "sink", "commit"]),
     ...(each.output === undefined ? [] : plainer(each.output, ["sendOffsets"]).map((output) => ({ ...each, output }))),
   ]);
   return [
     ...eachChanged(topics, (each) => plainer(each, [])).map((changed) => ({ ...scenario, topics: changed })),
     ...plainerProducers.map((changed) => ({ ...scenario, producers: changed })),
     ...plainerConsumers.map((changed) => ({ ...scenario, consumers: changed })),
-    ...plainer(scenario, ["network", "disk", "maxOutage", "controller", "controllers", "seed", "zookeeper"]),
+    ...plainerBrokers(scenario),
+    ...plainer(scenario, [
+      "features",
+      "network",
+      "disk",
+      "maxOutage",
+      "controller",
+      "controllers",
+      "seed",
+      "zookeeper",
+    ]),
   ];
 }

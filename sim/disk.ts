@@ -138,6 +138,11 @@ export class Disk {
   readonly directories = new Map<string, Directory>();
   /** What a slow disk adds to each write and fsync. */
   extraLatencyUs = 0;
+  /** Its users count what they have written against this, and say when it is full. */
+  sizeBytes = Number.POSITIVE_INFINITY;
+  isFull = false;
+  /** No write succeeds. */
+  hasFailed = false;
   /** Hears that up to `count` leading items of a file may become durable at that time. Set only in a traced run. */
   onFlushDue: ((file: AppendFile<unknown>, dueUs: number, count: number) => void) | undefined = undefined;
   drive: Drive | undefined;
@@ -181,6 +186,7 @@ export class Disk {
   }
 
   wipe(spared?: string): void {
+    this.isFull = false;
     for (const name of this.directories.keys()) if (name !== spared) this.directories.delete(name);
   }
 

@@ -83,10 +83,10 @@ export async function search(options: SearchOptions = {}): Promise<SearchResult>
 }
 
 function spaceOf({ scenario, budget = {}, ...options }: SearchOptions): Space {
-  const { release, switches, settings, commit, sink } = canonicalOverrides(options);
+  const { release, mode, switches, settings, commit, sink } = canonicalOverrides(options);
   if (scenario !== undefined)
     return spaceAround(
-      withOverrides(canonicalScenario(scenario), { release, switches, settings, commit, sink }),
+      withOverrides(canonicalScenario(scenario), { release, mode, switches, settings, commit, sink }),
       budget,
     );
   const [flag] =
@@ -95,7 +95,7 @@ function spaceOf({ scenario, budget = {}, ...options }: SearchOptions): Space {
     throw new ScenarioError([
       { path: [flag], message: "needs a scenario, since without one the settings are generated" },
     ]);
-  return generatedSpace({ ...budget, release, switches });
+  return generatedSpace({ ...budget, release, mode, switches });
 }
 
 function drive(

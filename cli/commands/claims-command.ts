@@ -1,6 +1,6 @@
 import { findClaim } from "../../experiments/claim.ts";
 import { type Condition, type Verdict, valueText } from "../../experiments/verdict.ts";
-import { RELEASES, type Release } from "../../model/config/releases.ts";
+import { NEWEST_RELEASE, type Release } from "../../model/config/releases.ts";
 import { flagsFor } from "../../report/text.ts";
 import { undecidedLines } from "../../report/undecided.ts";
 import { columns, counted, indented, joinSections, section } from "../../report/words/phrases.ts";
@@ -15,7 +15,7 @@ export interface ClaimsFlags extends Pick<OverrideFlags, "release" | "seed">, Pi
 const CAPACITY_CAVEAT = "This rests on the capacity model's parameters, and is no forecast for any hardware.";
 
 export async function claimsCommand(id: string | undefined, flags: ClaimsFlags): Promise<Outcome> {
-  const { release = RELEASES.at(-1) as Release, seed } = overridesOf(flags);
+  const { release = NEWEST_RELEASE, seed } = overridesOf(flags);
   const claims = id === undefined ? listClaims() : [findClaim(listClaims(), id)];
   const jobs = claims.map((claim) => ({ claim, options: { release, seed } }));
   const verdicts = await withProgress("claims", (onProgress) =>

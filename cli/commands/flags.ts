@@ -10,6 +10,7 @@ export interface OverrideFlags {
   readonly mode?: string;
   readonly switch?: readonly string[];
   readonly set?: readonly string[];
+  readonly fault?: readonly string[];
   readonly commit?: string;
   readonly sink?: string;
 }
@@ -26,6 +27,7 @@ export function overridesOf({ seed, release, mode, commit, sink, ...flags }: Ove
     mode,
     commit,
     sink,
+    faults: flags.fault,
     switches: pairs("--switch", flags.switch),
     settings: pairs("--set", flags.set),
   });

@@ -1,7 +1,7 @@
 // The flags of `search` and `worker`. Their code is loaded only when one of them is run.
 
 import type { Command } from "commander";
-import { exitStatus, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./help.ts";
+import { exitStatus, MODE, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./help.ts";
 import type { Outcome } from "./outcome.ts";
 import type { SearchFlags } from "./search-command.ts";
 import type { WorkerFlags } from "./worker-command.ts";
@@ -16,6 +16,7 @@ export function addSearchCommands(program: Command, finish: (outcome: Outcome) =
     .description("generate faults until something breaks, and save the smallest scenario that shows it")
     .argument("[scenario]", `${SCENARIO}, whose cluster and clients to keep (default: generate them too)`)
     .option(...releaseFlag("the scenario's, or the newest"))
+    .option(...MODE)
     .option(...SWITCH)
     .option(...SET)
     .option("--seed <n>", "the seed of the search (default: 1)")

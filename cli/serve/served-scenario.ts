@@ -1,6 +1,6 @@
 // The cluster that `serve` runs: a scenario's, with room for real clients and limits on what it keeps.
 
-import { RELEASES, type Release } from "../../model/config/releases.ts";
+import { NEWEST_RELEASE } from "../../model/config/releases.ts";
 import type { ExternalScenario } from "../../scenarios/plan/external-client-plan.ts";
 import { type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
 import type { Config, Scenario } from "../../scenarios/schema/scenario.ts";
@@ -22,7 +22,7 @@ const MEMORY_BOUNDS: Config = {
 };
 
 const DEFAULT_SCENARIO: Scenario = {
-  release: RELEASES.at(-1) as Release,
+  release: NEWEST_RELEASE,
   config: { "default.replication.factor": 3, "group.initial.rebalance.delay.ms": 0 },
   topics: {},
 };

@@ -2,6 +2,8 @@
 
 import type { Task } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
+import type { ClusterLevels } from "../config/cluster-levels.ts";
+import { CLUSTER_DEFAULT, type ConfigChanges, type ConfigResource } from "../config/dynamic-config.ts";
 import type { NewTopic, Reassignments } from "../protocol/admin-messages.ts";
 import { ControllerLink } from "../protocol/controller-link.ts";
 import type { ErrorName } from "../protocol/errors.ts";
@@ -34,7 +36,23 @@ export class KRaftAdmin implements Admin {
   }
 
   electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName> {
-    return this.call({ api: "ElectLeaders", partitions });
+    return this.call({ api: "ElectLeaders", electionType: "preferred", partitions });
+  }
+
+  electUnclean(partitions: readonly TopicPartition[]): Task<ErrorName> {
+    return this.call({ api: "ElectLeaders", electionType: "unclean", partitions });
+  }
+
+  alterConfigs(resource: ConfigResource, changes: ConfigChanges): Task<ErrorName> {
+    return this.call({ api: "IncrementalAlterConfigs", resource, changes });
+  }
+
+  updateFeatures(levels: ClusterLevels): Task<ErrorName> {
+    return this.call({ api: "UpdateFeatures", levels });
+  }
+
+  unregisterBroker(brokerId: number): Task<ErrorName> {
+    return this.call({ api: "UnregisterBroker", brokerId });
   }
 
   reassign(targets: Reassignments): Task<ErrorName> {
@@ -42,7 +60,7 @@ export class KRaftAdmin implements Admin {
   }
 
   touch(): Task<ErrorName> {
-    return this.call({ api: "AlterConfigs" });
+    return this.alterConfigs(CLUSTER_DEFAULT, {});
   }
 
   close(): void {

@@ -1,18 +1,23 @@
 // What Kafka's command-line tools do to a ZooKeeper cluster: they write znodes, and the controller acts on them.
 
-import type { Random } from "../../sim/random.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
+import { MS, SECOND } from "../../sim/time.ts";
+import { type ConfigChanges, type ConfigResource, type StoredConfig, withChanges } from "../config/dynamic-config.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import type { Switches } from "../config/switches.ts";
 import type { NewTopic, Reassignments, TopicAssignment, TopicChange } from "../protocol/admin-messages.ts";
+import { BrokerConnection } from "../protocol/connection.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { ModelContext } from "../protocol/events.ts";
 import type { BrokerInfo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ZkClient } from "../zookeeper/client.ts";
 import { readBrokers } from "../zookeeper/cluster-state.ts";
 import { ANY_VERSION } from "../zookeeper/messages.ts";
 import {
+  CONFIG_CHANGES,
   CONTROLLER,
+  configPath,
   deleteTopicPath,
   PREFERRED_ELECTION,
   REASSIGN_PARTITIONS,
@@ -22,11 +27,14 @@ import {
 import type { Admin } from "./admin.ts";
 import { placeReplicas } from "./placement.ts";
 
+const REQUEST_TIMEOUT_US = 30 * SECOND;
+const RETRY_BACKOFF_US = 100 * MS;
+
 export class ZkAdmin implements Admin {
   constructor(
+    private readonly context: ModelContext,
     private readonly zk: ZkClient,
     private readonly switches: Switches,
-    private readonly randomFor: (purpose: string) => Random,
   ) {}
 
   *createTopic({ name, partitions, replicas, config }: NewTopic): Task<ErrorName> {
@@ -34,7 +42,7 @@ export class ZkAdmin implements Admin {
     if (typeof assignment === "number") {
       const brokers = yield* this.liveBrokers();
       if (assignment > brokers.length) return "INVALID_REPLICATION_FACTOR";
-      const random = this.randomFor(`placement of ${name}`);
+      const random = this.context.random(`placement of ${name}`);
       assignment = placeReplicas({
         brokers,
         firstPartition: 0,
@@ -99,6 +107,34 @@ export class ZkAdmin implements Admin {
 
   *electPreferred(partitions: readonly TopicPartition[]): Task<ErrorName> {
     return yield* this.request(PREFERRED_ELECTION, partitions);
+  }
+
+  /** No znode stands for this one. It is a request to the controller. */
+  *electUnclean(partitions: readonly TopicPartition[]): Task<ErrorName> {
+    const { context, zk } = this;
+    for (;;) {
+      const controller = yield* zk.get<number>(CONTROLLER);
+      const connection =
+        controller && new BrokerConnection(context, controller.data, { requestTimeoutUs: REQUEST_TIMEOUT_US });
+      const response =
+        connection && (yield* connection.call({ api: "ElectLeaders", electionType: "unclean", partitions }));
+      connection?.close();
+      if (response !== undefined && response.error !== "NOT_CONTROLLER") return response.error;
+      yield* context.sleep(RETRY_BACKOFF_US);
+    }
+  }
+
+  *alterConfigs(resource: ConfigResource, changes: ConfigChanges): Task<ErrorName> {
+    const path = configPath(resource);
+    const node = yield* this.zk.get<StoredConfig>(path);
+    if (node === undefined && resource.type === "topic") return "UNKNOWN_TOPIC_OR_PARTITION";
+    const data = withChanges(node?.data ?? {}, changes);
+    const { code } = yield* this.zk.call(
+      node ? { op: "set", path, data, version: node.version } : { op: "create", path, data, mode: "persistent" },
+    );
+    if (code !== "OK") return yield* this.alterConfigs(resource, changes);
+    yield* this.zk.call({ op: "create", path: `${CONFIG_CHANGES}/config_change_`, data: resource, mode: "sequential" });
+    return "NONE";
   }
 
   *reassign(reassignments: Reassignments): Task<ErrorName> {

@@ -7,12 +7,12 @@ import { kafkaKeys } from "../config/resolve.ts";
 import { settingsOfScope } from "../config/settings.ts";
 import type { NewTopic } from "../protocol/admin-messages.ts";
 import {
-  BROKER_DEFAULT,
   type CreatePartitionsRequest,
   type CreateTopicsRequest,
   type DescribeConfigsRequest,
   type DescribeConfigsResponse,
   type TopicChange,
+  withDefaultSizes,
 } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { Response } from "../protocol/messages.ts";
@@ -80,12 +80,7 @@ export class AdminHandler {
     if (metadata.describe(name) !== undefined) return ["TOPIC_ALREADY_EXISTS", `Topic '${name}' already exists.`];
     const config = parsedConfig(rawConfig);
     if (typeof config === "string") return ["INVALID_CONFIG", config];
-    const filled = {
-      name,
-      config,
-      partitions: topic.partitions === BROKER_DEFAULT ? environment.config["num.partitions"] : topic.partitions,
-      replicas: topic.replicas === BROKER_DEFAULT ? environment.config["default.replication.factor"] : topic.replicas,
-    };
+    const filled = withDefaultSizes({ ...topic, config }, environment.config);
     return this.layoutRefusal(filled) ?? { api, topic: filled };
   }
 

@@ -3,7 +3,6 @@
 
 import { spawn, type Task } from "../../sim/task.ts";
 import { BrokerThreads } from "../capacity/threads.ts";
-import type { TopicOverrides } from "../config/log-config.ts";
 import { LogManager } from "../log/log-manager.ts";
 import { TLS_PORT } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
@@ -19,7 +18,6 @@ import { TimedChannel } from "./timed-channel.ts";
 
 /** A broker's ties to the rest of its cluster. */
 export interface ClusterLinks extends TopicRegistry {
-  readonly topicOverrides: Map<string, TopicOverrides>;
   readonly createTopic: TopicCreator;
   brokerEpoch(): number;
   /** A number that no other process in the run has had. Producer ids are made from it. */
@@ -43,10 +41,10 @@ export class Broker {
     private readonly environment: BrokerEnvironment,
     links: ClusterLinks,
   ) {
-    const { context, config, switches, capacity } = environment;
+    const { context, dynamicConfig, switches, capacity } = environment;
     this.threads = capacity && new BrokerThreads(environment, capacity.costs, capacity.usage);
-    this.logs = new LogManager(context, config, switches, links.topicOverrides);
-    const hosted = new HostedPartitions(environment, links.brokerEpoch);
+    this.logs = new LogManager(context, dynamicConfig, switches);
+    const hosted = new HostedPartitions(environment, links.brokerEpoch, this.logs.directory);
     const coordinators = new Coordinators(hosted, links.idBlock);
     this.hosted = hosted;
     this.coordinators = coordinators;

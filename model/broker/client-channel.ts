@@ -3,9 +3,11 @@
 import { present } from "../../sim/assert.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { spawn } from "../../sim/task.ts";
+import type { ElectLeadersRequest } from "../protocol/admin-messages.ts";
 import type { ControlApis } from "../protocol/control-messages.ts";
 import type { ProducePartitionResponse, Request, Response } from "../protocol/messages.ts";
 import { RequestChannel } from "../protocol/request-channel.ts";
+import { isServed } from "../protocol/versions.ts";
 import { FetchSession } from "../replica/fetch-session.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import { listOffsets, offsetForLeaderEpoch } from "../replica/offset-lookups.ts";
@@ -16,7 +18,7 @@ import type { CoordinatorRequest, Coordinators } from "./coordinators.ts";
 import type { MetadataHandler } from "./metadata-handler.ts";
 
 export type ControlHandler = (
-  request: ControlApis[keyof ControlApis][0],
+  request: ControlApis[keyof ControlApis][0] | ElectLeadersRequest,
   respond: (response: Response) => void,
 ) => void;
 
@@ -53,6 +55,17 @@ export class ClientChannel extends RequestChannel {
 
   protected dispatch(request: Request): void {
     const { hosted, isrWriter, control, metadataHandler, coordinators } = this.services;
+    const { context, profile, features } = hosted.environment;
+    if (!isServed(request, profile.apiRanges)) {
+      context.emit({
+        kind: "unsupported-version",
+        api: request.api,
+        sender: this.socket.peerHost.name,
+        receiver: context.name,
+      });
+      this.close();
+      return;
+    }
     switch (request.api) {
       case "Fetch":
         this.fetch ??= new FetchSession(hosted, isrWriter, this.respond);
@@ -73,13 +86,14 @@ export class ClientChannel extends RequestChannel {
         metadataHandler.handle(request, this.respond);
         return;
       case "ApiVersions":
-        this.respond(request);
+        this.respond({ api: "ApiVersions", apiRanges: profile.advertisedRanges, finalizedFeatures: features.levels });
         return;
       case "LeaderAndIsr":
       case "UpdateMetadata":
       case "StopReplica":
       case "ControlledShutdown":
       case "AlterIsr":
+      case "ElectLeaders":
         present(control, "the broker's control plane")(request, this.respond);
         return;
       case "FindCoordinator":

@@ -10,7 +10,7 @@ import { unlessExpired, type ZkClient } from "../zookeeper/client.ts";
 import { topicConfigPath } from "../zookeeper/paths.ts";
 import type { Broker } from "./broker.ts";
 
-export function* readTopicOverrides(zk: ZkClient, topics: readonly string[]): Task<[string, TopicOverrides][]> {
+function* readTopicOverrides(zk: ZkClient, topics: readonly string[]): Task<[string, TopicOverrides][]> {
   const nodes = yield* zk.getAll<TopicOverrides>(topics.map(topicConfigPath));
   return topics.map((topic, index) => [topic, nodes[index]?.data ?? {}]);
 }
@@ -59,7 +59,7 @@ export class ControlPlane {
       this.broker.hosted.metadata.update(request);
       for (const topic of request.deletedTopics) {
         this.broker.forgetTopic(topic);
-        this.broker.logs.topicOverrides.delete(topic);
+        this.broker.hosted.environment.dynamicConfig.topics.delete(topic);
       }
       return;
     }
@@ -87,7 +87,7 @@ export class ControlPlane {
 
   /** A log cannot be created without its topic's config, which only ZooKeeper has. */
   private *learnTopics(states: readonly PartitionState[]): Task {
-    const known = this.broker.logs.topicOverrides;
+    const known = this.broker.hosted.environment.dynamicConfig.topics;
     for (const { partition, topicId } of states) {
       const isRecreated = topicId !== (this.broker.hosted.metadata.state(partition)?.topicId ?? topicId);
       if (isRecreated) known.delete(topicOf(partition));
@@ -97,7 +97,7 @@ export class ControlPlane {
     );
     for (;;) {
       const overrides = yield* unlessExpired(readTopicOverrides(this.zk, missing));
-      for (const [topic, config] of overrides ?? []) known.set(topic, config);
+      for (const [topic, config] of overrides ?? []) if (!known.has(topic)) known.set(topic, config);
       if (overrides !== undefined) return;
       yield* this.zk.untilConnected();
     }

@@ -1,6 +1,6 @@
 import { spawn, type Task } from "../../sim/task.ts";
 import { coordinatorPartition, internalTopic } from "../coordinator/internal-topics.ts";
-import type { NewTopic } from "../protocol/admin-messages.ts";
+import { BROKER_DEFAULT, type NewTopic } from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { FindCoordinatorRequest, FindCoordinatorResponse } from "../protocol/group-messages.ts";
 import type { MetadataRequest, MetadataResponse, TopicMetadata } from "../protocol/messages.ts";
@@ -71,15 +71,18 @@ export class MetadataHandler {
   }
 
   private *createMissing(name: string, isAllowed: boolean): Task<ErrorName> {
-    const { config } = this.environment;
+    const { config, switches } = this.environment;
+    // Both keys default to 1, which is taken to mean that the file does not set it.
+    const own = (size: number): number =>
+      size === 1 && switches.autoCreationUsesControllerDefaults ? BROKER_DEFAULT : size;
     if (!isLegalTopicName(name)) return "INVALID_TOPIC_EXCEPTION";
     if (!isAllowed || !config["auto.create.topics.enable"]) return "UNKNOWN_TOPIC_OR_PARTITION";
     const topic = isCoordinatorTopic(name)
       ? internalTopic(name === OFFSETS_TOPIC ? "group" : "transaction", config)
       : {
           name,
-          partitions: config["num.partitions"],
-          replicas: config["default.replication.factor"],
+          partitions: own(config["num.partitions"]),
+          replicas: own(config["default.replication.factor"]),
           config: {},
         };
     const error = yield* this.createTopic(topic);

@@ -3,16 +3,17 @@
 import { spawn, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { ZkAdmin } from "../admin/zk-admin.ts";
-import type { TopicOverrides } from "../config/log-config.ts";
+import { isProtocolAtLeast } from "../config/cluster-levels.ts";
 import { Controller } from "../controller/controller.ts";
 import { NO_EPOCH } from "../protocol/names.ts";
 import { AlterIsrWriter } from "../replica/alter-isr-writer.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import { ZkIsrWriter } from "../replica/zk-isr-writer.ts";
 import { unlessExpired, ZkClient } from "../zookeeper/client.ts";
-import { type BrokerRegistration, brokerPath, TOPIC_CONFIGS } from "../zookeeper/paths.ts";
+import { type BrokerRegistration, brokerPath } from "../zookeeper/paths.ts";
 import { Broker } from "./broker.ts";
-import { ControlPlane, readTopicOverrides } from "./control-plane.ts";
+import { ConfigWatcher } from "./config-watcher.ts";
+import { ControlPlane } from "./control-plane.ts";
 import { requestControlledShutdown } from "./controlled-shutdown.ts";
 
 export class ZkBroker {
@@ -22,6 +23,7 @@ export class ZkBroker {
   private isRunning = false;
   private readonly zk: ZkClient;
   private readonly controller: Controller;
+  private readonly configWatcher: ConfigWatcher;
 
   constructor(private readonly environment: BrokerEnvironment) {
     const { context, config, switches } = environment;
@@ -31,6 +33,7 @@ export class ZkBroker {
       onNewSession: () => this.rejoin(),
     });
     this.controller = new Controller(environment, this.zk);
+    this.configWatcher = new ConfigWatcher(environment, this.zk);
     spawn(unlessExpired(this.start()), (started) => {
       if (started === undefined) context.exit("its ZooKeeper session expired while it was starting");
     });
@@ -38,14 +41,19 @@ export class ZkBroker {
 
   private *start(): Task<boolean> {
     const { environment, zk, controller } = this;
-    const { context, config, switches } = environment;
+    const { context, config, switches, profile } = environment;
+    if (!isProtocolAtLeast(profile.release, profile.protocolVersion ?? profile.release)) {
+      context.emit({ kind: "level-unsupported" });
+      context.exit("its release does not support its inter.broker.protocol.version");
+      return false;
+    }
     const connectTimeoutMs = config["zookeeper.connection.timeout.ms"] ?? config["zookeeper.session.timeout.ms"];
     const giveUp = context.after(msToUs(connectTimeoutMs), () => context.exit("it could not reach ZooKeeper"));
     yield* zk.untilConnected();
     giveUp.cancel();
 
-    const overrides = yield* readTopicOverrides(zk, yield* zk.children(TOPIC_CONFIGS));
-    const broker = this.serve(new Map(overrides));
+    yield* this.configWatcher.load();
+    const broker = this.serve();
     if (!switches.controllerEventQueue) yield* controller.standAndWait();
     else if (!switches.registerBeforeController) controller.reelect();
     while (!(yield* this.register())) {
@@ -63,13 +71,12 @@ export class ZkBroker {
     return true;
   }
 
-  private serve(topicOverrides: Map<string, TopicOverrides>): Broker {
+  private serve(): Broker {
     const { environment, zk, controller } = this;
     const { context, switches } = environment;
     const { sessionId } = zk;
-    const admin = new ZkAdmin(zk, switches, (purpose) => context.random(purpose));
+    const admin = new ZkAdmin(context, zk, switches);
     const broker = new Broker(environment, {
-      topicOverrides,
       createTopic: (topic) => unlessExpired(admin.createTopic(topic)),
       changeTopic: (change) => unlessExpired(admin.change(change)),
       overridesOf: (topic) => unlessExpired(admin.overridesOf(topic)),
@@ -85,6 +92,7 @@ export class ZkBroker {
     broker.listen((request, respond) => {
       if (request.api === "ControlledShutdown") controller.controlledShutdown(request, respond);
       else if (request.api === "AlterIsr") controller.alterIsr(request, respond);
+      else if (request.api === "ElectLeaders") controller.electUnclean(request, respond);
       else controlPlane.handle(request, respond);
     }, switches.serveAfterRegistration);
     return broker;
@@ -106,6 +114,7 @@ export class ZkBroker {
   private rejoin(): void {
     if (!this.isRunning) return;
     const { controller } = this;
+    this.configWatcher.catchUp();
     const { controllerEventQueue, resignBeforeNewSession } = this.environment.switches;
     const register = this.register();
     // With one thread for both, a broker that wins the election takes over while it is itself unregistered.
@@ -117,7 +126,7 @@ export class ZkBroker {
 
   private *stop(broker: Broker): Task {
     if (this.environment.config["controlled.shutdown.enable"]) {
-      yield* unlessExpired(requestControlledShutdown(this.environment, this.zk, () => this.brokerEpoch));
+      yield* unlessExpired(requestControlledShutdown(this.zk, broker.hosted));
     }
     yield* this.shutDown(broker, "stopped");
   }

@@ -36,6 +36,7 @@ export class ClientNode {
       requestTimeoutUs: options.requestTimeoutUs,
       port: listenerPort(config["security.protocol"]),
       whenAwake: options.whenAwake,
+      apiRanges: environment.apiRanges,
       handshake: switches.apiVersionsHandshake,
       failsNewestFirst: !switches.failRequestsOldestFirst,
       onProgress: () => {

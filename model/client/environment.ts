@@ -1,5 +1,6 @@
 import type { Codecs } from "../capacity/costs.ts";
 import type { ProducerUsage } from "../capacity/usage.ts";
+import type { ApiRanges } from "../config/profile.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../protocol/events.ts";
 
@@ -8,6 +9,7 @@ export interface ClientEnvironment<Config> {
   readonly context: ModelContext;
   readonly config: Config;
   readonly switches: Switches;
+  readonly apiRanges: ApiRanges;
   readonly codecs: Codecs;
   /** Whether compressing and unpacking take time. */
   readonly isTimed: boolean;

@@ -120,6 +120,7 @@ export const BROKER_SETTINGS = settingsIn("broker", {
   "log.retention.hours": int(-1),
   "log.retention.bytes": long(-1),
   "log.retention.check.interval.ms": long(1),
+  "log.initial.task.delay.ms": long(0),
   "log.flush.interval.messages": long(1),
   "log.flush.interval.ms": optional(long(0)),
   "log.flush.scheduler.interval.ms": long(1),

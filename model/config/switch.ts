@@ -9,6 +9,8 @@ export interface SwitchInfo {
   readonly since: string;
   /** Later release lines that lack it: a back-port passed them over, or they had a regression. */
   readonly except?: readonly Release[];
+  /** The first version that has it no more. */
+  readonly until?: string;
   /** What happens when it is on. */
   readonly effect: string;
   /** Switches that it builds on. */

@@ -11,9 +11,12 @@ export class BrokerChannel {
   private readonly retry: Timer;
   private readonly backoffUs: number;
 
-  constructor({ context, config, switches }: BrokerEnvironment, brokerId: number) {
+  constructor({ context, config, switches, profile }: BrokerEnvironment, brokerId: number) {
     const requestTimeoutUs = msToUs(config["controller.socket.timeout.ms"]);
-    this.connection = new BrokerConnection(context, brokerId, { requestTimeoutUs });
+    this.connection = new BrokerConnection(context, brokerId, {
+      requestTimeoutUs,
+      apiRanges: profile.interBrokerRanges,
+    });
     this.retry = context.timer(() => this.sendFirst());
     this.backoffUs = (switches.quickControllerRetry ? 100 : 300) * MS;
   }

@@ -10,7 +10,7 @@ export interface PartitionView {
   readonly name: TopicPartition;
   readonly topic: string;
   readonly topicId: number;
-  readonly config: LogConfig;
+  config: LogConfig;
   replicas: readonly number[];
   /** A new partition has never had a leader; an offline one is waiting for an election. */
   status: "new" | "online" | "offline";

@@ -7,12 +7,14 @@
 import { atOnce, type Task, wait } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import { young } from "../../sim/young.ts";
+import type { AdminResponse, ElectLeadersRequest } from "../protocol/admin-messages.ts";
 import type {
   AlterIsrRequest,
   AlterIsrResponse,
   ControlledShutdownRequest,
   ControlledShutdownResponse,
 } from "../protocol/control-messages.ts";
+import type { ErrorName } from "../protocol/errors.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import { SessionExpiredError, type ZkClient } from "../zookeeper/client.ts";
 import type { ZkWrite, Znode } from "../zookeeper/messages.ts";
@@ -68,6 +70,17 @@ export class Controller {
 
   alterIsr(request: AlterIsrRequest, respond: (response: AlterIsrResponse) => void): void {
     this.serve(() => this.term && alterIsr(this.term, request), alterIsrRefusal("NOT_CONTROLLER"), respond);
+  }
+
+  electUnclean(
+    { api, partitions }: ElectLeadersRequest,
+    respond: (response: AdminResponse<"ElectLeaders">) => void,
+  ): void {
+    this.serve<ErrorName>(
+      () => this.term?.changes.electUnclean(partitions),
+      "NOT_CONTROLLER",
+      (error) => respond({ api, error }),
+    );
   }
 
   private serve<R>(start: () => Task<R> | undefined, refusal: R, respond: (response: R) => void): void {

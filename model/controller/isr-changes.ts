@@ -30,21 +30,31 @@ export function* readIsrNotifications(term: Term): Task {
   yield* store.write(paths.map((path) => ({ op: "delete", path, version: ANY_VERSION })));
 }
 
-export function* alterIsr({ view, store, messenger }: Term, request: AlterIsrRequest): Task<AlterIsrResponse> {
+export function* alterIsr(
+  { view, store, messenger, environment }: Term,
+  request: AlterIsrRequest,
+): Task<AlterIsrResponse> {
   if (view.brokers.get(request.brokerId)?.brokerEpoch !== request.brokerEpoch)
     return alterIsrRefusal("STALE_BROKER_EPOCH");
   const partitions: AlterIsrPartitionResponse[] = [];
   const writes: StateWrite[] = [];
+  const { isrEligibilityCheck: isChecked } = environment.switches;
   for (const { partition: name, leaderEpoch, newIsr, partitionEpoch } of request.partitions) {
     const partition = view.partitions.get(name);
     const state = partition?.leadership;
     const next = { leader: request.brokerId, leaderEpoch, isr: newIsr };
     if (partition === undefined || state === undefined) {
       partitions.push({ partition: name, error: "UNKNOWN_TOPIC_OR_PARTITION" });
+    } else if (isChecked && (leaderEpoch > state.leaderEpoch || partitionEpoch > state.partitionEpoch)) {
+      partitions.push({ partition: name, error: "NOT_CONTROLLER" });
     } else if (leaderEpoch < state.leaderEpoch) {
       partitions.push({ partition: name, error: "FENCED_LEADER_EPOCH" });
     } else if (sameLeaderAndIsr({ ...state, ...next }, state)) {
       partitions.push({ partition: name, error: "NONE", state });
+    } else if (isChecked && partitionEpoch < state.partitionEpoch) {
+      partitions.push({ partition: name, error: "INVALID_UPDATE_VERSION" });
+    } else if (isChecked && !newIsr.every(view.isLive)) {
+      partitions.push({ partition: name, error: "INELIGIBLE_REPLICA" });
     } else {
       writes.push({ partition, next, expectedVersion: partitionEpoch });
     }

@@ -35,12 +35,12 @@ export function scheduleAutoRebalance(
 }
 
 function* rebalanceLeaders(term: Term, isReassigning: () => boolean): Task {
-  const { config } = term.environment;
+  const { config, switches } = term.environment;
   for (const partitions of groupBy(term.view.partitions.values(), ({ replicas }) => replicas[0]).values()) {
     const imbalanced = partitions.filter(isImbalanced);
     const isPastThreshold =
       100 * imbalanced.length > config["leader.imbalance.per.broker.percentage"] * partitions.length;
-    if (!isPastThreshold || isReassigning()) continue;
+    if (!isPastThreshold || (isReassigning() && !switches.rebalanceDuringReassignment)) continue;
     yield* electPreferred(
       term,
       imbalanced.filter(({ replicas }) => replicas.slice(0, 1).every(term.view.isLive)),

@@ -15,6 +15,8 @@ import type { Term } from "./term.ts";
 export class Reassigner {
   /** The reassignments under way. */
   readonly targets = new Map<PartitionView, readonly number[]>();
+  /** Those of them that add and remove nothing. */
+  private readonly reorderings = new Set<PartitionView>();
   private readonly requestWatcher: Watcher;
   private readonly isrWatcher: Watcher;
 
@@ -32,6 +34,9 @@ export class Reassigner {
       if (partition === undefined || this.targets.has(partition) || sameItems(target, partition.replicas)) continue;
       if (!this.term.environment.switches.reassignToDeadBrokers && !target.every(this.term.view.isLive)) continue;
       this.targets.set(partition, target);
+      const isReordering =
+        target.length === partition.replicas.length && target.every((id) => partition.replicas.includes(id));
+      if (isReordering && this.term.environment.switches.reorderingEndsAtOnce) this.reorderings.add(partition);
       if (!(yield* this.isInSync(partition, target))) yield* this.addReplicas(partition, target);
     }
     yield* this.targets.size === 0 ? this.clearRequest() : this.finishThoseInSync();
@@ -52,11 +57,14 @@ export class Reassigner {
       if (!(yield* this.isInSync(partition, target))) continue;
       yield* this.removeOldReplicas(partition, target);
       this.targets.delete(partition);
+      this.reorderings.delete(partition);
       if (this.targets.size === 0) yield* this.clearRequest();
     }
   }
 
-  private *isInSync({ name }: PartitionView, target: readonly number[]): Task<boolean> {
+  private *isInSync(partition: PartitionView, target: readonly number[]): Task<boolean> {
+    if (this.reorderings.has(partition)) return true;
+    const { name } = partition;
     const state = yield* this.term.zk.get<LeaderAndIsr>(statePath(name), this.isrWatcher);
     return target.every((replica) => state?.data.isr.includes(replica));
   }

@@ -3,8 +3,11 @@
 
 import type { Task } from "../../sim/task.ts";
 import type { Switches } from "../config/switches.ts";
+import { uncleanElectionError } from "../protocol/admin-messages.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
+import type { ErrorName } from "../protocol/errors.ts";
 import type { ModelContext } from "../protocol/events.ts";
+import type { TopicPartition } from "../protocol/names.ts";
 import type { ClusterView, PartitionView } from "./cluster-view.ts";
 import { type ElectionResult, electForOffline, removeFromIsr } from "./election.ts";
 import type { Messenger } from "./messenger.ts";
@@ -28,6 +31,16 @@ export class StateChanges {
       ({ isr }, { replicas, config }) =>
         electForOffline(replicas, isr, view.isLive, config.uncleanLeaderElectionEnable),
     );
+  }
+
+  /** KIP-460: an operator's election for partitions that have no leader, whatever their config says. */
+  *electUnclean(names: readonly TopicPartition[]): Task<ErrorName> {
+    const { view } = this;
+    const leaderless = (): PartitionView[] =>
+      view.named(names).filter(({ leadership }) => leadership !== undefined && !view.brokers.has(leadership.leader));
+    const before = leaderless();
+    yield* this.elect(before, ({ isr }, { replicas }) => electForOffline(replicas, isr, view.isLive, true));
+    return uncleanElectionError(before.length, leaderless().length);
   }
 
   *elect(

@@ -2,6 +2,7 @@
 
 import { getOrCreate } from "../../sim/collections.ts";
 import type { Task } from "../../sim/task.ts";
+import type { ConfigResource } from "../config/dynamic-config.ts";
 import { logConfig, type TopicOverrides } from "../config/log-config.ts";
 import type { TopicAssignment } from "../protocol/admin-messages.ts";
 import { topicPartition } from "../protocol/names.ts";
@@ -19,6 +20,7 @@ export class Topics {
     private readonly deletion: TopicDeletion,
   ) {
     this.watcher = this.afterChange(() => this.load());
+    term.environment.dynamicConfig.onChange((resource) => term.handler(() => this.reconfigure(resource))());
   }
 
   /** Reads the topics that the controller does not know yet. Their partitions start out as new. */
@@ -28,6 +30,23 @@ export class Topics {
       if (!this.term.view.topics.has(topic)) yield* this.loadPartitions(topic);
     }
     yield* this.deletion.serve(marked);
+  }
+
+  /** A partition that waits for its ISR gets a leader once unclean election is allowed. */
+  private *reconfigure({ type, name }: ConfigResource): Task {
+    const { view, zk, environment, changes } = this.term;
+    const topics = [...view.topics].filter(([topic]) => type === "broker" || topic === name);
+    const nodes = yield* zk.getAll<TopicOverrides>(topics.map(([topic]) => topicConfigPath(topic)));
+    let isNewlyUnclean = false;
+    for (const [index, [, partitions]] of topics.entries()) {
+      const config = logConfig(environment.config, nodes[index]?.data ?? {});
+      for (const partition of partitions) {
+        isNewlyUnclean ||= config.uncleanLeaderElectionEnable && !partition.config.uncleanLeaderElectionEnable;
+        partition.config = config;
+      }
+    }
+    if (isNewlyUnclean && (type === "broker" || environment.switches.uncleanTopicElectsAtOnce))
+      yield* changes.electForLeaderless();
   }
 
   private *loadPartitions(topic: string): Task {

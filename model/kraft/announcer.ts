@@ -18,6 +18,11 @@ export class Announcer {
     for (const record of records) {
       if (record.type === "Broker" && record.fenced !== (image.brokers.get(record.brokerId)?.fenced ?? true))
         events.push({ kind: record.fenced ? "broker-unregistered" : "broker-registered", brokerId: record.brokerId });
+      if (record.type === "UnregisterBroker" && image.brokers.get(record.brokerId)?.fenced === false)
+        events.push({ kind: "broker-unregistered", brokerId: record.brokerId });
+      if (record.type === "Config")
+        events.push({ kind: "config-changed", resource: record.resource, config: record.config });
+      if (record.type === "FeatureLevel") events.push({ kind: "features-changed", levels: record.levels });
       if (record.type === "RemoveTopic") context.emit({ kind: "topic-deleted", topic: record.name });
       if (record.type === "Partition") {
         const { partition, partitionEpoch } = record;

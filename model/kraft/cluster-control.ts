@@ -4,11 +4,14 @@
 
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs } from "../../sim/time.ts";
+import { supports } from "../config/cluster-levels.ts";
+import type { ErrorName } from "../protocol/errors.ts";
 import type {
   BrokerHeartbeatRequest,
   BrokerHeartbeatResponse,
   BrokerRegistrationRequest,
   BrokerRegistrationResponse,
+  ControllerRegistrationRequest,
 } from "../protocol/kraft-messages.ts";
 import type { BrokerRecord } from "../protocol/metadata-records.ts";
 import { brokerHost, NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
@@ -47,14 +50,17 @@ export class ClusterControl {
     incarnationId,
     rack,
     previousBrokerEpoch,
+    directoryId,
+    supportedLevels,
   }: BrokerRegistrationRequest): BrokerRegistrationResponse {
     const { term } = this;
-    const { context, switches } = term.environment;
+    const { context, switches, features } = term.environment;
     const existing = term.image.brokers.get(brokerId);
-    if (existing?.incarnationId === incarnationId)
-      return { api: "BrokerRegistration", error: "NONE", brokerEpoch: existing.brokerEpoch };
+    if (existing?.incarnationId === incarnationId) return this.registerAgain(existing);
     if (this.sessions.has(brokerId) && !this.hasExpired(brokerId))
       return { api: "BrokerRegistration", error: "DUPLICATE_BROKER_REGISTRATION", brokerEpoch: NO_EPOCH };
+    if (!supports(supportedLevels, features.levels))
+      return { api: "BrokerRegistration", error: "UNSUPPORTED_VERSION", brokerEpoch: NO_EPOCH };
     // A session starts only with the first heartbeat, and Kafka's incarnation ids have no order to tell a late request by.
     if (incarnationId < (existing?.incarnationId ?? incarnationId))
       context.emit({ kind: "registration-regressed", brokerId });
@@ -75,8 +81,23 @@ export class ClusterControl {
       registeredAtOffset,
       fenced: true,
       inControlledShutdown: false,
+      directoryId,
+      supportedLevels,
     });
     return { api: "BrokerRegistration", error: "NONE", brokerEpoch };
+  }
+
+  unregister(brokerId: number): ErrorName {
+    if (!this.term.image.brokers.has(brokerId)) return "BROKER_ID_NOT_REGISTERED";
+    this.replication.remove(brokerId, false);
+    this.sessions.delete(brokerId);
+    this.term.write({ type: "UnregisterBroker", brokerId });
+    return "NONE";
+  }
+
+  registerController({ controllerId, supportedLevels }: ControllerRegistrationRequest): ErrorName {
+    this.term.write({ type: "Controller", controllerId, supportedLevels });
+    return "NONE";
   }
 
   heartbeat({
@@ -103,6 +124,18 @@ export class ClusterControl {
       this.scheduleCheck();
     }
     return { api: "BrokerHeartbeat", error: "NONE", isCaughtUp, isFenced, shouldShutDown };
+  }
+
+  /** Before KAFKA-16952 a late copy of a request gives a running broker a new epoch, of which it never hears. */
+  private registerAgain(existing: BrokerRecord): BrokerRegistrationResponse {
+    const { leader, environment } = this.term;
+    const brokerEpoch = environment.switches.registrationKeepsEpoch ? existing.brokerEpoch : leader.nextOffset;
+    if (brokerEpoch !== existing.brokerEpoch) {
+      if (this.sessions.has(existing.brokerId))
+        environment.context.emit({ kind: "registration-regressed", brokerId: existing.brokerId });
+      this.term.write({ ...existing, brokerEpoch, registeredAtOffset: brokerEpoch });
+    }
+    return { api: "BrokerRegistration", error: "NONE", brokerEpoch };
   }
 
   /** A broker that leads something hands that over first, and stays until the others have heard. Returns whether it may go. */

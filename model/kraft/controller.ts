@@ -10,6 +10,7 @@ import type { Request, Response } from "../protocol/messages.ts";
 import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
 import { RequestChannel } from "../protocol/request-channel.ts";
 import { ClusterControl, heartbeatRefusal } from "./cluster-control.ts";
+import { ConfigControl } from "./config-control.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import type { RaftClient } from "./raft-client.ts";
 import type { RaftLeader } from "./raft-leader.ts";
@@ -25,6 +26,7 @@ interface ActiveState {
   readonly replication: ReplicationControl;
   readonly cluster: ClusterControl;
   readonly topics: TopicControl;
+  readonly configs: ConfigControl;
 }
 
 export class QuorumController {
@@ -82,7 +84,8 @@ export class QuorumController {
       periodUs > 0 && term.own(context.every(periodUs, task));
     context.emit({ kind: "controller-elected", brokerId, controllerEpoch: leader.epoch });
     every(msToUs(config["metadata.max.idle.interval.ms"]), () => term.write(NO_OP));
-    every(msToUs(config["unclean.leader.election.interval.ms"]), () => replication.electForLeaderless());
+    if (switches.kraftUncleanElection)
+      every(msToUs(config["unclean.leader.election.interval.ms"]), () => replication.electUncleanWhereAllowed());
     const balancer = term.own(context.timer(() => replication.electPreferred([...term.image.partitions.values()])));
     if (config["auto.leader.rebalance.enable"] && switches.heartbeatTracker)
       every(config["leader.imbalance.check.interval.seconds"] * SECOND, () => balancer.setIn(0));
@@ -92,6 +95,7 @@ export class QuorumController {
       replication,
       cluster: new ClusterControl(term, replication),
       topics: new TopicControl(term, replication),
+      configs: new ConfigControl(term),
     };
   }
 }
@@ -112,7 +116,7 @@ class ControllerChannel extends RequestChannel {
   }
 }
 
-function decide({ cluster, replication, topics }: ActiveState, request: ControllerRequest): Response {
+function decide({ cluster, replication, topics, configs }: ActiveState, request: ControllerRequest): Response {
   switch (request.api) {
     case "BrokerHeartbeat":
       return cluster.heartbeat(request);
@@ -120,6 +124,16 @@ function decide({ cluster, replication, topics }: ActiveState, request: Controll
       return cluster.register(request);
     case "AlterIsr":
       return replication.alterIsr(request);
+    case "ControllerRegistration":
+      return { api: request.api, error: cluster.registerController(request) };
+    case "UnregisterBroker":
+      return { api: request.api, error: cluster.unregister(request.brokerId) };
+    case "AssignReplicasToDirs":
+      return { api: request.api, error: replication.assignDirectory(request) };
+    case "IncrementalAlterConfigs":
+      return { api: request.api, error: configs.alterConfigs(request.resource, request.changes) };
+    case "UpdateFeatures":
+      return { api: request.api, error: configs.updateFeatures(request.levels) };
     default:
       return { api: request.api, error: topics.handle(request) };
   }

@@ -2,23 +2,36 @@
 
 import { present } from "../../sim/assert.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { BrokerRecord, MetadataRecord, PartitionRecord } from "../protocol/metadata-records.ts";
+import type { BrokerRecord, ControllerRecord, MetadataRecord, PartitionRecord } from "../protocol/metadata-records.ts";
 import { indexOf, type TopicPartition, topicOf } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "../replica/environment.ts";
 
 export interface TopicImage {
   readonly topicId: number;
-  readonly config: TopicOverrides;
+  config: TopicOverrides;
   readonly partitions: PartitionRecord[];
+}
+
+/** Puts into force what a record says of config or of feature levels. */
+export function applySettings(record: MetadataRecord, { dynamicConfig, features }: BrokerEnvironment): void {
+  if (record.type === "Topic") dynamicConfig.topics.set(record.name, record.config);
+  if (record.type === "Config") dynamicConfig.store(record.resource, record.config);
+  if (record.type === "FeatureLevel") features.adopt(record.levels);
 }
 
 export class MetadataImage {
   readonly brokers = new Map<number, BrokerRecord>();
+  readonly controllers = new Map<number, ControllerRecord>();
   readonly topics = new Map<string, TopicImage>();
   readonly partitions = new Map<TopicPartition, PartitionRecord>();
   lastTopicId = 0;
 
   replay(record: MetadataRecord): void {
     if (record.type === "Broker") this.brokers.set(record.brokerId, record);
+    if (record.type === "UnregisterBroker") this.brokers.delete(record.brokerId);
+    if (record.type === "Controller") this.controllers.set(record.controllerId, record);
+    if (record.type === "Config" && record.resource.type === "topic")
+      present(this.topics.get(record.resource.name), "a config's topic").config = record.config;
     if (record.type === "Topic") {
       this.topics.set(record.name, { topicId: record.topicId, config: record.config, partitions: [] });
       this.lastTopicId = record.topicId;

@@ -5,14 +5,15 @@ import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, wait, within } from "../../sim/task.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
 import { Broker } from "../broker/broker.ts";
-import type { TopicOverrides } from "../config/log-config.ts";
 import type { NewTopic, TopicChange } from "../protocol/admin-messages.ts";
 import { ControllerLink } from "../protocol/controller-link.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { BrokerRecord, PartitionRecord, RemoveTopicRecord } from "../protocol/metadata-records.ts";
 import { CONTROLLER_PORT, NO_BROKER, NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
 import { AlterIsrWriter } from "../replica/alter-isr-writer.ts";
+import { DirectoryReporter } from "./directory-reporter.ts";
 import type { NodeEnvironment } from "./environment.ts";
+import { applySettings } from "./image.ts";
 import { Lifecycle, type LifecycleHost } from "./lifecycle.ts";
 import type { RaftClient } from "./raft-client.ts";
 
@@ -24,18 +25,23 @@ export class KRaftBroker implements LifecycleHost {
   private readonly lifecycle: Lifecycle;
   private readonly loader: Timer;
   private readonly brokers = new Map<number, BrokerRecord>();
-  private readonly topicOverrides = new Map<string, TopicOverrides>();
+  private readonly directoryReporter: DirectoryReporter;
   /** The topics that it has asked the controller to create, and has yet to hear about. */
   private readonly creating = new Set<string>();
   /** It loads its logs with the first metadata, which can be before it has registered. It serves nobody until it is unfenced. */
   broker: Broker | undefined = undefined;
   private isRunning = false;
+  /** Whether it acts on what it reads, and how far it has. */
+  private isPublishing: boolean;
+  private publishedOffset = NO_OFFSET;
 
   constructor(
     private readonly environment: NodeEnvironment,
     private readonly raft: RaftClient,
   ) {
+    this.isPublishing = environment.switches.publishBeforeRegistration;
     this.lifecycle = new Lifecycle(environment, this);
+    this.directoryReporter = new DirectoryReporter(environment, this.lifecycle, () => this.findController());
     this.loader = environment.context.timer(() => this.load());
   }
 
@@ -43,9 +49,16 @@ export class KRaftBroker implements LifecycleHost {
     return this.raft.state.leaderId;
   }
 
+  onCaughtUp(): void {
+    if (this.isPublishing) return;
+    this.isPublishing = true;
+    this.load();
+    this.broker?.listen(undefined, false);
+  }
+
   onRunning(): void {
     this.isRunning = true;
-    this.broker?.listen(undefined, false);
+    if (this.environment.switches.publishBeforeRegistration) this.broker?.listen(undefined, false);
     this.environment.context.emit({ kind: "broker-started" });
   }
 
@@ -56,21 +69,24 @@ export class KRaftBroker implements LifecycleHost {
   /** Of several changes to a partition that come together, it acts only on the last. */
   private load(): void {
     const { log } = this.raft;
+    this.appliedOffset = log.highWatermark - 1;
+    if (!this.isPublishing) return;
     let changed: Map<TopicPartition, PartitionRecord> | undefined;
     const removals: RemoveTopicRecord[] = [];
-    for (const { records } of log.read(this.appliedOffset + 1, log.highWatermark)) {
+    for (const { records } of log.read(this.publishedOffset + 1, log.highWatermark)) {
       for (const record of records) {
         if (record.type === "NoOp" && this.broker !== undefined) continue;
         changed ??= new Map();
         if (record.type === "Broker") this.brokers.set(record.brokerId, record);
-        if (record.type === "Topic") this.topicOverrides.set(record.name, record.config);
+        if (record.type === "UnregisterBroker") this.brokers.delete(record.brokerId);
+        applySettings(record, this.environment);
         if (record.type === "Partition") changed.set(record.partition, record);
         if (record.type !== "RemoveTopic") continue;
         removals.push(record);
         for (const [name, { topicId }] of changed) if (topicId === record.topicId) changed.delete(name);
       }
     }
-    this.appliedOffset = log.highWatermark - 1;
+    this.publishedOffset = this.appliedOffset;
     if (changed !== undefined) this.publish([...changed.values()], removals);
   }
 
@@ -87,10 +103,9 @@ export class KRaftBroker implements LifecycleHost {
   private publish(states: readonly PartitionRecord[], removals: readonly RemoveTopicRecord[]): void {
     const { environment, lifecycle } = this;
     this.broker ??= new Broker(environment, {
-      topicOverrides: this.topicOverrides,
       createTopic: (topic) => this.forwardCreation(topic),
       changeTopic: (change) => this.forward(change),
-      overridesOf: (topic) => wait((resume) => resume(this.topicOverrides.get(topic))),
+      overridesOf: (topic) => wait((resume) => resume(environment.dynamicConfig.topics.get(topic))),
       brokerEpoch: () => lifecycle.brokerEpoch,
       idBlock: () => lifecycle.brokerEpoch,
       isrWriter: (hosted) => new AlterIsrWriter(hosted, () => this.findController()),
@@ -109,6 +124,9 @@ export class KRaftBroker implements LifecycleHost {
     if (states.length === 0) return;
     environment.context.emit({ kind: "metadata-applied", offset: this.appliedOffset, states });
     replicas.applyDelta(states, lifecycle.isStopping);
+    for (const { partition, replicas: ids, directories } of environment.switches.directoryIds ? states : [])
+      if (ids.includes(environment.brokerId) && directories[environment.brokerId] !== lifecycle.directoryId)
+        this.directoryReporter.report(partition);
   }
 
   /** The client is answered at once, and finds the topic when it next asks. */

@@ -4,28 +4,36 @@
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
+import { directoryIdOf } from "../log/log-directory.ts";
 import { cleanShutdownEpoch } from "../log/log-manager.ts";
 import { ControllerLink } from "../protocol/controller-link.ts";
 import type { BrokerHeartbeatResponse } from "../protocol/kraft-messages.ts";
 import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 
+const FIRST_BACKOFF_US = 100 * MS;
 const CATCH_UP_POLL_US = 10 * MS;
 const FIRST_SHUTDOWN_POLL_US = 50 * MS;
 
 export interface LifecycleHost {
   readonly appliedOffset: number;
   findController(): number;
+  /** The controller has said that the broker has read as far as its own registration. */
+  onCaughtUp(): void;
   /** The broker has been unfenced for the first time, and may serve. */
   onRunning(): void;
 }
 
 export class Lifecycle {
   brokerEpoch = NO_EPOCH;
+  readonly directoryId: number;
   private state: "starting" | "recovering" | "running" | "stopping" = "starting";
   private readonly previousBrokerEpoch: number;
   private readonly link: ControllerLink;
   private readonly intervalUs: number;
+  /** How long a request is tried before it counts as failed, and how many in a row have. */
+  private readonly timeoutUs: number;
+  private failures = 0;
   private readonly next: Timer;
   private readonly giveUp: Timer;
   private hasAskedToStop = false;
@@ -35,11 +43,13 @@ export class Lifecycle {
     private readonly environment: BrokerEnvironment,
     private readonly host: LifecycleHost,
   ) {
-    const { context, config } = environment;
+    const { context, config, switches } = environment;
     this.previousBrokerEpoch = cleanShutdownEpoch(context.disk);
+    this.directoryId = directoryIdOf(context);
     this.intervalUs = msToUs(config["broker.heartbeat.interval.ms"]);
+    this.timeoutUs = switches.steadyHeartbeatRetry ? this.intervalUs : msToUs(config["broker.session.timeout.ms"]) / 2;
     this.link = new ControllerLink(context, () => host.findController(), {
-      requestTimeoutUs: Math.min(this.intervalUs, msToUs(config["controller.socket.timeout.ms"])),
+      requestTimeoutUs: Math.min(this.timeoutUs, msToUs(config["controller.socket.timeout.ms"])),
       port: CONTROLLER_PORT,
     });
     this.next = context.after(0, () => spawn(this.brokerEpoch === NO_EPOCH ? this.register() : this.heartbeat()));
@@ -66,21 +76,24 @@ export class Lifecycle {
   }
 
   private *register(): Task {
-    const { context, config, brokerId } = this.environment;
-    const { previousBrokerEpoch } = this;
+    const { context, config, brokerId, profile } = this.environment;
+    const { previousBrokerEpoch, directoryId } = this;
     const request = {
       api: "BrokerRegistration",
       brokerId,
       incarnationId: context.incarnation,
       rack: config["broker.rack"],
       previousBrokerEpoch,
+      directoryId,
+      supportedLevels: profile.supportedLevels,
     } as const;
-    const response = yield* this.link.call(request, context.nowUs + this.intervalUs);
+    const response = yield* this.link.call(request, context.nowUs + this.timeoutUs);
     if (response?.error === "NONE") {
       this.brokerEpoch = response.brokerEpoch;
       this.giveUp.cancel();
+      this.failures = 0;
     }
-    this.next.setIn(response?.error === "NONE" ? 0 : this.intervalUs);
+    this.next.setIn(response?.error === "NONE" ? 0 : this.backoffUs());
   }
 
   private *heartbeat(): Task {
@@ -93,10 +106,20 @@ export class Lifecycle {
       wantFence: this.state === "starting",
       wantShutDown: this.isStopping,
     } as const;
-    const response = yield* this.link.call(request, context.nowUs + this.intervalUs);
-    if (response?.error !== "NONE") this.next.setIn(this.intervalUs);
+    const response = yield* this.link.call(request, context.nowUs + this.timeoutUs);
+    if (response?.error === "NONE") this.failures = 0;
+    if (response?.error !== "NONE") this.next.setIn(this.backoffUs());
     else if (response.shouldShutDown) this.onReleased?.();
     else this.next.setIn(request.wantShutDown === this.isStopping ? this.advance(response) : 0);
+  }
+
+  private backoffUs(): number {
+    const { config, switches } = this.environment;
+    if (switches.steadyHeartbeatRetry) return this.intervalUs;
+    return Math.min(
+      FIRST_BACKOFF_US * (1 << Math.min(this.failures++, 20)),
+      msToUs(config["broker.session.timeout.ms"]),
+    );
   }
 
   /** Returns the wait before the next heartbeat. */
@@ -104,6 +127,7 @@ export class Lifecycle {
     if (this.state === "starting") {
       if (!isCaughtUp) return CATCH_UP_POLL_US;
       this.state = "recovering";
+      this.host.onCaughtUp();
       return 0;
     }
     if (this.state === "recovering" && !isFenced) {

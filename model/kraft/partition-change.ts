@@ -7,14 +7,16 @@ import type { PartitionRecord } from "../protocol/metadata-records.ts";
 import { NO_BROKER } from "../protocol/names.ts";
 
 export interface Change
-  extends Partial<Pick<PartitionRecord, "isr" | "replicas" | "removingReplicas" | "addingReplicas">> {
+  extends Partial<Pick<PartitionRecord, "isr" | "replicas" | "removingReplicas" | "addingReplicas" | "directories">> {
   readonly election: "preferred" | "online" | "unclean";
   /** A broker that may have lost records, and so is not to be an eligible leader. */
   readonly uncleanBrokerId?: number;
+  /** The change is made as if the cluster kept no eligible leader replicas. */
+  readonly forgetsElr?: boolean;
 }
 
 export interface ElectionRules {
-  readonly switches: Pick<Switches, "eligibleLeaderReplicas" | "noEpochBumpOnShrink">;
+  readonly switches: Switches;
   readonly minIsr: number;
   isAcceptableLeader(brokerId: number): boolean;
 }
@@ -26,21 +28,27 @@ export function changePartition(
   rules: ElectionRules,
 ): PartitionRecord | undefined {
   const { eligibleLeaderReplicas: hasElr, noEpochBumpOnShrink } = rules.switches;
-  const target = completeReassignment({ ...before, ...change });
-  const { replicas, removingReplicas, addingReplicas } = target;
+  const target = completeReassignment({ ...before, ...change }, rules.switches);
+  const { replicas, removingReplicas, addingReplicas, directories } = target;
   // The high watermark stands still below min ISR, so whoever leaves such an ISR has every committed record.
-  const candidates = hasElr && target.isr.length < rules.minIsr ? new Set([...(before.elr ?? []), ...before.isr]) : [];
+  const candidates =
+    target.isr.length < rules.minIsr ? new Set([...(before.elr ?? []), ...(hasElr ? before.isr : [])]) : [];
   const eligible = [...candidates]
     .filter((id) => !target.isr.includes(id) && id !== change.uncleanBrokerId)
     .sort((left, right) => left - right);
-  const { leader, isUnclean } = elect({ ...target, elr: eligible }, change.election, rules);
+  const { leader, isUnclean } = elect(
+    { ...target, elr: eligible, ...(!hasElr && { lastKnownLeader: NO_BROKER }) },
+    change.election,
+    rules,
+  );
 
   const isNewLeader = leader !== before.leader;
   const isOutsider = isNewLeader && leader !== NO_BROKER && (isUnclean || !target.isr.includes(leader));
   const isr = isOutsider ? [leader] : target.isr.length > 0 || hasElr ? target.isr : before.isr;
-  const elr = isNewLeader && isUnclean ? [] : eligible.filter((id) => id !== leader);
+  const elr = (isNewLeader && isUnclean) || change.forgetsElr || !hasElr ? [] : eligible.filter((id) => id !== leader);
   const isUnchanged =
     !isNewLeader &&
+    directories === before.directories &&
     sameItems(isr, before.isr) &&
     sameItems(elr, before.elr ?? []) &&
     sameItems(replicas, before.replicas) &&
@@ -56,6 +64,7 @@ export function changePartition(
     replicas,
     removingReplicas,
     addingReplicas,
+    directories,
     leader,
     isr,
     elr: hasElr ? elr : undefined,
@@ -66,11 +75,16 @@ export function changePartition(
 }
 
 /** The old replicas go in the same record that brings the last new one into the ISR. */
-function completeReassignment(partition: PartitionRecord): PartitionRecord {
+function completeReassignment(partition: PartitionRecord, switches: Switches): PartitionRecord {
   const { removingReplicas, addingReplicas } = partition;
   const staying = (ids: readonly number[]): number[] => ids.filter((id) => !removingReplicas.includes(id));
   const [replicas, isr] = [staying(partition.replicas), staying(partition.isr)];
-  const isDone = removingReplicas.length + addingReplicas.length > 0 && replicas.every((id) => isr.includes(id));
+  const waitsForAll =
+    switches.reassignmentWaitsForAllReplicas &&
+    (!switches.reassignmentWaitsOnlyToShrink || addingReplicas.length < removingReplicas.length);
+  const isUnderWay = removingReplicas.length + addingReplicas.length > 0;
+  const isDone =
+    isUnderWay && isr.length > 0 && (waitsForAll ? replicas : addingReplicas).every((id) => isr.includes(id));
   return isDone ? { ...partition, replicas, isr, removingReplicas: [], addingReplicas: [] } : partition;
 }
 

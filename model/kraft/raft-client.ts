@@ -258,12 +258,23 @@ export class RaftClient implements FetcherHost, LeaderHost {
     else this.resign();
   }
 
-  /** A leader tells the voters of its epoch twice in each fetch timeout. */
+  /** A leader tells the voters of its epoch twice in each fetch timeout. An older one tells each only until it answers. */
   private proclaim(): void {
     const request = { api: "BeginQuorumEpoch", leaderId: this.state.leaderId, leaderEpoch: this.state.epoch } as const;
-    this.deadline.setIn(msToUs(this.environment.config["controller.quorum.fetch.timeout.ms"]) / 2);
-    for (const voterId of this.peers.ids)
-      this.peers.send(voterId, request, (response) => response && this.hear(response));
+    const { peers, leader, environment } = this;
+    const isRepeated = environment.switches.raftVotersSeekLeader;
+    if (isRepeated) this.deadline.setIn(msToUs(environment.config["controller.quorum.fetch.timeout.ms"]) / 2);
+    else this.deadline.cancel();
+    for (const voterId of peers.ids) {
+      if (isRepeated) peers.send(voterId, request, (response) => response && this.hear(response));
+      else
+        peers.sendUntilAnswered(
+          voterId,
+          request,
+          () => this.leader === leader,
+          (response) => this.hear(response),
+        );
+    }
   }
 
   private vote({ replicaId, replicaEpoch, lastOffsetEpoch, lastOffset, preVote }: VoteRequest): boolean {

@@ -43,8 +43,13 @@ export class RaftFetcher {
     const { role } = this.state;
     this.hasLostLeader = false;
     this.hasLeaderFailed = false;
-    if ((role === "follower" || role === "unattached") && this.peers.ids.length > 0) this.next.setAt(this.flushedAtUs);
+    if ((role === "follower" || (role === "unattached" && this.asksAnyVoter)) && this.peers.ids.length > 0)
+      this.next.setAt(this.flushedAtUs);
     else this.next.cancel();
+  }
+
+  private get asksAnyVoter(): boolean {
+    return !this.isVoter || this.environment.switches.raftVotersSeekLeader;
   }
 
   private fetch(): void {
@@ -60,7 +65,7 @@ export class RaftFetcher {
       highWatermark: log.highWatermark,
     } as const;
     peers.send(voterId, request, (response) => {
-      this.hasLeaderFailed = goesToLeader && response === undefined;
+      this.hasLeaderFailed = goesToLeader && response === undefined && this.asksAnyVoter;
       // Kafka asks again at once after an error. Here each turn of that loop takes one backoff.
       this.next.setIn(peers.backoffUs);
       if (response !== undefined && this.host.hear(response)) this.accept(response);

@@ -1,6 +1,5 @@
 // The active controller's changes to leaders and ISRs. Follows ReplicationControlManager.
 
-import { logConfig } from "../config/log-config.ts";
 import type {
   AlterIsrPartitionResponse,
   AlterIsrRequest,
@@ -8,8 +7,9 @@ import type {
   IsrProposal,
 } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
+import type { AssignReplicasToDirsRequest } from "../protocol/kraft-messages.ts";
 import type { PartitionRecord } from "../protocol/metadata-records.ts";
-import { NO_BROKER, NO_EPOCH } from "../protocol/names.ts";
+import { NO_BROKER, NO_EPOCH, topicOf } from "../protocol/names.ts";
 import { type Change, changePartition } from "./partition-change.ts";
 import type { ControllerTerm } from "./term.ts";
 
@@ -20,18 +20,53 @@ export class ReplicationControl {
   change(before: PartitionRecord, change: Partial<Change>, excludedId: number = NO_BROKER): PartitionRecord {
     const { image, environment, leader } = this.term;
     const topic = image.topicOf(before.partition);
-    const { minInsyncReplicas, uncleanLeaderElectionEnable } = logConfig(environment.config, topic.config);
+    const { minInsyncReplicas, uncleanLeaderElectionEnable } = environment.dynamicConfig.logConfigOf(
+      topicOf(before.partition),
+    );
     const after = changePartition(
       before,
-      { election: uncleanLeaderElectionEnable ? "unclean" : "online", ...change },
+      {
+        election: uncleanLeaderElectionEnable && environment.switches.kraftUncleanElection ? "unclean" : "online",
+        ...change,
+      },
       {
         switches: environment.switches,
         minIsr: Math.min(minInsyncReplicas, (topic.partitions[0] ?? before).replicas.length),
-        isAcceptableLeader: (id) => id !== excludedId && image.isActive(id),
+        isAcceptableLeader: (id) => id !== excludedId && image.isActive(id) && this.hasOnlineDirectory(before, id),
       },
     );
     if (after !== undefined) this.term.write({ ...after, controllerEpoch: leader.epoch });
-    return after ?? before;
+    const state = after ?? before;
+    for (const brokerId of state.leader === NO_BROKER
+      ? [...state.isr, ...(state.elr ?? []), state.lastKnownLeader]
+      : [])
+      if (image.isActive(brokerId) && !this.hasOnlineDirectory(before, brokerId) && change.directories === undefined)
+        environment.context.emit({ kind: "directory-unknown", partition: before.partition, brokerId });
+    return state;
+  }
+
+  /** A new replica is put on record as being in its broker's one directory. */
+  directoriesOf(added: readonly number[], known: PartitionRecord["directories"]): PartitionRecord["directories"] {
+    const { image, environment } = this.term;
+    if (!environment.switches.directoryIds || added.length === 0) return known;
+    const entries = added.flatMap((id) => image.brokers.get(id) ?? []).map((each) => [each.brokerId, each.directoryId]);
+    return { ...known, ...Object.fromEntries(entries) };
+  }
+
+  /** The election that comes with the change still goes by the old directory, so a partition that waits for this broker waits on. */
+  assignDirectory({ brokerId, brokerEpoch, directoryId, partitions }: AssignReplicasToDirsRequest): ErrorName {
+    const { image, environment } = this.term;
+    if (image.brokers.get(brokerId)?.brokerEpoch !== brokerEpoch) return "STALE_BROKER_EPOCH";
+    for (const before of partitions.flatMap((name) => image.partitions.get(name) ?? [])) {
+      if (!before.replicas.includes(brokerId) || before.directories[brokerId] === directoryId) continue;
+      const { partition, elr: brokerIds = [] } = before;
+      const forgetsElr = !environment.switches.directoryReportKeepsElr && brokerIds.length > 0;
+      if (forgetsElr)
+        environment.context.emit({ kind: "eligible-leaders-forgotten", partition, brokerIds, cause: "directory" });
+      const directories = { ...before.directories, [brokerId]: directoryId };
+      this.change(before, { election: "online", directories, forgetsElr });
+    }
+    return "NONE";
   }
 
   /** Takes a broker out of every ISR, and elects where it led. After an unclean shutdown it is no eligible leader either. */
@@ -47,6 +82,14 @@ export class ReplicationControl {
 
   electForLeaderless(): void {
     for (const partition of this.term.image.where(({ leader }) => leader === NO_BROKER)) this.change(partition, {});
+  }
+
+  /** The periodic check takes up only the partitions whose config allows an unclean election. */
+  electUncleanWhereAllowed(): void {
+    const { image, environment } = this.term;
+    for (const each of image.where(({ leader }) => leader === NO_BROKER))
+      if (environment.dynamicConfig.logConfigOf(topicOf(each.partition)).uncleanLeaderElectionEnable)
+        this.change(each, {});
   }
 
   electPreferred(partitions: readonly PartitionRecord[]): void {
@@ -74,6 +117,11 @@ export class ReplicationControl {
       return { partition, error, state: { leader, leaderEpoch, isr, controllerEpoch, partitionEpoch } };
     });
     return { api: "AlterIsr", error: "NONE", partitions };
+  }
+
+  private hasOnlineDirectory({ directories }: PartitionRecord, brokerId: number): boolean {
+    const directoryId = directories[brokerId];
+    return directoryId === undefined || directoryId === this.term.image.brokers.get(brokerId)?.directoryId;
   }
 
   private refusal(

@@ -3,27 +3,35 @@
 
 import type { Timer } from "../../sim/scheduler.ts";
 import type { MetadataRecord } from "../protocol/metadata-records.ts";
+import { startingSettings } from "../replica/environment.ts";
 import type { NodeEnvironment } from "./environment.ts";
-import { MetadataImage } from "./image.ts";
+import { applySettings, MetadataImage } from "./image.ts";
 import type { MetadataLog } from "./metadata-log.ts";
 import type { RaftLeader } from "./raft-leader.ts";
 
 export class ControllerTerm {
+  /** Its own, since it is ahead of what the node's broker has read. */
+  readonly environment: NodeEnvironment;
   readonly image = new MetadataImage();
   private readonly deferred: { readonly offset: number; readonly done: (isCommitted: boolean) => void }[] = [];
   private readonly timers: Timer[] = [];
 
   constructor(
-    readonly environment: NodeEnvironment,
+    node: NodeEnvironment,
     private readonly log: MetadataLog,
     readonly leader: RaftLeader,
   ) {
-    for (const { records } of log.read(0)) for (const record of records) this.image.replay(record);
+    const { brokerId, profile, dynamicConfig, features } = node;
+    this.environment = {
+      ...node,
+      ...startingSettings(brokerId, profile, dynamicConfig.file, features.formattedLevels),
+    };
+    for (const { records } of log.read(0)) for (const record of records) this.replay(record);
   }
 
   write(record: MetadataRecord): void {
     this.leader.append(record);
-    this.image.replay(record);
+    this.replay(record);
   }
 
   whenCommitted(done: (isCommitted: boolean) => void): void {
@@ -45,5 +53,10 @@ export class ControllerTerm {
   end(): void {
     for (const timer of this.timers) timer.cancel();
     for (const { done } of this.deferred.splice(0)) done(false);
+  }
+
+  private replay(record: MetadataRecord): void {
+    this.image.replay(record);
+    applySettings(record, this.environment);
   }
 }

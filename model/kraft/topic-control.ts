@@ -1,12 +1,20 @@
-// What the active controller does for an operator: new and deleted topics, new partitions, reassignments and preferred elections.
+// What the active controller does for an operator: new and deleted topics, new partitions, reassignments and elections.
 
 import { placeStriped } from "../admin/striped-placement.ts";
-import type { NewTopic, TopicAssignment } from "../protocol/admin-messages.ts";
+import {
+  type ElectLeadersRequest,
+  type NewTopic,
+  type TopicAssignment,
+  uncleanElectionError,
+  withDefaultSizes,
+} from "../protocol/admin-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { AdminRequest } from "../protocol/kraft-messages.ts";
 import { NO_BROKER, type TopicPartition, topicPartition } from "../protocol/names.ts";
 import type { ReplicationControl } from "./replication-control.ts";
 import type { ControllerTerm } from "./term.ts";
+
+type TopicRequest = Exclude<AdminRequest, { api: "IncrementalAlterConfigs" | "UpdateFeatures" | "UnregisterBroker" }>;
 
 export class TopicControl {
   constructor(
@@ -14,7 +22,7 @@ export class TopicControl {
     private readonly replication: ReplicationControl,
   ) {}
 
-  handle(request: AdminRequest): ErrorName {
+  handle(request: TopicRequest): ErrorName {
     switch (request.api) {
       case "CreateTopics":
         return this.createTopic(request.topic);
@@ -29,18 +37,24 @@ export class TopicControl {
             .find((error) => error !== "NONE") ?? "NONE"
         );
       case "ElectLeaders":
-        this.replication.electPreferred(
-          request.partitions.flatMap((name) => this.term.image.partitions.get(name) ?? []),
-        );
-        return "NONE";
-      case "AlterConfigs":
-        this.term.write({ type: "NoOp" });
-        return "NONE";
+        return this.electLeaders(request);
     }
   }
 
-  private createTopic({ name, partitions, replicas, config }: NewTopic): ErrorName {
+  private electLeaders({ electionType, partitions: names }: ElectLeadersRequest): ErrorName {
+    const partitions = names.flatMap((name) => this.term.image.partitions.get(name) ?? []);
+    if (electionType === "preferred") {
+      this.replication.electPreferred(partitions);
+      return "NONE";
+    }
+    const leaderless = partitions.filter(({ leader }) => leader === NO_BROKER);
+    const elected = leaderless.map((partition) => this.replication.change(partition, { election: "unclean" }));
+    return uncleanElectionError(leaderless.length, elected.filter(({ leader }) => leader === NO_BROKER).length);
+  }
+
+  private createTopic(topic: NewTopic): ErrorName {
     const { term } = this;
+    const { name, partitions, replicas, config } = withDefaultSizes(topic, term.environment.config);
     if (term.image.topics.has(name)) return "TOPIC_ALREADY_EXISTS";
     const assignment = typeof replicas === "number" ? this.place(name, partitions, replicas) : replicas;
     if (assignment === undefined) return "INVALID_REPLICATION_FACTOR";
@@ -74,6 +88,7 @@ export class TopicControl {
   private reassign(name: TopicPartition, target: readonly number[]): ErrorName {
     const partition = this.term.image.partitions.get(name);
     if (partition === undefined) return "UNKNOWN_TOPIC_OR_PARTITION";
+    if (!target.every((id) => this.term.image.brokers.has(id))) return "INVALID_REPLICA_ASSIGNMENT";
     const lacking = (ids: readonly number[], other: readonly number[]): number[] =>
       ids.filter((id) => !other.includes(id)).sort((left, right) => left - right);
     const [removingReplicas, addingReplicas] = [
@@ -83,6 +98,7 @@ export class TopicControl {
     this.replication.change(partition, {
       election: "online",
       replicas: [...target, ...removingReplicas],
+      directories: this.replication.directoriesOf(addingReplicas, partition.directories),
       ...(removingReplicas.length > 0 && { removingReplicas }),
       ...(addingReplicas.length > 0 && { addingReplicas }),
     });
@@ -119,6 +135,7 @@ export class TopicControl {
         isr,
         elr: term.environment.switches.eligibleLeaderReplicas ? [] : undefined,
         lastKnownLeader: NO_BROKER,
+        directories: this.replication.directoriesOf(replicas, {}),
         leaderEpoch: 0,
         partitionEpoch: 0,
         controllerEpoch: term.leader.epoch,

@@ -4,21 +4,19 @@ import { getOrCreate } from "../../sim/collections.ts";
 import type { Directory, Disk } from "../../sim/disk.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
-import { logConfig, type TopicOverrides } from "../config/log-config.ts";
+import type { DynamicConfig } from "../config/dynamic-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
-import type { BrokerConfig } from "../config/settings.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../protocol/events.ts";
 import { METADATA_PARTITION, NO_EPOCH, type TopicPartition, topicOf } from "../protocol/names.ts";
 import { compactIfDue } from "./cleaner.ts";
 import { type CheckpointedOffsets, Log } from "./log.ts";
+import { LogDirectory, ROOT_DIRECTORY } from "./log-directory.ts";
 import { applyRetention } from "./retention.ts";
 
-const ROOT_DIRECTORY = ".";
 const CLEAN_SHUTDOWN_FILE = ".kafka_cleanshutdown";
 const TOPIC_ID_FILE = "partition.metadata";
 const PRODUCER_EXPIRY_CHECK_US = 600 * SECOND;
-const FIRST_TASK_DELAY_US = 30 * SECOND;
 
 const CHECKPOINT_FILES: Readonly<Record<keyof CheckpointedOffsets, string>> = {
   recoveryPoint: "recovery-point-offset-checkpoint",
@@ -36,6 +34,7 @@ export function cleanShutdownEpoch(disk: Disk): number {
 
 export class LogManager {
   readonly logs = new Map<TopicPartition, Log>();
+  readonly directory: LogDirectory;
   private readonly hosted = new Set<Log>();
   private readonly root: Directory;
   private readonly cleaner: Timer | undefined;
@@ -43,10 +42,18 @@ export class LogManager {
   /** Loads every log on the disk. */
   constructor(
     private readonly context: ModelContext,
-    private readonly config: BrokerConfig,
+    private readonly dynamicConfig: DynamicConfig,
     private readonly switches: Switches,
-    readonly topicOverrides: Map<string, TopicOverrides>,
   ) {
+    const { config } = dynamicConfig;
+    this.directory = new LogDirectory(context, () =>
+      [...this.logs.values()].reduce((sum, { sizeBytes }) => sum + sizeBytes, 0),
+    );
+    dynamicConfig.onChange(({ type, name }) => {
+      for (const log of this.logs.values())
+        if (type === "broker" || name === topicOf(log.partition))
+          log.config = dynamicConfig.logConfigOf(topicOf(log.partition));
+    });
     this.root = context.disk.directory(ROOT_DIRECTORY);
     const cleanShutdown = this.root.read(CLEAN_SHUTDOWN_FILE) !== undefined;
     this.root.delete(CLEAN_SHUTDOWN_FILE);
@@ -102,6 +109,7 @@ export class LogManager {
   checkpoint(field: keyof CheckpointedOffsets): void {
     const logs = field === "highWatermark" ? [...this.hosted] : [...this.logs.values()];
     if (field === "highWatermark" && logs.length === 0) return;
+    if (!this.directory.write(0)) return;
     this.root.replace(CHECKPOINT_FILES[field], new Map(logs.map((log) => [log.partition, log[field]])));
   }
 
@@ -116,7 +124,7 @@ export class LogManager {
     for (const log of this.logs.values()) log.producers.takeSnapshot(log.logEndOffset);
     this.checkpoint("highWatermark");
     this.checkpointLogOffsets();
-    this.root.replace(CLEAN_SHUTDOWN_FILE, brokerEpoch);
+    if (this.directory.write(0)) this.root.replace(CLEAN_SHUTDOWN_FILE, brokerEpoch);
   }
 
   private checkpointLogOffsets(): void {
@@ -128,7 +136,7 @@ export class LogManager {
     const saved = (field: keyof CheckpointedOffsets): number =>
       (exists ? this.root.read<Checkpoint>(CHECKPOINT_FILES[field])?.get(partition) : undefined) ?? 0;
     return getOrCreate(this.logs, partition, () => {
-      const config = logConfig(this.config, this.topicOverrides.get(topicOf(partition)) ?? {});
+      const config = this.dynamicConfig.logConfigOf(topicOf(partition));
       return new Log(this.context, partition, config, this.switches, {
         recoveryPoint: saved("recoveryPoint"),
         logStartOffset: saved("logStartOffset"),
@@ -139,7 +147,8 @@ export class LogManager {
   }
 
   private schedule(periodMs: number, task: () => void): void {
-    if (periodMs < MAX_LONG) this.context.every(msToUs(periodMs), task, FIRST_TASK_DELAY_US);
+    if (periodMs < MAX_LONG)
+      this.context.every(msToUs(periodMs), task, msToUs(this.dynamicConfig.config["log.initial.task.delay.ms"]));
   }
 
   private applyRetention(): void {

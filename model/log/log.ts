@@ -52,7 +52,7 @@ export class Log {
   constructor(
     private readonly context: ModelContext,
     readonly partition: TopicPartition,
-    readonly config: LogConfig,
+    public config: LogConfig,
     private readonly switches: Switches,
     checkpointed: CheckpointedOffsets,
   ) {

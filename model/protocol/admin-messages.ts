@@ -1,6 +1,8 @@
 // The requests that only an admin client sends to a broker. Each is about one topic, group or broker.
 
 import type { TopicOverrides } from "../config/log-config.ts";
+import type { BrokerConfig } from "../config/settings.ts";
+import type { ErrorName } from "./errors.ts";
 import type { GroupProtocol, MemberAssignment, StatusResponse } from "./group-messages.ts";
 import type { TopicPartition } from "./names.ts";
 
@@ -29,6 +31,18 @@ export interface CreatePartitionsRequest {
 }
 
 export type TopicChange = CreateTopicsRequest | DeleteTopicsRequest | CreatePartitionsRequest;
+
+export interface ElectLeadersRequest {
+  readonly api: "ElectLeaders";
+  readonly electionType: "preferred" | "unclean";
+  readonly partitions: readonly TopicPartition[];
+}
+
+/** The one error for an unclean election: how many of its partitions had no leader before it, and how many after. */
+export function uncleanElectionError(leaderlessBefore: number, leaderlessAfter: number): ErrorName {
+  if (leaderlessBefore === 0) return "ELECTION_NOT_NEEDED";
+  return leaderlessAfter < leaderlessBefore ? "NONE" : "ELIGIBLE_LEADERS_NOT_AVAILABLE";
+}
 
 export interface AdminResponse<Api extends string> extends StatusResponse<Api> {
   readonly message?: string | undefined;
@@ -102,4 +116,13 @@ export interface NewTopic {
   /** The replication factor, or the assignment itself. */
   readonly replicas: number | TopicAssignment;
   readonly config: TopicOverrides;
+}
+
+export function withDefaultSizes(topic: NewTopic, config: BrokerConfig): NewTopic {
+  const { partitions, replicas } = topic;
+  return {
+    ...topic,
+    partitions: partitions === BROKER_DEFAULT ? config["num.partitions"] : partitions,
+    replicas: replicas === BROKER_DEFAULT ? config["default.replication.factor"] : replicas,
+  };
 }

@@ -7,9 +7,18 @@ import type { Timer } from "../../sim/scheduler.ts";
 import type { Socket } from "../../sim/socket.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { NEVER_US, SECOND } from "../../sim/time.ts";
+import type { ApiRanges } from "../config/profile.ts";
 import type { ModelContext } from "./events.ts";
-import { type ProduceRequest, type Request, type ResponseTo, requestBytes } from "./messages.ts";
+import {
+  type ApiName,
+  type ApiVersionsResponse,
+  type ProduceRequest,
+  type Request,
+  type ResponseTo,
+  requestBytes,
+} from "./messages.ts";
 import { nodeHost } from "./names.ts";
+import { chooseVersion } from "./versions.ts";
 
 /** When Linux stops retrying a connection that nobody answers. */
 const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
@@ -22,6 +31,9 @@ export interface ConnectionOptions {
   readonly port?: number | undefined;
   /** Whether to wait for the broker's answer to ApiVersions before the connection counts as ready. */
   readonly handshake?: boolean;
+  /** The versions that this end can send. Without them, its requests name none. */
+  readonly apiRanges?: ApiRanges | undefined;
+  readonly onApiVersions?: (response: ApiVersionsResponse) => void;
   readonly failsNewestFirst?: boolean;
   /** Called after any response, and when the connection becomes ready. */
   readonly onProgress?: () => void;
@@ -42,6 +54,8 @@ export class BrokerConnection {
   generation = 0;
   /** Whether this end gave up the latest connection because an answer was overdue. */
   hasTimedOut = false;
+  /** What the broker answered to ApiVersions on this connection. */
+  private brokerRanges: ApiRanges | undefined = undefined;
   private socket: Socket | undefined = undefined;
   private outstanding: InFlightRequest[] = [];
   /** The callback of a request without a response that did not fit in the socket's buffer. */
@@ -68,7 +82,13 @@ export class BrokerConnection {
     return this.blockedWrite !== undefined;
   }
 
+  versionOf(api: ApiName): number | undefined {
+    const { apiRanges } = this.options;
+    return apiRanges && chooseVersion(api, apiRanges, this.brokerRanges);
+  }
+
   connect(timeoutUs: number): void {
+    this.brokerRanges = undefined;
     this.state = "connecting";
     this.generation++;
     this.hasTimedOut = false;
@@ -146,7 +166,11 @@ export class BrokerConnection {
   }
 
   private write(request: Request): void {
-    this.socket?.send(request, requestBytes(request));
+    const version = this.versionOf(request.api);
+    // A request that has gone to another broker in another version must stay as it was sent.
+    const own = version === request.version || request.version === undefined ? request : { ...request };
+    if (version !== own.version) (own as { version: number | undefined }).version = version;
+    this.socket?.send(own, requestBytes(own));
   }
 
   private opened(): void {
@@ -158,7 +182,10 @@ export class BrokerConnection {
       return;
     }
     this.send({ api: "ApiVersions" }, (response) => {
-      if (response !== undefined) this.state = "ready";
+      if (response === undefined) return;
+      this.state = "ready";
+      this.brokerRanges = response.apiRanges;
+      this.options.onApiVersions?.(response);
     });
   }
 

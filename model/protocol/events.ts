@@ -1,6 +1,8 @@
 // What the model reports as it runs. The node and the time come with each event, not in it.
 
 import type { Context } from "../../sim/context.ts";
+import type { ClusterLevels } from "../config/cluster-levels.ts";
+import type { ConfigResource, StoredConfig } from "../config/dynamic-config.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import type { LeaderAndIsr, PartitionState } from "./control-messages.ts";
 import type { ErrorName, SendError } from "./errors.ts";
@@ -124,7 +126,19 @@ export interface LeaderNotLiveEvent extends PartitionEvent<"leader-not-live"> {
   readonly leader: number;
 }
 
+/** A write has failed, and the broker is about to halt. */
+export interface LogDirectoryFailedEvent extends Event<"log-directory-failed"> {
+  readonly isFull: boolean;
+}
+
+/** A replication quota has begun to hold back this follower, on the leader's side or on its own. */
+export interface ReplicaThrottledEvent extends PartitionEvent<"replica-throttled"> {
+  readonly brokerId: number;
+}
+
 export type ReplicaEvent =
+  | ReplicaThrottledEvent
+  | LogDirectoryFailedEvent
   | LeaderNotLiveEvent
   | IsrMembersUnassignedEvent
   | SequenceUncheckedEvent
@@ -208,12 +222,46 @@ export interface TopicDeletedEvent extends Event<"topic-deleted"> {
   readonly topic: string;
 }
 
-/** A late request from a broker's earlier process has replaced the registration of a later one. */
+/** A late request to register has replaced a broker's later registration. */
 export interface RegistrationRegressedEvent extends Event<"registration-regressed"> {
   readonly brokerId: number;
 }
 
+/** What is on record for a topic, a broker or the whole cluster has changed. Brokers have yet to hear of it. */
+export interface ConfigChangedEvent extends Event<"config-changed"> {
+  readonly resource: ConfigResource;
+  /** All that is now stored for it. */
+  readonly config: StoredConfig;
+}
+
+export interface FeaturesChangedEvent extends Event<"features-changed"> {
+  readonly levels: ClusterLevels;
+}
+
+/** The controller has passed over this broker as leader, since the replica is on record as being on a disk that has gone. */
+export interface DirectoryUnknownEvent extends PartitionEvent<"directory-unknown"> {
+  readonly brokerId: number;
+}
+
+/** A change of min ISR, or a broker's report of a new directory, has made the controller forget these eligible leader replicas. */
+export interface EligibleLeadersForgottenEvent extends PartitionEvent<"eligible-leaders-forgotten"> {
+  readonly cause: "min-isr" | "directory";
+  readonly brokerIds: readonly number[];
+}
+
+/** Two hosts have no version of a request in common. The sender has not sent it, or the broker has closed the connection on it. */
+export interface UnsupportedVersionEvent extends Event<"unsupported-version"> {
+  readonly api: string;
+  readonly sender: string;
+  readonly receiver: string;
+}
+
 export type ClusterEvent =
+  | ConfigChangedEvent
+  | FeaturesChangedEvent
+  | DirectoryUnknownEvent
+  | EligibleLeadersForgottenEvent
+  | UnsupportedVersionEvent
   | RegistrationRegressedEvent
   | TopicDeletedEvent
   | QuorumRoleEvent
@@ -228,6 +276,8 @@ export type ClusterEvent =
   | BrokerChangeEvent
   | PartitionEvent<"preferred-election">
   | PartitionEvent<"state-exists">
+  /** A server is about to exit: its release is too old for what the cluster has agreed to use. */
+  | Event<"level-unsupported">
   | Event<"controller-resigned">
   | Event<"broker-started">;
 

@@ -71,6 +71,7 @@ export class FetchSet {
     const sessionEpoch = this.sessionEpoch++;
     return {
       api: "Fetch",
+      version: undefined,
       replicaId,
       replicaEpoch,
       readCommitted,

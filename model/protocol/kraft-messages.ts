@@ -1,6 +1,8 @@
 // The requests that go to a KRaft controller's port: Raft's own, and those for the active controller.
 
-import type { AdminResponse, TopicChange } from "./admin-messages.ts";
+import type { ClusterLevels, SupportedLevels } from "../config/cluster-levels.ts";
+import type { ConfigChanges, ConfigResource } from "../config/dynamic-config.ts";
+import type { AdminResponse, ElectLeadersRequest, TopicChange } from "./admin-messages.ts";
 import type { StatusResponse } from "./group-messages.ts";
 import type { EpochEndOffset, LeaderAndEpoch } from "./messages.ts";
 import type { MetadataBatch } from "./metadata-records.ts";
@@ -65,6 +67,22 @@ export interface BrokerRegistrationRequest {
   readonly rack: string | null;
   /** What its last clean shutdown left on the disk, or NO_EPOCH. */
   readonly previousBrokerEpoch: number;
+  readonly directoryId: number;
+  readonly supportedLevels: SupportedLevels;
+}
+
+export interface ControllerRegistrationRequest {
+  readonly api: "ControllerRegistration";
+  readonly controllerId: number;
+  readonly supportedLevels: SupportedLevels;
+}
+
+export interface AssignReplicasToDirsRequest {
+  readonly api: "AssignReplicasToDirs";
+  readonly brokerId: number;
+  readonly brokerEpoch: number;
+  readonly directoryId: number;
+  readonly partitions: readonly TopicPartition[];
 }
 
 export interface BrokerRegistrationResponse extends StatusResponse<"BrokerRegistration"> {
@@ -93,14 +111,17 @@ export type AdminRequest =
       readonly api: "AlterPartitionReassignments";
       readonly targets: Readonly<Record<TopicPartition, readonly number[]>>;
     }
-  | { readonly api: "ElectLeaders"; readonly partitions: readonly TopicPartition[] }
-  /** It changes no setting, and only writes a record. */
-  | { readonly api: "AlterConfigs" };
+  | ElectLeadersRequest
+  | { readonly api: "IncrementalAlterConfigs"; readonly resource: ConfigResource; readonly changes: ConfigChanges }
+  | { readonly api: "UpdateFeatures"; readonly levels: ClusterLevels }
+  | { readonly api: "UnregisterBroker"; readonly brokerId: number };
 
 type AdminApis = { [R in AdminRequest as R["api"]]: [R, AdminResponse<R["api"]>] };
 
 export interface ControllerApis extends AdminApis {
   BrokerRegistration: [BrokerRegistrationRequest, BrokerRegistrationResponse];
+  ControllerRegistration: [ControllerRegistrationRequest, StatusResponse<"ControllerRegistration">];
+  AssignReplicasToDirs: [AssignReplicasToDirsRequest, StatusResponse<"AssignReplicasToDirs">];
   BrokerHeartbeat: [BrokerHeartbeatRequest, BrokerHeartbeatResponse];
 }
 

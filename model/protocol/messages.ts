@@ -2,6 +2,8 @@
 // follow Kafka's protocol, except that a partition goes by its full name instead of being nested
 // under its topic. Each response repeats its request's `api`, so that a fault can pick it out.
 
+import type { ClusterLevels } from "../config/cluster-levels.ts";
+import type { ApiRanges } from "../config/profile.ts";
 import type { ConfigApis, GroupAdminApis } from "./admin-messages.ts";
 import type { ControlApis } from "./control-messages.ts";
 import type { ErrorName } from "./errors.ts";
@@ -10,8 +12,9 @@ import type { ControllerApis, QuorumApis } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import { type RecordBatch, totalBytes } from "./records.ts";
 import type { ClientVersionFlag, TransactionApis } from "./transaction-messages.ts";
+import type { Versioned } from "./versions.ts";
 
-export interface ProduceRequest extends ClientVersionFlag {
+export interface ProduceRequest extends ClientVersionFlag, Versioned {
   readonly api: "Produce";
   readonly transactionalId: string | null;
   readonly acks: number;
@@ -49,7 +52,7 @@ export interface FetchPartition {
   readonly lastFetchedEpoch: number;
 }
 
-export interface FetchRequest {
+export interface FetchRequest extends Versioned {
   readonly api: "Fetch";
   readonly replicaId: number;
   /** A follower's broker epoch, with KIP-903. Otherwise NO_EPOCH, as it is until that broker has registered. */
@@ -183,8 +186,14 @@ export interface MetadataResponse {
   readonly topics: readonly TopicMetadata[];
 }
 
-export interface ApiVersionsMessage {
+export interface ApiVersionsRequest {
   readonly api: "ApiVersions";
+}
+
+export interface ApiVersionsResponse {
+  readonly api: "ApiVersions";
+  readonly apiRanges: ApiRanges;
+  readonly finalizedFeatures: ClusterLevels;
 }
 
 /** Each API's request and response. */
@@ -201,11 +210,11 @@ export interface Apis
   ListOffsets: [ListOffsetsRequest, ListOffsetsResponse];
   OffsetForLeaderEpoch: [OffsetForLeaderEpochRequest, OffsetForLeaderEpochResponse];
   Metadata: [MetadataRequest, MetadataResponse];
-  ApiVersions: [ApiVersionsMessage, ApiVersionsMessage];
+  ApiVersions: [ApiVersionsRequest, ApiVersionsResponse];
 }
 
 export type ApiName = keyof Apis;
-export type Request = Apis[ApiName][0];
+export type Request = Apis[ApiName][0] & Versioned;
 export type Response = Apis[ApiName][1];
 export type ResponseTo<R extends Request> = Apis[R["api"]][1];
 
@@ -227,6 +236,7 @@ export const API_NAMES = [
   "QuorumFetch",
   "BrokerRegistration",
   "BrokerHeartbeat",
+  "AssignReplicasToDirs",
   "CreateTopics",
   "FindCoordinator",
   "JoinGroup",

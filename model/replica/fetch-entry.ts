@@ -14,6 +14,8 @@ export class FetchEntry implements PartitionWatcher {
   active = false;
   partition: Partition | undefined = undefined;
   private sentHighWatermark = NO_OFFSET;
+  /** The same, but kept when the reader asks for another offset. */
+  private toldHighWatermark = 0;
   private sentLogStartOffset = NO_OFFSET;
   private idleFollower: FollowerProgress | undefined = undefined;
 
@@ -41,7 +43,8 @@ export class FetchEntry implements PartitionWatcher {
     if (
       partition === undefined ||
       this.refusal(partition) !== "NONE" ||
-      request.fetchOffset < this.readableEnd(partition)
+      request.fetchOffset < this.readableEnd(partition) ||
+      this.owesHighWatermark()
     ) {
       this.session.answerIfReady();
     }
@@ -84,10 +87,18 @@ export class FetchEntry implements PartitionWatcher {
       );
     }
     const preferred = session.rackId === null ? NO_BROKER : this.preferredReadReplica(partition, session.rackId);
-    if (preferred !== NO_BROKER || isStranger) return this.success(partition, NO_BATCHES, undefined, preferred);
+    if (preferred !== NO_BROKER || isStranger || this.isThrottled(partition))
+      return this.success(partition, NO_BATCHES, undefined, preferred);
     const limitBytes = Math.min(maxBytes, request.partitionMaxBytes);
     const batches = log.read(request.fetchOffset, this.readableEnd(partition), limitBytes, atLeastOne);
     return this.success(partition, batches, undefined, NO_BROKER);
+  }
+
+  /** For two releases, a follower's fetch does not wait while there is a high watermark that it has not been told of. */
+  owesHighWatermark(): boolean {
+    const { partition, session } = this;
+    if (session.replicaId === NO_BROKER || !session.hosted.environment.switches.followersToldOfHwAtOnce) return false;
+    return (partition?.log.highWatermark ?? 0) > this.toldHighWatermark;
   }
 
   /** A parked fetch that has reached the end of a closed segment is answered whatever its size. */
@@ -105,6 +116,7 @@ export class FetchEntry implements PartitionWatcher {
       response.highWatermark !== this.sentHighWatermark ||
       response.logStartOffset !== this.sentLogStartOffset;
     this.sentHighWatermark = response.highWatermark;
+    if (response.error === "NONE") this.toldHighWatermark = response.highWatermark;
     this.sentLogStartOffset = response.logStartOffset;
     return isNews;
   }
@@ -131,6 +143,12 @@ export class FetchEntry implements PartitionWatcher {
     return true;
   }
 
+  private isThrottled({ log, isr }: Partition): boolean {
+    const { replicaId, hosted } = this.session;
+    const { leaderQuota: quota } = hosted;
+    return replicaId !== NO_BROKER && quota.isSet && !isr.includes(replicaId) && quota.holdsBack(log, replicaId);
+  }
+
   private attach(): Partition | undefined {
     this.partition = this.session.hosted.byName.get(this.request.partition);
     this.partition?.watchers.push(this);
@@ -155,12 +173,14 @@ export class FetchEntry implements PartitionWatcher {
   /** The most caught-up follower in the consumer's rack that has the offset, unless the leader is in that rack. */
   private preferredReadReplica(partition: Partition, rackId: string): number {
     const { metadata, environment } = this.session.hosted;
-    const { config } = environment;
+    const { config, switches } = environment;
     if (!partition.isLeader || config["replica.selector.class"] !== "rack" || config["broker.rack"] === rackId)
       return NO_BROKER;
     const candidates = partition.followers.filter(
       ({ brokerId, logEndOffset }) =>
-        metadata.broker(brokerId)?.rack === rackId && logEndOffset >= this.request.fetchOffset,
+        metadata.broker(brokerId)?.rack === rackId &&
+        logEndOffset >= this.request.fetchOffset &&
+        (!switches.readReplicaMustBeInIsr || partition.isr.includes(brokerId)),
     );
     return candidates.sort((left, right) => right.logEndOffset - left.logEndOffset)[0]?.brokerId ?? NO_BROKER;
   }

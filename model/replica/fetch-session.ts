@@ -10,6 +10,7 @@ import { msToUs } from "../../sim/time.ts";
 import type { FetchPartitionResponse, FetchRequest, FetchResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { totalBytes } from "../protocol/records.ts";
+import { carries } from "../protocol/versions.ts";
 import { FetchEntry, needsAction } from "./fetch-entry.ts";
 import type { FetchClock } from "./follower-progress.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
@@ -78,14 +79,17 @@ export class FetchSession implements FetchClock {
     this.active = [];
   }
 
-  private open({ replicaId, readCommitted, rackId, minBytes, maxBytes }: FetchRequest): void {
+  private open({ replicaId, readCommitted, rackId, minBytes, maxBytes, version }: FetchRequest): void {
     this.close();
     this.replicaId = replicaId;
     this.readCommitted = readCommitted;
-    this.rackId = rackId;
     this.minBytes = minBytes;
     this.maxBytes = maxBytes;
-    this.needsLeader = replicaId !== NO_BROKER || !this.hosted.environment.switches.fetchFromFollower;
+    this.needsLeader =
+      replicaId !== NO_BROKER ||
+      !this.hosted.environment.switches.fetchFromFollower ||
+      !carries(version, "fetchFromFollower");
+    this.rackId = this.needsLeader ? null : rackId;
   }
 
   private takeReplicaEpoch({ replicaId, replicaEpoch }: FetchRequest): void {
@@ -136,7 +140,7 @@ export class FetchSession implements FetchClock {
     }
     this.isParked = true;
     this.maxWait.setIn(msToUs(maxWaitMs));
-    if (wasDeferred) this.answerIfReady();
+    if (wasDeferred || this.hosted.environment.switches.followersToldOfHwAtOnce) this.answerIfReady();
   }
 
   /** Callers pass a bound method, since a closure would cost an allocation on every fetch. */
@@ -157,7 +161,10 @@ export class FetchSession implements FetchClock {
         : entry.read(Number.MAX_SAFE_INTEGER, false);
       results[count++] = result;
       bytes += totalBytes(result.batches);
-      isUrgent ||= needsAction(result) || (bytes < this.minBytes && result.batches.length > 0 && entry.lagsBySegment());
+      isUrgent ||=
+        needsAction(result) ||
+        entry.owesHighWatermark() ||
+        (bytes < this.minBytes && result.batches.length > 0 && entry.lagsBySegment());
     }
     this.isReady = isUrgent || bytes >= this.minBytes;
     return results;
@@ -182,11 +189,14 @@ export class FetchSession implements FetchClock {
     this.maxWait.cancel();
     const { active } = this;
     const partitions = results;
+    const { leaderQuota } = this.hosted;
+    const isMetered = this.replicaId !== NO_BROKER && leaderQuota.isSet;
     let sentCount = 0;
     let activeCount = 0;
     for (let index = 0; index < active.length; index++) {
       const entry = active[index] as FetchEntry;
       const result = results[index];
+      if (isMetered && result && entry.partition) leaderQuota.record(entry.partition.log, totalBytes(result.batches));
       if (result !== undefined && entry.markSent(result)) partitions[sentCount++] = result;
       if (result === undefined || !entry.goIdleIfQuiet(result)) active[activeCount++] = entry;
     }

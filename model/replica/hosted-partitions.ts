@@ -1,9 +1,11 @@
+import type { LogDirectory } from "../log/log-directory.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { LeaderAndEpoch } from "../protocol/messages.ts";
 import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { MetadataCache } from "./metadata-cache.ts";
 import type { Partition } from "./partition.ts";
+import { ReplicationQuota } from "./replication-quota.ts";
 
 /** The partitions that the controller has told this process about. A log on disk is not enough to be one. */
 export class HostedPartitions {
@@ -14,12 +16,18 @@ export class HostedPartitions {
 
   /** Once the broker is shutting down, no role or ISR changes any more. */
   isShuttingDown = false;
+  readonly leaderQuota: ReplicationQuota;
+  readonly followerQuota: ReplicationQuota;
 
   constructor(
     readonly environment: BrokerEnvironment,
     /** That of the broker's registration, or NO_EPOCH before it has one. */
     readonly brokerEpoch: () => number,
-  ) {}
+    readonly directory: LogDirectory,
+  ) {
+    this.leaderQuota = new ReplicationQuota(environment, "leader");
+    this.followerQuota = new ReplicationQuota(environment, "follower");
+  }
 
   /** The answer to a request for a partition that is not hosted here. */
   missingError(name: TopicPartition): ErrorName {
@@ -30,7 +38,10 @@ export class HostedPartitions {
   /** KIP-951: where to send a client that got this error, if this broker knows. */
   leaderHint(name: TopicPartition, error: ErrorName): LeaderAndEpoch | undefined {
     if (error !== "NOT_LEADER_OR_FOLLOWER" && error !== "FENCED_LEADER_EPOCH") return undefined;
-    const { leader = NO_BROKER, leaderEpoch = 0 } = this.metadata.state(name) ?? {};
+    const own = this.byName.get(name);
+    const { leader = NO_BROKER, leaderEpoch = 0 } = own
+      ? { leader: own.leaderId, leaderEpoch: own.leaderEpoch }
+      : (this.metadata.state(name) ?? {});
     const isUseful = this.environment.switches.leaderHintInResponse && this.metadata.broker(leader) !== undefined;
     return isUseful ? { leaderId: leader, leaderEpoch } : undefined;
   }

@@ -17,6 +17,8 @@ export function* shrinkIsrsForever(hosted: HostedPartitions, writer: IsrWriter):
       if (partition.isLocked) yield* partition.untilUnlocked();
       if (hosted.isShuttingDown) return;
       if (!partition.isLeader || partition.proposedIsr !== undefined) continue;
+      // Kafka's check throws on a member that is no replica, which ends the whole pass.
+      if (switches.unassignedIsrMemberIgnored && partition.unassigned.length > 0) break;
       const lagging = partition.outOfSyncFollowers();
       if (lagging.length === 0) continue;
       writer.propose(

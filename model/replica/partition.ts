@@ -52,7 +52,7 @@ export class Partition {
   /** Confirmed and proposed members together: one that may be in the ISR must be waited for. */
   private maximalIsr: readonly number[] = [];
   /** ISR members that a reassignment has dropped. A leader that heeds them takes them never to have caught up. */
-  private unassigned: readonly number[] = [];
+  unassigned: readonly number[] = [];
   private readonly waiters: CommitWaiter[] = [];
   /** Requests that wait for the partition's lock. It is held if this is set. */
   private blocked: (() => void)[] | undefined = undefined;
@@ -84,8 +84,7 @@ export class Partition {
     const { isLeader: wasLeader, leaderEpoch } = this;
     this.adopt(state);
     this.setIsr(state.isr, undefined);
-    if (!this.environment.switches.unassignedIsrMemberIgnored)
-      this.unassigned = state.isr.filter((id) => id !== state.leader && !state.replicas.includes(id));
+    this.unassigned = state.isr.filter((id) => id !== state.leader && !state.replicas.includes(id));
     this.followers = Array.from(
       state.replicas.filter((id) => id !== this.environment.brokerId),
       (id) => this.follower(id) ?? new FollowerProgress(id),
@@ -186,7 +185,7 @@ export class Partition {
         this.maximalIsr.includes(follower.brokerId) ||
         (switches.caughtUpByPreviousFetch &&
           context.nowUs - follower.lastCaughtUpUs <= this.lagMaxUs &&
-          this.isEligibleForIsr(follower));
+          (!switches.hwIgnoresIneligibleFollower || this.isEligibleForIsr(follower)));
       if (counts) lowest = follower.logEndOffset;
     }
     if (lowest <= this.log.highWatermark) return;
@@ -251,7 +250,9 @@ export class Partition {
 
   /** It is neither fenced nor stopping, and its fetch came from the process that is registered, as far as this broker knows. */
   private isEligibleForIsr({ brokerId, brokerEpoch }: FollowerProgress): boolean {
-    if (!this.environment.switches.isrEligibilityCheck) return true;
+    const { isrEligibilityCheck, kraft } = this.environment.switches;
+    if (!isrEligibilityCheck) return true;
+    if (!kraft) return this.metadata.broker(brokerId) !== undefined;
     const registration = this.metadata.unfenced.get(brokerId);
     return (
       registration?.inControlledShutdown === false &&

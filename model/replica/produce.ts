@@ -132,6 +132,7 @@ export class ProduceHandler {
       return "NONE";
     }
     if (verdict !== "NONE") return verdict;
+    if (!this.hosted.directory.write(stored.sizeBytes)) return "KAFKA_STORAGE_ERROR";
     const { producer, records } = batch;
     if (producer !== undefined && producer.baseSequence > 0 && !log.producers.knows(producer)) {
       const facts = { baseSequence: producer.baseSequence, sendId: records[0]?.sendId ?? NO_SEND };

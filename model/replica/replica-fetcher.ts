@@ -20,7 +20,9 @@ import {
   type ListOffsetsPartition,
 } from "../protocol/messages.ts";
 import { listenerPort, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import { totalBytes } from "../protocol/records.ts";
 import type { BrokerEnvironment } from "./environment.ts";
+import type { HostedPartitions } from "./hosted-partitions.ts";
 import type { Partition } from "./partition.ts";
 
 /** Without a backoff the thread spins. This stands for the time that one turn of it takes, logging included. */
@@ -33,12 +35,17 @@ interface PartitionFetchState {
   phase: "truncating" | "fetching" | "out-of-range";
   /** Set while the partition sits out after an error. */
   delayedUntilUs: number | undefined;
+  /** Whether its last answer left it at the leader's high watermark. Only one that is not can be throttled. */
+  isCaughtUp: boolean;
 }
 
 export class ReplicaFetcher {
+  private readonly environment: BrokerEnvironment;
   private readonly followed = new Map<TopicPartition, PartitionFetchState>();
   /** Those that need something other than a fetch. */
   private readonly unready = new Set<PartitionFetchState>();
+  /** Those that the quota has kept out of the latest fetch. */
+  private throttled: readonly PartitionFetchState[] = [];
   private readonly fetchSet: FetchSet;
   private readonly connection: BrokerConnection;
   private readonly wakeUp: Timer;
@@ -48,12 +55,12 @@ export class ReplicaFetcher {
   private dead = false;
 
   constructor(
-    private readonly environment: BrokerEnvironment,
+    private readonly hosted: HostedPartitions,
     leaderId: number,
-    private readonly brokerEpoch: () => number,
     private readonly threads: BrokerThreads | undefined,
   ) {
-    const { context, config, switches, brokerId } = environment;
+    this.environment = hosted.environment;
+    const { context, config, switches, brokerId } = this.environment;
     this.fetchSet = new FetchSet({
       replicaId: brokerId,
       readCommitted: false,
@@ -65,6 +72,7 @@ export class ReplicaFetcher {
     this.connection = new BrokerConnection(context, leaderId, {
       requestTimeoutUs: msToUs(config["replica.socket.timeout.ms"]),
       port: listenerPort(config["security.inter.broker.protocol"]),
+      apiRanges: this.environment.profile.interBrokerRanges,
     });
     this.wakeUp = context.timer(() => this.work());
     this.backoffUs = Math.max(SPIN_US, switches.fetcherBackoff ? msToUs(config["replica.fetch.backoff.ms"]) : 0);
@@ -83,6 +91,7 @@ export class ReplicaFetcher {
       currentLeaderEpoch,
       phase: "truncating",
       delayedUntilUs: undefined,
+      isCaughtUp: false,
     };
     this.followed.set(partition.name, followed);
     if (partition.log.epochs.latestEpoch === NO_EPOCH) this.truncate(followed, UNDEFINED_EPOCH_END);
@@ -128,15 +137,28 @@ export class ReplicaFetcher {
 
   private fetch(): void {
     if (this.dead) return;
+    if (this.throttled.length > 0 || this.hosted.followerQuota.isSet) this.applyQuota();
     if (this.fetchSet.size > 0) {
       if (this.connection.state === "disconnected")
         this.connection.connect(msToUs(this.environment.config["replica.socket.timeout.ms"]));
-      const replicaEpoch = this.environment.switches.brokerEpochInIsrChange ? this.brokerEpoch() : NO_EPOCH;
+      const replicaEpoch = this.environment.switches.brokerEpochInIsrChange ? this.hosted.brokerEpoch() : NO_EPOCH;
       this.connection.send(this.fetchSet.nextRequest(this.connection.generation, replicaEpoch), this.onFetchResponse);
       return;
     }
     this.busy = false;
     for (const { delayedUntilUs } of this.unready) this.wakeUp.setNoLaterThan(delayedUntilUs ?? 0);
+    if (this.throttled.length > 0) this.wakeUp.setNoLaterThan(this.environment.context.nowUs + this.backoffUs);
+  }
+
+  private applyQuota(): void {
+    const { followerQuota: quota } = this.hosted;
+    const isReady = (followed: PartitionFetchState): boolean => this.isCurrent(followed) && !this.unready.has(followed);
+    for (const followed of this.throttled) if (isReady(followed)) this.want(followed);
+    this.throttled = [...this.followed.values()].filter(
+      (followed) =>
+        isReady(followed) && !followed.isCaughtUp && quota.holdsBack(followed.partition.log, this.environment.brokerId),
+    );
+    for (const { partition } of this.throttled) this.fetchSet.drop(partition.name);
   }
 
   private readonly onFetchResponse = young((response: FetchResponse | undefined): void => {
@@ -175,21 +197,27 @@ export class ReplicaFetcher {
       asked?.fetchOffset !== log.logEndOffset
     )
       return;
+    const { switches } = this.environment;
+    if (switches.fetchResponseEpochChecked && asked.currentLeaderEpoch !== followed.currentLeaderEpoch) return;
     if (result.error === "OFFSET_OUT_OF_RANGE") {
       this.enter(followed, "out-of-range");
     } else if (result.error !== "NONE") {
       this.refused(followed, result.error, asked.currentLeaderEpoch);
+    } else if (result.divergingEpoch !== undefined && switches.divergingFetchOnlyTruncates) {
+      this.truncate(followed, result.divergingEpoch);
+      partition.markChanged();
     } else if (result.batches.length === 0 || this.append(followed, result)) {
       log.setHighWatermark(Math.max(log.logStartOffset, Math.min(log.logEndOffset, result.highWatermark)));
-      if (this.environment.switches.recordBatches)
-        log.raiseLogStartOffset(Math.min(result.logStartOffset, log.highWatermark));
+      if (switches.recordBatches) log.raiseLogStartOffset(Math.min(result.logStartOffset, log.highWatermark));
+      if (result.batches.length > 0 || !followed.isCaughtUp)
+        followed.isCaughtUp = log.logEndOffset >= result.highWatermark;
       if (result.divergingEpoch !== undefined) this.truncate(followed, result.divergingEpoch);
       partition.markChanged();
-      if (this.environment.switches.followerWakesConsumers) partition.retestFetches();
+      if (switches.followerWakesConsumers) partition.retestFetches();
     }
   }
 
-  /** Returns false if the leader's first batch starts inside this log, which only diverged logs bring about. */
+  /** Returns false if the write fails, or if the leader's first batch starts inside this log, which only diverged logs bring about. */
   private append(followed: PartitionFetchState, { batches }: FetchPartitionResponse): boolean {
     const { log, name } = followed.partition;
     const { baseOffset } = batches[0] ?? { baseOffset: log.logEndOffset };
@@ -207,6 +235,13 @@ export class ReplicaFetcher {
       }
       log.truncateFullyAndStartAt(baseOffset, "out-of-range");
     }
+    const { directory, followerQuota } = this.hosted;
+    const sizeBytes = totalBytes(batches);
+    if (!directory.write(sizeBytes)) {
+      this.remove(name);
+      return false;
+    }
+    if (followerQuota.isSet) followerQuota.record(log, sizeBytes);
     log.appendAsFollower(batches);
     this.want(followed);
     return true;

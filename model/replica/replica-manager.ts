@@ -131,11 +131,9 @@ export class ReplicaManager {
     if (state.leader === NO_BROKER) return;
     const hash = (Math.imul(31, javaHashCode(topicOf(partition.name))) + indexOf(partition.name)) | 0;
     const thread = `${state.leader}/${absInt32(hash) % config["num.replica.fetchers"]}`;
-    getOrCreate(
-      this.fetchers,
-      thread,
-      () => new ReplicaFetcher(this.environment, state.leader, this.hosted.brokerEpoch, this.threads),
-    ).add(partition);
+    getOrCreate(this.fetchers, thread, () => new ReplicaFetcher(this.hosted, state.leader, this.threads)).add(
+      partition,
+    );
   }
 
   private stopFetching(name: TopicPartition): void {

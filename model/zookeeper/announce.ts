@@ -1,6 +1,7 @@
 // Reports changes to Kafka's znodes as events. This happens at the server, the one place where a
 // change is certain: its writer may crash or pause before it hears the result.
 
+import type { ConfigResource, StoredConfig } from "../config/dynamic-config.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
 import type { TopicAssignment } from "../protocol/admin-messages.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
@@ -8,8 +9,10 @@ import type { ModelContext } from "../protocol/events.ts";
 import { type DataTree, parentOf, type ZnodeChange } from "./data-tree.ts";
 import {
   BROKER_IDS,
+  CONFIG_CHANGES,
   CONTROLLER,
   CONTROLLER_EPOCH,
+  configPath,
   groupOfOffsetsPath,
   partitionOfStatePath,
   TOPICS,
@@ -37,6 +40,14 @@ export function announce(context: ModelContext, tree: DataTree, change: ZnodeCha
   if (parent === TOPICS) {
     const config = (tree.get(topicConfigPath(name))?.data ?? {}) as TopicOverrides;
     context.emit({ kind: "assignment", topic: name, replicas: after.data as TopicAssignment, config });
+  }
+  if (parent === CONFIG_CHANGES) {
+    const resource = after.data as ConfigResource;
+    context.emit({
+      kind: "config-changed",
+      resource,
+      config: (tree.get(configPath(resource))?.data ?? {}) as StoredConfig,
+    });
   }
   const group = groupOfOffsetsPath(parent);
   if (group !== undefined)

@@ -1,5 +1,6 @@
 // Where Kafka keeps its state in ZooKeeper, and what each node holds.
 
+import type { ConfigResource } from "../config/dynamic-config.ts";
 import { indexOf, type TopicPartition, topicOf, topicPartition } from "../protocol/names.ts";
 
 /** Ephemeral. Holds the controller's broker id. */
@@ -10,6 +11,8 @@ export const BROKER_IDS = "/brokers/ids";
 /** Each child holds a `TopicAssignment`. */
 export const TOPICS = "/brokers/topics";
 export const TOPIC_CONFIGS = "/config/topics";
+/** Each child holds the `ConfigResource` whose config has changed. */
+export const CONFIG_CHANGES = "/config/changes";
 /** Each child holds the partitions whose ISR a leader has changed. */
 export const ISR_CHANGES = "/isr_change_notification";
 /** Holds the partitions for which an operator wants the preferred leader. */
@@ -40,6 +43,11 @@ export function deleteTopicPath(topic: string): string {
 /** Holds a `TopicOverrides`. */
 export function topicConfigPath(topic: string): string {
   return `${TOPIC_CONFIGS}/${topic}`;
+}
+
+/** Holds a `StoredConfig`. */
+export function configPath({ type, name }: ConfigResource): string {
+  return type === "topic" ? topicConfigPath(name) : `/config/brokers/${name || "<default>"}`;
 }
 
 /** Holds a `LeaderAndIsr`. */

@@ -2,10 +2,12 @@
 
 import type { Usage } from "../../model/capacity/usage.ts";
 import { NO_BROKER, topicPartition } from "../../model/protocol/names.ts";
-import type { BrokerPlan } from "../../scenarios/plan/cluster-plan.ts";
+import type { ServerPlan } from "../../scenarios/plan/server-plan.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import type { History } from "../../spec/history/history.ts";
-import { minIsrOf, type Terms } from "../../spec/judge/terms.ts";
+import type { PartitionHistory } from "../../spec/history/partition-history.ts";
+import { minIsrAt } from "../../spec/judge/settings.ts";
+import type { Terms } from "../../spec/judge/terms.ts";
 import type { Metrics } from "./metrics.ts";
 
 export function intakeMetrics({ intake }: History, loadSeconds: number): Metrics {
@@ -43,6 +45,11 @@ export function partitionMetrics(history: History, terms: Terms): Metrics {
   const isrSizes = new Map<string, number>();
   const review = (name: string, timeUs: number): void =>
     underReplicated.set(name, (isrSizes.get(name) ?? Number.NaN) < (replicaCounts.get(name) ?? 0), timeUs);
+  const reviewMinIsr = (partition: PartitionHistory, timeUs: number): void => {
+    const size = isrSizes.get(partition.name);
+    if (size !== undefined)
+      underMinIsr.set(partition.name, size < minIsrAt(partition, timeUs, { history, terms }).value, timeUs);
+  };
   for (const { event, timeUs } of history.milestones) {
     if (event.kind === "assignment" && history.topics.has(event.topic)) {
       for (const [index, { length }] of event.replicas.entries()) {
@@ -50,12 +57,14 @@ export function partitionMetrics(history: History, terms: Terms): Metrics {
         review(topicPartition(event.topic, index), timeUs);
       }
     }
+    if (event.kind === "config-changed" || event.kind === "reinstalled")
+      for (const partition of history.partitions.values()) reviewMinIsr(partition, timeUs);
     const partition = event.kind === "partition-state" && history.partitions.get(event.partition);
     if (!partition) continue;
     const { isr, leader } = event.state;
     isrSizes.set(partition.name, isr.length);
     review(partition.name, timeUs);
-    underMinIsr.set(partition.name, isr.length < minIsrOf(partition, terms), timeUs);
+    reviewMinIsr(partition, timeUs);
     offline.set(partition.name, leader === NO_BROKER, timeUs);
   }
   for (const gauge of gauges) gauge.advanceTo(history.endUs);
@@ -71,7 +80,7 @@ export function partitionMetrics(history: History, terms: Terms): Metrics {
 
 export function threadMetrics(
   usage: ReadonlyMap<string, Usage>,
-  brokers: readonly BrokerPlan[],
+  brokers: readonly ServerPlan[],
   loadSeconds: number,
 ): Metrics {
   if (usage.size === 0) return {};

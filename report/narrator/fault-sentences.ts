@@ -2,11 +2,13 @@
 
 import { sameItems } from "../../sim/collections.ts";
 import type { FaultEvent, Observation } from "../../spec/history/events.ts";
+import { isOneOf, OPERATOR_ACTIONS } from "../../spec/history/faults.ts";
 import type { History } from "../../spec/history/history.ts";
 import { listed } from "../words/phrases.ts";
+import { actionText } from "./operator-sentences.ts";
 
 const PROCESS_CHANGES: readonly string[] = ["stop", "kill", "pause"];
-const RESTARTED_AT_END: readonly string[] = ["stop", "kill", "wipe", "power-loss"];
+const RESTARTED_AT_END: readonly string[] = ["stop", "kill", "wipe", "power-loss", "disk-failure"];
 
 /** Where faults overlap, a process may be down already or be kept down by another. Undefined if that leaves nothing to tell. */
 export function faultText({ id, timeUs }: Observation, event: FaultEvent, history: History): string | undefined {
@@ -26,6 +28,7 @@ export function faultText({ id, timeUs }: Observation, event: FaultEvent, histor
 }
 
 function faultStart({ spec, targets, others }: FaultEvent): string {
+  if (isOneOf(spec.do, OPERATOR_ACTIONS)) return `an operator ${actionText(spec.do, { spec, others })}`;
   const who = listed(targets);
   const verb = (one: string, many: string): string => `${who} ${targets.length === 1 ? one : many}`;
   const peers = spec.from === undefined ? "everything else" : listed(others);
@@ -39,6 +42,7 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
   }[spec.direction ?? "both"];
   switch (spec.do) {
     case "rolling-restart":
+    case "upgrade":
     case "stop":
       return `${verb("is", "are")} shut down`;
     case "kill":
@@ -47,6 +51,10 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
       return `${verb("loses", "lose")} power`;
     case "wipe":
       return verb("crashes and loses its disk", "crash and lose their disks");
+    case "disk-failure":
+      return `the ${targets.length === 1 ? "disk" : "disks"} of ${verb("fails", "fail")}`;
+    case "destroy":
+      return verb("is destroyed, with its disk", "are destroyed, with their disks");
     case "pause":
       return verb("pauses", "pause");
     case "slow-disk":
@@ -63,18 +71,6 @@ function faultStart({ spec, targets, others }: FaultEvent): string {
       return `${verb("pauses", "pause")} reading ${spec.partition ?? "every partition"}`;
     case "seek":
       return `${verb("seeks", "seek")} to ${typeof spec.to === "number" ? "offset" : "the"} ${spec.to} of ${spec.partition ?? "every partition"}`;
-    case "create-topic":
-      return `an operator creates the topic ${spec.topic}`;
-    case "delete-topic":
-      return `an operator deletes the topic ${spec.topic}`;
-    case "add-partitions":
-      return `an operator raises ${spec.topic} to ${spec.partitions} partitions`;
-    case "reassign":
-      return `an operator reassigns ${spec.partition} to brokers [${[spec.replicas].flat().join(", ")}]`;
-    case "elect-preferred":
-      return "an operator asks for a preferred leader election";
-    case "move-controller":
-      return "an operator deletes the controller's znode";
   }
 }
 
@@ -93,6 +89,8 @@ function faultEnd({ spec, targets }: FaultEvent): string {
       return `the network around ${who} heals`;
     case "slow-disk":
       return `the disk of ${who} recovers`;
+    case "disk-failure":
+      return `${who} restart${s} on an empty disk`;
     default:
       return `${who} restart${s}`;
   }

@@ -4,6 +4,7 @@ import { brokerHost, nodeHost } from "../../model/protocol/names.ts";
 import type { Observation } from "../../spec/history/events.ts";
 import type { History } from "../../spec/history/history.ts";
 import { counted, isrText, listed, seconds } from "../words/phrases.ts";
+import { configChangedText, featuresChangedText } from "./operator-sentences.ts";
 
 const PHASE_TEXT = {
   faults: "the cluster is up, and the clients start",
@@ -95,8 +96,16 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
       return `${node} asks where epoch ${event.positionEpoch} of ${event.partition} ends, is told of epoch ${event.leaderEpoch}, and trusts what it has read below offset ${event.offset}`;
     case "assignment-skipped":
       return `${node} is back as the static leader of group ${event.group}, and makes no new assignment`;
-    case "action-failed":
-      return `the operator's action fails with ${event.error}`;
+    case "action-done":
+      return "the operator's action has been carried out";
+    case "config-changed":
+      return configChangedText(event);
+    case "features-changed":
+      return featuresChangedText(event);
+    case "level-unsupported":
+      return `${node} finds that its release is too old for what the cluster has agreed to use`;
+    case "server-removed":
+      return `${node} is gone for good${event.isDestroyed ? ", and so is its disk" : ""}`;
     case "fault-start":
     case "fault-end":
       return `the ${event.spec.do} of ${listed(event.targets)} ${event.kind === "fault-start" ? "starts" : "ends"}, and changes nothing`;

@@ -7,6 +7,7 @@ import type { History } from "../../spec/history/history.ts";
 import { NO_RECORD } from "../../spec/history/replica-history.ts";
 import { entryName, failureText, isrText, listed, offsetRange } from "../words/phrases.ts";
 import { faultText } from "./fault-sentences.ts";
+import { reinstalledText } from "./operator-sentences.ts";
 import { type RecordNames, recordSentence } from "./record-sentences.ts";
 import { routineSentence } from "./routine-sentences.ts";
 
@@ -43,6 +44,46 @@ function newsOf(observation: Observation, history: History): News | undefined {
     }
     case "partition-state":
       return stateChange(observation.id, event, history);
+    case "reinstalled":
+      return [Rank.Cause, reinstalledText(node, event)];
+    case "action-done": {
+      const { spec, others } = history.all("fault-start").find((each) => each.event.index === event.index)?.event ?? {};
+      if (spec?.do === "decommission")
+        return [Rank.Cause, `${listed(others ?? [])} ${others?.length === 1 ? "has" : "have"} left the cluster`];
+      return spec?.do === "reassign" && spec.throttle !== undefined
+        ? [Rank.Consequence, "the reassignment has finished, and its throttle is lifted"]
+        : undefined;
+    }
+    case "action-failed":
+      return [Rank.Cause, `the operator's action fails with ${event.error}`];
+    case "log-directory-failed":
+      return [
+        Rank.Cause,
+        `a write fails on ${node}, whose disk ${event.isFull ? "is full" : "has failed"}, and it halts`,
+      ];
+    case "replica-throttled":
+      return [
+        Rank.Background,
+        `the throttle on ${node} holds back the copying of ${event.partition} to ${brokerHost(event.brokerId)}`,
+      ];
+    case "directory-unknown":
+      return [
+        Rank.Cause,
+        `${node} does not elect ${brokerHost(event.brokerId)} for ${event.partition}, since the replica is on record as being on its old disk`,
+      ];
+    case "eligible-leaders-forgotten": {
+      const forgotten =
+        event.brokerIds.length > 0 ? `the eligible leader replicas ${isrText(event.brokerIds)}` : "the last leader";
+      const cause = event.cause === "min-isr" ? "min.insync.replicas is set" : "a broker reports its new disk";
+      return [Rank.Cause, `${node} forgets ${forgotten} of ${event.partition}, as ${cause}`];
+    }
+    case "unsupported-version":
+      return [
+        Rank.Cause,
+        node === event.sender
+          ? `${node} cannot send its ${event.api} request, since ${event.receiver} has no version that will do`
+          : `${node} closes the connection of ${event.sender}, whose version of ${event.api} it does not have`,
+      ];
     case "truncate":
       return [Rank.Background, truncation(node, event)];
     case "controller-elected":
@@ -72,7 +113,7 @@ function newsOf(observation: Observation, history: History): News | undefined {
     case "registration-regressed":
       return [
         Rank.Cause,
-        `${node} takes a late registration from an earlier process of ${brokerHost(event.brokerId)}, in place of the newer one`,
+        `${node} takes a late request to register ${brokerHost(event.brokerId)}, in place of its newer registration`,
       ];
     case "quorum-role":
       return event.role === "resigned"

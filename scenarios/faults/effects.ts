@@ -30,6 +30,11 @@ export function applyToProcess(kind: ProcessFault, spec: FaultSpec, node: Superv
       host.disk.wipe(node.sparedDirectory);
       return undo;
     }
+    case "disk-failure":
+      return node.failDisk();
+    case "destroy":
+      node.remove(true);
+      return () => undefined;
     case "pause":
       return host.process?.pause() ?? ((): void => undefined);
     case "slow-disk": {

@@ -5,16 +5,23 @@ import { remove } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn } from "../../sim/task.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
-import { CONSUMER_ACTIONS, isOneOf, NETWORK_FAULTS, OPERATOR_ACTIONS } from "../../spec/history/faults.ts";
+import {
+  CONSUMER_ACTIONS,
+  isOneOf,
+  NETWORK_FAULTS,
+  OPERATOR_ACTIONS,
+  type OperatorAction,
+  ROLLS,
+} from "../../spec/history/faults.ts";
 import type { FaultPlan, TriggerPlan } from "../plan/fault-plan.ts";
 import { OPERATOR_HOST } from "../plan/plan.ts";
 import type { FaultSpec } from "../schema/scenario.ts";
 import { isAbout, subjectsOf } from "../schema/triggers.ts";
 import { durationUs } from "../schema/units.ts";
 import { applyToLinks, applyToProcess, instructConsumer, type Undo } from "./effects.ts";
-import { operate } from "./operator.ts";
+import { Operator } from "./operator.ts";
 import { hasRecovered } from "./recovery.ts";
-import { restartInTurn } from "./rolling-restart.ts";
+import { reinstall, restartInTurn } from "./rolling-restart.ts";
 import type { SystemUnderTest } from "./system-under-test.ts";
 
 export interface UnfiredFault {
@@ -42,6 +49,8 @@ const NO_EFFECT: Readonly<Partial<Record<FaultSpec["do"], string>>> = {
 export class Injector {
   /** By index, the faults that fired and have so far had no effect, each with the reason. */
   readonly idleFaults = new Map<number, string>();
+  /** By index, the operator's actions that have begun and have neither been carried out nor refused. */
+  readonly unfinishedActions = new Set<number>();
   /** The reason to give for each fault if the run ends without its firing. */
   private readonly unfired = new Map<number, string>();
   private readonly waits: Wait[] = [];
@@ -49,9 +58,19 @@ export class Injector {
   /** The undoing of each fault in force, with the hosts that it is aimed at. */
   private readonly inForce = new Map<Undo, readonly string[]>();
   private readonly recovering = new Set<string>();
+  private readonly operator: Operator;
   private healCount = 0;
 
-  constructor(private readonly cluster: SystemUnderTest) {}
+  constructor(private readonly cluster: SystemUnderTest) {
+    this.operator = new Operator(cluster, ({ index }, name) => {
+      if (cluster.history.removedServers.has(name)) return;
+      cluster.simulation.emit(
+        { kind: "fault-start", index, spec: { do: "stop" }, targets: [name], others: [] },
+        OPERATOR_HOST,
+      );
+      cluster.node(name).remove(false);
+    });
+  }
 
   get unfiredFaults(): UnfiredFault[] {
     return Array.from(this.unfired, ([index, reason]) => ({ index, reason }));
@@ -125,7 +144,8 @@ export class Injector {
     const { healCount } = this;
     const stop = (name: string): Undo | undefined => {
       const end = this.fire({ ...fault, spec: { do: "stop", target: name }, targets: [{ role: "node", name }] }, []);
-      if (name !== targets.at(-1))
+      if (end !== undefined && fault.reinstall !== undefined) reinstall(this.cluster, name, fault.reinstall);
+      if (targets.slice(targets.indexOf(name) + 1).some((later) => !this.cluster.history.removedServers.has(later)))
         this.unfired.set(index, "the scenario's duration ended before it had restarted every node");
       return end;
     };
@@ -139,6 +159,30 @@ export class Injector {
     );
   }
 
+  private act(action: OperatorAction, fault: FaultPlan, named: readonly string[]): void {
+    const { cluster, unfinishedActions } = this;
+    const { index, spec } = fault;
+    const brokers = cluster.plan.brokers.filter(({ name }) => named.includes(name));
+    if (spec.target !== undefined && brokers.length === 0) {
+      this.unfired.set(index, "its target named no broker when its time came");
+      return;
+    }
+    const others = brokers.map(({ name }) => name);
+    this.unfired.delete(index);
+    unfinishedActions.add(index);
+    cluster.simulation.emit({ kind: "fault-start", index, spec, targets: [], others }, OPERATOR_HOST);
+    cluster.administer(
+      (admin) => this.operator.act(action, fault, brokers, admin),
+      (error) => {
+        unfinishedActions.delete(index);
+        cluster.simulation.emit(
+          error === "NONE" ? { kind: "action-done", index } : { kind: "action-failed", index, error },
+          OPERATOR_HOST,
+        );
+      },
+    );
+  }
+
   /** Returns how to end the fault, if it is now in force. */
   private fire(fault: FaultPlan, subjects: readonly string[]): Undo | undefined {
     const { cluster } = this;
@@ -147,18 +191,26 @@ export class Injector {
     const kind = spec.do;
     // On KRaft, the way to move the controller is to restart it.
     const isBounce = kind === "move-controller" && cluster.plan.switches.kraft;
-    const targets = hosts.resolve(isBounce ? [{ role: "controller" }] : fault.targets, subjects);
+    const named = hosts.resolve(isBounce ? [{ role: "controller" }] : fault.targets, subjects);
+    if (isOneOf(kind, OPERATOR_ACTIONS) && !isBounce) {
+      this.act(kind, fault, named);
+      return;
+    }
+    const isForServers = kind === "destroy" || kind === "disk-failure" || fault.reinstall !== undefined;
+    const targets = named.filter(
+      (name) => !cluster.history.removedServers.has(name) && (!isForServers || cluster.installed.has(name)),
+    );
     const isNetwork = isOneOf(kind, NETWORK_FAULTS);
     const from = fault.from
       ? hosts.resolve(fault.from, subjects)
       : hosts.everyone.filter((name) => !targets.includes(name));
     // With `target: brokers, from: brokers`, each broker is cut off from every other.
     const others = isNetwork ? from.filter((other) => targets.some((target) => target !== other)) : [];
-    if (!isOneOf(kind, OPERATOR_ACTIONS) && (targets.length === 0 || (isNetwork && others.length === 0))) {
+    if (targets.length === 0 || (isNetwork && others.length === 0)) {
       this.unfired.set(index, `its ${targets.length === 0 ? "target" : '"from"'} named nobody when its time came`);
       return;
     }
-    if (kind === "rolling-restart" || isBounce) {
+    if (isOneOf(kind, ROLLS) || isOneOf(kind, OPERATOR_ACTIONS)) {
       this.roll(fault, targets);
       return;
     }
@@ -170,13 +222,6 @@ export class Injector {
     this.unfired.delete(index);
     simulation.emit({ kind: "fault-start", index, spec, targets, others }, OPERATOR_HOST);
 
-    if (isOneOf(kind, OPERATOR_ACTIONS)) {
-      cluster.administer(
-        (admin) => operate(kind, fault, admin, cluster.history),
-        (error) => error === "NONE" || simulation.emit({ kind: "action-failed", index, error }, OPERATOR_HOST),
-      );
-      return;
-    }
     const reason = NO_EFFECT[kind];
     if (reason !== undefined) this.idleFaults.set(index, reason);
     const onEffect = (): void => void this.idleFaults.delete(index);
@@ -194,7 +239,7 @@ export class Injector {
         applyToLinks(kind, spec, simulation.network, cluster.node(target), cluster.node(other), onEffect),
       );
     });
-    if (kind === "disconnect" || kind === "seek") return;
+    if (kind === "disconnect" || kind === "seek" || kind === "destroy") return;
 
     const end = (): void => {
       if (!this.inForce.delete(end)) return;

@@ -1,12 +1,11 @@
 // Restarts nodes one at a time, as a careful operator does: each is shut down cleanly, and must be back in sync before the next goes.
 
+import type { BrokerConfig } from "../../model/config/settings.ts";
 import type { Task } from "../../sim/task.ts";
-import { MS } from "../../sim/time.ts";
+import type { Installation } from "../plan/server-plan.ts";
 import type { Undo } from "./effects.ts";
 import { hasRecovered } from "./recovery.ts";
-import type { SystemUnderTest } from "./system-under-test.ts";
-
-const POLL_US = 100 * MS;
+import { POLL_US, type SystemUnderTest } from "./system-under-test.ts";
 
 export interface Roll {
   readonly targets: readonly string[];
@@ -22,10 +21,12 @@ export function* restartInTurn(cluster: SystemUnderTest, { targets, downtimeUs, 
     const { host } = cluster.node(target);
     const broker = plan.brokers.find(({ name }) => name === target);
     const isBack = (): boolean =>
-      host.process !== undefined &&
-      !history.votersAstray.has(target) &&
-      (broker === undefined || hasRecovered(broker.id, cluster));
+      history.removedServers.has(target) ||
+      (host.process !== undefined &&
+        !history.votersAstray.has(target) &&
+        (broker === undefined || hasRecovered(broker.id, cluster)));
     let start: Undo | undefined;
+    if (history.removedServers.has(target)) continue;
     while (start === undefined) {
       if (isOver()) return;
       start = stop(target);
@@ -36,4 +37,23 @@ export function* restartInTurn(cluster: SystemUnderTest, { targets, downtimeUs, 
     start();
     while (target !== targets.at(-1) && !isBack() && !isOver()) yield* operator.sleep(POLL_US);
   }
+}
+
+/** Changes what a server's next process starts from. */
+export function reinstall(
+  cluster: SystemUnderTest,
+  name: string,
+  change: (current: Installation) => Installation,
+): void {
+  const before = cluster.installed.get(name);
+  if (before === undefined) return;
+  const after = change(before);
+  cluster.installed.set(name, after);
+  const isChanged = ([key, value]: [string, unknown]): boolean =>
+    String(value) !== String(before.config[key as keyof BrokerConfig]);
+  const config = Object.fromEntries(Object.entries(after.config).filter(isChanged));
+  cluster.simulation.emit(
+    { kind: "reinstalled", release: after.profile.release, previousRelease: before.profile.release, config },
+    name,
+  );
 }

@@ -18,6 +18,7 @@ export class Supervisor {
   /** How many faults keep the process down, and how many of those keep the power off. */
   private holds = 0;
   private powerCuts = 0;
+  private diskFailures = 0;
   private readonly restart: Timer;
 
   constructor(
@@ -61,6 +62,26 @@ export class Supervisor {
       if (--this.powerCuts === 0) this.host.powerOn();
       release();
     };
+  }
+
+  /** The process ends at its next write, and cannot start. When the fault ends, the disk is replaced by an empty one. */
+  failDisk(): () => void {
+    const { disk } = this.host;
+    this.diskFailures++;
+    disk.hasFailed = true;
+    return () => {
+      const restart = this.kill();
+      disk.wipe(this.sparedDirectory);
+      disk.hasFailed = --this.diskFailures > 0;
+      restart();
+    };
+  }
+
+  /** Takes a server away for good: at once with its disk, or by a clean shutdown. */
+  remove(isDestroyed: boolean): void {
+    if (isDestroyed) this.cutPower("all");
+    else this.stop();
+    this.simulation.emit({ kind: "server-removed", isDestroyed }, this.host.name);
   }
 
   private hold(): () => void {

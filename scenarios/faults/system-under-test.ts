@@ -1,12 +1,17 @@
 import type { Admin } from "../../model/admin/admin.ts";
 import type { Simulation } from "../../sim/simulation.ts";
 import type { Task } from "../../sim/task.ts";
+import { MS } from "../../sim/time.ts";
 import type { RunContext, RunEvent } from "../../spec/history/events.ts";
 import type { History } from "../../spec/history/history.ts";
 import type { Plan } from "../plan/plan.ts";
+import type { Installation } from "../plan/server-plan.ts";
 import type { ConsumingApplication } from "../workloads/consuming.ts";
 import type { Hosts } from "./hosts.ts";
 import type { Supervisor } from "./supervisor.ts";
+
+/** How often an operator who waits for something looks. */
+export const POLL_US: number = 100 * MS;
 
 /** What faults need of a cluster, simulated or real. */
 export interface SystemUnderTest {
@@ -17,6 +22,8 @@ export interface SystemUnderTest {
   readonly consumers: ReadonlyMap<string, ConsumingApplication>;
   readonly operator: RunContext;
   readonly originUs: number;
+  /** What each server's next process starts from. */
+  readonly installed: Map<string, Installation>;
   node(name: string): Supervisor;
   administer<T>(command: (admin: Admin) => Task<T>, done?: (result: T) => void): void;
 }

@@ -2,6 +2,7 @@
 
 import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../../model/assignors/assignors.ts";
 import { consumerConfig } from "../../model/config/configs.ts";
+import type { Profile } from "../../model/config/profile.ts";
 import type { ConsumerConfig, ProducerConfig } from "../../model/config/settings.ts";
 import type { ResetTarget } from "../../model/consumer/assigned-partition.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
@@ -32,6 +33,7 @@ const DEFAULT_POOL_THREADS = 4;
 const DEFAULT_POOL_QUEUE = 1000;
 
 export interface ConsumerPlan extends Instance {
+  readonly profile: Profile;
   readonly topics: readonly string[];
   readonly startUs: number;
   readonly seekTo: ResetTarget | undefined;
@@ -56,11 +58,18 @@ export function resetTargetOf(end: "beginning" | "end"): ResetTarget {
 export function planConsumers(
   application: string,
   spec: ConsumerSpec,
+  profile: Profile,
   plugins: Plugins,
-  review: Review,
+  clusterReview: Review,
 ): ConsumerPlan[] {
   const path = ["consumers", application];
+  const review = clusterReview.of(profile);
   const written = consumerConfig(review.configOf(path, spec));
+  if (written["group.id"] !== null && !profile.switches.brokerGroupCoordinator && clusterReview.switches.kraft)
+    review.refuse(
+      [...path, "release"],
+      `a consumer of Kafka ${profile.release} keeps its group in ZooKeeper, and this cluster has none`,
+    );
   const output = spec.output && {
     topic: spec.output.topic,
     sendsGroupIdOnly: spec.output.sendOffsets === "group-id",
@@ -81,6 +90,7 @@ export function planConsumers(
     name: application + suffix,
     application,
     path,
+    profile,
     topics,
     startUs: durationUs(spec.start ?? "0"),
     seekTo: spec.seek && resetTargetOf(spec.seek),
@@ -173,8 +183,9 @@ function assignors(config: ConsumerConfig, path: Path, review: Review): string[]
 /** A group is judged as one reader, and a record must not come back to the worker that wrote it. */
 export function checkPipelines(consumers: readonly ConsumerPlan[], review: Review): void {
   for (const [group, [first, ...others]] of groupBy(consumers, ({ config }) => config["group.id"])) {
-    for (const { path, sink, output, config } of group === null ? [] : others) {
-      if (config["group.protocol"] !== first?.config["group.protocol"])
+    for (const { path, sink, output, config, profile } of group === null ? [] : others) {
+      const isApart = profile.switches.brokerGroupCoordinator !== first?.profile.switches.brokerGroupCoordinator;
+      if (isApart || config["group.protocol"] !== first?.config["group.protocol"])
         review.refuse(
           path,
           `shares its group with ${first?.application}, and a group with both protocols in it is not simulated`,

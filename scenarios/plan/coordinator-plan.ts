@@ -5,11 +5,11 @@ import { coordinatorPartition, internalTopic } from "../../model/coordinator/int
 import type { CoordinatorType } from "../../model/protocol/group-messages.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import { LIMITS } from "../schema/limits.ts";
-import type { BrokerPlan } from "./cluster-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
 import type { ExternalClientPlan } from "./external-client-plan.ts";
 import type { ProducerPlan } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
+import type { ServerPlan } from "./server-plan.ts";
 
 export interface Clients {
   readonly producers: readonly ProducerPlan[];
@@ -37,28 +37,27 @@ export function writersOf({ producers, consumers }: Clients): Writer[] {
 }
 
 /** The groups, or the transactional ids, that a broker coordinates. */
-export function coordinatedKeys(type: CoordinatorType, clients: Clients, hasGroupCoordinator: boolean): string[] {
+export function coordinatedKeys(type: CoordinatorType, clients: Clients): string[] {
   const { consumers, externalClients = [] } = clients;
   if (type === "transaction")
     return writersOf(clients)
       .flatMap(({ config }) => config["transactional.id"] ?? [])
       .concat(externalClients.flatMap(({ transactionalIds }) => transactionalIds));
   return consumers
-    .filter(({ config }) => hasGroupCoordinator || config["offsets.storage"] === "kafka")
+    .filter(({ config, profile }) => profile.switches.brokerGroupCoordinator || config["offsets.storage"] === "kafka")
     .flatMap(({ config }) => config["group.id"] ?? [])
     .concat(externalClients.flatMap(({ groups }) => groups));
 }
 
-export function partitionOfKey(type: CoordinatorType, key: string, brokers: readonly BrokerPlan[]): TopicPartition {
+export function partitionOfKey(type: CoordinatorType, key: string, brokers: readonly ServerPlan[]): TopicPartition {
   return coordinatorPartition(internalTopic(type, brokers[0]?.config as BrokerConfig), key);
 }
 
 /** An internal topic that needs more brokers than there are is no error. The run shows what Kafka does about it. */
-export function checkInternalTopics(brokers: readonly BrokerPlan[], clients: Clients, review: Review): void {
-  const { brokerGroupCoordinator, offsetsTopicNeedsAllReplicas } = review.switches;
+export function checkInternalTopics(brokers: readonly ServerPlan[], clients: Clients, review: Review): void {
+  const { offsetsTopicNeedsAllReplicas } = review.switches;
   for (const type of ["group", "transaction"] as const) {
-    if (coordinatedKeys(type, clients, brokerGroupCoordinator).length === 0 && !clients.externalClients?.length)
-      continue;
+    if (coordinatedKeys(type, clients).length === 0 && !clients.externalClients?.length) continue;
     const { replicas, partitions } = KEYS[type];
     const partitionCounts = brokers.map(({ config }) => config[partitions]);
     if (Math.max(...partitionCounts) > LIMITS.partitions)

@@ -4,7 +4,8 @@ import type { Path } from "../schema/errors.ts";
 import type { InspectionSpec } from "../schema/scenario.ts";
 import { unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
-import { type BrokerPlan, checkReplicaList } from "./cluster-plan.ts";
+import { checkReplicaList } from "./cluster-plan.ts";
+import type { ServerPlan } from "./server-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
 import type { Names } from "./names.ts";
 import type { Review } from "./review.ts";
@@ -18,7 +19,7 @@ export interface InspectionPlan extends Omit<InspectionSpec, "at"> {
 export interface InspectionScope {
   readonly review: Review;
   readonly names: Names;
-  readonly brokers: readonly BrokerPlan[];
+  readonly brokers: readonly ServerPlan[];
   readonly consumers: readonly ConsumerPlan[];
 }
 

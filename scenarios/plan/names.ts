@@ -12,24 +12,24 @@ import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import type { Path } from "../schema/errors.ts";
 import type { Targets } from "../schema/scenario.ts";
 import { findWord, fold, quoted, unknownWord } from "../schema/spelling.ts";
-import type { BrokerPlan } from "./cluster-plan.ts";
 import { needsDatabase } from "./consumer-plan.ts";
 import { type Clients, coordinatedKeys, partitionOfKey } from "./coordinator-plan.ts";
 import type { Review } from "./review.ts";
+import type { ServerPlan } from "./server-plan.ts";
 import { PARTITION_ROLES, ROLES, type Target } from "./targets.ts";
 
 const METADATA_NAMES = ["zookeeper", "controllers"];
 
 export function namesOf(
-  brokers: readonly BrokerPlan[],
-  servers: readonly string[],
+  brokers: readonly ServerPlan[],
+  servers: readonly ServerPlan[],
   clients: Clients,
   partitionCounts: ReadonlyMap<string, number>,
   review: Review,
 ): Names {
   const { producers, consumers, externalClients = [] } = clients;
   const instances = [...producers, ...consumers, ...externalClients];
-  const single = [...servers, ...instances.map(({ name }) => name)];
+  const single = [...servers, ...instances].map(({ name }) => name);
   if (needsDatabase(clients)) single.push(DATABASE_HOST);
   const hosts = new Map(single.map((name) => [name, [name]]));
   for (const [name, own] of groupBy(instances, ({ application }) => application))
@@ -41,9 +41,12 @@ export function namesOf(
   // A group and a transactional id may share a name. It then means the group.
   const coordinators = new Map<string, TopicPartition>();
   for (const type of ["transaction", "group"] as const) {
-    for (const key of coordinatedKeys(type, clients, true)) coordinators.set(key, partitionOfKey(type, key, brokers));
+    // A group that is kept in ZooKeeper has no coordinator, and the scenario must still run on such a release.
+    const groups = type === "group" ? consumers.flatMap(({ config }) => config["group.id"] ?? []) : [];
+    for (const key of [...coordinatedKeys(type, clients), ...groups])
+      coordinators.set(key, partitionOfKey(type, key, brokers));
   }
-  return new Names(review, hosts, coordinators, new Set(consumers.map(({ name }) => name)), partitionCounts);
+  return new Names(review, hosts, servers, coordinators, new Set(consumers.map(({ name }) => name)), partitionCounts);
 }
 
 export class Names {
@@ -51,6 +54,7 @@ export class Names {
     private readonly review: Review,
     /** The hosts that each name stands for. An application's name stands for all its instances. */
     private readonly hosts: ReadonlyMap<string, readonly string[]>,
+    private readonly servers: readonly ServerPlan[],
     /** The partition of an internal topic that holds each group and transactional id. */
     private readonly coordinators: ReadonlyMap<string, TopicPartition>,
     readonly consumers: ReadonlySet<string>,
@@ -105,13 +109,26 @@ export class Names {
     return [];
   }
 
+  /** Its brokers and controllers. To Kafka, racks that differ in letter case are two. */
+  private rack(name: string, path: Path): Target[] {
+    const racks = [...new Set(this.servers.flatMap(({ rack }) => rack ?? []))];
+    const found = racks.includes(name) ? name : findWord(name, racks);
+    if (found === undefined)
+      this.review.refuse(
+        path,
+        racks.length === 0 ? 'no broker or controller has a "rack"' : unknownWord("rack", name, racks),
+      );
+    return this.servers.filter(({ rack }) => rack === found).map((server) => ({ role: "node", name: server.name }));
+  }
+
   private target(text: string, path: Path): Target[] {
     const [, call, argument] = /^([^()]+)\((.*)\)$/.exec(text) ?? [];
     if (call !== undefined && argument !== undefined) {
       const role = findWord(call, PARTITION_ROLES);
       if (role !== undefined) return [{ role, partition: this.partition(argument.trim(), path) }];
       if (findWord(call, ["coordinator"]) !== undefined) return this.coordinator(argument.trim(), path);
-      this.review.refuse(path, unknownWord("role", call, [...PARTITION_ROLES, "coordinator"]));
+      if (findWord(call, ["rack"]) !== undefined) return this.rack(argument.trim(), path);
+      this.review.refuse(path, unknownWord("role", call, [...PARTITION_ROLES, "coordinator", "rack"]));
       return [];
     }
     const nodes = [...this.hosts.keys()];

@@ -1,24 +1,23 @@
 // Turns a scenario into all that a run needs, with every default filled in and every name checked.
 
 import type { Codecs, Costs } from "../../model/capacity/costs.ts";
-import { brokerConfig } from "../../model/config/configs.ts";
-import type { Release } from "../../model/config/releases.ts";
-import type { BrokerConfig } from "../../model/config/settings.ts";
+import { type Profile, profileOf } from "../../model/config/profile.ts";
+import { isAtLeast, modesOf, type Release } from "../../model/config/releases.ts";
 import { resolveSwitches, SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import type { Plugins } from "../../model/producer/plugins.ts";
 import type { NewTopic } from "../../model/protocol/admin-messages.ts";
-import { nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { DiskOptions } from "../../sim/disk.ts";
 import type { NetworkOptions } from "../../sim/link.ts";
 import { DATABASE_HOST } from "../../spec/history/faults.ts";
 import { ScenarioError } from "../schema/errors.ts";
 import { LIMITS } from "../schema/limits.ts";
-import type { Scenario } from "../schema/scenario.ts";
+import type { Scenario, TopicSpec } from "../schema/scenario.ts";
 import { bytesPerSecond, durationUs } from "../schema/units.ts";
 import { isLegalName, NAME_RULE } from "../schema/values.ts";
 import { planCapacity } from "./capacity-plan.ts";
-import { type BrokerPlan, planBrokers, planTopic, planVoters } from "./cluster-plan.ts";
+import { planTopic } from "./cluster-plan.ts";
 import { type ConsumerPlan, checkPipelines, needsDatabase, planConsumers } from "./consumer-plan.ts";
 import { type Clients, checkInternalTopics } from "./coordinator-plan.ts";
 import { type ExternalClientPlan, type ExternalScenario, planExternalClients } from "./external-client-plan.ts";
@@ -27,6 +26,7 @@ import { type InspectionPlan, planInspection } from "./inspection-plan.ts";
 import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
 import { Review, type Undecided } from "./review.ts";
+import { type Installation, planServers, type ServerPlan, type Servers } from "./server-plan.ts";
 import { checkSize } from "./size.ts";
 import { ROLES } from "./targets.ts";
 
@@ -35,9 +35,12 @@ export const OPERATOR_HOST = "operator";
 
 const DEFAULT_MAX_EVENTS = 200_000_000;
 
-export interface Plan {
+export interface Plan extends Omit<Servers, "reinstall"> {
+  /** The scenario's own. Each server and client has a profile, which may differ. */
   readonly release: Release;
   readonly switches: Switches;
+  /** All that its servers start from, at first or after a restart that changes it. */
+  readonly installations: readonly Installation[];
   readonly seed: number;
   /** How long load and faults go on. */
   readonly loadUs: number;
@@ -51,10 +54,6 @@ export interface Plan {
   /** Undefined without the capacity model. */
   readonly costs: Costs | undefined;
   readonly zookeeperTickUs: number;
-  readonly brokers: readonly BrokerPlan[];
-  /** The node ids of KRaft's voters, the first leader first; and the config of those that are not brokers. */
-  readonly voterIds: readonly number[];
-  readonly controllerConfig: BrokerConfig;
   readonly topics: readonly NewTopic[];
   readonly producers: readonly ProducerPlan[];
   readonly consumers: readonly ConsumerPlan[];
@@ -72,15 +71,17 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
   const { release, network, disk } = scenario;
   const switches = resolveSwitches(release, scenario.switches, scenario.mode);
   const capacity = planCapacity(scenario.capacity);
-  const review = new Review(release, switches, capacity.costs !== undefined);
+  const review = new Review({ release, switches }, capacity.costs !== undefined);
+  reviewMode(scenario, review);
   reviewSwitches(scenario, review);
   const loadUs = durationUs(scenario.duration ?? "60s");
 
-  const brokers = planBrokers(scenario, review);
-  const voterIds = planVoters(scenario, brokers, review);
-  const servers = [...new Set([...brokers.map(({ name }) => name), ...voterIds.map(nodeHost)])];
-  const isCommon = typeof scenario.brokers !== "object" || !switches.kraft;
-  const controllerConfig = (isCommon && brokers[0]?.config) || brokerConfig(review.configOf([], scenario));
+  const cluster = planServers(scenario, review);
+  const { brokers, controllers, voterIds, levels } = cluster;
+  if (brokers.length === 0) throw new ScenarioError([...review.problems.values()]);
+  const servers = [...brokers, ...controllers];
+  const clientProfile = (own: Release | undefined): Profile =>
+    profileOf({ release: own ?? release, switches: scenario.switches });
   const topics = Object.entries(scenario.topics).map(([name, spec]) =>
     planTopic(name, spec, ["topics", name], brokers, review),
   );
@@ -91,10 +92,10 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
   const partitionCounts = finalPartitionCounts(scenario, allTopics, review);
 
   const producers = Object.entries(scenario.producers ?? {}).flatMap(([name, spec]) =>
-    planProducers(name, spec, loadUs, plugins, review),
+    planProducers(name, spec, clientProfile(spec.release), loadUs, plugins, review),
   );
   const consumers = Object.entries(scenario.consumers ?? {}).flatMap(([name, spec]) =>
-    planConsumers(name, spec, plugins, review),
+    planConsumers(name, spec, clientProfile(spec.release), plugins, review),
   );
   const clients = { producers, consumers, externalClients };
   checkSize({ topics: allTopics, partitionCounts, ...clients }, review);
@@ -108,9 +109,15 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
       );
   checkInternalTopics(brokers, clients, review);
   const names = namesOf(brokers, servers, clients, partitionCounts, review);
-  checkClients(clients, servers, names, review);
+  checkClients(
+    clients,
+    servers.map(({ name }) => name),
+    names,
+    review,
+  );
+  const installations: Installation[] = [...servers];
   const faults = (scenario.faults ?? []).map((spec, index) =>
-    planFault(spec, index, { review, names, brokers, newTopics }),
+    planFault(spec, index, { scenario, review, names, cluster, installations, topics: allTopics, newTopics }),
   );
   const inspections = (scenario.inspect ?? []).map((spec, index) =>
     planInspection(spec, ["inspect", index], { review, names, brokers, consumers }),
@@ -142,7 +149,9 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
     zookeeperTickUs: durationUs(scenario.zookeeper?.tickTime ?? "2s"),
     brokers,
     voterIds,
-    controllerConfig,
+    controllers,
+    levels,
+    installations,
     topics,
     producers,
     consumers,
@@ -177,6 +186,16 @@ function checkClients(clients: Clients, servers: readonly string[], names: Names
   }
 }
 
+function reviewMode({ release, mode, switches }: Scenario, review: Review): void {
+  if (mode === undefined) return;
+  if (switches?.kraft !== undefined && switches.kraft !== (mode === "kraft"))
+    review.refuse(["mode"], "contradicts the switch kraft");
+  if (modesOf(release).includes(mode)) return;
+  const preview = `was a preview in Kafka ${release}, and is simulated from 3.3`;
+  const kraft = `KRaft ${isAtLeast(release, "2.8") ? preview : `is not in Kafka ${release}: it came for production in 3.3`}`;
+  review.refuse(["mode"], mode === "kraft" ? kraft : `Kafka ${release} does not run on ZooKeeper: 3.9 was the last to`);
+}
+
 function reviewSwitches({ release, mode, switches: overrides }: Scenario, review: Review): void {
   if (overrides === undefined) return;
   const usual = resolveSwitches(release, {}, mode);
@@ -196,7 +215,7 @@ function reviewSwitches({ release, mode, switches: overrides }: Scenario, review
 
 function planNewTopics(
   { faults = [], topics }: Scenario,
-  brokers: readonly BrokerPlan[],
+  brokers: readonly ServerPlan[],
   review: Review,
 ): Map<number, NewTopic> {
   const newTopics = new Map<number, NewTopic>();
@@ -207,8 +226,10 @@ function planNewTopics(
     if (Object.hasOwn(topics, topic) && !isDeleted)
       review.refuse([...path, "topic"], 'is already under "topics", so it exists from the start');
     if (!isLegalName(topic)) review.refuse([...path, "topic"], NAME_RULE);
-    const assignment =
-      typeof replicas === "object" ? Array.from({ length: partitions ?? 1 }, () => replicas) : replicas;
+    const isOneList = typeof replicas === "object" && typeof replicas[0] !== "object";
+    const assignment = (
+      isOneList ? Array.from({ length: partitions ?? 1 }, () => replicas) : replicas
+    ) as TopicSpec["replicas"];
     newTopics.set(index, planTopic(topic, { partitions, replicas: assignment, config }, path, brokers, review));
   }
   return newTopics;

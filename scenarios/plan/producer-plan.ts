@@ -1,6 +1,7 @@
 // The producing applications of a scenario, with defaults filled in.
 
 import { producerConfig } from "../../model/config/configs.ts";
+import type { Profile } from "../../model/config/profile.ts";
 import type { ProducerConfig } from "../../model/config/settings.ts";
 import { missingClasses, type Plugins } from "../../model/producer/plugins.ts";
 import { SECOND } from "../../sim/time.ts";
@@ -21,6 +22,7 @@ export interface Message {
 }
 
 export interface ProducerPlan extends Instance {
+  readonly profile: Profile;
   readonly topic: string;
   readonly recordsPerSecond: number;
   /** How many records it sends if nothing holds it up. */
@@ -41,12 +43,13 @@ export interface ProducerPlan extends Instance {
 export function planProducers(
   application: string,
   spec: ProducerSpec,
+  profile: Profile,
   loadUs: number,
   plugins: Plugins,
   review: Review,
 ): ProducerPlan[] {
   const path = ["producers", application];
-  const config = planProducerConfig(path, spec, plugins, review);
+  const config = planProducerConfig(path, spec, plugins, review.of(profile));
   if (spec.transaction !== undefined && spec.config?.["transactional.id"] === undefined)
     review.refuse([...path, "transaction"], 'needs a transactional.id in the producer\'s "config"');
   const recordsPerSecond = spec.rate ?? DEFAULT_RATE;
@@ -61,6 +64,7 @@ export function planProducers(
     name: application + suffix,
     application,
     path,
+    profile,
     topic: spec.topic,
     recordsPerSecond,
     recordCount: Math.min(slots, spec.records ?? slots),

@@ -1,4 +1,5 @@
 import type { ConfigSource } from "../../model/config/configs.ts";
+import type { Profile } from "../../model/config/profile.ts";
 import type { Release } from "../../model/config/releases.ts";
 import { CAPACITY_KEYS } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
@@ -7,7 +8,7 @@ import type { Config, Configured } from "../schema/scenario.ts";
 import { isHarmless } from "./harmless-keys.ts";
 import { unsupportedReason } from "./unsupported.ts";
 
-type Layer = readonly [path: Path, config: Config | undefined];
+export type Layer = readonly [path: Path, config: Config | undefined];
 
 /** Something in a scenario that a run does not answer for. */
 export interface Undecided {
@@ -19,18 +20,26 @@ export interface Undecided {
 
 /** Collects what is wrong with a scenario, and what its author should know, while it is being planned. */
 export class Review {
-  readonly problems = new Map<string, Problem>();
-  /** What cannot make the verdict wrong, such as a key that real Kafka would ignore too. */
-  readonly notes = new Set<string>();
-  readonly undecided = new Map<string, Undecided>();
-  /** The keys that were written, and that the release lacks. */
-  readonly ignoredKeys = new Set<string>();
+  readonly release: Release;
+  readonly switches: Switches;
 
   constructor(
-    readonly release: Release,
-    readonly switches: Switches,
+    profile: Pick<Profile, "release" | "switches">,
     private readonly hasCapacity: boolean,
-  ) {}
+    readonly problems = new Map<string, Problem>(),
+    /** What cannot make the verdict wrong, such as a key that real Kafka would ignore too. */
+    readonly notes = new Set<string>(),
+    readonly undecided = new Map<string, Undecided>(),
+    /** The keys that were written, and that the release lacks. */
+    readonly ignoredKeys = new Set<string>(),
+  ) {
+    ({ release: this.release, switches: this.switches } = profile);
+  }
+
+  /** The same review, of a process that has a profile of its own. */
+  of(profile: Profile): Review {
+    return new Review(profile, this.hasCapacity, this.problems, this.notes, this.undecided, this.ignoredKeys);
+  }
 
   refuse(path: Path, message: string): void {
     this.problems.set(pathText(path) + message, { path, message });
@@ -40,9 +49,9 @@ export class Review {
     this.undecided.set(what, { what, why });
   }
 
-  /** The config of a client or of the whole cluster, with any further layers on top. */
-  configOf(path: Path, { config, uncheckedConfig }: Configured, ...layers: readonly Layer[]): ConfigSource {
-    return this.configSource([[...path, "config"], config], [[...path, "uncheckedConfig"], uncheckedConfig], ...layers);
+  /** The config of a client. */
+  configOf(path: Path, { config, uncheckedConfig }: Configured): ConfigSource {
+    return this.configSource([[...path, "config"], config], [[...path, "uncheckedConfig"], uncheckedConfig]);
   }
 
   /** Layers of config, of which the last to set a key wins. */

@@ -6,16 +6,18 @@ import { ZkAdmin } from "../../model/admin/zk-admin.ts";
 import type { Broker } from "../../model/broker/broker.ts";
 import { ZkBroker } from "../../model/broker/zk-broker.ts";
 import { ProducerUsage, Usage } from "../../model/capacity/usage.ts";
-import type { BrokerConfig } from "../../model/config/settings.ts";
+import type { Profile } from "../../model/config/profile.ts";
 import { Announcer } from "../../model/kraft/announcer.ts";
 import { RaftInvariants } from "../../model/kraft/invariants.ts";
 import { KRaftNode } from "../../model/kraft/node.ts";
 import { standAtFirstStart } from "../../model/kraft/quorum-state.ts";
-import { MAX_BROKER_ID, METADATA_PARTITION, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { exitIfUnwritable } from "../../model/log/log-directory.ts";
+import { METADATA_PARTITION, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { startingSettings } from "../../model/replica/environment.ts";
 import { ZkClient } from "../../model/zookeeper/client.ts";
 import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
 import { present } from "../../sim/assert.ts";
-import { getOrCreate, uniform } from "../../sim/collections.ts";
+import { getOrCreate } from "../../sim/collections.ts";
 import type { Program } from "../../sim/context.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { spawn, type Task } from "../../sim/task.ts";
@@ -31,6 +33,7 @@ import { Supervisor } from "../faults/supervisor.ts";
 import type { SystemUnderTest } from "../faults/system-under-test.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
 import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
+import type { Installation } from "../plan/server-plan.ts";
 import { ConsumingApplication } from "../workloads/consuming.ts";
 import { runDatabase } from "../workloads/database.ts";
 import type { ApplicationEnvironment } from "../workloads/environment.ts";
@@ -70,6 +73,7 @@ export class Cluster implements SystemUnderTest {
   readonly producers = new Map<string, ProducingApplication>();
   readonly consumers = new Map<string, ConsumingApplication>();
   readonly servers = new Map<string, { readonly broker: Broker | undefined }>();
+  readonly installed = new Map<string, Installation>();
   /** What each broker has done. It is counted only with the capacity model. */
   readonly usage = new Map<string, Usage>();
   /** The same, as it stood at healing. */
@@ -119,9 +123,10 @@ export class Cluster implements SystemUnderTest {
 
     this.addServers();
     const bootstrapBrokers = plan.brokers.map(({ id }) => id);
-    const environment = (context: RunContext): ApplicationEnvironment => ({
+    const environment = (context: RunContext, profile: Profile): ApplicationEnvironment => ({
       context,
-      switches,
+      switches: profile.switches,
+      apiRanges: profile.apiRanges,
       codecs: plan.codecs,
       isTimed: plan.costs !== undefined,
       produced: this.produced,
@@ -136,13 +141,15 @@ export class Cluster implements SystemUnderTest {
       this.add(
         each.name,
         programs.get(each.name) ??
-          ((context) => this.producers.set(each.name, new ProducingApplication(environment(context), each))),
+          ((context) =>
+            this.producers.set(each.name, new ProducingApplication(environment(context, each.profile), each))),
       );
     for (const each of plan.consumers)
       this.add(
         each.name,
         programs.get(each.name) ??
-          ((context) => this.consumers.set(each.name, new ConsumingApplication(environment(context), each))),
+          ((context) =>
+            this.consumers.set(each.name, new ConsumingApplication(environment(context, each.profile), each))),
       );
     for (const { name } of plan.externalClients) this.add(name, present(programs.get(name), `the program of ${name}`));
     if (hasDatabase)
@@ -164,9 +171,7 @@ export class Cluster implements SystemUnderTest {
     const { operator, plan } = this;
     const admin = plan.switches.kraft
       ? new KRaftAdmin(operator, plan.voterIds)
-      : new ZkAdmin(new ZkClient(operator, { sessionTimeoutUs: OPERATOR_SESSION_US }), plan.switches, (purpose) =>
-          operator.random(purpose),
-        );
+      : new ZkAdmin(operator, new ZkClient(operator, { sessionTimeoutUs: OPERATOR_SESSION_US }), plan.switches);
     spawn(command(admin), (result) => {
       admin.close();
       done?.(result);
@@ -185,24 +190,32 @@ export class Cluster implements SystemUnderTest {
   }
 
   private addServers(): void {
-    const { brokers, voterIds, controllerConfig, switches, zookeeperTickUs, codecs, costs } = this.plan;
-    const controllers = voterIds
-      .filter((id) => id > MAX_BROKER_ID)
-      .map((id) => ({ id, name: nodeHost(id), config: controllerConfig }));
-    const configs = new Map<BrokerConfig, BrokerConfig>();
+    const { brokers, controllers, voterIds, levels, switches, zookeeperTickUs, codecs, costs } = this.plan;
     const [invariants, announcer] = [new RaftInvariants(voterIds), new Announcer()];
     if (!switches.kraft) this.add(ZOOKEEPER_HOST, (context) => new ZooKeeperServer(context, zookeeperTickUs));
-    for (const { id: brokerId, name, config: planned } of [...controllers, ...brokers]) {
-      const config = getOrCreate(configs, planned, uniform);
+    for (const server of [...controllers, ...brokers]) {
+      const { id: brokerId, name } = server;
       const capacity = costs && { costs, usage: getOrCreate(this.usage, name, () => new Usage()) };
-      const program: Program<RunEvent> = (context) =>
+      const program: Program<RunEvent> = (context) => {
+        if (exitIfUnwritable(context)) return;
+        const { profile, config } = this.installed.get(name) ?? server;
+        const environment = {
+          context,
+          brokerId,
+          codecs,
+          capacity,
+          ...startingSettings(brokerId, profile, config, levels),
+        };
         this.servers.set(
           name,
           switches.kraft
-            ? new KRaftNode({ context, brokerId, config, switches, codecs, capacity, voterIds, invariants, announcer })
-            : new ZkBroker({ context, brokerId, config, switches, codecs, capacity }),
+            ? new KRaftNode({ ...environment, voterIds, invariants, announcer })
+            : new ZkBroker(environment),
         );
+      };
+      this.installed.set(name, server);
       this.add(name, program, voterIds.includes(brokerId) ? METADATA_PARTITION : undefined);
+      this.node(name).host.disk.sizeBytes = server.diskBytes;
       if (brokerId === voterIds[0])
         standAtFirstStart(this.node(name).host.disk.directory(METADATA_PARTITION), brokerId);
     }

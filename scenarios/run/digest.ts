@@ -83,6 +83,10 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
     case "batches-renumbered":
     case "older-epoch-accepted":
     case "assignment-skipped":
+    case "action-done":
+    case "directory-unknown":
+    case "eligible-leaders-forgotten":
+    case "replica-throttled":
       return;
     default:
       digest.addText(JSON.stringify(event));

@@ -87,7 +87,9 @@ export function* startUp(cluster: Cluster): Steps {
   cluster.administer((admin) => createTopics(admin, plan.topics));
   yield* waitFor(
     "its topics",
-    () => history.topics.size === plan.topics.length && [...history.partitions.values()].every(isReplicated),
+    () =>
+      history.topics.size === plan.topics.length &&
+      [...history.partitions.values()].every((each) => isReplicated(each, history)),
   );
   isUp = true;
 }

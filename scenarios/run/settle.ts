@@ -64,15 +64,16 @@ export function* settle(cluster: Cluster, clients: ClientControl): Steps {
     return (
       unwritten.length === 0 &&
       pooledCount() === 0 &&
+      cluster.injector.unfinishedActions.size === 0 &&
       areBrokersUp(cluster) &&
       [...history.senders.values()].every(
         ({ name, pendingCount, transaction }) => pendingCount === 0 && (transaction === undefined || isExternal(name)),
       ) &&
       [...history.partitions.values()].every(
         (partition) =>
-          isReplicated(partition) && isConsumed(partition, history, terms) && !hasOpenTransaction(partition),
+          isReplicated(partition, history) && isConsumed(partition, history, terms) && !hasOpenTransaction(partition),
       ) &&
-      [...history.allPartitions.values()].every((partition) => outOfSync(partition).length === 0)
+      [...history.allPartitions.values()].every((partition) => outOfSync(partition, history).length === 0)
     );
   };
   const isSlow = plan.consumers.some(
@@ -80,10 +81,13 @@ export function* settle(cluster: Cluster, clients: ClientControl): Steps {
       processingUs + delayUs > 0 || sink !== undefined || commit === "per-record",
   );
   const backlog = new Backlog(history, clients.terms());
+  const wasThrottled = (): boolean => history.all("replica-throttled").length > 0;
   let wasSettled = false;
   let pooledBefore: number;
+  let uncopiedBefore: number;
   do {
     pooledBefore = pooledCount();
+    uncopiedBefore = uncopiedCount(history);
     const deadlineUs = scheduler.nowUs + (plan.settleUs ?? defaultSettleUs(plan) + extraSettleUs);
     for (;;) {
       const isConfirmed = wasSettled || secondLookUs === 0;
@@ -94,20 +98,36 @@ export function* settle(cluster: Cluster, clients: ClientControl): Steps {
     }
   } while (
     plan.settleUs === undefined &&
-    (((isSlow || plan.costs !== undefined) && backlog.hasShrunk()) || pooledCount() < pooledBefore)
+    (((isSlow || plan.costs !== undefined) && backlog.hasShrunk()) ||
+      pooledCount() < pooledBefore ||
+      (wasThrottled() && uncopiedCount(history) < uncopiedBefore))
   );
 }
 
-export function areBrokersUp({ plan, history }: Cluster): boolean {
-  return plan.brokers.every(({ name }) => history.startedBrokers.has(name) && history.registeredBrokers.has(name));
+/** The records that replicas out of sync have yet to copy. */
+function uncopiedCount(history: History): number {
+  let count = 0;
+  for (const partition of history.allPartitions.values())
+    for (const brokerId of outOfSync(partition, history))
+      count += partition.committedEndOffset - (partition.replicas.get(brokerHost(brokerId))?.sendIds.length ?? 0);
+  return count;
 }
 
-/** Every assigned replica is in the ISR, has taken up its role, and has all that the leader has. */
-export function isReplicated(partition: PartitionHistory): boolean {
+export function areBrokersUp({ plan, history }: Cluster): boolean {
+  return plan.brokers.every(({ name }) =>
+    history.removedServers.has(name)
+      ? !history.registeredBrokers.has(name)
+      : history.startedBrokers.has(name) && history.registeredBrokers.has(name),
+  );
+}
+
+/** Every assigned replica on a broker that has not gone for good is in the ISR, has taken up its role, and has all that the leader has. */
+export function isReplicated(partition: PartitionHistory, { removedServers }: History): boolean {
   const { actingLeader: leader, state, assignment, replicas } = partition;
   if (leader === undefined || state === undefined || leader.highWatermark < leader.sendIds.length) return false;
   return assignment.every((brokerId) => {
     const replica = replicas.get(brokerHost(brokerId));
+    if (removedServers.has(brokerHost(brokerId))) return !state.isr.includes(brokerId);
     return (
       state.isr.includes(brokerId) &&
       replica?.role?.leaderEpoch === state.leaderEpoch &&

@@ -1,6 +1,6 @@
 // Picks out of a plan what the judge may know.
 
-import type { SwitchName } from "../../model/config/switches.ts";
+import type { Switches, SwitchName } from "../../model/config/switches.ts";
 import { nodeHost } from "../../model/protocol/names.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { msToUs } from "../../sim/time.ts";
@@ -12,15 +12,15 @@ import { coordinatedKeys, partitionOfKey, type Writer, writersOf } from "../plan
 import type { Plan } from "../plan/plan.ts";
 import { defaultSettleUs, recoveryUs, transactionLifetimeUs } from "./timing.ts";
 
-/** Where one of these switches is on, the flaw accounts for nothing. */
-const CURES: Readonly<Partial<Record<FlawId, SwitchName>>> = {
-  "kip-966-last-replica-standing": "eligibleLeaderReplicas",
-  "kip-903-rebooted-replica-joins-isr": "brokerEpochInIsrChange",
-  "restart-unseen-by-new-controller": "heartbeatTracker",
-  "reassignment-commits-without-old-replicas": "kraft",
-  "retried-isr-write-freezes-isr": "kraft",
-  "retried-create-leaves-partition-new": "kraft",
-  "reassignment-ends-on-dead-broker": "kraft",
+/** Where its switches are on throughout, a flaw accounts for nothing. */
+const CURES: Readonly<Partial<Record<FlawId, readonly SwitchName[]>>> = {
+  "kip-966-last-replica-standing": ["eligibleLeaderReplicas"],
+  "kip-903-rebooted-replica-joins-isr": ["brokerEpochInIsrChange"],
+  "restart-unseen-by-new-controller": ["heartbeatTracker"],
+  "reassignment-commits-without-old-replicas": ["kraft"],
+  "retried-isr-write-freezes-isr": ["kraft"],
+  "retried-create-leaves-partition-new": ["kraft"],
+  "reassignment-ends-on-dead-broker": ["isrEligibilityCheck", "isrViaController"],
 };
 
 /** In these the application names the offsets to commit, and the consumer adds no leader epoch. */
@@ -33,7 +33,9 @@ const BARE_OFFSET_MODES: readonly ConsumerPlan["commit"][] = [
 ];
 
 export function termsOf(plan: Plan): Terms {
-  const { brokers, consumers } = plan;
+  const { brokers, controllers, consumers, installations } = plan;
+  const rows = rowsOf(plan);
+  const strictCount = rows.filter(({ strictMinIsrHw }) => strictMinIsrHw).length;
   const readers = groupBy(consumers, ({ name, config }) => readerName(name, config["group.id"]));
   return {
     producers: new Map(writersOf(plan).map((writer) => [writer.name, producerTerms(writer, plan)])),
@@ -41,24 +43,34 @@ export function termsOf(plan: Plan): Terms {
     rivals: rivalsIn(plan),
     offsetsReplicationFactor: Math.min(...brokers.map(({ config }) => config["offsets.topic.replication.factor"])),
     transactionLifetimeUs: transactionLifetimeUs(plan),
-    minInsyncReplicas: Math.min(...brokers.map(({ config }) => config["min.insync.replicas"])),
-    offsetsCommitAcks: plan.switches.coordinatorRuntime
-      ? -1
-      : Math.max(...brokers.map(({ config }) => config["offsets.commit.required.acks"])),
+    servers: new Map([...brokers, ...controllers].map(({ name, config }) => [name, config])),
+    offsetsCommitAcks: Math.max(
+      ...installations.map(({ config, profile }) =>
+        profile.switches.coordinatorRuntime ? -1 : config["offsets.commit.required.acks"],
+      ),
+    ),
     replicaFetchBytes: hardLimit(
       brokers.map(({ config }) => config["replica.fetch.max.bytes"]),
       plan,
     ),
-    hasStrictMinIsr: plan.switches.strictMinIsrHw,
-    uncleanLeaderElectionEnable: [...brokers, { config: plan.controllerConfig }].some(
-      ({ config }) => config["unclean.leader.election.enable"],
-    ),
+    strictMinIsr: strictCount === rows.length ? "all" : strictCount > 0 ? "some" : "none",
     voters: plan.voterIds.map(nodeHost),
     maxOutageUs: plan.maxOutageUs,
     recoveryUs: recoveryUs(plan),
-    curedFlaws: Object.entries(CURES).flatMap(([flaw, cure]) => (plan.switches[cure] ? flaw : [])),
+    curedFlaws: Object.entries(CURES).flatMap(([flaw, cure]) =>
+      rows.every((row) => cure.every((name) => row[name])) ? flaw : [],
+    ),
     isSettleShort: plan.settleUs !== undefined && plan.settleUs < defaultSettleUs(plan),
   };
+}
+
+/** Every row of switches that a server may have in force at some time in the run. */
+function rowsOf({ installations, levels, faults }: Plan): Switches[] {
+  const profiles = [...new Set(installations.map(({ profile }) => profile))];
+  const changes = [{}, ...faults.flatMap((fault) => (fault.levels === undefined ? [] : [fault.levels]))];
+  return profiles.flatMap((profile) =>
+    profile.switches.kraft ? changes.map((change) => profile.switchesAt({ ...levels, ...change })) : profile.switches,
+  );
 }
 
 function rivalsIn(plan: Plan): string[] {
@@ -103,8 +115,8 @@ function producerTerms({ name, topic, config }: Writer, plan: Plan): ProducerTer
 
 function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms {
   const [first] = members as [ConsumerPlan];
-  const [group] = coordinatedKeys("group", { producers: [], consumers: members }, plan.switches.brokerGroupCoordinator);
-  const [commits = "never", ...others] = new Set(members.map((member) => commitTiming(member, plan)));
+  const [group] = coordinatedKeys("group", { producers: [], consumers: members });
+  const [commits = "never", ...others] = new Set(members.map((member) => commitTiming(member)));
   return {
     members: members.map(({ name }) => name),
     topics: [...new Set(members.flatMap(({ topics }) => topics))],
@@ -120,7 +132,7 @@ function readerTerms(members: readonly ConsumerPlan[], plan: Plan): ReaderTerms 
     readsCommitted: members.every(({ config }) => config["isolation.level"] === "read_committed"),
     destination: first.output === undefined ? first.sink : "topic",
     commits: others.length > 0 ? "mixed" : commits,
-    isUnfenced: !plan.switches.brokerGroupCoordinator,
+    isUnfenced: !first.profile.switches.brokerGroupCoordinator,
     omitsEpochs: members.some(({ commit, sink }) => BARE_OFFSET_MODES.includes(commit) || sink === "with-offsets"),
     sendsGroupIdOnly: members.some(({ output }) => output?.sendsGroupIdOnly),
     coordinatorPartition: group === undefined ? undefined : partitionOfKey("group", group, plan.brokers),
@@ -143,7 +155,7 @@ function processingUsOf({ processingUs, delayUs, sink, output, commit }: Consume
 }
 
 /** The 0.8.2 consumer's auto commit has a thread of its own, so it can come before or after. That is its design, and no bug. The same goes for librdkafka's, and for a pool's threads. */
-function commitTiming({ commit, pool }: ConsumerPlan, { switches }: Plan): ReaderTerms["commits"] {
+function commitTiming({ commit, pool, profile: { switches } }: ConsumerPlan): ReaderTerms["commits"] {
   if (commit === "none") return "never";
   if (commit === "transaction") return "in-transaction";
   if (commit === "background" || (commit === "auto" && !switches.brokerGroupCoordinator)) return "mixed";

@@ -24,13 +24,13 @@ function longestUs<Key extends string>(
 export function transactionLifetimeUs(plan: Plan): number {
   const writers = writersOf(plan).filter(({ config }) => config["transactional.id"] !== null);
   if (writers.length === 0) return 0;
-  const scanUs = longestUs(plan.brokers, "transaction.abort.timed.out.transaction.cleanup.interval.ms");
+  const scanUs = longestUs(plan.installations, "transaction.abort.timed.out.transaction.cleanup.interval.ms");
   return longestUs(writers, "transaction.timeout.ms") + scanUs + brokerRecoveryUs(plan);
 }
 
 /** A session expires, a restart waits out another, the ISR shrinks, and a stuck request times out. */
 function brokerRecoveryUs(plan: Plan): number {
-  const { brokers, zookeeperTickUs, switches } = plan;
+  const { installations: brokers, zookeeperTickUs, switches } = plan;
   const sessionUs = switches.kraft
     ? kraftSessionUs(plan)
     : negotiatedTimeoutUs(longestUs(brokers, "zookeeper.session.timeout.ms"), zookeeperTickUs) + zookeeperTickUs;
@@ -38,8 +38,7 @@ function brokerRecoveryUs(plan: Plan): number {
 }
 
 /** The quorum finds its leader gone and elects another, after a split vote, and that one gives every broker a full session. */
-function kraftSessionUs({ brokers, controllerConfig }: Plan): number {
-  const nodes = [...brokers, { config: controllerConfig }];
+function kraftSessionUs({ installations: nodes }: Plan): number {
   const electionUs =
     2 * longestUs(nodes, "controller.quorum.fetch.timeout.ms", "controller.quorum.request.timeout.ms") +
     4 * longestUs(nodes, "controller.quorum.election.timeout.ms", "controller.quorum.election.backoff.max.ms");
@@ -56,7 +55,7 @@ export function groupSessionMs(consumer: ConsumerConfig, { brokers }: Plan): num
 
 /** After the brokers, a stuck request times out, and a group drops a dead member and rebalances. */
 export function recoveryUs(plan: Plan): number {
-  const { brokers, consumers } = plan;
+  const { installations: brokers, consumers } = plan;
   const members = consumers.filter(({ config }) => config["group.id"] !== null);
   const requestUs = Math.max(
     longestUs(brokers, "replica.socket.timeout.ms", "controller.socket.timeout.ms"),

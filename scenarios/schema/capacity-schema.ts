@@ -2,16 +2,12 @@ import type { z } from "zod";
 import { SECOND } from "../../sim/time.ts";
 import { LIMITS } from "./limits.ts";
 import type { CapacitySpec } from "./scenario.ts";
-import { durationNs, sizeBytes } from "./units.ts";
-import { bandwidth, byShape, duration, fields, onOrOff, scalar, wholeNumber } from "./values.ts";
+import { durationNs } from "./units.ts";
+import { bandwidth, byShape, duration, fields, onOrOff, scalar, size, wholeNumber } from "./values.ts";
 
 const cost = scalar("a time of at most 1s with its unit, such as 100ns or 20us", (value) =>
   durationNs(value) <= 1000 * SECOND ? value : undefined,
 ).optional();
-
-const size = scalar("a size with its unit, such as 512MB or 8GiB", (value) =>
-  sizeBytes(value) >= 1 ? value : undefined,
-);
 
 const ratio = scalar("the compressed size as a share of the original, above 0 and at most 1", (value) =>
   /^\d*\.?\d+$/.test(value) && Number(value) > 0 && Number(value) <= 1 ? Number(value) : undefined,

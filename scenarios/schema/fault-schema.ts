@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { kafkaKeys } from "../../model/config/resolve.ts";
 import { API_NAMES, type ApiName } from "../../model/protocol/messages.ts";
 import { MAX_BROKER_ID } from "../../model/protocol/names.ts";
 import {
@@ -7,15 +8,31 @@ import {
   NETWORK_FAULTS,
   OPERATOR_ACTIONS,
   PROCESS_FAULTS,
+  ROLLS,
 } from "../../spec/history/faults.ts";
 import { configOf } from "./config-schema.ts";
 import { LIMITS } from "./limits.ts";
+import { featureSchema, modeSchema, releaseSchema } from "./release-schema.ts";
 import type { FaultSpec, Trigger } from "./scenario.ts";
+import { findWord } from "./spelling.ts";
 import { TRIGGER_NAMES } from "./triggers.ts";
-import { bandwidth, byShape, duration, fields, list, onOrOff, text, wholeNumber, word, words } from "./values.ts";
+import {
+  bandwidth,
+  byShape,
+  duration,
+  fields,
+  list,
+  named,
+  onOrOff,
+  text,
+  wholeNumber,
+  word,
+  words,
+} from "./values.ts";
 
 export const brokerId: z.ZodType<number> = wholeNumber(0, MAX_BROKER_ID);
 export const brokerIds: z.ZodType<number[]> = list(brokerId, LIMITS.brokers, "replicas");
+export const assignment: z.ZodType<number[][]> = list(brokerIds, LIMITS.partitions, "partitions");
 export const replicationFactor: z.ZodType<number> = wholeNumber(1, LIMITS.brokers);
 export const partitionCount: z.ZodType<number> = wholeNumber(1, LIMITS.partitions);
 
@@ -48,6 +65,8 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   kill: [["target"], ENDING],
   "power-loss": [["target"], ["loses", ...ENDING]],
   wipe: [["target"], ENDING],
+  "disk-failure": [["target"], ENDING],
+  destroy: [["target"], []],
   pause: [["target"], ENDING],
   "slow-disk": [["target"], ["by", ...ENDING]],
   partition: [["target"], ROUTE],
@@ -59,10 +78,15 @@ const FIELDS: Readonly<Record<FaultKind, readonly [required: readonly Field[], o
   "create-topic": [["topic"], ["partitions", "replicas", "config"]],
   "delete-topic": [["topic"], []],
   "add-partitions": [["topic", "partitions"], []],
-  reassign: [["partition", "replicas"], []],
+  reassign: [[], ["partition", "topic", "replicas", "assignments", "throttle"]],
+  decommission: [["target"], ["throttle"]],
   "elect-preferred": [[], ["topic", "partition"]],
   "move-controller": [[], []],
-  "rolling-restart": [[], ["target", "downtime"]],
+  "elect-unclean": [[], ["topic", "partition"]],
+  "set-config": [[], ["target", "topic", "config", "unset"]],
+  "set-feature": [[], ["feature", "level", "release"]],
+  "rolling-restart": [[], ["target", "downtime", "config"]],
+  upgrade: [["release"], ["target", "downtime", "config", "mode"]],
 };
 
 export function takesField(kind: FaultKind, field: string): boolean {
@@ -74,14 +98,17 @@ export function isLasting(kind: FaultKind): boolean {
   return takesField(kind, "for");
 }
 
+/** The field that a fault's first word stands for, where it is written on one line. */
+export function firstField(kind: string): string {
+  const [required, optional] = FIELDS[findWord(kind, Object.keys(FIELDS) as FaultKind[]) ?? "kill"];
+  const all: readonly Field[] = [...required, ...optional];
+  return all.find((field) => ["target", "topic", "partition", "feature"].includes(field)) ?? "target";
+}
+
+const CONFIGS = { broker: configOf("broker"), topic: configOf("topic") };
+
 export const faultSchema: z.ZodType<FaultSpec> = fields({
-  do: word("fault", [
-    ...PROCESS_FAULTS,
-    ...NETWORK_FAULTS,
-    ...CONSUMER_ACTIONS,
-    ...OPERATOR_ACTIONS,
-    "rolling-restart",
-  ]),
+  do: word("fault", [...PROCESS_FAULTS, ...NETWORK_FAULTS, ...CONSUMER_ACTIONS, ...OPERATOR_ACTIONS, ...ROLLS]),
   at: duration(0).optional(),
   when: trigger.optional(),
   after: duration(0).optional(),
@@ -102,12 +129,23 @@ export const faultSchema: z.ZodType<FaultSpec> = fields({
   topic: text.optional(),
   partition: text.optional(),
   partitions: partitionCount.optional(),
-  replicas: byShape<number | number[]>((value) => (Array.isArray(value) ? brokerIds : replicationFactor)).optional(),
-  config: configOf("topic").optional(),
+  replicas: byShape<FaultSpec["replicas"]>((value) =>
+    Array.isArray(value) ? (Array.isArray(value[0]) ? assignment : brokerIds) : replicationFactor,
+  ).optional(),
+  assignments: named(brokerIds).optional(),
+  throttle: bandwidth.optional(),
+  config: configOf("topic", "broker").optional(),
+  unset: words(word("Kafka key", [...new Set([...kafkaKeys("topic"), ...kafkaKeys("broker")])])).optional(),
+  release: releaseSchema.optional(),
+  mode: modeSchema.optional(),
+  feature: featureSchema.optional(),
+  level: text.optional(),
 }).superRefine((fault, context) => {
   const [required, optional] = FIELDS[fault.do];
   const complain = (message: string, ...path: string[]): void => context.addIssue({ code: "custom", message, path });
   if (fault.at === undefined && fault.when === undefined) complain('needs "at" or "when"');
+  const { error } = CONFIGS[fault.topic === undefined ? "broker" : "topic"].safeParse(fault.config ?? {});
+  for (const { message, path } of error?.issues ?? []) complain(message, "config", ...(path as string[]));
   for (const field of required) if (fault[field] === undefined) complain(`${fault.do} needs "${field}"`);
   for (const field of Object.keys(fault) as Field[]) {
     const allowed = [...required, ...optional];

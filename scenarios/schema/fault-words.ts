@@ -1,6 +1,6 @@
 // A fault on one line: the words of a scenario file without the punctuation, such as `kill leader(orders-0) for 10s`.
 
-import { faultSchema } from "./fault-schema.ts";
+import { faultSchema, firstField } from "./fault-schema.ts";
 import type { FaultSpec } from "./scenario.ts";
 import { validated } from "./schema.ts";
 
@@ -8,24 +8,22 @@ import { validated } from "./schema.ts";
 export function wordsOf(line: string): string[] {
   return line
     .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
-    .replace(/(\b\d+) +(us|ms|s|m|h)\b/gi, "$1$2")
+    .replace(/(\b\d+) +(us|ms|s|m|h|[kmg]?(?:b|bit)\/s)(?![\w.-])/gi, "$1$2")
     .split(/[\s=:]+/)
     .filter(Boolean);
 }
 
-/** Throws ScenarioError if it is not valid. Without an `at`, it is at 0. */
+/** Throws ScenarioError if it is not valid. Without an `at`, it is at 0. A name with a dot is a key of its `config`. */
 export function faultOf([kind, ...rest]: readonly string[]): FaultSpec {
   const fields: Record<string, unknown> = { do: kind, at: "0" };
-  const firstField = /^reassign$/i.test(kind ?? "")
-    ? "partition"
-    : /topic|partitions/i.test(kind ?? "")
-      ? "topic"
-      : "target";
-  if (rest.length % 2 === 1) fields[firstField] = rest.shift();
+  const config: Record<string, string> = {};
+  if (rest.length % 2 === 1) fields[firstField(kind ?? "")] = rest.shift();
   for (let index = 0; index < rest.length; index += 2) {
     const [name = "", value = ""] = rest.slice(index);
-    fields[name.toLowerCase()] =
-      /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? "")) ? value.split(",") : value;
+    const isList = /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? ""));
+    if (name.includes(".")) config[name] = value;
+    else fields[name.toLowerCase()] = isList ? value.split(",") : value;
   }
+  if (Object.keys(config).length > 0) fields.config = config;
   return validated(faultSchema, fields);
 }

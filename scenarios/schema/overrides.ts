@@ -6,18 +6,24 @@ import { kafkaKeys } from "../../model/config/resolve.ts";
 import { modelsKey } from "../../model/config/settings.ts";
 import type { Switches } from "../../model/config/switches.ts";
 import { configOf, SCOPES } from "./config-schema.ts";
-import { ScenarioError } from "./errors.ts";
+import { type Path, ScenarioError } from "./errors.ts";
+import { faultOf, wordsOf } from "./fault-words.ts";
+import { LIMITS } from "./limits.ts";
+import { modeSchema, releaseSchema } from "./release-schema.ts";
 import {
   COMMIT_MODES,
   type CommitMode,
   type Config,
   type ConsumerSpec,
+  type ControllerSpec,
+  type FaultSpec,
   type Scenario,
   SINKS,
   type Sink,
 } from "./scenario.ts";
-import { modeSchema, releaseSchema, seedSchema, switchesSchema, validated } from "./schema.ts";
-import { word } from "./values.ts";
+import { seedSchema, switchesSchema, validated } from "./schema.ts";
+import { quoted } from "./spelling.ts";
+import { list, text, word } from "./values.ts";
 
 export interface Overrides {
   readonly seed?: number | undefined;
@@ -29,6 +35,8 @@ export interface Overrides {
   /** For every member of a group that does not commit in a transaction, and for every consumer with a sink. */
   readonly commit?: CommitMode | undefined;
   readonly sink?: Sink | undefined;
+  /** More faults, each on one line, such as `kill rack(a) at 10s for 60s`. */
+  readonly faults?: readonly string[] | undefined;
 }
 
 const anyConfig = configOf(...SCOPES);
@@ -43,19 +51,37 @@ export function canonicalOverrides(raw: { readonly [Key in keyof Overrides]?: un
     settings: validated(anyConfig.optional(), raw.settings, "--set"),
     commit: validated(word("commit mode", COMMIT_MODES).optional(), raw.commit, "--commit"),
     sink: validated(word("sink", SINKS).optional(), raw.sink, "--sink"),
+    faults: validated(list(text, LIMITS.faults, "faults").optional(), raw.faults, "--fault"),
   };
+}
+
+/** Where a complaint about a fault that was given on one line belongs. */
+export function faultLinePath(line: string): Path {
+  return [`--fault ${quoted(line)}`];
+}
+
+function faultOfLine(line: string): FaultSpec {
+  try {
+    return faultOf(wordsOf(line));
+  } catch (error) {
+    if (!(error instanceof ScenarioError)) throw error;
+    throw new ScenarioError(
+      error.problems.map(({ path, message }) => ({ path: [...faultLinePath(line), ...path], message })),
+    );
+  }
 }
 
 /** Takes a scenario and overrides that are both in canonical form. */
 export function withOverrides(
   scenario: Scenario,
-  { seed, release, mode, switches, settings, commit, sink }: Overrides,
+  { seed, release, mode, switches, settings, commit, sink, faults }: Overrides,
 ): Scenario {
   const changed = {
     ...scenario,
     seed: seed ?? scenario.seed,
     release: release ?? scenario.release,
     ...(mode && { mode }),
+    ...(faults && { faults: [...(scenario.faults ?? []), ...faults.map(faultOfLine)] }),
   };
   const switched = switches === undefined ? changed : { ...changed, switches: { ...scenario.switches, ...switches } };
   let result: Scenario = settings === undefined ? switched : withSettings(switched, settings);
@@ -103,7 +129,7 @@ function withSettings(scenario: Scenario, settings: Config): Scenario {
     holders: Readonly<Record<string, Holder>> = {},
   ): Record<string, Holder> =>
     Object.fromEntries(Object.entries(holders).map(([name, holder]) => [name, set(scope, holder)]));
-  const { brokers, topics, producers, consumers, faults } = scenario;
+  const { brokers, controllers, topics, producers, consumers, faults } = scenario;
   const readers = Object.values(consumers ?? {});
   const isAbsent = (scope: Scope): boolean =>
     scope === "consumer"
@@ -119,10 +145,13 @@ function withSettings(scenario: Scenario, settings: Config): Scenario {
         message: "is a client's key, and the scenario has no such client",
       })),
     );
+  const setOwn = <Server extends { readonly config?: Config }>(server: Server): Server =>
+    server.config ? set("broker", server) : server;
+  const hasOwnConfig = typeof controllers === "object" && typeof controllers[0] === "object";
   return {
     ...set("broker", scenario),
-    brokers:
-      typeof brokers === "object" ? brokers.map((broker) => (broker.config ? set("broker", broker) : broker)) : brokers,
+    ...(hasOwnConfig && { controllers: (controllers as readonly ControllerSpec[]).map(setOwn) }),
+    brokers: typeof brokers === "object" ? brokers.map(setOwn) : brokers,
     topics: setEach("topic", topics),
     producers: setEach("producer", producers),
     consumers: Object.fromEntries(

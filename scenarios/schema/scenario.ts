@@ -27,10 +27,16 @@ export type Config = Readonly<Record<string, string | number | boolean>>;
 /** `broker-2`, a client's name, `leader(orders-0)`, `controller` and so on; or a list of them. */
 export type Targets = string | readonly string[];
 
-export interface BrokerSpec {
-  readonly id: number;
+export interface ControllerSpec {
   readonly rack?: string;
+  /** By default, the scenario's. */
+  readonly release?: Release;
   readonly config?: Config;
+}
+
+export interface BrokerSpec extends ControllerSpec {
+  readonly id: number;
+  readonly disk?: { readonly size?: Size };
 }
 
 export interface TopicSpec {
@@ -46,7 +52,12 @@ export interface Configured {
   readonly uncheckedConfig?: Config;
 }
 
-export interface ProducerSpec extends Configured {
+export interface ClientSpec extends Configured {
+  /** That of its Java client, which also decides its defaults. By default, the scenario's. */
+  readonly release?: Release;
+}
+
+export interface ProducerSpec extends ClientSpec {
   readonly topic: string;
   readonly instances?: number;
   /** Records a second, from each instance. */
@@ -103,7 +114,7 @@ export interface PoolSpec {
   readonly store?: (typeof POOL_STORES)[number];
 }
 
-export interface ConsumerSpec extends Configured {
+export interface ConsumerSpec extends ClientSpec {
   readonly topic: string | readonly string[];
   readonly instances?: number;
   readonly commit?: CommitMode;
@@ -181,7 +192,8 @@ export interface FaultSpec extends FaultDescription {
   /** How long a rolling restart keeps each node down. */
   readonly downtime?: Duration;
   readonly loses?: PowerLossDamage;
-  readonly config?: Config;
+  readonly release?: Release;
+  readonly mode?: Mode;
 }
 
 export interface Scenario extends Configured {
@@ -203,11 +215,18 @@ export interface Scenario extends Configured {
   readonly brokers?: number | readonly BrokerSpec[];
   /** The broker that starts first, and so becomes the first controller. */
   readonly controller?: string;
-  /** KRaft's voters: so many dedicated controllers, or the ids of the brokers that are controllers too. */
-  readonly controllers?: number | readonly number[];
+  /** KRaft's voters: so many dedicated controllers, a list of them, or the ids of the brokers that are controllers too. */
+  readonly controllers?: number | readonly ControllerSpec[] | readonly number[];
+  /** A KRaft cluster's levels at the start, by feature. By default, those of a new cluster of its oldest release. */
+  readonly features?: Readonly<Record<string, string | number>>;
   readonly zookeeper?: { readonly tickTime?: Duration };
   readonly network?: { readonly latency?: Duration; readonly jitter?: Duration; readonly bandwidth?: Bandwidth };
-  readonly disk?: { readonly fsync?: Duration; readonly writebackAfter?: Duration; readonly writebackEvery?: Duration };
+  readonly disk?: {
+    readonly size?: Size;
+    readonly fsync?: Duration;
+    readonly writebackAfter?: Duration;
+    readonly writebackEvery?: Duration;
+  };
   /** Makes requests, copying, compression and disk access take time. */
   readonly capacity?: boolean | CapacitySpec;
   readonly topics: Readonly<Record<string, TopicSpec>>;

@@ -2,15 +2,24 @@
 // itself; `plan/` checks that they fit together.
 
 import { z } from "zod";
-import { MODES, type Mode, RELEASES, type Release } from "../../model/config/releases.ts";
+import { FEATURE_NAMES } from "../../model/config/cluster-levels.ts";
 import { SWITCH_NAMES, type Switches } from "../../model/config/switches.ts";
 import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { capacitySchema } from "./capacity-schema.ts";
 import { CATEGORIES } from "./category.ts";
 import { configOf, SCOPES, uncheckedConfig } from "./config-schema.ts";
 import { ScenarioError } from "./errors.ts";
-import { brokerId, brokerIds, faultSchema, logEnd, offset, partitionCount, replicationFactor } from "./fault-schema.ts";
+import {
+  assignment,
+  brokerId,
+  faultSchema,
+  logEnd,
+  offset,
+  partitionCount,
+  replicationFactor,
+} from "./fault-schema.ts";
 import { LIMITS } from "./limits.ts";
+import { modeSchema, releaseSchema } from "./release-schema.ts";
 import {
   type BrokerSpec,
   COMMIT_MODES,
@@ -27,26 +36,19 @@ import {
   byShape,
   duration,
   fields,
+  isMap,
   keyedByWords,
   list,
   named,
   onOrOff,
   Refusal,
   scalar,
+  size,
   text,
   wholeNumber,
   word,
   words,
 } from "./values.ts";
-
-/** A patch of a release line, such as 2.8.2, and `0.11` for 0.11.0, name that line. */
-export const releaseSchema: z.ZodType<Release> = scalar(`one of ${RELEASES.join(", ")}`, (value) => {
-  const version = value.replace(/^v/i, "");
-  const release = RELEASES.find((line) => `${version}.`.startsWith(`${line}.`) || `${version}.0` === line);
-  return release ?? new Refusal(`there is no model of Kafka ${quoted(value)}; the releases are ${RELEASES.join(", ")}`);
-});
-
-export const modeSchema: z.ZodType<Mode> = word("mode", MODES);
 
 export const seedSchema: z.ZodType<number> = wholeNumber(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 
@@ -64,14 +66,15 @@ const format = scalar<typeof SCENARIO_FORMAT>("a format version", (value) =>
 
 const brokerConfig = configOf("broker");
 const brokerCount = wholeNumber(1, LIMITS.brokers);
+const serverShape = { rack: text.optional(), release: releaseSchema.optional(), config: brokerConfig.optional() };
 const brokerList = list(
-  fields({ id: brokerId, rack: text.optional(), config: brokerConfig.optional() }),
+  fields({ id: brokerId, ...serverShape, disk: fields({ size: size.optional() }).optional() }),
   LIMITS.brokers,
   "brokers",
 );
 const voterCount = wholeNumber(1, LIMITS.controllers);
 const voterList = list(brokerId, LIMITS.controllers, "controllers");
-const assignment = list(brokerIds, LIMITS.partitions, "partitions");
+const controllerList = list(fields(serverShape), LIMITS.controllers, "controllers");
 
 const topic = fields({
   partitions: partitionCount.optional(),
@@ -90,6 +93,7 @@ const recordCount = wholeNumber(1, LIMITS.records);
 
 const producer = fields({
   topic: text,
+  release: releaseSchema.optional(),
   instances: instances.optional(),
   rate: rate.optional(),
   records: wholeNumber(0, LIMITS.records).optional(),
@@ -112,6 +116,7 @@ const output = fields({
 
 const consumer = fields({
   topic: words(text).transform((topics) => (topics.length === 1 ? (topics[0] as string) : topics)),
+  release: releaseSchema.optional(),
   instances: instances.optional(),
   commit: word("commit mode", COMMIT_MODES).optional(),
   sink: word("sink", SINKS).optional(),
@@ -157,7 +162,14 @@ const scenarioShape = {
   maxEvents: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional(),
   brokers: byShape<number | BrokerSpec[]>((value) => (Array.isArray(value) ? brokerList : brokerCount)).optional(),
   controller: text.optional(),
-  controllers: byShape<number | number[]>((value) => (Array.isArray(value) ? voterList : voterCount)).optional(),
+  controllers: byShape<Scenario["controllers"]>((value) =>
+    Array.isArray(value) ? (isMap(value[0]) ? controllerList : voterList) : voterCount,
+  ).optional(),
+  features: keyedByWords(
+    FEATURE_NAMES,
+    (key) => unknownWord("feature", key, FEATURE_NAMES),
+    z.record(z.string(), text),
+  ).optional(),
   config: brokerConfig.optional(),
   uncheckedConfig: uncheckedConfig.optional(),
   zookeeper: fields({ tickTime: duration(1).optional() }).optional(),
@@ -167,6 +179,7 @@ const scenarioShape = {
     bandwidth: bandwidth.optional(),
   }).optional(),
   disk: fields({
+    size: size.optional(),
     fsync: duration(0).optional(),
     writebackAfter: duration(0).optional(),
     writebackEvery: duration(1).optional(),

@@ -4,7 +4,7 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
 import { findWord, quoted, unknownWord } from "./spelling.ts";
-import { bytesPerSecond, DAY, durationUs } from "./units.ts";
+import { bytesPerSecond, DAY, durationUs, sizeBytes } from "./units.ts";
 
 export class Refusal {
   constructor(readonly message: string) {}
@@ -77,6 +77,10 @@ export function duration(minUs: 0 | 1): z.ZodType<string> {
 
 export const bandwidth: z.ZodType<string> = scalar("a rate with its unit, such as 10MB/s or 100Mbit/s", (value) =>
   bytesPerSecond(value) >= 1 ? value : undefined,
+);
+
+export const size: z.ZodType<string> = scalar("a size with its unit, such as 512MB or 8GiB", (value) =>
+  sizeBytes(value) >= 1 ? value : undefined,
 );
 
 export function list<T>(item: z.ZodType<T>, max: number, what: string): z.ZodType<T[]> {

@@ -18,10 +18,10 @@ export interface ApplicationEnvironment extends Omit<ClientEnvironment<never>, "
 
 /** Written out, not spread: see `uniform`. */
 export function clientEnvironment<Config extends object>(
-  { context, switches, codecs, isTimed, produced, bootstrapBrokers }: ApplicationEnvironment,
+  { context, switches, apiRanges, codecs, isTimed, produced, bootstrapBrokers }: ApplicationEnvironment,
   config: Config,
 ): ClientEnvironment<Config> {
-  return { context, config: uniform(config), switches, codecs, isTimed, produced, bootstrapBrokers };
+  return { context, config: uniform(config), switches, apiRanges, codecs, isTimed, produced, bootstrapBrokers };
 }
 
 /** Ends the process, as an exception that nothing catches does. */

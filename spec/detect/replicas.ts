@@ -17,9 +17,11 @@ export function divergedReplicas(history: History): Divergence[] {
   );
 }
 
-/** The assigned replicas that are not in the ISR on record. */
-export function outOfSync({ assignment, state }: PartitionHistory): number[] {
-  return assignment.filter((brokerId) => state?.isr.includes(brokerId) === false);
+/** The assigned replicas that are not in the ISR on record, but for those on brokers that have gone for good. */
+export function outOfSync({ assignment, state }: PartitionHistory, { removedServers }: History): number[] {
+  return assignment.filter(
+    (brokerId) => state?.isr.includes(brokerId) === false && !removedServers.has(brokerHost(brokerId)),
+  );
 }
 
 /** One that was in sync after healing and has only just dropped out is not stuck. */
@@ -27,7 +29,7 @@ export function stuckReplicas(history: History, { recoveryUs }: Workload): Stuck
   const { endUs: timeUs, healedUs } = history;
   const settledUs = history.all("phase").find(({ event }) => event.phase === "final-read")?.timeUs ?? timeUs;
   return [...history.allPartitions.values()].flatMap((partition) =>
-    outOfSync(partition).flatMap((brokerId): StuckReplica[] => {
+    outOfSync(partition, history).flatMap((brokerId): StuckReplica[] => {
       const since = outOfSyncSince(partition, brokerId, history);
       const isRecent = since.timeUs > healedUs && settledUs - since.timeUs <= recoveryUs;
       return isRecent ? [] : [{ kind: "stuck-replica", partition, timeUs, node: brokerHost(brokerId), since }];

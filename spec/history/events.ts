@@ -1,7 +1,7 @@
 // Everything that a run reports: the model's events, and those of the applications and the runner.
 
 import type { ConsumerError, ErrorName, SendError } from "../../model/protocol/errors.ts";
-import type { ModelEvent } from "../../model/protocol/events.ts";
+import type { ConfigChangedEvent, ModelEvent } from "../../model/protocol/events.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import type { KafkaRecord, RecordBatch } from "../../model/protocol/records.ts";
 import type { Context } from "../../sim/context.ts";
@@ -84,7 +84,7 @@ export interface FaultEvent {
   readonly index: number;
   readonly spec: FaultDescription;
   readonly targets: readonly string[];
-  /** For a network fault, the hosts at the other end. */
+  /** For a network fault, the hosts at the other end. For an operator's action, the brokers that it is about. */
   readonly others: readonly string[];
 }
 
@@ -92,6 +92,26 @@ export interface ActionFailedEvent {
   readonly kind: "action-failed";
   readonly index: number;
   readonly error: ErrorName;
+}
+
+/** An operator's action has been carried out. For a reassignment, the replicas have moved. */
+export interface ActionDoneEvent {
+  readonly kind: "action-done";
+  readonly index: number;
+}
+
+/** A server that is being restarted will start with another release, or with these changes to its file. */
+export interface ReinstalledEvent {
+  readonly kind: "reinstalled";
+  readonly release: string;
+  readonly previousRelease: string;
+  readonly config: ConfigChangedEvent["config"];
+}
+
+/** A server will never start again: it has been destroyed with its disk, or decommissioned. */
+export interface ServerRemovedEvent {
+  readonly kind: "server-removed";
+  readonly isDestroyed: boolean;
 }
 
 /** A process has ended by its own choice. */
@@ -138,6 +158,9 @@ export type RunEvent =
   | ConsumerFailedEvent
   | FaultEvent
   | ActionFailedEvent
+  | ActionDoneEvent
+  | ReinstalledEvent
+  | ServerRemovedEvent
   | ExitEvent
   | FinalLogEvent
   | PhaseEvent

@@ -12,7 +12,7 @@ import {
 } from "../../model/protocol/names.ts";
 import { type KafkaRecord, NO_SEND, type RecordBatch } from "../../model/protocol/records.ts";
 import { assert, present } from "../../sim/assert.ts";
-import { getOrCreate, groupBy } from "../../sim/collections.ts";
+import { getOrCreate, groupBy, sameItems } from "../../sim/collections.ts";
 import { young } from "../../sim/young.ts";
 import type {
   ConsumerFailedEvent,
@@ -54,6 +54,8 @@ export class History {
   /** The brokers whose running process has finished starting, and those that ZooKeeper lists or KRaft has unfenced. */
   readonly startedBrokers = new Set<string>();
   readonly registeredBrokers = new Set<string>();
+  /** The servers that will never start again. */
+  readonly removedServers = new Set<string>();
   /** The most that have been registered at once. */
   brokerCount = 0;
   /** The winner of the latest controller election. */
@@ -68,6 +70,7 @@ export class History {
   eventCount = 0;
   private readonly internalTopics = new Map<string, PartitionHistory[]>();
   private readonly restartingBrokers = new Set<string>();
+  private readonly mismatches = new Set<string>();
   private readonly readerNames = new Map<string, string>();
   /** When each group last had a new generation or lost a member. */
   private readonly groupChangesUs = new Map<string, number>();
@@ -213,6 +216,13 @@ export class History {
       case "hw-checkpoint":
       case "segment-roll":
         return;
+      case "unsupported-version": {
+        // The sender tries again for as long as it runs, and one of these says it all until some server is changed.
+        const key = `${event.sender} ${event.receiver} ${event.api}`;
+        if (!this.mismatches.has(key)) this.addMilestone({ id, timeUs, node, event });
+        this.mismatches.add(key);
+        return;
+      }
       default:
         this.addMilestone({ id, timeUs, node, event });
     }
@@ -316,6 +326,18 @@ export class History {
       case "topic-deleted":
         this.addDeletion(event.topic, observation);
         return;
+      case "config-changed":
+        for (const partition of event.resource.type === "topic" ? this.partitionsOf(event.resource.name) : [])
+          partition.config = event.config;
+        return;
+      case "reinstalled":
+        this.mismatches.clear();
+        return;
+      case "server-removed":
+        this.removedServers.add(node);
+        for (const partition of event.isDestroyed ? this.logsOn(node) : [])
+          partition.recordLoad(observation, undefined);
+        return;
       case "partition-state":
         this.partition(event.partition).recordState(withEvent(event));
         return;
@@ -383,6 +405,8 @@ export class History {
       Object.assign(this.partition(topicPartition(topic, index)), { assignment, config }),
     );
     for (const partition of partitions) {
+      const { assignment: replicas, assignments } = partition;
+      if (!sameItems(replicas, assignments.at(-1)?.replicas ?? [])) assignments.push({ observation, replicas });
       partition.replicationFactor = Math.min(partition.replicationFactor, partition.assignment.length);
       if (partition.creation !== undefined) continue;
       partition.creation = observation;

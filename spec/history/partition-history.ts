@@ -72,8 +72,11 @@ function newReplica(node: string): ReplicaHistory {
 
 export class PartitionHistory {
   assignment: readonly number[] = [];
+  /** Each assignment that it has had, with the event that made it. */
+  readonly assignments: { readonly observation: Observation; readonly replicas: readonly number[] }[] = [];
   /** The fewest replicas that it has been assigned. It has more during a reassignment. */
   replicationFactor = Number.POSITIVE_INFINITY;
+  /** Its topic's own settings, as they are now. */
   config: AssignmentEvent["config"] = {};
   creation: Observation<AssignmentEvent> | undefined = undefined;
   /** The deletion of its topic, and the partition that had its name before an earlier one. */
@@ -126,6 +129,12 @@ export class PartitionHistory {
   /** The times at which a replica turned out to have lost records from its disk. */
   get diskLosses(): Removal[] {
     return this.removals.filter(({ event }) => event.kind === "records-missing");
+  }
+
+  /** Before it was created, the first that it had. */
+  assignmentAt(timeUs: number): readonly number[] {
+    const { assignments } = this;
+    return (assignments.findLast(({ observation }) => observation.timeUs <= timeUs) ?? assignments[0])?.replicas ?? [];
   }
 
   replica(node: string): ReplicaHistory {

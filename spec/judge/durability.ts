@@ -1,14 +1,17 @@
-// Whether Kafka allows the loss of an entry that it had committed. It does only if a permitted unclean election chose a
+// Whether Kafka allows the loss of an entry that it had committed. It does only if a permitted or forced unclean election chose a
 // replica without it; or if faults destroyed every copy that was owed, the new leader's among them, and no in-sync
 // replica that still had one had stayed running.
 
-import { brokerHost } from "../../model/protocol/names.ts";
+import type { PartitionStateEvent } from "../../model/protocol/events.ts";
+import { brokerHost, topicOf } from "../../model/protocol/names.ts";
 import { type Drop, dropsAt, lastCopy } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import { electable, type PartitionHistory } from "../history/partition-history.ts";
 import { lastFaultOn } from "./faults.ts";
 import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
-import { minIsrOf } from "./terms.ts";
+import { leastMinIsr, uncleanElectionSetting } from "./settings.ts";
+
+const DESTRUCTIONS: readonly string[] = ["wipe", "power-loss", "disk-failure", "destroy"];
 
 export function judgeDrop(drop: Drop, run: Run): Ruling {
   const { entry, holder, takeover } = drop;
@@ -64,19 +67,38 @@ function electionOf({ entry, holder, takeover }: Drop): Observation | undefined 
   );
 }
 
-function uncleanElection({ entry: { partition }, holder, takeover }: Drop, { terms }: Run): Ruling | undefined {
-  const isPermitted = partition.config["unclean.leader.election.enable"] ?? terms.uncleanLeaderElectionEnable;
+function uncleanElection({ entry: { partition }, holder, takeover }: Drop, run: Run): Ruling | undefined {
   const election = partition.uncleanElections.findLast(
     ({ event: { state } }) =>
       brokerHost(state.leader) === takeover?.node &&
       state.leaderEpoch > holder.event.leaderEpoch &&
       state.leaderEpoch <= takeover.event.leaderEpoch,
   );
-  if (!isPermitted || election === undefined) return undefined;
+  if (election === undefined) return undefined;
+  const order = orderFor(election, run);
+  const setting = uncleanElectionSetting(partition, election.timeUs, run);
+  if (order === undefined && setting === undefined) return undefined;
   const departure = partition.states.findLast(
     ({ id, event }) => id < election.id && event.previous?.isr.includes(election.event.state.leader),
   );
-  return allowed("unclean-election", departure, election);
+  return allowed("unclean-election", departure, order ?? setting?.change, election);
+}
+
+/** The operator's forced election that was under way for this partition, if one was. */
+function orderFor(
+  { id, event: { partition } }: Observation<PartitionStateEvent>,
+  { history }: Run,
+): Observation | undefined {
+  const answers = [...history.all("action-done"), ...history.all("action-failed")];
+  return history
+    .all("fault-start")
+    .findLast(
+      ({ id: startId, event: { spec, index } }) =>
+        spec.do === "elect-unclean" &&
+        startId < id &&
+        [partition, topicOf(partition), undefined].includes(spec.partition ?? spec.topic) &&
+        !answers.some((answer) => answer.event.index === index && answer.id > startId && answer.id < id),
+    );
 }
 
 function diskLoss(drop: Drop, election: Observation | undefined, run: Run): Ruling | undefined {
@@ -104,9 +126,12 @@ function diskLoss(drop: Drop, election: Observation | undefined, run: Run): Ruli
 }
 
 /** Only an acks=all success vouches for `min.insync.replicas` copies. A marker or a coordinator's record is written that way too. */
-function owedCopies({ entry }: Drop, copiesMade: number, { history, terms }: Run): number {
-  const minIsr = minIsrOf(entry.partition, terms);
+function owedCopies({ entry, timeUs }: Drop, copiesMade: number, run: Run): number {
+  const { history, terms } = run;
   const send = history.sends.get(entry.code);
+  const leaders = [...new Set([entry, ...(send?.appends ?? [])].map(({ node }) => node))];
+  const untilUs = send?.isAcked ? send.resultUs : timeUs;
+  const minIsr = leastMinIsr(entry.partition, leaders, send?.sentUs ?? entry.timeUs, untilUs, run);
   if (send === undefined) return Math.min(minIsr, copiesMade);
   return send.isAcked && terms.producers.get(send.sender.name)?.acks === -1 ? minIsr : 1;
 }
@@ -118,9 +143,6 @@ function destructionOn(node: string, drop: Drop, { history }: Run): Observation[
   const startedId = history.all("logs-loaded").findLast((load) => load.node === node && load.id < removal.id)?.id ?? -1;
   const fault = history
     .all("fault-start")
-    .find(
-      ({ id, event }) =>
-        id > startedId && event.targets.includes(node) && ["wipe", "power-loss"].includes(event.spec.do),
-    );
+    .find(({ id, event }) => id > startedId && event.targets.includes(node) && DESTRUCTIONS.includes(event.spec.do));
   return fault !== undefined && fault.id < Math.min(removal.id, drop.id) ? [fault, removal] : [];
 }

@@ -8,8 +8,20 @@ const DATA_LOSS = ["unclean-election", "disk-loss"] as const;
 const WRITE_LOSS = ["acks-0", "acks-1", ...DATA_LOSS] as const;
 const COMMIT_LOSS = ["commit-acks", ...DATA_LOSS] as const;
 
+/** What leaves a partition without the servers that it needs, for a while or for good. */
+const SHORTAGES = [
+  "too-few-replicas",
+  "offsets-topic-replicas",
+  "transaction-log-replicas",
+  "quorum-lost",
+  "disk-full",
+  "unsupported-version",
+] as const;
+
 /** What can hold a client up for as long as it lasts, with no fault in force. */
 const OBSTACLES = [
+  ...SHORTAGES,
+  "replication-throttle",
   "min-isr-above-replicas",
   "too-few-brokers",
   "not-yet-created",
@@ -162,19 +174,12 @@ export const GUARANTEES = {
     config: "Settings that let the client be served at all",
     faults: "Stopped or crashed brokers that leave enough replicas, and a majority of the controllers",
     source: REPLICATION,
-    excuses: [
-      "faults-in-force",
-      "too-few-replicas",
-      "offsets-topic-replicas",
-      "transaction-log-replicas",
-      "quorum-lost",
-      ...OBSTACLES,
-    ],
+    excuses: ["faults-in-force", ...OBSTACLES],
   },
   "no-progress": {
     promise: "every client is served once every fault has ended",
     config: "Settings that let the client be served at all",
-    faults: DURABLE,
+    faults: `${DURABLE}; enough replicas and controllers left`,
     source: REPLICATION,
     excuses: OBSTACLES,
   },
@@ -183,7 +188,7 @@ export const GUARANTEES = {
     config: "`replica.fetch.max.bytes` that a record fits in",
     faults: DURABLE,
     source: 'Design, "Replication"',
-    excuses: ["fetch-size", ...DATA_LOSS],
+    excuses: ["fetch-size", ...SHORTAGES, ...DATA_LOSS],
   },
 } as const satisfies Record<AnomalyKind, Guarantee>;
 

@@ -2,15 +2,18 @@
 // A setting alone is no obstacle. There must be an event in which it took effect.
 
 import type { SendError } from "../../model/protocol/errors.ts";
+import type { ReplicaThrottledEvent } from "../../model/protocol/events.ts";
 import { topicOf, topicPartition } from "../../model/protocol/names.ts";
 import type { Stall } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
-import { appendOf } from "../history/partition-history.ts";
+import { appendOf, type PartitionHistory } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
 import { faultsAmong } from "./faults.ts";
 import type { Excuse } from "./guarantees.ts";
-import type { Needs, Obstacle } from "./needs.ts";
+import type { Needs } from "./needs.ts";
 import type { Run } from "./ruling.ts";
+import { changesTo, minIsrAt } from "./settings.ts";
+import type { Obstacle } from "./shortages.ts";
 import { exceeds } from "./terms.ts";
 import { waitsOf } from "./waits.ts";
 
@@ -36,9 +39,16 @@ function setbacks(excuse: Excuse, events: readonly Observation[]): Obstacle[] {
 }
 
 export function obstaclesTo(stall: Stall, needs: Needs, run: Run): Obstacle[] {
-  return [clusterSettings, missingPartitions, orphanedSends, clientSettings, rejections, waitsOf].flatMap((find) =>
-    find(stall, needs, run),
-  );
+  return [
+    clusterSettings,
+    versionMismatches,
+    throttles,
+    missingPartitions,
+    orphanedSends,
+    clientSettings,
+    rejections,
+    waitsOf,
+  ].flatMap((find) => find(stall, needs, run));
 }
 
 /** The rejection that ended a send, or that keeps it from being appended. */
@@ -50,8 +60,56 @@ export function rejectionOf(send: Send): Observation | undefined {
     : undefined;
 }
 
-function clusterSettings({ sends }: Stall, needs: Needs, { history }: Run): Obstacle[] {
-  const unmet = needs.partitions.filter(({ partition, replicas }) => replicas > partition.assignment.length);
+/** The times at which a partition's min ISR was more than it had replicas. */
+function minIsrAboveReplicas(partition: PartitionHistory, refusal: Observation | undefined, run: Run): Obstacle[] {
+  const changes = [
+    ...partition.assignments.slice(1).map(({ observation }) => observation),
+    ...changesTo(partition, run.history),
+  ];
+  const timesUs = [0, ...changes.map(({ timeUs }) => timeUs).sort((left, right) => left - right)];
+  return timesUs.flatMap((fromUs, index) => {
+    const { value, change } = minIsrAt(partition, fromUs, run);
+    if (value <= partition.assignmentAt(fromUs).length) return [];
+    return lasting(
+      "min-isr-above-replicas",
+      fromUs,
+      timesUs[index + 1] ?? FOR_EVER,
+      change ?? partition.creation,
+      refusal,
+    );
+  });
+}
+
+/** The client, or a broker that it needs, sent a request in a version that the other end does not have. */
+function versionMismatches(_stall: Stall, { hosts }: Needs, { history }: Run): Obstacle[] {
+  return history.all("unsupported-version").flatMap((each) => {
+    const { sender, receiver } = each.event;
+    if (!hosts.has(sender)) return [];
+    const isBetweenServers = sender.startsWith("broker-");
+    if (isBetweenServers && !hosts.has(receiver)) return [];
+    const next = history
+      .all("reinstalled")
+      .find(({ id, node }) => id > each.id && (node === receiver || node === sender));
+    return lasting("unsupported-version", each.timeUs, next?.timeUs ?? FOR_EVER, each);
+  });
+}
+
+/** A throttle held a follower back while the ISR was too small without it. */
+function throttles(_stall: Stall, { partitions }: Needs, run: Run): Obstacle[] {
+  const isNeeded = ({ id, timeUs, event }: Observation<ReplicaThrottledEvent>): boolean =>
+    partitions.some(({ partition, needsMinIsr }) => {
+      if (!needsMinIsr || partition.name !== event.partition) return false;
+      const { isr = [] } = partition.states.findLast((state) => state.id < id)?.event.state ?? {};
+      return isr.length < minIsrAt(partition, timeUs, run).value;
+    });
+  return setbacks("replication-throttle", run.history.all("replica-throttled").filter(isNeeded));
+}
+
+function clusterSettings({ sends }: Stall, needs: Needs, run: Run): Obstacle[] {
+  const { history } = run;
+  const unmet = needs.partitions.flatMap(({ partition, needsMinIsr }) =>
+    needsMinIsr ? minIsrAboveReplicas(partition, sends[0]?.first("record-refused"), run) : [],
+  );
   const refusals = needs.coordinatorTopics.flatMap((topic) => {
     const refusal = history.all("internal-topic-refused").find(({ event }) => event.topic === topic);
     if (refusal === undefined) return [];
@@ -59,12 +117,7 @@ function clusterSettings({ sends }: Stall, needs: Needs, { history }: Run): Obst
     const isPossible = refusal.event.replicationFactor <= history.brokerCount;
     return lasting("too-few-brokers", 0, createdUs ?? (isPossible ? history.healedUs : FOR_EVER), refusal);
   });
-  return [
-    ...unmet.map(({ partition }) =>
-      lasting("min-isr-above-replicas", 0, FOR_EVER, partition.creation, sends[0]?.first("record-refused")),
-    ),
-    ...refusals,
-  ];
+  return [...unmet, ...refusals];
 }
 
 /** The times at which a partition that the client reads or writes had yet to be created, or had been deleted. */

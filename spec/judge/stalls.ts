@@ -7,9 +7,10 @@ import type { NoProgress, Stall } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
 import { judgeLosses } from "./durability.ts";
 import type { Excuse } from "./guarantees.ts";
-import { faultObstacles, type Needs, needsOf, type Obstacle } from "./needs.ts";
+import { faultObstacles, type Needs, needsOf } from "./needs.ts";
 import { obstaclesTo } from "./obstacles.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
+import type { Obstacle } from "./shortages.ts";
 
 export type Span = Pick<Obstacle, "fromUs" | "untilUs">;
 
@@ -27,6 +28,8 @@ const SETBACKS: readonly Excuse[] = [
   "refused-by-coordinator",
   "rejected-records",
   "guest-code",
+  "unsupported-version",
+  "replication-throttle",
 ];
 
 /** `toleranceUs` is how much of it may be left unaccounted for. */
@@ -42,7 +45,7 @@ export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling
   return withEvidence(cause === undefined || isUnexplained ? undecided("short-stall") : cause, symptom);
 }
 
-/** Every fault has ended, so only another obstacle can account for it. */
+/** Every fault has ended, so only another obstacle can account for it, or a server that is gone for good. */
 export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
   const { startUs, timeUs } = stall;
   const { needs, obstacles, others } = surroundingsOf(stall, run);
@@ -69,8 +72,8 @@ function surroundingsOf(stall: Stall, run: Run): { needs: Needs; obstacles: Obst
   const fromUs = Math.min(servedUs, startUs - run.terms.recoveryUs);
   const needs = needsOf(stall, fromUs, timeUs, run);
   const isNear = (each: Obstacle): boolean => each.untilUs >= fromUs && each.fromUs <= timeUs;
-  const others = obstaclesTo(stall, needs, run).filter(isNear);
-  return { needs, others, obstacles: [...faultObstacles(needs, fromUs, timeUs, run).filter(isNear), ...others] };
+  const obstacles = [...faultObstacles(needs, fromUs, timeUs, run), ...obstaclesTo(stall, needs, run)].filter(isNear);
+  return { needs, obstacles, others: obstacles.filter(({ excuse }) => excuse !== "faults-in-force") };
 }
 
 /** The first error that the stalled producer met. */

@@ -1,8 +1,10 @@
+import { brokerHost } from "../../model/protocol/names.ts";
 import type { StuckReplica } from "../detect/instances.ts";
-import { appendOf } from "../history/partition-history.ts";
+import { appendOf, type PartitionHistory } from "../history/partition-history.ts";
 import { judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
 import { allowed, broken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
+import { downtimesOf, failuresToStart, shortages } from "./shortages.ts";
 import { exceeds } from "./terms.ts";
 
 export function judgeStuckReplica({ partition, node, since, timeUs }: StuckReplica, run: Run): Ruling {
@@ -14,6 +16,9 @@ export function judgeStuckReplica({ partition, node, since, timeUs }: StuckRepli
   const entry = next?.appendAt(endOffset);
   if (entry !== undefined && exceeds(terms.producers.get(next?.sender.name ?? ""), terms.replicaFetchBytes))
     return allowed("fetch-size", appendOf(entry));
+
+  const hindrance = hindranceTo(partition, node, timeUs, run);
+  if (hindrance !== undefined) return hindrance;
 
   // Before leader epochs, a follower that has more than its leader stops, rather than throw committed records away.
   const halt = history
@@ -27,4 +32,34 @@ export function judgeStuckReplica({ partition, node, since, timeUs }: StuckRepli
   if (terms.isSettleShort) return undecided("short-settle", since);
   const isCatchingUp = endOffset < (leader?.highWatermark ?? 0) && timeUs - replica.lastAppendUs < terms.recoveryUs;
   return isCatchingUp ? undecided("catching-up", since) : broken(lastFaultOn(run, node, since.timeUs), since, halt);
+}
+
+/** Its own broker cannot start or cannot talk to its leader; or there is no leader or quorum left to let it in. */
+function hindranceTo(partition: PartitionHistory, node: string, endUs: number, run: Run): Ruling | undefined {
+  const { history, terms } = run;
+  const lasting = [...downtimesOf(history.faultSpans), ...run.once(failuresToStart)].filter(
+    (each) => each.endUs >= endUs,
+  );
+  const own = lasting.find(({ hosts }) => hosts.includes(node));
+  if (own?.excuse !== undefined) return allowed(own.excuse, own.start);
+  const involved = [node, partition.actingLeader?.node ?? brokerHost(partition.state?.leader ?? -1)];
+  const mismatch = history
+    .all("unsupported-version")
+    .findLast(
+      ({ event: { sender, receiver } }) =>
+        sender.startsWith("broker-") &&
+        involved.includes(receiver) &&
+        (involved.includes(sender) || sender === history.controller),
+    );
+  if (
+    mismatch !== undefined &&
+    !history
+      .all("reinstalled")
+      .some((each) => each.id > mismatch.id && [mismatch.event.sender, mismatch.event.receiver].includes(each.node))
+  )
+    return allowed("unsupported-version", mismatch);
+  const shortage = shortages([{ partition, needsMinIsr: false }], terms.voters, lasting, endUs, run).find(
+    ({ untilUs }) => untilUs >= endUs,
+  );
+  return shortage && allowed(shortage.excuse, ...shortage.evidence);
 }

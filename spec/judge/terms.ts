@@ -3,7 +3,6 @@
 
 import type { TopicPartition } from "../../model/protocol/names.ts";
 import type { ProducerRole, ReaderRole, Workload } from "../detect/workload.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
 
 export interface ProducerTerms extends ProducerRole {
   readonly acks: number;
@@ -38,30 +37,29 @@ export interface ReaderTerms extends ReaderRole {
   readonly isTimeoutTooShort: boolean;
 }
 
+export interface ServerTerms {
+  readonly "min.insync.replicas": number;
+  readonly "unclean.leader.election.enable": boolean;
+}
+
 export interface Terms extends Workload {
   readonly producers: ReadonlyMap<string, ProducerTerms>;
   readonly readers: ReadonlyMap<string, ReaderTerms>;
   /** The clients whose `transactional.id` or `group.instance.id` another has too. They fence each other. */
   readonly rivals: readonly string[];
   readonly offsetsReplicationFactor: number;
-  /** The weakest of the brokers' own settings. A topic's override takes the place of the first two. */
-  readonly minInsyncReplicas: number;
-  readonly uncleanLeaderElectionEnable: boolean;
+  /** What each broker's and controller's file has at the start. */
+  readonly servers: ReadonlyMap<string, ServerTerms>;
   readonly offsetsCommitAcks: number;
   readonly replicaFetchBytes: number;
-  /** As Kafka documents it from 3.7: min ISR is capped at the replica count, and below it no new record can be read. */
-  readonly hasStrictMinIsr: boolean;
+  /** Which brokers do as Kafka documents from 3.7: min ISR is capped at the replica count, and below it no new record can be read. */
+  readonly strictMinIsr: "all" | "some" | "none";
   /** The hosts of KRaft's voters. No leader changes without a majority of them. */
   readonly voters: readonly string[];
   /** Whether the run waited less after healing than the configured timeouts and a metadata refresh may need. */
   readonly isSettleShort: boolean;
   /** The known flaws that this cluster has the cure for. Only attribution reads it, so it changes no ruling. */
   readonly curedFlaws: readonly string[];
-}
-
-export function minIsrOf(partition: PartitionHistory, terms: Terms): number {
-  const minIsr = partition.config["min.insync.replicas"] ?? terms.minInsyncReplicas;
-  return terms.hasStrictMinIsr ? Math.min(minIsr, partition.replicationFactor) : minIsr;
 }
 
 /** More than the header of a batch and of its one record, in any message format. */

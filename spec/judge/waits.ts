@@ -7,8 +7,9 @@ import type { Observation } from "../history/events.ts";
 import { appendOf } from "../history/partition-history.ts";
 import { readerName } from "../history/reader-history.ts";
 import type { Excuse } from "./guarantees.ts";
-import type { Needs, Obstacle } from "./needs.ts";
+import type { Needs } from "./needs.ts";
 import type { Run } from "./ruling.ts";
+import type { Obstacle } from "./shortages.ts";
 
 function wait(excuse: Excuse, fromUs: number, untilUs: number, ...evidence: (Observation | undefined)[]): Obstacle {
   return { excuse, fromUs, untilUs, needsRecovery: false, evidence };

@@ -123,10 +123,17 @@ function verdicts(kind, steps, { producer = {}, consumer = {}, ...terms } = {}) 
           ],
     ),
     rivals: [],
-    minInsyncReplicas: 1,
-    uncleanLeaderElectionEnable: false,
+    servers: new Map(
+      [1, 2, 3, 4, 5].map((id) => [
+        `broker-${id}`,
+        {
+          "min.insync.replicas": terms?.minInsyncReplicas ?? 1,
+          "unclean.leader.election.enable": terms?.uncleanLeaderElectionEnable ?? false,
+        },
+      ]),
+    ),
     replicaFetchBytes: 1e6,
-    hasStrictMinIsr: false,
+    strictMinIsr: "none",
     voters: [],
     recoveryUs: 60 * SECOND,
     transactionLifetimeUs: 60 * SECOND,

@@ -1,0 +1,66 @@
+// The settings that can change under a running server. A topic's own come first, then those stored for this
+// node, then those stored for the whole cluster, and last the node's file. Follows DynamicBrokerConfig.
+
+import { uniform } from "../../sim/collections.ts";
+import { type LogConfig, logConfig, type TopicOverrides } from "./log-config.ts";
+import type { BrokerConfig } from "./settings.ts";
+
+/** A broker is named by its id. As in Kafka, the empty name stands for the default of all brokers. */
+export interface ConfigResource {
+  readonly type: "topic" | "broker";
+  readonly name: string;
+}
+
+export const CLUSTER_DEFAULT: ConfigResource = { type: "broker", name: "" };
+
+/** All that is stored for one resource. */
+export type StoredConfig = TopicOverrides & Partial<BrokerConfig>;
+
+/** New values by key. Null deletes what is stored for a key. */
+export type ConfigChanges = Readonly<Record<string, unknown>>;
+
+export function brokerResource(brokerId: number): ConfigResource {
+  return { type: "broker", name: String(brokerId) };
+}
+
+export function withChanges(stored: StoredConfig, changes: ConfigChanges): StoredConfig {
+  return Object.fromEntries(Object.entries({ ...stored, ...changes }).filter(([, value]) => value !== null));
+}
+
+export class DynamicConfig {
+  /** The values in force. It is changed in place, so that every part of the server sees a change at once. */
+  readonly config: BrokerConfig;
+  readonly topics = new Map<string, TopicOverrides>();
+  readonly brokers = new Map<string, StoredConfig>();
+  private readonly listeners: ((resource: ConfigResource) => void)[] = [];
+
+  constructor(
+    readonly file: BrokerConfig,
+    private readonly nodeId: number,
+  ) {
+    this.config = uniform(file);
+  }
+
+  storedFor({ type, name }: ConfigResource): StoredConfig {
+    return ((type === "topic" ? this.topics : this.brokers).get(name) ?? {}) as StoredConfig;
+  }
+
+  store(resource: ConfigResource, stored: StoredConfig): void {
+    if (resource.type === "topic") {
+      this.topics.set(resource.name, stored);
+    } else {
+      this.brokers.set(resource.name, stored);
+      const layers = [CLUSTER_DEFAULT, brokerResource(this.nodeId)].map((each) => this.storedFor(each));
+      Object.assign(this.config, this.file, ...layers);
+    }
+    for (const listener of this.listeners) listener(resource);
+  }
+
+  onChange(listener: (resource: ConfigResource) => void): void {
+    this.listeners.push(listener);
+  }
+
+  logConfigOf(topic: string): LogConfig {
+    return logConfig(this.config, this.topics.get(topic) ?? {});
+  }
+}

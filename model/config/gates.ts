@@ -1,0 +1,34 @@
+// The switches that take more than a binary that has them. Every other switch belongs to the binary alone.
+
+import type { CLIENT_SWITCHES } from "./client-switches.ts";
+import { ELR_FEATURE } from "./cluster-levels.ts";
+import type { SERVER_SWITCHES } from "./server-switches.ts";
+
+type Gates<Gate> = { readonly [Name in keyof typeof SERVER_SWITCHES | keyof typeof CLIENT_SWITCHES]?: Gate };
+
+/** A server uses these once its inter.broker.protocol.version, or the cluster's metadata.version, has come this far. */
+export const PROTOCOL_GATES: Gates<string> = {
+  truncateByLeaderEpoch: "0.11.0-IV2",
+  epochReplyNamesEpoch: "2.0-IV0",
+  fetchEpochFencing: "2.1-IV2",
+  zstdCodec: "2.1-IV2",
+  brokerEpochs: "2.2-IV0",
+  stopReplicaEpochFencing: "2.6-IV0",
+  truncateOnFetch: "2.7-IV1",
+  isrViaController: "2.7-IV2",
+  brokerEpochInIsrChange: "3.5-IV1",
+  noEpochBumpOnShrink: "3.6-IV0",
+  directoryIds: "3.7-IV2",
+};
+
+/** A server uses these once the cluster's feature is at this level. */
+export const FEATURE_GATES: Gates<readonly [feature: string, level: number]> = {
+  eligibleLeaderReplicas: [ELR_FEATURE, 1],
+  consumerGroupProtocol: ["group.version", 1],
+  epochBumpPerTransaction: ["transaction.version", 2],
+};
+
+/** These come with a version of a request, which both the client and the broker must have. */
+export const API_GATES = {
+  fetchFromFollower: ["Fetch", 11],
+} as const satisfies Gates<readonly [api: string, version: number]>;

@@ -1,0 +1,84 @@
+// KIP-73: the limit on what one broker sends as a leader, or takes as a follower, of its throttled replicas.
+// Follows ReplicationQuotaManager, and the Rate metric by which it measures.
+
+import { SECOND } from "../../sim/time.ts";
+import { MAX_LONG } from "../config/setting.ts";
+import type { Log } from "../log/log.ts";
+import { indexOf } from "../protocol/names.ts";
+import type { BrokerEnvironment } from "./environment.ts";
+
+interface Sample {
+  readonly startUs: number;
+  lastUs: number;
+  bytes: number;
+}
+
+export class ReplicationQuota {
+  private samples: Sample[] = [];
+  /** When each follower of each partition was last reported as held back. */
+  private readonly reportedUs = new Map<string, number>();
+
+  constructor(
+    private readonly environment: BrokerEnvironment,
+    private readonly side: "leader" | "follower",
+  ) {}
+
+  get isSet(): boolean {
+    return this.bytesPerSecond < MAX_LONG;
+  }
+
+  /** Whether a follower that is out of sync must wait. That is reported at most once in the time that the windows span. */
+  holdsBack(log: Log, brokerId: number): boolean {
+    if (!this.covers(log) || !this.isExceeded) return false;
+    const { context } = this.environment;
+    const key = `${log.partition} ${brokerId}`;
+    if (context.nowUs >= (this.reportedUs.get(key) ?? Number.NEGATIVE_INFINITY) + this.windowCount * this.windowUs) {
+      this.reportedUs.set(key, context.nowUs);
+      context.emit({ kind: "replica-throttled", partition: log.partition, brokerId });
+    }
+    return true;
+  }
+
+  /** Replicas that are in sync count too, though they are never held back. */
+  record(log: Log, bytes: number): void {
+    if (bytes === 0 || !this.covers(log)) return;
+    const { nowUs } = this.environment.context;
+    let sample = this.samples.at(-1);
+    if (sample === undefined || nowUs - sample.startUs >= this.windowUs) {
+      sample = { startUs: nowUs, lastUs: nowUs, bytes: 0 };
+      this.samples = [...this.samples, sample].slice(-this.windowCount);
+    }
+    sample.bytes += bytes;
+    sample.lastUs = nowUs;
+  }
+
+  private covers({ config, partition }: Log): boolean {
+    const replicas = this.side === "leader" ? config.leaderThrottledReplicas : config.followerThrottledReplicas;
+    return replicas === "*" || replicas.includes(`${indexOf(partition)}:${this.environment.brokerId}`);
+  }
+
+  /** The rate is taken over all but one of the windows at least, so a copy that starts may go in a burst. */
+  private get isExceeded(): boolean {
+    const { windowUs, windowCount } = this;
+    const { nowUs } = this.environment.context;
+    const samples = this.samples.filter(({ lastUs }) => nowUs - lastUs < windowCount * windowUs);
+    const elapsedUs = nowUs - (samples[0]?.startUs ?? nowUs);
+    const spanUs = elapsedUs + Math.max(0, windowCount - 1 - Math.floor(elapsedUs / windowUs)) * windowUs;
+    return samples.reduce((sum, { bytes }) => sum + bytes, 0) * SECOND > this.bytesPerSecond * spanUs;
+  }
+
+  private get bytesPerSecond(): number {
+    const { config } = this.environment;
+    return this.side === "leader"
+      ? config["leader.replication.throttled.rate"]
+      : config["follower.replication.throttled.rate"];
+  }
+
+  private get windowUs(): number {
+    return this.environment.config["replication.quota.window.size.seconds"] * SECOND;
+  }
+
+  private get windowCount(): number {
+    return this.environment.config["replication.quota.window.num"];
+  }
+}

@@ -1,0 +1,163 @@
+// The times at which too many of the servers that a partition needs were down at once.
+
+import { brokerHost, OFFSETS_TOPIC, TRANSACTION_TOPIC, topicOf } from "../../model/protocol/names.ts";
+import type { Observation } from "../history/events.ts";
+import type { FaultSpan } from "../history/fault-spans.ts";
+import type { History } from "../history/history.ts";
+import { electable, type PartitionHistory } from "../history/partition-history.ts";
+import type { Excuse } from "./guarantees.ts";
+import type { Run } from "./ruling.ts";
+import { changesTo, minIsrAt } from "./settings.ts";
+
+/** A partition must have a leader; and, for writes with acks=all, as many running replicas as its min ISR. */
+export interface Need {
+  readonly partition: PartitionHistory;
+  readonly needsMinIsr: boolean;
+}
+
+/** A time in which Kafka owed a client nothing. */
+export interface Obstacle {
+  readonly excuse: Excuse;
+  readonly fromUs: number;
+  readonly untilUs: number;
+  /** Whether the timeouts may then take their time. Otherwise it is a wait, which accounts for its own length alone. */
+  readonly needsRecovery: boolean;
+  readonly evidence: readonly (Observation | undefined)[];
+}
+
+/** A time for which some servers were down. It has an excuse of its own if no fault did that. */
+export interface Downtime {
+  readonly start: Observation;
+  readonly endUs: number;
+  readonly hosts: readonly string[];
+  readonly excuse?: Excuse;
+}
+
+export const CRASHES: readonly string[] = ["stop", "kill", "wipe", "destroy", "disk-failure"];
+
+const SHORTAGES: Readonly<Record<string, Excuse>> = Object.assign(Object.create(null), {
+  [OFFSETS_TOPIC]: "offsets-topic-replicas",
+  [TRANSACTION_TOPIC]: "transaction-log-replicas",
+});
+
+export function downtimesOf(faults: readonly FaultSpan[]): Downtime[] {
+  return faults.flatMap(({ start, endUs }) => {
+    const { spec, targets: hosts } = start.event;
+    const takesDown =
+      [...CRASHES, "power-loss", "pause"].includes(spec.do) || (spec.do === "partition" && spec.from === undefined);
+    return takesDown ? { start, endUs, hosts } : [];
+  });
+}
+
+/** The times for which a server could not start: its disk was full, or its release too old for its cluster. */
+export function failuresToStart({ history }: Run): Downtime[] {
+  const full = history.all("log-directory-failed").filter(({ event }) => event.isFull);
+  const refusals = history.all("level-unsupported");
+  const firstRefusals = refusals.filter(
+    (each, index) =>
+      !refusals
+        .slice(0, index)
+        .some((earlier) => earlier.node === each.node && restartUs(earlier, history) > each.timeUs),
+  );
+  const downtime =
+    (excuse: Excuse) =>
+    (start: Observation): Downtime => ({ start, endUs: restartUs(start, history), hosts: [start.node], excuse });
+  return [...full.map(downtime("disk-full")), ...firstRefusals.map(downtime("unsupported-version"))];
+}
+
+/** When the server next got another disk or another release, or else the end of the run. */
+function restartUs({ id, node, event: { kind } }: Observation, history: History): number {
+  const remedies =
+    kind === "level-unsupported"
+      ? history.all("reinstalled").filter((each) => each.node === node)
+      : history
+          .all("fault-end")
+          .filter(({ event }) => ["wipe", "disk-failure"].includes(event.spec.do) && event.targets.includes(node));
+  return remedies.find((each) => each.id > id)?.timeUs ?? history.endUs;
+}
+
+/** `hosts` are those whose faults are worth showing beside a lost quorum. */
+export function shortages(
+  needs: readonly Need[],
+  hosts: readonly string[],
+  downtimes: readonly Downtime[],
+  endUs: number,
+  run: Run,
+): Obstacle[] {
+  if (downtimes.length === 0) return [];
+  const edgesUs = downtimes.flatMap(({ start, endUs: untilUs }) => [start.timeUs, untilUs]);
+  const [firstUs, lastUs] = [Math.min(...edgesUs), Math.max(...edgesUs)];
+  const turnsUs = needs
+    .flatMap(({ partition }) => turnsOf(partition, run.history))
+    .filter((each) => each > firstUs && each < lastUs);
+  const timesUs = [...new Set([...edgesUs, ...turnsUs])].sort((left, right) => left - right);
+  return timesUs.slice(1).flatMap((untilUs, index): Obstacle[] => {
+    const fromUs = timesUs[index] as number;
+    const inForce = downtimes.filter((each) => each.start.timeUs <= fromUs && each.endUs >= untilUs);
+    const isDown = (host: string): boolean => inForce.some((each) => each.hosts.includes(host));
+    const shortage = (excuse: Excuse, own: readonly string[], ...more: (Observation | undefined)[]): Obstacle[] => {
+      const causes = inForce.filter((each) => each.hosts.some((host) => own.includes(host)));
+      const evidence = [...causes.map(({ start }) => start), ...more];
+      return [
+        {
+          excuse: causes.find((each) => each.excuse)?.excuse ?? excuse,
+          fromUs,
+          untilUs,
+          needsRecovery: true,
+          evidence,
+        },
+      ];
+    };
+    const { voters, offsetsReplicationFactor } = run.terms;
+    const lacking = needs.flatMap(({ partition, needsMinIsr }) => {
+      const { name, states, creation } = partition;
+      const assignment = partition.assignmentAt(fromUs);
+      // An offsets topic with fewer replicas than were asked for is no reason to be down.
+      if (topicOf(name) === OFFSETS_TOPIC && assignment.length < offsetsReplicationFactor) return [];
+      const replicas = assignment.map(brokerHost);
+      if (!replicas.some(isDown)) return [];
+      const known = states.filter(({ timeUs }) => timeUs <= Math.min(untilUs, endUs));
+      const state = known.findLast(({ event }) => electable(event.state).length > 0)?.event.state;
+      const hasLeader = state !== undefined && !electable(state).map(brokerHost).every(isDown);
+      const minIsr = needsMinIsr ? minIsrAt(partition, fromUs, run) : undefined;
+      const ready = assignment.filter((id) => !isDown(brokerHost(id)) && copiedUs(partition, id, fromUs) <= fromUs);
+      if (hasLeader && ready.length >= (minIsr?.value ?? 1)) return [];
+      const excuse = SHORTAGES[topicOf(name)];
+      const change = known.findLast(({ timeUs }) => timeUs >= fromUs);
+      return shortage(
+        excuse ?? "too-few-replicas",
+        replicas,
+        excuse && creation,
+        change,
+        hasLeader ? minIsr?.change : undefined,
+      );
+    });
+    if (lacking.length > 0) return lacking;
+    return voters.length > 0 && 2 * voters.filter(isDown).length >= voters.length ? shortage("quorum-lost", hosts) : [];
+  });
+}
+
+/** The times, other than a server's going or coming, at which a partition may have come to have enough replicas, or too few. */
+function turnsOf(partition: PartitionHistory, history: History): number[] {
+  const moves = partition.assignments
+    .slice(1)
+    .flatMap(({ observation: { timeUs }, replicas }) => [
+      timeUs,
+      ...replicas.map((id) => copiedUs(partition, id, timeUs)),
+    ]);
+  const elections = partition.uncleanElections.map(({ timeUs }) => timeUs - 1);
+  return [...moves, ...elections, ...changesTo(partition, history).map(({ timeUs }) => timeUs)];
+}
+
+/** A replica that a reassignment adds is of no use until it has first joined the ISR. */
+function copiedUs({ assignments, states }: PartitionHistory, brokerId: number, timeUs: number): number {
+  const lacking = assignments.findLastIndex(
+    ({ observation, replicas }) => observation.timeUs <= timeUs && !replicas.includes(brokerId),
+  );
+  const added = lacking < 0 ? undefined : assignments[lacking + 1]?.observation;
+  if (added === undefined) return 0;
+  return (
+    states.find(({ id, event }) => id > added.id && event.state.isr.includes(brokerId))?.timeUs ??
+    Number.POSITIVE_INFINITY
+  );
+}
