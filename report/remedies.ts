@@ -68,7 +68,8 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
         eventsLeft -= rerun.events;
         if (seed === result.seed) extraFailedSends = Math.max(0, rerun.records.failed - result.records.failed);
         for (const each of rerun.anomalies) remaining.add(each.kind);
-        if (rerun.anomalies.some(({ excuses }) => excuses.some((each) => anomaly?.excuses.includes(each)))) keepsCause.add(description);
+        if (rerun.anomalies.some(({ excuses }) => excuses.some((each) => anomaly?.excuses.includes(each))))
+          keepsCause.add(description);
         // To write or read nothing is no cure.
         const isIdle = (delivery.log && !rerun.delivery.log) || (delivery.processing && !rerun.delivery.processing);
         if (isIdle || (kind === "failed-sends" ? rerun.records.failed > 0 : remaining.has(kind))) return undefined;

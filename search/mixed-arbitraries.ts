@@ -24,7 +24,11 @@ export function sometimesMixed(setUp: Scenario): Arbitrary<Scenario> {
     brokers: Array.from({ length: count }, (_, index) => ({ id: index + 1, ...own(index) })),
   });
   const some = fc.integer({ min: 1, max: count });
-  const withEach = <Value>(weight: number, values: readonly Value[], change: (value: Value) => Arbitrary<Scenario>): (readonly [number, Arbitrary<Scenario>])[] =>
+  const withEach = <Value>(
+    weight: number,
+    values: readonly Value[],
+    change: (value: Value) => Arbitrary<Scenario>,
+  ): (readonly [number, Arbitrary<Scenario>])[] =>
     values.length === 0 ? [] : [[weight, oneOf(...values).chain(change)] as const];
   return weighted<Scenario>(
     [80, oneOf(setUp)],

@@ -5,10 +5,10 @@ import type { InspectionSpec } from "../schema/scenario.ts";
 import { unknownWord } from "../schema/spelling.ts";
 import { durationUs } from "../schema/units.ts";
 import { checkReplicaList } from "./cluster-plan.ts";
-import type { ServerPlan } from "./server-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
 import type { Names } from "./names.ts";
 import type { Review } from "./review.ts";
+import type { ServerPlan } from "./server-plan.ts";
 
 export interface InspectionPlan extends Omit<InspectionSpec, "at"> {
   /** NEVER_US stands for the end of the run. */
