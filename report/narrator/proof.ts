@@ -48,7 +48,11 @@ export function proofOf(instance: AnomalyInstance, history: History): Proof {
 
   switch (instance.kind) {
     case "lost-write": {
-      const { send } = instance;
+      const { send, replacement } = instance;
+      if (replacement !== undefined) {
+        const text = `${log} lacks ${recordName(send)}: compaction has kept ${recordName(replacement.send)} for its key, though that send failed`;
+        return atEnd(text, send.callback, appended(replacement), replacement.send.callback);
+      }
       const offset = send.offset >= 0 ? send.offset : (send.appends[0]?.offset ?? -1);
       const marker = decidingMarker(send);
       const text = marker

@@ -6,8 +6,9 @@ import { getOrCreate } from "../../sim/collections.ts";
 import { dropOf } from "../history/copies.ts";
 import type { History } from "../history/history.ts";
 import type { FinalLog, LogEntry, PartitionHistory } from "../history/partition-history.ts";
-import { markerOf, NO_RECORD } from "../history/replica-history.ts";
+import { GAP, markerOf, NO_RECORD } from "../history/replica-history.ts";
 import type { Send, SendTable } from "../history/send.ts";
+import type { Placed } from "./instances.ts";
 
 /**
  * A send with several copies has the highest of their fates.
@@ -25,6 +26,8 @@ export interface WholeLog {
 export interface Fates {
   readonly bySend: Uint8Array;
   readonly logs: ReadonlyMap<PartitionHistory, WholeLog>;
+  /** By send id, the lost records that compaction removed for a record which had itself been out of the log. */
+  readonly replacements: ReadonlyMap<number, Placed>;
   /** When a record had left the log: the last replica had removed it, and a leader without it had taken over. */
   goneUs(send: Send): number | undefined;
 }
@@ -53,15 +56,19 @@ export function fatesOf(history: History): Fates {
   for (const send of sends.filter(({ id }) => bySend[id] === Fate.Absent))
     if (wasRemovedByPolicy(send)) bySend[send.id] = fateByOutcome(send);
     else if (send.appends.some(wentWithTopic)) bySend[send.id] = Fate.Open;
-  for (const partition of history.lives) {
-    for (const sendId of wronglyCompacted(partition, sends, bySend)) bySend[sendId] = Fate.Absent;
+  const replacements = new Map<number, Placed>();
+  for (const { sendId, replacement } of history.lives.flatMap((partition) =>
+    wronglyCompacted(partition, sends, bySend),
+  )) {
+    bySend[sendId] = Fate.Absent;
+    if (replacement !== undefined) replacements.set(sendId, replacement);
   }
   const goneUs = ({ id, appends }: Send): number | undefined => {
     const timesUs = [removedUs.get(id), ...appends.map((entry) => dropOf(entry)?.timeUs)].flatMap((each) => each ?? []);
     // A deposed leader can append it after the takeover that dooms it.
     return timesUs.length === 0 ? undefined : Math.max(...timesUs, appends.at(-1)?.timeUs ?? 0);
   };
-  return { bySend, logs, goneUs };
+  return { bySend, logs, replacements, goneUs };
 }
 
 /** The fate of the record at each offset of a log. A transactional record is decided by its producer's next marker. */
@@ -118,16 +125,30 @@ function fateByOutcome({ transaction }: Send): number {
   return transaction.wasCommitAsked ? Fate.Open : Fate.Aborted;
 }
 
-/** Compaction must leave each key's last visible record, unless that is a tombstone. */
+/** Whether a later leader had committed another record in its place. A send that was never acknowledged is then over and done with. */
+function wasOverwritten({ send, offset }: Placed, { leaderships, replicas }: PartitionHistory): boolean {
+  const entry = send.isAcked ? undefined : send.appendAt(offset);
+  return leaderships.some(({ node, endId, highWatermark, event }) => {
+    if (entry === undefined || event.leaderEpoch <= entry.leaderEpoch || highWatermark <= offset) return false;
+    const copy = replicas.get(node)?.copyAt(offset, endId);
+    return copy !== undefined && copy.timestampMs !== GAP && copy.code !== send.id;
+  });
+}
+
+/** Compaction must leave each key's last visible record, unless that is a tombstone. One that had been overwritten does not count. */
 function wronglyCompacted(
-  { compacted, finalLog, replicas }: PartitionHistory,
+  partition: PartitionHistory,
   sends: SendTable,
   bySend: Uint8Array,
-): number[] {
+): { readonly sendId: number; readonly replacement: Placed | undefined }[] {
+  const { compacted, finalLog, replicas } = partition;
   if (finalLog?.batches === undefined || compacted.size === 0) return [];
   const latest = new Map<Bytes | null, { readonly offset: number; readonly lostId: number | undefined }>();
+  const revived = new Map<Bytes | null, Placed>();
   const consider = (key: Bytes | null, sendId: number, offset: number, lostId: number | undefined): void => {
-    if ((bySend[sendId] ?? 0) >= Fate.Open && offset > (latest.get(key)?.offset ?? -1))
+    const send = lostId === undefined ? sends.get(sendId) : undefined;
+    if (send !== undefined && wasOverwritten({ send, offset }, partition)) revived.set(key, { send, offset });
+    else if ((bySend[sendId] ?? 0) >= Fate.Open && offset > (latest.get(key)?.offset ?? -1))
       latest.set(key, { offset, lostId });
   };
   const kept = new Set<number>();
@@ -144,5 +165,7 @@ function wronglyCompacted(
     const isOwed = value !== null && offset >= finalLog.logStartOffset && bySend[sendId] === Fate.Visible;
     if (!kept.has(sendId)) consider(key, sendId, offset, isOwed ? sendId : undefined);
   }
-  return [...latest.values()].flatMap(({ lostId }) => lostId ?? []);
+  return [...latest].flatMap(([key, { lostId }]) =>
+    lostId === undefined ? [] : { sendId: lostId, replacement: revived.get(key) },
+  );
 }

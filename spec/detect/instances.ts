@@ -43,6 +43,8 @@ export interface Placed {
 }
 
 export interface LostWrite extends Base<"lost-write"> {
+  /** A record that had been overwritten, came back, and made the cleaner remove this one. */
+  readonly replacement: Placed | undefined;
   readonly send: Send;
 }
 

@@ -12,7 +12,11 @@ import type { LostWrite } from "./instances.ts";
 import { decidingMarker } from "./markers.ts";
 import type { Workload } from "./workload.ts";
 
-export function lostWrites(history: History, _workload: Workload, { bySend, goneUs }: Fates): LostWrite[] {
+export function lostWrites(
+  history: History,
+  _workload: Workload,
+  { bySend, replacements, goneUs }: Fates,
+): LostWrite[] {
   const missing = history.sends.filter(
     (send) => (bySend[send.id] as number) < Fate.Open && send.isConfirmed && !send.isHealthCheck,
   );
@@ -20,7 +24,13 @@ export function lostWrites(history: History, _workload: Workload, { bySend, gone
     sends.map((send): LostWrite => {
       const lostUs = (bySend[send.id] === Fate.Aborted ? decidingMarker(send)?.timeUs : goneUs(send)) ?? history.endUs;
       const timeUs = Math.max(lostUs, send.resultUs, send.transaction?.outcomeUs ?? 0);
-      return { kind: "lost-write", partition: present(partition, "an acknowledged record's partition"), timeUs, send };
+      return {
+        kind: "lost-write",
+        partition: present(partition, "an acknowledged record's partition"),
+        timeUs,
+        send,
+        replacement: replacements.get(send.id),
+      };
     }),
   );
 }

@@ -6,12 +6,12 @@ import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf, type LogEntry, type PartitionHistory } from "../history/partition-history.ts";
 import type { Send, Sender } from "../history/send.ts";
-import { isOrdinaryLoss, judgeDrop, judgeLosses } from "./durability.ts";
+import { isOrdinaryLoss, judgeDrop, judgeLossAt, judgeLosses } from "./durability.ts";
 import { faultsAmong } from "./faults.ts";
 import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
 import { judgeTransaction } from "./transactions.ts";
 
-export function judgeLostWrite({ send, partition, timeUs }: LostWrite, run: Run): Ruling {
+export function judgeLostWrite({ send, partition, timeUs, replacement }: LostWrite, run: Run): Ruling {
   const { acks, isExternal } = run.terms.producers.get(send.sender.name) ?? {};
   const entry = send.appendAt(send.offset) ?? send.appends.at(-1);
   // kafkajs can report success for a record that no broker acknowledged. It sends nothing more to a broker that has answered a part of the call.
@@ -21,6 +21,7 @@ export function judgeLostWrite({ send, partition, timeUs }: LostWrite, run: Run)
     const mishap = acks === 0 ? mishapOnTheWay(send, partition, run) : undefined;
     return mishap === undefined ? (misnumbering(send) ?? broken()) : allowed("acks-0", mishap, send.callback);
   }
+  if (replacement !== undefined) return judgeLossAt(partition, replacement.offset, timeUs, run) ?? broken();
   const ruling = judgeAcknowledged(entry, send, timeUs, run);
   if (ruling !== undefined) return ruling;
   if (send.transaction !== undefined) return judgeTransaction(send.transaction, timeUs, run);

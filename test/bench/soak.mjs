@@ -1,17 +1,18 @@
 // The test of the model: the search's own runs on a release with every later fix on, with each broken promise accounted for.
 // It fails on a run with no verdict, and on any instance of a broken promise that matches no known flaw.
-// Usage: node soak.mjs [release] [runs] [seed] [threads]
+// Usage: node soak.mjs [release, such as 4.4 or 3.9-zookeeper] [runs] [seed] [threads]
 import { availableParallelism } from "node:os";
 import { FindingsFolder } from "../../dist/cli/files/findings-folder.js";
 import { startThreads } from "../../dist/cli/workers/threads.js";
+import { NEWEST_RELEASE } from "../../dist/model/config/releases.js";
 import { generatedSpace } from "../../dist/search/arbitraries.js";
 import { Campaign } from "../../dist/search/campaign.js";
 import { everyFixSince } from "../support/fixes.mjs";
 
-const release = process.argv[2] ?? "4.1";
+const [release, mode] = (process.argv[2] ?? NEWEST_RELEASE).split("-");
 const [runs = 100_000, seed = 1, threadCount = availableParallelism()] = process.argv.slice(3).map(Number);
 const campaign = new Campaign({
-  space: generatedSpace({ release, switches: everyFixSince(release) }),
+  space: generatedSpace({ release, mode, switches: everyFixSince(release, mode) }),
   seed,
   shard: "1/1",
   runs,

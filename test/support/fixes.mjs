@@ -5,12 +5,12 @@ import { prerequisitesOf } from "../../dist/model/config/switches.js";
 const NO_FIXES = ["kraft", "idempotenceByDefault", "coordinatorRuntime", "strictMinIsrHw"];
 
 /** The fixes made since a release. */
-export function everyFixSince(release) {
-  const isOff = (name) => !resolveSwitches(release)[name];
+export function everyFixSince(release, mode) {
+  const isOff = (name) => !resolveSwitches(release, {}, mode)[name];
   const isFix = (name) => ![name, ...prerequisitesOf(name)].some((each) => NO_FIXES.includes(each) && isOff(each));
   return Object.fromEntries(
     Object.keys(SWITCHES)
-      .filter((name) => isOff(name) && isFix(name))
+      .filter((name) => isOff(name) && isFix(name) && SWITCHES[name].until === undefined)
       .map((name) => [name, true]),
   );
 }
