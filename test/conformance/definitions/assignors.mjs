@@ -54,7 +54,8 @@ async function compareAssignor(
       const exception = exceptionIn(answers[index]);
       const kafka = exception === undefined ? sharesIn(answers[index]) : undefined;
       const [ours, theirs] = [textOf(model), kafka === undefined ? `throws ${exception}` : textOf(kafka)];
-      const excuse = ours === theirs ? undefined : excuseFor({ model, kafka, exception }, group, name, isExact);
+      const excuse =
+        ours === theirs ? undefined : excuseFor({ model, kafka, exception }, group, { release, name, isExact });
       if (excuse === undefined) tally.expectEqual(questions[index].join(" "), ours, theirs);
       else tally.excuse(excuse);
       if (kafka === undefined) return new RandomGroup(random, can);
@@ -84,8 +85,11 @@ function textOf(shares) {
     .join(" ");
 }
 
-/** Names the known difference that this is, if it is one. `kafka` is undefined if it threw. Even then, the model's assignment must be sound. */
-function excuseFor({ model, kafka, exception }, group, name, isExact) {
+/** Names the known difference that this is, if it is one. `kafka` is undefined if it threw. With one exception, the model's assignment must be sound. */
+function excuseFor({ model, kafka, exception }, group, { release, name, isExact }) {
+  // Before KAFKA-12984 both claimants keep a partition, in the model too, so what is left may not fit the quotas.
+  if (!isAtLeast(release, "2.8") && exception?.includes("at maximum capacity") && readAllTheyGet(model, group))
+    return "Kafka throws after two members keep one partition";
   if (!isSound(model, group, name === COOPERATIVE_ASSIGNOR)) return undefined;
   if (name.includes("Sticky") && exception?.includes("TimeoutException")) return "Kafka goes in circles";
   if (name.includes("Sticky") && isExact && group.hasClaimOnShrunkTopic)
@@ -94,9 +98,16 @@ function excuseFor({ model, kafka, exception }, group, name, isExact) {
     return isExact || ![...group.subscribedCounts.values()].includes(0) ? undefined : "Kafka throws on a missing topic";
   if (name.includes("Sticky") && !readAllTheyGet(kafka, group))
     return "Kafka hands a partition back to a member that has dropped its topic";
-  if (isExact) return undefined;
   const given = [...kafka.values()].flat();
-  if (new Set(given).size < given.length) return "Kafka gives a partition to two members";
+  // Of three claims on a partition, 3.4 weighs the third against the second, even if that one lost.
+  if (new Set(given).size < given.length && (!isExact || release === "3.4"))
+    return "Kafka gives a partition to two members";
+  if (isExact) return undefined;
+  const total = [...group.subscribedCounts.values()].reduce((sum, count) => sum + count, 0);
+  if (name === COOPERATIVE_ASSIGNOR && Math.min(given.length, [...model.values()].flat().length) < total) {
+    const most = group.areTopicsEqual ? Math.ceil(total / group.members.length) : total;
+    return [...model.values()].every(({ length }) => length <= most) ? "other partitions are held back" : undefined;
+  }
   const sizes = (shares) => `${Array.from(shares.values(), ({ length }) => length).sort()}`;
   if (sizes(model) !== sizes(kafka))
     return group.areTopicsEqual ? undefined : "balanced otherwise, with unequal topics";
