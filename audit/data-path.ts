@@ -15,7 +15,7 @@ import { controllersEntries, isBroker, MAX_SIMULATED_BROKERS } from "./config/cl
 import { LIBRDKAFKA_DEFAULTS } from "./config/librdkafka.ts";
 import { REPLICATION_FACTOR, refusalAt } from "./config/reading.ts";
 import { numberOf, OPEN_ENDED, SAFETY_KEYS, textOf, valuesOf } from "./config/values.ts";
-import { VERSION_KEYS } from "./config/versions.ts";
+import { isUnsimulatedVersion } from "./config/versions.ts";
 import { ASSUMED } from "./inputs.ts";
 import type { ResolvedSection, SetUp } from "./set-up.ts";
 
@@ -138,15 +138,18 @@ function topicConfig({ section, values }: ResolvedSection, withInherited: boolea
   );
 }
 
-function simulated({ section, values }: ResolvedSection, scope: Scope, { release }: SetUp): Record<string, string> {
+function simulated({ section, values }: ResolvedSection, scope: Scope, setUp: SetUp): Record<string, string> {
+  const { release } = setUp;
   const isTaken = (key: string): boolean =>
     modelsKey(scope, key) &&
     releaseHasKey(release, scope, key) &&
-    !(isDynamicOnly(release, key) || VERSION_KEYS.includes(key)) &&
+    !isDynamicOnly(release, key) &&
     !(OPEN_ENDED.test(key) || LEFT_OUT.test(key) || CAPACITY_KEYS.includes(key)) &&
     (section.client !== "librdkafka" || key in LIBRDKAFKA_DEFAULTS[scope as "producer"]);
   return Object.fromEntries(
-    [...values.values()].filter(({ key }) => isTaken(key)).map(({ key, value }) => [key, value]),
+    [...values.values()]
+      .filter((entry) => isTaken(entry.key) && !isUnsimulatedVersion(entry, setUp))
+      .map(({ key, value }) => [key, value]),
   );
 }
 

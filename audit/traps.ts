@@ -7,7 +7,7 @@ import { CONTROLLER_KEYS, isBroker } from "./config/cluster.ts";
 import { type Entry, REPLICATION_FACTOR, type Trap, trapAt } from "./config/reading.ts";
 import { isSecretKey } from "./config/secrets.ts";
 import { numberOf, SAFETY_KEYS, textOf } from "./config/values.ts";
-import { VERSION_KEYS } from "./config/versions.ts";
+import { isUnsimulatedVersion } from "./config/versions.ts";
 import type { ResolvedSection, SetUp } from "./set-up.ts";
 
 /** Each key is idle when one that is later in its list is set. */
@@ -35,7 +35,7 @@ function lineTraps(resolved: ResolvedSection, setUp: SetUp): Trap[] {
   return resolved.section.entries.flatMap(
     (entry) =>
       commentInValue(entry) ??
-      oldProtocol(entry) ??
+      oldProtocol(entry, setUp) ??
       thinTransactionLog(entry, resolved) ??
       idleKey(entry, resolved, setUp) ??
       [],
@@ -47,9 +47,10 @@ function commentInValue({ key, value, place }: Entry): Trap | undefined {
   return /\s#/.test(value) && !isSecretKey(key) ? trapAt(place, "misspelt", message) : undefined;
 }
 
-function oldProtocol({ key, place }: Entry): Trap | undefined {
+function oldProtocol(entry: Entry, setUp: SetUp): Trap | undefined {
+  const { key, place } = entry;
   const message = `${key} is not simulated. If it is below the brokers' version, they lack some later fixes.`;
-  return place && VERSION_KEYS.includes(key) ? trapAt(place, "not-read", message) : undefined;
+  return place && isUnsimulatedVersion(entry, setUp) ? trapAt(place, "not-read", message) : undefined;
 }
 
 function thinTransactionLog({ key, place }: Entry, { values }: ResolvedSection): Trap | undefined {

@@ -2,12 +2,15 @@
 
 import { isAtLeast, type Mode, modesOf, NEWEST_RELEASE, RELEASES, type Release } from "../../model/config/releases.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
+import { OLDEST_MIXABLE } from "../../scenarios/plan/server-plan.ts";
 import { type Assumption, type Entry, type Facts, type Place, refusalAt, sourceOf } from "./reading.ts";
 
 export const VERSION_PATTERN = /^\d+\.\d+(\.\d+){0,2}/;
 
+const PROTOCOL_KEY = "inter.broker.protocol.version";
+
 /** A broker does not start if one of these is later than its own version. */
-export const VERSION_KEYS: readonly string[] = ["inter.broker.protocol.version", "log.message.format.version"];
+const VERSION_KEYS: readonly string[] = [PROTOCOL_KEY, "log.message.format.version"];
 
 /** Kafka's release lines that have no model of their own. */
 const OTHER_LINES = ["0.8.0", "0.8.1", "0.9.0", "0.10.0", "0.10.1", "1.0", "1.1"];
@@ -42,6 +45,13 @@ export function versionProblem(version: string): string | undefined {
   return isAtLeast(version, NEWEST_RELEASE)
     ? `Kafka ${version} is newer than ${NEWEST_RELEASE}, the newest release that is simulated`
     : `there was no Kafka ${version}`;
+}
+
+/** Whether the entry holds the brokers to a version that the audit does not simulate. */
+export function isUnsimulatedVersion({ key, value }: Entry, { release, mode }: Releases): boolean {
+  if (key !== PROTOCOL_KEY || mode !== "zookeeper") return VERSION_KEYS.includes(key);
+  const version = VERSION_PATTERN.exec(value)?.[0];
+  return version === undefined || !isAtLeast(version, OLDEST_MIXABLE) || !isAtLeast(release, version);
 }
 
 function releaseFor(version: string): Release {

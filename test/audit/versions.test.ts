@@ -79,3 +79,15 @@ test("a throttle in a broker's file does nothing, and is not simulated", () => {
   expect(trapped).toContain(`b:3 no-effect: ${key} has no effect`);
   expect(plannedScenarioOf(setUp, dataPathsOf(setUp)[0]).scenario.config).not.toHaveProperty([key]);
 });
+
+test.each([
+  ["3.4", "2.6", { isrViaController: false, isTrapped: false }],
+  ["3.4", "3.4-IV0", { isrViaController: true, isTrapped: false }],
+  ["3.4", "0.10.2", { isrViaController: true, isTrapped: true }],
+  ["1.1", "1.1", { isrViaController: false, isTrapped: true }],
+])("on %s, inter.broker.protocol.version=%s is simulated or else reported", (release, version, expected) => {
+  const b = `${BROKERS.zookeeper}inter.broker.protocol.version=${version}`;
+  const { setUp, trapped } = understand({ b }, { release });
+  const { isrViaController } = plannedScenarioOf(setUp, dataPathsOf(setUp)[0]).plan.brokers[0].profile.switches;
+  expect({ isrViaController, isTrapped: trapped.includes("is not simulated") }).toEqual(expected);
+});
