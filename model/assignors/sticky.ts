@@ -84,13 +84,17 @@ const byQuotas: StickyAlgorithm = (counts, members, switches, { list }) => {
       : owners.get(partition) === member;
   const ownedBy = (member: JoinedMember): TopicPartition[] =>
     list(member.subscription.ownedPartitions).filter((each) => keeps(member, each));
+  // What a member has over the largest quota is given up, even if it is then dealt back.
+  const most = Math.ceil(allPartitions(counts).length / members.length);
   const lowestFirst = (member: JoinedMember): TopicPartition[] =>
     ownedBy(member).sort((left, right) => byNumber(left, right) || byTopic(left, right));
   return {
     assignment: switches.stickySurplusFirst
-      ? fillQuotas(allPartitions(counts), members, lowestFirst)
+      ? fillQuotas(allPartitions(counts), members, switches.stickyKeepsLowestPartitions ? lowestFirst : ownedBy)
       : fillAfterTaking(allPartitions(counts), members, ownedBy),
-    changesHands: (partition, taker) => (disputed.has(partition) || owners.has(partition)) && !keeps(taker, partition),
+    changesHands: (partition, taker) =>
+      (disputed.has(partition) || owners.has(partition)) &&
+      (!keeps(taker, partition) || (!switches.stickyChecksClaims && ownedBy(taker).indexOf(partition) >= most)),
   };
 };
 
@@ -113,8 +117,9 @@ export const sticky: Assignor = (counts, members, switches) => share(counts, mem
 
 /** A partition that is changing hands goes to nobody. Its owner gives it up and joins again, and the next round assigns it. */
 export const cooperativeSticky: Assignor = (counts, members, switches) => {
-  const asRead = switches.stickyChecksClaims ? members : members.map((member) => withUnread(member, COOPERATIVE));
-  const { assignment, changesHands } = share(counts, asRead, switches, COOPERATIVE);
+  const encoding = switches.stickyChecksClaims ? COOPERATIVE : { ...COOPERATIVE, list: EAGER.list };
+  const asRead = switches.stickyChecksClaims ? members : members.map((member) => withUnread(member, encoding));
+  const { assignment, changesHands } = share(counts, asRead, switches, encoding);
   const granted = (member: JoinedMember): TopicPartition[] =>
     shareOf(assignment, member).filter((partition) => !changesHands(partition, member));
   return new Map(asRead.map((member) => [member.memberId, granted(member)]));

@@ -60,6 +60,7 @@ export const CLIENT_SWITCHES = {
   illegalGenerationKeepsMemberId: from("3.2.0", "KAFKA-13419", "a member whose generation is refused joins again under its own id, so the group does not wait for that id"),
   stickyKeepsOlderClaims: from("3.4.1", "KAFKA-14639", "a member that missed a rebalance keeps the partitions that no later generation claims", "stickyQuotas"),
   rejoinUpdatesTimeouts: from("3.3.2", "KAFKA-14009", "a member that joins again gets the session and rebalance timeouts that it now asks for"),
+  stickyKeepsLowestPartitions: from("3.7.1", "KAFKA-16277", "a member with too many partitions keeps the lowest of each topic, instead of whole topics", "stickySurplusFirst"),
   coordinatorRuntime: from("4.0.0", "KIP-848", "a group coordinator acts on a write as it is appended, and holds its answers until that is committed", "brokerGroupCoordinator", "isrViaController"),
   consumerGroupProtocol: from("4.0.0", "KIP-848", "brokers offer group.protocol=consumer, in which they assign partitions and no rebalance stops the whole group", "coordinatorRuntime"),
   rejoinAtEpochZero: from("4.2.0", "KAFKA-19233", "with group.protocol=consumer, a member that is still in the group may join again, instead of being fenced until its session ends", "consumerGroupProtocol"),

@@ -164,3 +164,17 @@ test.each(["RangeAssignor", "RoundRobinAssignor", "StickyAssignor", "uniform"])(
     );
   },
 );
+
+test.each([
+  ["3.2", { x: "a-0 b-0", y: "a-1" }],
+  ["3.4", { x: "a-0 a-1", y: "b-0" }],
+])(
+  "on %s, with unequal topics, the claim of a member that missed a generation is weighed as Kafka does",
+  (release, shares) => {
+    const members = [
+      member("x", "a b", { owns: "a-0 a-1", generationId: 1 }),
+      member("y", "a b c", { generationId: 2 }),
+    ];
+    expect(assign("StickyAssignor", { a: 2, b: 1, c: 0 }, members, release)).toEqual(shares);
+  },
+);

@@ -200,6 +200,30 @@ describe("transactions", () => {
   );
 });
 
+test.each([
+  ["2.1", { memberId: false, skipAssignment: false, abortableError: false, version2: false }],
+  ["3.1", { memberId: true, skipAssignment: false, abortableError: false, version2: false }],
+  ["3.9", { memberId: true, skipAssignment: true, abortableError: true, version2: false }],
+  ["4.0", { memberId: true, skipAssignment: true, abortableError: true, version2: true }],
+])("the requests of a %s client tell a broker what it understands", (release, knows) => {
+  const run = group(
+    release,
+    {},
+    {
+      duration: "6s",
+      topics: { t: { replicas: 3 }, u: { replicas: 3 } },
+      consumers: { w: member({ output: { topic: "u", config: { "transactional.id": "x" } } }) },
+    },
+  );
+  const first = (api) => run.requests(api, { from: "w" })[0];
+  expect(first("JoinGroup")).toMatchObject({
+    isOlderClient: !knows.memberId,
+    cannotSkipAssignment: !knows.skipAssignment,
+  });
+  for (const api of ["Produce", "TxnOffsetCommit", "EndTxn"])
+    expect(first(api)).toMatchObject({ isOlderClient: !knows.version2, knowsAbortableError: knows.abortableError });
+});
+
 describe("the consumer", () => {
   // It first reads from broker 3, since broker 2 is behind. Then it and the leader lose broker 3, which stays registered.
   decides(
@@ -300,6 +324,21 @@ describe("classic groups", () => {
     ["2.7", "2.8"],
     (release, switches) => doublyOwned(release, { ...switches, partitionsLostMidRebalance: false }),
     { off: 2, on: 0 },
+  );
+
+  decides(
+    "stickyKeepsLowestPartitions",
+    ["3.6", "3.7"],
+    (release, switches) => {
+      const run = group(release, switches, {
+        duration: "20s",
+        topics: { t: { partitions: 2, replicas: 3 }, u: { partitions: 2, replicas: 3 } },
+        consumers: { a: cooperative({ topic: ["t", "u"] }), b: cooperative({ topic: ["t", "u"], start: "10s" }) },
+      });
+      const { members } = run.on("group-stable").at(-1);
+      return members.find(({ clientId }) => clientId === "a").partitions;
+    },
+    { off: ["t-0", "t-1"], on: ["t-0", "u-0"] },
   );
 
   // The only replica of the offsets topic loses the second generation, and brings back the first.
