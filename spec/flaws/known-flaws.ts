@@ -13,7 +13,8 @@ import {
   joinedIsrAfterRestart,
   restartedUnseen,
 } from "./elections.ts";
-import { forgottenByRestart, overtakenOnNewLeader, renumberedWhileLate } from "./sequences.ts";
+import { eligibleLeadersForgotten, passedOverForNewDisk } from "./leaderless.ts";
+import { forgottenByRestart, overtakenOnNewLeader, renumberedUnanswered, renumberedWhileLate } from "./sequences.ts";
 import {
   frozenIsr,
   leaderTakenForDead,
@@ -96,6 +97,18 @@ export const KNOWN_FLAWS = {
       "a late registration from a broker's earlier process replaces that of the running one, which is never unfenced",
     rules: [strandedByLateRegistration],
   },
+  "new-disk-waits-for-an-election": {
+    category: "found-by-highwater",
+    mechanism:
+      "a broker is passed over as leader until it has reported its new disk, and that report starts no election",
+    rules: [passedOverForNewDisk],
+  },
+  "forgotten-eligible-leaders-strand-partition": {
+    category: "found-by-highwater",
+    mechanism:
+      "the controller forgets the eligible leader replicas of a partition whose ISR is empty, and can elect nobody",
+    rules: [eligibleLeadersForgotten],
+  },
   "restarted-leader-knows-one-batch": {
     category: "found-by-highwater",
     mechanism: "a leader that has reloaded its producer state refuses the retry of a batch that it has",
@@ -105,6 +118,11 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a producer sends a batch as new while its first attempt is still on its way",
     rules: [renumberedWhileLate],
+  },
+  "kafka-14397": {
+    category: "published-bug",
+    mechanism: "after one batch has expired, a producer sends the next as new, though the broker has stored it",
+    rules: [renumberedUnanswered],
   },
   "first-batch-overtaken-on-new-leader": {
     category: "published-bug",

@@ -48,6 +48,17 @@ export function renumberedWhileLate(instance: AnomalyInstance, _ruling: Ruling, 
   );
 }
 
+/** Its first copy was in the log, and its answer had timed out, when an earlier batch's expiry made the producer number it anew. */
+export function renumberedUnanswered(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
+  const send = repeatedSend(instance);
+  const [first, retry] = [send?.appends[0], send?.first("record-retried")];
+  const isUnanswered = retry?.event.error === "REQUEST_TIMED_OUT" || retry?.event.error === "NETWORK_EXCEPTION";
+  return renumberingsBehind(instance, history).some(
+    ({ id, event }) =>
+      isUnanswered && event.followsExpiry && first !== undefined && first.id < retry.id && retry.id < id,
+  );
+}
+
 /** A leader that lacked the record took a later batch of its producer unchecked, while the record had no result yet. */
 export function overtakenOnNewLeader(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const { history } = run;

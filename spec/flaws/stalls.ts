@@ -139,7 +139,11 @@ export function accountsFor(spans: readonly Span[], stall: Stall & { readonly ki
   return begun.some(({ untilUs }) => untilUs >= timeUs - run.terms.recoveryUs);
 }
 
-function isHeldUp(instance: AnomalyInstance, spansOf: (partition: PartitionHistory) => Span[], run: Run): boolean {
+export function isHeldUp(
+  instance: AnomalyInstance,
+  spansOf: (partition: PartitionHistory) => Span[],
+  run: Run,
+): boolean {
   if (instance.kind === "stuck-replica")
     return spansOf(instance.partition).some(({ untilUs }) => untilUs >= instance.timeUs);
   const stall = stallOf(instance);

@@ -23,7 +23,8 @@ export interface Needs {
   readonly hosts: ReadonlySet<string>;
 }
 
-export function needsOf({ partition, client = "", activity }: Stall, fromUs: number, untilUs: number, run: Run): Needs {
+export function needsOf(stall: Stall & { readonly kind?: string }, fromUs: number, untilUs: number, run: Run): Needs {
+  const { partition, client = "", activity } = stall;
   const { history, terms } = run;
   const reader = activity === "writes" ? undefined : terms.readers.get(client);
   const clientHosts = activity === "writes" ? [client] : (reader?.members ?? []);
@@ -46,7 +47,9 @@ export function needsOf({ partition, client = "", activity }: Stall, fromUs: num
   );
   const coordinators = [...new Set(names)].flatMap((name) => history.allPartitions.get(name) ?? []);
   // A marker is written as with acks=all.
-  const waitsForMinIsr = reader !== undefined && (terms.strictMinIsr !== "none" || upstream.length > 0);
+  // Writes count as having resumed only once one is committed, whatever its acks.
+  const waitsForCommit = reader !== undefined || stall.kind === "no-progress";
+  const waitsForMinIsr = waitsForCommit && (terms.strictMinIsr !== "none" || upstream.length > 0);
   const partitions = [
     forWrites(partition, waitsForMinIsr ? -1 : 1),
     ...coordinators.map((each) => forWrites(each)),

@@ -100,7 +100,7 @@ function judgeUnserved(stall: Stall, needs: Needs, obstacles: readonly Obstacle[
     gapsIn(obstacles, waitingUs, drop?.timeUs ?? 0).every(({ lengthUs }) => lengthUs <= recoveryUs);
   const loss = needs.partitions
     .flatMap((need) => judgeLosses(need.partition, servedUs - recoveryUs, timeUs, run))
-    .find((each) => each.excuse !== "unclean-election" && isInTime(each));
+    .find((each) => each.excuse !== "unclean-election" && each.drop?.takeover !== undefined && isInTime(each));
   if (loss !== undefined) return loss;
 
   const faults = obstacles.filter(

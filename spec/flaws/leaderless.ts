@@ -1,0 +1,46 @@
+// The flaws by which a KRaft partition stays without a leader, though a replica that could lead it is running.
+
+import type { AnomalyInstance } from "../detect/instances.ts";
+import type { Observation } from "../history/events.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Ruling, Run } from "../judge/ruling.ts";
+import type { Span } from "../judge/stalls.ts";
+import { isHeldUp, spanUntil } from "./stalls.ts";
+
+function untilElection({ id, timeUs }: Observation, { states }: PartitionHistory): Span {
+  return spanUntil(
+    timeUs,
+    states.find((each) => each.id > id && each.event.state.leader >= 0),
+  );
+}
+
+/** The broker was passed over for its new disk, and nothing has brought about another election. */
+export function passedOverForNewDisk(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const spansOf = (partition: PartitionHistory): Span[] =>
+    run.history
+      .all("directory-unknown")
+      .flatMap((each) => (each.event.partition === partition.name ? untilElection(each, partition) : []));
+  return isHeldUp(instance, spansOf, run);
+}
+
+/** The ISR was empty when the controller forgot who else could lead, or stopped heeding that. */
+export function eligibleLeadersForgotten(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const { history } = run;
+  const turnedOff = history
+    .all("features-changed")
+    .filter(({ event }) => event.levels["eligible.leader.replicas.version"] === 0);
+  const spansOf = (partition: PartitionHistory): Span[] =>
+    [
+      ...turnedOff,
+      ...history.all("eligible-leaders-forgotten").filter(({ event }) => event.partition === partition.name),
+    ].flatMap((each) => {
+      // The change that forgets them is committed a moment later.
+      const before = partition.states.findLast(({ id }) => id < each.id);
+      const state =
+        each.event.kind === "features-changed"
+          ? before
+          : partition.states.find(({ id, event }) => id > each.id && !event.state.elr?.length);
+      return state?.event.state.isr.length === 0 ? untilElection(state.id > each.id ? state : each, partition) : [];
+    });
+  return isHeldUp(instance, spansOf, run);
+}
