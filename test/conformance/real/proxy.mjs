@@ -209,7 +209,7 @@ class Lane {
         this.put({ frame, message: { api: this.apiOf(frame) } });
       }
     });
-    for (const ending of ["end", "error"]) socket.on(ending, () => this.put({}));
+    for (const ending of ["end", "error", "close"]) socket.on(ending, () => this.put({}));
   }
 
   flow() {
@@ -226,7 +226,8 @@ class Lane {
         this.target.write(frame);
       } else {
         this.isClosed = true;
-        this.target.end();
+        // A full close, as Kafka's is. The peer's next write then draws a reset, and the one after that fails.
+        this.target.destroySoon();
         this.onClosed();
       }
     }
