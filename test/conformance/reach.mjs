@@ -29,6 +29,9 @@ export const modeOf = ({ release, mode }) => mode ?? modesOf(release).at(-1);
 export function obstacleIn({
   release,
   duration = "60s",
+  features,
+  disk,
+  brokers,
   config = {},
   topics,
   producers = {},
@@ -45,11 +48,15 @@ export function obstacleIn({
   const obstacles = {
     "it lasts longer than 20 s": durationUs(duration) > LONGEST_US,
     "the release has no idempotence or transactions": lacks("enable.idempotence") || lacks("transactional.id"),
-    "a fault cannot be applied": faults.some((fault) => !FAULTS.includes(fault.do) || fault.bandwidth),
+    "a fault cannot be applied": faults.some(
+      (fault) => !FAULTS.includes(fault.do) || fault.bandwidth || fault.throttle,
+    ),
     "a fault waits for an event that is not observed": cues.some((cue) => !EVENTS.includes(cue.event ?? cue)),
     "an application has no real counterpart":
       uses("sink", "pool", "delay", "seek", "resend", "tombstoneEvery") ||
       applications.some(({ commit, keys }) => !COMMIT_MODES.includes(commit) || Array.isArray(keys)),
+    "it sets feature levels": features !== undefined,
+    "a disk has a size": [{ disk }, brokers].flat().some((each) => each?.disk?.size !== undefined),
     "a topic's replicas are not listed": Object.values(topics).some(({ replicas }) => !Array.isArray(replicas)),
     "a topic is compacted": settings.some(([key, value]) => key.endsWith("cleanup.policy") && /compact/.test(value)),
     "the release refuses such small segments":

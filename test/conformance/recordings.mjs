@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { MS } from "../../dist/sim/time.js";
 import { modeOf } from "./reach.mjs";
-import { archiveClasses, CACHE, hasArchive, prepareJava } from "./real/java.mjs";
+import { archiveClasses, CACHE, hasArchive } from "./real/java.mjs";
 import { runOnKafka } from "./real/real-run.mjs";
 
 /** A process that stands still for longer than this has had a fault that the scenario does not name. */
@@ -24,7 +24,6 @@ export function storedRun({ id, scenario }) {
 /** A run is repeated only if it was starved, which is known before it is compared. */
 export async function newRun({ id, scenario }, { archives }) {
   mkdirSync(RUNS_FOLDER, { recursive: true });
-  prepareJava(scenario.release);
   const kafka = { release: scenario.release, mode: modeOf(scenario) };
   let run;
   for (let attempt = 0; attempt < ATTEMPTS && (run === undefined || longestStallMs(run) > MOST_STALL_MS); attempt++) {

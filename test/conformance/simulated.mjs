@@ -65,7 +65,7 @@ export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
 /** The real cluster has them from its rehearsal. */
 function createInternalTopics(cluster) {
   const { plan } = cluster;
-  for (const type of ["group", "transaction"].filter((each) => coordinatedKeys(each, plan, true).length > 0))
+  for (const type of ["group", "transaction"].filter((each) => coordinatedKeys(each, plan).length > 0))
     cluster.administer((admin) => admin.createTopic(internalTopic(type, plan.brokers[0].config)));
 }
 

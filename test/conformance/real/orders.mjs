@@ -1,24 +1,26 @@
 // The operator's actions, under the names of the model's Admin, as the words of an order to the operator's JVM.
 import { indexOf, topicOf } from "../../../dist/model/protocol/names.js";
 
-const offsets = (partition, isolationLevel) => ["offsets", partition, isolationLevel];
 const json = (fields) => JSON.stringify({ version: 1, ...fields });
 const place = (name) => ({ topic: topicOf(name), partition: indexOf(name) });
 
 export const kraftOrders = {
-  offsets,
-  createTopic: (name, replicas, config) => ["create-topic", name, ...replicas, ...config.map((pair) => pair.join("="))],
+  createTopic: ({ name, replicas, config }) => [
+    "create-topic",
+    name,
+    ...replicas,
+    ...Object.entries(config).map((pair) => pair.join("=")),
+  ],
   deleteTopic: (name) => ["delete-topic", name],
-  reassign: (moves) => ["reassign", ...Object.entries(moves)[0]],
+  reassign: (moves) => ["reassign", ...Object.entries(moves).flat()],
   electPreferred: (partitions) => ["elect-preferred", ...partitions],
 };
 
 export const zookeeperOrders = {
-  offsets,
-  createTopic: (name, replicas, config) => [
+  createTopic: ({ name, replicas, config }) => [
     "create",
     `/config/topics/${name}`,
-    json({ config: Object.fromEntries(config.map(([key, value]) => [key, String(value)])) }),
+    json({ config: Object.fromEntries(Object.entries(config).map(([key, value]) => [key, String(value)])) }),
     `/brokers/topics/${name}`,
     json({ partitions: { ...replicas } }),
   ],

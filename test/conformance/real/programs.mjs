@@ -36,16 +36,12 @@ export class Programs {
   }
 
   /** A broker, a controller, or both. `server` is its server.properties. */
-  server(id, folder) {
-    const { scenario, plan } = this;
-    const { release } = plan;
+  server(id, { profile: { release }, layers }, folder) {
+    const { plan } = this;
     const broker = plan.brokers.find((each) => each.id === id);
-    const own = Array.isArray(scenario.brokers) ? scenario.brokers.find((each) => each.id === id) : undefined;
     const server = {
       ...HARNESS_KEYS,
-      ...scenario.config,
-      ...own?.config,
-      "broker.rack": own?.rack,
+      ...Object.assign({}, ...layers.map(([, config]) => config)),
       "log.dirs": join(folder, "logs"),
       ...(plan.switches.kraft
         ? this.#kraftKeys(id, broker !== undefined, folder, release)
@@ -63,16 +59,16 @@ export class Programs {
       : { release: ZOOKEEPER_RELEASE, main: "ZkOperator", settings };
   }
 
-  producer({ name, application, topic, config, ...workload }) {
+  producer({ name, profile, application, topic, config, ...workload }) {
     const { recordsPerSecond, recordCount, keys, partition, valueBytes, recordsPerTransaction, abortEvery } = workload;
     const settings = {
       ...{ recordsPerSecond, recordCount, keys, partition, valueBytes, recordsPerTransaction, abortEvery },
       ...this.#writing(name, topic, this.scenario.producers[application].config, config),
     };
-    return { release: this.plan.release, main: "Producing", settings };
+    return { release: profile.release, main: "Producing", settings };
   }
 
-  consumer({ name, application, topics, config, commit, processingUs, endOffsetsEveryUs, output }) {
+  consumer({ name, profile, application, topics, config, commit, processingUs, endOffsetsEveryUs, output }) {
     const { plan, scenario } = this;
     const spec = scenario.consumers[application];
     const consumer = {
@@ -91,19 +87,19 @@ export class Programs {
       .flatMap((topic) => topic.replicas.map((_, index) => topicPartition(topic.name, index)));
     const settings = {
       ...{ commit, processingUs, endOffsetsEveryUs, partitions },
-      hasBoundedCalls: isAtLeast(plan.release, "2.0"),
+      hasBoundedCalls: isAtLeast(profile.release, "2.0"),
       hasMarkers: transactionLifetimeUs(plan) > 0,
       sendsGroupIdOnly: output?.sendsGroupIdOnly,
       ...prefixed("consumer", consumer),
       ...(output && this.#writing(name, output.topic, spec.output.config, output.config)),
     };
-    return { release: plan.release, main: "Consuming", settings };
+    return { release: profile.release, main: "Consuming", settings };
   }
 
   /** The keys of a topic that this release has. */
   topicConfig(name) {
     const written = Object.entries(this.scenario.topics[name].config ?? {});
-    return written.filter(([key]) => releaseHasKey(this.plan.release, "topic", key));
+    return Object.fromEntries(written.filter(([key]) => releaseHasKey(this.plan.release, "topic", key)));
   }
 
   #writing(name, outputTopic, written, planned) {

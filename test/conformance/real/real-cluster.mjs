@@ -10,7 +10,7 @@ import { Injector } from "../../../dist/scenarios/faults/injector.js";
 import { Supervisor } from "../../../dist/scenarios/faults/supervisor.js";
 import { OPERATOR_HOST } from "../../../dist/scenarios/plan/plan.js";
 import { Scheduler } from "../../../dist/sim/scheduler.js";
-import { wait } from "../../../dist/sim/task.js";
+import { spawn, wait } from "../../../dist/sim/task.js";
 import { MS } from "../../../dist/sim/time.js";
 import { History } from "../../../dist/spec/history/history.js";
 import { BrokerMonitor } from "./broker-monitor.mjs";
@@ -43,6 +43,8 @@ export class RealCluster {
   startUps = [];
   /** Each time that a process, the harness included, woke late. */
   stalls = [];
+  /** What each server's next process starts from. */
+  installed = new Map();
   originUs = 0;
   injector = new Injector(this);
   /** As in the simulated cluster. A real consumer has no pool of workers, and a real broker's usage is not counted. */
@@ -81,8 +83,10 @@ export class RealCluster {
     this.programs = new Programs(scenario, plan, proxy);
     this.metadata = new MetadataMonitor(plan.topics, (event) => this.#record(event, "metadata"));
     if (!plan.switches.kraft) this.#add(ZOOKEEPER_HOST, (folder) => this.programs.zookeeper(folder));
-    for (const id of new Set([...plan.voterIds, ...plan.brokers.map(({ id }) => id)]))
-      this.#add(nodeHost(id), (folder) => this.programs.server(id, folder));
+    for (const server of [...plan.controllers, ...plan.brokers]) {
+      this.installed.set(server.name, server);
+      this.#add(server.name, (folder) => this.programs.server(server.id, this.installed.get(server.name), folder));
+    }
     for (const { name } of plan.brokers) {
       const { host } = this.node(name);
       host.broker = new BrokerMonitor(join(host.folder, "logs"), {
@@ -108,14 +112,22 @@ export class RealCluster {
     this.#failure ??= error;
   };
 
-  /** Takes the Injector's commands too. Resolves to the words of the answer, the first of which is an error's name. */
-  async administer(command, done) {
+  /** Runs a task on a stand-in for the model's Admin, each of whose methods waits for the answer to its order. */
+  administer(command, done) {
     const orders = this.plan.switches.kraft ? kraftOrders : zookeeperOrders;
-    const words = await new Promise((resolve) =>
-      this.node(OPERATOR_HOST).host.tell(this.#answers.push(resolve) - 1, ...command(orders)),
-    );
-    done?.(words[0]);
-    return words;
+    const carryOut = (words) =>
+      wait((resume) =>
+        this.ask(words)
+          .then(([error]) => resume(error))
+          .catch(this.fail),
+      );
+    const methods = Object.entries(orders).map(([name, order]) => [name, (...given) => carryOut(order(...given))]);
+    spawn(command(Object.fromEntries(methods)), done);
+  }
+
+  /** Gives the operator's JVM an order. Resolves to the words of the answer, the first of which is an error's name. */
+  ask(words) {
+    return new Promise((resolve) => this.node(OPERATOR_HOST).host.tell(this.#answers.push(resolve) - 1, ...words));
   }
 
   #healthCheck(producer, partitions) {

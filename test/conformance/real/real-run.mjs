@@ -7,6 +7,7 @@ import { beginLoad, enter, heal } from "../../../dist/scenarios/run/phases.js";
 import { areBrokersUp, isReplicated, settle } from "../../../dist/scenarios/run/settle.js";
 import { termsOf } from "../../../dist/scenarios/run/terms-of-plan.js";
 import { MS, SECOND } from "../../../dist/sim/time.js";
+import { prepareJava } from "./java.mjs";
 import { REHEARSAL_TOPIC, RealCluster } from "./real-cluster.mjs";
 
 const START_UP_LIMIT_US = 60 * SECOND;
@@ -17,6 +18,9 @@ const FINAL_READ_LIMIT_US = 10 * SECOND;
 /** Takes a scenario in canonical form. Every process, port and folder is gone when it ends, however it ends. */
 export async function runOnKafka(scenario, journalFile) {
   const plan = planOf(scenario, {});
+  const processes = [...plan.installations, ...plan.producers, ...plan.consumers];
+  for (const release of new Set([plan.release, ...processes.map(({ profile }) => profile.release)]))
+    prepareJava(release);
   const cluster = new RealCluster(scenario, plan, journalFile);
   const { scheduler } = cluster.simulation;
   try {
@@ -63,11 +67,13 @@ async function startUp(cluster) {
   await waitFor(cluster, "the first controller", () => history.controller === first && others.every(isReady));
   endFavour();
   for (const { name, replicas } of plan.topics)
-    await operate(cluster, (orders) => orders.createTopic(name, replicas, programs.topicConfig(name)));
+    await operate(cluster, (admin) => admin.createTopic({ name, replicas, config: programs.topicConfig(name) }));
   await waitFor(
     cluster,
     "the topics",
-    () => history.topics.size === plan.topics.length && [...history.partitions.values()].every(isReplicated),
+    () =>
+      history.topics.size === plan.topics.length &&
+      [...history.partitions.values()].every((each) => isReplicated(each, history)),
   );
 }
 
@@ -97,11 +103,11 @@ async function rehearse(cluster) {
   const folders = brokers.flatMap(({ name }) =>
     partitions.map((each) => join(cluster.node(name).host.broker.folder, each)),
   );
-  await operate(cluster, (orders) => orders.createTopic(REHEARSAL_TOPIC, replicas, []));
+  await operate(cluster, (admin) => admin.createTopic({ name: REHEARSAL_TOPIC, replicas, config: {} }));
   await waitFor(cluster, "the rehearsal's topic", () => folders.every(existsSync));
   for (const host of applications) host.tell("rehearse", ...partitions);
   await waitFor(cluster, "the rehearsal", () => applications.every(({ hasRehearsed }) => hasRehearsed));
-  await operate(cluster, (orders) => orders.deleteTopic(REHEARSAL_TOPIC));
+  await operate(cluster, (admin) => admin.deleteTopic(REHEARSAL_TOPIC));
   await waitFor(cluster, "the rehearsal's topic to go", () => !folders.some(existsSync));
 }
 
@@ -120,7 +126,7 @@ function favour(cluster, first, others) {
 async function readFinalLogs(cluster) {
   const { history, simulation } = cluster;
   const read = async ({ name: partition }) => {
-    const ask = (level) => cluster.administer((orders) => orders.offsets(partition, level));
+    const ask = (level) => cluster.ask(["offsets", partition, level]);
     const stable = history.sends.transactions.length > 0 ? await ask("read_committed") : undefined;
     const [error, start, end] = await ask("read_uncommitted");
     const brokerId = history.partition(partition).state.leader;

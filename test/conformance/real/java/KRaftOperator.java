@@ -2,7 +2,7 @@
 import java.util.*;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.*;
-import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.*;
 
 public final class KRaftOperator extends Operator {
   @Override
@@ -11,8 +11,7 @@ public final class KRaftOperator extends Operator {
       var done = switch (action) {
         case "create-topic" -> admin.createTopics(List.of(topic(words.get(0), words.subList(1, words.size())))).all();
         case "delete-topic" -> admin.deleteTopics(words).all();
-        case "reassign" -> admin.alterPartitionReassignments(
-            Map.of(partition(words.get(0)), Optional.of(new NewPartitionReassignment(ids(words.get(1)))))).all();
+        case "reassign" -> admin.alterPartitionReassignments(moves(words)).all();
         case "elect-preferred" -> admin.electLeaders(
             ElectionType.PREFERRED, words.stream().map(Operator::partition).collect(Collectors.toSet())).partitions();
         default -> throw new IllegalArgumentException(action);
@@ -31,6 +30,14 @@ public final class KRaftOperator extends Operator {
       else assignment.put(assignment.size(), ids(word));
     }
     return new NewTopic(name, assignment).configs(config);
+  }
+
+  /** The words are in pairs: a partition, and its new replicas. */
+  private static Map<TopicPartition, Optional<NewPartitionReassignment>> moves(List<String> words) {
+    Map<TopicPartition, Optional<NewPartitionReassignment>> moves = new HashMap<>();
+    for (int index = 0; index < words.size(); index += 2)
+      moves.put(partition(words.get(index)), Optional.of(new NewPartitionReassignment(ids(words.get(index + 1)))));
+    return moves;
   }
 
   private static List<Integer> ids(String list) {
