@@ -121,7 +121,7 @@ export const KNOWN_FLAWS = {
   },
   "kafka-14397": {
     category: "published-bug",
-    mechanism: "after one batch has expired, a producer sends the next as new, though the broker has stored it",
+    mechanism: "having given up on one batch, a producer sends the next as new, though the broker has stored it",
     rules: [renumberedUnanswered],
   },
   "first-batch-overtaken-on-new-leader": {

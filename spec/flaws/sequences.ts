@@ -12,6 +12,7 @@ import { accountsFor, spanUntil } from "./stalls.ts";
 
 type Renumbering = Observation<BatchesRenumberedEvent>;
 
+const NO_ANSWER: readonly string[] = ["REQUEST_TIMED_OUT", "NETWORK_EXCEPTION"];
 const OUT_OF_ORDER = "OUT_OF_ORDER_SEQUENCE_NUMBER";
 
 /** The producer sends the refused batch as new or, if a later one has been acknowledged, retries it until it expires. */
@@ -48,14 +49,17 @@ export function renumberedWhileLate(instance: AnomalyInstance, _ruling: Ruling, 
   );
 }
 
-/** Its first copy was in the log, and its answer had timed out, when an earlier batch's expiry made the producer number it anew. */
+/** Its first copy was in the log, unanswered, when the producer gave up on an earlier batch that got no answer either. */
 export function renumberedUnanswered(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
   const send = repeatedSend(instance);
   const [first, retry] = [send?.appends[0], send?.first("record-retried")];
-  const isUnanswered = retry?.event.error === "REQUEST_TIMED_OUT" || retry?.event.error === "NETWORK_EXCEPTION";
+  if (first === undefined || retry === undefined || !NO_ANSWER.includes(retry.event.error)) return false;
   return renumberingsBehind(instance, history).some(
-    ({ id, event }) =>
-      isUnanswered && event.followsExpiry && first !== undefined && first.id < retry.id && retry.id < id,
+    ({ id, timeUs, event }) =>
+      first.id < id &&
+      event.failedSendId < first.code &&
+      NO_ANSWER.includes(event.error) &&
+      history.sends.get(event.failedSendId)?.callback?.timeUs === timeUs,
   );
 }
 

@@ -2,7 +2,7 @@ import { resolveSwitches, SWITCHES } from "../../dist/cli/library.js";
 import { prerequisitesOf } from "../../dist/model/config/switches.js";
 
 /** These replace a design or a default, and would narrow what is tried of the release's own. */
-const NO_FIXES = ["kraft", "idempotenceByDefault", "coordinatorRuntime", "strictMinIsrHw"];
+const NO_FIXES = ["kraft", "idempotenceByDefault", "coordinatorRuntime", "strictMinIsrHw", "directoryIds"];
 
 /** The fixes made since a release. */
 export function everyFixSince(release, mode) {
