@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { parseScenario } from "../../scenarios/parse.ts";
+import { comparisonsFor } from "../../viz/playground/comparisons.ts";
 import { withFaultAt, withOverridesInText } from "../../viz/playground/edits.ts";
 import { fragmentOf, textsOf } from "../../viz/playground/link.ts";
 import { sentenceOf } from "../../viz/run/sentences.ts";
@@ -18,6 +19,23 @@ test.each(Object.keys(CATALOGUE))("overrides written into %s mean what the flags
 test("a change that would have to go through an alias is refused, and not made wrongly", () => {
   const text = "release: 2.8\ntopics: { t: {} }\nproducers:\n  a: &same { topic: t }\n  b: *same\nconsumers: {}";
   expect(() => withOverridesInText(text, { settings: { acks: "all" } })).toThrow("Make it in the editor");
+});
+
+test.each([
+  ["release: 2.8, fixedIn: 3.6", "release 3.6 on KRaft", { release: "3.6" }],
+  ["release: 2.8, mode: zookeeper, fixedIn: 3.6", "release 3.6", { release: "3.6", mode: "zookeeper" }],
+  ["release: 3.6, mode: zookeeper, fixedIn: 4.1", "release 4.1 on KRaft", { release: "4.1", mode: "kraft" }],
+  ["release: 3.6, mode: kraft, fixedIn: 2.8", "release 3.3", { release: "3.3", mode: "kraft" }],
+  [
+    "release: 3.4, mode: zookeeper, fixedIn: 3.5, fixedBy: brokerEpochInIsrChange",
+    "release 3.5 on KRaft",
+    { release: "3.5", mode: "kraft" },
+  ],
+])("{ %s } is compared with %s, and every comparison on offer can run", (fields, label, fixed) => {
+  const text = `{ ${fields}, topics: { t: {} } }`;
+  const comparisons = comparisonsFor(text, parseScenario(text), undefined);
+  expect(comparisons[0].label).toBe(`${label}, which has the fix`);
+  expect(comparisons.map(({ texts }) => parseScenario(texts()[1]))[0]).toMatchObject(fixed);
 });
 
 describe("a fault at the cursor", () => {

@@ -59,6 +59,18 @@ test("seed, release and config go into the file, and into the link", async ({ op
   await textOf(page, ".digest").toBe(digestOf(SMALL, { seed: 7, release: "2.3" }));
 });
 
+test("the mode is offered where a release has both, and gives way to a release that lacks it", async ({ open }) => {
+  const text = '{ release: "2.8", duration: 2s, topics: { t: {} }, producers: { p: { topic: t } } }';
+  const page = await open(await linkTo(text));
+  expect(await page.getByLabel("Mode").count()).toBe(0);
+  await page.getByLabel("Release").selectOption("3.6");
+  await textOf(page, ".summary").toContain("Kafka 3.6 on KRaft");
+  await page.getByLabel("Mode").selectOption("zookeeper");
+  await textOf(page, ".digest").toBe(digestOf(text, { release: "3.6", mode: "zookeeper" }));
+  await page.getByLabel("Release").selectOption("4.4");
+  await textOf(page, ".digest").toBe(digestOf(text, { release: "4.4" }));
+});
+
 test("an error is shown on its line, and nothing typed is lost to a reload or a visit to the lessons", async ({
   open,
 }) => {

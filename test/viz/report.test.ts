@@ -52,6 +52,37 @@ faults:
   await expectAccessible(page);
 });
 
+test.for([
+  ["light", {}],
+  ["dark", PHONE],
+])("an operator's day is labelled, keyed and exported, in the %s theme", async ([colorScheme, device], { open }) => {
+  writeFileSync(
+    join(folder, "day.yaml"),
+    `release: "3.9"
+mode: zookeeper
+duration: 12s
+brokers: [{ id: 1, rack: "<b>&" }, { id: 2, rack: b }, { id: 3, rack: c, release: "3.6" }, { id: 4, rack: c }]
+topics: { orders: { replicas: [[1, 2, 3]] } }
+producers: { shop: { topic: orders, rate: 1 } }
+faults:
+  - { at: 1s, do: upgrade, target: broker-3, release: "3.9" }
+  - { at: 5s, do: set-config, topic: orders, config: { min.insync.replicas: 2 } }
+  - { at: 7s, do: destroy, target: broker-4 }`,
+  );
+  const page = await open(report("day.html", "day.yaml").url, { colorScheme, ...device });
+  await page.keyboard.press("0");
+  await textOf(page, ".summary").toContain("Kafka 3.6 and 3.9 on ZooKeeper");
+  await textOf(page, "[data-lane=broker-1] .detail").toContain("<b>&");
+  await textOf(page, "[data-lane=broker-3] .detail").toBe("rack c\n3.6 → 3.9");
+  await textOf(page, ".legend text").toContain("operator's change\ngone for good");
+  await page.locator(".band.action", { hasText: "sets min.insync.replicas=2" }).locator(".diamond").click();
+  await textOf(page, ".caption").toContain("an operator sets min.insync.replicas=2 for orders");
+  await expectAccessible(page);
+  const { text } = await downloaded(page, "Export SVG");
+  for (const words of ["rack &lt;b&gt;&amp;", "upgrades broker-3 to 3.9", "destroyed, gone for good"])
+    expect(text).toContain(words);
+});
+
 test("the keys step through a truncation, and the logs and beliefs follow", async ({ open }) => {
   const page = await open(url);
   await toStep(page, "broker-2 is elected");

@@ -48,7 +48,7 @@ export function groupLanes(run: Run, chosenPartition: string): Lane[] {
       return { name: partition, tracks: [{ isThin: true, bands }] };
     });
     const bands = bandsOf(run, phase.rows, (row) => phase.at(row));
-    return [{ name, detail, tracks: [{ isThin: false, bands }] }, ...ownerLanes];
+    return [{ name, details: [detail], tracks: [{ isThin: false, bands }] }, ...ownerLanes];
   });
 }
 

@@ -1,5 +1,7 @@
 // A lane is a few tracks of bands along the time axis. This folder says what the bands are; `timeline/` draws them.
 
+import { least } from "d3";
+import { NONE } from "../recording/rows.ts";
 import type { Run } from "../run/run.ts";
 
 export type Look =
@@ -9,6 +11,10 @@ export type Look =
   | "out-of-sync"
   | "idle"
   | "down"
+  | "gone"
+  | "action"
+  | "refused"
+  | "throttled"
   | "fault"
   | "copy"
   | "good"
@@ -18,8 +24,9 @@ export type Look =
 
 export interface Appearance {
   readonly look: Look;
-  /** The longest that fits is shown. The first is also its tooltip. */
+  /** The longest that fits is shown. The first is also its tooltip, unless it has a title. */
   readonly labels: readonly string[];
+  readonly title?: string;
   /** Picks the colour: a leader epoch, or a member's number. */
   readonly hue?: number;
 }
@@ -42,7 +49,8 @@ export interface Track {
 export interface Lane {
   /** For a node's lane, its name. */
   readonly name: string;
-  readonly detail?: string | undefined;
+  /** The lines under its name. */
+  readonly details?: readonly string[];
   readonly tracks: readonly Track[];
 }
 
@@ -64,12 +72,19 @@ export function bandsOf(
   return bands;
 }
 
-/** Puts bands that overlap on separate tracks. */
-export function stacked(bands: readonly Band[]): Track[] {
+/** With no row to end it, it lasts to the end of the run. */
+export function bandBetween(run: Run, row: number, endRow: number, appearance: Appearance): Band {
+  return { ...appearance, row, startUs: run.timeOf(row), endUs: endRow === NONE ? run.endUs : run.timeOf(endRow) };
+}
+
+/** Puts bands that overlap on separate tracks. With `spread`, they take turns on so many tracks even if they do not. */
+export function stacked(bands: readonly Band[], spread = 1): Track[] {
   const tracks: Band[][] = [];
+  const endOf = (track: readonly Band[]): number => (track.at(-1) as Band).endUs;
   for (const band of bands.toSorted((left, right) => left.row - right.row)) {
-    const free = tracks.find((track) => (track.at(-1) as Band).endUs <= band.startUs);
-    if (free === undefined) tracks.push([band]);
+    const allFree = tracks.filter((track) => endOf(track) <= band.startUs);
+    const free = spread > 1 ? least(allFree, endOf) : allFree[0];
+    if (free === undefined || tracks.length < spread) tracks.push([band]);
     else free.push(band);
   }
   return tracks.map((each) => ({ isThin: true, bands: each }));

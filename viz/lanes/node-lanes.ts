@@ -3,14 +3,18 @@
 import type { LeaderAndIsr } from "../../model/protocol/control-messages.ts";
 import type { QuorumRoleEvent } from "../../model/protocol/events.ts";
 import { brokerHost, nodeHost, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
-import { isrText, listed } from "../../report/words/phrases.ts";
+import { counted, isrText, listed } from "../../report/words/phrases.ts";
 import { NONE } from "../recording/rows.ts";
+import { forcedElectionsOf } from "../run/actions.ts";
 import { type Fault, faultsOf, isLasting } from "../run/causes.ts";
+import { type Halt, haltsOf } from "../run/halts.ts";
 import type { Life } from "../run/life.ts";
 import type { Partition } from "../run/partition.ts";
 import { isBroker, naturally, type Run } from "../run/run.ts";
 import { activityTracks } from "./activity.ts";
-import { type Appearance, type Band, bandsOf, type Lane, stacked, type Track } from "./lane.ts";
+import { hostDetails, installationTracks, throttleTracks, unsupportedTracks } from "./host-tracks.ts";
+import { type Appearance, type Band, bandBetween, bandsOf, type Lane, stacked, type Track } from "./lane.ts";
+import { changeTracks, operatorLanes } from "./operator-lane.ts";
 
 export const CONTROLLER_LANE = "controller";
 /** On KRaft, the state on record is no one node's. */
@@ -21,6 +25,7 @@ const DOWN_WORDS: Readonly<Record<string, string>> = {
   kill: "crashed",
   wipe: "crashed, disk lost",
   "power-loss": "no power",
+  destroy: "destroyed",
 };
 
 /** In the order of their lanes. */
@@ -39,15 +44,27 @@ export function nodesOf(run: Run): string[] {
 export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly string[]): Lane[] {
   const faults = faultsOf(run).filter(isLasting);
   const activity = activityTracks(run, partition);
+  const [halts, throttles, unsupported] = [haltsOf(run), throttleTracks(run), unsupportedTracks(run)];
+  const forcedEpochs = forcedElectionsOf(run).flatMap(({ event }) =>
+    event.partition === partition.name ? event.state.leaderEpoch : [],
+  );
+  const changesOnRecord = changeTracks(run, partition.name);
   const controller = { name: CONTROLLER_LANE, tracks: controllerTracks(run) };
   const onRecord = bandsOf(run, partition.state.rows, (row) => recordedAppearance(partition.state.at(row)));
   const quorum =
     run.quorumRoles.size > 0
-      ? [{ name: METADATA_LANE, detail: "on record", tracks: [{ isThin: false, bands: onRecord }] }, controller]
+      ? [
+          {
+            name: METADATA_LANE,
+            details: ["on record"],
+            tracks: [{ isThin: false, bands: onRecord }, ...changesOnRecord],
+          },
+          controller,
+        ]
       : [];
   const lanes = nodesOf(run).flatMap((node) => {
     const own = faults.filter(({ event }) => event.targets.includes(node));
-    const changes = [...(run.isUp.get(node)?.rows ?? [])];
+    const changes = [run.isUp, run.removals, halts].flatMap((each) => each.get(node)?.rows ?? []);
     if (node === ZOOKEEPER_HOST || isBroker(node))
       changes.push(
         ...partition.state.rows,
@@ -57,25 +74,39 @@ export function nodeLanes(run: Run, partition: Partition, hiddenNodes: readonly 
     const roles = run.quorumRoles.get(node);
     const isCombined = roles !== undefined && isBroker(node);
     if (!isCombined) changes.push(...(roles?.rows ?? []));
-    const bands = bandsOf(run, changes, (row) => appearanceOf(run, partition, node, own, row));
+    const bands = bandsOf(run, changes, (row) => {
+      const halt = halts.get(node)?.at(row);
+      return run.isUp.get(node)?.at(row) === false || halt !== undefined
+        ? downAppearance(run, partition, node, own, halt, row)
+        : upAppearance(run, partition, node, forcedEpochs, row);
+    });
+    const group = run.groupOf.has(node) ? [`in ${run.groupOf.get(node)}`] : [];
     const lane: Lane = {
       name: node,
-      detail: node === ZOOKEEPER_HOST ? "on record" : run.groupOf.has(node) ? `in ${run.groupOf.get(node)}` : undefined,
+      details: node === ZOOKEEPER_HOST ? ["on record"] : [...group, ...hostDetails(run, node)],
       tracks: [
         // A client that runs throughout has nothing to show but its work.
         ...(activity.has(node) && bands.length === 1
           ? []
           : [{ isThin: !isBroker(node) && node !== ZOOKEEPER_HOST, bands }]),
         ...(isCombined
-          ? [{ isThin: true, bands: bandsOf(run, roles.rows, (row) => quorumAppearance(roles.at(row))) }]
+          ? [
+              {
+                isThin: true,
+                bands: bandsOf(run, roles.rows, (row) =>
+                  halts.get(node)?.at(row) ? undefined : quorumAppearance(roles.at(row)),
+                ),
+              },
+            ]
           : []),
-        ...(activity.get(node) ?? []),
+        ...(node === ZOOKEEPER_HOST ? changesOnRecord : installationTracks(run, node)),
+        ...[activity, throttles, unsupported].flatMap((each) => each.get(node) ?? []),
         ...stacked(own.flatMap((fault) => faultBand(run, fault, node))),
       ],
     };
     return node === ZOOKEEPER_HOST ? [lane, controller] : [lane];
   });
-  return [...quorum, ...lanes].filter(({ name }) => !hiddenNodes.includes(name));
+  return [...operatorLanes(run), ...quorum, ...lanes].filter(({ name }) => !hiddenNodes.includes(name));
 }
 
 /** Adds a track to each broker that ever had the record. */
@@ -98,24 +129,45 @@ export function withCopies(run: Run, lanes: readonly Lane[], life: Life | undefi
   });
 }
 
-function appearanceOf(
+function downAppearance(
   run: Run,
   partition: Partition,
   node: string,
   faults: readonly Fault[],
+  halt: Halt | undefined,
+  row: number,
+): Appearance {
+  const isInIsr = partition.state.at(row)?.isr.some((id) => brokerHost(id) === node);
+  const membership = isInIsr ? ", still in ISR" : "";
+  const removal = run.removals.get(node)?.at(row);
+  if (removal !== undefined) {
+    const word = removal.isDestroyed ? "destroyed" : "decommissioned";
+    return { look: "gone", labels: [`${word}, gone for good${membership}`, `${word}${membership}`, word, "gone"] };
+  }
+  const cause = faults.findLast(({ event, startRow, endRow }) => {
+    return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);
+  });
+  if (cause === undefined && halt !== undefined) {
+    const { reason, failedRestarts } = halt;
+    const loop = failedRestarts === 0 ? "" : `; crash loop of ${counted(failedRestarts, "restart")}`;
+    const brief = reason.replace(/^its? /, "");
+    const labels = [`exited${membership}: ${reason}${loop}`, `${brief}${loop}`, `${brief}${membership}`, brief];
+    return { look: "down", labels: [...labels, loop === "" ? "exited" : "crash loop", "down"] };
+  }
+  const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
+  return { look: "down", labels: isInIsr ? [`${word}${membership}`, "down, in ISR", word, "down"] : [word, "down"] };
+}
+
+function upAppearance(
+  run: Run,
+  partition: Partition,
+  node: string,
+  forcedEpochs: readonly number[],
   row: number,
 ): Appearance | undefined {
-  const isUp = run.isUp.get(node)?.at(row);
-  if (isUp === undefined) return undefined;
+  if (run.isUp.get(node)?.at(row) === undefined) return undefined;
   const state = partition.state.at(row);
   const isInIsr = state?.isr.some((id) => brokerHost(id) === node) ?? false;
-  if (!isUp) {
-    const cause = faults.findLast(({ event, startRow, endRow }) => {
-      return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);
-    });
-    const word = DOWN_WORDS[cause?.event.spec.do ?? ""] ?? "exited";
-    return { look: "down", labels: isInIsr ? [`${word}, still in ISR`, "down, in ISR", word, "down"] : [word, "down"] };
-  }
   if (node === ZOOKEEPER_HOST && state !== undefined) return recordedAppearance(state);
   if (!isBroker(node) && run.quorumRoles.has(node)) return quorumAppearance(run.quorumRoles.get(node)?.at(row));
   const role = partition.replicas.get(node)?.role.at(row);
@@ -130,8 +182,9 @@ function appearanceOf(
   }
   const hue = role.leaderEpoch;
   if (role.isLeader) {
+    const forced = forcedEpochs.includes(hue) ? [`LEADER, forced by the operator, epoch ${hue}`, "LEADER, forced"] : [];
     return brokerHost(state?.leader ?? NONE) === node
-      ? { look: "leader", hue, labels: [`LEADER, epoch ${hue}`, `LEADER e${hue}`, "LEADER", "L"] }
+      ? { look: "leader", hue, labels: [...forced, `LEADER, epoch ${hue}`, `LEADER e${hue}`, "LEADER", "L"] }
       : {
           look: "deposed",
           hue,
@@ -179,11 +232,11 @@ function faultBand(run: Run, { event: { spec, others }, startRow, endRow }: Faul
     pause: ["paused"],
     partition: [`cut off from ${peers}${way}`, "cut off"],
     delay: [`${held} held up${spec.from === undefined ? "" : `, with ${peers}`}${way}`, `${held} held up`, "held"],
+    "disk-failure": ["its disk has failed", "disk failed"],
     "slow-network": [`slow network to ${peers}${way}`, "slow network", "slow"],
   };
-  const endUs = endRow === NONE ? run.endUs : run.timeOf(endRow);
   const own = labels[spec.do] ?? [spec.do.replace("-", " ")];
-  return [{ look: "fault", labels: own, row: startRow, startUs: run.timeOf(startRow), endUs }];
+  return [bandBetween(run, startRow, endRow, { look: "fault", labels: own })];
 }
 
 /** The controller on record and, under it, any that has been replaced and has not yet found out. */
@@ -201,7 +254,7 @@ function controllerTracks(run: Run): Track[] {
     }
   }
   const band = (row: number, endRow: number, appearance: Appearance): Band[] =>
-    row < endRow ? [{ ...appearance, row, startUs: run.timeOf(row), endUs: run.timeOf(endRow) }] : [];
+    row < endRow ? [bandBetween(run, row, endRow, appearance)] : [];
   const onRecord = terms.flatMap(({ node, epoch, row, endRow, quitRow }) => [
     ...band(row, Math.min(endRow, quitRow), { look: "busy", labels: [`${node}, controller epoch ${epoch}`, node] }),
     ...band(quitRow, endRow, { look: "down", labels: ["no controller", "none"] }),

@@ -18,7 +18,7 @@ export function transactionLanes(run: Run): Lane[] {
       .map(([name, rows]) => {
         const life = detail === "application" ? (run.isUp.get(name)?.rows ?? []) : [];
         const steps = [...rows, ...life].sort((left, right) => left - right);
-        return { name, detail, tracks: [{ isThin: false, bands: transactionBands(run, steps) }] };
+        return { name, details: [detail], tracks: [{ isThin: false, bands: transactionBands(run, steps) }] };
       });
   return [...lanes(run.transactionRows, "application"), ...lanes(run.transactionStateRows, "coordinator")];
 }

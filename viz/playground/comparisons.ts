@@ -1,7 +1,9 @@
 // What a scenario can be compared with, and what to call each of the two.
 
 import type { Config, Scenario } from "../../scenarios/schema/scenario.ts";
+import { MODE_NAMES } from "../timeline/fields.tsx";
 import { withOverridesInText } from "./edits.ts";
+import { fixNeedsKRaft, modeOf, withFix } from "./releases.ts";
 
 export interface Comparison {
   readonly label: string;
@@ -25,10 +27,16 @@ export function comparisonsFor(
     label,
     texts: () => [text, withOverridesInText(text, overrides)],
   });
+  const fixed = scenario && fixedIn && { ...scenario, ...withFix(scenario, fixedIn) };
+  const isOtherMode = fixed && modeOf(fixed) !== modeOf(scenario);
+  const where = isOtherMode ? ` on ${MODE_NAMES[modeOf(fixed)]}` : "";
+  const isFixPossible = scenario?.mode !== "zookeeper" || !fixNeedsKRaft(scenario);
   const comparisons: (Comparison | false | undefined)[] = [
     earlier !== undefined && { label: "the run before the last change", texts: () => [earlier, text] },
-    fixedIn && fixedIn !== release && changed(`release ${fixedIn}, which has the fix`, { release: fixedIn }),
-    fixedBy && changed(`the fix alone, ${fixedBy}`, { switches: { [fixedBy]: true } }),
+    fixed &&
+      (fixed.release !== release || isOtherMode) &&
+      changed(`release ${fixed.release}${where}, which has the fix`, { release: fixed.release, mode: fixed.mode }),
+    fixedBy && isFixPossible && changed(`the fix alone, ${fixedBy}`, { switches: { [fixedBy]: true } }),
     safeConfig && changed(configText(safeConfig), { settings: safeConfig }),
     { label: "a copy, to change", texts: () => [text, text] },
   ];
@@ -63,8 +71,8 @@ function factsOf({
     typeof value === "object" && value !== null && !Array.isArray(value)
       ? Object.entries(value).flatMap(([name, each]) => (each === undefined ? [] : leaves(each, name)))
       : [`${key}=${typeof value === "object" ? JSON.stringify(value) : value}`];
-  const faultFacts = faults.map(({ do: kind, target, at, for: length }) =>
-    [kind, target, at && `at ${at}`, length && `for ${length}`].filter(Boolean).join(" "),
+  const faultFacts = faults.map(({ do: kind, target, at, for: length, ...fields }) =>
+    [kind, target, at && `at ${at}`, length && `for ${length}`, ...leaves(fields, "")].filter(Boolean).join(" "),
   );
   return [...leaves({ ...rest, seed: rest.seed ?? 1 }, ""), ...faultFacts];
 }

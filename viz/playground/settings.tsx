@@ -2,14 +2,15 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { RELEASES } from "../../model/config/releases.ts";
+import { modesOf, RELEASES } from "../../model/config/releases.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../../model/config/settings.ts";
 import { clock } from "../../report/words/phrases.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
 import type { FaultSpec, Scenario } from "../../scenarios/schema/scenario.ts";
 import { nodesOf } from "../lanes/node-lanes.ts";
 import { isBroker, type Run } from "../run/run.ts";
-import { Choice, named } from "../timeline/fields.tsx";
+import { Choice, MODE_NAMES, named } from "../timeline/fields.tsx";
+import { modeOf, onRelease } from "./releases.ts";
 
 const KEYS = [
   ...new Set([PRODUCER_SETTINGS, TOPIC_SETTINGS, CONSUMER_SETTINGS, BROKER_SETTINGS].flatMap(Object.keys)),
@@ -32,9 +33,24 @@ export function Settings({ scenario, onOverrides }: SettingsProps): JSX.Element 
       <Choice
         label="Release"
         value={scenario?.release ?? RELEASES[0]}
-        options={scenario ? named(RELEASES) : [[RELEASES[0], "–"]]}
-        onChoice={(release) => onOverrides({ release })}
+        options={scenario ? named(RELEASES.toReversed()) : [[RELEASES[0], "–"]]}
+        groupOf={
+          scenario &&
+          ((release) =>
+            modesOf(release)
+              .map((mode) => MODE_NAMES[mode])
+              .join(" or "))
+        }
+        onChoice={(release) => scenario && onOverrides(onRelease(scenario, release))}
       />
+      {scenario && modesOf(scenario.release).length > 1 && (
+        <Choice
+          label="Mode"
+          value={modeOf(scenario)}
+          options={modesOf(scenario.release).map((mode) => [mode, MODE_NAMES[mode]])}
+          onChoice={(mode) => onOverrides({ mode })}
+        />
+      )}
       <label>
         Seed{" "}
         <input

@@ -23,6 +23,7 @@ interface PartitionFields {
 
 interface MessageFields {
   readonly api: string;
+  readonly version?: number;
   readonly error?: ErrorName;
   readonly partitions?: readonly PartitionFields[];
   readonly partitionStates?: readonly PartitionFields[];
@@ -31,7 +32,7 @@ interface MessageFields {
 }
 
 export function messageCells({ message, from, timeUs, sentUs }: MessageEntry): Cells {
-  const { api, error, partitions, partitionStates, ops, watch } = message as MessageFields;
+  const { api, version, error, partitions, partitionStates, ops, watch } = message as MessageFields;
   const parts = api === "ElectLeaders" ? undefined : (partitions ?? partitionStates);
   const part = parts?.find(({ partition }) => partition !== undefined && !isInternal(partition)) ?? parts?.[0];
   return {
@@ -43,6 +44,7 @@ export function messageCells({ message, from, timeUs, sentUs }: MessageEntry): C
     value: part?.batch?.records.length ?? part?.batches?.reduce((total, { records }) => total + records.length, 0),
     epoch: part?.leaderEpoch,
     spanUs: timeUs - sentUs,
+    version,
   };
 }
 

@@ -1,14 +1,17 @@
 // The two sources of a recording: a run made now, and a saved trace.
 
 import { stringify } from "yaml";
+import { isAtLeast } from "../../model/config/releases.ts";
 import { type RunResult, runScenario, SimulationError } from "../../report/result.ts";
 import type { Trace } from "../../report/trace-file.ts";
-import { planOf } from "../../scenarios/plan/plan.ts";
+import { type Plan, planOf } from "../../scenarios/plan/plan.ts";
+import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
 import type { Terms } from "../../spec/judge/terms.ts";
+import { hostsOf } from "./hosts.ts";
 import { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
 import { MAX_ROWS, tooLargeToDraw } from "./row-writer.ts";
@@ -70,12 +73,29 @@ function fewestRows(scenario: Scenario): number {
   return producers.reduce((total, { topic, recordCount }) => total + recordCount * (2 + copiesIn(topic)), 0);
 }
 
+function planIfPossible(scenario: Scenario): Plan | undefined {
+  try {
+    return planOf(scenario, {});
+  } catch (error) {
+    // A saved trace may come from a scenario that names its owner's plugins, which cannot be planned here.
+    if (error instanceof ScenarioError) return undefined;
+    throw error;
+  }
+}
+
+/** `terms` are those of a run with real programs, which its scenario cannot give. */
 export function recordingOf(
   recorder: Recorder,
-  { scenario, result, hasFlushes = false }: Pick<Trace, "scenario" | "result" | "hasFlushes">,
+  {
+    scenario,
+    result,
+    hasFlushes = false,
+    version,
+  }: Pick<Trace, "scenario" | "result" | "hasFlushes"> & { readonly version?: string },
   terms?: Terms,
 ): Recording {
   const table = recorder.finish();
+  const plan = planIfPossible(scenario);
   return {
     ...table,
     title: scenario.title,
@@ -83,8 +103,11 @@ export function recordingOf(
     release: scenario.release,
     seed: result?.seed ?? scenario.seed ?? 1,
     source: stringify(scenario, { lineWidth: 120, aliasDuplicateObjects: false }),
+    hosts: plan === undefined ? [] : hostsOf(plan),
+    faults: scenario.faults ?? [],
     hasFlushes,
-    verdict: result === null ? undefined : verdictOf(scenario, result, recorder, table, terms),
+    hasActionEnds: version === undefined || !isAtLeast("0.3.0", version),
+    verdict: result === null ? undefined : verdictOf(result, recorder, table, terms ?? (plan && termsOf(plan))),
     failure: result === null ? "the run ended with no verdict" : undefined,
   };
 }

@@ -4,6 +4,7 @@ import type { StoryStep } from "../../report/narrator/story.ts";
 import type { RecordCounts } from "../../report/result.ts";
 import type { AnomalyKind } from "../../spec/detect/instances.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
+import type { FaultDescription } from "../../spec/history/faults.ts";
 import type { Rows } from "./rows.ts";
 
 /** An event that is rare enough to be kept whole. */
@@ -50,6 +51,13 @@ export interface Verdict {
   readonly notes: readonly string[];
 }
 
+/** A server or a client, as it first starts. */
+export interface RecordedHost {
+  readonly name: string;
+  readonly rack: string | null;
+  readonly release: string;
+}
+
 export interface Recording {
   readonly title: string | undefined;
   readonly description: string | undefined;
@@ -57,7 +65,13 @@ export interface Recording {
   readonly seed: number;
   /** The scenario, as a file. */
   readonly source: string;
+  /** Empty if the scenario names plugins that are not here. */
+  readonly hosts: readonly RecordedHost[];
+  /** The scenario's, by index. */
+  readonly faults: readonly FaultDescription[];
   readonly hasFlushes: boolean;
+  /** Up to 0.3.0, a trace did not say when an operator's action was done. */
+  readonly hasActionEnds: boolean;
   readonly words: readonly string[];
   readonly rows: Rows;
   readonly milestones: readonly Milestone[];

@@ -3,7 +3,7 @@ import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { Interned } from "../../spec/history/interned.ts";
 import { blankRows, COLUMNS, type Kind, mapColumns, NONE, type Rows } from "./rows.ts";
 
-/** The table alone then takes 318 MB, which a browser's tab can hold. */
+/** The table alone then takes 324 MB, which a browser's tab can hold. */
 export const MAX_ROWS = 6_000_000;
 
 export function tooLargeToDraw(): ScenarioError {
@@ -20,6 +20,7 @@ export interface Cells {
   readonly value?: number | undefined;
   readonly epoch?: number | undefined;
   readonly spanUs?: number | undefined;
+  readonly version?: number | undefined;
 }
 
 export interface Place {
@@ -49,6 +50,7 @@ export class RowWriter {
     rows.value[row] = cells.value ?? NONE;
     rows.epoch[row] = cells.epoch ?? NONE;
     rows.spanUs[row] = cells.spanUs ?? 0;
+    rows.version[row] = cells.version ?? NONE;
     return row;
   }
 

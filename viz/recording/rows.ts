@@ -3,7 +3,7 @@
 
 /** What a row is, and the columns that it uses besides `timeUs`, `node` and `cause`. */
 export const Kind = {
-  /** `peer` sent it `spanUs` earlier. `name` is the API (for ZooKeeper, with its first operation) and `error` its first; `partition`, `offset` and `value` (a count of records) are of its first partition. */
+  /** `peer` sent it `spanUs` earlier. `name` is the API (for ZooKeeper, with its first operation) and `error` its first; `partition`, `offset` and `value` (a count of records) are of its first partition. A Kafka request has its `version`. */
   Request: 0,
   Response: 1,
   /** The connection to `peer` has closed. */
@@ -67,11 +67,12 @@ const COLUMN_TYPES = {
   value: Int32Array,
   epoch: Int32Array,
   spanUs: Float64Array,
+  version: Int8Array,
 } as const;
 
 export type Column = keyof typeof COLUMN_TYPES;
 export const COLUMNS = Object.keys(COLUMN_TYPES) as Column[];
-export type Rows = { readonly [Name in Column]: Uint8Array | Int32Array | Float64Array };
+export type Rows = { readonly [Name in Column]: Uint8Array | Int8Array | Int32Array | Float64Array };
 
 export function mapColumns(make: (column: Column) => Rows[Column]): Rows {
   return Object.fromEntries(COLUMNS.map((column) => [column, make(column)])) as Rows;

@@ -5,10 +5,6 @@ import { type StoryStep, tellStory } from "../../report/narrator/story.ts";
 import type { RunResult } from "../../report/result.ts";
 import { disruptionLines } from "../../report/text.ts";
 import { undecidedLines } from "../../report/undecided.ts";
-import { planOf } from "../../scenarios/plan/plan.ts";
-import { termsOf } from "../../scenarios/run/terms-of-plan.ts";
-import { ScenarioError } from "../../scenarios/schema/errors.ts";
-import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { MS } from "../../sim/time.ts";
 import { sendIdOf } from "../../spec/detect/instances.ts";
 import type { Terms } from "../../spec/judge/terms.ts";
@@ -17,17 +13,15 @@ import type { Recorder } from "./recorder.ts";
 import type { RecordedAnomaly, RecordedStep, Recording, Verdict } from "./recording.ts";
 import { placeStory } from "./story-rows.ts";
 
-/** `given` are the terms of a run with real programs, which its scenario cannot give. */
 export function verdictOf(
-  scenario: Scenario,
   result: Omit<RunResult, "scenario">,
   recorder: Recorder,
   table: Pick<Recording, "rows" | "words">,
-  given?: Terms,
+  given: Terms | undefined,
 ): Verdict {
   const { history } = recorder;
   const { digest, records, events, story, anomalies, notes } = result;
-  const terms = anomalies.length === 0 ? undefined : (given ?? termsOfScenario(scenario));
+  const terms = anomalies.length === 0 ? undefined : given;
   const groups = terms === undefined ? [] : judgeRun(history, terms).anomalies;
   const placed = (steps: readonly StoryStep[], example?: Judged): RecordedStep[] =>
     placeStory(steps, example, { recorder, table, terms });
@@ -52,14 +46,4 @@ export function verdictOf(
     disruptionLines(result).map((line) => line.trim()),
   ];
   return { digest, records, events, findings, story: placed(story), undecided, disruption, notes };
-}
-
-function termsOfScenario(scenario: Scenario): Terms | undefined {
-  try {
-    return termsOf(planOf(scenario, {}));
-  } catch (error) {
-    // A saved trace may come from a scenario that names its owner's plugins, which cannot be planned here.
-    if (error instanceof ScenarioError) return undefined;
-    throw error;
-  }
 }

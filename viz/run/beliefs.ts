@@ -8,7 +8,7 @@ import { isBroker, naturally, type Run } from "./run.ts";
 export interface Belief {
   readonly node: string;
   /** Set in place of the rest if it has no view. */
-  readonly absence?: "down" | "not told";
+  readonly absence?: "down" | "gone" | "not told";
   readonly leader?: number;
   readonly leaderEpoch?: number | undefined;
   readonly isr?: string | undefined;
@@ -27,7 +27,7 @@ export function beliefsAt(run: Run, partition: Partition, row: number): Belief[]
   return nodes
     .sort((left, right) => Number(isBroker(right)) - Number(isBroker(left)) || naturally(left, right))
     .map((node): Belief => {
-      if (run.isUp.get(node)?.at(row) === false) return { node, absence: "down" };
+      if (run.isUp.get(node)?.at(row) === false) return { node, absence: run.absenceOf(node, row) ?? "down" };
       const replica = partition.replicas.get(node);
       const role = replica?.role.at(row);
       const told = partition.told.get(node)?.at(row);

@@ -13,7 +13,7 @@ export interface Cause {
 export interface Fault {
   readonly event: FaultEvent;
   readonly startRow: number;
-  /** NONE for one that takes no time, or that is still in force when the recording ends. */
+  /** For an operator's action, where it was done or refused. NONE for a fault that takes no time, or that outlasts the recording. */
   readonly endRow: number;
 }
 
@@ -36,11 +36,17 @@ export function causesOf(run: Run, row: number, limit: number, withZooKeeperCall
 }
 
 export function faultsOf({ recording: { milestones } }: Run): Fault[] {
-  const endRows = new Map(
-    milestones.flatMap(({ row, event }) => (event.kind === "fault-end" ? [[event.index, row] as const] : [])),
-  );
+  // The stops of a roll or of a decommission share its index.
+  const keyOf = (index: number, targets: readonly string[]): string => `${index} ${targets}`;
+  const endRows = new Map<string, number>();
+  for (const { row, event } of milestones) {
+    if (event.kind === "fault-end") endRows.set(keyOf(event.index, event.targets), row);
+    if (event.kind === "action-done" || event.kind === "action-failed") endRows.set(keyOf(event.index, []), row);
+  }
   return milestones.flatMap(({ row, event }) =>
-    event.kind === "fault-start" ? [{ event, startRow: row, endRow: endRows.get(event.index) ?? NONE }] : [],
+    event.kind === "fault-start"
+      ? [{ event, startRow: row, endRow: endRows.get(keyOf(event.index, event.targets)) ?? NONE }]
+      : [],
   );
 }
 
@@ -48,8 +54,11 @@ export function isLasting({ event: { spec, targets } }: Fault): boolean {
   return targets.length > 0 && spec.do !== "disconnect" && spec.do !== "seek";
 }
 
+/** An operator's action counts until it is done. */
 export function faultsInForce(run: Run, row: number): Fault[] {
+  const outlasts = (fault: Fault): boolean =>
+    fault.event.targets.length === 0 ? run.recording.hasActionEnds : isLasting(fault);
   return faultsOf(run).filter(
-    (fault) => isLasting(fault) && fault.startRow < row && (fault.endRow === NONE || fault.endRow > row),
+    (fault) => fault.startRow < row && (fault.endRow === NONE ? outlasts(fault) : fault.endRow > row),
   );
 }

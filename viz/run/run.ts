@@ -4,7 +4,7 @@ import { bisectLeft, bisectRight } from "d3";
 import type { QuorumRoleEvent } from "../../model/protocol/events.ts";
 import { brokerHost, isInternal, topicPartition } from "../../model/protocol/names.ts";
 import { getOrCreate } from "../../sim/collections.ts";
-import type { RunEvent } from "../../spec/history/events.ts";
+import type { ReinstalledEvent, RunEvent, ServerRemovedEvent } from "../../spec/history/events.ts";
 import type { Milestone, Recording } from "../recording/recording.ts";
 import { type Column, Kind, mapColumns, NONE, type Rows } from "../recording/rows.ts";
 import { Partition, seriesIn } from "./partition.ts";
@@ -33,6 +33,12 @@ export class Run {
   readonly partitions = new Map<string, Partition>();
   /** Whether each node's process is running. */
   readonly isUp = new Map<string, Series<boolean>>();
+  /** Set once a server is gone for good. */
+  readonly removals = new Map<string, Series<ServerRemovedEvent>>();
+  /** What each server's next process starts from, once that has changed. */
+  readonly reinstalls = new Map<string, Series<ReinstalledEvent>>();
+  /** The releases that each server and client has, in turn. */
+  readonly releasesOf = new Map<string, string[]>();
   /** The role of each of KRaft's voters, while it is running. */
   readonly quorumRoles = new Map<string, Series<QuorumRoleEvent | undefined>>();
   /** The group of each consumer that has one. */
@@ -52,6 +58,7 @@ export class Run {
     this.rows = recording.rows;
     this.count = this.rows.kind.length;
     this.endUs = this.timeOf(this.count - 1);
+    for (const { name, release } of recording.hosts) this.releasesOf.set(name, [release]);
     for (let row = 0; row < this.count; row++) this.add(row);
     for (const { kind, sendIds } of recording.verdict?.findings.toReversed() ?? [])
       for (const sendId of sendIds) this.anomalyOf.set(sendId, kind);
@@ -103,6 +110,18 @@ export class Run {
 
   partition(name: string): Partition {
     return getOrCreate(this.partitions, name, () => new Partition(name, this.rows));
+  }
+
+  /** All that its brokers and controllers run, oldest first. */
+  get serverReleases(): string[] {
+    const servers = [...this.releasesOf].filter(([node]) => isBroker(node) || this.quorumRoles.has(node));
+    return [...new Set(servers.flatMap(([, releases]) => releases))].sort(naturally);
+  }
+
+  /** Undefined while its process runs. */
+  absenceOf(node: string, row: number): "down" | "gone" | undefined {
+    if (this.isUp.get(node)?.at(row)) return undefined;
+    return this.removals.get(node)?.at(row) === undefined ? "down" : "gone";
   }
 
   /** The scenario's own partitions come first. */
@@ -242,6 +261,20 @@ export class Run {
       case "fault-start":
         if (event.spec.do === "wipe") for (const target of event.targets) this.addLoadedLogs(row, target, []);
         break;
+      case "fault-end":
+        if (event.spec.do === "disk-failure") for (const target of event.targets) this.addLoadedLogs(row, target, []);
+        break;
+      case "server-removed":
+        seriesIn(this.removals, node).set(row, event);
+        if (event.isDestroyed) this.addLoadedLogs(row, node, []);
+        break;
+      case "reinstalled": {
+        const releases = getOrCreate(this.releasesOf, node, () => [event.previousRelease]);
+        if (event.release !== releases.at(-1)) releases.push(event.release);
+        if (event.release !== event.previousRelease || Object.keys(event.config).length > 0)
+          seriesIn(this.reinstalls, node).set(row, event);
+        break;
+      }
       case "subscribe":
         if (event.group !== null) this.groupOf.set(node, event.group);
         break;

@@ -136,7 +136,8 @@ function messageSentence(run: Run, row: number): string {
       ];
   const what = api === "ZkWatch" ? "a watch's notice" : `the ${api} ${isRequest ? "request" : "response"}`;
   const spanUs = run.cell("spanUs", row);
-  const content = [operation.join(" "), ...details].filter(Boolean).join(", ");
+  const version = run.cell("version", row);
+  const content = [operation.join(" "), ...details, version >= 0 && `version ${version}`].filter(Boolean).join(", ");
   const delay = spanUs > 50 * MS ? `, sent ${duration(spanUs)} ago` : "";
   return `${run.text("node", row)} gets ${what} from ${run.text("peer", row)}${content && ` (${content})`}${delay}`;
 }

@@ -2,6 +2,7 @@
 
 import { isInternal } from "../../model/protocol/names.ts";
 import { Kind, NONE } from "../recording/rows.ts";
+import { haltsOf } from "./halts.ts";
 import type { Life } from "./life.ts";
 import type { Run } from "./run.ts";
 import type { Pin } from "./story.ts";
@@ -27,6 +28,8 @@ export interface StepFilter {
 const MINOR = new Set(["process-start", "process-down", "broker-started", "broker-unregistered", "assignment"]);
 /** These come by the hundred while a fault is in force, so only a story stops at one. */
 const SYMPTOMS = new Set(["request-timeout", "slow-write", "transaction-error"]);
+/** These are reported as a server's, but its process has no part in them. */
+const DONE_TO_IT = new Set(["server-removed", "reinstalled"]);
 /** What these show, a message or the row before them shows too. */
 const ECHOES: readonly number[] = [Kind.Told, Kind.OwnIsr, Kind.Mishap, Kind.OffsetAnswer];
 
@@ -45,7 +48,13 @@ export function stepsOf(run: Run, filter: StepFilter, pins: readonly Pin[], life
   for (const { row } of pins) isStop[row] = 1;
   if (grain !== "story" || pins.length === 0) {
     for (const { row } of life?.stages ?? []) isStop[row] = 1;
-    for (const { row, event, isNarrated } of milestones) {
+    const halts = haltsOf(run);
+    const refusals = new Set<string>();
+    for (const { row, event, text, isNarrated } of milestones) {
+      // A crash loop, and a request that is refused each time, are told once.
+      const isLooping = !DONE_TO_IT.has(event.kind) && halts.get(run.text("node", row))?.at(row - 1) !== undefined;
+      if (isLooping || refusals.has(text)) continue;
+      if (event.kind === "unsupported-version") refusals.add(text);
       const isLoad = event.kind === "coordinator-loaded" && isNarrated && !isInternal(partition);
       if ((partitions[row] === NONE || partitions[row] === own || isLoad) && !MINOR.has(event.kind)) stopAt(row);
     }

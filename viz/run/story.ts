@@ -51,7 +51,7 @@ export function withMissingRecord(run: Run, pins: readonly Pin[], life: Life | u
     const hasIt = made.some(
       ({ node, removalRow }) => node === pin.node && (removalRow === NONE || removalRow > pin.row),
     );
-    const without = tag(Priority.Election, `elected without #${life.recordId}`, "elected");
+    const without = tag(Priority.Election, `${pin.tag.words.at(-1)} without #${life.recordId}`, ...pin.tag.words);
     return isElection && made.length > 0 && !hasIt ? { ...pin, tag: without } : pin;
   });
 }

@@ -2,10 +2,11 @@
 
 import type { PartitionStateEvent } from "../../model/protocol/events.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
-import { isrText, offsetRange } from "../../report/words/phrases.ts";
-import type { RunEvent, TransactionEvent } from "../../spec/history/events.ts";
-import type { FaultKind } from "../../spec/history/faults.ts";
+import { isrText, listed, offsetRange } from "../../report/words/phrases.ts";
+import type { FaultEvent, RunEvent, TransactionEvent } from "../../spec/history/events.ts";
+import { type FaultKind, isOneOf, OPERATOR_ACTIONS } from "../../spec/history/faults.ts";
 import { Kind, NONE } from "../recording/rows.ts";
+import { forcedElectionsOf, OPERATOR_LANE } from "./actions.ts";
 import type { Run } from "./run.ts";
 import { recordIdOf } from "./sentences.ts";
 
@@ -27,6 +28,8 @@ const FAULT_TAGS: Readonly<Partial<Record<FaultKind, readonly [start: string, en
   kill: ["crashes", "restarts"],
   "power-loss": ["loses power", "restarts"],
   wipe: ["loses its disk", "restarts"],
+  "disk-failure": ["disk fails", "new disk"],
+  destroy: ["destroyed", ""],
   pause: ["pauses", "resumes"],
   "pause-reading": ["pause reading", "resumes"],
   partition: ["cut off", "heals"],
@@ -46,6 +49,14 @@ const EVENT_TAGS: Readonly<Partial<Record<RunEvent["kind"], string>>> = {
   "become-leader": "leads",
   "become-follower": "follows",
   "rebalance-start": "rebalance",
+  "action-done": "done",
+  "action-failed": "refused",
+  "server-removed": "gone for good",
+  "replica-throttled": "throttled",
+  "directory-unknown": "passed over",
+  "eligible-leaders-forgotten": "ELR forgotten",
+  "level-unsupported": "release too old",
+  exit: "exits",
 };
 
 const TRANSACTION_CALLS: readonly TransactionEvent["step"][] = ["begin", "commit", "abort"];
@@ -55,9 +66,16 @@ export function tagOf(run: Run, row: number): Tag {
   if (event === undefined) return tag(Priority.Usual, recordTag(run, row));
   switch (event.kind) {
     case "fault-start":
+      if (isOneOf(event.spec.do, OPERATOR_ACTIONS)) return tag(Priority.Minor, actionTag(event).at(-1) as string);
       return tag(Priority.Usual, FAULT_TAGS[event.spec.do]?.[0] ?? event.spec.do.replace("-", " "));
     case "fault-end":
       return tag(Priority.Minor, FAULT_TAGS[event.spec.do]?.[1] ?? "heals");
+    case "reinstalled":
+      return tag(Priority.Usual, event.release === event.previousRelease ? "new config" : `to ${event.release}`);
+    case "log-directory-failed":
+      return tag(Priority.Loss, event.isFull ? "disk is full" : "write fails");
+    case "unsupported-version":
+      return tag(Priority.Usual, `${event.api} unsupported`, "unsupported");
     case "session-expired":
       return tag(Priority.Minor, "session expires");
     case "isr-update-failed":
@@ -75,6 +93,8 @@ export function tagOf(run: Run, row: number): Tag {
       const { leader, isr } = event.state;
       if (leader === event.previous?.leader) return tag(Priority.Usual, `ISR ${isrText(isr)}`);
       if (leader < 0) return tag(Priority.Usual, "no leader");
+      if (forcedElectionsOf(run).some((each) => each.row === row))
+        return tag(Priority.Election, "forced in by the operator", "forced in");
       return tag(Priority.Usual, isByDeposed(run, row, event) ? `elects ${brokerHost(leader)}` : "elected");
     }
     case "quorum-role":
@@ -88,6 +108,32 @@ export function tagOf(run: Run, row: number): Tag {
     default:
       return tag(Priority.Usual, EVENT_TAGS[event.kind] ?? event.kind.replace("-", " "));
   }
+}
+
+/** An operator's action in a few words, and then in fewer. */
+export function actionTag({ spec, others }: FaultEvent): string[] {
+  const subject = spec.partition ?? spec.topic;
+  switch (spec.do) {
+    case "decommission":
+      return [`decommissions ${listed(others)}`, "decommission"];
+    case "reassign":
+      return [`reassigns ${subject ?? "partitions"}`, "reassign"];
+    case "elect-unclean":
+      return ["forces an election"];
+    case "set-config":
+      return [settingsText(spec.config ?? {}) || "deletes config", "config"];
+    case "set-feature":
+      return [spec.feature === undefined ? `features of ${spec.release}` : `${spec.feature}=${spec.level}`, "features"];
+    default:
+      return [spec.do.replace("-", " ")];
+  }
+}
+
+/** A topic's config also holds the keys that it does not set, as null. */
+export function settingsText(config: object): string {
+  return Object.entries(config)
+    .flatMap(([key, value]) => (value === null ? [] : `${key}=${value}`))
+    .join(", ");
 }
 
 function recordTag(run: Run, row: number): string {
@@ -116,6 +162,8 @@ function recordTag(run: Run, row: number): string {
 export function subjectOf(run: Run, row: number): string {
   const event = run.milestoneAt(row)?.event;
   if (event?.kind === "controller-elected") return "controller";
+  const isAction = event?.kind === "fault-start" && isOneOf(event.spec.do, OPERATOR_ACTIONS);
+  if (isAction || event?.kind === "action-done" || event?.kind === "action-failed") return OPERATOR_LANE;
   const own = [Kind.EndOffset, Kind.Store].some((kind) => kind === run.cell("kind", row)) ? "peer" : "node";
   const hosts = event === undefined ? [run.text(own, row)] : hostsIn(run, row, event);
   return hosts.find((host) => run.isUp.has(host)) ?? (run.quorumRoles.size > 0 ? "metadata" : "zookeeper");
@@ -132,6 +180,8 @@ function hostsIn(run: Run, row: number, event: RunEvent): readonly string[] {
       return event.state.leader === event.previous?.leader ? [] : [brokerHost(event.state.leader)];
     case "session-expired":
       return [event.host, node];
+    case "replica-throttled":
+    case "directory-unknown":
     case "unclean-shutdown":
     case "broker-registered":
     case "broker-unregistered":

@@ -1,23 +1,39 @@
 // Form controls that several bars share.
 
 import type { JSX } from "preact";
+import type { Mode } from "../../model/config/releases.ts";
+import { groupBy } from "../../sim/collections.ts";
+
+export const MODE_NAMES: Readonly<Record<Mode, string>> = { zookeeper: "ZooKeeper", kraft: "KRaft" };
 
 interface ChoiceProps<Value extends string> {
   readonly label: string;
   readonly value: Value;
   /** Each value with its text. */
   readonly options: readonly (readonly [Value, string])[];
+  /** The heading under which each value is listed. */
+  readonly groupOf?: ((value: Value) => string) | undefined;
   readonly onChoice: (value: Value) => void;
 }
 
-export function Choice<Value extends string>({ label, value, options, onChoice }: ChoiceProps<Value>): JSX.Element {
+export function Choice<Value extends string>({
+  label,
+  value,
+  options,
+  groupOf,
+  onChoice,
+}: ChoiceProps<Value>): JSX.Element {
+  const items = (own: typeof options): JSX.Element[] => own.map(([each, text]) => <option value={each}>{text}</option>);
   return (
     <label>
       {label}{" "}
       <select aria-label={label} value={value} onChange={({ currentTarget }) => onChoice(currentTarget.value as Value)}>
-        {options.map(([each, text]) => (
-          <option value={each}>{text}</option>
-        ))}
+        {groupOf === undefined
+          ? items(options)
+          : Array.from(
+              groupBy(options, ([each]) => groupOf(each)),
+              ([heading, own]) => <optgroup label={heading}>{items(own)}</optgroup>,
+            )}
       </select>
     </label>
   );

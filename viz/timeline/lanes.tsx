@@ -19,6 +19,7 @@ import type { View } from "./view.ts";
 const AXIS_HEIGHT = 26;
 const LABEL_ROOM = 18;
 const PIN_ROOM = 26;
+const DETAIL_HEIGHT = 13;
 const NO_PINS: readonly Pin[] = [];
 
 interface Props {
@@ -46,7 +47,7 @@ export function Lanes({ name, heading, lanes, view, navigation, pins = NO_PINS, 
     const [grounds, tracks, flags]: [JSX.Element[], JSX.Element[], JSX.Element[]] = [[], [], []];
     let y = AXIS_HEIGHT;
     for (const [index, lane] of lanes.entries()) {
-      const laneTop = y;
+      const [laneTop, details = []] = [y, lane.details];
       y += pins.some(({ node }) => node === lane.name) ? PIN_ROOM : 4;
       const top = y;
       for (const { bands, isThin } of lane.tracks) {
@@ -55,20 +56,22 @@ export function Lanes({ name, heading, lanes, view, navigation, pins = NO_PINS, 
       }
       y = Math.max(
         y + (run === undefined ? 2 : isCloseUp(x) ? LABEL_ROOM : HISTOGRAM_HEIGHT),
-        top + (lane.detail ? 30 : 0),
+        top + (details.length === 0 ? 0 : 17 + DETAIL_HEIGHT * details.length),
       );
       places.set(lane.name, { top, height: lane.tracks[0]?.isThin ? 16 : 21, bottom: y });
       flags.push(<Pins pins={pins} lane={lane.name} x={x} base={top} />);
       grounds.push(
         <g class="lane" data-lane={lane.name}>
-          <title>{lane.name}</title>
+          <title>{[lane.name, ...details].join(", ")}</title>
           <rect class={index % 2 ? "ground" : "ground shaded"} y={laneTop} width={width} height={y - laneTop} />
           <text class="name" x="4" y={top + 13}>
             {shortened(lane.name, gutter - 6)}
           </text>
-          <text class="soft small" x="4" y={top + 26}>
-            {shortened(lane.detail ?? "", gutter)}
-          </text>
+          {details.map((line, place) => (
+            <text class="detail soft small" x="4" y={top + 26 + DETAIL_HEIGHT * place}>
+              {shortened(line, gutter + 8)}
+            </text>
+          ))}
         </g>,
       );
     }

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import { Cross, Picture } from "./marks.tsx";
+import type { Lane, Look } from "../lanes/lane.ts";
+import { Cross, Diamond, Picture } from "./marks.tsx";
 import { textWidth, useWidth } from "./measure.ts";
 
 type Entry = readonly [label: string, swatch: JSX.Element];
@@ -16,7 +17,7 @@ const line = (classes: string): JSX.Element => (
   </g>
 );
 
-export const LANE_KEY: readonly Entry[] = [
+const LANE_KEY: readonly Entry[] = [
   ["leader", swatch("band leader hue-0")],
   ["in the ISR", swatch("band in-sync hue-0")],
   ["out of it", swatch("band out-of-sync")],
@@ -28,6 +29,26 @@ export const LANE_KEY: readonly Entry[] = [
   ["response", line("response")],
   ["many: zoom in", <path class="histogram" d="M0,14v-4h3v4zm5,0v-8h3v8zm5,0v-6h3v6zm5,0v-8h3v8z" />],
 ];
+
+const marked = (classes: string): JSX.Element => (
+  <g class={classes}>
+    <rect x="6" y="2" width="14" height="12" rx="2" />
+    <Diamond x={6} y={8} />
+  </g>
+);
+
+const RARE_LOOKS: readonly (readonly [Look, Entry])[] = [
+  ["action", ["operator's change", marked("band action")]],
+  ["refused", ["refused", marked("band refused")]],
+  ["throttled", ["throttled", swatch("band throttled")]],
+  ["gone", ["gone for good", swatch("band gone")]],
+];
+
+/** What few runs have is in the key only if these lanes have it. */
+export function laneKey(lanes: readonly Lane[]): Entry[] {
+  const looks = new Set(lanes.flatMap(({ tracks }) => tracks.flatMap(({ bands }) => bands.map(({ look }) => look))));
+  return [...LANE_KEY, ...RARE_LOOKS.flatMap(([look, entry]) => (looks.has(look) ? [entry] : []))];
+}
 
 export const LOG_KEY: readonly Entry[] = [
   ["#record, e: leader epoch, T: transactional", swatch("cell hue-0")],

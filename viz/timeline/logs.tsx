@@ -210,7 +210,8 @@ export function Logs({ run, partition, row, life, offset, heading, onRecord, onR
 function statusOf(run: Run, partition: Partition, { node, role }: Replica, row: number): readonly [string, string] {
   const state = partition.state.at(row);
   const membership = state?.isr.some((id) => brokerHost(id) === node) ? "in ISR" : "not in ISR";
-  if (!run.isUp.get(node)?.at(row)) return ["down", membership];
+  const absence = run.absenceOf(node, row);
+  if (absence !== undefined) return [absence, membership];
   if (role.at(row) === undefined) return ["no role", membership];
   if (!role.at(row)?.isLeader) return ["follower", membership];
   return [brokerHost(state?.leader ?? NONE) === node ? "LEADER" : "deposed", membership];

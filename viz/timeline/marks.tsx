@@ -26,6 +26,7 @@ export function Patterns(): JSX.Element {
         {hatch("hatch-down", 45)}
         {hatch("hatch-fault", -45)}
         {hatch("hatch-deposed", 90)}
+        {hatch("hatch-throttled", 0)}
       </defs>
     </svg>
   );
@@ -65,4 +66,8 @@ export function Cross({ x, y }: { readonly x: number; readonly y: number }): JSX
       <path class="cross" d={path} />
     </>
   );
+}
+
+export function Diamond({ x, y }: { readonly x: number; readonly y: number }): JSX.Element {
+  return <path class="diamond" d={`M${x - 6},${y}l6,-7l6,7l-6,7z`} />;
 }

@@ -15,7 +15,7 @@ import { Chart } from "./chart.tsx";
 import type { Navigation } from "./gestures.ts";
 import { Inspector } from "./inspector.tsx";
 import { Lanes } from "./lanes.tsx";
-import { LANE_KEY, Legend, LOG_KEY } from "./legend.tsx";
+import { Legend, LOG_KEY, laneKey } from "./legend.tsx";
 import { Logs } from "./logs.tsx";
 import { atRow, atTime, type Change, type Cursor, panned, type View, zoomed } from "./view.ts";
 
@@ -37,6 +37,7 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
   const row = run.settled((view.cursors[side] as Cursor).row);
   const plainLanes = useMemo(() => nodeLanes(run, partition, hiddenNodes), [run, partition, hiddenNodes]);
   const lanes = useMemo(() => withCopies(run, plainLanes, life), [run, plainLanes, life]);
+  const key = useMemo(() => laneKey(plainLanes), [plainLanes]);
   const tagged = useMemo(() => withMissingRecord(run, pins, life), [run, pins, life]);
   const groups = useMemo(() => groupLanes(run, partition.name), [run, partition]);
   const transactions = useMemo(() => transactionLanes(run), [run]);
@@ -74,7 +75,7 @@ export function RunView({ runs, side, view, change, pins, life, eventRow }: Prop
           </span>
         </p>
         <Lanes name={`Lanes for ${partition.name}`} {...{ lanes, view, navigation, run, current }} pins={tagged} />
-        <Legend entries={LANE_KEY} />
+        <Legend entries={key} />
       </div>
       <Inspector
         {...{ run, pins, life, onRow, onRecord }}

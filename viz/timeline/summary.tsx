@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
-import { number } from "../../report/words/phrases.ts";
+import { modesOf, type Release } from "../../model/config/releases.ts";
+import { listed, number } from "../../report/words/phrases.ts";
 import type { Run } from "../run/run.ts";
+import { MODE_NAMES } from "./fields.tsx";
 import { anomalyOf } from "./view.ts";
 
 interface Props {
@@ -13,6 +15,8 @@ interface Props {
 /** Which run this is, and its verdict. */
 export function Summary({ run, name, anomaly, onAnomaly }: Props): JSX.Element {
   const { release, seed, verdict, failure } = run.recording;
+  const releases = run.serverReleases;
+  const hasTwoModes = modesOf(release as Release).length > 1;
   const finding = anomalyOf(run, anomaly);
   const { sent = 0, acked = 0, failed = 0, read = 0 } = verdict?.records ?? {};
   const counts = `${number(sent)} sent, ${number(acked)} acknowledged, ${number(failed)} failed, ${number(read)} read`;
@@ -50,7 +54,8 @@ export function Summary({ run, name, anomaly, onAnomaly }: Props): JSX.Element {
         <p data-line>{line}</p>
       ))}
       <p class="quiet" data-line>
-        Kafka {release}, seed {seed}.{" "}
+        Kafka {listed(releases, releases.length) || release}
+        {hasTwoModes && ` on ${MODE_NAMES[run.quorumRoles.size > 0 ? "kraft" : "zookeeper"]}`}, seed {seed}.{" "}
         {verdict && (
           <>
             Records: {counts}. Digest <span class="digest">{verdict.digest}</span>.
