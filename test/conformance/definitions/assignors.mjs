@@ -85,12 +85,13 @@ function textOf(shares) {
     .join(" ");
 }
 
-/** Names the known difference that this is, if it is one. `kafka` is undefined if it threw. With one exception, the model's assignment must be sound. */
+/** Names the known difference that this is, if it is one. `kafka` is undefined if it threw. Even then, the model's assignment must be sound. */
 function excuseFor({ model, kafka, exception }, group, { release, name, isExact }) {
-  // Before KAFKA-12984 both claimants keep a partition, in the model too, so what is left may not fit the quotas.
-  if (!isAtLeast(release, "2.8") && exception?.includes("at maximum capacity") && readAllTheyGet(model, group))
+  // From KAFKA-9987 until KAFKA-12984, all who claim a partition keep it, in the model too.
+  const mayShare = name.includes("Sticky") && isAtLeast(release, "2.5") && !isAtLeast(release, "2.8");
+  if (!isSound(model, group, name === COOPERATIVE_ASSIGNOR, mayShare)) return undefined;
+  if (mayShare && exception?.includes("at maximum capacity"))
     return "Kafka throws after two members keep one partition";
-  if (!isSound(model, group, name === COOPERATIVE_ASSIGNOR)) return undefined;
   if (name.includes("Sticky") && exception?.includes("TimeoutException")) return "Kafka goes in circles";
   if (name.includes("Sticky") && isExact && group.hasClaimOnShrunkTopic)
     return "a member claims a partition that its recreated topic lacks";
@@ -98,11 +99,11 @@ function excuseFor({ model, kafka, exception }, group, { release, name, isExact 
     return isExact || ![...group.subscribedCounts.values()].includes(0) ? undefined : "Kafka throws on a missing topic";
   if (name.includes("Sticky") && !readAllTheyGet(kafka, group))
     return "Kafka hands a partition back to a member that has dropped its topic";
-  const given = [...kafka.values()].flat();
-  // Of three claims on a partition, 3.4 weighs the third against the second, even if that one lost.
-  if (new Set(given).size < given.length && (!isExact || release === "3.4"))
-    return "Kafka gives a partition to two members";
+  if (name.includes("Sticky") && release === "3.4" && group.hasThreeClaimsOnOnePartition)
+    return "Kafka weighs a third claim against the second, even if that one lost";
   if (isExact) return undefined;
+  const given = [...kafka.values()].flat();
+  if (new Set(given).size < given.length) return "Kafka gives a partition to two members";
   const total = [...group.subscribedCounts.values()].reduce((sum, count) => sum + count, 0);
   if (name === COOPERATIVE_ASSIGNOR && Math.min(given.length, [...model.values()].flat().length) < total) {
     const most = group.areTopicsEqual ? Math.ceil(total / group.members.length) : total;
@@ -115,9 +116,16 @@ function excuseFor({ model, kafka, exception }, group, { release, name, isExact 
   return `as balanced, and ${surplus === 0 ? "as" : surplus > 0 ? "more" : "less"} sticky`;
 }
 
-/** Each partition goes to one member, which reads its topic. One that is owned may be held back, if `mayWithhold`. */
-function isSound(shares, { members, subscribedCounts }, mayWithhold) {
-  const given = [...shares.values()].flat();
+/**
+ * Each partition goes to one member, which reads its topic. One that is owned may be held back, if `mayWithhold`,
+ * and may stay with all its owners, if `mayShare`.
+ */
+function isSound(shares, { members, subscribedCounts }, mayWithhold, mayShare) {
+  const held = (isKept) =>
+    members.flatMap(({ memberId, subscription }) =>
+      shares.get(memberId).filter((each) => subscription.ownedPartitions.includes(each) === isKept),
+    );
+  const given = [...(mayShare ? new Set(held(true)) : held(true)), ...held(false)];
   const isWithheld = (partition) =>
     mayWithhold &&
     !given.includes(partition) &&

@@ -36,6 +36,11 @@ export class RandomGroup {
     return this.members.some(({ subscription }) => subscription.ownedPartitions.some(isBeyondEnd));
   }
 
+  get hasThreeClaimsOnOnePartition() {
+    const claims = this.members.flatMap(({ subscription }) => subscription.ownedPartitions).sort();
+    return claims.some((partition, index) => partition === claims[index + 2]);
+  }
+
   /** Takes up an assignment, and then changes in up to three ways. */
   advance(shares) {
     const { random, members, absent, partitionCounts } = this;
