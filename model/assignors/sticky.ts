@@ -80,6 +80,7 @@ const byQuotas: StickyAlgorithm = (counts, members, switches, { list }) => {
   const keeps = (member: JoinedMember, partition: TopicPartition): boolean =>
     disputed.has(partition)
       ? !switches.stickyChecksClaims &&
+        member.subscription.ownedPartitions.includes(partition) &&
         member.subscription.generationId === owners.get(partition)?.subscription.generationId
       : owners.get(partition) === member;
   const ownedBy = (member: JoinedMember): TopicPartition[] =>
