@@ -144,7 +144,7 @@ function summarize(example: AnomalyInstance, instances: readonly AnomalyInstance
       return [gone, accepted].filter(Boolean).join(", and ");
     }
     case "stuck-replica":
-      return `${counted(count, "running replica")} of ${where} ${was} still out of sync ${seconds(history.endUs - history.healedUs)} after healing`;
+      return `${counted(count, "replica")} of ${where} ${was} still out of sync ${seconds(history.endUs - history.healedUs)} after healing`;
     case "outage": {
       const longestUs = instances.reduce(
         (most, each) => Math.max(most, "startUs" in each ? each.timeUs - each.startUs : 0),

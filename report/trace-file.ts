@@ -48,8 +48,12 @@ export class TraceWriter {
   }
 }
 
-/** A record appears in every message and append that carries it, so its key and value are left out. The judge needs a coordinator's. */
+/**
+ * A record appears in every message and append that carries it, so its key and value are left out. The judge needs a coordinator's.
+ * A broker's table of versions, sent on every connection, follows from its release.
+ */
 function withoutPayloads(key: string, value: unknown): unknown {
+  if (key === "apiRanges") return undefined;
   return key === "records" && Array.isArray(value)
     ? value.map((record: KafkaRecord) => (record.sendId === NO_SEND ? record : { sendId: record.sendId }))
     : value;

@@ -89,7 +89,8 @@ export function decodeFrame(frame: Buffer, clusterInfo: ClusterInfo): DecodedFra
   });
   return {
     clientId,
-    requests,
+    // The same versions are offered whatever the release, so the broker is told only what the client can understand.
+    requests: requests.map((request) => ({ ...request, newestAllowedVersion: version })),
     answer: answer && ((responses): Buffer => encodeFrame(row, correlationId, answer(responses), messageVersion)),
   };
 }

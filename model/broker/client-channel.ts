@@ -86,7 +86,12 @@ export class ClientChannel extends RequestChannel {
         metadataHandler.handle(request, this.respond);
         return;
       case "ApiVersions":
-        this.respond({ api: "ApiVersions", apiRanges: profile.advertisedRanges, finalizedFeatures: features.levels });
+        this.respond({
+          api: "ApiVersions",
+          apiRanges: profile.advertisedRanges,
+          finalizedFeatures: features.finalized,
+          finalizedFeaturesEpoch: features.epoch,
+        });
         return;
       case "LeaderAndIsr":
       case "UpdateMetadata":

@@ -98,13 +98,13 @@ export class Coordinators {
 
   /** A marker is appended even where the producer has no transaction open. */
   private writeMarkers(request: WriteTxnMarkersRequest, respond: (response: Response) => void): void {
-    const { producerId, producerEpoch, isCommit, coordinatorEpoch, isOlderClient, partitions } = request;
+    const { producerId, producerEpoch, isCommit, coordinatorEpoch, isVersion1, partitions } = request;
     const producer = {
       producerId,
       producerEpoch,
       baseSequence: -1,
       isTransactional: true,
-      marker: { isCommit, coordinatorEpoch, isOlderClient },
+      marker: { isCommit, coordinatorEpoch, isVersion1 },
     };
     const { coordinatorRuntime } = this.hosted.environment.switches;
     const { loaded } = this.groups.shards;

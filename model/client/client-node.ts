@@ -13,6 +13,8 @@ export interface NodeOptions {
   readonly onProgress: () => void;
   readonly onDisconnect: () => void;
   readonly whenAwake: ConnectionOptions["whenAwake"];
+  readonly onApiVersions: ConnectionOptions["onApiVersions"];
+  readonly onUnsupportedVersion: ConnectionOptions["onUnsupportedVersion"];
 }
 
 export class ClientNode {
@@ -36,6 +38,8 @@ export class ClientNode {
       requestTimeoutUs: options.requestTimeoutUs,
       port: listenerPort(config["security.protocol"]),
       whenAwake: options.whenAwake,
+      onApiVersions: options.onApiVersions,
+      onUnsupportedVersion: options.onUnsupportedVersion,
       apiRanges: environment.apiRanges,
       handshake: switches.apiVersionsHandshake,
       failsNewestFirst: !switches.failRequestsOldestFirst,

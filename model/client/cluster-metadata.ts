@@ -1,9 +1,10 @@
 // What a client believes about its topics. It comes from whichever broker was asked, however stale.
 
 import { getOrCreate } from "../../sim/collections.ts";
-import type { Switches } from "../config/switches.ts";
 import type { LeaderAndEpoch, MetadataResponse } from "../protocol/messages.ts";
 import { indexOf, NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
+import { carries, type Versioned } from "../protocol/versions.ts";
+import type { ClientEnvironment } from "./environment.ts";
 
 /** One object for each partition, kept up to date in place. */
 export interface PartitionInfo {
@@ -22,6 +23,8 @@ export interface TopicInfo {
 }
 
 const NO_TOPIC_ID = -1;
+/** Before this version of Metadata, a broker could give stale epochs during a reassignment (KAFKA-9212). */
+const RELIABLE_EPOCHS_VERSION = 9;
 const UNKNOWN_TOPIC: TopicInfo = { partitions: [], available: [] };
 
 export class ClusterMetadata {
@@ -31,7 +34,7 @@ export class ClusterMetadata {
 
   constructor(
     public brokerIds: readonly number[],
-    private readonly switches: Switches,
+    private readonly environment: Pick<ClientEnvironment<unknown>, "switches" | "apiRanges">,
   ) {}
 
   /** Asking about a topic adds it to later requests. */
@@ -59,7 +62,9 @@ export class ClusterMetadata {
   }
 
   /** Returns whether any partition has a later leader epoch than before. */
-  update({ brokers, topics }: MetadataResponse): boolean {
+  update({ brokers, topics }: MetadataResponse, request: Versioned): boolean {
+    const hasEpochs = this.trustsEpochs(request);
+    const hasTopicIds = this.environment.switches.clientsKnowTopicIds && carries(request, "clientsKnowTopicIds");
     let isNews = false;
     this.brokerIds = brokers.map(({ nodeId }) => nodeId);
     for (const topic of topics) {
@@ -71,13 +76,13 @@ export class ClusterMetadata {
       let isAllStale = true;
       const partitions = topic.partitions.map(({ partition, topicId, leaderId, leaderEpoch }) => {
         const info = this.partition(partition);
-        if (topicId !== info.topicId && this.switches.clientsKnowTopicIds) info.leaderEpoch = NO_EPOCH;
+        if (!hasEpochs || (hasTopicIds && topicId !== info.topicId)) info.leaderEpoch = NO_EPOCH;
         info.topicId = topicId;
         isNews ||= leaderEpoch > info.leaderEpoch;
         if (leaderEpoch >= info.leaderEpoch) {
           isAllStale = false;
           info.leaderId = leaderId;
-          info.leaderEpoch = this.switches.clientsIgnoreStaleEpochs ? leaderEpoch : NO_EPOCH;
+          info.leaderEpoch = hasEpochs ? leaderEpoch : NO_EPOCH;
         } else if (!this.brokerIds.includes(info.leaderId)) {
           info.leaderId = NO_BROKER;
         }
@@ -89,5 +94,16 @@ export class ClusterMetadata {
       this.topics.set(topic.name, { partitions, available });
     }
     return isNews;
+  }
+
+  /** A client that has the version with reliable epochs takes them from no older one. */
+  private trustsEpochs(request: Versioned): boolean {
+    const { switches, apiRanges } = this.environment;
+    const isReliable = (version = RELIABLE_EPOCHS_VERSION): boolean => version >= RELIABLE_EPOCHS_VERSION;
+    return (
+      switches.clientsIgnoreStaleEpochs &&
+      carries(request, "clientsIgnoreStaleEpochs") &&
+      (isReliable(request.version) || !isReliable(apiRanges.Metadata?.[1]))
+    );
   }
 }

@@ -1,8 +1,9 @@
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { CoordinatorType } from "../protocol/group-messages.ts";
-import type { Request, ResponseTo } from "../protocol/messages.ts";
+import type { ApiName, Request, ResponseTo } from "../protocol/messages.ts";
 import { NO_BROKER } from "../protocol/names.ts";
+import type { Versioned } from "../protocol/versions.ts";
 import { dedicatedConnection, type NetworkClient } from "./network-client.ts";
 
 const MOVED: readonly ErrorName[] = ["NOT_COORDINATOR", "COORDINATOR_NOT_AVAILABLE", "REQUEST_TIMED_OUT"];
@@ -47,6 +48,11 @@ export class CoordinatorLink {
     const hasMoved = response === undefined || ("error" in response && MOVED.includes(response.error));
     if (hasMoved && this.brokerId === brokerId) this.forget();
     return response;
+  }
+
+  /** The newest version of a request that the coordinator has too, if the coordinator is known. */
+  newest(api: ApiName): Versioned | undefined {
+    return this.isKnown ? this.client.connection(this.connectionTo(this.brokerId)).newest(api) : undefined;
   }
 
   forget(): void {

@@ -5,10 +5,12 @@ import type { Timer } from "../../sim/scheduler.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
+import type { ClusterLevels } from "../config/cluster-levels.ts";
 import type { ClientConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
 import type { LeaderAndEpoch, MetadataResponse, Request, ResponseTo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
+import type { Versioned } from "../protocol/versions.ts";
 import { growingBackoffUs, retryBackoffUs } from "./backoff.ts";
 import { ClientNode, type NodeOptions } from "./client-node.ts";
 import { ClusterMetadata } from "./cluster-metadata.ts";
@@ -23,6 +25,8 @@ export interface NetworkClientOptions {
   /** Something has happened that may let the client send more. */
   readonly onProgress: () => void;
   readonly onMetadata: () => void;
+  /** A broker has no version in which some request could be sent. */
+  readonly onUnsupportedVersion: () => void;
   readonly whenAwake?: NodeOptions["whenAwake"];
 }
 
@@ -33,6 +37,9 @@ export function dedicatedConnection(brokerId: number): number {
 
 export class NetworkClient {
   readonly metadata: ClusterMetadata;
+  /** The latest that any broker has told of. A broker is asked only as a connection to it opens. */
+  finalizedFeatures: ClusterLevels = {};
+  private finalizedFeaturesEpoch = -1;
   private readonly nodes = new Map<number, ClientNode>();
   private readonly nodeOptions: NodeOptions;
   /** When the metadata is next to be fetched. A request in flight suspends this. */
@@ -56,8 +63,8 @@ export class NetworkClient {
     private readonly environment: ClientEnvironment<ClientConfig>,
     private readonly options: NetworkClientOptions,
   ) {
-    const { context, config, switches, bootstrapBrokers } = environment;
-    this.metadata = new ClusterMetadata(bootstrapBrokers, switches);
+    const { context, config, bootstrapBrokers } = environment;
+    this.metadata = new ClusterMetadata(bootstrapBrokers, environment);
     this.backoffUs = retryBackoffUs(config);
     this.fixedStart = context.random("metadata").below(1 << 30);
     this.refresh = context.after(0, () => this.advance());
@@ -66,6 +73,12 @@ export class NetworkClient {
       requestTimeoutUs: options.requestTimeoutUs,
       maxInFlight: options.maxInFlight,
       whenAwake: options.whenAwake,
+      onUnsupportedVersion: options.onUnsupportedVersion,
+      onApiVersions: ({ finalizedFeatures, finalizedFeaturesEpoch }) => {
+        if (finalizedFeaturesEpoch <= this.finalizedFeaturesEpoch) return;
+        this.finalizedFeatures = finalizedFeatures;
+        this.finalizedFeaturesEpoch = finalizedFeaturesEpoch;
+      },
       onProgress: () => this.advance(),
       onDisconnect: () => {
         this.requestMetadataUpdate();
@@ -104,8 +117,12 @@ export class NetworkClient {
     return node === undefined ? undefined : yield* this.call(node.connection.brokerId, request);
   }
 
+  connection(brokerId: number): BrokerConnection {
+    return this.node(brokerId).connection;
+  }
+
   disconnect(brokerId: number): void {
-    const { connection } = this.node(brokerId);
+    const connection = this.connection(brokerId);
     if (connection.state !== "disconnected") connection.disconnect();
   }
 
@@ -162,7 +179,7 @@ export class NetworkClient {
     this.isRefreshing = true;
     const topics = [...this.metadata.topics.keys()];
     node.connection.send({ api: "Metadata", topics, allowAutoTopicCreation: true }, (response) =>
-      this.accept(response, topics.length),
+      this.accept(response, topics.length, node.connection.newest("Metadata")),
     );
   }
 
@@ -175,7 +192,7 @@ export class NetworkClient {
       this.metadata.brokerIds = bootstrapBrokers;
   }
 
-  private accept(response: MetadataResponse | undefined, topicCount: number): void {
+  private accept(response: MetadataResponse | undefined, topicCount: number, request: Versioned): void {
     const { context, config } = this.environment;
     this.isRefreshing = false;
     if (context.nowUs - this.lastRefreshUs >= msToUs(config["metadata.max.age.ms"])) this.fruitlessRefreshes = 0;
@@ -183,7 +200,7 @@ export class NetworkClient {
     // A broker that has yet to hear from the controller knows of no brokers, not even itself.
     const isUsable = response !== undefined && response.brokers.length > 0;
     const isComplete = isUsable && topicCount === this.metadata.topics.size && !this.mustAskAgain(response);
-    if (isUsable && this.metadata.update(response)) this.fruitlessRefreshes = 0;
+    if (isUsable && this.metadata.update(response, request)) this.fruitlessRefreshes = 0;
     this.backoffUs = Math.max(MS, growingBackoffUs(this.environment, Math.max(0, this.fruitlessRefreshes++ - 1)));
     this.refreshAtUs = context.nowUs + Math.max(this.backoffUs, isComplete ? msToUs(config["metadata.max.age.ms"]) : 0);
     this.refresh.setAt(this.refreshAtUs);

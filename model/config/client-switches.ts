@@ -43,6 +43,7 @@ export const CLIENT_SWITCHES = {
   offsetsKeptWhileGroupActive: from("2.1.0", "KIP-211", "offsets expire only once their group is empty", "brokerGroupCoordinator"),
   newMemberJoinExpires: from("2.1.1", "KAFKA-7610", "a new member whose first join has been held for five minutes is removed"),
   memberIdRequired: from("2.2.0", "KIP-394", "a new member must join a second time, with the id that it is given"),
+  staticMembership: from("2.3.0", "KIP-345", "a member with a group.instance.id keeps its partitions across a restart", "brokerGroupCoordinator"),
   staticMembersSortFirst: from("2.4.0", "KAFKA-8355", "Range and RoundRobin order static members by instance id"),
   unsubscribedOffsetsExpire: from("2.4.0", "KIP-496", "a live group's offsets still expire for topics that it no longer reads", "offsetsKeptWhileGroupActive"),
   cooperativeRebalance: from("2.4.0", "KIP-429", "members can keep their partitions through a rebalance, and a member that has lost them does not commit"),

@@ -4,9 +4,9 @@ import { getOrCreate, uniform } from "../../sim/collections.ts";
 import { advertisedRangesOf, apiRangesOf, type VersionRange } from "./api-versions.ts";
 import { type ClusterLevels, isProtocolAtLeast, type SupportedLevels } from "./cluster-levels.ts";
 import { supportedLevelsOf } from "./feature-levels.ts";
-import { API_GATES } from "./gates.ts";
+import { API_GATES, type ApiGate, FEATURE_GATES } from "./gates.ts";
 import { type Mode, RELEASES, type Release } from "./releases.ts";
-import { resolveSwitches, type Switches } from "./switches.ts";
+import { resolveSwitches, type Switches, type SwitchName } from "./switches.ts";
 
 /** By Kafka's name for the API. */
 export type ApiRanges = Readonly<Record<string, VersionRange>>;
@@ -56,9 +56,11 @@ export function profileOf({ release, mode, switches: overrides, protocolVersion 
 /** A switch that is turned on in a release that lacks it brings its version of the request along. */
 function withSwitches(own: ReadonlyMap<string, VersionRange>, switches: Switches): ApiRanges {
   const ranges = Object.fromEntries(own);
-  for (const [name, [api, version]] of Object.entries(API_GATES)) {
-    const [oldest, newest] = ranges[api] ?? [0, 0];
-    if (switches[name as keyof typeof API_GATES]) ranges[api] = [oldest, Math.max(newest, version)];
+  for (const [name, versions] of Object.entries(API_GATES)) {
+    for (const [api, version] of switches[name as ApiGate] ? Object.entries(versions) : []) {
+      const [oldest, newest] = ranges[api] ?? [0, 0];
+      ranges[api] = [oldest, Math.max(newest, version)];
+    }
   }
   return ranges;
 }
@@ -68,6 +70,8 @@ export class Features {
   /** It is changed in place, so that every part of the server sees a new level at once. */
   readonly switches: Switches;
   levels: ClusterLevels;
+  /** Rises with each change in the metadata log, so that a client can tell which of two brokers is behind. */
+  epoch = 0;
 
   constructor(
     private readonly profile: Profile,
@@ -77,7 +81,17 @@ export class Features {
     this.switches = profile.switches.kraft ? uniform(profile.switchesAt(formattedLevels)) : profile.switches;
   }
 
+  /** The levels that it tells clients of. A switch that is turned on in spite of its level brings the level along. */
+  get finalized(): ClusterLevels {
+    const levels = { ...this.levels };
+    for (const [name, [feature, level]] of Object.entries(FEATURE_GATES)) {
+      if (this.switches[name as SwitchName]) levels[feature] = Math.max(levels[feature] ?? 0, level);
+    }
+    return levels;
+  }
+
   adopt(levels: ClusterLevels): void {
+    this.epoch++;
     this.levels = levels;
     Object.assign(this.switches, this.profile.switchesAt(levels));
   }

@@ -4,7 +4,7 @@
 import { getOrCreate } from "../../sim/collections.ts";
 import { CLIENT_SWITCHES } from "./client-switches.ts";
 import { type ClusterLevels, isProtocolAtLeast, METADATA_VERSION, metadataVersionName } from "./cluster-levels.ts";
-import { FEATURE_GATES, PROTOCOL_GATES } from "./gates.ts";
+import { FEATURE_GATES, type FeatureLevel, type Gates, PROTOCOL_GATES } from "./gates.ts";
 import { isAtLeast, type Mode, type Release } from "./releases.ts";
 import { SERVER_SWITCHES } from "./server-switches.ts";
 import type { SwitchInfo } from "./switch.ts";
@@ -50,7 +50,7 @@ const MAX_ROWS = 256;
 
 function isInForce(name: SwitchName, release: Release, { protocolVersion, levels }: Agreement): boolean {
   const { since, until, except }: SwitchInfo = SWITCHES[name];
-  const [feature, level = 0] = FEATURE_GATES[name] ?? [];
+  const [feature, level = 0] = (FEATURE_GATES as Gates<FeatureLevel>)[name] ?? [];
   if (feature !== undefined && levels !== undefined) return (levels[feature] ?? 0) >= level;
   const [needed, agreed] = [PROTOCOL_GATES[name], protocolVersion ?? metadataVersionName(levels?.[METADATA_VERSION])];
   const isAgreed = needed === undefined || agreed === undefined || isProtocolAtLeast(agreed, needed);

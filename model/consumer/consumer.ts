@@ -52,6 +52,10 @@ export class Consumer implements GroupHost {
       maxInFlight: MAX_IN_FLIGHT,
       onProgress: () => this.advance(),
       onMetadata: () => this.followMetadata(),
+      onUnsupportedVersion: () => {
+        this.subscription.error ??= { exception: "UnsupportedVersionException" };
+        this.wake();
+      },
     });
     this.subscription = new Subscription(environment, this.client.metadata, (partition) =>
       this.fetcher.exclude(partition),
@@ -151,6 +155,7 @@ export class Consumer implements GroupHost {
     if (waiting.unplaced.length > 0) spawn(this.place(waiting.unplaced));
     this.offsets.reset(waiting.resetting);
     this.offsets.validate(waiting.validating);
+    if (waiting.validating.some(({ status }) => status === "fetching")) this.wake();
     return (
       environment.switches.resetDoesNotBlockPoll ||
       ![...subscription.unsettled].some(({ status }) => status === "resetting")

@@ -174,6 +174,8 @@ export class Fetcher {
         partition.preferredReplica = NO_BROKER;
       if (error === "OFFSET_OUT_OF_RANGE" && wasLeader)
         this.subscription.resetByPolicy(partition, "OffsetOutOfRangeException");
+      else if (error === "UNSUPPORTED_COMPRESSION_TYPE")
+        this.subscription.error ??= { exception: "UnsupportedCompressionTypeException", partition: partition.name };
       else this.backOff(partition);
       this.client.learnLeader(partition.name, currentLeader);
     } else if (batches.length > 0) {

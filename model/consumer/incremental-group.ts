@@ -28,6 +28,7 @@ const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = 
   UNRELEASED_INSTANCE_ID: "UnreleasedInstanceIdException",
   FENCED_INSTANCE_ID: "FencedInstanceIdException",
   GROUP_ID_NOT_FOUND: "GroupIdNotFoundException",
+  UNSUPPORTED_VERSION: "UnsupportedVersionException",
 };
 
 const NOTHING: readonly TopicPartition[] = [];

@@ -9,6 +9,7 @@ import type { ConsumerConfig } from "../config/settings.ts";
 import type { BrokerConnection } from "../protocol/connection.ts";
 import { EARLIEST_TIMESTAMP, type EpochPartitionResponse, LATEST_TIMESTAMP } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
+import { carries } from "../protocol/versions.ts";
 import type { AssignedPartition } from "./assigned-partition.ts";
 import type { Subscription } from "./subscription.ts";
 
@@ -58,8 +59,13 @@ export class OffsetFetcher {
     });
   }
 
+  /** A position counts as valid at once if its leader is too old to be asked. */
   validate(partitions: readonly AssignedPartition[]): void {
-    this.askLeaders(partitions, (connection, asked) => {
+    this.askLeaders(partitions, (connection, led) => {
+      const mayAsk = carries(connection.newest("OffsetForLeaderEpoch"), "consumerDetectsTruncation");
+      for (const partition of led) if (!mayAsk || partition.leaderEpoch === NO_EPOCH) partition.status = "fetching";
+      const asked = led.filter(({ status }) => status === "validating");
+      if (asked.length === 0) return;
       const request = asked.map(({ name, leaderEpoch, positionEpoch }) => ({
         partition: name,
         currentLeaderEpoch: leaderEpoch,

@@ -23,6 +23,7 @@ const JOIN_TIMEOUT_SLACK_MS = 5000;
 const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = {
   INCONSISTENT_GROUP_PROTOCOL: "InconsistentGroupProtocolException",
   INVALID_SESSION_TIMEOUT: "InvalidSessionTimeoutException",
+  UNSUPPORTED_VERSION: "UnsupportedVersionException",
 };
 
 export class Rebalancer {
@@ -113,8 +114,6 @@ export class Rebalancer {
         clientId: context.name,
         sessionTimeoutMs: config["session.timeout.ms"],
         rebalanceTimeoutMs,
-        isOlderClient: !switches.memberIdRequired,
-        cannotSkipAssignment: !switches.staticLeaderStaysLeader,
         protocols: config["partition.assignment.strategy"].map((name) => ({
           name,
           subscription: subscriptionFor(name),

@@ -183,7 +183,7 @@ export class ConsumerGroup {
     this.store(state);
     if (members.length === 0 || members.some((each) => each.state !== "stable" || each.memberEpoch !== generation))
       return;
-    const shares = members.map(({ clientId, assigned }) => ({ clientId, partitions: assigned }));
+    const shares = members.map(({ clientId, memberId, assigned }) => ({ clientId, memberId, partitions: assigned }));
     this.hosted.environment.context.emit({ kind: "group-stable", group: this.id, generation, members: shares });
   }
 

@@ -18,6 +18,7 @@ import {
 import type { Response } from "../protocol/messages.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
 import type { TxnOffsetCommitRequest } from "../protocol/transaction-messages.ts";
+import { carries } from "../protocol/versions.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import type { MetadataCache } from "../replica/metadata-cache.ts";
@@ -118,11 +119,12 @@ export class GroupCoordinator {
   }
 
   private consumerGroupHeartbeat(
-    shard: GroupShard | ErrorName,
+    found: GroupShard | ErrorName,
     request: ConsumerGroupHeartbeatRequest,
     respond: (response: Response) => void,
   ): void {
     const { api, groupId } = request;
+    const shard = this.environment.switches.consumerGroupProtocol ? found : "UNSUPPORTED_VERSION";
     const isKnown =
       typeof shard !== "string" && (request.memberEpoch === JOIN_EPOCH || shard.entries.get(groupId)?.consumerGroup);
     const outcome = isKnown
@@ -138,12 +140,14 @@ export class GroupCoordinator {
   }
 
   private join(shard: GroupShard | ErrorName, request: JoinGroupRequest, respond: (response: Response) => void): void {
-    const { config } = this.environment;
+    const { config, switches } = this.environment;
     const { groupId, memberId, sessionTimeoutMs } = request;
     const isTimeoutValid =
       sessionTimeoutMs >= config["group.min.session.timeout.ms"] &&
       sessionTimeoutMs <= config["group.max.session.timeout.ms"];
-    if (groupId === "") respond(joinRefusal("INVALID_GROUP_ID", memberId));
+    if (request.groupInstanceId !== null && !switches.staticMembership)
+      respond(joinRefusal("UNSUPPORTED_VERSION", memberId));
+    else if (groupId === "") respond(joinRefusal("INVALID_GROUP_ID", memberId));
     else if (typeof shard === "string") respond(joinRefusal(shard, memberId));
     else if (!isTimeoutValid) respond(joinRefusal("INVALID_SESSION_TIMEOUT", memberId));
     else if (memberId !== UNKNOWN_MEMBER && !shard.entries.has(groupId))
@@ -185,10 +189,9 @@ function txnCommitRefusal(group: Group | undefined, request: TxnOffsetCommitRequ
   return typeof member === "string" ? member : "NONE";
 }
 
-function fetchOffsets(
-  shard: GroupShard | ErrorName,
-  { groupId, partitions: wanted, requireStable }: OffsetFetchRequest,
-): OffsetFetchResponse {
+function fetchOffsets(shard: GroupShard | ErrorName, request: OffsetFetchRequest): OffsetFetchResponse {
+  const { groupId, partitions: wanted } = request;
+  const requireStable = request.requireStable && carries(request, "stableOffsetFetch");
   if (typeof shard === "string") return { api: "OffsetFetch", error: shard, offsets: [] };
   const stored = shard.entries.get(groupId)?.offsets;
   const partitions = wanted ?? [...(stored?.committed.keys() ?? [])];

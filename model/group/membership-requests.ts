@@ -12,6 +12,7 @@ import {
   type SyncGroupResponse,
   UNKNOWN_MEMBER,
 } from "../protocol/group-messages.ts";
+import { carries } from "../protocol/versions.ts";
 import { type Group, joinRefusal } from "./group.ts";
 import { commonProtocols, electProtocol, type Member } from "./member.ts";
 
@@ -54,7 +55,7 @@ function joinWithoutId(group: Group, request: JoinGroupRequest, respond: Respond
   const predecessor = group.staticMember(groupInstanceId);
   if (predecessor !== undefined) {
     replaceStaticMember(group, predecessor, { ...request, memberId }, respond);
-  } else if (switches.memberIdRequired && groupInstanceId === null && !request.isOlderClient) {
+  } else if (switches.memberIdRequired && groupInstanceId === null && carries(request, "memberIdRequired")) {
     const expiry = context.after(msToUs(sessionTimeoutMs), () => {
       group.pending.delete(memberId);
       group.completeJoinIfAllIn();
@@ -121,7 +122,7 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
     group.touch(member);
     // A returning leader must not make an assignment that would be ignored. Before KIP-814 it is told that it does not lead.
     const quiet =
-      staticLeaderStaysLeader && !request.cannotSkipAssignment
+      staticLeaderStaysLeader && carries(request, "staticLeaderStaysLeader")
         ? { skipAssignment: true }
         : { leader: oldLeader, members: [] };
     group.answerJoin(member, error === "NONE" ? { ...group.joinResponse(member), ...quiet } : joinRefusal(error));

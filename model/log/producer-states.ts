@@ -82,7 +82,7 @@ export class ProducerStates {
     if (entry === undefined) return isOutOfTurn ? "OUT_OF_ORDER_SEQUENCE_NUMBER" : "NONE";
     const isLateMarker =
       marker !== undefined &&
-      !marker.isOlderClient &&
+      !marker.isVersion1 &&
       this.switches.markerNeedsHigherEpoch &&
       this.hasOpenTransaction(stamp);
     if (producerEpoch < entry.epoch || isLateMarker) return "INVALID_PRODUCER_EPOCH";

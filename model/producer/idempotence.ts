@@ -5,15 +5,19 @@ import { backOff } from "../client/backoff.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import type { SendError } from "../protocol/errors.ts";
+import type { ApiName } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import { type ClientVersionFlag, NO_PRODUCER } from "../protocol/transaction-messages.ts";
+import { NO_PRODUCER } from "../protocol/transaction-messages.ts";
 import type { Sender } from "./sender.ts";
 import { type SequenceOwner, Sequences } from "./sequences.ts";
 
 /** What the sender needs from whoever looks after the producer's id. */
 export interface ProducerSession extends SequenceOwner {
   readonly sequences: Sequences;
-  readonly requestVersion?: ClientVersionFlag;
+  /** While this is set, every send fails. */
+  readonly failure: { readonly severity: "abortable" | "fatal"; readonly error: SendError } | undefined;
+  newestAllowedVersion?(api: ApiName): number | undefined;
+  onUnsupportedVersion(): void;
   mayWriteTo(partition: TopicPartition): boolean;
   onSendFailed(error: SendError): void;
 }
@@ -21,6 +25,7 @@ export interface ProducerSession extends SequenceOwner {
 export class IdempotentSession implements ProducerSession {
   readonly isTransactional = false;
   readonly sequences: Sequences;
+  failure: ProducerSession["failure"] = undefined;
 
   constructor(
     private readonly environment: ClientEnvironment<ProducerConfig>,
@@ -28,6 +33,17 @@ export class IdempotentSession implements ProducerSession {
   ) {
     this.sequences = new Sequences(environment.context, environment.switches, this);
     this.onBrokenSequence();
+  }
+
+  /** It needs no broker to raise its epoch. */
+  get canBumpEpoch(): boolean {
+    return this.environment.switches.producerEpochBump;
+  }
+
+  /** It does not fall back to writing without an id, even if idempotence was only the default. */
+  onUnsupportedVersion(): void {
+    this.failure = { severity: "fatal", error: "UNSUPPORTED_VERSION" };
+    this.environment.context.after(0, () => this.sender.abortBatches(true, "UNSUPPORTED_VERSION"));
   }
 
   mayWriteTo(): boolean {
@@ -44,7 +60,7 @@ export class IdempotentSession implements ProducerSession {
   }
 
   private *obtainId(): Task {
-    for (;;) {
+    while (this.failure === undefined) {
       const response = yield* this.sender.client.callAny({
         api: "InitProducerId",
         transactionalId: null,

@@ -126,7 +126,9 @@ export class Producer {
   /** Takes the send as far as it can go. Returns false if it has to wait. */
   private advance(send: PendingSend): boolean {
     const { context, config, switches } = this.environment;
-    if (this.transactions?.failure !== undefined) return this.fail(send, "TransactionAbortedException");
+    const failure = this.sender.session?.failure;
+    if (failure !== undefined)
+      return this.fail(send, this.transactions ? "TransactionAbortedException" : failure.error);
     if (send.routed === undefined) {
       const topic = this.sender.client.metadata.topic(send.source.topic);
       if (topic.partitions.length <= (send.source.partition ?? 0)) {

@@ -63,6 +63,7 @@ export class Sender {
       maxInFlight,
       onProgress: () => this.run(),
       onMetadata: onChange,
+      onUnsupportedVersion: () => this.session?.onUnsupportedVersion(),
       // It polls briefly, again and again, while it waits for a coordinator.
       whenAwake: (chore): void => (this.expiry.isSuspended ? chore() : this.sleep.whenAwake(chore)),
     });
@@ -124,13 +125,13 @@ export class Sender {
   }
 
   /** Fails the batches that have never been sent or, with `all`, every one. */
-  abortBatches(all: boolean): void {
+  abortBatches(all: boolean, error: SendError = "TransactionAbortedException"): void {
     for (const queue of all ? this.accumulator.queues.values() : []) {
-      for (const batch of queue.inFlight) this.finish(queue, batch, "TransactionAbortedException", NO_OFFSET);
+      for (const batch of queue.inFlight) this.finish(queue, batch, error, NO_OFFSET);
     }
     for (const queue of [...this.accumulator.waiting]) {
       for (const batch of this.accumulator.extract(queue, ({ stamp }) => all || stamp === undefined)) {
-        this.finish(queue, batch, "TransactionAbortedException", NO_OFFSET);
+        this.finish(queue, batch, error, NO_OFFSET);
       }
     }
   }
@@ -203,8 +204,12 @@ export class Sender {
       acks: this.acks,
       timeoutMs: this.timeoutMs,
       partitions,
-      ...this.session?.requestVersion,
+      newestAllowedVersion: this.session?.newestAllowedVersion?.("Produce"),
     };
+    if (connection.refuses(request)) {
+      for (const each of drained) this.settle(each, "UNSUPPORTED_VERSION", undefined);
+      return;
+    }
     if (this.acks === 0) {
       const bufferBytes = this.environment.config["send.buffer.bytes"];
       connection.post(request, bufferBytes < 0 ? OS_SOCKET_BUFFER_BYTES : bufferBytes, (written) => {

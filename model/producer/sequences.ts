@@ -31,6 +31,8 @@ interface PartitionSequence {
 /** What the owner of the producer's id does when the numbering cannot go on. */
 export interface SequenceOwner {
   readonly isTransactional: boolean;
+  /** KIP-360. */
+  readonly canBumpEpoch: boolean;
   /** A plain idempotent producer must get another id. A transaction cannot commit. */
   onBrokenSequence(): void;
 }
@@ -102,7 +104,7 @@ export class Sequences {
     const state = this.stateOf(queue);
     // The producer has given up the id under which this batch was numbered.
     if (!state.outstanding.includes(batch)) return false;
-    const mayBump = this.switches.producerEpochBump && !this.owner.isTransactional;
+    const mayBump = this.owner.canBumpEpoch && !this.owner.isTransactional;
     if (error === "UNKNOWN_PRODUCER_ID") {
       if (logStartOffset === NO_OFFSET || batch.isRenumbered) return true;
       // If retention took the state, starting again is harmless, unless this batch is itself already in the log.
@@ -127,10 +129,10 @@ export class Sequences {
   onFailure(queue: PartitionQueue, batch: ProducerBatch, error: SendError, closesGap: boolean): void {
     const state = this.stateOf(queue);
     const { stamp } = batch;
-    const { fiveBatchWindow, producerEpochBump, epochBumpRestartsAllPartitions } = this.switches;
-    const { isTransactional } = this.owner;
+    const { fiveBatchWindow, epochBumpRestartsAllPartitions } = this.switches;
+    const { isTransactional, canBumpEpoch } = this.owner;
     const isOfOldEpoch = stamp?.producerEpoch !== this.identity.producerEpoch;
-    const mayBump = producerEpochBump && !isTransactional;
+    const mayBump = canBumpEpoch && !isTransactional;
     if (stamp === undefined || !(mayBump || isCurrent(stamp, state))) return;
     remove(state.outstanding, batch);
     const isSequenceError = error === "OUT_OF_ORDER_SEQUENCE_NUMBER" || error === "UNKNOWN_PRODUCER_ID";
@@ -139,7 +141,7 @@ export class Sequences {
       state.unresolvedEnd = Math.max(state.unresolvedEnd ?? 0, stamp.baseSequence + batch.records.length);
     if (mayBump && (isSequenceError || closesGap)) {
       if (epochBumpRestartsAllPartitions || !isOfOldEpoch) this.renumber(queue, batch, error);
-    } else if (isTransactional ? isUnresolved && !producerEpochBump : isSequenceError) {
+    } else if (isTransactional ? isUnresolved && !canBumpEpoch : isSequenceError) {
       this.owner.onBrokenSequence();
       return;
     } else if (closesGap || (!fiveBatchWindow && !isUnresolved)) {
@@ -163,7 +165,7 @@ export class Sequences {
     if (state.unresolvedEnd === undefined || state.outstanding.length > 0) return;
     state.unresolvedEnd = undefined;
     if (state.next === state.nextUnacked) return;
-    if (this.switches.producerEpochBump && !this.owner.isTransactional) this.bumpEpoch(state);
+    if (this.owner.canBumpEpoch && !this.owner.isTransactional) this.bumpEpoch(state);
     else this.owner.onBrokenSequence();
   }
 

@@ -7,13 +7,15 @@ import { MS, msToUs } from "../../sim/time.ts";
 import { retryBackoffUs } from "../client/backoff.ts";
 import { CoordinatorLink } from "../client/coordinator-link.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
+import { FEATURE_GATES } from "../config/gates.ts";
 import type { ProducerConfig } from "../config/settings.ts";
 import type { SendError } from "../protocol/errors.ts";
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import { type CommittedOffset, type GroupMetadata, NO_GENERATION, UNKNOWN_MEMBER } from "../protocol/group-messages.ts";
-import type { Request, ResponseTo } from "../protocol/messages.ts";
+import type { ApiName, Request, ResponseTo } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
-import { type ClientVersionFlag, NO_PRODUCER, type TransactionHeader } from "../protocol/transaction-messages.ts";
+import { NO_PRODUCER, type TransactionHeader } from "../protocol/transaction-messages.ts";
+import { carries, firstVersion } from "../protocol/versions.ts";
 import type { ProducerSession } from "./idempotence.ts";
 import type { Sender } from "./sender.ts";
 import { Sequences } from "./sequences.ts";
@@ -38,14 +40,18 @@ const ABORTABLE: readonly ErrorName[] = [
 export class TransactionalSession implements ProducerSession {
   readonly isTransactional = true;
   readonly sequences: Sequences;
-  failure: { readonly severity: "abortable" | "fatal"; readonly error: SendError } | undefined = undefined;
+  failure: ProducerSession["failure"] = undefined;
   /** A send that fails during a commit has its own exception thrown from that call. Any other is wrapped. */
   thrownByCommit: SendError | undefined = undefined;
+  /** As of the last answer from the coordinator, which has to take part. */
+  canBumpEpoch = false;
   private readonly coordinator: CoordinatorLink;
   private groupCoordinator: CoordinatorLink | undefined = undefined;
   private readonly requests = new TaskQueue();
   /** The partitions written to in this transaction, and whether the coordinator has confirmed each. */
   private readonly partitions = new Map<TopicPartition, boolean>();
+  /** KIP-890 part 2: leaders add the partitions, and every transaction ends with a new epoch. */
+  private isVersion2 = false;
   private hasStarted = false;
   private needsEpochBump = false;
   /** A send that fails while the transaction is ending brings no new epoch. A failure puts an end to a commit. */
@@ -64,14 +70,14 @@ export class TransactionalSession implements ProducerSession {
     this.coordinator = new CoordinatorLink(sender.client, "transaction", transactionalId);
   }
 
-  get requestVersion(): ClientVersionFlag {
-    const knowsAbortableError = this.environment.switches.transactionAbortableError;
-    return { isOlderClient: !this.isVersion2, knowsAbortableError };
+  /** The version of a request is what tells a broker which rules the transaction follows. */
+  newestAllowedVersion(api: ApiName): number | undefined {
+    return this.isVersion2 ? undefined : firstVersion(api, "epochBumpPerTransaction") - 1;
   }
 
   /** Fences any earlier producer with this id, and waits for its transaction to be aborted. */
   init(): Task<CallOutcome> {
-    return this.bounded(() => this.inTurn(() => this.initProducerId(false)));
+    return this.bounded(() => this.inTurn(() => this.start()));
   }
 
   /** `group` is only the group's id for an application that does not pass its consumer's metadata. */
@@ -121,9 +127,15 @@ export class TransactionalSession implements ProducerSession {
     this.failUnlessBumpHelps("OUT_OF_ORDER_SEQUENCE_NUMBER");
   }
 
-  /** KIP-890 part 2: leaders add the partitions, and every transaction ends with a new epoch. */
-  private get isVersion2(): boolean {
-    return this.environment.switches.epochBumpPerTransaction;
+  onUnsupportedVersion(): void {
+    this.fail("fatal", "UNSUPPORTED_VERSION");
+  }
+
+  /** It goes by what brokers said as its connections opened, so one that never reconnects never hears of a new level. */
+  private get mayUseVersion2(): boolean {
+    const [feature, level] = FEATURE_GATES.epochBumpPerTransaction;
+    const finalized = this.sender.client.finalizedFeatures[feature] ?? 0;
+    return this.environment.switches.epochBumpPerTransaction && finalized >= level;
   }
 
   private get isAbortable(): boolean {
@@ -155,6 +167,11 @@ export class TransactionalSession implements ProducerSession {
   private *inTurn(request: () => Task): Task {
     this.requests.put(request);
     yield* wait((resume) => this.requests.put(atOnce(resume)));
+  }
+
+  private *start(): Task {
+    yield* this.initProducerId(false);
+    this.isVersion2 = this.mayUseVersion2;
   }
 
   private *initProducerId(isBump: boolean): Task {
@@ -192,7 +209,7 @@ export class TransactionalSession implements ProducerSession {
     yield* this.ask(this.groupCoordinator, {
       api: "TxnOffsetCommit",
       ...this.header,
-      ...this.requestVersion,
+      newestAllowedVersion: this.newestAllowedVersion("TxnOffsetCommit"),
       ...member,
       offsets,
     });
@@ -202,24 +219,29 @@ export class TransactionalSession implements ProducerSession {
   private *end(committed: boolean): Task {
     if (this.failure?.severity === "fatal" || (committed && this.failure !== undefined)) return;
     this.ending = committed ? "commit" : "abort";
+    const willUseVersion2 = this.mayUseVersion2;
     if (!committed) this.sender.abortBatches(false);
     yield* this.flush();
-    yield* this.inTurn(() => this.sendEndTxn(committed));
+    yield* this.inTurn(() => this.sendEndTxn(committed, willUseVersion2));
     this.ending = undefined;
   }
 
-  private *sendEndTxn(committed: boolean): Task {
+  /** A transaction ends by the rules under which it began. The first under KIP-890 part 2 needs a fresh epoch. */
+  private *sendEndTxn(committed: boolean, willUseVersion2: boolean): Task {
     const { failure } = this;
     if (failure?.severity === "fatal" || (committed && failure !== undefined)) return;
     this.failure = undefined;
     if (this.hasStarted && failure?.error !== "INVALID_PRODUCER_ID_MAPPING") {
-      const request = { api: "EndTxn", ...this.header, ...this.requestVersion, committed } as const;
+      const newestAllowedVersion = this.newestAllowedVersion("EndTxn");
+      const request = { api: "EndTxn", ...this.header, newestAllowedVersion, committed } as const;
       const response = yield* this.ask(this.coordinator, request);
       if (response === undefined) return;
       if (this.isVersion2) this.sequences.adopt(response);
     }
     this.hasStarted = false;
     this.partitions.clear();
+    this.needsEpochBump ||= willUseVersion2 && !this.isVersion2;
+    this.isVersion2 = willUseVersion2;
     if (this.needsEpochBump) yield* this.initProducerId(true);
     this.needsEpochBump = false;
     // A batch that had already expired can fail again meanwhile. Its transaction has ended all the same.
@@ -236,6 +258,9 @@ export class TransactionalSession implements ProducerSession {
     while (this.failure?.severity !== "fatal") {
       const response = yield* link.call(request);
       const error = response !== undefined && "error" in response ? response.error : "NETWORK_EXCEPTION";
+      const coordinators = response && link === this.coordinator ? link.newest("InitProducerId") : undefined;
+      if (coordinators !== undefined)
+        this.canBumpEpoch = switches.producerEpochBump && carries(coordinators, "producerEpochBump");
       if (error === "NONE") return response;
       const isFatalLoad =
         error === "COORDINATOR_LOAD_IN_PROGRESS" &&
@@ -257,13 +282,12 @@ export class TransactionalSession implements ProducerSession {
 
   /** Whether to send InitProducerId after the abort. With an epoch for each transaction, only a lost id calls for it. */
   private isCuredByInit(error: SendError): boolean {
-    return this.environment.switches.producerEpochBump && (!this.isVersion2 || error === "INVALID_PRODUCER_ID_MAPPING");
+    return this.canBumpEpoch && (!this.isVersion2 || error === "INVALID_PRODUCER_ID_MAPPING");
   }
 
   private failUnlessBumpHelps(error: SendError): void {
-    const { producerEpochBump } = this.environment.switches;
     this.needsEpochBump = this.isCuredByInit(error);
-    this.fail(producerEpochBump ? "abortable" : "fatal", error);
+    this.fail(this.canBumpEpoch ? "abortable" : "fatal", error);
   }
 
   private fail(severity: "abortable" | "fatal", error: SendError): void {

@@ -18,10 +18,10 @@ import {
   requestBytes,
 } from "./messages.ts";
 import { nodeHost } from "./names.ts";
-import { chooseVersion } from "./versions.ts";
+import { chooseVersion, commonVersion, NO_VERSION, type Versioned } from "./versions.ts";
 
 /** When Linux stops retrying a connection that nobody answers. */
-const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
+export const OS_CONNECT_TIMEOUT_US = 127 * SECOND;
 
 /** What Linux gives a socket whose buffer size is left to the system. */
 export const OS_SOCKET_BUFFER_BYTES = 4 * 1024 * 1024;
@@ -33,7 +33,9 @@ export interface ConnectionOptions {
   readonly handshake?: boolean;
   /** The versions that this end can send. Without them, its requests name none. */
   readonly apiRanges?: ApiRanges | undefined;
-  readonly onApiVersions?: (response: ApiVersionsResponse) => void;
+  readonly onApiVersions?: ((response: ApiVersionsResponse) => void) | undefined;
+  /** Called for a request that is not sent, because the broker has no version that will do. It fails with no response. */
+  readonly onUnsupportedVersion?: (() => void) | undefined;
   readonly failsNewestFirst?: boolean;
   /** Called after any response, and when the connection becomes ready. */
   readonly onProgress?: () => void;
@@ -82,9 +84,19 @@ export class BrokerConnection {
     return this.blockedWrite !== undefined;
   }
 
-  versionOf(api: ApiName): number | undefined {
-    const { apiRanges } = this.options;
-    return apiRanges && chooseVersion(api, apiRanges, this.brokerRanges);
+  /** The newest version of this request that both ends have. */
+  newest(api: ApiName): Versioned {
+    return { api, version: this.commonVersion(api) };
+  }
+
+  /** Whether the broker has said that it has no version in which this could be sent. If so, that is reported. */
+  refuses(request: Request): boolean {
+    if (this.state !== "ready" || this.versionFor(request) !== NO_VERSION) return false;
+    const { context } = this;
+    const receiver = nodeHost(this.brokerId);
+    context.emit({ kind: "unsupported-version", api: request.api, sender: context.name, receiver });
+    this.options.onUnsupportedVersion?.();
+    return true;
   }
 
   connect(timeoutUs: number): void {
@@ -111,6 +123,10 @@ export class BrokerConnection {
     callback: (response: ResponseTo<R> | undefined) => void,
     timeoutUs: number = this.options.requestTimeoutUs,
   ): void {
+    if (this.refuses(request)) {
+      this.context.after(0, () => callback(undefined));
+      return;
+    }
     if (this.state === "disconnected") this.connect(timeoutUs);
     const deadlineUs = timeoutUs === NEVER_US ? NEVER_US : this.context.nowUs + timeoutUs;
     this.outstanding.push({ request, deadlineUs, callback });
@@ -165,8 +181,17 @@ export class BrokerConnection {
     this.disconnect();
   }
 
+  private commonVersion(api: ApiName): number | undefined {
+    const { apiRanges } = this.options;
+    return apiRanges && commonVersion(api, apiRanges, this.brokerRanges);
+  }
+
+  private versionFor(request: Request): number | undefined {
+    return chooseVersion(request, this.commonVersion(request.api));
+  }
+
   private write(request: Request): void {
-    const version = this.versionOf(request.api);
+    const version = this.versionFor(request);
     // A request that has gone to another broker in another version must stay as it was sent.
     const own = version === request.version || request.version === undefined ? request : { ...request };
     if (version !== own.version) (own as { version: number | undefined }).version = version;

@@ -107,6 +107,8 @@ export interface ConsumerError {
     | "GroupIdNotFoundException"
     | "InconsistentGroupProtocolException"
     | "InvalidSessionTimeoutException"
+    | "UnsupportedVersionException"
+    | "UnsupportedCompressionTypeException"
     | "ConsumerRebalanceFailedException";
   readonly partition?: TopicPartition;
 }

@@ -358,7 +358,12 @@ export interface RebalanceEvent extends Event<"rebalance-start"> {
 export interface GroupStableEvent extends Event<"group-stable"> {
   readonly group: string;
   readonly generation: number;
-  readonly members: readonly { readonly clientId: string; readonly partitions: readonly TopicPartition[] }[];
+  readonly members: readonly {
+    readonly clientId: string;
+    /** Given under KIP-848, where a member holds a partition from one epoch into the next. */
+    readonly memberId?: string;
+    readonly partitions: readonly TopicPartition[];
+  }[];
 }
 
 export interface MemberRemovedEvent extends Event<"member-removed"> {

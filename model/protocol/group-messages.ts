@@ -4,6 +4,7 @@ import type { Random } from "../../sim/random.ts";
 import type { ErrorName } from "./errors.ts";
 import type { TopicPartition } from "./names.ts";
 import type { Bytes } from "./records.ts";
+import type { Versioned } from "./versions.ts";
 
 export const NO_GENERATION = -1;
 export const UNKNOWN_MEMBER = "";
@@ -64,17 +65,13 @@ export interface GroupProtocol {
   readonly subscription: MemberSubscription;
 }
 
-export interface JoinGroupRequest extends Omit<GroupMetadata, "generationId"> {
+export interface JoinGroupRequest extends Omit<GroupMetadata, "generationId">, Versioned {
   readonly api: "JoinGroup";
   readonly clientId: string;
   readonly sessionTimeoutMs: number;
   readonly rebalanceTimeoutMs: number;
   /** In order of preference. */
   readonly protocols: readonly GroupProtocol[];
-  /** The request's version is from before KIP-394, so the client would not understand MEMBER_ID_REQUIRED. */
-  readonly isOlderClient?: boolean;
-  /** Its version is from before KIP-814. */
-  readonly cannotSkipAssignment?: boolean;
 }
 
 export interface JoinedMember {
@@ -146,7 +143,7 @@ export interface OffsetCommitRequest extends GroupMetadata {
   readonly offsets: readonly CommittedOffset[];
 }
 
-export interface OffsetFetchRequest {
+export interface OffsetFetchRequest extends Versioned {
   readonly api: "OffsetFetch";
   readonly groupId: string;
   /** Null asks for all. */

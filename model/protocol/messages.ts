@@ -11,10 +11,10 @@ import type { GroupApis } from "./group-messages.ts";
 import type { ControllerApis, QuorumApis } from "./kraft-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import { type RecordBatch, totalBytes } from "./records.ts";
-import type { ClientVersionFlag, TransactionApis } from "./transaction-messages.ts";
+import type { TransactionApis } from "./transaction-messages.ts";
 import type { Versioned } from "./versions.ts";
 
-export interface ProduceRequest extends ClientVersionFlag, Versioned {
+export interface ProduceRequest extends Versioned {
   readonly api: "Produce";
   readonly transactionalId: string | null;
   readonly acks: number;
@@ -194,6 +194,7 @@ export interface ApiVersionsResponse {
   readonly api: "ApiVersions";
   readonly apiRanges: ApiRanges;
   readonly finalizedFeatures: ClusterLevels;
+  readonly finalizedFeaturesEpoch: number;
 }
 
 /** Each API's request and response. */

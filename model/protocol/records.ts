@@ -28,8 +28,8 @@ export interface ProducerIdAndEpoch {
 export interface Marker {
   readonly isCommit: boolean;
   readonly coordinatorEpoch: number;
-  /** The producer is from before KIP-890 part 2, so the marker has its transaction's own epoch. */
-  readonly isOlderClient?: boolean | undefined;
+  /** The transaction did not use KIP-890 part 2, so the marker has the transaction's own epoch. */
+  readonly isVersion1?: boolean | undefined;
 }
 
 export interface ProducerStamp extends ProducerIdAndEpoch {

@@ -4,18 +4,12 @@ import type { ErrorName } from "./errors.ts";
 import type { CommittedOffset, GroupMetadata, StatusResponse } from "./group-messages.ts";
 import type { TopicPartition } from "./names.ts";
 import type { Marker, ProducerIdAndEpoch } from "./records.ts";
+import type { Versioned } from "./versions.ts";
 
 export const NO_PRODUCER: ProducerIdAndEpoch = { producerId: -1, producerEpoch: -1 };
 
 export type TransactionState =
   "Empty" | "Ongoing" | "PrepareCommit" | "PrepareAbort" | "CompleteCommit" | "CompleteAbort";
-
-export interface ClientVersionFlag {
-  /** The request's version is from before KIP-890 part 2. The client adds its own partitions, and keeps its epoch. */
-  readonly isOlderClient?: boolean | undefined;
-  /** The request's version has TRANSACTION_ABORTABLE. Any other is told INVALID_TXN_STATE instead. */
-  readonly knowsAbortableError?: boolean | undefined;
-}
 
 /** With KIP-360, a producer that wants its epoch raised names the id and epoch that it has. */
 export interface InitProducerIdRequest extends ProducerIdAndEpoch {
@@ -47,12 +41,12 @@ export interface AddOffsetsToTxnRequest extends TransactionHeader {
   readonly groupId: string;
 }
 
-export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata, ClientVersionFlag {
+export interface TxnOffsetCommitRequest extends TransactionHeader, GroupMetadata, Versioned {
   readonly api: "TxnOffsetCommit";
   readonly offsets: readonly CommittedOffset[];
 }
 
-export interface EndTxnRequest extends TransactionHeader, ClientVersionFlag {
+export interface EndTxnRequest extends TransactionHeader, Versioned {
   readonly api: "EndTxn";
   readonly committed: boolean;
 }

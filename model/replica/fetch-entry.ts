@@ -5,6 +5,7 @@ import type { ErrorName } from "../protocol/errors.ts";
 import type { EpochEndOffset, FetchPartition, FetchPartitionResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
 import { NO_BATCHES, type RecordBatch } from "../protocol/records.ts";
+import { carries } from "../protocol/versions.ts";
 import type { FetchSession } from "./fetch-session.ts";
 import type { FollowerProgress } from "./follower-progress.ts";
 import type { Partition, PartitionWatcher } from "./partition.ts";
@@ -91,6 +92,8 @@ export class FetchEntry implements PartitionWatcher {
       return this.success(partition, NO_BATCHES, undefined, preferred);
     const limitBytes = Math.min(maxBytes, request.partitionMaxBytes);
     const batches = log.read(request.fetchOffset, this.readableEnd(partition), limitBytes, atLeastOne);
+    if (!carries(session.spoken, "zstdCodec") && batches.some(({ compression }) => compression?.codec === "zstd"))
+      return this.failure("UNSUPPORTED_COMPRESSION_TYPE");
     return this.success(partition, batches, undefined, NO_BROKER);
   }
 
@@ -219,7 +222,7 @@ export class FetchEntry implements PartitionWatcher {
       abortedTransactions: undefined,
       divergingEpoch: undefined,
       preferredReadReplica: NO_BROKER,
-      currentLeader: this.session.hosted.leaderHint(this.request.partition, error),
+      currentLeader: this.session.hosted.leaderHint(this.request.partition, error, this.session.spoken),
       batches: NO_BATCHES,
     };
   }

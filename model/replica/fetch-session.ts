@@ -10,7 +10,7 @@ import { msToUs } from "../../sim/time.ts";
 import type { FetchPartitionResponse, FetchRequest, FetchResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import { totalBytes } from "../protocol/records.ts";
-import { carries } from "../protocol/versions.ts";
+import { carries, type Versioned } from "../protocol/versions.ts";
 import { FetchEntry, needsAction } from "./fetch-entry.ts";
 import type { FetchClock } from "./follower-progress.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
@@ -23,6 +23,8 @@ export class FetchSession implements FetchClock {
   rackId: string | null = null;
   needsLeader = true;
   readCommitted = false;
+  /** The version of its requests. */
+  spoken: Versioned = { api: "Fetch" };
   lastFetchUs = 0;
   isParked = false;
   private replicaEpoch = NO_EPOCH;
@@ -79,8 +81,10 @@ export class FetchSession implements FetchClock {
     this.active = [];
   }
 
-  private open({ replicaId, readCommitted, rackId, minBytes, maxBytes, version }: FetchRequest): void {
+  private open(request: FetchRequest): void {
+    const { api, version, newestAllowedVersion, replicaId, readCommitted, rackId, minBytes, maxBytes } = request;
     this.close();
+    this.spoken = { api, version, newestAllowedVersion };
     this.replicaId = replicaId;
     this.readCommitted = readCommitted;
     this.minBytes = minBytes;
@@ -88,7 +92,7 @@ export class FetchSession implements FetchClock {
     this.needsLeader =
       replicaId !== NO_BROKER ||
       !this.hosted.environment.switches.fetchFromFollower ||
-      !carries(version, "fetchFromFollower");
+      !carries(this.spoken, "fetchFromFollower");
     this.rackId = this.needsLeader ? null : rackId;
   }
 

@@ -2,6 +2,7 @@ import type { LogDirectory } from "../log/log-directory.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { LeaderAndEpoch } from "../protocol/messages.ts";
 import { NO_BROKER, type TopicPartition } from "../protocol/names.ts";
+import { carries, type Versioned } from "../protocol/versions.ts";
 import type { BrokerEnvironment } from "./environment.ts";
 import { MetadataCache } from "./metadata-cache.ts";
 import type { Partition } from "./partition.ts";
@@ -36,13 +37,16 @@ export class HostedPartitions {
   }
 
   /** KIP-951: where to send a client that got this error, if this broker knows. */
-  leaderHint(name: TopicPartition, error: ErrorName): LeaderAndEpoch | undefined {
+  leaderHint(name: TopicPartition, error: ErrorName, request: Versioned): LeaderAndEpoch | undefined {
     if (error !== "NOT_LEADER_OR_FOLLOWER" && error !== "FENCED_LEADER_EPOCH") return undefined;
     const own = this.byName.get(name);
     const { leader = NO_BROKER, leaderEpoch = 0 } = own
       ? { leader: own.leaderId, leaderEpoch: own.leaderEpoch }
       : (this.metadata.state(name) ?? {});
-    const isUseful = this.environment.switches.leaderHintInResponse && this.metadata.broker(leader) !== undefined;
+    const isUseful =
+      this.environment.switches.leaderHintInResponse &&
+      carries(request, "leaderHintInResponse") &&
+      this.metadata.broker(leader) !== undefined;
     return isUseful ? { leaderId: leader, leaderEpoch } : undefined;
   }
 

@@ -53,6 +53,7 @@ export class ProduceHandler {
   private readonly appends: Append[] = [];
   private unsettled = 0;
   private acks = 0;
+  private version: number | undefined = undefined;
   private readonly timeout: Timer;
   private readonly magic: Magic;
 
@@ -78,6 +79,7 @@ export class ProduceHandler {
     const { context } = hosted.environment;
     let returnsAtUs = context.nowUs;
     this.acks = request.acks;
+    this.version = request.version;
     for (const { partition, batch } of request.partitions) {
       const append = new Append(partition);
       append.error = refusals?.get(partition) ?? this.write(append, batch);
@@ -98,7 +100,10 @@ export class ProduceHandler {
       error,
       baseOffset,
       logStartOffset,
-      currentLeader: this.hosted.leaderHint(partition, error),
+      currentLeader:
+        error === "NONE"
+          ? undefined
+          : this.hosted.leaderHint(partition, error, { api: "Produce", version: this.version }),
     }));
     shorten(this.appends, 0);
     this.respond(partitions, this.acks);
@@ -108,6 +113,8 @@ export class ProduceHandler {
     if (this.acks < -1 || this.acks > 1) return "INVALID_REQUIRED_ACKS";
     if (!this.isCoordinators && isInternal(append.partition) && isCoordinatorTopic(topicOf(append.partition)))
       return "INVALID_TOPIC_EXCEPTION";
+    if (batch.compression?.codec === "zstd" && !this.hosted.environment.switches.zstdCodec)
+      return "UNSUPPORTED_COMPRESSION_TYPE";
     const partition = this.hosted.led(append.partition, NO_EPOCH);
     if (typeof partition === "string") return partition;
     const { log } = partition;

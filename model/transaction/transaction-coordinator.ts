@@ -19,6 +19,7 @@ import {
   NO_PRODUCER,
   type TransactionHeader,
 } from "../protocol/transaction-messages.ts";
+import { carries } from "../protocol/versions.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import { Peers } from "./peers.ts";
@@ -139,6 +140,7 @@ export class TransactionCoordinator {
     partitions: readonly TopicPartition[],
     verifyOnly: boolean,
   ): Task<Omit<AddPartitionsToTxnResponse, "api">> {
+    if (verifyOnly && !this.environment.switches.verifyTxnPartition) return { error: "UNSUPPORTED_VERSION" };
     const found = this.find(header);
     if (typeof found === "string") return { error: found };
     const [shard, transaction] = found;
@@ -159,8 +161,8 @@ export class TransactionCoordinator {
     if (typeof found === "string") return found;
     const [shard, transaction] = found;
     const { record } = transaction;
-    const { isOlderClient } = request;
-    const bump = isOlderClient ? 0 : 1;
+    const isVersion1 = !carries(request, "epochBumpPerTransaction");
+    const bump = isVersion1 ? 0 : 1;
     const [preparing, complete] = request.committed
       ? (["PrepareCommit", "CompleteCommit"] as const)
       : (["PrepareAbort", "CompleteAbort"] as const);
@@ -168,16 +170,16 @@ export class TransactionCoordinator {
     const isRetry =
       record.state !== "Ongoing" && record.state !== "Empty" && request.producerEpoch + bump === record.producerEpoch;
     const isCurrent = request.producerEpoch === record.producerEpoch && !transaction.isEnding;
-    if (transaction.isChanging && !isOlderClient) return "CONCURRENT_TRANSACTIONS";
+    if (transaction.isChanging && !isVersion1) return "CONCURRENT_TRANSACTIONS";
     if (!isRetry && !isCurrent) return "PRODUCER_FENCED";
     if (transaction.isChanging || record.state === preparing) return "CONCURRENT_TRANSACTIONS";
     if (isRetry) return record.state === complete ? record : "INVALID_TXN_STATE";
-    const mayAbortNothing = !isOlderClient && !request.committed;
+    const mayAbortNothing = !isVersion1 && !request.committed;
     if (record.state !== "Ongoing" && !mayAbortNothing) return "INVALID_TXN_STATE";
     const error = yield* shard.change(transaction, {
       state: preparing,
       producerEpoch: record.producerEpoch + bump,
-      isOlderClient,
+      isVersion1,
     });
     return error === "NONE" ? transaction.record : error;
   }

@@ -11,15 +11,16 @@ import type { ErrorName } from "../protocol/errors.ts";
 import type { TransactionStateEvent } from "../protocol/events.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
+import type { Marker } from "../protocol/records.ts";
 import { decodeStateRecord, type ProducerIdAndEpoch } from "../protocol/records.ts";
-import type { ClientVersionFlag, TransactionState } from "../protocol/transaction-messages.ts";
+import type { TransactionState } from "../protocol/transaction-messages.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { Partition } from "../replica/partition.ts";
 import type { Peers } from "./peers.ts";
 
 const RETRY_US = 50 * MS;
 
-export interface TransactionRecord extends ProducerIdAndEpoch, Pick<ClientVersionFlag, "isOlderClient"> {
+export interface TransactionRecord extends ProducerIdAndEpoch, Pick<Marker, "isVersion1"> {
   readonly state: TransactionState;
   readonly partitions: readonly TopicPartition[];
   readonly timeoutMs: number;
@@ -109,12 +110,12 @@ export class TransactionShard implements Shard {
     if (this.environment.switches.epochBumpPerTransaction)
       return yield* this.change(
         transaction,
-        { state: "PrepareAbort", producerEpoch: record.producerEpoch + 1, isOlderClient: false },
+        { state: "PrepareAbort", producerEpoch: record.producerEpoch + 1, isVersion1: false },
         reason,
       );
     if (!transaction.hasFailedFence) transaction.record = { ...record, producerEpoch: record.producerEpoch + 1 };
     transaction.lastProducerEpoch = -1;
-    const error = yield* this.change(transaction, { state: "PrepareAbort", isOlderClient: true }, reason);
+    const error = yield* this.change(transaction, { state: "PrepareAbort", isVersion1: true }, reason);
     transaction.hasFailedFence = error !== "NONE";
     return error;
   }
@@ -161,10 +162,10 @@ export class TransactionShard implements Shard {
       done(this.isLoaded);
       return;
     }
-    const { producerId, producerEpoch, state, isOlderClient } = record;
+    const { producerId, producerEpoch, state, isVersion1 } = record;
     const marker = {
       // Before KIP-1228 the request cannot say that the epoch was raised.
-      isOlderClient: isOlderClient || !this.environment.switches.markerNeedsHigherEpoch,
+      isVersion1: isVersion1 || !this.environment.switches.markerNeedsHigherEpoch,
       producerId,
       producerEpoch,
       isCommit: state === "PrepareCommit",

@@ -8,11 +8,8 @@ import { coordinatorPartition, internalTopic } from "../coordinator/internal-top
 import { type ErrorName, isRetriable } from "../protocol/errors.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
-import type {
-  AddPartitionsToTxnRequest,
-  AddPartitionsToTxnResponse,
-  ClientVersionFlag,
-} from "../protocol/transaction-messages.ts";
+import type { AddPartitionsToTxnRequest, AddPartitionsToTxnResponse } from "../protocol/transaction-messages.ts";
+import { carries, type Versioned } from "../protocol/versions.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import type { Peers } from "./peers.ts";
 
@@ -27,7 +24,7 @@ export interface TransactionalWrite {
 
 /** Returns the error for each of these partitions that must not be appended to. */
 export function* verifyPartitions(
-  request: ClientVersionFlag & { readonly transactionalId: string | null },
+  request: Versioned & { readonly transactionalId: string | null },
   writes: readonly TransactionalWrite[],
   hosted: HostedPartitions,
   peers: Peers,
@@ -35,7 +32,7 @@ export function* verifyPartitions(
   const { config, switches } = hosted.environment;
   const refusals = new Map<TopicPartition, ErrorName>();
   const transactionalId = request.transactionalId ?? "";
-  const verifyOnly = request.isOlderClient === true;
+  const verifyOnly = !carries(request, "epochBumpPerTransaction");
   if (verifyOnly && !config["transaction.partition.verification.enable"]) return refusals;
   const checks = writes.flatMap(({ partition, stamp }) => {
     const producers = hosted.byName.get(partition)?.log.producers;
@@ -55,7 +52,8 @@ export function* verifyPartitions(
     peers,
   );
   const isUnderstood =
-    error !== "TRANSACTION_ABORTABLE" || (switches.transactionAbortableError && request.knowsAbortableError);
+    error !== "TRANSACTION_ABORTABLE" ||
+    (switches.transactionAbortableError && carries(request, "transactionAbortableError"));
   for (const { partition, stamp, producers, guard } of checks) {
     // A marker that lands between the check and the append voids the check.
     const isVoid = !producers.hasOpenTransaction(stamp) && !producers.verifications.isCurrent(producerId, guard);
@@ -77,6 +75,8 @@ function* ask(
   for (const deadlineUs = context.nowUs + ADD_PATIENCE_US; ; yield* context.sleep(ADD_BACKOFF_US)) {
     const coordinator = peers.leaderOf(statePartition);
     const { error = "COORDINATOR_NOT_AVAILABLE", verified } = (coordinator && (yield* coordinator.call(request))) ?? {};
+    // A coordinator of an older release cannot be asked, and the batch is appended unchecked.
+    if (error === "UNSUPPORTED_VERSION") return { error: "NONE" };
     if (error === "PRODUCER_FENCED") return { error: "INVALID_PRODUCER_EPOCH" };
     if (error !== "CONCURRENT_TRANSACTIONS" || request.verifyOnly)
       return { error: isRetriable(error) ? "NOT_ENOUGH_REPLICAS" : error, verified };

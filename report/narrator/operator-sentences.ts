@@ -59,7 +59,7 @@ export function featuresChangedText({ levels }: FeaturesChangedEvent): string {
 }
 
 /** A topic's config also holds the keys that it does not set, as null. */
-function settingsText(config: object): string {
+export function settingsText(config: object): string {
   return Object.entries(config)
     .flatMap(([key, value]) => (value === null ? [] : `${key}=${value}`))
     .join(", ");

@@ -49,8 +49,11 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
       return `${node} follows ${event.leader < 0 ? "nobody" : brokerHost(event.leader)} for ${event.partition} in epoch ${event.leaderEpoch}, with LEO ${event.logEndOffset} and HW ${event.highWatermark}`;
     case "partition-state":
       return `${isKRaft ? "the metadata log" : "ZooKeeper"} has ${event.partition} in epoch ${event.state.leaderEpoch}, with leader ${event.state.leader} and ISR ${isrText(event.state.isr)}`;
-    case "assignment":
-      return `${event.topic} is assigned ${counted(event.replicas.length, "partition")} of ${counted(event.replicas[0]?.length ?? 0, "replica")}`;
+    case "assignment": {
+      const sizes = [...new Set(event.replicas.map(({ length }) => length))].sort((left, right) => left - right);
+      const fewest = sizes.length > 1 ? `${sizes[0]} to ` : "";
+      return `${event.topic} is assigned ${counted(event.replicas.length, "partition")} of ${fewest}${counted(sizes.at(-1) ?? 0, "replica")}`;
+    }
     case "log-start":
       return `retention moves the start of ${event.partition} on ${node} to offset ${event.offset}`;
     case "replica-deleted":

@@ -1,6 +1,7 @@
 // How long a scenario's own timeouts entitle Kafka to take.
 
 import type { ConsumerConfig } from "../../model/config/settings.ts";
+import { OS_CONNECT_TIMEOUT_US } from "../../model/protocol/connection.ts";
 import { negotiatedTimeoutUs } from "../../model/zookeeper/server.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
 import { needsDatabase } from "../plan/consumer-plan.ts";
@@ -65,7 +66,19 @@ export function recoveryUs(plan: Plan): number {
   );
   const sessionUs = Math.min(msToUs(Math.max(0, ...members.map(({ config }) => groupSessionMs(config, plan)))), DAY);
   const rebalanceUs = members.length === 0 ? 0 : 2 * sessionUs + longestUs(brokers, "group.initial.rebalance.delay.ms");
-  return Math.max(brokerRecoveryUs(plan), transactionLifetimeUs(plan)) + requestUs + rebalanceUs;
+  return Math.max(brokerRecoveryUs(plan), transactionLifetimeUs(plan)) + requestUs + rebalanceUs + vainConnectsUs(plan);
+}
+
+/** A client may try to connect to each server that is gone for good. Before KIP-601, only the operating system gives up. */
+function vainConnectsUs(plan: Plan): number {
+  const goneCount = plan.faults.reduce(
+    (sum, { spec, targets }) => sum + (spec.do === "destroy" ? targets.length : 0),
+    0,
+  );
+  const timeoutsUs = [...writersOf(plan), ...plan.consumers].map(({ config }) =>
+    Math.min(OS_CONNECT_TIMEOUT_US, msToUs(config["socket.connection.setup.timeout.ms"] ?? Number.POSITIVE_INFINITY)),
+  );
+  return Math.min(goneCount, plan.brokers.length) * Math.max(0, ...timeoutsUs);
 }
 
 /** A client can also sit on stale metadata, linger, wait out a slow member's rebalance, wait for its next auto commit, and hold records back. */

@@ -22,7 +22,7 @@ export interface Delivery {
 export interface Deliveries {
   /** From the applications into the logs. Undefined if nothing was sent, or only in transactions that did not commit. */
   readonly log: Delivery | undefined;
-  /** From the logs to where records take effect, over the readers listed. Undefined if there are none. */
+  /** From the logs to where records take effect, over all readers. Undefined if none is listed. */
   readonly processing: Delivery | undefined;
   /** Those that processed or skipped any record. */
   readonly readers: Readonly<Record<string, Delivery>>;
@@ -41,15 +41,15 @@ export function deliveriesOf(
     instances,
     (each) => each.kind === "aborted-read" && fates.bySend[each.send.id] !== Fate.Aborted && each.reader.name,
   );
-  const readers = tallies.flatMap((tally) => {
+  const all = tallies.map((tally) => {
     const missing = skips.get(tally.name)?.length ?? 0;
     const aborted = wronglyCommitted.get(tally.name)?.length ?? 0;
-    return missing + tally.effectCount === 0
-      ? []
-      : [[tally.name, readerDelivery(tally, { missing, aborted }, history, fates)] as const];
+    return [tally, readerDelivery(tally, { missing, aborted }, history, fates)] as const;
   });
-  const total = (field: Exclude<keyof Delivery, "seen">): number =>
-    readers.reduce((sum, [, each]) => sum + each[field], 0);
+  const readers = all.flatMap(([{ name, effectCount }, each]) =>
+    each.missing + effectCount === 0 ? [] : [[name, each] as const],
+  );
+  const total = (field: Exclude<keyof Delivery, "seen">): number => all.reduce((sum, [, each]) => sum + each[field], 0);
   return {
     log: logDelivery(history, workload, fates, instances.filter(({ kind }) => kind === "duplicate-write").length),
     processing:

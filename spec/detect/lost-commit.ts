@@ -2,7 +2,7 @@
 // A commit is gone if its record left the offsets topic, or if the coordinator later gave out another offset that nobody had committed since.
 
 import type { CommitAnsweredEvent } from "../../model/protocol/events.ts";
-import { OFFSETS_TOPIC, topicOf } from "../../model/protocol/names.ts";
+import { OFFSETS_TOPIC, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
 import { decodeStateRecord } from "../../model/protocol/records.ts";
 import { floorIndex, groupBy } from "../../sim/collections.ts";
 import { dropOf } from "../history/copies.ts";
@@ -56,7 +56,7 @@ function lostCommitsOf(
             },
           ]
         : [];
-    const fence = fenceOf(answer, changes, history);
+    const fence = fenceOf(answer, partition.name, changes, history);
     if (fence !== undefined) return found(answer.timeUs, { fence });
 
     const place = placeOf(answer, offset, records);
@@ -111,7 +111,12 @@ function isInEffect({ id, event: { producerId } }: Answer, { sends }: History): 
 }
 
 /** What this coordinator, since it loaded the group, had done to shut the committer out before the request came. */
-function fenceOf(answer: Answer, changes: readonly Observation[], history: History): Observation | undefined {
+function fenceOf(
+  answer: Answer,
+  partition: TopicPartition,
+  changes: readonly Observation[],
+  history: History,
+): Observation | undefined {
   const { group, generation, memberId, receivedUs } = answer.event;
   if (generation < 0) return undefined;
   let fence: Observation | undefined;
@@ -126,6 +131,9 @@ function fenceOf(answer: Answer, changes: readonly Observation[], history: Histo
     )
       fence = change;
     if (event.kind !== "group-stable") continue;
+    // A later epoch does not shut a member out of a partition that it has kept (KIP-1251).
+    const isKept = event.members.some((each) => each.memberId === memberId && each.partitions.includes(partition));
+    if (event.generation > generation && isKept) continue;
     // Under KIP-848 a member that was removed can join again with the same id, at a higher epoch.
     if (event.generation !== generation) fence = event.generation > generation ? change : undefined;
     break;

@@ -4,7 +4,7 @@ import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { Send } from "../history/send.ts";
 import { lastFaultOn } from "./faults.ts";
-import { rejectionOf } from "./obstacles.ts";
+import { rejectionOf, versionMismatches } from "./obstacles.ts";
 import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
 import { judgeOutage } from "./stalls.ts";
 
@@ -14,6 +14,10 @@ export function explainFailure(send: Send, run: Run): Ruling {
   // One send that fails takes the rest of its transaction with it.
   const rejection = [send.id, ...(transaction?.sendIds ?? [])].map((id) => rejectionOf(history.send(id))).find(Boolean);
   if (rejection !== undefined) return allowed("rejected-records", rejection);
+  const mismatch = versionMismatches(new Set([sender.name]), run).find(
+    ({ fromUs, untilUs }) => fromUs <= resultUs && sentUs < untilUs,
+  );
+  if (mismatch !== undefined && send.log === undefined) return allowed("unsupported-version", ...mismatch.evidence);
   const partition = history.partitionOf(send) ?? history.livesOf(send.topic).at(-1);
   if (partition === undefined) return broken();
   const { deletion } = deletedLife(partition, send, history) ?? {};

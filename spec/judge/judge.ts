@@ -15,7 +15,7 @@ import { broken, type Ruling, type Run } from "./ruling.ts";
 import { judgeNoProgress, judgeOutage } from "./stalls.ts";
 import { judgeStuckReplica } from "./stuck-replica.ts";
 import type { Terms } from "./terms.ts";
-import { judgeTornTransaction, judgeTransaction } from "./transactions.ts";
+import { judgeHangingTransaction, judgeTornTransaction, judgeTransaction } from "./transactions.ts";
 import { judgeLostWrite, judgeReorderedWrite, judgeResend, judgeRetry, judgeVanishedRead } from "./writes.ts";
 
 export class Judge implements Run {
@@ -97,8 +97,9 @@ function ruleOn(instance: AnomalyInstance, run: Run): Ruling {
     case "lost-commit":
       return judgeLostCommit(instance, run);
     case "aborted-read":
-    case "hanging-transaction":
       return judgeTransaction(instance.send.transaction as Transaction, timeUs, run);
+    case "hanging-transaction":
+      return judgeHangingTransaction(instance, run);
     case "torn-transaction":
       return judgeTornTransaction(instance, run);
     case "outage":

@@ -1,7 +1,7 @@
 // What holds a client up other than faults: settings, missing partitions, and waits.
 // A setting alone is no obstacle. There must be an event in which it took effect.
 
-import type { SendError } from "../../model/protocol/errors.ts";
+import type { ConsumerError, SendError } from "../../model/protocol/errors.ts";
 import type { ReplicaThrottledEvent } from "../../model/protocol/events.ts";
 import { topicOf, topicPartition } from "../../model/protocol/names.ts";
 import type { Stall } from "../detect/instances.ts";
@@ -25,6 +25,7 @@ const REJECTIONS: readonly SendError[] = [
   "InvalidPartitionException",
   "INVALID_RECORD",
   "CORRUPT_MESSAGE",
+  "UNSUPPORTED_COMPRESSION_TYPE",
 ];
 
 const FOR_EVER = Number.POSITIVE_INFINITY;
@@ -39,16 +40,9 @@ function setbacks(excuse: Excuse, events: readonly Observation[]): Obstacle[] {
 }
 
 export function obstaclesTo(stall: Stall, needs: Needs, run: Run): Obstacle[] {
-  return [
-    clusterSettings,
-    versionMismatches,
-    throttles,
-    missingPartitions,
-    orphanedSends,
-    clientSettings,
-    rejections,
-    waitsOf,
-  ].flatMap((find) => find(stall, needs, run));
+  return [clusterSettings, throttles, missingPartitions, orphanedSends, clientSettings, rejections, waitsOf]
+    .flatMap((find) => find(stall, needs, run))
+    .concat(versionMismatches(needs.hosts, run));
 }
 
 /** The rejection that ended a send, or that keeps it from being appended. */
@@ -81,7 +75,7 @@ function minIsrAboveReplicas(partition: PartitionHistory, refusal: Observation |
 }
 
 /** The client, or a broker that it needs, sent a request in a version that the other end does not have. */
-function versionMismatches(_stall: Stall, { hosts }: Needs, { history }: Run): Obstacle[] {
+export function versionMismatches(hosts: ReadonlySet<string>, { history }: Run): Obstacle[] {
   return history.all("unsupported-version").flatMap((each) => {
     const { sender, receiver } = each.event;
     if (!hosts.has(sender)) return [];
@@ -150,6 +144,12 @@ function orphanedSends({ activity, sends }: Stall, _needs: Needs, { history, ter
   });
 }
 
+function excuseOfFailure({ exception, partition }: ConsumerError): Excuse {
+  if (exception === "UnsupportedVersionException" || exception === "UnsupportedCompressionTypeException")
+    return "unsupported-version";
+  return partition === undefined ? "refused-by-coordinator" : "no-reset-policy";
+}
+
 function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run: Run): Obstacle[] {
   const { history, terms } = run;
   const { reader, producers, clientHosts } = needs;
@@ -161,8 +161,7 @@ function clientSettings({ partition, activity, sends }: Stall, needs: Needs, run
     .filter(({ event }) => haveAllFailed || event.partition === partition.name)
     .map((failure) => {
       const restart = history.all("process-down").find(({ id, node }) => node === failure.node && id > failure.id);
-      const excuse = failure.event.partition === undefined ? "refused-by-coordinator" : "no-reset-policy";
-      return lasting(excuse, failure.timeUs, restart?.timeUs ?? FOR_EVER, failure);
+      return lasting(excuseOfFailure(failure.event), failure.timeUs, restart?.timeUs ?? FOR_EVER, failure);
     });
   // A fault can make any application slow, so only what it does by itself counts.
   const followsNoFault = ({ timeUs }: Observation): boolean =>

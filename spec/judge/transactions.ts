@@ -1,20 +1,35 @@
 // A transaction is atomic, and ends, only while its own entries last: its records, its markers, and its state in the coordinator's log.
 
 import { decodeStateRecord } from "../../model/protocol/records.ts";
+import { present } from "../../sim/assert.ts";
 import { floorIndex, groupBy } from "../../sim/collections.ts";
-import type { TornTransaction } from "../detect/instances.ts";
+import type { HangingTransaction, TornTransaction } from "../detect/instances.ts";
 import { markersAfter } from "../detect/markers.ts";
 import { type Drop, dropOf } from "../history/copies.ts";
 import { appendOf, type ControlEntry, type LogEntry } from "../history/partition-history.ts";
 import type { Transaction } from "../history/transaction.ts";
 import { judgeDrop } from "./durability.ts";
-import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+import { allowed, broken, isBroken, type Ruling, type Run, withEvidence } from "./ruling.ts";
+import { downtimesOf, failuresToStart, shortages } from "./shortages.ts";
 
 /** The ruling on the first of its committed entries to have been lost by this time. With none, nothing excuses it. */
 export function judgeTransaction(transaction: Transaction, untilUs: number, run: Run): Ruling {
   for (const drop of dropsOf(transaction, untilUs, run))
     if (drop?.wasCommitted) return withEvidence(judgeDrop(drop, run), appendOf(drop.entry));
   return broken();
+}
+
+/** It cannot end while its partition, or its coordinator's, lacks the replicas to commit a marker or a change of state. */
+export function judgeHangingTransaction({ partition, send, timeUs }: HangingTransaction, run: Run): Ruling {
+  const { history, terms } = run;
+  const transaction = present(send.transaction, "the transaction that hangs");
+  const ruling = judgeTransaction(transaction, timeUs, run);
+  if (!isBroken(ruling)) return ruling;
+  const stateLog = history.allPartitions.get(terms.producers.get(transaction.sender.name)?.coordinatorPartition ?? "");
+  const needs = [partition, ...(stateLog ? [stateLog] : [])].map((each) => ({ partition: each, needsMinIsr: true }));
+  const downtimes = [...downtimesOf(history.faultSpans), ...run.once(failuresToStart)];
+  const shortage = shortages(needs, terms.voters, downtimes, timeUs, run).find(({ untilUs }) => untilUs >= timeUs);
+  return shortage === undefined ? ruling : allowed(shortage.excuse, ...shortage.evidence);
 }
 
 export function judgeTornTransaction({ transaction, hidden, timeUs }: TornTransaction, run: Run): Ruling {

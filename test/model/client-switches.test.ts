@@ -200,30 +200,6 @@ describe("transactions", () => {
   );
 });
 
-test.each([
-  ["2.1", { memberId: false, skipAssignment: false, abortableError: false, version2: false }],
-  ["3.1", { memberId: true, skipAssignment: false, abortableError: false, version2: false }],
-  ["3.9", { memberId: true, skipAssignment: true, abortableError: true, version2: false }],
-  ["4.0", { memberId: true, skipAssignment: true, abortableError: true, version2: true }],
-])("the requests of a %s client tell a broker what it understands", (release, knows) => {
-  const run = group(
-    release,
-    {},
-    {
-      duration: "6s",
-      topics: { t: { replicas: 3 }, u: { replicas: 3 } },
-      consumers: { w: member({ output: { topic: "u", config: { "transactional.id": "x" } } }) },
-    },
-  );
-  const first = (api) => run.requests(api, { from: "w" })[0];
-  expect(first("JoinGroup")).toMatchObject({
-    isOlderClient: !knows.memberId,
-    cannotSkipAssignment: !knows.skipAssignment,
-  });
-  for (const api of ["Produce", "TxnOffsetCommit", "EndTxn"])
-    expect(first(api)).toMatchObject({ isOlderClient: !knows.version2, knowsAbortableError: knows.abortableError });
-});
-
 describe("the consumer", () => {
   // It first reads from broker 3, since broker 2 is behind. Then it and the leader lose broker 3, which stays registered.
   decides(

@@ -1,6 +1,7 @@
 // What a host runs and where, and what that keeps it from doing: its rack, its release and file, throttles, and requests that have no version.
 
 import { brokerHost, topicOf } from "../../model/protocol/names.ts";
+import { settingsText } from "../../report/narrator/operator-sentences.ts";
 import { counted, listed } from "../../report/words/phrases.ts";
 import { getOrCreate } from "../../sim/collections.ts";
 import { SECOND } from "../../sim/time.ts";
@@ -8,7 +9,6 @@ import type { ReinstalledEvent } from "../../spec/history/events.ts";
 import { seriesIn } from "../run/partition.ts";
 import { naturally, type Run } from "../run/run.ts";
 import type { Series } from "../run/series.ts";
-import { settingsText } from "../run/tags.ts";
 import { type Appearance, type Band, bandBetween, bandsOf, stacked, type Track } from "./lane.ts";
 
 /** A longer time with no refusal ends a band of them. */

@@ -2,6 +2,7 @@
 
 import { METADATA_VERSION, metadataVersionName } from "../../model/config/cluster-levels.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
+import { settingsText } from "../../report/narrator/operator-sentences.ts";
 import { counted, listed } from "../../report/words/phrases.ts";
 import type { FaultEvent } from "../../spec/history/events.ts";
 import type { Milestone } from "../recording/recording.ts";
@@ -16,7 +17,7 @@ import {
 } from "../run/actions.ts";
 import type { Fault } from "../run/causes.ts";
 import type { Run } from "../run/run.ts";
-import { actionTag, settingsText } from "../run/tags.ts";
+import { actionTag } from "../run/tags.ts";
 import { type Band, bandBetween, type Lane, stacked, type Track } from "./lane.ts";
 
 /** So many actions in a row each get a track, which leaves room for their words at any zoom. */

@@ -2,6 +2,7 @@
 
 import type { PartitionStateEvent } from "../../model/protocol/events.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
+import { settingsText } from "../../report/narrator/operator-sentences.ts";
 import { isrText, listed, offsetRange } from "../../report/words/phrases.ts";
 import type { FaultEvent, RunEvent, TransactionEvent } from "../../spec/history/events.ts";
 import { type FaultKind, isOneOf, OPERATOR_ACTIONS } from "../../spec/history/faults.ts";
@@ -127,13 +128,6 @@ export function actionTag({ spec, others }: FaultEvent): string[] {
     default:
       return [spec.do.replace("-", " ")];
   }
-}
-
-/** A topic's config also holds the keys that it does not set, as null. */
-export function settingsText(config: object): string {
-  return Object.entries(config)
-    .flatMap(([key, value]) => (value === null ? [] : `${key}=${value}`))
-    .join(", ");
 }
 
 function recordTag(run: Run, row: number): string {

@@ -41,8 +41,6 @@ const JoinGroup = api({
       clientId,
       rebalanceTimeoutMs: version === 0 ? rest.sessionTimeoutMs : rest.rebalanceTimeoutMs,
       protocols: protocols.map((protocol) => ({ type, ...protocol })),
-      isOlderClient: version < 4,
-      cannotSkipAssignment: true,
     }),
 });
 

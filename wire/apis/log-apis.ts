@@ -50,7 +50,7 @@ const Produce = api({
       else if (header.acks === 0) throw new MalformedError(`a batch for ${partition} was refused with ${batch}`);
       else refused.push({ partition, error: batch, baseOffset: NO_OFFSET, logStartOffset: NO_OFFSET });
     }
-    const request = { api: "Produce", ...header, partitions: sound, isOlderClient: true } as const;
+    const request = { api: "Produce", ...header, partitions: sound } as const;
     if (header.acks === 0) return { requests: [request], answer: undefined };
     return ask(request, (response) => ({ partitions: [...response.partitions, ...refused] }));
   },

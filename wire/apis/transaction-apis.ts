@@ -67,7 +67,7 @@ const EndTxn = api({
   needs,
   request: struct({ ...header, committed: boolean }),
   response: status,
-  translate: (request) => ask({ api: "EndTxn", ...request, isOlderClient: true }),
+  translate: (request) => ask({ api: "EndTxn", ...request }),
 });
 
 const TxnOffsetCommit = api({
@@ -86,8 +86,7 @@ const TxnOffsetCommit = api({
     offsets: committedOffsets(2),
   }),
   response: statusOfEach,
-  translate: (request) =>
-    ask({ api: "TxnOffsetCommit", ...request, isOlderClient: true }, errorForEach(request.offsets)),
+  translate: (request) => ask({ api: "TxnOffsetCommit", ...request }, errorForEach(request.offsets)),
 });
 
 export const TRANSACTION_APIS: Readonly<Record<string, Api>> = {
