@@ -19,7 +19,10 @@ const HELP = `A fault is its kind, what it is aimed at, and then any other field
   partition broker-1 from brokers,metadata for 30s
   delay clients responses Produce by 5s count 1
   pause coordinator(billing) when rebalance-start for 5s
-  reassign orders-0 replicas 3,2,1
+  reassign orders-0 replicas 3,2,1 throttle 1MB/s
+  set-config topic orders min.insync.replicas=3
+  destroy rack(a)
+  elect-unclean orders
 Other commands:
   heal [host]    end every fault, or those of one host
   restart host   start it if it is down, or else stop it for a second

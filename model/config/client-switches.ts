@@ -67,7 +67,7 @@ export const CLIENT_SWITCHES = {
   rejoinAtEpochZero: from("4.2.0", "KAFKA-19233", "with group.protocol=consumer, a member that is still in the group may join again, instead of being fenced until its session ends", "consumerGroupProtocol"),
   revocationKeepsEpoch: from("4.2.0", "KAFKA-19974", "a member that has given up partitions and must give up more keeps its epoch, so its commits stay valid", "consumerGroupProtocol"),
   commitCheckedPerPartition: from("4.3.0", "KIP-1251", "a commit under an older member epoch is accepted for partitions that the member has held since then", "consumerGroupProtocol"),
-  assignmentInterval: from("4.3.0", "KIP-1263", "a coordinator works out a group's targets at most once a second", "consumerGroupProtocol"),
+  assignmentInterval: from("4.3.0", "KIP-1263", "a coordinator works out a group's targets at most once in group.consumer.assignment.interval.ms", "consumerGroupProtocol"),
 
   // Idempotence and transactions
   fiveBatchWindow: from("1.0.0", "KAFKA-5494", "a broker knows a producer's last five batches, not one, so five may be in flight"),

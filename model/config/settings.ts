@@ -146,6 +146,7 @@ export const BROKER_SETTINGS = settingsIn("broker", {
   "group.initial.rebalance.delay.ms": int(0),
   "group.consumer.session.timeout.ms": int(1),
   "group.consumer.heartbeat.interval.ms": int(1),
+  "group.consumer.assignment.interval.ms": int(0),
 
   "transaction.state.log.num.partitions": int(1),
   "transaction.state.log.replication.factor": int(1),

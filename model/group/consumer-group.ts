@@ -45,9 +45,6 @@ const NEW_MEMBER = {
   assignmentEpochs: {},
 } as const;
 
-/** The default of `group.consumer.assignment.interval.ms`. */
-const ASSIGNMENT_INTERVAL_MS = 1000;
-
 export class ConsumerGroup {
   private readonly timers = new Map<string, { readonly session: Timer; readonly revocation: Timer }>();
 
@@ -143,7 +140,9 @@ export class ConsumerGroup {
     if (groupEpoch === state.assignmentEpoch) return { ...state, members };
     const { context, switches } = hosted.environment;
     const nowMs = Math.floor(context.nowUs / MS);
-    const isTooSoon = state.assignmentMs !== undefined && nowMs < state.assignmentMs + ASSIGNMENT_INTERVAL_MS;
+    const isTooSoon =
+      state.assignmentMs !== undefined &&
+      nowMs < state.assignmentMs + hosted.environment.config["group.consumer.assignment.interval.ms"];
     if (switches.assignmentInterval && isTooSoon) return { ...state, groupEpoch, partitionCounts, members };
     const votes = (name: string): number => members.filter(({ serverAssignor }) => serverAssignor === name).length;
     const assign = SERVER_ASSIGNORS[votes("range") > votes("uniform") ? "range" : "uniform"];

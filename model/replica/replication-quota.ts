@@ -2,6 +2,7 @@
 // Follows ReplicationQuotaManager, and the Rate metric by which it measures.
 
 import { SECOND } from "../../sim/time.ts";
+import { brokerResource } from "../config/dynamic-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
 import type { Log } from "../log/log.ts";
 import { indexOf } from "../protocol/names.ts";
@@ -17,11 +18,14 @@ export class ReplicationQuota {
   private samples: Sample[] = [];
   /** When each follower of each partition was last reported as held back. */
   private readonly reportedUs = new Map<string, number>();
+  private readonly resourceName: string;
 
   constructor(
     private readonly environment: BrokerEnvironment,
     private readonly side: "leader" | "follower",
-  ) {}
+  ) {
+    this.resourceName = brokerResource(environment.brokerId).name;
+  }
 
   get isSet(): boolean {
     return this.bytesPerSecond < MAX_LONG;
@@ -67,11 +71,11 @@ export class ReplicationQuota {
     return samples.reduce((sum, { bytes }) => sum + bytes, 0) * SECOND > this.bytesPerSecond * spanUs;
   }
 
+  /** Only what is stored for this broker counts, and not its file. */
   private get bytesPerSecond(): number {
-    const { config } = this.environment;
-    return this.side === "leader"
-      ? config["leader.replication.throttled.rate"]
-      : config["follower.replication.throttled.rate"];
+    const { dynamicConfig } = this.environment;
+    const key = this.side === "leader" ? "leader.replication.throttled.rate" : "follower.replication.throttled.rate";
+    return dynamicConfig.brokers.get(this.resourceName)?.[key] ?? MAX_LONG;
   }
 
   private get windowUs(): number {

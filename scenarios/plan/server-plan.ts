@@ -9,6 +9,7 @@ import {
 import { brokerConfig } from "../../model/config/configs.ts";
 import { type Profile, profileOf } from "../../model/config/profile.ts";
 import { isAtLeast, type Mode, modesOf, RELEASES, type Release } from "../../model/config/releases.ts";
+import { isDynamicOnly } from "../../model/config/resolve.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
 import { MAX_BROKER_ID, nodeHost } from "../../model/protocol/names.ts";
 import type { Path } from "../schema/errors.ts";
@@ -72,7 +73,11 @@ export function planServers(scenario: Scenario, review: Review): Servers {
   const install = (release: Release, layers: readonly Layer[], reviewer: Review): Installation => {
     const protocolVersion = mode === "zookeeper" ? protocolVersionIn(layers, release, reviewer) : undefined;
     const profile = profileOf({ release, mode, switches: scenario.switches, protocolVersion });
-    return { profile, layers, config: brokerConfig(reviewer.of(profile).configSource(...layers)) };
+    const source = reviewer.of(profile).configSource(...layers);
+    for (const key of source.raw.keys())
+      if (isDynamicOnly(release, key))
+        source.reporter.sideEffect(key, "is ignored in a broker's file, as by Kafka; use set-config");
+    return { profile, layers, config: brokerConfig(source) };
   };
   let common: Installation | undefined;
   const planServer = ({ id, rack, release, config, disk }: BrokerSpec, path: Path): ServerPlan => {

@@ -98,11 +98,15 @@ export function isLasting(kind: FaultKind): boolean {
   return takesField(kind, "for");
 }
 
-/** The field that a fault's first word stands for, where it is written on one line. */
-export function firstField(kind: string): string {
+/** The field that a fault's first word stands for, where it is written on one line with these other fields. */
+export function firstField(kind: string, others: readonly string[]): string {
   const [required, optional] = FIELDS[findWord(kind, Object.keys(FIELDS) as FaultKind[]) ?? "kill"];
   const all: readonly Field[] = [...required, ...optional];
-  return all.find((field) => ["target", "topic", "partition", "feature"].includes(field)) ?? "target";
+  return (
+    all.find(
+      (field) => ["target", "topic", "partition", "feature", "release"].includes(field) && !others.includes(field),
+    ) ?? "target"
+  );
 }
 
 const CONFIGS = { broker: configOf("broker"), topic: configOf("topic") };

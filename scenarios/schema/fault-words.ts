@@ -17,7 +17,9 @@ export function wordsOf(line: string): string[] {
 export function faultOf([kind, ...rest]: readonly string[]): FaultSpec {
   const fields: Record<string, unknown> = { do: kind, at: "0" };
   const config: Record<string, string> = {};
-  if (rest.length % 2 === 1) fields[firstField(kind ?? "")] = rest.shift();
+  const first = rest.length % 2 === 1 ? rest.shift() : undefined;
+  const names = rest.filter((_, index) => index % 2 === 0).map((name) => name.toLowerCase());
+  if (first !== undefined) fields[firstField(kind ?? "", names)] = first;
   for (let index = 0; index < rest.length; index += 2) {
     const [name = "", value = ""] = rest.slice(index);
     const isList = /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? ""));

@@ -18,6 +18,7 @@ export function observe(scenario, options = {}) {
   return {
     ...result,
     kinds: result.anomalies.map(({ kind }) => kind),
+    causes: result.anomalies.map(({ kind, excuses }) => `${kind}: ${excuses}`),
     on: (kind, fields = {}) => events.filter(having({ kind, ...fields })),
     requests: (api, fields = {}) => messages.filter(having({ api, direction: "request", ...fields })),
     responses: (api, fields = {}) => messages.filter(having({ api, direction: "response", ...fields })),
