@@ -76,14 +76,14 @@ export const SERVER_SWITCHES = {
   takeoverRemovesDeadReplicas: from("2.3.0", "KAFKA-3143", "a new controller takes dead brokers out of every ISR"),
   uncleanTopicElectsAtOnce: from("2.1.0", "KAFKA-6835", "turning unclean election on for a topic elects at once, not at the controller's next election"),
   reorderingEndsAtOnce: from("2.4.0", "KIP-455", "a reassignment that only changes the order of the replicas does not wait for them to be in sync"),
-  shutdownAsksCachedController: from("3.0.0", "KIP-500", "a stopping broker takes the controller from its own metadata, not from ZooKeeper"),
+  shutdownAsksCachedController: from("3.0.0", "KAFKA-9189", "a stopping broker takes the controller from its own metadata, not from ZooKeeper"),
   rebalanceDuringReassignment: from("3.4.0", "KAFKA-10149", "automatic preferred elections go on while some partition is being reassigned"),
   stopReplicaEpochFencing: from("2.6.0", "KIP-570", "a broker obeys StopReplica only for a newer leader epoch"),
 
   // KRaft
   kraft: from("3.3.0", "KIP-500", "a Raft quorum of controllers takes the place of ZooKeeper, and brokers read its log", "isrViaController"),
   brokerEpochInIsrChange: from("3.5.0", "KIP-903", "a follower cannot join the ISR on a fetch that its earlier process made", "kraft", "isrEligibilityCheck"),
-  publishBeforeRegistration: from("3.5.0", "KAFKA-14538", "a starting broker takes up its roles as it reads them, and listens only once it is unfenced", "kraft"),
+  publishBeforeRegistration: from("3.5.0", "PR 13344", "a starting broker takes up its roles as it reads them, and listens only once it is unfenced", "kraft"),
   noEpochBumpOnShrink: from("3.6.0", "KAFKA-15021", "an ISR that loses a follower keeps its leader epoch", "kraft"),
   staleFetchRefused: from("3.7.0", "KAFKA-15221", "a leader refuses a fetch from a follower's earlier process", "brokerEpochInIsrChange"),
   raftCheckQuorum: from("3.7.0", "KAFKA-15489", "a quorum leader that no majority fetches from resigns", "kraft"),
