@@ -79,6 +79,7 @@ export const SERVER_SWITCHES = {
   shutdownAsksCachedController: from("3.0.0", "KAFKA-9189", "a stopping broker takes the controller from its own metadata, not from ZooKeeper"),
   rebalanceDuringReassignment: from("3.4.0", "KAFKA-10149", "automatic preferred elections go on while some partition is being reassigned"),
   stopReplicaEpochFencing: from("2.6.0", "KIP-570", "a broker obeys StopReplica only for a newer leader epoch"),
+  stopReplicaInSameEpoch: from("3.4.1", "KAFKA-13972", "a broker obeys StopReplica for its present leader epoch too", "stopReplicaEpochFencing"),
 
   // KRaft
   kraft: from("3.3.0", "KIP-500", "a Raft quorum of controllers takes the place of ZooKeeper, and brokers read its log", "isrViaController"),

@@ -66,10 +66,11 @@ export class ReplicaManager {
 
   /** Without deletion, this only stops the fetcher: the replica keeps its role. */
   stopReplicas(stops: readonly StopReplicaPartition[]): void {
+    const { stopReplicaEpochFencing, stopReplicaInSameEpoch } = this.environment.switches;
     for (const { partition: name, leaderEpoch, deletePartition } of stops) {
-      const partition = this.hosted.byName.get(name);
-      const isStale = partition !== undefined && leaderEpoch !== NO_EPOCH && leaderEpoch <= partition.leaderEpoch;
-      if (isStale && this.environment.switches.stopReplicaEpochFencing) continue;
+      const heldEpoch = this.hosted.byName.get(name)?.leaderEpoch ?? NO_EPOCH;
+      const isStale = stopReplicaInSameEpoch ? leaderEpoch < heldEpoch : leaderEpoch <= heldEpoch;
+      if (stopReplicaEpochFencing && leaderEpoch !== NO_EPOCH && isStale) continue;
       this.stopFetching(name);
       if (deletePartition) this.delete(name);
     }
