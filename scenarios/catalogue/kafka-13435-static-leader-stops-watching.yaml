@@ -24,5 +24,5 @@ faults:
   - { at: 10s, do: stop, target: billing, for: 1s }
   - { at: 15s, do: add-partitions, topic: orders, partitions: 2 }
 expect: [no-progress]
-fixedIn: "3.9"
+fixedIn: "3.2"
 fixedBy: staticLeaderStaysLeader

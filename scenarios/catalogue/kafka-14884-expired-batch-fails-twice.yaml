@@ -6,16 +6,17 @@ description: >
 source: https://github.com/apache/kafka/pull/13787
 category: published-bug
 release: "2.8"
-duration: 15s
+duration: 30s
 topics:
   orders: { replicas: 3 }
 producers:
   shop:
     topic: orders
-    rate: 3
-    config: { acks: all, enable.idempotence: true, request.timeout.ms: 2000, delivery.timeout.ms: 3000 }
+    rate: 0.2
+    records: 3
+    config: { acks: all, enable.idempotence: true, request.timeout.ms: 4000, delivery.timeout.ms: 10000 }
 faults:
-  - { at: 4.8s, do: delay, target: shop, responses: [Produce], for: 5.5s }
+  - { at: 4s, do: delay, target: shop, responses: [Produce], for: 20s }
 expect: [duplicate-write]
-fixedIn: "3.9"
+fixedIn: "3.6"
 fixedBy: expiredBatchFailsOnce

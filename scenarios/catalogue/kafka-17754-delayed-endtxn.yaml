@@ -21,5 +21,5 @@ consumers:
 faults:
   - { at: 4.5s, when: ack, do: delay, target: shop, requests: [EndTxn], count: 1, until: ack, optional: true }
 expect: [aborted-read, torn-transaction]
-fixedIn: "4.1"
+fixedIn: "4.0"
 fixedBy: epochBumpPerTransaction

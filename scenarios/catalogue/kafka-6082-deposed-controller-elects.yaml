@@ -26,5 +26,5 @@ faults:
   - { when: preferred-election, after: 500ms, do: move-controller, optional: true }
   - { at: 20s, do: kill, target: broker-2, for: 30s }
 expect: [no-progress, stuck-replica]
-fixedIn: "2.3"
+fixedIn: "2.1"
 fixedBy: controllerZkFencing

@@ -33,5 +33,5 @@ faults:
   - { at: 15s, do: elect-preferred }
   - { at: 15s, when: { event: isr-expand, node: broker-3 }, do: kill, target: [broker-1, broker-2], for: 40s }
 expect: [lost-write]
-fixedIn: "2.3"
+fixedIn: "2.0"
 fixedBy: isrJoinNeedsCurrentEpoch

@@ -31,5 +31,5 @@ faults:
   - { at: 13s, when: { event: append, node: broker-2 }, after: 1s, do: elect-preferred }
   - { at: 13s, when: { event: truncate, node: broker-2 }, do: kill, target: broker-3, for: 30s }
 expect: [lost-write]
-fixedIn: "2.3"
+fixedIn: "2.0"
 fixedBy: epochCachedOnElection

@@ -29,4 +29,5 @@ faults:
     for: 40s
     optional: true
 expect: [aborted-read, torn-transaction]
+fixedIn: "4.2"
 fixedBy: markerNeedsHigherEpoch

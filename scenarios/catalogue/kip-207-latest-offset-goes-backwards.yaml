@@ -18,5 +18,5 @@ faults:
   - { at: 10s, when: ack, do: delay, target: brokers, from: brokers, requests: [Fetch], responses: [Fetch], for: 25s }
   - { at: 12s, do: kill, target: broker-1, for: 30s }
 expect: [watermark-regression]
-fixedIn: "2.3"
+fixedIn: "2.2"
 fixedBy: monotonicListOffsets

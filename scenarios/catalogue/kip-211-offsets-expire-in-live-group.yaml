@@ -22,5 +22,5 @@ consumers:
 faults:
   - { at: 200s, do: stop, target: billing, for: 10s }
 expect: [skipped-record]
-fixedIn: "2.3"
+fixedIn: "2.1"
 fixedBy: offsetsKeptWhileGroupActive

@@ -27,5 +27,5 @@ faults:
   - { at: 11s, do: elect-preferred }
   - { at: 12s, do: kill, target: broker-2, for: 30s }
 expect: [diverged-replicas]
-fixedIn: "2.3"
+fixedIn: "2.0"
 fixedBy: epochReplyNamesEpoch

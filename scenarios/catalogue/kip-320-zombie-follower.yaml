@@ -21,5 +21,5 @@ faults:
   - { at: 11s, do: elect-preferred }
   - { at: 14s, do: stop, target: broker-3, for: 30s }
 expect: [diverged-replicas]
-fixedIn: "2.3"
+fixedIn: "2.1"
 fixedBy: fetchEpochFencing

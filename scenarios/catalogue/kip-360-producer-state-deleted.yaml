@@ -16,5 +16,5 @@ producers:
 faults:
   - { at: 3.5s, do: delay, target: shop, responses: [Produce], count: 1 }
 expect: [duplicate-write]
-fixedIn: "2.8"
+fixedIn: "2.4"
 fixedBy: producerStateOutlivesRetention

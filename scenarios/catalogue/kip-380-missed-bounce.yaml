@@ -17,5 +17,5 @@ faults:
   - { at: 10s, do: pause, target: controller, for: 2s }
   - { at: 10.5s, do: stop, target: broker-1, for: 1s }
 expect: [no-progress]
-fixedIn: "2.3"
+fixedIn: "2.2"
 fixedBy: brokerEpochs

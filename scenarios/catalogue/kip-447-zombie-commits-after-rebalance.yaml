@@ -21,5 +21,5 @@ consumers:
 faults:
   - { at: 10s, when: { event: send, node: worker }, do: pause, target: subject, for: 25s }
 expect: [duplicate-processing]
-fixedIn: "2.8"
+fixedIn: "2.5"
 fixedBy: txnCommitChecksGeneration

@@ -21,5 +21,5 @@ consumers:
 faults:
   - { at: 3.5s, do: delay, target: shop, requests: [Produce], for: 25s }
 expect: [hanging-transaction, no-progress]
-fixedIn: "3.9"
+fixedIn: "3.6"
 fixedBy: verifyTxnPartition

@@ -17,5 +17,5 @@ faults:
   - { at: 2s, do: stop, target: [broker-2, broker-3], for: 8s }
   - { at: 20.5s, do: kill, target: broker-1 }
 expect: [outage]
-fixedIn: "4.1"
+fixedIn: "4.0"
 fixedBy: rebootstrap

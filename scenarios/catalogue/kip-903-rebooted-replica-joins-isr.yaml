@@ -6,7 +6,7 @@ description: >
 source: https://issues.apache.org/jira/browse/KAFKA-14139
 category: published-bug
 release: "2.8"
-duration: 70s
+duration: 80s
 controller: broker-3
 config: { unclean.leader.election.enable: false }
 topics:
@@ -14,11 +14,13 @@ topics:
 producers:
   shop: { topic: orders, config: { acks: all, retries: 0 } }
 faults:
-  - { at: 5s, do: stop, target: broker-2, for: 2s }
-  - { at: 6s, do: delay, target: broker-1, requests: [AlterIsr], for: 29s, optional: true }
-  - { at: 9s, do: wipe, target: broker-2, for: 22s }
-  - { at: 10s, do: partition, target: broker-2, from: broker-1, for: 30s }
-  - { at: 34s, when: isr-expand, do: kill, target: broker-1, for: 30s }
+  - { at: 5s, do: stop, target: broker-2, for: 10s }
+  - { at: 14s, do: delay, target: broker-1, requests: [AlterIsr], for: 29s, optional: true }
+  - { at: 17s, do: wipe, target: broker-2, for: 22s }
+  - { at: 18s, do: partition, target: broker-2, from: broker-1, for: 30s }
+  - { at: 42s, when: isr-expand, do: kill, target: broker-1, for: 30s }
 expect: [lost-write]
-fixedIn: "3.9"
+fixedIn: "4.0"
 fixedBy: brokerEpochInIsrChange
+# The report of a new disk raises the partition epoch, which makes the late request stale.
+maskedBy: [directoryIds]

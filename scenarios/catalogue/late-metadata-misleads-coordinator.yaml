@@ -27,4 +27,4 @@ faults:
   - { at: 5s, do: reassign, partition: orders-0, replicas: [2, 1] }
   - { at: 9s, do: elect-preferred }
 expect: [hanging-transaction]
-fixedIn: "3.9"
+fixedIn: "4.0"

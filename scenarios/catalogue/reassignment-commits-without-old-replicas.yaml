@@ -21,4 +21,4 @@ faults:
   - { at: 5s, when: { event: become-leader, node: broker-2 }, after: 5ms, do: kill, target: controller, for: 30s }
   - { at: 7s, do: stop, target: broker-2, for: 30s }
 expect: [lost-write]
-fixedIn: "3.9"
+fixedIn: "4.0"

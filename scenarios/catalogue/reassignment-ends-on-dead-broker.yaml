@@ -18,4 +18,4 @@ faults:
   - { at: 5s, do: reassign, partition: orders-0, replicas: [2] }
   - { at: 8s, do: kill, target: broker-2, for: 17s }
 expect: [no-progress]
-fixedIn: "3.9"
+fixedIn: "3.3"

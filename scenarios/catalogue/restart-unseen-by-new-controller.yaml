@@ -19,4 +19,4 @@ faults:
   - { at: 10s, do: power-loss, target: broker-1, loses: all, for: 9s }
   - { at: 15s, do: kill, target: controller, for: 20s }
 expect: [lost-write, diverged-replicas]
-fixedIn: "3.9"
+fixedIn: "4.0"

@@ -15,4 +15,4 @@ faults:
   - { at: 5s, do: add-partitions, topic: orders, partitions: 2 }
   - { at: 5s, when: leader-elected, do: disconnect, target: controller, from: metadata }
 expect: [no-progress]
-fixedIn: "3.9"
+fixedIn: "4.0"

@@ -16,4 +16,4 @@ faults:
   - { at: 5s, do: stop, target: broker-2, for: 5s }
   - { at: 5s, when: isr-expand, do: disconnect, target: controller, from: metadata }
 expect: [no-progress]
-fixedIn: "3.9"
+fixedIn: "4.0"

@@ -5,9 +5,8 @@ description: >
   a change made while the static leader is down goes unnoticed.
 source: https://cwiki.apache.org/confluence/display/KAFKA/KIP-814%3A+Static+membership+protocol+should+let+the+leader+skip+assignment
 category: found-by-highwater
-release: "2.8"
+release: "4.4"
 duration: 30s
-switches: { staticLeaderStaysLeader: on }
 topics:
   orders: { replicas: 3 }
 producers:

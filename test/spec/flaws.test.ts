@@ -1,5 +1,5 @@
 // A known flaw accounts for the instances that it brought about, and for no other in the same run.
-// The catalogue's test checks each flaw's own scenario on every release that has it.
+// The catalogue's test checks each flaw's own scenario at each end of its ranges of releases.
 
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -13,8 +13,10 @@ import { isBroken } from "../../spec/judge/ruling.ts";
 import { judgeRun } from "../../spec/judgement.ts";
 import { ROOT } from "../support/command.ts";
 
+const ENTRIES = listCatalogue();
+
 test.each(Object.entries(KNOWN_FLAWS))("run and list agree on what sort of flaw %s is", (id, { category }) => {
-  const entry = listCatalogue().find((each) => each.id === id);
+  const entry = ENTRIES.find((each) => each.id === id);
   expect(entry.category).toBe(category);
   expect(formatReport(runScenario(loadScenario(id)))).toContain(`The cause is ${id}, ${entry.categoryText}: `);
 });
@@ -113,9 +115,9 @@ test("a leader that forgot a producer's batches does not account for another's d
   const { producers, faults } = loadScenario("kafka-14884-expired-batch-fails-twice");
   const scenario = {
     ...base,
-    duration: "45s",
+    duration: "60s",
     producers: { ...base.producers, till: { ...producers.shop, start: "30s" } },
-    faults: [...base.faults, { ...faults[0], at: "34.8s", target: "till" }],
+    faults: [...base.faults, { ...faults[0], at: "34s", target: "till" }],
   };
   expect(causes(scenario, "duplicate-write")).toEqual([
     "orders-0 restarted-leader-knows-one-batch",
