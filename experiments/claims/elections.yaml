@@ -61,6 +61,7 @@ new-leader-waits-before-serving:
 unclean-tradeoff:
   claim: With the whole ISR down, waiting for it keeps every record, and electing another replica is quicker but loses some.
   experiment: The follower is down while the leader commits alone. Then the leader crashes for 25 s, and the follower returns.
+  remark: Before 3.9 a KRaft controller ignores unclean.leader.election.enable, so only an operator can make that choice.
   use: [quick]
   set: &stale-follower
     duration: 40s
@@ -107,7 +108,9 @@ controller-is-one-broker:
 
 controller-epoch-stops-split-brain:
   claim: A long pause can leave two controllers, and the controller epoch keeps the old one from doing any harm.
-  experiment: The controller pauses as it starts on an election, another takes its place, and it then resumes.
+  experiment: >-
+    The controller pauses as it starts on an election, another takes its place, and it then resumes. In one run its
+    session runs out meanwhile. In the other it does not, and an operator has forced the change.
   remark: Brokers refuse its requests once they have heard from its successor, but before 2.1 ZooKeeper still takes its writes (KAFKA-6082).
   use: [quick]
   set:
@@ -124,6 +127,14 @@ controller-epoch-stops-split-brain:
     faults:
       - { at: 1s, do: reassign, partition: orders-0, replicas: [2, 1] }
       - { when: preferred-election, do: pause, target: controller, for: 8s }
+  runs:
+    expired: {}
+    forced:
+      config.zookeeper.session.timeout.ms: 18000
+      faults:
+        - { at: 1s, do: reassign, partition: orders-0, replicas: [2, 1] }
+        - { when: preferred-election, do: pause, target: controller, for: 8s }
+        - { when: preferred-election, after: 500ms, do: move-controller }
   measures:
     successors: { says: controllers elected during the pause, count: controller-elected, where: { at: < 12 } }
     stale:
@@ -132,5 +143,5 @@ controller-epoch-stops-split-brain:
         count: partition-state,
         where: { writer: broker-4, at: "> 12" },
       }
-  given: [successors > 0]
-  holds: [stale == 0]
+  given: [expired.successors > 0, forced.successors > 0]
+  holds: [expired.stale == 0, forced.stale == 0]

@@ -43,6 +43,8 @@ hw-is-min-leo:
   use: [quick]
   set:
     duration: 12s
+    # With acks=all the writes would wait, and 3.0 moves the high watermark past a dropped replica only at the next one.
+    producers.shop.config.acks: 1
     faults: [{ at: 3s, do: partition, target: broker-3, from: broker-1 }]
   measures:
     watermark: { says: the leader's high watermark, last: high-watermark.offset, where: { node: broker-1 } }
