@@ -9,7 +9,7 @@ import type { ClaimsFlags } from "./commands/claims-command.ts";
 import { collect } from "./commands/flags.ts";
 import { exitStatus, MODE, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
 import { type InspectFlags, inspectCommand } from "./commands/inspect-command.ts";
-import { listCommand } from "./commands/list-command.ts";
+import { type ListFlags, listCommand } from "./commands/list-command.ts";
 import { failureOutcome, type Outcome } from "./commands/outcome.ts";
 import { type RunFlags, runCommand } from "./commands/run-command.ts";
 import { addSearchCommands } from "./commands/search-flags.ts";
@@ -180,9 +180,12 @@ addSearchCommands(program, finish);
 
 program
   .command("list")
-  .description("show the catalogue of published failures")
+  .description("show the catalogue of known failures, or those that one release has")
+  .option(...releaseFlag("all"))
+  .option("--mode <mode>", "with --release: zookeeper or kraft (default: each that the release has)")
   .option("--json", "print the catalogue as JSON")
-  .action(() => finish(listCommand()));
+  .addHelpText("after", exitStatus({ 0: "listed" }))
+  .action((flags: ListFlags) => finish(listCommand(flags)));
 
 try {
   await program.parseAsync();

@@ -1,11 +1,12 @@
 // Finds scenarios on disk: a user's files, and the catalogue and the claims' experiments that ship in the package.
 
-import { closeSync, openSync, readdirSync, readSync, statSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { stringify } from "yaml";
 import { findClaim, scenarioOfRun } from "../../experiments/claim.ts";
 import { type ParseOptions, parseScenario } from "../../scenarios/parse.ts";
+import type { ReleaseRange } from "../../scenarios/ranges.ts";
 import { categoryText } from "../../scenarios/schema/category.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
@@ -15,6 +16,8 @@ import { listClaims } from "./claims.ts";
 import { PACKAGE_ROOT } from "./package-root.ts";
 
 const CATALOGUE = join(PACKAGE_ROOT, "scenarios", "catalogue");
+/** Each failure's ranges of releases, by id. `npm run catalogue` measures them. */
+const RANGES_FILE = join(CATALOGUE, "ranges.json");
 
 export const STANDARD_INPUT = "-";
 
@@ -26,6 +29,8 @@ export interface CatalogueEntry {
   readonly category?: Scenario["category"];
   /** The category in words. */
   readonly categoryText?: string;
+  /** The releases that have the failure, or may have it. An entry with no anomaly has none. */
+  readonly ranges: readonly ReleaseRange[];
   readonly fixedIn?: Scenario["fixedIn"];
   readonly fixedBy?: Scenario["fixedBy"];
   readonly safeConfig?: Scenario["safeConfig"];
@@ -35,11 +40,13 @@ export interface CatalogueEntry {
 
 function catalogueIds(): string[] {
   return readdirSync(CATALOGUE)
+    .filter((name) => name.endsWith(".yaml"))
     .map((name) => basename(name, ".yaml"))
     .sort();
 }
 
 export function listCatalogue(): CatalogueEntry[] {
+  const measured: Readonly<Record<string, ReleaseRange[]>> = JSON.parse(readFileSync(RANGES_FILE, "utf8"));
   return catalogueIds().map((id) => {
     const {
       title = id,
@@ -53,7 +60,8 @@ export function listCatalogue(): CatalogueEntry[] {
       source,
     } = loadScenario(join(CATALOGUE, `${id}.yaml`));
     const words = category && { category, categoryText: categoryText(category) };
-    return { id, title, release, expect, ...words, fixedIn, fixedBy, safeConfig, description, source };
+    const ranges = measured[id] ?? [];
+    return { id, title, release, expect, ...words, ranges, fixedIn, fixedBy, safeConfig, description, source };
   });
 }
 
