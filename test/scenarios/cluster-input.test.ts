@@ -59,7 +59,7 @@ test.each([
 });
 
 test.each([
-  ["kill rack( a ) at 5s for 10 s", { do: "kill", target: "rack(a)", at: "5s", for: "10s" }],
+  ["kill rack( a ) at 5s for 10 s", { do: "kill", target: ["rack(a)"], at: "5s", for: "10s" }],
   [
     "set-config topic t min.insync.replicas=2",
     { do: "set-config", topic: "t", config: { "min.insync.replicas": "2" } },
@@ -70,7 +70,7 @@ test.each([
   ],
   ["set-feature group.version level 1", { do: "set-feature", feature: "group.version", level: "1" }],
   ["upgrade release 4.4", { do: "upgrade", release: "4.4" }],
-  ["upgrade broker-1 release 4.4", { do: "upgrade", target: "broker-1", release: "4.4" }],
+  ["upgrade broker-1 release 4.4", { do: "upgrade", target: ["broker-1"], release: "4.4" }],
   ["upgrade 4.4", { do: "upgrade", release: "4.4" }],
 ])("the line %s is a fault", (line, fault) => {
   expect(faultOf(wordsOf(line))).toMatchObject(fault);
