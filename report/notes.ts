@@ -56,6 +56,10 @@ export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: T
         `${name} is gone for good, and leaves ${counted(length, "partition")} a replica short until it is decommissioned.`,
       );
   }
+  for (const name of cluster.injector.operator.moves.unthrottled)
+    notes.push(
+      `${name} was down, so it got no throttle. kafka-reassign-partitions would time out on it before starting any move: set the others' throttles with kafka-configs.`,
+    );
   const releases = groupBy(cluster.installed, ([, { profile }]) => profile.release);
   if (history.all("reinstalled").some(({ event }) => event.release !== event.previousRelease) && releases.size > 1)
     notes.push(

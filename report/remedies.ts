@@ -1,7 +1,7 @@
 // Finds what prevents a run's main anomaly, by running the scenario again with one thing changed.
 // The judge's evidence only suggests what to try: nothing is reported that a run has not shown.
 
-import { isAtLeast, RELEASES } from "../model/config/releases.ts";
+import { isAtLeast, modesOf, RELEASES, type Release } from "../model/config/releases.ts";
 import { releaseHasKey } from "../model/config/resolve.ts";
 import { SWITCHES, type SwitchName } from "../model/config/switches.ts";
 import type { Plugins } from "../model/producer/plugins.ts";
@@ -105,7 +105,14 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
       tried.add(description);
       return [[description, overrides]];
     });
-  const releases = anomaly === undefined ? [] : RELEASES.filter((other) => !isAtLeast(release, other));
+  const later = RELEASES.filter(
+    (other) => !isAtLeast(release, other) && (scenario.mode === undefined || modesOf(other).includes(scenario.mode)),
+  );
+  // What is by design is avoided by a release only if that lasts. A few in between may just lack the feature at fault.
+  const isAvoidedForGood = (): boolean => later.slice(-1).some((other) => attempt(other, { release: other }));
+  const releases = anomaly !== undefined && (anomaly.promised || isAvoidedForGood()) ? later : [];
+  const describeRelease = (other: Release): string =>
+    `Kafka ${other}${scenario.mode === undefined && modesOf(other).length > 1 && !modesOf(release).includes("kraft") ? " on KRaft" : ""}`;
   const switches = anomaly?.promised ? missingFixes(anomaly.kind, scenario) : [];
   // With several excuses, it may take a cure for each at once.
   const together =
@@ -113,7 +120,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
   const changes = cures.flatMap((cure) => first(candidatesIn(cure)));
   const found = [
     ...(changes.length > 0 || cures.length === 0 ? changes : first(candidatesIn(together))),
-    ...first(releases.map((other) => [`Kafka ${other}`, { release: other }])),
+    ...first(releases.map((other) => [describeRelease(other), { release: other }])),
     ...first(switches.map((name) => [describeSwitch(name), { switches: turningOn([name], scenario.switches) }])),
   ];
   return { kind, seeds, found, isComplete };

@@ -1,5 +1,6 @@
 // What a run was meant to examine, and did not or could not. Nothing may be concluded about these.
 
+import { nodeHost } from "../model/protocol/names.ts";
 import { HELD_BACK } from "../scenarios/faults/injector.ts";
 import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
@@ -15,6 +16,7 @@ export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[]
     ...missedFaults(cluster)
       .filter(({ isOptional }) => !isOptional)
       .map(({ what, why }) => ({ what, why })),
+    ...lostQuorumLogs(cluster),
     ...idleProducers(cluster),
     ...idleReaders(judgement),
     ...unreadRecords(judgement),
@@ -71,6 +73,16 @@ export function missedFaults({ plan, injector, history }: Cluster): (Undecided &
     const { do: kind, optional = false } = plan.faults[index]?.spec ?? {};
     return { what: `fault ${index + 1} (${kind})`, why, isOptional: optional || why.endsWith(HELD_BACK) };
   });
+}
+
+/** A voter keeps its metadata log through the loss of its disk. With a majority of such voters, Kafka could have lost any metadata. */
+function lostQuorumLogs({ plan, history }: Cluster): Undecided[] {
+  const losses = history.all("fault-start").filter(({ event }) => ["wipe", "disk-failure"].includes(event.spec.do));
+  const voters = plan.voterIds.map(nodeHost).filter((name) => losses.some(({ event }) => event.targets.includes(name)));
+  if (2 * voters.length <= plan.voterIds.length) return [];
+  return [
+    { what: `the loss of the metadata log on ${listed(voters)}`, why: "the quorum is simulated as never losing data" },
+  ];
 }
 
 function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {

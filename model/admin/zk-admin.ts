@@ -137,8 +137,16 @@ export class ZkAdmin implements Admin {
     return "NONE";
   }
 
+  /** KIP-455's request to the controller is simulated as an addition to the znode. */
   *reassign(reassignments: Reassignments): Task<ErrorName> {
-    return yield* this.request(REASSIGN_PARTITIONS, reassignments);
+    const path = REASSIGN_PARTITIONS;
+    if (!this.switches.reassignmentsRunSideBySide) return yield* this.request(path, reassignments);
+    while ((yield* this.zk.call({ op: "create", path, data: reassignments, mode: "persistent" })).code !== "OK") {
+      const node = yield* this.zk.get<Reassignments>(path);
+      const data = { ...node?.data, ...reassignments };
+      if (node && (yield* this.zk.call({ op: "set", path, data, version: node.version })).code === "OK") break;
+    }
+    return "NONE";
   }
 
   /** Deletes the controller's znode, which is how operators force a controller election. */

@@ -27,6 +27,7 @@ export const CLIENT_SWITCHES = {
   failedFetchForgetsReplica: from("3.3.2", "KAFKA-14379", "a consumer goes back to the leader when a fetch from its preferred replica fails", "fetchFromFollower"),
   produceTimeoutIsNamed: from("3.5.0", "KAFKA-14317", "a produce request that the client gives up on fails as timed out, not as a network error", "clientRequestTimeout"),
   leaderHintInResponse: from("3.7.0", "KIP-951", "a broker that is not the leader names the one that is, and a batch goes there without backing off", "clientsIgnoreStaleEpochs"),
+  repeatedSplitHalves: from("4.2.0", "KAFKA-8350", "a batch that is too large after a split is cut in half, instead of being sent again as it was", "splitOversizedBatch"),
   partitionerAskedOnce: from("4.0.0", "KAFKA-9965", "a partitioner is not asked a second time for a record that opens a batch, which made round robin skip partitions"),
   rebootstrap: from("4.0.0", "KIP-899", "a client that can reach none of the brokers in its metadata goes back to bootstrap.servers (an option from 3.8)"),
 

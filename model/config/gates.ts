@@ -21,6 +21,7 @@ export const PROTOCOL_GATES: Gates<string> = {
   isrViaController: "2.7-IV2",
   brokerEpochInIsrChange: "3.5-IV1",
   noEpochBumpOnShrink: "3.6-IV0",
+  controllersRegister: "3.7-IV0",
   directoryIds: "3.7-IV2",
 };
 

@@ -17,6 +17,7 @@ export interface LogConfig {
   readonly indexIntervalBytes: number;
   readonly retentionMs: number;
   readonly retentionBytes: number;
+  readonly fileDeleteDelayMs: number;
   readonly flushMessages: number;
   readonly flushMs: number;
   readonly deletes: boolean;
@@ -54,6 +55,7 @@ export function topicSettings(broker: BrokerConfig, topic: TopicOverrides): Topi
     "index.interval.bytes": broker["log.index.interval.bytes"],
     "retention.ms": broker["log.retention.ms"] ?? retentionMinutes * MINUTE_MS,
     "retention.bytes": broker["log.retention.bytes"],
+    "file.delete.delay.ms": broker["log.segment.delete.delay.ms"],
     "flush.messages": broker["log.flush.interval.messages"],
     "flush.ms": broker["log.flush.interval.ms"] ?? broker["log.flush.scheduler.interval.ms"],
     "leader.replication.throttled.replicas": [],
@@ -86,6 +88,7 @@ export function logConfig(broker: BrokerConfig, topic: TopicOverrides): LogConfi
     indexIntervalBytes: settings["index.interval.bytes"],
     retentionMs: settings["retention.ms"],
     retentionBytes: settings["retention.bytes"],
+    fileDeleteDelayMs: settings["file.delete.delay.ms"],
     flushMessages: settings["flush.messages"],
     flushMs: settings["flush.ms"],
     leaderThrottledReplicas: settings["leader.replication.throttled.replicas"],

@@ -109,6 +109,7 @@ export const BROKER_SETTINGS = settingsIn("broker", {
   "unclean.leader.election.interval.ms": long(1),
 
   "log.segment.bytes": int(14),
+  "log.segment.delete.delay.ms": long(0),
   "log.roll.ms": optional(long(1)),
   "log.roll.hours": int(1),
   "log.roll.jitter.ms": optional(long(0)),
@@ -167,6 +168,7 @@ export const TOPIC_SETTINGS = settingsIn("topic", {
   "max.message.bytes": override(long(0)),
   "compression.type": override(choice(STORED_CODECS)),
   "segment.bytes": override(long(14)),
+  "file.delete.delay.ms": override(long(0)),
   "segment.ms": override(long(1)),
   "segment.jitter.ms": override(long(0)),
   "segment.index.bytes": override(long(8)),

@@ -17,6 +17,8 @@ export class Reassigner {
   readonly targets = new Map<PartitionView, readonly number[]>();
   /** Those of them that add and remove nothing. */
   private readonly reorderings = new Set<PartitionView>();
+  /** The request is cleared only if nothing has been added to it since it was read. */
+  private requestVersion = ANY_VERSION;
   private readonly requestWatcher: Watcher;
   private readonly isrWatcher: Watcher;
 
@@ -29,13 +31,18 @@ export class Reassigner {
   *serveRequest(): Task {
     const request = yield* this.term.zk.get<Reassignments>(REASSIGN_PARTITIONS, this.requestWatcher);
     if (request === undefined) return;
+    this.requestVersion = request.version;
     for (const [name, target] of Object.entries(request.data)) {
       const partition = this.term.view.partitions.get(name);
-      if (partition === undefined || this.targets.has(partition) || sameItems(target, partition.replicas)) continue;
+      if (partition === undefined || sameItems(target, this.targets.get(partition) ?? partition.replicas)) continue;
       if (!this.term.environment.switches.reassignToDeadBrokers && !target.every(this.term.view.isLive)) continue;
+      const isReplacement = this.targets.has(partition);
       this.targets.set(partition, target);
+      this.reorderings.delete(partition);
       const isReordering =
-        target.length === partition.replicas.length && target.every((id) => partition.replicas.includes(id));
+        !isReplacement &&
+        target.length === partition.replicas.length &&
+        target.every((id) => partition.replicas.includes(id));
       if (isReordering && this.term.environment.switches.reorderingEndsAtOnce) this.reorderings.add(partition);
       if (!(yield* this.isInSync(partition, target))) yield* this.addReplicas(partition, target);
     }
@@ -109,6 +116,6 @@ export class Reassigner {
   }
 
   private *clearRequest(): Task {
-    yield* this.term.store.write([{ op: "delete", path: REASSIGN_PARTITIONS, version: ANY_VERSION }]);
+    yield* this.term.store.write([{ op: "delete", path: REASSIGN_PARTITIONS, version: this.requestVersion }]);
   }
 }

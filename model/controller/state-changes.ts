@@ -37,7 +37,7 @@ export class StateChanges {
   *electUnclean(names: readonly TopicPartition[]): Task<ErrorName> {
     const { view } = this;
     const leaderless = (): PartitionView[] =>
-      view.named(names).filter(({ leadership }) => leadership !== undefined && !view.brokers.has(leadership.leader));
+      view.named(names).filter(({ leadership }) => leadership !== undefined && !view.isLive(leadership.leader));
     const before = leaderless();
     yield* this.elect(before, ({ isr }, { replicas }) => electForOffline(replicas, isr, view.isLive, true));
     return uncleanElectionError(before.length, leaderless().length);

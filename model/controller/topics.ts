@@ -40,8 +40,13 @@ export class Topics {
     let isNewlyUnclean = false;
     for (const [index, [, partitions]] of topics.entries()) {
       const config = logConfig(environment.config, nodes[index]?.data ?? {});
+      // A topic that only falls back to its brokers' setting starts no election.
+      const isTurnedOn =
+        type === "broker"
+          ? config.uncleanLeaderElectionEnable
+          : nodes[index]?.data["unclean.leader.election.enable"] === true;
       for (const partition of partitions) {
-        isNewlyUnclean ||= config.uncleanLeaderElectionEnable && !partition.config.uncleanLeaderElectionEnable;
+        isNewlyUnclean ||= isTurnedOn && !partition.config.uncleanLeaderElectionEnable;
         partition.config = config;
       }
     }

@@ -1,7 +1,13 @@
 // The active controller's changes to stored config and to feature levels.
 // Follows ConfigurationControlManager and FeatureControlManager.
 
-import { type ClusterLevels, ELR_FEATURE, isLegalChange, supports } from "../config/cluster-levels.ts";
+import {
+  type ClusterLevels,
+  ELR_FEATURE,
+  isLegalChange,
+  type SupportedLevels,
+  supports,
+} from "../config/cluster-levels.ts";
 import { CLUSTER_DEFAULT, type ConfigChanges, type ConfigResource, withChanges } from "../config/dynamic-config.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import { NO_BROKER, topicOf } from "../protocol/names.ts";
@@ -33,19 +39,28 @@ export class ConfigControl {
   /** Every controller and every registered broker must support the new levels, a fenced broker too. */
   updateFeatures(changes: ClusterLevels): ErrorName {
     const { term } = this;
-    const { features, profile, voterIds, brokerId } = term.environment;
+    const { features, profile } = term.environment;
     const levels = { ...features.levels, ...changes };
     const brokers = Array.from(term.image.brokers.values(), ({ supportedLevels }) => supportedLevels);
-    const controllers = voterIds
-      .filter((id) => id !== brokerId)
-      .map((id) => term.image.controllers.get(id)?.supportedLevels);
-    const isSupported = [profile.supportedLevels, ...brokers, ...controllers].every(
+    const isSupported = [profile.supportedLevels, ...brokers, ...this.levelsOfOtherControllers()].every(
       (supported) => supported !== undefined && supports(supported, changes),
     );
     if (!isSupported || !isLegalChange(features.levels, levels, profile.release)) return "INVALID_UPDATE_VERSION";
     if ((changes[ELR_FEATURE] ?? 0) > 0) this.storeMinIsrForCluster();
     term.write({ type: "FeatureLevel", levels });
     return "NONE";
+  }
+
+  /**
+   * A release from before KIP-919 goes by what it has heard from each, and passes one that it has not heard from.
+   * A later one asks none of them while metadata.version is too old for their registrations.
+   */
+  private levelsOfOtherControllers(): (SupportedLevels | undefined)[] {
+    const { image, environment } = this.term;
+    const { switches, profile, voterIds, brokerId } = environment;
+    const all = voterIds.filter((id) => id !== brokerId).map((id) => image.controllers.get(id)?.supportedLevels);
+    if (switches.controllersRegister) return all;
+    return profile.apiRanges.ControllerRegistration === undefined ? all.filter(Boolean) : [];
   }
 
   /** From then on the value in the controller's own file outranks every broker's. */

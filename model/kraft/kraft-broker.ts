@@ -124,9 +124,7 @@ export class KRaftBroker implements LifecycleHost {
     if (states.length === 0) return;
     environment.context.emit({ kind: "metadata-applied", offset: this.appliedOffset, states });
     replicas.applyDelta(states, lifecycle.isStopping);
-    for (const { partition, replicas: ids, directories } of environment.switches.directoryIds ? states : [])
-      if (ids.includes(environment.brokerId) && directories[environment.brokerId] !== lifecycle.directoryId)
-        this.directoryReporter.report(partition);
+    for (const state of states) this.directoryReporter.notice(state);
   }
 
   /** The client is answered at once, and finds the topic when it next asks. */

@@ -91,13 +91,15 @@ function completeReassignment(partition: PartitionRecord, switches: Switches): P
 function elect(
   { replicas, isr, elr = [], leader, lastKnownLeader }: PartitionRecord,
   election: Change["election"],
-  { isAcceptableLeader }: ElectionRules,
+  { isAcceptableLeader, switches }: ElectionRules,
 ): { readonly leader: number; readonly isUnclean: boolean } {
   const electable = isr.length > 0 ? isr : elr;
   const inOrder = [...(election === "preferred" ? replicas.slice(0, 1) : []), leader, ...replicas];
   const clean = inOrder.find((id) => electable.includes(id) && isAcceptableLeader(id));
   if (clean !== undefined) return { leader: clean, isUnclean: false };
   // With nobody left who is sure to have everything, the last leader is the best guess, even with unclean election off.
+  if (electable.length === 0 && lastKnownLeader !== NO_BROKER && !switches.lastKnownLeaderMustBeActive)
+    return { leader: lastKnownLeader, isUnclean: true };
   const guesses = [...(electable.length === 0 ? [lastKnownLeader] : []), ...(election === "unclean" ? replicas : [])];
   const guess = guesses.find(isAcceptableLeader);
   return { leader: guess ?? NO_BROKER, isUnclean: guess !== undefined };

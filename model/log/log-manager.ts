@@ -4,6 +4,7 @@ import { getOrCreate } from "../../sim/collections.ts";
 import type { Directory, Disk } from "../../sim/disk.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs, SECOND } from "../../sim/time.ts";
+import { young } from "../../sim/young.ts";
 import type { DynamicConfig } from "../config/dynamic-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
 import type { Switches } from "../config/switches.ts";
@@ -100,6 +101,7 @@ export class LogManager {
     if (log === undefined) return;
     this.logs.delete(partition);
     this.hosted.delete(log);
+    this.directory.deleteLater(log.sizeBytes, this.dynamicConfig.config["log.segment.delete.delay.ms"]);
     this.context.disk.directories.delete(partition);
     this.checkpointLogOffsets();
     this.context.emit({ kind: "replica-deleted", partition });
@@ -137,12 +139,16 @@ export class LogManager {
       (exists ? this.root.read<Checkpoint>(CHECKPOINT_FILES[field])?.get(partition) : undefined) ?? 0;
     return getOrCreate(this.logs, partition, () => {
       const config = this.dynamicConfig.logConfigOf(topicOf(partition));
-      return new Log(this.context, partition, config, this.switches, {
+      const log = new Log(this.context, partition, config, this.switches, {
         recoveryPoint: saved("recoveryPoint"),
         logStartOffset: saved("logStartOffset"),
         highWatermark: saved("highWatermark"),
         firstDirtyOffset: saved("firstDirtyOffset"),
       });
+      log.onSegmentsDeleted = young((sizeBytes: number): void =>
+        this.directory.deleteLater(sizeBytes, log.config.fileDeleteDelayMs),
+      );
+      return log;
     });
   }
 

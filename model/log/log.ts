@@ -45,6 +45,7 @@ export class Log {
   /** When the latest append returns to its caller. It is in the future while the disk is slow or flushing. */
   appendReturnsAtUs = 0;
   onStartRaised: () => void = young(() => undefined);
+  onSegmentsDeleted: (sizeBytes: number) => void = young(() => undefined);
   private activeSegment: Segment;
   private readonly directory: Directory;
 
@@ -288,8 +289,10 @@ export class Log {
   }
 
   private removeSegments(start: number, count: number): void {
+    const { sizeBytes } = this;
     for (const segment of this.segments.splice(start, count))
       this.directory.delete(segmentFileName(segment.baseOffset));
+    this.onSegmentsDeleted(sizeBytes - this.sizeBytes);
   }
 
   private segmentIndexOf(offset: number): number {

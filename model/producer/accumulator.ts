@@ -92,8 +92,13 @@ export class Accumulator {
     return extracted;
   }
 
-  splitAndRequeue(queue: PartitionQueue, batch: ProducerBatch, sequences: Sequences | undefined): void {
-    const parts = batch.split(this.batchSizeBytes);
+  splitAndRequeue(
+    queue: PartitionQueue,
+    batch: ProducerBatch,
+    sequences: Sequences | undefined,
+    mayHalve: boolean,
+  ): void {
+    const parts = batch.split(mayHalve && batch.isSplit ? Math.floor(batch.sizeBytes / 2) : this.batchSizeBytes);
     sequences?.split(queue, batch, parts);
     this.incompleteCount += parts.length;
     for (const part of parts.reverse()) this.requeue(queue, part);

@@ -32,6 +32,8 @@ export class ProducerBatch {
   stamp: ProducerStamp | undefined = undefined;
   /** Whether it has been given a new sequence since it was last sent. */
   isRenumbered = false;
+  /** It is a part of a batch that was too large. */
+  isSplit = false;
   /** Set when the batch is first drained. It takes no more records after that. */
   private closed: RecordBatch | undefined = undefined;
 
@@ -95,7 +97,10 @@ export class ProducerBatch {
       if (parts.at(-1)?.tryAppend(record, callback, this.lastAppendUs)) continue;
       parts.push(new ProducerBatch(this.magic, this.packing, batchSizeBytes, 0, this.createdUs, record, callback));
     }
-    for (const part of parts) part.close();
+    for (const part of parts) {
+      part.isSplit = true;
+      part.close();
+    }
     return parts;
   }
 

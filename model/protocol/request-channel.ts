@@ -12,6 +12,8 @@ export abstract class RequestChannel implements SocketHandler {
   private busy = false;
   private isHeld = false;
   private peerHasClosed = false;
+  /** The first write to a closed peer succeeds, and brings the reset that fails the second. */
+  private isReset = false;
   /** Starts the next request in a step of its own, so that it never runs inside another's completion. */
   private readonly next: Timer;
 
@@ -63,7 +65,9 @@ export abstract class RequestChannel implements SocketHandler {
 
   protected transmit(response: Response): void {
     if (this.peerHasClosed) {
-      this.close();
+      if (this.isReset) this.close();
+      else this.finish();
+      this.isReset = true;
       return;
     }
     this.socket.send(response, response.api === "Fetch" ? fetchResponseBytes(response) : MESSAGE_BYTES);

@@ -2,7 +2,7 @@
 // Follows ReplicationQuotaManager, and the Rate metric by which it measures.
 
 import { SECOND } from "../../sim/time.ts";
-import { brokerResource } from "../config/dynamic-config.ts";
+import { brokerResource, CLUSTER_DEFAULT } from "../config/dynamic-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
 import type { Log } from "../log/log.ts";
 import { indexOf } from "../protocol/names.ts";
@@ -71,11 +71,12 @@ export class ReplicationQuota {
     return samples.reduce((sum, { bytes }) => sum + bytes, 0) * SECOND > this.bytesPerSecond * spanUs;
   }
 
-  /** Only what is stored for this broker counts, and not its file. */
+  /** Only what is stored counts, and not the broker's file. */
   private get bytesPerSecond(): number {
-    const { dynamicConfig } = this.environment;
+    const { dynamicConfig, switches } = this.environment;
     const key = this.side === "leader" ? "leader.replication.throttled.rate" : "follower.replication.throttled.rate";
-    return dynamicConfig.brokers.get(this.resourceName)?.[key] ?? MAX_LONG;
+    const shared = switches.clusterWideThrottle ? dynamicConfig.brokers.get(CLUSTER_DEFAULT.name)?.[key] : undefined;
+    return dynamicConfig.brokers.get(this.resourceName)?.[key] ?? shared ?? MAX_LONG;
   }
 
   private get windowUs(): number {

@@ -58,7 +58,7 @@ export class Injector {
   /** The undoing of each fault in force, with the hosts that it is aimed at. */
   private readonly inForce = new Map<Undo, readonly string[]>();
   private readonly recovering = new Set<string>();
-  private readonly operator: Operator;
+  readonly operator: Operator;
   private healCount = 0;
 
   constructor(private readonly cluster: SystemUnderTest) {

@@ -14,7 +14,7 @@ import { ReplicaMoves } from "./replica-moves.ts";
 import { POLL_US, type SystemUnderTest } from "./system-under-test.ts";
 
 export class Operator {
-  private readonly moves: ReplicaMoves;
+  readonly moves: ReplicaMoves;
   /** The brokers that are being decommissioned. */
   private readonly leaving = new Set<number>();
 
@@ -47,7 +47,7 @@ export class Operator {
       case "elect-unclean":
         return admin.electUnclean(chosenPartitions(fault, this.cluster.history.allPartitions));
       case "set-config":
-        return setConfig(fault, brokers, admin);
+        return this.setConfig(fault, brokers, admin);
       case "set-feature":
         return present(admin.updateFeatures?.(present(levels, "the levels")), "a way to change a feature");
     }
@@ -59,9 +59,18 @@ export class Operator {
     const ids = brokers.map(({ id }) => id);
     for (const id of ids) this.leaving.add(id);
     for (;;) {
-      const staying = plan.brokers.filter(({ id, name }) => !this.leaving.has(id) && !history.removedServers.has(name));
-      const targets = evacuation([...history.allPartitions.values()], ids, staying);
-      if (targets !== undefined && Object.keys(targets).length === 0) break;
+      const partitions = [...history.allPartitions.values()];
+      if (!partitions.some(({ assignment }) => assignment.some((id) => ids.includes(id)))) break;
+      const staying = plan.brokers.filter(({ id, name }) => !this.leaving.has(id) && this.isRunning(name));
+      const planned = partitions.map(({ name, assignment }) => ({
+        name,
+        assignment: this.moves.targetOf(name) ?? assignment,
+      }));
+      const targets = evacuation(planned, ids, staying);
+      if (targets !== undefined && Object.keys(targets).length === 0) {
+        yield* operator.sleep(POLL_US);
+        continue;
+      }
       const error =
         targets === undefined
           ? "INVALID_REPLICATION_FACTOR"
@@ -72,27 +81,37 @@ export class Operator {
     }
     for (const { id, name } of brokers) {
       this.retire(fault, name);
-      while (this.cluster.node(name).host.process !== undefined) yield* operator.sleep(POLL_US);
+      while (this.isRunning(name)) yield* operator.sleep(POLL_US);
       if (admin.unregisterBroker !== undefined) yield* admin.unregisterBroker(id);
     }
     return "NONE";
+  }
+
+  /** A broker's own config is sent to that very broker. */
+  private *setConfig(
+    { spec, configChanges = {} }: FaultPlan,
+    brokers: readonly ServerPlan[],
+    admin: Admin,
+  ): Task<ErrorName> {
+    if (spec.target === undefined) {
+      const resource: ConfigResource = spec.topic === undefined ? CLUSTER_DEFAULT : { type: "topic", name: spec.topic };
+      return yield* admin.alterConfigs(resource, configChanges);
+    }
+    for (const { id, name } of brokers) {
+      const error = this.isRunning(name)
+        ? yield* admin.alterConfigs(brokerResource(id), configChanges)
+        : "REQUEST_TIMED_OUT";
+      if (error !== "NONE") return error;
+    }
+    return "NONE";
+  }
+
+  private isRunning(name: string): boolean {
+    return this.cluster.node(name).host.process !== undefined;
   }
 }
 
 function chosenPartitions({ spec, partition }: FaultPlan, all: ReadonlyMap<TopicPartition, unknown>): TopicPartition[] {
   if (partition !== undefined) return [partition];
   return [...all.keys()].filter((name) => topicOf(name) === (spec.topic ?? topicOf(name)));
-}
-
-function* setConfig(
-  { spec, configChanges = {} }: FaultPlan,
-  brokers: readonly ServerPlan[],
-  admin: Admin,
-): Task<ErrorName> {
-  const whole: ConfigResource = spec.topic === undefined ? CLUSTER_DEFAULT : { type: "topic", name: spec.topic };
-  for (const resource of spec.target === undefined ? [whole] : brokers.map(({ id }) => brokerResource(id))) {
-    const error = yield* admin.alterConfigs(resource, configChanges);
-    if (error !== "NONE") return error;
-  }
-  return "NONE";
 }

@@ -5,7 +5,7 @@ import type { Admin } from "../../model/admin/admin.ts";
 import { brokerResource, type ConfigChanges, type ConfigResource } from "../../model/config/dynamic-config.ts";
 import type { Reassignments } from "../../model/protocol/admin-messages.ts";
 import type { ErrorName } from "../../model/protocol/errors.ts";
-import { indexOf, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
+import { brokerHost, indexOf, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
 import { groupBy, sameItems } from "../../sim/collections.ts";
 import type { Task } from "../../sim/task.ts";
 import { POLL_US, type SystemUnderTest } from "./system-under-test.ts";
@@ -19,12 +19,18 @@ interface Move {
 }
 
 export class ReplicaMoves {
+  /** The brokers that were down when a throttle was to be set on them. */
+  readonly unthrottled = new Set<string>();
   /** A partition's later move takes the place of its earlier one. */
   private readonly underWay = new Map<TopicPartition, Move>();
   /** What a throttle has set, by resource. */
   private readonly throttled = new Map<string, readonly [ConfigResource, ConfigChanges]>();
 
   constructor(private readonly cluster: SystemUnderTest) {}
+
+  targetOf(partition: TopicPartition): readonly number[] | undefined {
+    return this.underWay.get(partition)?.target;
+  }
 
   *carryOut(admin: Admin, targets: Reassignments, bytesPerSecond: number | undefined): Task<ErrorName> {
     const { history, operator } = this.cluster;
@@ -70,11 +76,10 @@ export class ReplicaMoves {
       "leader.replication.throttled.rate": bytesPerSecond,
       "follower.replication.throttled.rate": bytesPerSecond,
     };
-    const brokerIds = new Set(moves.flatMap(({ sources, destinations }) => [...sources, ...destinations]));
-    for (const [resource, changes] of [
-      ...topics,
-      ...Array.from(brokerIds, (id) => [brokerResource(id), rates] as const),
-    ]) {
+    const involved = new Set(moves.flatMap(({ sources, destinations }) => [...sources, ...destinations]));
+    const brokerIds = [...involved].filter((id) => this.cluster.node(brokerHost(id)).host.process !== undefined);
+    for (const id of involved) if (!brokerIds.includes(id)) this.unthrottled.add(brokerHost(id));
+    for (const [resource, changes] of [...topics, ...brokerIds.map((id) => [brokerResource(id), rates] as const)]) {
       this.throttled.set(`${resource.type} ${resource.name}`, [resource, changes]);
       yield* admin.alterConfigs(resource, changes);
     }

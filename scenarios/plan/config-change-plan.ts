@@ -22,7 +22,7 @@ export function planConfigChange(
   path: Path,
   review: Review,
 ): ConfigChanges {
-  const { release } = review;
+  const { release, switches } = review;
   const scope = topic === undefined ? "broker" : "topic";
   const [set, deleted] = [Object.keys(config), [unset].flat()];
   if (topic !== undefined && target !== undefined)
@@ -30,7 +30,7 @@ export function planConfigChange(
   if (set.length + deleted.length === 0) review.refuse(path, 'set-config needs "config" or "unset"');
   for (const key of [...set, ...deleted]) {
     const at = key in config ? [...path, "config", key] : [...path, "unset"];
-    const mode = scope === "topic" ? "cluster-wide" : updateModeOf(release, key);
+    const mode = scope === "topic" || key.endsWith(".throttled.rate") ? "cluster-wide" : updateModeOf(release, key);
     if (!releaseHasKey(release, scope, key)) review.refuse(at, `Kafka ${release} has no ${scope} key ${key}`);
     else if (mode === "read-only")
       review.refuse(
@@ -39,6 +39,8 @@ export function planConfigChange(
       );
     else if (mode === "per-broker" && target === undefined)
       review.refuse(at, `${key} is set for each broker, so it needs a "target"`);
+    else if (key.endsWith(".throttled.rate") && target === undefined && !switches.clusterWideThrottle)
+      review.notes.add(`Kafka ${release} ignores ${key} as the default of all brokers; give set-config a "target".`);
     else if (scope === "broker" && READ_AT_START.includes(key))
       review.leaveUndecided(
         `the change of ${key}`,

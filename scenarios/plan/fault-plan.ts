@@ -1,6 +1,6 @@
 // The faults of a scenario, with their times in microseconds and their names checked.
 
-import type { ClusterLevels } from "../../model/config/cluster-levels.ts";
+import { type ClusterLevels, isProtocolAtLeast } from "../../model/config/cluster-levels.ts";
 import type { ConfigChanges } from "../../model/config/dynamic-config.ts";
 import type { Profile } from "../../model/config/profile.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
@@ -149,8 +149,16 @@ function planReinstall({ release, config, mode }: FaultSpec, path: Path, scope: 
   if (mode !== undefined && (mode === "kraft") !== review.switches.kraft)
     review.refuse([...path, "mode"], NO_MIGRATION);
   const layer = [[...path, "config"], config] as const;
+  const versions = installations.map(({ profile }) => profile.protocolVersion ?? profile.release);
   for (const current of installations.slice(-cluster.brokers.length - cluster.controllers.length))
     installations.push(cluster.reinstall(current, release, layer, review));
+  const newer =
+    release && !review.switches.kraft ? versions.find((each) => !isProtocolAtLeast(release, each)) : undefined;
+  if (newer !== undefined)
+    review.leaveUndecided(
+      `the downgrade to ${release}`,
+      `the cluster has run at inter.broker.protocol.version ${newer}, after which Kafka promises no way back, and stored formats are not simulated`,
+    );
   return (current) => cluster.reinstall(current, release, layer, new Review(current.profile, true));
 }
 

@@ -17,7 +17,7 @@ const HARMLESS: readonly (readonly [reason: string, keys: string])[] = [
   ["metrics", `metric.reporters metrics.* kafka.metrics.* auto.include.jmx.reporter enable.metrics.push telemetry.max.bytes
     controller.performance.*`],
   ["ids", "broker.id node.id broker.id.generation.enable reserved.broker.max.id client.id consumer.id"],
-  ["paths and files", "log.dir log.dirs metadata.log.dir preallocate log.preallocate file.delete.delay.ms log.segment.delete.delay.ms"],
+  ["paths and files", "log.dir log.dirs metadata.log.dir preallocate log.preallocate"],
   ["buffers and threads", `*.buffer.bytes *.buffer.size *.buffer.load.factor *.threads num.recovery.threads.per.data.dir
     num.consumer.fetchers queued.max.message.chunks socket.listen.backlog.size *.purgatory.purge.interval.requests`],
   ["the form of bytes", "*.deserializer check.crcs compression.*.level offsets.topic.compression.codec"],

@@ -65,15 +65,10 @@ export function failuresToStart({ history }: Run): Downtime[] {
   return [...full.map(downtime("disk-full")), ...firstRefusals.map(downtime("unsupported-version"))];
 }
 
-/** When the server next got another disk or another release, or else the end of the run. */
+/** When the server next got another release, or loaded its logs, or else the end of the run. */
 function restartUs({ id, node, event: { kind } }: Observation, history: History): number {
-  const remedies =
-    kind === "level-unsupported"
-      ? history.all("reinstalled").filter((each) => each.node === node)
-      : history
-          .all("fault-end")
-          .filter(({ event }) => ["wipe", "disk-failure"].includes(event.spec.do) && event.targets.includes(node));
-  return remedies.find((each) => each.id > id)?.timeUs ?? history.endUs;
+  const remedies: readonly Observation[] = history.all(kind === "level-unsupported" ? "reinstalled" : "logs-loaded");
+  return remedies.find((each) => each.id > id && each.node === node)?.timeUs ?? history.endUs;
 }
 
 /** `hosts` are those whose faults are worth showing beside a lost quorum. */

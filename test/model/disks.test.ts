@@ -25,12 +25,25 @@ describe.each(["2.8", "4.4"])("a disk of 1 MB on %s", (release) => {
     expect(run.causes).toEqual(["stuck-replica: disk-full"]);
   });
 
-  test("is enough with retention.bytes, small segments and an early check", () => {
+  test("fills with deleted segments, which a restart clears", () => {
+    const run = fill({
+      disk: { size: "2500KB" },
+      duration: "70s",
+      config: { "log.retention.check.interval.ms": 1000 },
+      topic: { config: { "retention.bytes": 200_000, "segment.ms": 2000 } },
+    });
+    const [full] = run.on("log-directory-failed", { isFull: true });
+    expect(run.on("log-start")[0].at).toBeLessThan(full.at);
+    expect(run.on("logs-loaded", { node: full.node }).at(-1).at).toBeGreaterThan(full.at);
+    expect(run.anomalies.filter(({ promised }) => promised)).toEqual([]);
+  });
+
+  test("is enough with retention.bytes, small segments, an early check and prompt deletion", () => {
     const early = release === "2.8" ? {} : { "log.initial.task.delay.ms": 1000 };
     const run = fill({
       disk: { size: release === "2.8" ? "2MB" : "1MB" },
       duration: "90s",
-      config: { "log.retention.check.interval.ms": 1000, ...early },
+      config: { "log.retention.check.interval.ms": 1000, "log.segment.delete.delay.ms": 1000, ...early },
       topic: { config: { "retention.bytes": 200_000, "segment.ms": 2000 } },
     });
     expect([run.kinds, run.on("log-directory-failed")]).toEqual([[], []]);
@@ -73,4 +86,23 @@ describe("the last replica in the ISR comes back with an empty disk", () => {
   ])("on %s with %j, it reports its new directory: %s", (release, fields, isReported) => {
     expect(wiped(release, fields).requests("AssignReplicasToDirs", { from: "broker-1" }).length > 0).toBe(isReported);
   });
+});
+
+test("raising metadata.version puts no directory on record", () => {
+  const faults = [
+    { at: "2s", do: "set-feature", feature: "metadata.version", level: "3.9" },
+    { at: "5s", do: "stop", target: "broker-3" },
+  ];
+  const run = observe(cluster("4.1", { duration: "8s", features: { "metadata.version": "3.6" }, faults }));
+  expect([...new Set(run.requests("AssignReplicasToDirs").map(({ from }) => from))]).toEqual(["broker-3"]);
+});
+
+test.each([
+  [["controller-1"], []],
+  [["controller-1", "controller-2"], ["the loss of the metadata log on controller-1 and controller-2"]],
+])("the loss of the disks of %j leaves undecided: %j", (target, undecided) => {
+  const run = observe(
+    cluster("4.4", { duration: "8s", faults: [{ at: "2s", do: "disk-failure", target, for: "2s" }] }),
+  );
+  expect(run.undecided.map(({ what }) => what)).toEqual(undecided);
 });

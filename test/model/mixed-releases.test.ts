@@ -41,6 +41,14 @@ describe("a rolling upgrade", () => {
     expect(result.kinds).toEqual([]);
   });
 
+  test("on ZooKeeper, going back is undecided once the cluster has run at the newer protocol version", () => {
+    const back = { at: "5s", do: "upgrade", release: "2.2", config: { "inter.broker.protocol.version": "2.2" } };
+    const undecided = (version) =>
+      run("2.8", { duration: "70s", config: { "inter.broker.protocol.version": version }, faults: [back] }).undecided;
+    expect(undecided("2.8").map(({ what }) => what)).toContain("the downgrade to 2.2");
+    expect(undecided("2.2")).toEqual([]);
+  });
+
   test("a broker of 4.0 cannot go back to 3.9 once metadata.version has been raised", () => {
     const back = { at: "20s", do: "upgrade", target: "broker-3", release: "3.9" };
     const at = (level) => run("4.0", { features: { "metadata.version": level }, settle: "20s", faults: [back] });

@@ -121,6 +121,29 @@ describe.each(MODES)("on %s", (release) => {
     expect([run.kinds, run.undecided]).toEqual([[], []]);
   });
 
+  test("a throttled move away from a dead broker goes on, with a note on Kafka's tool", () => {
+    const faults = [
+      { at: "2s", do: "destroy", target: "broker-3" },
+      { at: "25s", do: "reassign", partition: "t-0", replicas: [1, 2, 4], throttle: "1MB/s" },
+      { at: "26s", do: "set-config", target: "broker-3", config: { "log.retention.ms": 1000 } },
+    ];
+    const run = observe(cluster(release, { faults }));
+    expect(finalReplicas(run)).toEqual([[1, 2, 4]]);
+    expect(run.notes).toContainEqual(expect.stringContaining("broker-3 was down, so it got no throttle"));
+    expect(run.on("action-failed").map(({ error }) => error)).toEqual(["REQUEST_TIMED_OUT"]);
+  });
+
+  test("a decommission during another move keeps the replication factor", () => {
+    const faults = [
+      { at: "1s", do: "partition", target: "broker-5", from: "broker-1", for: "8s" },
+      { at: "3s", do: "reassign", partition: "t-0", replicas: [1, 2, 5] },
+      { at: "5s", do: "decommission", target: "broker-2" },
+    ];
+    const [replicas] = finalReplicas(observe(cluster(release, { brokers: 5, faults })));
+    expect(replicas).toHaveLength(3);
+    expect(replicas).not.toContain(2);
+  });
+
   test("a decommission that leaves too few brokers is not carried out, and is reported", () => {
     const run = observe(
       cluster(release, {
@@ -168,4 +191,14 @@ test("a transaction that cannot end for want of replicas is no broken promise", 
     }),
   );
   expect(run.causes).toContain("hanging-transaction: transaction-log-replicas");
+});
+
+test("on ZooKeeper, a forced election replaces a leader that is trying to shut down", () => {
+  const faults = [
+    { at: "1s", do: "partition", target: ["broker-2", "broker-3"], from: "broker-1" },
+    { at: "50s", do: "stop", target: "broker-1" },
+    { at: "52s", do: "elect-unclean", topic: "t" },
+  ];
+  const run = observe(cluster("2.8", { duration: "60s", producer: { rate: 1 }, faults }));
+  expect(run.states("t-0")[2]).toEqual({ at: expect.closeTo(52, 1), text: "2/1/2" });
 });

@@ -40,7 +40,7 @@ test.each([
   [doing({ do: "set-feature", feature: "group.version" }), /"feature" and "level"/],
   [doing({ do: "set-config" }), /needs "config" or "unset"/],
   [doing({ do: "set-config", config: { "replica.lag.time.max.ms": 5000 } }), /cannot be changed while a broker/],
-  [doing({ do: "set-config", config: { "leader.replication.throttled.rate": 5 } }), /needs a "target"/],
+  [doing({ do: "set-config", config: { "ssl.keystore.type": "JKS" } }), /needs a "target"/],
   [doing({ do: "set-config", topic: "t", config: { "min.insync.replicas": 0 } }), /min\.insync\.replicas/],
   [doing({ do: "set-config", topic: "s", config: { "retention.ms": 1 } }), /unknown topic "s"/],
   [doing({ do: "elect-unclean" }, { release: "2.3" }), /from 2\.4/],

@@ -99,9 +99,9 @@ describe("refuses, naming the file, the line and the cause", () => {
     [
       "a setting that is not simulated",
       "brokers: 3",
-      "config: { inter.broker.protocol.version: 1.1 }",
+      "config: { log.message.format.version: 0.10.2 }",
       3,
-      "only the release's own",
+      "only the message format of Kafka",
     ],
     [
       "conflicting switches",

@@ -54,10 +54,6 @@ describe("on one broker", () => {
 
 test.each([
   ["the effect of quota.producer.default", { release: "2.8", config: { "quota.producer.default": 1000 } }],
-  [
-    "the effect of leader.replication.throttled.replicas",
-    { topic: { config: { "leader.replication.throttled.replicas": "*" } } },
-  ],
   ["the effect of message.timestamp.before.max.ms", { topic: { config: { "message.timestamp.before.max.ms": 10 } } }],
   ["the effect of remote.storage.enable", { topic: { config: { "remote.storage.enable": true } } }],
   ["the effect of group.max.size", { uncheckedConfig: { "group.max.size": 1 } }],
@@ -88,7 +84,7 @@ test.each([
     "group.coordinator.rebalance.protocols",
     { release: "3.9", config: { "group.coordinator.rebalance.protocols": "classic" } },
   ],
-  ["inter.broker.protocol.version", { release: "2.8", config: { "inter.broker.protocol.version": "2.8-IV1" } }],
+  ["leader.replication.throttled.rate", { config: { "leader.replication.throttled.rate": 1000 } }],
   ["quota.producer.default", { config: { "quota.producer.default": 1000 } }],
   [
     "overruled by timeout.ms",

@@ -5,7 +5,7 @@ const remediesFor = (id) => findRemedies(runScenario(loadScenario(id)))?.found.m
 
 test("a bug is prevented by the first release without it, and by its fix", () => {
   expect(remediesFor("kafka-7128-isr-join-on-stale-hw")).toEqual([
-    { release: "2.3" },
+    { release: "2.0" },
     { switches: { isrJoinNeedsCurrentEpoch: true } },
   ]);
 });

@@ -170,3 +170,16 @@ rebootstrap:
   seen: Without it, a client that knows only dead brokers stays cut off.
   entry: kip-899-client-knows-only-dead-brokers
   anomaly: outage
+
+repeatedSplitHalves:
+  seen: A batch that fits batch.size, and is too large for its topic, is acknowledged only with the switch.
+  use: [one-batch]
+  set:
+    {
+      topics.t.config: { max.message.bytes: 600 },
+      producers.p.config.delivery.timeout.ms: 2000,
+      producers.p.config.request.timeout.ms: 1000,
+    }
+  measure: { count: send-result, where: { error: NONE } }
+  holds: off == 0, on == 10
+  undecided: none of its sends was acknowledged

@@ -122,3 +122,23 @@ directoryReportKeepsElr:
   faults: [wipe broker-3 at 2s for 14s, partition broker-3 from broker-1 at 3s, stop broker-2 at 13s]
   measure: { last: partition-state.state.elr.length }
   holds: off == 0, on == 1
+
+controllersRegister:
+  seen: A level that one controller's release lacks is refused only with the switch.
+  set: { release: "3.9", controllers: [{}, {}, { release: "3.7" }] }
+  faults: [set-feature metadata.version level 3.9 at 3s optional true]
+  measure: { count: features-changed }
+  holds: off > on
+
+promptDirectoryReport:
+  seen: A broker that is back with an empty disk reports it sooner.
+  set: { duration: 20s, topics.t.replicas: [[1]] }
+  faults: [wipe broker-1 at 2s for 12s]
+  measure: { first: request.at, where: { api: AssignReplicasToDirs } }
+  holds: off > 14.5, on < 14.5
+
+lastKnownLeaderMustBeActive:
+  seen: Without it, a partition with no eligible replica is given its last leader though that is down.
+  set: { duration: 45s, topics.t.replicas: [[1, 2]] }
+  faults: [stop broker-2 at 1s for 39s, kill broker-1 at 3s for 12s, "delay broker-1 requests BrokerHeartbeat at 14s"]
+  measure: { count: partition-state, where: { state.leader: 1, state.leaderEpoch: 2 } }

@@ -264,3 +264,13 @@ strictMinIsrHw:
   set: { topics.t.config.min.insync.replicas: 3, acks: 1 }
   faults: [stop broker-3 at 2s]
   measure: { count: high-watermark, where: { node: broker-1, at: "> 5" } }
+
+clusterWideThrottle:
+  seen: A rate that is stored for the whole cluster holds a new replica back only with the switch.
+  set:
+    producers.p.valueBytes: 10000
+    config.replica.fetch.max.bytes: 20000
+    topics.t.config: { follower.replication.throttled.replicas: "*" }
+  faults: [set-config follower.replication.throttled.rate 5000 at 1s, "reassign t-0 replicas 1,2,4 at 5s"]
+  measure: { count: replica-throttled }
+  holds: off == 0, on > 0

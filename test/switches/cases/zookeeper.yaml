@@ -120,6 +120,7 @@ uncleanTopicElectsAtOnce:
 
 reorderingEndsAtOnce:
   seen: A reassignment that reorders the replicas ends while one of them is down only with the switch.
+  set: { switches.reassignmentsRunSideBySide: false }
   faults: [stop broker-3 at 2s, "reassign t-0 replicas 2,1,3 at 4s", "reassign t-0 replicas 2,1,4 at 6s"]
   measure: { count: become-follower, where: { node: broker-4 } }
   holds: off == 0, on > 0
@@ -149,3 +150,10 @@ stopReplicaInSameEpoch:
   use: [follower-slow-to-stop]
   set: { mode: zookeeper }
   measure: { count: append, where: { node: broker-3, at: "> 3.3" } }
+
+reassignmentsRunSideBySide:
+  seen: A move that waits for a dead broker can be replaced by another only with the switch.
+  set: { brokers: 5 }
+  faults: [stop broker-5 at 1s, "reassign t-0 replicas 1,2,5 at 3s", "reassign t-0 replicas 1,2,4 at 5s"]
+  measure: { count: replica-deleted, where: { node: broker-3 } }
+  holds: off == 0, on == 1
