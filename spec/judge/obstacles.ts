@@ -133,10 +133,14 @@ function missingPartitions({ partition, activity }: Stall, { producers }: Needs,
   });
 }
 
-/** A topic may come back with fewer partitions. A send that was meant for one of the others waits until it fails. */
-function orphanedSends({ activity, sends }: Stall, _needs: Needs, { history, terms }: Run): Obstacle[] {
+/** A topic may come back with fewer partitions. A send that was meant for one of the others waits until it fails, and so does its transaction. */
+function orphanedSends({ activity, sends }: Stall, { clientHosts }: Needs, { history, terms }: Run): Obstacle[] {
   const gone = history.lives.filter(({ name, deletion }) => deletion !== undefined && !history.partitions.has(name));
-  return (activity === "writes" && gone.length > 0 ? sends : []).flatMap((send) => {
+  if (gone.length === 0) return [];
+  const inTransactions = history.sends.filter(
+    ({ transaction, sender, isAcked }) => !isAcked && transaction !== undefined && clientHosts.includes(sender.name),
+  );
+  return [...(activity === "writes" ? sends : []), ...inTransactions].flatMap((send) => {
     const { deletion } =
       gone.find(({ name }) => topicOf(name) === send.topic && (send.partition ?? name) === name) ?? {};
     const isOrphaned = deletion !== undefined && !send.isAcked && send.sentUs <= deletion.timeUs + terms.recoveryUs;
