@@ -15,5 +15,5 @@ producers:
 consumers:
   billing: { topic: orders, sink: plain, commit: sync, config: { group.id: billing, auto.offset.reset: earliest } }
 faults:
-  - { at: 12s, do: upgrade, target: [controllers, brokers], release: "4.4" }
+  - { at: 12s, do: upgrade, release: "4.4" }
   - { at: 60s, do: set-feature, release: "4.4" }
