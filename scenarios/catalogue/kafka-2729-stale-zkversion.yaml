@@ -14,7 +14,7 @@ config: { replica.lag.time.max.ms: 20000 }
 topics:
   orders: { replicas: [[1, 2, 3]], config: { min.insync.replicas: 2 } }
 producers:
-  shop: { topic: orders, rate: 2, config: { acks: all, retries: 0 } }
+  shop: { topic: orders, rate: 2, config: { acks: all, retries: 0, max.in.flight.requests.per.connection: 1 } }
 faults:
   - { at: 6s, do: kill, target: broker-3 }
   - { when: broker-failure, do: pause, target: controller, for: 2s }
