@@ -3,6 +3,8 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseScenario, RELEASES, resolveSwitches, runScenario, SWITCHES } from "../cli/core.ts";
+import { API_GATES, FEATURE_GATES, PROTOCOL_GATES } from "../model/config/gates.ts";
+import { modesOf } from "../model/config/releases.ts";
 import { defaultOf, releaseHasKey, updateModeOf } from "../model/config/resolve.ts";
 import { MAX_INT, MAX_LONG } from "../model/config/setting.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../model/config/settings.ts";
@@ -134,10 +136,27 @@ ${table(["Entry", "What it is", "What goes wrong"], flaws)}
 });
 
 test("the page of switches and keys is the model's own tables", async () => {
+  const spansOf = (isOn) => {
+    const starts = RELEASES.filter((each, index) => isOn(each) && !(index > 0 && isOn(RELEASES[index - 1])));
+    const spans = starts.map((first) => {
+      const after = RELEASES.findIndex((each, index) => index > RELEASES.indexOf(first) && !isOn(each));
+      return after < 0 ? `from ${first}` : [...new Set([first, RELEASES[after - 1]])].join(" to ");
+    });
+    return spans.join("; ") || "none";
+  };
+  const gatesOf = (name) =>
+    [
+      PROTOCOL_GATES[name],
+      FEATURE_GATES[name]?.join(" "),
+      ...Object.entries(API_GATES[name] ?? {}).map(([api, version]) => `${api} v${version}`),
+    ]
+      .filter(Boolean)
+      .join(", ");
   const switches = Object.entries(SWITCHES).map(([name, { origin, since, effect, needs }]) => [
     `\`${name}\``,
     `${origin}, ${since}`,
-    RELEASES.find((release) => resolveSwitches(release)[name]) ?? "none",
+    spansOf((release) => modesOf(release).some((mode) => resolveSwitches(release, {}, mode)[name])),
+    gatesOf(name),
     effect + (needs.length > 0 ? `. Builds on ${needs.map((need) => `\`${need}\``).join(", ")}` : ""),
   ]);
   const shown = (value) => (value === MAX_LONG || value === MAX_INT ? "max" : String(value ?? "") || "unset");
@@ -169,7 +188,10 @@ This page is generated from \`model/config/\`.
 A release is a row of switches, one for each KIP or fix. Off means that the older rule is in force. Turning a switch on
 also turns on those that it builds on, and turning one off turns off those that build on it. Switches do not change config defaults.
 
-${table(["Switch", "Origin", "On from", "When it is on"], switches)}
+Some need more than the release: a [protocol version or a feature level](operations.md#what-a-cluster-has-agreed-to-use), or a version of a request that both ends have.
+A switch that is set by hand outranks the cluster's levels. Each has a scenario in \`test/switches/\` that shows its effect.
+
+${table(["Switch", "Origin", "Releases", "Also needs", "When it is on"], switches)}
 
 ## Config keys
 

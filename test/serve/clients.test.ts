@@ -64,7 +64,7 @@ test("Kafka's own tools", async (context) => {
   requireProgram("mvn", context);
   const jvm = [
     "-cp",
-    kafkaClasspath("4.1"),
+    kafkaClasspath("4.4"),
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
     "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
