@@ -91,6 +91,8 @@ export interface FetchPartitionResponse {
   readonly preferredReadReplica: number;
   readonly currentLeader: LeaderAndEpoch | undefined;
   readonly batches: readonly RecordBatch[];
+  /** For a follower: the start of the next batch, where the byte limit fell inside it. It is dropped, but throttles count it. */
+  readonly partialBatchBytes?: number;
 }
 
 export interface FetchResponse {

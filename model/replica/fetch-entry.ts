@@ -4,7 +4,7 @@ import { remove } from "../../sim/collections.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import type { EpochEndOffset, FetchPartition, FetchPartitionResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
-import { NO_BATCHES, type RecordBatch } from "../protocol/records.ts";
+import { NO_BATCHES, type RecordBatch, totalBytes } from "../protocol/records.ts";
 import { carries } from "../protocol/versions.ts";
 import type { FetchSession } from "./fetch-session.ts";
 import type { FollowerProgress } from "./follower-progress.ts";
@@ -94,7 +94,13 @@ export class FetchEntry implements PartitionWatcher {
     const batches = log.read(request.fetchOffset, this.readableEnd(partition), limitBytes, atLeastOne);
     if (!carries(session.spoken, "zstdCodec") && batches.some(({ compression }) => compression?.codec === "zstd"))
       return this.failure("UNSUPPORTED_COMPRESSION_TYPE");
-    return this.success(partition, batches, undefined, NO_BROKER);
+    const response = this.success(partition, batches, undefined, NO_BROKER);
+    const nextOffset = (batches.at(-1)?.lastOffset ?? log.logEndOffset) + 1;
+    const isCut =
+      session.replicaId !== NO_BROKER &&
+      nextOffset < this.readableEnd(partition) &&
+      !log.spansSegments(nextOffset - 1, nextOffset);
+    return isCut ? { ...response, partialBatchBytes: Math.max(0, limitBytes - totalBytes(batches)) } : response;
   }
 
   /** For two releases, a follower's fetch does not wait while there is a high watermark that it has not been told of. */

@@ -195,12 +195,15 @@ export class FetchSession implements FetchClock {
     const partitions = results;
     const { leaderQuota } = this.hosted;
     const isMetered = this.replicaId !== NO_BROKER && leaderQuota.isSet;
+    // Every answer to a follower is sampled, so a leader that has long been serving them allows a burst.
+    if (this.replicaId !== NO_BROKER) leaderQuota.record(0);
     let sentCount = 0;
     let activeCount = 0;
     for (let index = 0; index < active.length; index++) {
       const entry = active[index] as FetchEntry;
       const result = results[index];
-      if (isMetered && result && entry.partition) leaderQuota.record(entry.partition.log, totalBytes(result.batches));
+      if (isMetered && result && entry.partition && leaderQuota.covers(entry.partition.log))
+        leaderQuota.record(totalBytes(result.batches) + (result.partialBatchBytes ?? 0));
       if (result !== undefined && entry.markSent(result)) partitions[sentCount++] = result;
       if (result === undefined || !entry.goIdleIfQuiet(result)) active[activeCount++] = entry;
     }

@@ -218,7 +218,7 @@ export class ReplicaFetcher {
   }
 
   /** Returns false if the write fails, or if the leader's first batch starts inside this log, which only diverged logs bring about. */
-  private append(followed: PartitionFetchState, { batches }: FetchPartitionResponse): boolean {
+  private append(followed: PartitionFetchState, { batches, partialBatchBytes = 0 }: FetchPartitionResponse): boolean {
     const { log, name } = followed.partition;
     const { baseOffset } = batches[0] ?? { baseOffset: log.logEndOffset };
     if (baseOffset < log.logEndOffset) {
@@ -241,7 +241,7 @@ export class ReplicaFetcher {
       this.remove(name);
       return false;
     }
-    if (followerQuota.isSet) followerQuota.record(log, sizeBytes);
+    if (followerQuota.isSet && followerQuota.covers(log)) followerQuota.record(sizeBytes + partialBatchBytes);
     log.appendAsFollower(batches);
     this.want(followed);
     return true;

@@ -1,5 +1,5 @@
 // KIP-73: the limit on what one broker sends as a leader, or takes as a follower, of its throttled replicas.
-// Follows ReplicationQuotaManager, and the Rate metric by which it measures.
+// Follows ReplicationQuotaManager, and the SimpleRate metric by which it measures.
 
 import { SECOND } from "../../sim/time.ts";
 import { brokerResource, CLUSTER_DEFAULT } from "../config/dynamic-config.ts";
@@ -14,8 +14,12 @@ interface Sample {
   bytes: number;
 }
 
+const emptySample = (nowUs: number): Sample => ({ startUs: nowUs, lastUs: nowUs, bytes: 0 });
+
 export class ReplicationQuota {
+  /** A ring, with one place more than there are windows. */
   private samples: Sample[] = [];
+  private current = 0;
   /** When each follower of each partition was last reported as held back. */
   private readonly reportedUs = new Map<string, number>();
   private readonly resourceName: string;
@@ -43,32 +47,33 @@ export class ReplicationQuota {
     return true;
   }
 
-  /** Replicas that are in sync count too, though they are never held back. */
-  record(log: Log, bytes: number): void {
-    if (bytes === 0 || !this.covers(log)) return;
+  /** Replicas that are in sync count too, though they are never held back. No bytes at all still begin a sample. */
+  record(bytes: number): void {
     const { nowUs } = this.environment.context;
-    let sample = this.samples.at(-1);
+    let sample = this.samples[this.current];
     if (sample === undefined || nowUs - sample.startUs >= this.windowUs) {
-      sample = { startUs: nowUs, lastUs: nowUs, bytes: 0 };
-      this.samples = [...this.samples, sample].slice(-this.windowCount);
+      if (sample !== undefined) this.current = (this.current + 1) % (this.windowCount + 1);
+      sample = emptySample(nowUs);
+      this.samples[this.current] = sample;
     }
     sample.bytes += bytes;
     sample.lastUs = nowUs;
   }
 
-  private covers({ config, partition }: Log): boolean {
+  covers({ config, partition }: Log): boolean {
     const replicas = this.side === "leader" ? config.leaderThrottledReplicas : config.followerThrottledReplicas;
     return replicas === "*" || replicas.includes(`${indexOf(partition)}:${this.environment.brokerId}`);
   }
 
-  /** The rate is taken over all but one of the windows at least, so a copy that starts may go in a burst. */
+  /** The rate is taken since the oldest sample began, or over one window if that is longer. An expired sample begins again. */
   private get isExceeded(): boolean {
     const { windowUs, windowCount } = this;
     const { nowUs } = this.environment.context;
-    const samples = this.samples.filter(({ lastUs }) => nowUs - lastUs < windowCount * windowUs);
-    const elapsedUs = nowUs - (samples[0]?.startUs ?? nowUs);
-    const spanUs = elapsedUs + Math.max(0, windowCount - 1 - Math.floor(elapsedUs / windowUs)) * windowUs;
-    return samples.reduce((sum, { bytes }) => sum + bytes, 0) * SECOND > this.bytesPerSecond * spanUs;
+    this.samples = this.samples.map((each) =>
+      nowUs - each.lastUs < windowCount * windowUs ? each : emptySample(nowUs),
+    );
+    const spanUs = Math.max(windowUs, ...this.samples.map(({ startUs }) => nowUs - startUs));
+    return this.samples.reduce((sum, { bytes }) => sum + bytes, 0) * SECOND > this.bytesPerSecond * spanUs;
   }
 
   /** Only what is stored counts, and not the broker's file. */

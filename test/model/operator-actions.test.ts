@@ -39,7 +39,7 @@ describe.each(MODES)("on %s", (release) => {
       observe(
         cluster(release, {
           duration: "70s",
-          config: { "replica.fetch.max.bytes": 20_000, ...config },
+          config: { "replica.fetch.max.bytes": 20_200, ...config },
           topic: {
             replicas: [
               [1, 2],
@@ -75,6 +75,18 @@ describe.each(MODES)("on %s", (release) => {
       );
       expect(JSON.stringify([...stored.values()])).not.toContain("throttled");
       expect(run.kinds).toEqual([]);
+    });
+
+    test("gets no head start on its throttle", () => {
+      // The 2 MB are less than ten windows' worth.
+      expect(doneAt(move({ throttle: "500KB/s" }, { "replica.fetch.max.bytes": 200_000 })) - 5).toBeGreaterThan(2.5);
+    });
+
+    test("pays for the part of a batch that each fetch cuts off", () => {
+      const tookS = (maxBytes: number): number =>
+        doneAt(move({ throttle: "100KB/s" }, { "replica.fetch.max.bytes": maxBytes })) - 5;
+      // Either limit lets one batch of 10 KB through.
+      expect(tookS(20_000) / tookS(10_000)).toBeGreaterThan(1.7);
     });
 
     test("takes a moment without one", () => {
