@@ -3,13 +3,23 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { agreementOf, compare, differences } from "./agreement.mjs";
+import { effectsMs } from "./effects.mjs";
+import { obstacleIn } from "./reach.mjs";
+import { MetadataMonitor } from "./real/metadata-monitor.mjs";
 import { CONTROLS, generatedCases, namedCases } from "./suite.mjs";
 import { unobservedIn } from "./unobserved.mjs";
 
 type Entry = { readonly event: { readonly kind: string } };
 
 describe("a real outcome", () => {
-  const seed = { anomalies: "", states: "t-0 1@0:1,2", errors: ["failed A"], failoverMs: 2000, lostRecords: 0 };
+  const seed = {
+    anomalies: "",
+    states: "t-0 1@0:1,2",
+    errors: ["failed A"],
+    failoverMs: 2000,
+    lostRecords: 0,
+    effectsMs: { copy: 9000 },
+  };
   const seeds = [seed, { ...seed, errors: ["failed A", "retried B"], failoverMs: 2400 }];
 
   test.each([
@@ -23,6 +33,10 @@ describe("a real outcome", () => {
     [{ failoverMs: 1749 }, ["failover"]],
     [{ failoverMs: undefined }, ["failover"]],
     [{ lostRecords: 1 }, ["lost"]],
+    [{ effectsMs: { copy: 9250 } }, []],
+    [{ effectsMs: { copy: 9251 } }, ["effects"]],
+    [{ effectsMs: {} }, ["effects"]],
+    [{ effectsMs: { copy: 9000, other: 1 } }, ["effects"]],
   ])("with %j differs in %j", (change, measures) => {
     expect(differences(agreementOf({ ...seed, ...change }, seeds, 20))).toEqual(measures);
   });
@@ -39,7 +53,7 @@ describe("a history from real 0.10.2 brokers that fail over twice", () => {
   });
 
   test("differs from a simulator that truncates by leader epoch", () => {
-    expect(differences(compare(run, { truncateByLeaderEpoch: true }))).toContain("anomalies");
+    expect(differences(compare(run, { switches: { truncateByLeaderEpoch: true } }))).toContain("anomalies");
   });
 
   test("has all that the monitors must see", () => {
@@ -70,7 +84,64 @@ describe("a history from real 0.10.2 brokers that fail over twice", () => {
   });
 });
 
+describe("an operator's action", () => {
+  const timed = (...events: object[]) => events.map((event, index) => ({ timeUs: index * 1_000_000, event }));
+  const start = (action: string) => ({ kind: "fault-start", index: 0, spec: { do: action } });
+  const result = (error: string) => ({ kind: "send-result", error });
+
+  test("takes effect when a new replica joins the ISR", () => {
+    const assigned = (...ids: number[]) => ({ kind: "assignment", topic: "t", replicas: [ids] });
+    const inSync = (...isr: number[]) => ({ kind: "partition-state", partition: "t-0", state: { isr } });
+    expect(effectsMs(timed(assigned(1), inSync(1), assigned(1, 2), inSync(1), inSync(1, 2)))).toEqual({
+      "broker 2 joins t-0": 2000,
+    });
+  });
+
+  test("takes effect when sends end otherwise, unless another fault came first", () => {
+    const [accepted, refused] = [result("NONE"), result("NOT_ENOUGH_REPLICAS")];
+    expect(effectsMs(timed(start("set-config"), accepted, refused, accepted))).toEqual({
+      "fault 1 brings NOT_ENOUGH_REPLICAS": 2000,
+    });
+    expect(effectsMs(timed(start("set-config"), start("kill"), refused))).toEqual({});
+  });
+
+  test.each([
+    ["set-config", "config-changed", "stored configs"],
+    ["set-feature", "features-changed", "feature levels"],
+  ])("%s must be followed by %s", (action, kind, missed) => {
+    const done = [{ kind }, start(action), { kind: "action-done", index: 0 }];
+    expect(unobservedIn(timed(...done))).toContain(missed);
+    expect(unobservedIn(timed(...done, { kind }))).not.toContain(missed);
+  });
+
+  test("is read from the metadata log once, as all that is now stored", () => {
+    const stored: object[] = [];
+    const { readers } = new MetadataMonitor([], ({ config }: { config: object }) => stored.push(config));
+    readers.config("1", "broker:", "min.insync.replicas=2");
+    readers.config("2", "broker:", "unclean.leader.election.enable=false");
+    readers.config("1", "broker:", "min.insync.replicas=2");
+    readers.config("3", "broker:", "min.insync.replicas");
+    expect(stored).toEqual([
+      { "min.insync.replicas": 2 },
+      { "min.insync.replicas": 2, "unclean.leader.election.enable": false },
+      { "unclean.leader.election.enable": false },
+    ]);
+  });
+});
+
+test.each([
+  [{ faults: [{ do: "reassign", throttle: "1MB/s" }] }, undefined],
+  [{ mode: "zookeeper", faults: [{ do: "reassign", throttle: "1MB/s" }] }, "a fault cannot be applied"],
+  [{ mode: "zookeeper", faults: [{ do: "set-config" }] }, "a fault cannot be applied"],
+  [{ features: { "metadata.version": "3.7" } }, "it starts with feature levels of its own"],
+  [{ brokers: [{ id: 1, release: "3.7" }] }, "it starts with feature levels of its own"],
+  [{ disk: { size: "1GB" } }, "a disk has a size"],
+  [{ brokers: [{ id: 1, disk: { size: "1GB" } }] }, "a disk has a size"],
+])("a scenario with %j has the obstacle: %s", (fields, obstacle) => {
+  expect(obstacleIn({ release: "3.9", topics: {}, ...fields })).toBe(obstacle);
+});
+
 test("the suite has 30 generated cases, and a case for each control", () => {
   expect(generatedCases().cases).toHaveLength(30);
-  expect(namedCases().map(({ id }) => id)).toEqual(expect.arrayContaining(CONTROLS.map(({ id }) => id)));
+  expect(namedCases().cases.map(({ id }) => id)).toEqual(expect.arrayContaining(CONTROLS.map(({ id }) => id)));
 });

@@ -1,5 +1,5 @@
 // Runs scenarios on real Kafka and on the simulator, and compares them. docs/conformance.md gives the method.
-// It exits with 1 if they differ, or if a simulator with a wrong switch is not found to differ.
+// It exits with 1 if they differ, or if a simulator with a wrong switch or without an action is not found to differ.
 import { Command } from "commander";
 import { groupBy } from "../../dist/sim/collections.js";
 import { compare, differences } from "./agreement.mjs";
@@ -27,7 +27,10 @@ const [switchName, switchValue] = options.switch?.split("=") ?? [];
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
 
 const generated = options.quick ? { cases: [], passedOver: [] } : generatedCases();
-const cases = [...namedCases(), ...generated.cases].filter(({ id }) => pattern.test(id));
+const named = namedCases();
+const isChosen = ({ id }) => pattern.test(id);
+const cases = [...named.cases, ...generated.cases].filter(isChosen);
+for (const { id, obstacle } of named.passedOver.filter(isChosen)) console.log(`${id} is passed over: ${obstacle}.`);
 if (cases.length === 0) program.error(`No case matches ${pattern}.`, { exitCode: 2 });
 
 const results = [];
@@ -42,7 +45,8 @@ async function runOf(each) {
 
 async function tryCase(each) {
   const run = await runOf(each);
-  const result = { ...each, run, agreement: compare(run, switchName && { [switchName]: switchValue === "on" }) };
+  const switches = switchName && { [switchName]: switchValue === "on" };
+  const result = { ...each, run, agreement: compare(run, { switches }) };
   console.log(caseText(result, options.verbose));
   return { ...result, differs: differences(result.agreement).length > 0 };
 }
@@ -64,12 +68,12 @@ for (const each of cases) {
 }
 
 if (!options.record) console.log(`\n${summaryTable(results)}\n`);
-for (const { id, switches } of CONTROLS) {
+for (const { id, ...change } of CONTROLS) {
   const { run } = results.find((result) => result.id === id) ?? {};
   if (run === undefined) continue;
-  const differing = differences(compare(run, switches));
+  const differing = differences(compare(run, change));
   failures += Number(differing.length === 0);
-  console.log(`With ${JSON.stringify(switches)}, ${id} differs in ${differing.join(", ") || "NOTHING"}.`);
+  console.log(`With ${JSON.stringify(change)}, ${id} differs in ${differing.join(", ") || "NOTHING"}.`);
 }
 if (cases.some(({ group }) => group === "generated"))
   for (const [obstacle, { length }] of groupBy(generated.passedOver, (each) => each))

@@ -3,19 +3,27 @@
 import { MS } from "../../dist/sim/time.js";
 import { History } from "../../dist/spec/history/history.js";
 import { judgeRun } from "../../dist/spec/judgement.js";
+import { effectsMs } from "./effects.mjs";
 
-/** The error that an event shows a client to have met, if any. */
-export function errorIn(event) {
+const TIMED_KINDS = ["fault-start", "send-result", "assignment", "partition-state"];
+
+/** Whether `outcomeOf` needs the event among its entries. */
+export const isCompared = (event) => TIMED_KINDS.includes(event.kind) || errorIn(event) !== undefined;
+
+/** The error that an event shows a client or the operator to have met, if any. */
+function errorIn(event) {
+  if (event.kind === "action-failed") return `refused ${event.error}`;
   if (event.kind === "retry") return `retried ${event.error}`;
   if (event.kind === "send-result" && event.error !== "NONE") return `failed ${event.error}`;
   return event.kind === "consumer-failed" ? `threw ${event.exception}` : undefined;
 }
 
 export function outcomeOfEntries(entries, terms) {
-  return outcomeOf(History.of(entries), terms, new Set(entries.flatMap(({ event }) => errorIn(event) ?? [])));
+  return outcomeOf(History.of(entries), terms, entries);
 }
 
-export function outcomeOf(history, terms, errors) {
+export function outcomeOf(history, terms, entries) {
+  const errors = new Set(entries.flatMap(({ event }) => errorIn(event) ?? []));
   // A real coordinator's answers are not observed, so only the simulator could show a lost commit.
   const anomalies = judgeRun(history, terms).anomalies.filter(({ kind }) => kind !== "lost-commit");
   const exits = history.milestones.filter(({ event, node }) => event.kind === "exit" && terms.producers.has(node));
@@ -27,6 +35,7 @@ export function outcomeOf(history, terms, errors) {
     ...leadershipOf(history),
     errors: [...errors, ...(hasCrashed ? ["exited"] : [])].sort(),
     lostRecords: anomalies.find(({ kind }) => kind === "lost-write")?.instances.length ?? 0,
+    effectsMs: effectsMs(entries),
   };
 }
 

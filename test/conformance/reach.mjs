@@ -1,14 +1,14 @@
 // What the harness can do to real Kafka. It is decided from a scenario's text alone, before anything is run.
 import { isAtLeast, modesOf } from "../../dist/model/config/releases.js";
 import { releaseHasKey } from "../../dist/model/config/resolve.js";
-import { durationUs } from "../../dist/scenarios/schema/units.js";
-import { SECOND } from "../../dist/sim/time.js";
 
 // biome-ignore format: a list
-export const FAULTS = [
+const FAULTS = [
   "stop", "kill", "power-loss", "wipe", "pause", "partition", "slow-network", "delay", "disconnect",
-  "reassign", "elect-preferred", "move-controller", "rolling-restart",
+  "reassign", "elect-preferred", "move-controller", "rolling-restart", "upgrade",
 ];
+/** These, and a throttle, need Kafka's Admin client, which the harness uses only on KRaft. */
+const KRAFT_FAULTS = ["set-config", "set-feature", "elect-unclean"];
 
 /** The events that the harness sees as they happen. */
 // biome-ignore format: a list
@@ -19,19 +19,21 @@ const EVENTS = [
   "broker-registered", "offset-commit",
 ];
 const COMMIT_MODES = ["auto", "sync", "async", "async-sync-on-close", "per-record", "before", "none", undefined];
-const LONGEST_US = 20 * SECOND;
 /** From 4.1 Kafka refuses a smaller segment. */
 const LEAST_SEGMENT_BYTES = 2 ** 20;
 
 export const modeOf = ({ release, mode }) => mode ?? modesOf(release).at(-1);
 
+export const faultsOn = (kafka) => (modeOf(kafka) === "kraft" ? [...FAULTS, ...KRAFT_FAULTS] : FAULTS);
+
 /** Why the scenario cannot be run for real, or undefined if it can. */
 export function obstacleIn({
   release,
-  duration = "60s",
+  mode,
   features,
   disk,
   brokers,
+  controllers,
   config = {},
   topics,
   producers = {},
@@ -45,22 +47,24 @@ export function obstacleIn({
   const lacks = (key) =>
     !releaseHasKey(release, "producer", key) && writers.some((each) => String(each.config?.[key] ?? false) !== "false");
   const cues = faults.flatMap(({ when, until }) => [when ?? [], until ?? []]).flat();
+  const isKRaft = modeOf({ release, mode }) === "kraft";
+  const releases = [release, ...faults.flatMap((fault) => (fault.do === "upgrade" ? fault.release : []))];
   const obstacles = {
-    "it lasts longer than 20 s": durationUs(duration) > LONGEST_US,
     "the release has no idempotence or transactions": lacks("enable.idempotence") || lacks("transactional.id"),
     "a fault cannot be applied": faults.some(
-      (fault) => !FAULTS.includes(fault.do) || fault.bandwidth || fault.throttle,
+      (fault) => !faultsOn({ release, mode }).includes(fault.do) || fault.bandwidth || (fault.throttle && !isKRaft),
     ),
     "a fault waits for an event that is not observed": cues.some((cue) => !EVENTS.includes(cue.event ?? cue)),
     "an application has no real counterpart":
       uses("sink", "pool", "delay", "seek", "resend", "tombstoneEvery") ||
       applications.some(({ commit, keys }) => !COMMIT_MODES.includes(commit) || Array.isArray(keys)),
-    "it sets feature levels": features !== undefined,
+    "it starts with feature levels of its own":
+      features !== undefined || (isKRaft && [brokers, controllers].flat().some((each) => each?.release !== undefined)),
     "a disk has a size": [{ disk }, brokers].flat().some((each) => each?.disk?.size !== undefined),
     "a topic's replicas are not listed": Object.values(topics).some(({ replicas }) => !Array.isArray(replicas)),
     "a topic is compacted": settings.some(([key, value]) => key.endsWith("cleanup.policy") && /compact/.test(value)),
     "the release refuses such small segments":
-      isAtLeast(release, "4.1") &&
+      releases.some((each) => isAtLeast(each, "4.1")) &&
       settings.some(([key, value]) => key.endsWith("segment.bytes") && value < LEAST_SEGMENT_BYTES),
   };
   return Object.keys(obstacles).find((obstacle) => obstacles[obstacle]);

@@ -9,6 +9,7 @@ const MEASURES = {
   errors: "Client errors",
   failover: "Failover time",
   lost: "Records lost",
+  effects: "Time to take effect",
 };
 const MOST_ALTERNATIVES = 4;
 
@@ -38,7 +39,7 @@ export function summaryTable(results) {
     own.filter(({ agreement }) => differences(agreement).length === 0).length,
   ];
   const labelOf = ({ group, scenario }) => `${group} | ${releaseLabel(scenario)}`;
-  const head = ["Scenarios", "Release", "Runs", ...Object.values(MEASURES), "All five"];
+  const head = ["Scenarios", "Release", "Runs", ...Object.values(MEASURES), "All six"];
   const rows = [...new Set(results.map(labelOf))].map((label) => [
     label,
     ...counts(results.filter((each) => labelOf(each) === label)),

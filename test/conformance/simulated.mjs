@@ -14,7 +14,7 @@ import { drive } from "../../dist/scenarios/run/simulate.js";
 import { termsOf } from "../../dist/scenarios/run/terms-of-plan.js";
 import { withOverrides } from "../../dist/scenarios/schema/overrides.js";
 import { MS, SECOND } from "../../dist/sim/time.js";
-import { errorIn, leadershipOf, outcomeOf } from "./outcome.mjs";
+import { isCompared, leadershipOf, outcomeOf } from "./outcome.mjs";
 
 const SEEDS = 100;
 const MOST_STAGGER_US = 3 * SECOND;
@@ -27,9 +27,12 @@ const SLOWEST_HOP = 3;
 /** A copy that took longer than this was held up by a fault. */
 const LONGEST_HOP_US = 500 * MS;
 
-/** `switches` are overrides for the simulator alone. */
-export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
-  const plan = planOf(withOverrides(scenario, { switches }), {});
+/** For the simulator alone, `switches` are overrides, and `without` is a kind or a field of faults to leave out. */
+export function simulatedOutcomes({ scenario, startUps, entries }, { switches, without } = {}) {
+  const faults = scenario.faults
+    ?.filter((fault) => fault.do !== without)
+    .map((fault) => Object.fromEntries(Object.entries(fault).filter(([field]) => field !== without)));
+  const plan = planOf(withOverrides({ ...scenario, faults }, { switches }), {});
   const terms = termsOf(plan);
   const mostHandlingUs = Math.max(LEAST_HANDLING_US, SLOWEST_HOP * medianHopUs(entries));
   const phases = entries.filter(({ event }) => event.kind === "phase");
@@ -37,9 +40,9 @@ export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
   return Array.from({ length: SEEDS }, (_, index) => {
     const random = seedrandom.alea(String(index));
     const upTo = (mostUs) => Math.floor(random() * mostUs);
-    const errors = new Set();
+    const compared = [];
     const observe = (event) => {
-      if (errorIn(event) !== undefined) errors.add(errorIn(event));
+      if (isCompared(event)) compared.push({ timeUs: cluster.simulation.scheduler.nowUs, event });
       if (event.kind === "assignment" && event.topic === plan.topics[0].name && cluster.originUs === 0)
         cluster.simulation.scheduler.timer(() => createInternalTopics(cluster)).setIn(0);
     };
@@ -55,7 +58,7 @@ export function simulatedOutcomes({ scenario, startUps, entries }, switches) {
     // Some of a broker's timers start with its first partition, which in the real run was the rehearsal's.
     scheduler.runUntil(scheduler.nowUs + idleUs);
     drive(cluster, runAfterStartUp(cluster, { terms: () => terms }));
-    const outcome = outcomeOf(cluster.history, terms, errors);
+    const outcome = outcomeOf(cluster.history, terms, compared);
     // A periodic election can fall in a real run's slower ending, so leaders are watched for as long here.
     scheduler.runUntil(Math.max(scheduler.nowUs, cluster.originUs + realLengthUs));
     return { ...outcome, ...leadershipOf(cluster.history) };

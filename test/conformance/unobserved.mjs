@@ -10,6 +10,11 @@ export function unobservedIn(entries) {
   const all = (kind) => byKind.get(kind) ?? [];
   const some = (kind, partition, matches) => all(kind).some((each) => each.partition === partition && matches(each));
   const onRecord = [...groupBy(all("partition-state"), ({ partition }) => partition).values()];
+  const isOnRecord = (action, kind) => {
+    const isDone = ({ index }) => all("action-done").some((done) => done.index === index);
+    const first = all("fault-start").find((start) => start.spec.do === action && isDone(start));
+    return first === undefined || events.lastIndexOf(all(kind).at(-1)) > events.indexOf(first);
+  };
   const isSeen = {
     appends: all("send-result").every(
       ({ offset, partition }) =>
@@ -38,6 +43,8 @@ export function unobservedIn(entries) {
           ({ state }) => state.leaderEpoch === leaderEpoch && brokerHost(state.leader) === node,
         ),
       ),
+    "stored configs": isOnRecord("set-config", "config-changed"),
+    "feature levels": isOnRecord("set-feature", "features-changed"),
     "consumers' positions": all("read").every(({ node, partition }) =>
       some("position", partition, (position) => position.node === node),
     ),

@@ -1,6 +1,10 @@
 // Turns what ZooKeeper or KRaft's voters report into the history's events: each change on record, once.
+import { withChanges } from "../../../dist/model/config/dynamic-config.js";
 import { indexOf, topicOf } from "../../../dist/model/protocol/names.js";
 import { getOrCreate } from "../../../dist/sim/collections.js";
+
+/** Kafka stores text, and the judge reads numbers and booleans. */
+const typed = (text) => (/^(-?[1-9]\d*|0|true|false)$/.test(text) ? JSON.parse(text) : text);
 
 export class MetadataMonitor {
   /** The latest offset in the metadata log, or the latest transaction of each znode. A restart reports old ones again. */
@@ -11,6 +15,8 @@ export class MetadataMonitor {
   #registered = new Set();
   #states = new Map();
   #assignments = new Map();
+  #configs = new Map();
+  #levels = {};
 
   constructor(topics, emit) {
     Object.assign(this, { topics, emit });
@@ -27,6 +33,20 @@ export class MetadataMonitor {
       assignment[indexOf(partition)] = replicas;
       this.#assign(topicOf(partition), assignment);
       this.#change(partition, { leader, leaderEpoch, isr, elr: elr.length > 0 ? elr : undefined }, partitionEpoch);
+    },
+    config: (offset, resource, ...words) => {
+      if (!this.#isNew(offset)) return;
+      const [type, name] = resource.split(":");
+      const [key, value] = words.join(" ").split(/=(.*)/);
+      const change = { [key]: value === undefined ? null : typed(value) };
+      const config = withChanges(this.#configs.get(resource) ?? {}, change);
+      this.#configs.set(resource, config);
+      this.emit({ kind: "config-changed", resource: { type, name }, config });
+    },
+    feature: (offset, name, level) => {
+      if (!this.#isNew(offset)) return;
+      this.#levels = { ...this.#levels, [name]: Number(level) };
+      this.emit({ kind: "features-changed", levels: this.#levels });
     },
     znode: (path, zxid, version, ...words) => {
       if (Number(zxid) <= (this.#zxids.get(path) ?? -1)) return;

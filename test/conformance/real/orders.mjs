@@ -14,6 +14,13 @@ export const kraftOrders = {
   deleteTopic: (name) => ["delete-topic", name],
   reassign: (moves) => ["reassign", ...Object.entries(moves).flat()],
   electPreferred: (partitions) => ["elect-preferred", ...partitions],
+  electUnclean: (partitions) => ["elect-unclean", ...partitions],
+  alterConfigs: ({ type, name }, changes) => [
+    "alter-configs",
+    `${type}:${name}`,
+    ...Object.entries(changes).map(([key, value]) => (value === null ? key : `${key}=${value}`)),
+  ],
+  updateFeatures: (levels) => ["update-features", ...Object.entries(levels).flat()],
 };
 
 export const zookeeperOrders = {

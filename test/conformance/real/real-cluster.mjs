@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { indexOf, nodeHost, topicOf, ZOOKEEPER_HOST } from "../../../dist/model/protocol/names.js";
+import { indexOf, NO_BROKER, nodeHost, topicOf, ZOOKEEPER_HOST } from "../../../dist/model/protocol/names.js";
 import { Hosts } from "../../../dist/scenarios/faults/hosts.js";
 import { Injector } from "../../../dist/scenarios/faults/injector.js";
 import { Supervisor } from "../../../dist/scenarios/faults/supervisor.js";
@@ -178,6 +178,7 @@ export class RealCluster {
     this.#readJournal();
     host.isReady = false;
     host.broker?.noteDown();
+    if (this.plan.voterIds.some((id) => nodeHost(id) === host.name)) this.#noteQuorum(host, NO_BROKER, -1);
     if (host.isKilled) this.#record({ kind: "process-down" }, host.name);
     host.isKilled = false;
   }
@@ -225,6 +226,7 @@ export class RealCluster {
 
   #takeEvent(host, kind, ...words) {
     const { nowUs } = this.#scheduler;
+    if (kind === "controller") this.#noteQuorum(host, ...words.map(Number));
     if (kind === "rehearsed") host.hasRehearsed = true;
     else if (kind === "ready") this.#noteReady(host);
     else if (kind === "listening") this.proxy.open(host.name, Number(words[0]));
@@ -241,6 +243,12 @@ export class RealCluster {
     const isKRaftBroker = host.broker !== undefined && this.plan.switches.kraft;
     if (isKRaftBroker ? KRAFT_BROKER_READY.test(text) : port !== undefined) this.#noteReady(host);
     (host.broker ?? host.client)?.hear(text);
+  }
+
+  /** A rolling restart waits until a voter knows its leader again. */
+  #noteQuorum({ name }, leaderId, epoch) {
+    const role = leaderId === NO_BROKER ? "unattached" : nodeHost(leaderId) === name ? "leader" : "follower";
+    this.#record({ kind: "quorum-role", role, epoch, leaderId }, name);
   }
 
   #noteReady(host) {

@@ -1,6 +1,6 @@
 title: The only replica in sync loses its disk, and is elected again
 release: "4.1"
-duration: 9s
+duration: 12s
 settle: 25s
 controllers: 1
 controller: broker-3
@@ -19,6 +19,8 @@ producers:
   shop:
     topic: orders
     rate: 20
+    # A send that waited for the restart would race the cold JVM's taking up its partition.
+    records: 70
     config:
       acks: all
       retries: 0

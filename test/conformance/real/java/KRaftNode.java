@@ -6,6 +6,7 @@ import java.util.*;
 import kafka.server.*;
 import kafka.tools.StorageTool;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.metadata.*;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.utils.*;
@@ -104,6 +105,12 @@ public final class KRaftNode implements Host.Task, RaftClient.Listener<ApiMessag
       Host.event("fencing", offset, broker.brokerId(), broker.fenced());
     } else if (record instanceof BrokerRegistrationChangeRecord change && change.fenced() != 0) {
       Host.event("fencing", offset, change.brokerId(), change.fenced() == BrokerRegistrationFencingChange.FENCE.value());
+    } else if (record instanceof ConfigRecord config) {
+      String type = config.resourceType() == ConfigResource.Type.TOPIC.id() ? "topic" : "broker";
+      String change = config.value() == null ? config.name() : config.name() + "=" + config.value();
+      Host.event("config", offset, type + ":" + config.resourceName(), change);
+    } else if (record instanceof FeatureLevelRecord feature) {
+      Host.event("feature", offset, feature.name(), feature.featureLevel());
     }
   }
 

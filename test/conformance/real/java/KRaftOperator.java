@@ -3,6 +3,8 @@ import java.util.*;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.*;
 import org.apache.kafka.common.*;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.ElectionNotNeededException;
 
 public final class KRaftOperator extends Operator {
   @Override
@@ -12,12 +14,53 @@ public final class KRaftOperator extends Operator {
         case "create-topic" -> admin.createTopics(List.of(topic(words.get(0), words.subList(1, words.size())))).all();
         case "delete-topic" -> admin.deleteTopics(words).all();
         case "reassign" -> admin.alterPartitionReassignments(moves(words)).all();
-        case "elect-preferred" -> admin.electLeaders(
-            ElectionType.PREFERRED, words.stream().map(Operator::partition).collect(Collectors.toSet())).partitions();
+        case "elect-preferred" -> elect(admin, ElectionType.PREFERRED, words);
+        case "elect-unclean" -> elect(admin, ElectionType.UNCLEAN, words).thenApply(KRaftOperator::requireElected);
+        case "alter-configs" -> admin.incrementalAlterConfigs(
+            Map.of(resource(words.get(0)), words.stream().skip(1).map(KRaftOperator::change).toList())).all();
+        case "update-features" -> admin.updateFeatures(upgrades(words), new UpdateFeaturesOptions()).all();
         default -> throw new IllegalArgumentException(action);
       };
       done.get();
     }
+  }
+
+  /** Each partition has an error of its own, or none. */
+  private static KafkaFuture<Map<TopicPartition, Optional<Throwable>>> elect(Admin admin, ElectionType type, List<String> names) {
+    return admin.electLeaders(type, names.stream().map(Operator::partition).collect(Collectors.toSet())).partitions();
+  }
+
+  /** As in the model, an unclean election has failed if it gave no partition a leader. */
+  private static Void requireElected(Map<TopicPartition, Optional<Throwable>> errors) {
+    if (errors.values().stream().anyMatch(Optional::isEmpty)) return null;
+    var causes = errors.values().stream().map(error -> (KafkaException) error.get());
+    throw causes.min(Comparator.comparing(cause -> cause instanceof ElectionNotNeededException)).orElseThrow();
+  }
+
+  /** Such as "topic:orders". The cluster's default is "broker:". */
+  private static ConfigResource resource(String word) {
+    String[] pair = word.split(":", 2);
+    return new ConfigResource(ConfigResource.Type.valueOf(pair[0].toUpperCase(Locale.ROOT)), pair[1]);
+  }
+
+  /** A key without a value is deleted. */
+  private static AlterConfigOp change(String word) {
+    String[] pair = word.split("=", 2);
+    return pair.length == 2
+        ? new AlterConfigOp(new ConfigEntry(pair[0], pair[1]), AlterConfigOp.OpType.SET)
+        : new AlterConfigOp(new ConfigEntry(pair[0], null), AlterConfigOp.OpType.DELETE);
+  }
+
+  /** The words are in pairs: a feature, and its new level. */
+  private static Map<String, FeatureUpdate> upgrades(List<String> words) {
+    Map<String, FeatureUpdate> upgrades = new HashMap<>();
+    for (int index = 0; index < words.size(); index += 2) {
+      short level = Short.parseShort(words.get(index + 1));
+      // Only a downgrade may ask for level 0.
+      var type = level == 0 ? FeatureUpdate.UpgradeType.SAFE_DOWNGRADE : FeatureUpdate.UpgradeType.UPGRADE;
+      upgrades.put(words.get(index), new FeatureUpdate(level, type));
+    }
+    return upgrades;
   }
 
   /** Each word is a partition's replicas, or a key and its value. */
