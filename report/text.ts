@@ -108,7 +108,7 @@ export function disruptionLines({
   longestOutage,
 }: Pick<RunResult, "failedSends" | "longestOutage">): string[] {
   const because = (cause: Excuse | undefined): string =>
-    cause === undefined ? "for no cause that was seen" : `because of ${CAUSE_TEXT[cause]}`;
+    cause === undefined ? "for no cause in the faults or the config" : `because of ${CAUSE_TEXT[cause]}`;
   const lines = failedSends.map(
     ({ count, error, cause }) =>
       `  Failed sends: ${number(count)} with ${error}, ${count > 1 ? "the first " : ""}${because(cause)}.`,

@@ -13,8 +13,6 @@ export interface ReleaseRange {
   readonly status: Status;
 }
 
-export const MODE_NAMES: Readonly<Record<Mode, string>> = { zookeeper: "ZooKeeper", kraft: "KRaft" };
-
 export function statusOn(ranges: readonly ReleaseRange[], release: Release, mode: Mode): Status | undefined {
   return ranges.find((each) => each.mode === mode && isAtLeast(release, each.first) && isAtLeast(each.last, release))
     ?.status;

@@ -1,6 +1,14 @@
 // Which simulated release and mode stand for the user's cluster, and which release for their clients.
 
-import { isAtLeast, type Mode, modesOf, NEWEST_RELEASE, RELEASES, type Release } from "../../model/config/releases.ts";
+import {
+  isAtLeast,
+  MODE_NAMES,
+  type Mode,
+  modesOf,
+  NEWEST_RELEASE,
+  RELEASES,
+  type Release,
+} from "../../model/config/releases.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
 import { OLDEST_MIXABLE } from "../../scenarios/plan/server-plan.ts";
 import { type Assumption, type Entry, type Facts, type Place, refusalAt, sourceOf } from "./reading.ts";
@@ -17,8 +25,6 @@ const OTHER_LINES = ["0.8.0", "0.8.1", "0.9.0", "0.10.0", "0.10.1", "1.0", "1.1"
 
 /** For a cluster on ZooKeeper whose files show no later version. */
 const CAUTIOUS_RELEASE: Release = "2.8";
-
-const MODE_NAMES: Readonly<Record<Mode, string>> = { zookeeper: "ZooKeeper", kraft: "KRaft" };
 
 export interface Releases {
   readonly release: Release;

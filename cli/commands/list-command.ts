@@ -1,8 +1,8 @@
 import { FEATURE_GATES, type FeatureLevel, type Gates } from "../../model/config/gates.ts";
 import { patchesOf } from "../../model/config/patches.ts";
-import { isAtLeast, MODES, type Mode, modesOf, type Release } from "../../model/config/releases.ts";
+import { isAtLeast, MODE_NAMES, MODES, type Mode, modesOf, type Release } from "../../model/config/releases.ts";
 import { prerequisitesOf } from "../../model/config/switches.ts";
-import { lastsAsLongAsZooKeeper, MODE_NAMES, rangesText, type Status, statusOnPatch } from "../../scenarios/ranges.ts";
+import { lastsAsLongAsZooKeeper, rangesText, type Status, statusOnPatch } from "../../scenarios/ranges.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { quoted } from "../../scenarios/schema/spelling.ts";
 import { type CatalogueEntry, listCatalogue } from "../files/load.ts";

@@ -21,7 +21,7 @@ const HELP = `A fault is its kind, what it is aimed at, and then any other field
   pause coordinator(billing) when rebalance-start for 5s
   reassign orders-0 replicas 3,2,1 throttle 1MB/s
   set-config topic orders min.insync.replicas=3
-  destroy rack(a)
+  destroy broker-3
   elect-unclean orders
 Other commands:
   heal [host]    end every fault, or those of one host

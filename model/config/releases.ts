@@ -33,3 +33,5 @@ export function isAtLeast(release: string, version: string): boolean {
   }
   return true;
 }
+
+export const MODE_NAMES: Readonly<Record<Mode, string>> = { zookeeper: "ZooKeeper", kraft: "KRaft" };

@@ -53,7 +53,7 @@ export function recordSentence(
     case "store":
       return `the database stores ${record} of ${event.partition} for ${event.consumer}`;
     case "records-missing":
-      return `${node} comes back without ${offsetRange(event.logEndOffset, event.previousEndOffset)} of ${event.partition}`;
+      return `${node} ${event.isDestroyed ? "takes with it" : "comes back without"} ${offsetRange(event.logEndOffset, event.previousEndOffset)} of ${event.partition}`;
     case "high-watermark":
       return `the high watermark of ${event.partition} on ${node} moves to ${event.offset}`;
     case "offset-commit":

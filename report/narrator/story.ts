@@ -102,6 +102,10 @@ function contextOf(
       (isOfCoordinator && !isAboutClients && partition !== main?.name)
     )
       continue;
+    const isToldAsUpgrade =
+      event.kind === "fault-start" &&
+      history.all("reinstalled").some((each) => each.timeUs === timeUs && event.targets.includes(each.node));
+    if (isToldAsUpgrade) continue;
     const { rank, text } = narrate(observation, history);
     // A complaint that repeats is told once. A fault or a change of state is news each time.
     const mayRepeat = event.kind.startsWith("fault") || event.kind === "partition-state";

@@ -31,7 +31,7 @@ import {
 } from "./values.ts";
 
 export const brokerId: z.ZodType<number> = wholeNumber(0, MAX_BROKER_ID);
-export const brokerIds: z.ZodType<number[]> = list(brokerId, LIMITS.brokers, "replicas");
+const brokerIds: z.ZodType<number[]> = list(brokerId, LIMITS.brokers, "replicas");
 export const assignment: z.ZodType<number[][]> = list(brokerIds, LIMITS.partitions, "partitions");
 export const replicationFactor: z.ZodType<number> = wholeNumber(1, LIMITS.brokers);
 export const partitionCount: z.ZodType<number> = wholeNumber(1, LIMITS.partitions);

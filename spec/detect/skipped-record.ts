@@ -45,7 +45,7 @@ export function skippedRecords(tally: Tally, history: History, fates: Fates): Sk
       sends.filter((send) => role.members.includes(send.sender.name) && send.isConfirmed),
       ({ source }) => source?.id,
     );
-    return skipped.map(({ send, offset }): SkippedRecord => {
+    return skipped.flatMap(({ send, offset }): SkippedRecord[] => {
       const read = readsOf.get(send.id)?.at(-1) ?? readsAt.get(offset)?.at(-1);
       const output = outputs?.get(send.id)?.at(-1);
       const readOn = readBeyond(reader, { send, offset }, read, history);
@@ -57,11 +57,14 @@ export function skippedRecords(tally: Tally, history: History, fates: Fates): Sk
           : undefined;
       const facts = { partition, reader, send, offset, read, jump, output };
       const passedUs = output ? history.endUs : (jump?.timeUs ?? readOn?.timeUs);
+      // The record took the place of one that was read, and then its leader went for good. The reader could yet have rewound.
+      const isUnreadable = partition.finalLog === undefined && partition.deletion === undefined;
+      if (isUnreadable && passedUs === undefined && read !== undefined && read.event.sendId !== send.id) return [];
       const timeUs = Math.max(
         passedUs ?? partition.deletion?.timeUs ?? history.endUs,
         send.appendAt(offset)?.timeUs ?? 0,
       );
-      return { kind: "skipped-record", timeUs, ...facts };
+      return [{ kind: "skipped-record", timeUs, ...facts }];
     });
   });
 }

@@ -186,12 +186,13 @@ export interface RecordEvent {
   readonly error: ErrorName;
 }
 
-/** One partition's part in a `logs-loaded` that found less on the disk than the replica had. */
+/** One partition's part in a `logs-loaded` that found less on the disk than the replica had, or in a broker's destruction. */
 export interface RecordsMissingEvent {
   readonly kind: "records-missing";
   readonly partition: TopicPartition;
   readonly logEndOffset: number;
   readonly previousEndOffset: number;
+  readonly isDestroyed: boolean;
 }
 
 /** One partition's part in a `commit-answered` or an `offsets-fetched`. */

@@ -253,7 +253,13 @@ export class PartitionHistory {
     const replica = this.replica(load.node);
     const { logStartOffset = 0, logEndOffset = 0, highWatermark = 0 } = loaded ?? {};
     const previousEndOffset = replica.sendIds.length;
-    const event = { kind: "records-missing", partition: this.name, logEndOffset, previousEndOffset } as const;
+    const event = {
+      kind: "records-missing",
+      partition: this.name,
+      logEndOffset,
+      previousEndOffset,
+      isDestroyed: load.event.kind === "server-removed",
+    } as const;
     const missing = { ...load, event };
     const sendIds = replica.cut(logEndOffset, logEndOffset, missing);
     replica.hasLog = loaded !== undefined;

@@ -32,6 +32,7 @@ export function explainFailure(send: Send, run: Run): Ruling {
     { partition, client: sender.name, activity: "writes", sends: [send], ...times },
     resultUs - sentUs,
     run,
+    ["batching"],
   );
   const { transactionalId } = run.terms.producers.get(sender.name) ?? {};
   const timeout = history

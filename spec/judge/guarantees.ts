@@ -167,7 +167,7 @@ export const GUARANTEES = {
     config: "A `transactional.id`",
     faults: `${DURABLE}, of its markers and state`,
     source: "KIP-98; KIP-890",
-    excuses: [...DATA_LOSS, ...SHORTAGES],
+    excuses: [...DATA_LOSS, ...SHORTAGES, "min-isr-above-replicas"],
   },
   outage: {
     promise: "a partition serves its clients again once the timeouts have passed",

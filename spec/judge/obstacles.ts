@@ -55,7 +55,11 @@ export function rejectionOf(send: Send): Observation | undefined {
 }
 
 /** The times at which a partition's min ISR was more than it had replicas. */
-function minIsrAboveReplicas(partition: PartitionHistory, refusal: Observation | undefined, run: Run): Obstacle[] {
+export function minIsrAboveReplicas(
+  partition: PartitionHistory,
+  refusal: Observation | undefined,
+  run: Run,
+): Obstacle[] {
   const changes = [
     ...partition.assignments.slice(1).map(({ observation }) => observation),
     ...changesTo(partition, run.history),

@@ -32,15 +32,19 @@ const SETBACKS: readonly Excuse[] = [
   "replication-throttle",
 ];
 
-/** `toleranceUs` is how much of it may be left unaccounted for. */
-export function judgeOutage(stall: Stall, toleranceUs: number, run: Run): Ruling {
+/** `toleranceUs` is how much of it may be left unaccounted for. Waits with these excuses take time, and are not its cause. */
+export function judgeOutage(stall: Stall, toleranceUs: number, run: Run, blameless: readonly Excuse[] = []): Ruling {
   const { startUs, timeUs } = stall;
   const { needs, obstacles } = surroundingsOf(stall, run);
   const gaps = gapsIn(obstacles, startUs, timeUs);
   const symptom = symptomOf(stall);
   if (gaps.some(({ lengthUs }) => lengthUs > run.terms.recoveryUs))
     return withEvidence(judgeUnserved(stall, needs, obstacles, run), symptom);
-  const cause = mainObstacle(obstacles, stall, run);
+  const cause = mainObstacle(
+    obstacles.filter(({ excuse }) => !blameless.includes(excuse)),
+    stall,
+    run,
+  );
   const isUnexplained = gaps.some(({ lengthUs, followsObstacle }) => !followsObstacle && lengthUs > toleranceUs);
   return withEvidence(cause === undefined || isUnexplained ? undecided("short-stall") : cause, symptom);
 }

@@ -9,6 +9,7 @@ import { type Drop, dropOf } from "../history/copies.ts";
 import { appendOf, type ControlEntry, type LogEntry } from "../history/partition-history.ts";
 import type { Transaction } from "../history/transaction.ts";
 import { judgeDrop } from "./durability.ts";
+import { minIsrAboveReplicas } from "./obstacles.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, withEvidence } from "./ruling.ts";
 import { downtimesOf, failuresToStart, shortages } from "./shortages.ts";
 
@@ -28,7 +29,10 @@ export function judgeHangingTransaction({ partition, send, timeUs }: HangingTran
   const stateLog = history.allPartitions.get(terms.producers.get(transaction.sender.name)?.coordinatorPartition ?? "");
   const needs = [partition, ...(stateLog ? [stateLog] : [])].map((each) => ({ partition: each, needsMinIsr: true }));
   const downtimes = [...downtimesOf(history.faultSpans), ...run.once(failuresToStart)];
-  const shortage = shortages(needs, terms.voters, downtimes, timeUs, run).find(({ untilUs }) => untilUs >= timeUs);
+  const shortage = [
+    ...needs.flatMap((need) => minIsrAboveReplicas(need.partition, undefined, run)),
+    ...shortages(needs, terms.voters, downtimes, timeUs, run),
+  ].find(({ untilUs }) => untilUs >= timeUs);
   return shortage === undefined ? ruling : allowed(shortage.excuse, ...shortage.evidence);
 }
 

@@ -7,12 +7,12 @@ import { startThreads } from "../../dist/cli/workers/threads.js";
 import { NEWEST_RELEASE } from "../../dist/model/config/releases.js";
 import { generatedSpace } from "../../dist/search/arbitraries.js";
 import { Campaign } from "../../dist/search/campaign.js";
-import { everyFixSince } from "../support/fixes.mjs";
+import { everyFix } from "../support/fixes.mjs";
 
 const [release, mode] = (process.argv[2] ?? NEWEST_RELEASE).split("-");
 const [runs = 100_000, seed = 1, threadCount = availableParallelism()] = process.argv.slice(3).map(Number);
 const campaign = new Campaign({
-  space: generatedSpace({ release, mode, switches: everyFixSince(release, mode) }),
+  space: generatedSpace({ release, mode, switches: everyFix(release, mode) }),
   seed,
   shard: "1/1",
   runs,

@@ -18,6 +18,7 @@ describe.each(["2.8", "4.4"])("a disk of 1 MB on %s", (release) => {
     expect(full.at).toBeCloseTo(20, -0.5);
     expect(run.on("exit", { node: full.node }).length).toBeGreaterThan(1);
     expect(run.causes).toContain("no-progress: disk-full");
+    expect([...new Set(run.failedSends.map(({ cause }) => cause))]).toEqual(["disk-full"]);
   });
 
   test("on one follower costs only that replica", () => {

@@ -64,7 +64,7 @@ describe("the controller's choice, with min ISR 2", () => {
       { ...START, ...before },
       { election: "online", ...wanted },
       {
-        switches: { eligibleLeaderReplicas: true, noEpochBumpOnShrink: true },
+        switches: { eligibleLeaderReplicas: true, noEpochBumpOnShrink: true, lastKnownLeaderMustBeActive: true },
         minIsr: 2,
         isAcceptableLeader: (id) => active.includes(id),
       },

@@ -205,6 +205,18 @@ test("a transaction that cannot end for want of replicas is no broken promise", 
   expect(run.causes).toContain("hanging-transaction: transaction-log-replicas");
 });
 
+test("nor is one whose marker needs more replicas than its partition has", () => {
+  const run = observe(
+    cluster("2.8", {
+      duration: "10s",
+      topic: { replicas: [[1, 2]] },
+      producer: { rate: 1, transaction: { records: 100 }, config: { "transactional.id": "x", retries: 5 } },
+      faults: [{ at: "4s", do: "set-config", target: "broker-1", config: { "min.insync.replicas": 3 } }],
+    }),
+  );
+  expect(run.causes).toContain("hanging-transaction: min-isr-above-replicas");
+});
+
 test("on ZooKeeper, a forced election replaces a leader that is trying to shut down", () => {
   const faults = [
     { at: "1s", do: "partition", target: ["broker-2", "broker-3"], from: "broker-1" },

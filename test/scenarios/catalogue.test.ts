@@ -2,10 +2,10 @@
 
 import { describe, expect, test } from "vitest";
 import { formatReport, listCatalogue, loadScenario, RELEASES, runScenario } from "../../cli/library.ts";
-import { isAtLeast, MODES, modesOf } from "../../model/config/releases.ts";
+import { isAtLeast, MODE_NAMES, MODES, modesOf } from "../../model/config/releases.ts";
 import { missingFixes } from "../../report/fixes.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
-import { MODE_NAMES, rangesText, statusOn } from "../../scenarios/ranges.ts";
+import { rangesText, statusOn } from "../../scenarios/ranges.ts";
 import { varied } from "../../scenarios/schema/variation.ts";
 import { KNOWN_FLAWS } from "../../spec/flaws/known-flaws.ts";
 import { boundaries, measure, releasesOn, SWEEP_SEEDS, shows } from "../catalogue/ranges.mjs";

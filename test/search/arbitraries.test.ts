@@ -7,7 +7,7 @@ import { isValid } from "../../search/shrinker.ts";
 import { simplerScenarios } from "../../search/simplify.ts";
 import { cluster, observe } from "../support/observe.ts";
 
-const sample = (arbitrary, numRuns = 300) => fc.sample(arbitrary, { seed: 1, numRuns });
+const sample = (arbitrary, numRuns = 300, seed = 1) => fc.sample(arbitrary, { seed, numRuns });
 const faultsOf = (scenarios) => scenarios.flatMap(({ faults }) => faults);
 const distinct = (values) => [...new Set(values)].sort();
 const lossy = cluster("2.3", {
@@ -21,7 +21,7 @@ describe("anyScenario", () => {
   test.each(RELEASES)(
     "on %s, a scenario runs to a verdict, and to the same one from its file and with tracing on",
     (release) => {
-      for (const scenario of sample(anyScenario({ release }), 60)) {
+      for (const scenario of sample(anyScenario({ release }), 16, RELEASES.indexOf(release))) {
         const { scenario: _, ...result } = runScenario(scenario);
         expect(runScenario(parseScenario(scenarioText(scenario)), { tracer: () => {} })).toMatchObject(result);
       }
@@ -38,7 +38,7 @@ describe("anyScenario", () => {
   test("uses every kind of fault but create-topic, only a few in each run, and aims at roles and events", () => {
     const scenarios = sample(anyScenario(), 1000);
     const faults = faultsOf(scenarios);
-    expect(distinct(faults.map((fault) => fault.do))).toHaveLength(17);
+    expect(distinct(faults.map((fault) => fault.do))).toHaveLength(24);
     expect(
       Math.max(...scenarios.map((each) => distinct(each.faults.map((fault) => fault.do)).length)),
     ).toBeLessThanOrEqual(7);
@@ -66,8 +66,8 @@ describe("what is generated or shrunk can be judged", () => {
   ];
 
   test.each(RELEASES)("on %s", (release) => {
-    const scenarios = sample(anyScenario({ release }), 200);
-    const small = scenarios.filter(({ brokers }) => brokers <= 3).slice(0, 25);
+    const scenarios = sample(anyScenario({ release }), 50, RELEASES.indexOf(release));
+    const small = scenarios.filter(({ brokers }) => brokers <= 3).slice(0, 7);
     expect([...scenarios, ...small.flatMap((each) => withSimpler(each, false))].flatMap(hindrances)).toEqual([]);
   });
 

@@ -105,7 +105,7 @@ describe("without a scenario", () => {
       "--release",
       "0.10.2",
       "--runs",
-      "250",
+      "500",
       "--without",
       "wipe,power-loss",
       ...ONE_THREAD,
@@ -140,12 +140,12 @@ describe("without a scenario", () => {
     for (const { kind, file } of findings) expect((await json("run", file)).unexpected).toEqual([kind]);
   });
 
-  test("with no release it searches 4.1, and finds the same on two workers as with one job at a time", async () => {
+  test("with no release it searches 4.4, and finds the same on two workers as with one job at a time", async () => {
     const flags = ["--runs", "300", "--seed", "1", "--switch", "eligibleLeaderReplicas=off", "--workers", "2"];
     const { release, findings, failures, ...rest } = await json("search", ...flags);
-    const space = generatedSpace({ release: "4.1", switches: { eligibleLeaderReplicas: false } });
+    const space = generatedSpace({ release: "4.4", switches: { eligibleLeaderReplicas: false } });
     const { effort, outcomes } = conduct({ space, runs: 300 }, 1);
-    expect({ release, ...rest }).toMatchObject({ release: "4.1", ...effort });
+    expect({ release, ...rest }).toMatchObject({ release: "4.4", ...effort });
     expect([...findings, ...failures]).toMatchObject(outcomes.map(({ scenario, excuse, ...outcome }) => outcome));
   });
 });

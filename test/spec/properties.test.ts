@@ -94,7 +94,8 @@ test("a fault on another partition changes no verdict", () => {
     const [before, after] = [scenario, withFaults(scenario, faults)].map((each) =>
       judge(each).judged.filter(aboutOneLog),
     );
-    const atAnyTime = (each) => ({ ...each, instance: { ...each.instance, timeUs: 0 } });
+    // The fault shifts the run's timing, so a record is the same case in both only if its send ended in the same way.
+    const atAnyTime = (each) => ({ ...each, instance: { ...each.instance, timeUs: each.instance.send?.result } });
     expectSameVerdicts(before.map(atAnyTime), after.map(atAnyTime), counts);
     for (const { instance, excuse, evidence } of after.filter((each) => each.instance.partition.name !== "bystander-0"))
       for (const { event } of excuse === undefined ? [] : evidence)
@@ -140,7 +141,9 @@ function cured(scenario, excuse) {
     try {
       // Without KAFKA-3197, one request in flight does not keep the order, which is a broken promise of its own.
       const switches = { mutePartitionWhenOneInFlight: true };
-      const changed = withOverrides(canonicalScenario(scenario), { ...overrides, switches });
+      // No setting stops an operator from forcing an election.
+      const faults = scenario.faults?.filter((fault) => excuse !== "unclean-election" || fault.do !== "elect-unclean");
+      const changed = withOverrides(canonicalScenario({ ...scenario, faults }), { ...overrides, switches });
       const { notes } = planOf(changed, {});
       return notes.length > planOf(canonicalScenario(scenario), {}).notes.length ? [] : [changed];
     } catch (error) {

@@ -101,7 +101,7 @@ describe("the verdict's own lines", () => {
 
   test("give an outage that never ends no length, and no cause that has ended", () => {
     const report = formatReport(runScenario(loadScenario("reassignment-ends-on-dead-broker")));
-    expect(report).toMatch(/Longest outage: writes .* and never resumed, for no cause that was seen/);
+    expect(report).toMatch(/Longest outage: writes .* and never resumed, for no cause in the faults or the config/);
   });
 
   test("count no health check", () => {

@@ -9,7 +9,7 @@ import { CATALOGUE, record } from "./support.ts";
 
 test.each(Object.keys(CATALOGUE))("overrides written into %s mean what the flags do, and keep its comments", (id) => {
   const text = CATALOGUE[id];
-  const overrides = { seed: 9, release: "2.8", settings: { "min.insync.replicas": 1, "linger.ms": "3" } };
+  const overrides = { seed: 9, release: "4.3", settings: { "min.insync.replicas": 1, "linger.ms": "3" } };
   const changed = withOverridesInText(text, overrides);
   const flagged = parseScenario(text, overrides);
   expect({ consumers: {}, producers: {}, ...parseScenario(changed) }).toEqual(flagged);

@@ -25,7 +25,7 @@ test.each(Object.keys(CATALOGUE))("each step of %s is pinned on its event's row"
     for (const [index, pin] of pinsOf(run, steps, finding).entries()) {
       const { row, text, summary, missing } = steps[index];
       expect([...run.isUp.keys(), "controller", "metadata", "zookeeper", "operator"]).toContain(pin.node);
-      if (missing) expect(run.milestoneAt(pin.row).event.kind).toBe("logs-loaded");
+      if (missing) expect(["logs-loaded", "server-removed"]).toContain(run.milestoneAt(pin.row).event.kind);
       else if (!summary) expect([pin.row, sentenceOf(run, pin.row)]).toEqual([row, text]);
     }
   }

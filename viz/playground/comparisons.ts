@@ -1,7 +1,7 @@
 // What a scenario can be compared with, and what to call each of the two.
 
+import { MODE_NAMES } from "../../model/config/releases.ts";
 import type { Config, Scenario } from "../../scenarios/schema/scenario.ts";
-import { MODE_NAMES } from "../timeline/fields.tsx";
 import { withOverridesInText } from "./edits.ts";
 import { fixNeedsKRaft, modeOf, withFix } from "./releases.ts";
 

@@ -2,14 +2,14 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { modesOf, RELEASES } from "../../model/config/releases.ts";
+import { MODE_NAMES, modesOf, RELEASES } from "../../model/config/releases.ts";
 import { BROKER_SETTINGS, CONSUMER_SETTINGS, PRODUCER_SETTINGS, TOPIC_SETTINGS } from "../../model/config/settings.ts";
 import { clock } from "../../report/words/phrases.ts";
 import type { Overrides } from "../../scenarios/schema/overrides.ts";
 import type { FaultSpec, Scenario } from "../../scenarios/schema/scenario.ts";
 import { nodesOf } from "../lanes/node-lanes.ts";
 import { isBroker, type Run } from "../run/run.ts";
-import { Choice, MODE_NAMES, named } from "../timeline/fields.tsx";
+import { Choice, named } from "../timeline/fields.tsx";
 import { modeOf, onRelease } from "./releases.ts";
 
 const KEYS = [

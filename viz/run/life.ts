@@ -97,7 +97,7 @@ function followCopy(run: Run, appendRow: number, stages: Stage[]): Copy {
     const lost = { partition: partition.name, logEndOffset: offset, previousEndOffset: offset + 1 };
     const text =
       kind === "logs-loaded"
-        ? recordText(run, { kind: "records-missing", ...lost }, node)
+        ? recordText(run, { kind: "records-missing", ...lost, isDestroyed: false }, node)
         : sentenceOf(run, removalRow);
     stages.push({ row: removalRow, name: kind === "truncate" ? "truncated" : "removed", text });
   }

@@ -1,10 +1,7 @@
 // Form controls that several bars share.
 
 import type { JSX } from "preact";
-import type { Mode } from "../../model/config/releases.ts";
 import { groupBy } from "../../sim/collections.ts";
-
-export const MODE_NAMES: Readonly<Record<Mode, string>> = { zookeeper: "ZooKeeper", kraft: "KRaft" };
 
 interface ChoiceProps<Value extends string> {
   readonly label: string;

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
-import { modesOf, type Release } from "../../model/config/releases.ts";
+import { MODE_NAMES, modesOf, type Release } from "../../model/config/releases.ts";
 import { listed, number } from "../../report/words/phrases.ts";
 import type { Run } from "../run/run.ts";
-import { MODE_NAMES } from "./fields.tsx";
 import { anomalyOf } from "./view.ts";
 
 interface Props {
