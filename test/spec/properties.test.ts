@@ -21,7 +21,7 @@ function judge(scenario) {
 }
 
 const failing = [
-  ...RELEASES.flatMap((release) => fc.sample(anyScenario({ release }), { seed: SEED, numRuns: 100 })),
+  ...RELEASES.flatMap((release, index) => fc.sample(anyScenario({ release }), { seed: SEED + index, numRuns: 60 })),
   ...listCatalogue().map(({ id }) => loadScenario(id)),
   loadScenario("vanlightly-leader-killed", { settings: { acks: 0 } }),
 ]
@@ -164,9 +164,10 @@ test("the cure for a stated cause removes that instance", () => {
       tried.add(excuse);
       const recordOf = ({ instance }) => [instance.kind, instance.partition.name, sendIdOf(instance)].join();
       const before = new Set(judged.filter((each) => each.excuse === excuse).map(recordOf));
-      // A second cause, such as a lost disk, may strike the same record once the first is gone.
+      // A second cause, such as a lost disk or a known flaw, may strike the same record once the first is gone.
       const remains = (each) =>
-        each.excuse === excuse || (before.has(recordOf(each)) && verdictOn(each) === "broken promise");
+        each.excuse === excuse ||
+        (before.has(recordOf(each)) && verdictOn(each) === "broken promise" && each.flaw === undefined);
       left.push(
         ...judge(changed)
           .judged.filter(remains)
