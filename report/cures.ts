@@ -101,7 +101,7 @@ export function curesFor(cause: Excuse, topics: readonly string[], scenario: Sce
   return cause === "disk-loss" ? [[...own, ...cures.flat()]] : cures;
 }
 
-/** Half of the smallest disk, shared among the partitions. Retention deletes only whole segments, and only when it next looks. */
+/** Half of the smallest disk, shared among the partitions. Retention deletes only whole segments, only when it next looks, and only after a delay. */
 function retentionToFit({ disk, brokers, topics }: Scenario): Cure {
   const disks = [disk, ...(typeof brokers === "object" ? brokers.map((broker) => broker.disk) : [])];
   const diskBytes = Math.min(...disks.flatMap((each) => (each?.size === undefined ? [] : sizeBytes(each.size))));
@@ -115,5 +115,6 @@ function retentionToFit({ disk, brokers, topics }: Scenario): Cure {
     "segment.bytes": Math.min(2 ** 30, Math.max(1024, Math.floor(retentionBytes / 2))),
   };
   const often = { ...limits, "log.retention.check.interval.ms": 1000 };
-  return set(limits, often, { ...often, "log.initial.task.delay.ms": 0 });
+  const prompt = { ...often, "file.delete.delay.ms": 0 };
+  return set(limits, often, prompt, { ...prompt, "log.initial.task.delay.ms": 0 });
 }

@@ -63,7 +63,7 @@ export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: T
   const releases = groupBy(cluster.installed, ([, { profile }]) => profile.release);
   if (history.all("reinstalled").some(({ event }) => event.release !== event.previousRelease) && releases.size > 1)
     notes.push(
-      `At the end, ${listed(Array.from(releases, ([release, own]) => `Kafka ${release} runs on ${listed(own.map(([name]) => name))}`))}.`,
+      `At the end, ${Array.from(releases, ([release, own]) => `Kafka ${release} is on ${listed(own.map(([name]) => name))}`).join("; ")}.`,
     );
   for (const { event, timeUs } of history.all("topic-deleted"))
     notes.push(`${event.topic} was deleted at ${seconds(timeUs)}.`);

@@ -6,6 +6,7 @@ import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { groupBy } from "../sim/collections.ts";
 import { Fate } from "../spec/detect/fates.ts";
+import { failuresToStart } from "../spec/judge/shortages.ts";
 import type { Judgement } from "../spec/judgement.ts";
 import { DOUBT_TEXT } from "./causes.ts";
 import { counted, listed } from "./words/phrases.ts";
@@ -17,6 +18,7 @@ export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[]
       .filter(({ isOptional }) => !isOptional)
       .map(({ what, why }) => ({ what, why })),
     ...lostQuorumLogs(cluster),
+    ...serversLeftDown(judgement),
     ...idleProducers(cluster),
     ...idleReaders(judgement),
     ...unreadRecords(judgement),
@@ -83,6 +85,18 @@ function lostQuorumLogs({ plan, history }: Cluster): Undecided[] {
   return [
     { what: `the loss of the metadata log on ${listed(voters)}`, why: "the quorum is simulated as never losing data" },
   ];
+}
+
+/** A server that cannot start shows as an anomaly only if it has a replica. */
+function serversLeftDown({ judge }: Judgement): Undecided[] {
+  const { endUs, removedServers } = judge.history;
+  const reported = new Set([...removedServers, ...judge.instancesOf("stuck-replica").map(({ node }) => node)]);
+  const failures = judge.once(failuresToStart).filter((each) => each.endUs >= endUs && !reported.has(each.start.node));
+  if (judge.instancesOf("no-progress").length > 0) return [];
+  return failures.map(({ start: { node }, excuse }) => ({
+    what: `the recovery of ${node}`,
+    why: `it cannot start, because ${excuse === "disk-full" ? "its disk is full" : "its release is too old for what the cluster has agreed to use"}`,
+  }));
 }
 
 function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {

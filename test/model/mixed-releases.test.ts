@@ -49,6 +49,12 @@ describe("a rolling upgrade", () => {
     expect(undecided("2.2")).toEqual([]);
   });
 
+  test("a broker with no replica that cannot start is not passed over", () => {
+    const faults = [{ at: "2s", do: "upgrade", target: "broker-4", release: "3.9" }];
+    const result = run("4.1", { duration: "8s", settle: "10s", brokers: 4, consumers: {}, faults });
+    expect(result.undecided.map(({ what }) => what)).toEqual(["the recovery of broker-4"]);
+  });
+
   test("a broker of 4.0 cannot go back to 3.9 once metadata.version has been raised", () => {
     const back = { at: "20s", do: "upgrade", target: "broker-3", release: "3.9" };
     const at = (level) => run("4.0", { features: { "metadata.version": level }, settle: "20s", faults: [back] });
@@ -94,6 +100,13 @@ describe("set-feature", () => {
     const faults = [set("eligible.leader.replicas.version", "1")];
     const result = run("4.1", { duration: "8s", features: { "metadata.version": "3.9" }, faults });
     expect(refusals(result)).toEqual(["INVALID_UPDATE_VERSION"]);
+  });
+
+  test("below metadata.version 3.7 it passes over an old controller, which then cannot run", () => {
+    const controllers = [{}, {}, { release: "3.6" }];
+    const result = run("3.9", { duration: "8s", controllers, faults: [set("metadata.version", "3.9")] });
+    expect(refusals(result)).toEqual([]);
+    expect(result.undecided.map(({ what }) => what)).toEqual(["the recovery of controller-3"]);
   });
 
   test("cannot lower metadata.version past a change of its records", () => {
