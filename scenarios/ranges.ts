@@ -1,6 +1,6 @@
 // Which releases have a failure of the catalogue. A release that is in no range is free of it.
 
-import { isAtLeast, MODES, type Mode, RELEASES, type Release } from "../model/config/releases.ts";
+import { isAtLeast, MODES, type Mode, modesOf, RELEASES, type Release } from "../model/config/releases.ts";
 import { SWITCHES, type SwitchName } from "../model/config/switches.ts";
 
 /** Undecided: the entry's scenario does not show the failure there, and nothing in Kafka's source rules it out. */
@@ -18,7 +18,7 @@ export function statusOn(ranges: readonly ReleaseRange[], release: Release, mode
     ?.status;
 }
 
-/** Ranges are measured on each line's last patch. One from before the line got the fix is like the line before it. */
+/** Ranges are measured on each line's last patch. A patch that lacks the fix has the status of the line before it. */
 export function statusOnPatch(
   { ranges, fixedBy }: { readonly ranges: readonly ReleaseRange[]; readonly fixedBy?: SwitchName | undefined },
   release: Release,
@@ -29,8 +29,8 @@ export function statusOnPatch(
   const previous = RELEASES[RELEASES.indexOf(release) - 1];
   if (since === undefined || previous === undefined || isAtLeast(version, since) || !isAtLeast(release, since))
     return statusOn(ranges, release, mode);
-  // KRaft's first line has none before it.
-  return statusOn(ranges, previous, mode) ?? statusOn(ranges, previous, "zookeeper");
+  // The line before KRaft's first has only ZooKeeper to go by.
+  return statusOn(ranges, previous, modesOf(previous).includes(mode) ? mode : "zookeeper");
 }
 
 export function spanText({ first, last }: Pick<ReleaseRange, "first" | "last">): string {

@@ -1,5 +1,5 @@
 import { FEATURE_GATES, type FeatureLevel, type Gates } from "../../model/config/gates.ts";
-import { patchesOf } from "../../model/config/patches.ts";
+import { patchesOf, simulatedPatchOf } from "../../model/config/patches.ts";
 import { isAtLeast, MODE_NAMES, MODES, type Mode, modesOf, type Release } from "../../model/config/releases.ts";
 import { prerequisitesOf } from "../../model/config/switches.ts";
 import { lastsAsLongAsZooKeeper, rangesText, type Status, statusOnPatch } from "../../scenarios/ranges.ts";
@@ -34,14 +34,13 @@ function refusal(flag: string, message: string): ScenarioError {
   return new ScenarioError([{ path: [flag], message }]);
 }
 
-/** The patch that was typed, or else the line's last. */
+/** The patch that was typed, or else the one that is simulated. */
 function versionOf(release: Release, typed: string): string {
   const patches = patchesOf(release);
-  const last = patches.at(-1) as string;
   const version = typed.trim().replace(/^v/i, "");
-  if (version.length <= release.length) return last;
+  if (version.length <= release.length) return simulatedPatchOf(release);
   if (patches.includes(version)) return version;
-  throw refusal("--release", `no Kafka ${quoted(typed)} is known; the last patch of ${release} is ${last}`);
+  throw refusal("--release", `no Kafka ${quoted(typed)} is known; the last patch of ${release} is ${patches.at(-1)}`);
 }
 
 function listRelease(release: Release, version: string, mode: Mode | undefined): Outcome {
@@ -62,6 +61,7 @@ function listRelease(release: Release, version: string, mode: Mode | undefined):
     members.length === 0
       ? []
       : [`${heading} (${members.length}):`, ...members.map((each) => block(each, anomalyText(each, modes)))];
+  const simulated = simulatedPatchOf(release);
   const text = [
     `The catalogue's failures in Kafka ${version}, on ${modes.map((each) => MODE_NAMES[each]).join(" or ")}.`,
     ...section(
@@ -80,9 +80,9 @@ function listRelease(release: Release, version: string, mode: Mode | undefined):
       "Kafka has other bugs too. This list is for a new cluster, with Java clients of the same release.",
       "Older clients lack some fixes. So does an upgraded cluster, until its protocol version or feature levels are raised.",
       ...entries.filter((each) => !failures.includes(each)).flatMap((each) => featureNote(each, release)),
-      ...(version === patchesOf(release).at(-1)
+      ...(isAtLeast(version, simulated)
         ? []
-        : [`A run simulates ${patchesOf(release).at(-1)}, and so does not show what a patch since ${version} fixed.`]),
+        : [`A run simulates ${simulated}, and so does not show what a patch since ${version} fixed.`]),
       `Replay one with: highwater run <id> --release ${release}${modesOf(release).length > 1 ? ` --mode ${mode ?? "<mode>"}` : ""}`,
     ].join("\n"),
   ];
@@ -118,6 +118,6 @@ function block(entry: CatalogueEntry, anomaly: string): string {
 
 function endText({ category, fixedIn, ranges }: CatalogueEntry): string | undefined {
   if (fixedIn === undefined) return undefined;
-  if (lastsAsLongAsZooKeeper(ranges)) return `never fixed on ZooKeeper, which went in ${fixedIn}`;
+  if (lastsAsLongAsZooKeeper(ranges)) return "never fixed on ZooKeeper, which Kafka dropped in 4.0";
   return `${category === "by-design" ? "not with the defaults from" : "fixed in"} ${fixedIn}`;
 }

@@ -10,7 +10,12 @@ const LAST_PATCH_NUMBERS: Readonly<Record<Release, number>> = {
   "4.0": 2, "4.1": 2, "4.2": 2, "4.3": 2, "4.4": 0,
 };
 
-/** Oldest first. The line stands for the last. */
+/** Oldest first. */
 export function patchesOf(release: Release): string[] {
   return Array.from({ length: LAST_PATCH_NUMBERS[release] + 1 }, (_, patch) => `${release}.${patch}`);
+}
+
+/** The patch that the model follows and is compared with: the line's last, except on 0.11.0. */
+export function simulatedPatchOf(release: Release): string {
+  return release === "0.11.0" ? "0.11.0.2" : `${release}.${LAST_PATCH_NUMBERS[release]}`;
 }

@@ -1,22 +1,20 @@
 // The jars of a real Apache Kafka release, as a classpath. Maven resolves them once; the answer is cached.
-// `node test/support/kafka-jars.mjs 4.1` prints one.
+// After a build, `node test/support/kafka-jars.mjs 4.4` prints one.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, renameSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { simulatedPatchOf } from "../../dist/model/config/patches.js";
+import { isAtLeast, RELEASES } from "../../dist/model/config/releases.js";
 
 const POM = fileURLToPath(new URL("kafka-jars.pom.xml", import.meta.url));
 const CACHE = fileURLToPath(new URL("../../node_modules/.cache/kafka-jars", import.meta.url));
 
-const VERSIONS = `0.8.2.2 0.10.2.2 0.11.0.2 2.0.1 2.1.1 2.2.2 2.3.1 2.4.1 2.5.1 2.6.3 2.7.2 2.8.2
-  3.0.2 3.1.2 3.2.3 3.3.2 3.4.1 3.5.2 3.6.2 3.7.2 3.8.1 3.9.2 4.0.2 4.1.2 4.2.2 4.3.2 4.4.0`.split(/\s+/);
-
-const scalaOf = (version) =>
-  version.startsWith("0.8.") ? "2.11" : /^(0\.|2\.[0-3]\.)/.test(version) ? "2.12" : "2.13";
+const scalaOf = (release) => (isAtLeast(release, "2.4") ? "2.13" : isAtLeast(release, "0.10") ? "2.12" : "2.11");
 
 /** The patch release that stands for each line, and the Scala version that it was built for. */
 export const KAFKA_BUILDS = Object.fromEntries(
-  VERSIONS.map((version) => [version.replace(/\.\d+$/, ""), { version, scala: scalaOf(version) }]),
+  RELEASES.map((release) => [release, { version: simulatedPatchOf(release), scala: scalaOf(release) }]),
 );
 
 /** The broker, the clients and the tools of `release`, with slf4j-simple as their logger. */
