@@ -1,5 +1,6 @@
 // Which simulated release and mode stand for the user's cluster, and which release for their clients.
 
+import { patchesOf, simulatedPatchOf } from "../../model/config/patches.ts";
 import {
   isAtLeast,
   MODE_NAMES,
@@ -11,11 +12,13 @@ import {
 } from "../../model/config/releases.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
 import { OLDEST_MIXABLE } from "../../scenarios/plan/server-plan.ts";
+import { NO_MIGRATION } from "../../scenarios/plan/unsupported.ts";
 import { type Assumption, type Entry, type Facts, type Place, refusalAt, sourceOf } from "./reading.ts";
 
 export const VERSION_PATTERN = /^\d+\.\d+(\.\d+){0,2}/;
 
 const PROTOCOL_KEY = "inter.broker.protocol.version";
+const MIGRATION_KEY = "zookeeper.metadata.migration.enable";
 
 /** A broker does not start if one of these is later than its own version. */
 const VERSION_KEYS: readonly string[] = [PROTOCOL_KEY, "log.message.format.version"];
@@ -64,7 +67,7 @@ function releaseFor(version: string): Release {
   return RELEASES.findLast((release) => isAtLeast(version, release)) ?? RELEASES[0];
 }
 
-/** Throws ScenarioError for a version that cannot be simulated, or not in the mode that the files show. */
+/** Throws ScenarioError for a version that cannot be simulated, or not in the mode that the files show, and for a migration. */
 export function chooseReleases(
   facts: Facts,
   brokerEntries: readonly Entry[],
@@ -72,6 +75,8 @@ export function chooseReleases(
   assumptions: Assumption[],
 ): Releases {
   const written = brokerEntries.filter(({ value }) => value !== "");
+  const migration = written.find(({ key, value }) => key === MIGRATION_KEY && /^true$/i.test(value.trim()));
+  if (migration) throw refusalAt(migration.place, `${NO_MIGRATION}. Audit the files from before it, or from after`);
   const sign = modeSignOf(facts, written);
   const version = flags.release ?? VERSION_PATTERN.exec(facts.version?.value ?? "")?.[0];
   const [release, basis] =
@@ -116,8 +121,10 @@ function namedRelease(version: string, place: Place | undefined): [Release, basi
   if (problem !== undefined) throw refusalAt(place, `${problem}. Name a version to audit with --release`);
   const release = releaseFor(version);
   const named = `The cluster is Kafka ${version}${place ? ` (${sourceOf(place)})` : ""}.`;
+  const patch = simulatedPatchOf(release);
+  const simulated = patch === patchesOf(release).at(-1) ? `The last patch of ${release}` : patch;
   if (isInLine(version, release))
-    return [release, version.length > release.length ? `${named} The last patch of ${release} is simulated.` : named];
+    return [release, version.length > release.length ? `${named} ${simulated} is simulated.` : named];
   const choice = isAtLeast(version, release) ? "the nearest older model" : "the oldest model, with fixes that it lacks";
   return [release, `${named} ${release} is simulated, ${choice}.`];
 }
