@@ -7,7 +7,7 @@ import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { AuditFlags } from "./commands/audit-command.ts";
 import type { ClaimsFlags } from "./commands/claims-command.ts";
 import { collect } from "./commands/flags.ts";
-import { exitStatus, MODE, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
+import { exitStatus, MODE, modeFlag, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
 import { type InspectFlags, inspectCommand } from "./commands/inspect-command.ts";
 import { type ListFlags, listCommand } from "./commands/list-command.ts";
 import { failureOutcome, type Outcome } from "./commands/outcome.ts";
@@ -19,6 +19,12 @@ import type { ViewFlags } from "./commands/view-command.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
 setFlagsFromString("--heap-growing-percent=40");
+
+// A reader such as `head` may go early. The command then ends as it would have, with its own status.
+for (const stream of [process.stdout, process.stderr])
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
 
 // Read from the arguments themselves, so that it also holds when they cannot be parsed.
 const wantsJson = process.argv.includes("--json");
@@ -99,7 +105,10 @@ program
   .argument("<files...>", "properties, Spring Boot, Strimzi or Compose files, or pasted --describe output")
   .option("--settings-only", "say what was understood, and stop")
   .optionsGroup("What the files may not say:")
-  .option("--release <version>", "the version of Kafka (default: from the files, or else the newest)")
+  .option(
+    "--release <version>",
+    "the version of Kafka (default: from the files, or else the report says which it assumed)",
+  )
   .option("--client-release <version>", "the version of the Java clients (default: the cluster's)")
   .option("--client <kind>", "java or librdkafka, where the keys do not tell (default: java)")
   .option("--brokers <n>", "how many brokers there are")
@@ -130,6 +139,7 @@ program
   .description("put what people say about Kafka to the test")
   .argument("[id]", "one claim, to see its experiment in full")
   .option(...releaseFlag("the newest"))
+  .option(...modeFlag("kraft from 3.3"))
   .option("--seed <n>", "the seed (default: 1)")
   .option(...WORKERS)
   .option("--json", "print the verdicts as JSON")
@@ -182,7 +192,7 @@ program
   .command("list")
   .description("show the catalogue of known failures, or those that one release has")
   .option(...releaseFlag("all"))
-  .option("--mode <mode>", "with --release: zookeeper or kraft (default: each that the release has)")
+  .option(...modeFlag("each that --release has"))
   .option("--json", "print the catalogue as JSON")
   .addHelpText("after", exitStatus({ 0: "listed" }))
   .action((flags: ListFlags) => finish(listCommand(flags)));
