@@ -55,7 +55,8 @@ export function throttleTracks(run: Run): Map<string, Track[]> {
   const counts = new Map<string | undefined, number>();
   for (const { row, event } of run.recording.milestones) {
     const node = run.text("node", row);
-    if (event.kind === "replica-throttled")
+    // A leader may throttle a fetch that has outlived its follower.
+    if (event.kind === "replica-throttled" && run.absenceOf(brokerHost(event.brokerId), row) === undefined)
       held.push({ follower: brokerHost(event.brokerId), partition: event.partition, by: node });
     if (held.length === 0) continue;
     const followers = new Set(held.map(({ follower }) => follower));

@@ -142,7 +142,8 @@ function downAppearance(
   const removal = run.removals.get(node)?.at(row);
   if (removal !== undefined) {
     const word = removal.isDestroyed ? "destroyed" : "decommissioned";
-    return { look: "gone", labels: [`${word}, gone for good${membership}`, `${word}${membership}`, word, "gone"] };
+    const brief = isInIsr ? [`${word}${membership}`, "gone, in ISR"] : [];
+    return { look: "gone", labels: [`${word}, gone for good${membership}`, ...brief, word, "gone"] };
   }
   const cause = faults.findLast(({ event, startRow, endRow }) => {
     return event.spec.do in DOWN_WORDS && startRow <= row && (endRow === NONE || endRow > row);

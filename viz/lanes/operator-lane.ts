@@ -20,7 +20,7 @@ import type { Run } from "../run/run.ts";
 import { actionTag } from "../run/tags.ts";
 import { type Band, bandBetween, type Lane, stacked, type Track } from "./lane.ts";
 
-/** So many actions in a row each get a track, which leaves room for their words at any zoom. */
+/** Actions take turns on up to this many tracks, which leaves room for their words at any zoom. */
 const ACTION_TRACKS = 5;
 const CHANGE_TRACKS = 2;
 
@@ -83,6 +83,13 @@ function rollBand(run: Run, { spec: { release, config }, stops }: Roll): Band {
   return bandBetween(run, (stops[0] as Fault).startRow, (stops.at(-1) as Fault).endRow, { look: "action", labels });
 }
 
+/** A throttle is stored as config too, and shows on the followers that it holds back. */
+function textWithoutThrottles(config: object): string {
+  return settingsText(
+    Object.fromEntries(Object.entries(config).filter(([key]) => !key.includes(".replication.throttled."))),
+  );
+}
+
 /** Changes of config and features since the cluster came up, and the replicas of this partition that the controller has ruled out. */
 export function changeTracks(run: Run, partition: string): Track[] {
   const { milestones } = run.recording;
@@ -90,10 +97,12 @@ export function changeTracks(run: Run, partition: string): Track[] {
   const stored = new Map<string, string>();
   const wordsFor = ({ event }: Milestone): string[] => {
     switch (event.kind) {
+      case "assignment":
+        // A topic is created with its config, which is no change.
+        stored.set(`topic ${event.topic}`, textWithoutThrottles(event.config));
+        return [];
       case "config-changed": {
-        // A throttle is stored as config too, and shows on the followers that it holds back.
-        const keys = Object.entries(event.config).filter(([key]) => !key.includes(".replication.throttled."));
-        const [{ type, name }, settings] = [event.resource, settingsText(Object.fromEntries(keys))];
+        const [{ type, name }, settings] = [event.resource, textWithoutThrottles(event.config)];
         if (settings === (stored.get(`${type} ${name}`) ?? "")) return [];
         stored.set(`${type} ${name}`, settings);
         const owner = type === "topic" ? name : name === "" ? "cluster" : brokerHost(Number(name));

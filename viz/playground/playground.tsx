@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { parse } from "yaml";
 import { parseScenario } from "../../scenarios/parse.ts";
+import { CATEGORIES, categoryText } from "../../scenarios/schema/category.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import type { Run } from "../run/run.ts";
 import { Choice, download, fileStem } from "../timeline/fields.tsx";
@@ -17,7 +18,18 @@ import { fragmentOf } from "./link.ts";
 import { FaultControls, Settings } from "./settings.tsx";
 import { simulate, useSimulation } from "./simulate.ts";
 
-const ENTRIES = Object.entries(CATALOGUE).map(([id, text]): [string, string] => [id, `${id}: ${parse(text).title}`]);
+const SCENARIOS = new Map(Object.entries(CATALOGUE).map(([id, text]): [string, Scenario] => [id, parse(text)]));
+/** By category, after those that show no failure. */
+const ENTRIES = [undefined, ...CATEGORIES].flatMap((wanted) =>
+  [...SCENARIOS].flatMap(([id, { title, category }]) =>
+    category === wanted ? [[id, `${id}: ${title}`] as const] : [],
+  ),
+);
+
+function headingOf(id: string): string | undefined {
+  const scenario = SCENARIOS.get(id);
+  return scenario && (scenario.category === undefined ? "no failure" : categoryText(scenario.category));
+}
 
 /** The simulator says what is wrong with one that does not parse. */
 function scenarioOf({ text }: Draft): Scenario | undefined {
@@ -127,6 +139,7 @@ export function Playground(): JSX.Element | null {
               label="Catalogue"
               value={ENTRIES.find(([id]) => CATALOGUE[id] === draft.text)?.[0] ?? ""}
               options={[["", "Pick an entry…"], ...ENTRIES]}
+              groupOf={headingOf}
               onChoice={(id) => id && attempt(() => load({ text: CATALOGUE[id] as string }))}
             />
           </span>

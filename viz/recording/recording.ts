@@ -21,7 +21,7 @@ export interface RecordedStep extends Omit<StoryStep, "eventId"> {
   readonly row: number | undefined;
   /** Set if it sums up, and its row is only the last that it rests on. `node` is the client or replica that it is about. */
   readonly summary: { readonly node: string | undefined } | undefined;
-  /** The offsets that a broker has come back without, if that is what it tells. */
+  /** The offsets that a broker has come back without or was destroyed with, if that is what it tells. */
   readonly missing: readonly [start: number, end: number] | undefined;
 }
 

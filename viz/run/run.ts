@@ -152,7 +152,8 @@ export class Run {
         this.replicaOf(row).addHighWatermark(row, offset);
         break;
       case Kind.Flush:
-        this.replicaOf(row).addFlush(row, offset);
+        // A trace still has the writeback that was due when a disk was destroyed.
+        if (!this.removals.get(this.text("node", row))?.latest?.isDestroyed) this.replicaOf(row).addFlush(row, offset);
         break;
       case Kind.Compact:
         this.replicaOf(row).compactions.set(this.cell("value", row), row);

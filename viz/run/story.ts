@@ -30,7 +30,8 @@ export function pinsOf(run: Run, story: readonly RecordedStep[], finding: Record
     const isVerdict = finding !== undefined && index === story.length - 1;
     if (row !== undefined && summary === undefined && !isVerdict) {
       const pin = pinAt(run, row, text);
-      return missing ? { ...pin, tag: tag(Priority.Loss, `back without ${offsetRange(...missing)}`) } : pin;
+      const how = run.removals.get(pin.node)?.at(row) === undefined ? "back without" : "gone with";
+      return missing ? { ...pin, tag: tag(Priority.Loss, `${how} ${offsetRange(...missing)}`) } : pin;
     }
     // It sums up, perhaps long after its last event; or its story is an older version's, and only its time is known.
     const news = run.recording.milestones.find((each) => each.isNarrated && run.timeOf(each.row) === timeUs);

@@ -8,8 +8,8 @@ interface ChoiceProps<Value extends string> {
   readonly value: Value;
   /** Each value with its text. */
   readonly options: readonly (readonly [Value, string])[];
-  /** The heading under which each value is listed. */
-  readonly groupOf?: ((value: Value) => string) | undefined;
+  /** The heading under which a value is listed, if any. */
+  readonly groupOf?: ((value: Value) => string | undefined) | undefined;
   readonly onChoice: (value: Value) => void;
 }
 
@@ -25,12 +25,10 @@ export function Choice<Value extends string>({
     <label>
       {label}{" "}
       <select aria-label={label} value={value} onChange={({ currentTarget }) => onChoice(currentTarget.value as Value)}>
-        {groupOf === undefined
-          ? items(options)
-          : Array.from(
-              groupBy(options, ([each]) => groupOf(each)),
-              ([heading, own]) => <optgroup label={heading}>{items(own)}</optgroup>,
-            )}
+        {Array.from(
+          groupBy(options, ([each]) => groupOf?.(each)),
+          ([heading, own]) => (heading === undefined ? items(own) : <optgroup label={heading}>{items(own)}</optgroup>),
+        )}
       </select>
     </label>
   );
