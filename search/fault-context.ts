@@ -33,8 +33,9 @@ export interface FaultContext {
   readonly voters: readonly string[];
   /** Those that can be named in `rack(…)`. */
   readonly racks: readonly string[];
-  /** The releases that an upgrade can go to, and what `set-feature` can ask for. */
+  /** The releases that an upgrade can go to. */
   readonly upgradeReleases: readonly Release[];
+  /** What `set-feature` can ask for. */
   readonly featureChanges: readonly Pick<FaultSpec, "release" | "feature" | "level">[];
   readonly canThrottle: boolean;
   readonly canElectUnclean: boolean;

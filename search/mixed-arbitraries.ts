@@ -1,5 +1,5 @@
-// What a cluster that has been run for a while has, and a new one lacks: racks, disks of a known size, older
-// releases beside the newest, and feature levels that were never raised.
+// Gives some generated clusters one of: racks, small disks, brokers or clients of an older release, or feature levels
+// that were never raised.
 
 import fc, { type Arbitrary } from "fast-check";
 import { METADATA_VERSION } from "../model/config/cluster-levels.ts";

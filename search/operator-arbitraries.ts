@@ -17,7 +17,7 @@ const DURABILITY: readonly Config[] = [
   { "unclean.leader.election.enable": false },
 ];
 
-/** Whether the cluster has a tool for it, and room to do it. */
+/** Whether the cluster's release has this kind of action, and enough brokers for it. */
 export function isPossible(kind: GeneratedKind, context: FaultContext): boolean {
   const { partitions, brokerIds } = context;
   if (kind === "decommission") return partitions.every(({ replicationFactor }) => replicationFactor < brokerIds.length);
