@@ -36,7 +36,8 @@ export const CAUSE_TEXT: Readonly<Record<Excuse, string>> = {
     "too few running replicas of the producer's part of __transaction_state, for its transaction.state.log.replication.factor and transaction.state.log.min.isr",
   "quorum-lost": "losing the majority of the controller quorum, without which no leader or ISR can change",
   "disk-full": "a full disk, on which a broker exits and cannot start again",
-  "unsupported-version": "releases that are too far apart, with no version of a request or of a feature in common",
+  "unsupported-version":
+    "a version of a request, or a protocol or feature level, that one side needs and the other lacks",
   "replication-throttle": "a replication throttle, which holds back a follower that the ISR needs",
   "slow-disk": "a slow disk, which holds up every write that needs its replica",
   "min-isr-above-replicas": "a min.insync.replicas above the number of replicas",

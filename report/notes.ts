@@ -10,7 +10,12 @@ import { missedFaults } from "./undecided.ts";
 import { VERSION } from "./version.ts";
 import { counted, failureText, listed, number, seconds } from "./words/phrases.ts";
 
-export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: Terms, digest: string): string[] {
+export function notesOn(
+  { recorded }: Scenario,
+  cluster: Cluster,
+  { readers, voters }: Terms,
+  digest: string,
+): string[] {
   const { history, originUs, plan } = cluster;
   const { sends } = history;
   const isOwn = (sendId: number): boolean => sendId >= 0 && !sends.healthCheckIds.has(sendId);
@@ -56,11 +61,19 @@ export function notesOn({ recorded }: Scenario, cluster: Cluster, { readers }: T
         `${name} is gone for good, and leaves ${counted(length, "partition")} a replica short until it is decommissioned.`,
       );
   }
+  const goneVoters = voters.filter((name) => history.removedServers.has(name));
+  if (goneVoters.length > 0)
+    notes.push(
+      `The controller quorum still counts ${listed(goneVoters)}, and has ${voters.length - goneVoters.length} of its ${voters.length} voters left.`,
+    );
   for (const name of cluster.injector.operator.moves.unthrottled)
     notes.push(
       `${name} was down, so it got no throttle. kafka-reassign-partitions would time out on it before starting any move: set the others' throttles with kafka-configs.`,
     );
-  const releases = groupBy(cluster.installed, ([, { profile }]) => profile.release);
+  const releases = groupBy(
+    [...cluster.installed].filter(([name]) => !history.removedServers.has(name)),
+    ([, { profile }]) => profile.release,
+  );
   if (history.all("reinstalled").some(({ event }) => event.release !== event.previousRelease) && releases.size > 1)
     notes.push(
       `At the end, ${Array.from(releases, ([release, own]) => `Kafka ${release} is on ${listed(own.map(([name]) => name))}`).join("; ")}.`,

@@ -1,7 +1,7 @@
 // What a run was meant to examine, and did not or could not. Nothing may be concluded about these.
 
 import { nodeHost } from "../model/protocol/names.ts";
-import { HELD_BACK } from "../scenarios/faults/injector.ts";
+import { CUT_SHORT, HELD_BACK } from "../scenarios/faults/injector.ts";
 import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
 import { groupBy } from "../sim/collections.ts";
@@ -11,6 +11,17 @@ import type { Judgement } from "../spec/judgement.ts";
 import { DOUBT_TEXT } from "./causes.ts";
 import { counted, listed } from "./words/phrases.ts";
 
+/** What an error means in answer to an operator's action. */
+const REFUSALS: Readonly<Record<string, string>> = {
+  "set-feature INVALID_UPDATE_VERSION":
+    "as when a server's release lacks the level, the level needs a later metadata.version, or lowering it would lose metadata",
+  "set-config INVALID_CONFIG":
+    "since with eligible leader replicas the cluster's min.insync.replicas cannot be deleted, and a broker cannot have its own",
+  "set-config REQUEST_TIMED_OUT": "since a broker that it names was down",
+  "decommission INVALID_REPLICATION_FACTOR":
+    "since too few running brokers would be left for some partition's replicas",
+};
+
 export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[] {
   return [
     ...cluster.plan.undecided,
@@ -19,6 +30,8 @@ export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[]
       .map(({ what, why }) => ({ what, why })),
     ...lostQuorumLogs(cluster),
     ...serversLeftDown(judgement),
+    ...lostQuorum(judgement),
+    ...movesWithoutLoad(cluster),
     ...idleProducers(cluster),
     ...idleReaders(judgement),
     ...unreadRecords(judgement),
@@ -43,9 +56,10 @@ export function undecidedLines(undecided: readonly Undecided[]): string[] {
 
 /** The faults that never fired, had no effect, were refused or were left unfinished. The scenario may say that one is optional, or hold it back itself. */
 export function missedFaults({ plan, injector, history }: Cluster): (Undecided & { readonly isOptional: boolean })[] {
-  const refused = history
-    .all("action-failed")
-    .map(({ event }) => [event.index, `it was refused with ${event.error}`] as const);
+  const refused = history.all("action-failed").map(({ event: { index, error } }) => {
+    const rule = REFUSALS[`${plan.faults[index]?.spec.do} ${error}`];
+    return [index, `it was refused with ${error}${rule === undefined ? "" : `, ${rule}`}`] as const;
+  });
   const undeleted = history
     .all("fault-start")
     .filter(({ event: { spec, index } }) => spec.do === "delete-topic" && !refused.some(([other]) => other === index))
@@ -61,7 +75,8 @@ export function missedFaults({ plan, injector, history }: Cluster): (Undecided &
         ] as const,
     );
   const unfired = injector.unfiredFaults.map(
-    ({ index, reason }) => [index, `it never fired, because ${reason}`] as const,
+    ({ index, reason }) =>
+      [index, `it ${reason.startsWith(CUT_SHORT) ? "did not finish" : "never fired"}, because ${reason}`] as const,
   );
   const idle = Array.from(
     injector.idleFaults,
@@ -97,6 +112,28 @@ function serversLeftDown({ judge }: Judgement): Undecided[] {
     what: `the recovery of ${node}`,
     why: `it cannot start, because ${excuse === "disk-full" ? "its disk is full" : "its release is too old for what the cluster has agreed to use"}`,
   }));
+}
+
+/** Brokers go on serving without a quorum, so no anomaly need show that there is none. */
+function lostQuorum({ judge }: Judgement): Undecided[] {
+  const { voters } = judge.terms;
+  const gone = voters.filter((name) => judge.history.removedServers.has(name));
+  if (gone.length === 0 || 2 * gone.length < voters.length || judge.instancesOf("no-progress").length > 0) return [];
+  const why = `without ${listed(gone)} it has no controller quorum, and so cannot get over the next failure`;
+  return [{ what: "the recovery of the cluster", why }];
+}
+
+/** A throttled move can finish just because the writes have stopped. */
+function movesWithoutLoad({ plan, history }: Cluster): Undecided[] {
+  return history.all("action-done").flatMap(({ timeUs, event: { index } }) => {
+    const { spec, throttle } = plan.faults[index] ?? {};
+    const wasHeldBack = throttle !== undefined && history.all("replica-throttled").length > 0;
+    if (timeUs <= history.healedUs || !wasHeldBack || spec?.optional) return [];
+    return {
+      what: `whether fault ${index + 1} (${spec?.do}) can finish under load`,
+      why: "it finished only after the duration, so lengthen that or raise the throttle",
+    };
+  });
 }
 
 function idleProducers({ plan, history: { sends } }: Cluster): Undecided[] {

@@ -47,10 +47,19 @@ function newsOf(observation: Observation, history: History): News | undefined {
     case "reinstalled":
       return [Rank.Cause, reinstalledText(node, event)];
     case "action-done": {
-      const { spec, others } = history.all("fault-start").find((each) => each.event.index === event.index)?.event ?? {};
+      const starts = history.all("fault-start");
+      const { spec, others } = starts.find((each) => each.event.index === event.index)?.event ?? {};
+      // Another move may have taken its place, or may keep the throttle on.
+      const isAlone = !starts.some(
+        (each) =>
+          each.event.index !== event.index &&
+          each.id < observation.id &&
+          ["reassign", "decommission"].includes(each.event.spec.do) &&
+          !history.all("action-done").some((done) => done.event.index === each.event.index && done.id < observation.id),
+      );
       if (spec?.do === "decommission")
         return [Rank.Cause, `${listed(others ?? [])} ${others?.length === 1 ? "has" : "have"} left the cluster`];
-      return spec?.do === "reassign" && spec.throttle !== undefined
+      return spec?.do === "reassign" && spec.throttle !== undefined && isAlone
         ? [Rank.Consequence, "the reassignment has finished, and its throttle is lifted"]
         : undefined;
     }

@@ -36,6 +36,7 @@ interface Wait {
   readonly onMatch: (subjects: readonly string[]) => void;
 }
 
+export const CUT_SHORT = "the scenario's duration ended before it had restarted every node";
 export const HELD_BACK = "more brokers than maxFaultyBrokers would have been faulty or recovering";
 
 /** The faults that can fire and find nothing to act on. */
@@ -146,7 +147,7 @@ export class Injector {
       const end = this.fire({ ...fault, spec: { do: "stop", target: name }, targets: [{ role: "node", name }] }, []);
       if (end !== undefined && fault.reinstall !== undefined) reinstall(this.cluster, name, fault.reinstall);
       if (targets.slice(targets.indexOf(name) + 1).some((later) => !this.cluster.history.removedServers.has(later)))
-        this.unfired.set(index, "the scenario's duration ended before it had restarted every node");
+        this.unfired.set(index, `${CUT_SHORT}; it was waiting for ${name}`);
       return end;
     };
     spawn(

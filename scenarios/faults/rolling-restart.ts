@@ -1,5 +1,6 @@
 // Restarts nodes one at a time, as a careful operator does: each is shut down cleanly, and must be back in sync before the next goes.
 
+import { supports } from "../../model/config/cluster-levels.ts";
 import type { BrokerConfig } from "../../model/config/settings.ts";
 import type { Task } from "../../sim/task.ts";
 import type { Installation } from "../plan/server-plan.ts";
@@ -24,6 +25,7 @@ export function* restartInTurn(cluster: SystemUnderTest, { targets, downtimeUs, 
       history.removedServers.has(target) ||
       (host.process !== undefined &&
         !history.votersAstray.has(target) &&
+        canStayUp(target, cluster) &&
         (broker === undefined || hasRecovered(broker.id, cluster)));
     let start: Undo | undefined;
     if (history.removedServers.has(target)) continue;
@@ -37,6 +39,13 @@ export function* restartInTurn(cluster: SystemUnderTest, { targets, downtimeUs, 
     start();
     while (target !== targets.at(-1) && !isBack() && !isOver()) yield* operator.sleep(POLL_US);
   }
+}
+
+/** A server whose release lacks a level in force runs only until it reads that, which is long enough to look as if it were back. */
+function canStayUp(name: string, { installed, history, plan }: SystemUnderTest): boolean {
+  const levels = history.all("features-changed").at(-1)?.event.levels ?? plan.levels;
+  const profile = installed.get(name)?.profile;
+  return profile === undefined || supports(profile.supportedLevels, levels);
 }
 
 /** Changes what a server's next process starts from. */

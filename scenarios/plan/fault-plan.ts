@@ -5,7 +5,7 @@ import type { ConfigChanges } from "../../model/config/dynamic-config.ts";
 import type { Profile } from "../../model/config/profile.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
 import type { NewTopic, Reassignments } from "../../model/protocol/admin-messages.ts";
-import type { TopicPartition } from "../../model/protocol/names.ts";
+import { isCoordinatorTopic, type TopicPartition } from "../../model/protocol/names.ts";
 import { DATABASE_HOST, isOneOf, ROLLS } from "../../spec/history/faults.ts";
 import type { Path } from "../schema/errors.ts";
 import type { FaultSpec, Scenario, Trigger } from "../schema/scenario.ts";
@@ -16,7 +16,7 @@ import { planFeatureChange } from "./feature-plan.ts";
 import type { Names } from "./names.ts";
 import { planReassignments } from "./reassignment-plan.ts";
 import { Review } from "./review.ts";
-import { checkRelease, type Installation, newestOf, type Servers } from "./server-plan.ts";
+import { checkRelease, type Installation, newestOf, PROTOCOL_KEY, type Servers } from "./server-plan.ts";
 import type { Target } from "./targets.ts";
 import { NO_MIGRATION } from "./unsupported.ts";
 
@@ -80,7 +80,8 @@ export function planFault(spec: FaultSpec, index: number, scope: FaultScope): Fa
     const complaint = complaintAbout(each, spec, scope);
     if (complaint !== undefined) review.refuse(at("target"), complaint);
   }
-  if (spec.topic !== undefined) names.topic(spec.topic, at("topic"));
+  const isOfCoordinators = spec.do === "set-config" && isCoordinatorTopic(spec.topic ?? "");
+  if (spec.topic !== undefined && !isOfCoordinators) names.topic(spec.topic, at("topic"));
   const newest = newestOf(scope.installations);
   if (spec.throttle !== undefined && !releaseHasKey(newest.release, "broker", "leader.replication.throttled.rate"))
     review.refuse(at("throttle"), `Kafka ${newest.release} cannot throttle a reassignment`);
@@ -133,6 +134,8 @@ function complaintAbout(target: Target, spec: FaultSpec, { review, names, cluste
   if (kind === "wipe" && name === DATABASE_HOST && !names.consumers.has(name))
     return "the database is simulated as one that never loses data, so it cannot be wiped";
   if (!FOR_SERVERS.includes(kind) && !changesServers(spec)) return undefined;
+  if ((kind === "decommission" || kind === "set-config") && cluster.controllers.some((each) => each.name === name))
+    return `${kind} is for brokers, and ${name} is only a controller`;
   const isServer =
     target.role === "node"
       ? [...cluster.brokers, ...cluster.controllers].some((server) => server.name === name)
@@ -152,11 +155,11 @@ function planReinstall({ release, config, mode }: FaultSpec, path: Path, scope: 
   const versions = installations.map(({ profile }) => profile.protocolVersion ?? profile.release);
   for (const current of installations.slice(-cluster.brokers.length - cluster.controllers.length))
     installations.push(cluster.reinstall(current, release, layer, review));
-  const newer =
-    release && !review.switches.kraft ? versions.find((each) => !isProtocolAtLeast(release, each)) : undefined;
+  const wanted = review.switches.kraft ? undefined : (config?.[PROTOCOL_KEY]?.toString() ?? release);
+  const newer = wanted === undefined ? undefined : versions.find((each) => !isProtocolAtLeast(wanted, each));
   if (newer !== undefined)
     review.leaveUndecided(
-      `the downgrade to ${release}`,
+      `the downgrade to ${wanted}`,
       `the cluster has run at inter.broker.protocol.version ${newer}, after which Kafka promises no way back, and stored formats are not simulated`,
     );
   return (current) => cluster.reinstall(current, release, layer, new Review(current.profile, true));

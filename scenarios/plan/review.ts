@@ -18,6 +18,8 @@ export interface Undecided {
   readonly why: string;
 }
 
+const UNCLEAN_KEY = "unclean.leader.election.enable";
+
 /** Collects what is wrong with a scenario, and what its author should know, while it is being planned. */
 export class Review {
   readonly release: Release;
@@ -60,6 +62,10 @@ export class Review {
     for (const [, config] of layers) for (const key in config) raw.set(key, String(config[key]));
     for (const key of this.hasCapacity ? [] : raw.keys())
       if (CAPACITY_KEYS.includes(key)) this.notes.add(`${key} has no effect unless the scenario has "capacity: on".`);
+    if (/^true$/i.test(raw.get(UNCLEAN_KEY) ?? "") && this.switches.kraft && !this.switches.kraftUncleanElection)
+      this.notes.add(
+        `On KRaft, Kafka ${this.release} ignores ${UNCLEAN_KEY}. Only elect-unclean elects from outside the ISR.`,
+      );
     const pathOf = (key: string): Path => [
       ...(layers.findLast(([, config]) => config?.[key] !== undefined) ?? layers[0] ?? [[]])[0],
       key,

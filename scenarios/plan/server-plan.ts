@@ -23,7 +23,8 @@ import { NO_MIGRATION } from "./unsupported.ts";
 
 const DEFAULT_BROKER_COUNT = 3;
 const DEFAULT_VOTER_COUNT = 3;
-const PROTOCOL_KEY = "inter.broker.protocol.version";
+export const PROTOCOL_KEY = "inter.broker.protocol.version";
+const MIN_ISR_KEY = "min.insync.replicas";
 /** Before this, brokers store another message format, and converting between the two is not simulated. */
 export const OLDEST_MIXABLE: Release = "0.11.0";
 
@@ -77,7 +78,17 @@ export function planServers(scenario: Scenario, review: Review): Servers {
     for (const key of source.raw.keys())
       if (isDynamicOnly(release, key))
         source.reporter.sideEffect(key, "is ignored in a broker's file, as by Kafka; use set-config");
-    return { profile, layers, config: brokerConfig(source) };
+    const config = brokerConfig(source);
+    const ownLayers = layers.slice(shared.length);
+    if (profile.switches.eligibleLeaderReplicas && ownLayers.some(([, each]) => each?.[MIN_ISR_KEY] !== undefined))
+      source.reporter.sideEffect(
+        MIN_ISR_KEY,
+        "in one server's file is outranked by the cluster's while eligible leader replicas are on; use set-config",
+      );
+    const written = mode === "kraft" ? config[PROTOCOL_KEY] : null;
+    if (written && !isProtocolAtLeast(release, written))
+      source.reporter.refuse(PROTOCOL_KEY, `cannot be above the broker's release, ${release}`);
+    return { profile, layers, config };
   };
   let common: Installation | undefined;
   const planServer = ({ id, rack, release, config, disk }: BrokerSpec, path: Path): ServerPlan => {

@@ -1,5 +1,6 @@
 // A fault on one line: the words of a scenario file without the punctuation, such as `kill leader(orders-0) for 10s`.
 
+import { ScenarioError } from "./errors.ts";
 import { faultSchema, firstField } from "./fault-schema.ts";
 import type { FaultSpec } from "./scenario.ts";
 import { validated } from "./schema.ts";
@@ -7,15 +8,16 @@ import { validated } from "./schema.ts";
 /** A list, a target with brackets and a time with its unit are each one word, however they are spaced. */
 export function wordsOf(line: string): string[] {
   return line
+    .replace(/[[\]]/g, " ")
     .replace(/\s*([,(])\s*|\s+(?=\))/g, "$1")
     .replace(/(\b\d+) +(us|ms|s|m|h|[kmg]?(?:b|bit)\/s)(?![\w.-])/gi, "$1$2")
-    .split(/[\s=:]+/)
+    .split(/[\s=]+|(?<!\d):|:(?!\d)/)
     .filter(Boolean);
 }
 
 /** Throws ScenarioError if it is not valid. Without an `at`, it is at 0. A name with a dot is a key of its `config`. */
 export function faultOf([kind, ...rest]: readonly string[]): FaultSpec {
-  const fields: Record<string, unknown> = { do: kind, at: "0" };
+  const fields: Record<string, unknown> = {};
   const config: Record<string, string> = {};
   const first = rest.length % 2 === 1 ? rest.shift() : undefined;
   const names = rest.filter((_, index) => index % 2 === 0).map((name) => name.toLowerCase());
@@ -23,9 +25,13 @@ export function faultOf([kind, ...rest]: readonly string[]): FaultSpec {
   for (let index = 0; index < rest.length; index += 2) {
     const [name = "", value = ""] = rest.slice(index);
     const isList = /^replicas$/i.test(name) && (value.includes(",") || /^reassign$/i.test(kind ?? ""));
-    if (name.includes(".")) config[name] = value;
-    else fields[name.toLowerCase()] = isList ? value.split(",") : value;
+    const field = /^upgrade$/i.test(kind ?? "") && /^to$/i.test(name) ? "release" : name.toLowerCase();
+    if (Object.hasOwn(fields, field.includes(".") ? "feature" : field) || Object.hasOwn(config, name))
+      throw new ScenarioError([{ path: [field], message: "is given twice" }]);
+    if (!name.includes(".")) fields[field] = isList ? value.split(",") : value;
+    else if (/^set.feature$/i.test(kind ?? "")) Object.assign(fields, { feature: name, level: value });
+    else config[name] = value;
   }
   if (Object.keys(config).length > 0) fields.config = config;
-  return validated(faultSchema, fields);
+  return validated(faultSchema, { do: kind, at: "0", ...fields });
 }

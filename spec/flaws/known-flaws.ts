@@ -16,11 +16,13 @@ import {
 import { eligibleLeadersForgotten, passedOverForNewDisk } from "./leaderless.ts";
 import { forgottenByRestart, overtakenOnNewLeader, renumberedUnanswered, renumberedWhileLate } from "./sequences.ts";
 import {
+  followerTakenForDead,
   frozenIsr,
   leaderTakenForDead,
   misledByLateMetadata,
   neverInitialized,
   reassignedToDeadBroker,
+  starvedOfMetadata,
   strandedByLateRegistration,
 } from "./stalls.ts";
 
@@ -89,7 +91,13 @@ export const KNOWN_FLAWS = {
   "late-metadata-misleads-coordinator": {
     category: "found-by-highwater",
     mechanism: "a late UpdateMetadata request takes a broker back to an old leader",
-    rules: [misledByLateMetadata, leaderTakenForDead],
+    rules: [misledByLateMetadata, leaderTakenForDead, followerTakenForDead],
+  },
+  "dead-leaders-starve-metadata": {
+    category: "found-by-highwater",
+    mechanism:
+      "a client that keeps connecting to several dead leaders waits on those for metadata, and asks no live broker",
+    rules: [starvedOfMetadata],
   },
   "late-registration-strands-broker": {
     category: "found-by-highwater",

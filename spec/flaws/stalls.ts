@@ -108,6 +108,39 @@ export function leaderTakenForDead(instance: AnomalyInstance, _ruling: Ruling, r
   return isHeldUp(instance, spansOf, run);
 }
 
+/** A leader that has been given back an old list of live brokers keeps a follower out of the ISR, though that has caught up. */
+export function followerTakenForDead(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
+  if (instance.kind !== "stuck-replica") return false;
+  const { node, partition } = instance;
+  const leader = partition.actingLeader;
+  const back = history.all("broker-registered").findLast(({ event }) => brokerHost(event.brokerId) === node);
+  const isCaughtUp = leader !== undefined && partition.replica(node).sendIds.length >= leader.highWatermark;
+  return (
+    isCaughtUp &&
+    history.all("metadata-regressed").some((each) => each.node === leader.node && each.id > (back?.id ?? 0))
+  );
+}
+
+/** Its attempts to connect to two or more brokers that are gone went on timing out throughout. */
+export function starvedOfMetadata(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const stall = stallOf(instance);
+  if (stall === undefined) return false;
+  const { history } = run;
+  const { clientHosts } = needsOf(stall, stall.startUs, stall.timeUs, run);
+  const attempts = history
+    .all("request-timeout")
+    .filter(
+      ({ node, event }) =>
+        clientHosts.includes(node) && event.api === undefined && history.removedServers.has(brokerHost(event.brokerId)),
+    );
+  if (new Set(attempts.map(({ event }) => event.brokerId)).size < 2) return false;
+  return accountsFor(
+    attempts.map(({ timeUs }) => ({ fromUs: timeUs, untilUs: timeUs })),
+    stall,
+    run,
+  );
+}
+
 /** A replica's broker stays fenced until it restarts. Another replica is stuck by that only if there is no leader. */
 export function strandedByLateRegistration(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const { history } = run;

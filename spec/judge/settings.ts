@@ -90,11 +90,11 @@ function settingsBetween<K extends Key>(
 /** How many replicas an acks=all write needed, if the strictest of the partition's brokers led it. */
 export function minIsrAt(partition: PartitionHistory, timeUs: number, known: Known): Setting<number> {
   const changes = changesTo(partition, known.history).filter((each) => each.timeUs <= timeUs);
-  const [{ value = 1, change } = {}] = partition
-    .assignmentAt(timeUs)
+  const replicas = partition.assignmentAt(timeUs);
+  const [{ value = 1, change } = {}] = replicas
     .map((id) => settingOn("min.insync.replicas", partition, brokerHost(id), changes, known))
     .sort((left, right) => (right.value ?? 1) - (left.value ?? 1));
-  return { value: known.terms.strictMinIsr === "all" ? Math.min(value, partition.replicationFactor) : value, change };
+  return { value: known.terms.strictMinIsr === "all" ? Math.min(value, replicas.length) : value, change };
 }
 
 /** The fewest replicas on which these leaders may have accepted an acks=all write between these times. */

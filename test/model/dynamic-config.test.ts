@@ -84,3 +84,9 @@ describe("with eligible leader replicas", () => {
     expect(refusedSeconds(withTwoInSync("4.4", [set("2.2s", 3), set("4.2s", 2)]))).toEqual([3, 4]);
   });
 });
+
+test("the offsets topic takes config too", () => {
+  const consumers = { c: { topic: "t", config: { "group.id": "g", "auto.offset.reset": "earliest" } } };
+  const run = withTwoInSync("4.4", [set("5s", 2, { topic: "__consumer_offsets" })], { consumers });
+  expect(run.on("config-changed").at(-1).resource).toEqual({ type: "topic", name: "__consumer_offsets" });
+});

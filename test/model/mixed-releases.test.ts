@@ -55,6 +55,20 @@ describe("a rolling upgrade", () => {
     expect(result.undecided.map(({ what }) => what)).toEqual(["the recovery of broker-4"]);
   });
 
+  test("lowering the protocol version alone is undecided too", () => {
+    const faults = [{ at: "1s", do: "rolling-restart", config: { "inter.broker.protocol.version": "2.4" } }];
+    expect(run("2.8", { faults }).undecided.map(({ what }) => what)).toContain("the downgrade to 2.4");
+  });
+
+  test("a rollback after finalizing stops at the first controller", () => {
+    const result = run("4.1", { duration: "10s", faults: [{ at: "2s", do: "upgrade", release: "3.9" }] });
+    expect(result.on("reinstalled").map(({ node }) => node)).toEqual(["controller-1"]);
+    expect(result.undecided).toEqual([
+      { what: "fault 1 (upgrade)", why: expect.stringMatching(/^it did not finish.*waiting for controller-1$/) },
+      { what: "the recovery of controller-1", why: expect.stringContaining("too old") },
+    ]);
+  });
+
   test("a broker of 4.0 cannot go back to 3.9 once metadata.version has been raised", () => {
     const back = { at: "20s", do: "upgrade", target: "broker-3", release: "3.9" };
     const at = (level) => run("4.0", { features: { "metadata.version": level }, settle: "20s", faults: [back] });

@@ -89,6 +89,11 @@ describe.each(MODES)("on %s", (release) => {
       expect(tookS(20_000) / tookS(10_000)).toBeGreaterThan(1.7);
     });
 
+    test("is undecided if it finishes only once the load has stopped", () => {
+      const whats = move({ at: "60s", throttle: "50KB/s" }).undecided.map(({ what }) => what);
+      expect(whats).toEqual(["whether fault 1 (reassign) can finish under load"]);
+    });
+
     test("takes a moment without one", () => {
       expect(doneAt(move({})) - 5).toBeLessThan(3);
     });
@@ -215,6 +220,21 @@ test("nor is one whose marker needs more replicas than its partition has", () =>
     }),
   );
   expect(run.causes).toContain("hanging-transaction: min-isr-above-replicas");
+});
+
+test("a move to a broker that is gone lifts the cap on min ISR, and writes stop for want of replicas", () => {
+  const faults = [
+    { at: "1s", do: "destroy", target: "broker-3" },
+    { at: "2s", do: "reassign", partition: "t-0", replicas: [3, 1], optional: true },
+  ];
+  const topic = { replicas: [[1, 2]], config: { "min.insync.replicas": 3 } };
+  expect(observe(cluster("4.4", { duration: "8s", topic, faults })).causes).toEqual(["no-progress: too-few-replicas"]);
+});
+
+test("a cluster that serves on without its quorum is not said to have recovered", () => {
+  const faults = [{ at: "2s", do: "destroy", target: ["controller-1", "controller-2"] }];
+  const { undecided } = observe(cluster("4.4", { duration: "5s", faults }));
+  expect(undecided.map(({ what }) => what)).toEqual(["the recovery of the cluster"]);
 });
 
 test("on ZooKeeper, a forced election replaces a leader that is trying to shut down", () => {

@@ -51,6 +51,11 @@ test.each([
   [doing({ do: "reassign", topic: "t", replicas: [1] }), /has 2 replicas/],
   [doing({ do: "reassign", partition: "t-0", replicas: [1, 7] }), /7/],
   [doing({ do: "reassign", partition: "t-0", replicas: [1, 2], throttle: "fast" }), /throttle/],
+  [doing({ do: "decommission", target: "controller-1" }), /only a controller/],
+  [
+    doing({ do: "rolling-restart", config: { "inter.broker.protocol.version": "3.9" } }, { release: "3.6" }),
+    /cannot be above/,
+  ],
   [{ disk: { size: "lots" } }, /disk\.size/],
 ])("%j is refused", (fields, cause) => {
   const run = () => runScenario(scenario(fields));
@@ -71,7 +76,26 @@ test.each([
   ["set-feature group.version level 1", { do: "set-feature", feature: "group.version", level: "1" }],
   ["upgrade release 4.4", { do: "upgrade", release: "4.4" }],
   ["upgrade broker-1 release 4.4", { do: "upgrade", target: ["broker-1"], release: "4.4" }],
+  ["upgrade to 4.4", { release: "4.4" }],
+  ["set-feature group.version=0", { feature: "group.version", level: "0" }],
+  ["reassign t-0 replicas [2, 3] at: 5s", { replicas: [2, 3], at: "5s" }],
+  [
+    "set-config topic t leader.replication.throttled.replicas=0:1,0:2",
+    { config: { "leader.replication.throttled.replicas": "0:1,0:2" } },
+  ],
   ["upgrade 4.4", { do: "upgrade", release: "4.4" }],
 ])("the line %s is a fault", (line, fault) => {
   expect(faultOf(wordsOf(line))).toMatchObject(fault);
+});
+
+test("a line that gives a field twice is refused", () => {
+  expect(() => faultOf(wordsOf("kill broker-1 at 5s at 10s"))).toThrow("at: is given twice");
+});
+
+test.each([
+  [doing({ do: "rolling-restart", config: { "min.insync.replicas": 2 } }, { release: "4.1" }), "is outranked"],
+  [{ release: "3.8", config: { "unclean.leader.election.enable": true } }, "ignores unclean.leader.election.enable"],
+  [doing({ do: "destroy", target: "controller-2" }), "2 of its 3 voters left"],
+])("%j gets a note", (fields, words) => {
+  expect(runScenario(scenario(fields)).notes).toContainEqual(expect.stringContaining(words));
 });
