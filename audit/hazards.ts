@@ -180,7 +180,7 @@ export class HazardGenerator {
 
   /** Followers are never quite level with a busy leader. A slower link stands in for the load that a run does not have. */
   private withLag(schedules: Arbitrary<Schedule>): Arbitrary<Schedule> {
-    if (this.plan.brokers.length === 1) return schedules;
+    if (this.plan.brokers.length === 1 || this.plan.topics[0]?.replicas === 1) return schedules;
     const lags = anyFault("slow-network", {
       target: oneOf(LEADER),
       from: oneOf(`followers(${TOPIC}-0)`),

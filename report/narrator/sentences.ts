@@ -73,7 +73,9 @@ function newsOf(observation: Observation, history: History): News | undefined {
     case "replica-throttled":
       return [
         Rank.Background,
-        `the throttle on ${node} holds back the copying of ${event.partition} to ${brokerHost(event.brokerId)}`,
+        node === brokerHost(event.brokerId)
+          ? `${node} holds back its copying of ${event.partition}, for its throttle`
+          : `the throttle on ${node} holds back the copying of ${event.partition} to ${brokerHost(event.brokerId)}`,
       ];
     case "directory-unknown":
       return [

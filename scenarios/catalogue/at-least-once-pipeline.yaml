@@ -1,4 +1,4 @@
-title: The same pipeline without transactions repeats work
+title: A pipeline without transactions repeats work
 description: >
   The workers of exactly-once-pipeline, with the same faults, but committing their offsets after
   writing their output. Whatever a worker wrote before it crashed or was evicted is written again.

@@ -6,8 +6,8 @@ description: >
 source: https://github.com/apache/kafka/blob/4.1/clients/src/main/java/org/apache/kafka/clients/NetworkClient.java
 category: found-by-highwater
 release: "4.4"
-duration: 200s
-maxOutage: 160s
+duration: 340s
+maxOutage: 300s
 brokers: 4
 controller: broker-4
 topics:
@@ -18,6 +18,6 @@ faults:
   # As when an idle connection has been closed.
   - { at: 9s, do: disconnect, target: shop, from: broker-4 }
   - { at: 10s, do: destroy, target: broker-1 }
-  - { at: 13s, do: destroy, target: broker-2 }
-  - { at: 17s, do: destroy, target: broker-3 }
+  - { at: 14s, do: destroy, target: broker-2 }
+  - { at: 19s, do: destroy, target: broker-3 }
 expect: [outage, no-progress]

@@ -12,6 +12,8 @@ import { DATABASE_TIMEOUT_US } from "../workloads/database-sink.ts";
 
 /** Covers backoffs, restarts and the controller's work. */
 const SLACK_US = 10 * SECOND;
+/** The most by which a client stretches a timeout that grows. */
+const MAX_JITTER = 1.2;
 
 /** The longest value that any of these has for any of the keys. */
 function longestUs<Key extends string>(
@@ -76,7 +78,9 @@ function vainConnectsUs(plan: Plan): number {
     0,
   );
   const timeoutsUs = [...writersOf(plan), ...plan.consumers].map(({ config }) =>
-    Math.min(OS_CONNECT_TIMEOUT_US, msToUs(config["socket.connection.setup.timeout.ms"] ?? Number.POSITIVE_INFINITY)),
+    config["socket.connection.setup.timeout.ms"] === null
+      ? OS_CONNECT_TIMEOUT_US
+      : Math.min(OS_CONNECT_TIMEOUT_US, msToUs(MAX_JITTER * config["socket.connection.setup.timeout.max.ms"])),
   );
   return Math.min(goneCount, plan.brokers.length) * Math.max(0, ...timeoutsUs);
 }

@@ -3,7 +3,7 @@
 
 import type { ConsumerError, SendError } from "../../model/protocol/errors.ts";
 import type { ReplicaThrottledEvent } from "../../model/protocol/events.ts";
-import { topicOf, topicPartition } from "../../model/protocol/names.ts";
+import { brokerHost, topicOf, topicPartition } from "../../model/protocol/names.ts";
 import type { Stall } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf, type PartitionHistory } from "../history/partition-history.ts";
@@ -13,7 +13,7 @@ import type { Excuse } from "./guarantees.ts";
 import type { Needs } from "./needs.ts";
 import type { Run } from "./ruling.ts";
 import { changesTo, minIsrAt } from "./settings.ts";
-import type { Obstacle } from "./shortages.ts";
+import { downtimesOf, type Obstacle } from "./shortages.ts";
 import { exceeds } from "./terms.ts";
 import { waitsOf } from "./waits.ts";
 
@@ -92,13 +92,16 @@ export function versionMismatches(hosts: ReadonlySet<string>, { history }: Run):
   });
 }
 
-/** A throttle held a follower back while the ISR was too small without it. */
+/** A throttle held a running follower back while the ISR was too small without it. */
 function throttles(_stall: Stall, { partitions }: Needs, run: Run): Obstacle[] {
+  const downtimes = downtimesOf(run.history.faultSpans);
+  const isDown = (host: string, timeUs: number): boolean =>
+    downtimes.some(({ start, endUs, hosts }) => hosts.includes(host) && start.timeUs <= timeUs && timeUs < endUs);
   const isNeeded = ({ id, timeUs, event }: Observation<ReplicaThrottledEvent>): boolean =>
     partitions.some(({ partition, needsMinIsr }) => {
       if (!needsMinIsr || partition.name !== event.partition) return false;
       const { isr = [] } = partition.states.findLast((state) => state.id < id)?.event.state ?? {};
-      return isr.length < minIsrAt(partition, timeUs, run).value;
+      return isr.length < minIsrAt(partition, timeUs, run).value && !isDown(brokerHost(event.brokerId), timeUs);
     });
   return setbacks("replication-throttle", run.history.all("replica-throttled").filter(isNeeded));
 }

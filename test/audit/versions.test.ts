@@ -64,6 +64,7 @@ test.each([
   [BROKERS.zookeeper, { release: "2.9.1" }, "there was no Kafka 2.9.1"],
   [image("5.0.0"), {}, "b:3: Kafka 5.0.0 is newer than 4.4"],
   [BROKERS.zookeeper, { release: "4.0" }, "b:1: the cluster is Kafka 4.0 and runs on ZooKeeper"],
+  [`${BROKERS.zookeeper}zookeeper.metadata.migration.enable=true`, {}, "b:3: migration from ZooKeeper"],
   [BROKERS.kraft, { release: "3.2" }, "b:1: the cluster is Kafka 3.2 and runs on KRaft"],
 ])("%#: a cluster that cannot be simulated is refused", (b, options, message) => {
   expect(() => understand({ b }, options)).toThrow(message);

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { parseTrace, VERSION } from "../../cli/library.ts";
 import { MAIN, workspace } from "../support/command.ts";
 
-const { cwd, highwaterSync: highwater } = workspace();
+const { cwd, launch, highwaterSync: highwater } = workspace();
 const file = (name, content) => {
   writeFileSync(join(cwd, name), content);
   return name;
@@ -16,6 +16,12 @@ topics: { t: { replicas: 3 } }
 producers: { p: { topic: t, config: { acks: 1 } } }
 faults: [{ at: 1s, do: partition, target: leader(t-0), from: [brokers, metadata] }]
 `;
+
+test("a closed standard output ends a command quietly", async () => {
+  const { child, ended } = launch("search", "--help");
+  child.stdout.destroy();
+  expect(await ended).toMatchObject({ status: 0, stderr: "" });
+});
 
 test("the version is the package's", () => {
   expect(highwater("--version").stdout.trim()).toBe(

@@ -106,6 +106,13 @@ describe("claims", () => {
     expect(readFileSync(join(cwd, "timeline.html"), "utf8")).toContain('id="recording">H4sI');
   });
 
+  test("--mode picks one of the release's modes", async () => {
+    const on = (release) =>
+      highwater("claims", "controller-is-one-broker", "--release", release, "--mode", "zookeeper");
+    expect((await on("3.6")).stdout).toContain("On Kafka 3.6 with ZooKeeper this holds.");
+    expect(await on("4.4")).toMatchObject({ status: 2, stderr: expect.stringContaining("does not run on ZooKeeper") });
+  });
+
   test("a misspelt id gets the nearest", async () => {
     expect(await highwater("claims", "acks-one-can-loose")).toMatchObject({
       status: 2,

@@ -31,6 +31,8 @@ const FLAWS = { "upgrade-without-feature-levels": "kip-966-last-replica-standing
 
 /** Where a known flaw's scenario fails for want of an earlier fix, which no rule attributes: the last such release. */
 const UNATTRIBUTED_UP_TO = {
+  // Before KIP-19 a producer waits for ever on a request to a silent host.
+  "dead-leaders-starve-metadata": "0.8.2",
   // Without KIP-101 the replica that has the records keeps them, and those written in their place are lost.
   "reassignment-commits-without-old-replicas": "0.10.2",
   // Without KIP-814 a static leader that returns watches no partitions at all.

@@ -9,6 +9,7 @@ import { lifeOf } from "../../viz/run/life.ts";
 import { Run } from "../../viz/run/run.ts";
 import { sentenceOf } from "../../viz/run/sentences.ts";
 import { stepsOf } from "../../viz/run/steps.ts";
+import { pinsOf } from "../../viz/run/story.ts";
 import { subjectOf, tagOf } from "../../viz/run/tags.ts";
 import { record } from "./support.ts";
 
@@ -139,4 +140,19 @@ test("an action with no end is called unfinished, unless its trace is too old to
     );
   expect(labelsIn("0.3.0")).toEqual(["asks for a preferred leader election"]);
   expect(labelsIn("0.4.0")).toEqual(["asks for a preferred leader election: never finished"]);
+});
+
+test("a destroyed broker is not said to be back", () => {
+  const { run, recording } = record("lost-zone-holds-whole-isr");
+  const [finding] = recording.verdict.findings;
+  const words = pinsOf(run, finding.story, finding).map(({ tag }) => tag.words[0]);
+  expect(words.filter((each) => /offsets/.test(each))).toEqual(Array(2).fill("gone with offsets 0-39"));
+});
+
+test("a throttle changes no other config, and holds back no broker that is down", () => {
+  const { run } = record("decommission-throttled-below-write-rate");
+  const { bands, labels } = lanesOf(run);
+  expect(labels("metadata", "action")).toEqual([]);
+  expect(bands("broker-2", "throttled")[0].startUs).toBeGreaterThanOrEqual(bands("broker-2", "down")[0].endUs);
+  expect(run.partition("orders-0").replica("broker-3").flushed.latest).toBe(0);
 });
