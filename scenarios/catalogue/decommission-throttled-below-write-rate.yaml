@@ -14,7 +14,8 @@ topics:
 producers:
   shop: { topic: orders, rate: 4, valueBytes: 50000, config: { acks: all, retries: 0 } }
 faults:
-  - { at: 20s, do: decommission, target: broker-3, throttle: 100KB/s }
+  # It is not meant to finish while the load goes on.
+  - { at: 20s, do: decommission, target: broker-3, throttle: 100KB/s, optional: true }
   - { at: 50s, do: destroy, target: broker-3, optional: true }
   - { at: 70s, do: stop, target: broker-2, for: 25s }
 expect: [outage]
