@@ -34,12 +34,14 @@ export function eligibleLeadersForgotten(instance: AnomalyInstance, _ruling: Rul
       ...turnedOff,
       ...history.all("eligible-leaders-forgotten").filter(({ event }) => event.partition === partition.name),
     ].flatMap((each) => {
-      // The change that forgets them is committed a moment later.
-      const before = partition.states.findLast(({ id }) => id < each.id);
+      // The change that forgets them is committed a moment later, and after any that were made before it.
+      const hadSome = each.event.kind === "eligible-leaders-forgotten" && each.event.brokerIds.length > 0;
       const state =
         each.event.kind === "features-changed"
-          ? before
-          : partition.states.find(({ id, event }) => id > each.id && !event.state.elr?.length);
+          ? partition.states.findLast(({ id }) => id < each.id)
+          : partition.states.find(
+              ({ id, event }) => id > each.id && !event.state.elr?.length && (!hadSome || event.previous?.elr?.length),
+            );
       return state?.event.state.isr.length === 0 ? untilElection(state.id > each.id ? state : each, partition) : [];
     });
   return isHeldUp(instance, spansOf, run);

@@ -115,7 +115,8 @@ function clusterSettings({ sends }: Stall, needs: Needs, run: Run): Obstacle[] {
     const refusal = history.all("internal-topic-refused").find(({ event }) => event.topic === topic);
     if (refusal === undefined) return [];
     const createdUs = history.all("assignment").find(({ event }) => event.topic === topic)?.timeUs;
-    const isPossible = refusal.event.replicationFactor <= history.brokerCount;
+    const goneCount = [...history.removedServers].filter((name) => name.startsWith("broker-")).length;
+    const isPossible = refusal.event.replicationFactor <= history.brokerCount - goneCount;
     return lasting("too-few-brokers", 0, createdUs ?? (isPossible ? history.healedUs : FOR_EVER), refusal);
   });
   return [...unmet, ...refusals];
