@@ -60,12 +60,15 @@ export function reassignedToDeadBroker(instance: AnomalyInstance, _ruling: Rulin
   return isHeldUp(instance, spansOf, run);
 }
 
-/** A transaction's coordinator has the wrong leader for a partition, until that next changes or the broker restarts. */
+/** A transaction's coordinator, or a broker that a producer asks, has the wrong leader for a partition, until that next changes or the broker restarts. */
 export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const stall = instance.kind === "stuck-replica" ? undefined : stallOf(instance);
   if (stall === undefined) return false;
   const { history } = run;
   const needed = partitionsNeeded(stall, run);
+  const reachedNoLeader =
+    stall.activity === "writes" &&
+    stall.sends.every((send) => send.appends.length === 0 && !send.first("record-refused"));
   const spansOf = ({ name, states }: PartitionHistory): Span[] =>
     history.all("metadata-regressed").flatMap(({ id, node, timeUs, event }) => {
       const isLater = (each: Observation): boolean => each.id > id;
@@ -73,7 +76,7 @@ export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling,
       const isCoordinator = needed.some(
         (each) => isInternal(each.name) && each.leaderships.some((role) => role.node === node && role.endId > id),
       );
-      if (event.partition !== name || !isWrong || !isCoordinator) return [];
+      if (event.partition !== name || !isWrong || !(isCoordinator || reachedNoLeader)) return [];
       const down = history.all("process-down").find((each) => each.node === node && isLater(each));
       return spanUntil(timeUs, states.find(isLater), down);
     });

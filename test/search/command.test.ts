@@ -146,7 +146,9 @@ describe("without a scenario", () => {
     const space = generatedSpace({ release: "4.4", switches: { eligibleLeaderReplicas: false } });
     const { effort, outcomes } = conduct({ space, runs: 300 }, 1);
     expect({ release, ...rest }).toMatchObject({ release: "4.4", ...effort });
-    expect([...findings, ...failures]).toMatchObject(outcomes.map(({ scenario, excuse, ...outcome }) => outcome));
+    expect([...findings, ...failures]).toMatchObject(
+      outcomes.map(({ scenario, excuse, doubt, ...outcome }) => outcome),
+    );
   });
 });
 

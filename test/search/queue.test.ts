@@ -17,7 +17,7 @@ const SEARCH = [
   "--release",
   "2.8",
   "--switch",
-  "brokerEpochs=off",
+  "truncateByLeaderEpoch=off",
   "--without",
   "wipe,power-loss",
   "--runs",

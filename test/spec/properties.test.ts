@@ -24,6 +24,22 @@ const failing = [
   ...RELEASES.flatMap((release, index) => fc.sample(anyScenario({ release }), { seed: SEED + index, numRuns: 60 })),
   ...listCatalogue().map(({ id }) => loadScenario(id)),
   loadScenario("vanlightly-leader-killed", { settings: { acks: 0 } }),
+  {
+    release: "4.4",
+    duration: "10s",
+    topics: { orders: { replicas: 3 } },
+    producers: { shop: { topic: "orders" } },
+    consumers: {
+      billing: {
+        topic: "orders",
+        commit: "before",
+        sink: "plain",
+        processingTime: "10ms",
+        config: { "group.id": "billing", "auto.offset.reset": "earliest" },
+      },
+    },
+    faults: [{ at: "5s", when: "offset-commit", do: "kill", target: "billing", for: "1s" }],
+  },
 ]
   .map(judge)
   .filter(({ judged }) => judged.length > 0);

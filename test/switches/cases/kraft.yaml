@@ -129,6 +129,7 @@ controllersRegister:
   faults: [set-feature metadata.version level 3.9 at 3s optional true]
   measure: { count: features-changed }
   holds: off > on
+  undecided: it cannot start
 
 promptDirectoryReport:
   seen: A broker that is back with an empty disk reports it sooner.
