@@ -1,5 +1,6 @@
 // Which of Kafka's fixes are worth trying against each kind of broken promise.
 
+import { PROTOCOL_KEY } from "../model/config/cluster-levels.ts";
 import { FEATURE_GATES, PROTOCOL_GATES } from "../model/config/gates.ts";
 import {
   prerequisitesOf,
@@ -88,7 +89,7 @@ export function missingFixes(kind: AnomalyKind, scenario: Scenario): SwitchName[
   const isHeldBack =
     releases.size > 1 ||
     features !== undefined ||
-    config?.["inter.broker.protocol.version"] !== undefined ||
+    config?.[PROTOCOL_KEY] !== undefined ||
     faults.some(({ feature }) => feature);
   const mayBeOff = (name: SwitchName): boolean =>
     rows.some((row) => !row[name]) ||

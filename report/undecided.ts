@@ -1,6 +1,5 @@
 // What a run was meant to examine, and did not or could not. Nothing may be concluded about these.
 
-import { nodeHost } from "../model/protocol/names.ts";
 import { CUT_SHORT, HELD_BACK } from "../scenarios/faults/injector.ts";
 import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
@@ -28,9 +27,11 @@ export function undecidedIn(cluster: Cluster, judgement: Judgement): Undecided[]
     ...missedFaults(cluster)
       .filter(({ isOptional }) => !isOptional)
       .map(({ what, why }) => ({ what, why })),
-    ...lostQuorumLogs(cluster),
-    ...serversLeftDown(judgement),
-    ...lostQuorum(judgement),
+    ...lostQuorumLogs(judgement),
+    // A cluster that has been found not to recover needs no doubt cast on its recovery.
+    ...(judgement.judge.instancesOf("no-progress").length > 0
+      ? []
+      : [...serversLeftDown(judgement), ...lostQuorum(judgement)]),
     ...movesWithoutLoad(cluster),
     ...idleProducers(cluster),
     ...idleReaders(judgement),
@@ -93,10 +94,10 @@ export function missedFaults({ plan, injector, history }: Cluster): (Undecided &
 }
 
 /** A voter keeps its metadata log through the loss of its disk. With a majority of such voters, Kafka could have lost any metadata. */
-function lostQuorumLogs({ plan, history }: Cluster): Undecided[] {
+function lostQuorumLogs({ judge: { history, terms } }: Judgement): Undecided[] {
   const losses = history.all("fault-start").filter(({ event }) => ["wipe", "disk-failure"].includes(event.spec.do));
-  const voters = plan.voterIds.map(nodeHost).filter((name) => losses.some(({ event }) => event.targets.includes(name)));
-  if (2 * voters.length <= plan.voterIds.length) return [];
+  const voters = terms.voters.filter((name) => losses.some(({ event }) => event.targets.includes(name)));
+  if (2 * voters.length <= terms.voters.length) return [];
   return [
     { what: `the loss of the metadata log on ${listed(voters)}`, why: "the quorum is simulated as never losing data" },
   ];
@@ -107,7 +108,6 @@ function serversLeftDown({ judge }: Judgement): Undecided[] {
   const { endUs, removedServers } = judge.history;
   const reported = new Set([...removedServers, ...judge.instancesOf("stuck-replica").map(({ node }) => node)]);
   const failures = judge.once(failuresToStart).filter((each) => each.endUs >= endUs && !reported.has(each.start.node));
-  if (judge.instancesOf("no-progress").length > 0) return [];
   return failures.map(({ start: { node }, excuse }) => ({
     what: `the recovery of ${node}`,
     why: `it cannot start, because ${excuse === "disk-full" ? "its disk is full" : "its release is too old for what the cluster has agreed to use"}`,
@@ -118,7 +118,7 @@ function serversLeftDown({ judge }: Judgement): Undecided[] {
 function lostQuorum({ judge }: Judgement): Undecided[] {
   const { voters } = judge.terms;
   const gone = voters.filter((name) => judge.history.removedServers.has(name));
-  if (gone.length === 0 || 2 * gone.length < voters.length || judge.instancesOf("no-progress").length > 0) return [];
+  if (gone.length === 0 || 2 * gone.length < voters.length) return [];
   const why = `without ${listed(gone)} it has no controller quorum, and so cannot get over the next failure`;
   return [{ what: "the recovery of the cluster", why }];
 }

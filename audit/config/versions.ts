@@ -1,5 +1,6 @@
 // Which simulated release and mode stand for the user's cluster, and which release for their clients.
 
+import { PROTOCOL_KEY } from "../../model/config/cluster-levels.ts";
 import { patchesOf, simulatedPatchOf } from "../../model/config/patches.ts";
 import {
   isAtLeast,
@@ -17,7 +18,6 @@ import { type Assumption, type Entry, type Facts, type Place, refusalAt, sourceO
 
 export const VERSION_PATTERN = /^\d+\.\d+(\.\d+){0,2}/;
 
-const PROTOCOL_KEY = "inter.broker.protocol.version";
 const MIGRATION_KEY = "zookeeper.metadata.migration.enable";
 
 /** A broker does not start if one of these is later than its own version. */

@@ -5,6 +5,7 @@ import type { VersionRange } from "./by-release.ts";
 import { FEATURE_LEVELS, featureLevelsOf, METADATA_VERSIONS, supportedLevelsOf } from "./feature-levels.ts";
 import { isAtLeast, type Release } from "./releases.ts";
 
+export const PROTOCOL_KEY = "inter.broker.protocol.version";
 export const METADATA_VERSION = "metadata.version";
 export const ELR_FEATURE = "eligible.leader.replicas.version";
 /** The quorum has a fixed set of voters, so kraft.version stays at 0. */

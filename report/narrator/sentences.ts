@@ -47,19 +47,12 @@ function newsOf(observation: Observation, history: History): News | undefined {
     case "reinstalled":
       return [Rank.Cause, reinstalledText(node, event)];
     case "action-done": {
-      const starts = history.all("fault-start");
-      const { spec, others } = starts.find((each) => each.event.index === event.index)?.event ?? {};
-      // Another move may have taken its place, or may keep the throttle on.
-      const isAlone = !starts.some(
-        (each) =>
-          each.event.index !== event.index &&
-          each.id < observation.id &&
-          ["reassign", "decommission"].includes(each.event.spec.do) &&
-          !history.all("action-done").some((done) => done.event.index === each.event.index && done.id < observation.id),
-      );
+      const { spec, others } = history.all("fault-start").find((each) => each.event.index === event.index)?.event ?? {};
       if (spec?.do === "decommission")
         return [Rank.Cause, `${listed(others ?? [])} ${others?.length === 1 ? "has" : "have"} left the cluster`];
-      return spec?.do === "reassign" && spec.throttle !== undefined && isAlone
+      return spec?.do === "reassign" &&
+        spec.throttle !== undefined &&
+        !isOtherMoveUnderWay(event.index, observation.id, history)
         ? [Rank.Consequence, "the reassignment has finished, and its throttle is lifted"]
         : undefined;
     }
@@ -264,4 +257,18 @@ function stateChange(id: number, event: PartitionStateEvent, history: History): 
   if (state.isr.length === previous.isr.length) return undefined;
   const change = state.isr.length < previous.isr.length ? "shrinks" : "grows";
   return [deposed ? Rank.Cause : Rank.Consequence, `${deposed}the ISR of ${partition} ${change} to ${isr}`];
+}
+
+/** Such a move may have taken this one's place, or may keep the throttle on. */
+function isOtherMoveUnderWay(index: number, atId: number, history: History): boolean {
+  const done = history.all("action-done").flatMap(({ id, event }) => (id < atId ? event.index : []));
+  return history
+    .all("fault-start")
+    .some(
+      ({ id, event }) =>
+        id < atId &&
+        event.index !== index &&
+        ["reassign", "decommission"].includes(event.spec.do) &&
+        !done.includes(event.index),
+    );
 }

@@ -1,6 +1,6 @@
 // The faults of a scenario, with their times in microseconds and their names checked.
 
-import { type ClusterLevels, isProtocolAtLeast } from "../../model/config/cluster-levels.ts";
+import { type ClusterLevels, isProtocolAtLeast, PROTOCOL_KEY } from "../../model/config/cluster-levels.ts";
 import type { ConfigChanges } from "../../model/config/dynamic-config.ts";
 import type { Profile } from "../../model/config/profile.ts";
 import { releaseHasKey } from "../../model/config/resolve.ts";
@@ -16,7 +16,7 @@ import { planFeatureChange } from "./feature-plan.ts";
 import type { Names } from "./names.ts";
 import { planReassignments } from "./reassignment-plan.ts";
 import { Review } from "./review.ts";
-import { checkRelease, type Installation, newestOf, PROTOCOL_KEY, type Servers } from "./server-plan.ts";
+import { checkRelease, type Installation, newestOf, type Servers } from "./server-plan.ts";
 import type { Target } from "./targets.ts";
 import { NO_MIGRATION } from "./unsupported.ts";
 

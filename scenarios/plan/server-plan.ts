@@ -5,6 +5,7 @@ import {
   defaultLevels,
   isProtocolAtLeast,
   metadataVersionLevel,
+  PROTOCOL_KEY,
 } from "../../model/config/cluster-levels.ts";
 import { brokerConfig } from "../../model/config/configs.ts";
 import { type Profile, profileOf } from "../../model/config/profile.ts";
@@ -23,7 +24,6 @@ import { NO_MIGRATION } from "./unsupported.ts";
 
 const DEFAULT_BROKER_COUNT = 3;
 const DEFAULT_VOTER_COUNT = 3;
-export const PROTOCOL_KEY = "inter.broker.protocol.version";
 const MIN_ISR_KEY = "min.insync.replicas";
 /** Before this, brokers store another message format, and converting between the two is not simulated. */
 export const OLDEST_MIXABLE: Release = "0.11.0";

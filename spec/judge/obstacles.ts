@@ -94,6 +94,8 @@ export function versionMismatches(hosts: ReadonlySet<string>, { history }: Run):
 
 /** A throttle held a running follower back while the ISR was too small without it. */
 function throttles(_stall: Stall, { partitions }: Needs, run: Run): Obstacle[] {
+  const throttled = run.history.all("replica-throttled");
+  if (throttled.length === 0) return [];
   const downtimes = downtimesOf(run.history.faultSpans);
   const isDown = (host: string, timeUs: number): boolean =>
     downtimes.some(({ start, endUs, hosts }) => hosts.includes(host) && start.timeUs <= timeUs && timeUs < endUs);
@@ -103,7 +105,7 @@ function throttles(_stall: Stall, { partitions }: Needs, run: Run): Obstacle[] {
       const { isr = [] } = partition.states.findLast((state) => state.id < id)?.event.state ?? {};
       return isr.length < minIsrAt(partition, timeUs, run).value && !isDown(brokerHost(event.brokerId), timeUs);
     });
-  return setbacks("replication-throttle", run.history.all("replica-throttled").filter(isNeeded));
+  return setbacks("replication-throttle", throttled.filter(isNeeded));
 }
 
 function clusterSettings({ sends }: Stall, needs: Needs, run: Run): Obstacle[] {

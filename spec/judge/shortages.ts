@@ -65,6 +65,11 @@ export function failuresToStart({ history }: Run): Downtime[] {
   return [...full.map(downtime("disk-full")), ...firstRefusals.map(downtime("unsupported-version"))];
 }
 
+/** Every time for which a server was down, by a fault or because it could not start. */
+export function allDowntimes(run: Run): Downtime[] {
+  return [...downtimesOf(run.history.faultSpans), ...run.once(failuresToStart)];
+}
+
 /** When the server next got another release, or loaded its logs, or else the end of the run. */
 function restartUs({ id, node, event: { kind } }: Observation, history: History): number {
   const remedies: readonly Observation[] = history.all(kind === "level-unsupported" ? "reinstalled" : "logs-loaded");

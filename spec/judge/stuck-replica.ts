@@ -4,7 +4,7 @@ import { appendOf, type PartitionHistory } from "../history/partition-history.ts
 import { judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
 import { allowed, broken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
-import { downtimesOf, failuresToStart, shortages } from "./shortages.ts";
+import { allDowntimes, shortages } from "./shortages.ts";
 import { exceeds } from "./terms.ts";
 
 export function judgeStuckReplica({ partition, node, since, timeUs }: StuckReplica, run: Run): Ruling {
@@ -37,9 +37,7 @@ export function judgeStuckReplica({ partition, node, since, timeUs }: StuckRepli
 /** Its own broker cannot start or cannot talk to its leader; or there is no leader or quorum left to let it in. */
 function hindranceTo(partition: PartitionHistory, node: string, endUs: number, run: Run): Ruling | undefined {
   const { history, terms } = run;
-  const lasting = [...downtimesOf(history.faultSpans), ...run.once(failuresToStart)].filter(
-    (each) => each.endUs >= endUs,
-  );
+  const lasting = run.once(allDowntimes).filter((each) => each.endUs >= endUs);
   const own = lasting.find(({ hosts }) => hosts.includes(node));
   if (own?.excuse !== undefined) return allowed(own.excuse, own.start);
   const involved = [node, partition.actingLeader?.node ?? brokerHost(partition.state?.leader ?? -1)];

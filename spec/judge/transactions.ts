@@ -11,7 +11,7 @@ import type { Transaction } from "../history/transaction.ts";
 import { judgeDrop } from "./durability.ts";
 import { minIsrAboveReplicas } from "./obstacles.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, withEvidence } from "./ruling.ts";
-import { downtimesOf, failuresToStart, shortages } from "./shortages.ts";
+import { allDowntimes, shortages } from "./shortages.ts";
 
 /** The ruling on the first of its committed entries to have been lost by this time. With none, nothing excuses it. */
 export function judgeTransaction(transaction: Transaction, untilUs: number, run: Run): Ruling {
@@ -28,7 +28,7 @@ export function judgeHangingTransaction({ partition, send, timeUs }: HangingTran
   if (!isBroken(ruling)) return ruling;
   const stateLog = history.allPartitions.get(terms.producers.get(transaction.sender.name)?.coordinatorPartition ?? "");
   const needs = [partition, ...(stateLog ? [stateLog] : [])].map((each) => ({ partition: each, needsMinIsr: true }));
-  const downtimes = [...downtimesOf(history.faultSpans), ...run.once(failuresToStart)];
+  const downtimes = run.once(allDowntimes);
   const shortage = [
     ...needs.flatMap((need) => minIsrAboveReplicas(need.partition, undefined, run)),
     ...shortages(needs, terms.voters, downtimes, timeUs, run),
