@@ -93,15 +93,18 @@ export class Reassigner {
     return target.every((replica) => state?.data.isr.includes(replica));
   }
 
+  /** A replica that only a replaced move was adding is deleted at once. */
   private *addReplicas(partition: PartitionView, target: readonly number[]): Task {
     const origin = originOf(partition);
-    partition.replicas = [...new Set([...target, ...partition.replicas])];
+    const unneeded = partition.addingReplicas.filter((id) => !target.includes(id));
+    partition.replicas = [...new Set([...target, ...origin])];
     partition.addingReplicas = partition.replicas.filter((id) => !origin.includes(id));
     assert(
       origin.every((id) => partition.replicas.includes(id)),
       "a reassignment removed a replica as it began",
     );
     yield* this.storeAssignment(partition);
+    yield* this.deleteReplicas(partition, unneeded);
     this.term.environment.context.probe("reassignment-under-way", partition.name);
     const { store, messenger } = this.term;
     yield* store.update([partition], ({ leader, isr }) => ({ leader, isr }));
@@ -118,13 +121,18 @@ export class Reassigner {
       electAmong(target.includes(leader) ? [leader, ...target] : target, isr, view.isLive),
     );
     if (removed.length > 0) this.term.environment.context.probe("old-replicas-being-removed", partition.name);
-    for (const brokerId of removed) {
+    yield* this.deleteReplicas(partition, removed);
+    yield* this.storeAssignment(partition);
+    messenger.sendMetadata([partition]);
+  }
+
+  private *deleteReplicas(partition: PartitionView, brokerIds: readonly number[]): Task {
+    const { changes, messenger } = this.term;
+    for (const brokerId of brokerIds) {
       yield* changes.takeReplicasOffline(brokerId, [partition]);
       messenger.addStopReplica(brokerId, partition, true);
     }
     messenger.flush();
-    yield* this.storeAssignment(partition);
-    messenger.sendMetadata([partition]);
   }
 
   /** Changes one partition's replicas in its topic's znode, keeping partitions that an operator has just added. */

@@ -72,9 +72,10 @@ export class ClusterControl {
     if (existing !== undefined && existing.directoryId !== directoryId)
       context.probe("registration-with-new-directory");
     const brokerEpoch = term.leader.nextOffset;
-    const isUnclean =
-      switches.eligibleLeaderReplicas && existing !== undefined && existing.brokerEpoch !== previousBrokerEpoch;
-    if (isUnclean) context.emit({ kind: "unclean-shutdown", brokerId });
+    // A broker that was unregistered may still be an eligible leader, and has no epoch on record to prove a clean shutdown.
+    const isUnclean = switches.eligibleLeaderReplicas && existing?.brokerEpoch !== previousBrokerEpoch;
+    if (isUnclean && (existing !== undefined || term.image.where(({ elr = [] }) => elr.includes(brokerId)).length > 0))
+      context.emit({ kind: "unclean-shutdown", brokerId });
     this.sessions.delete(brokerId);
     if (switches.heartbeatTracker || switches.eligibleLeaderReplicas) this.replication.remove(brokerId, isUnclean);
     if (!switches.heartbeatTracker) this.scheduleCheck();

@@ -46,9 +46,8 @@ export class ControllerInvariants {
     }
     if (
       request.api === "BrokerRegistration" &&
-      broker !== undefined &&
       switches.eligibleLeaderReplicas &&
-      request.previousBrokerEpoch !== broker.brokerEpoch
+      request.previousBrokerEpoch !== broker?.brokerEpoch
     )
       this.uncleanBrokerId = request.brokerId;
   }

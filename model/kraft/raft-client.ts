@@ -14,7 +14,7 @@ import type {
   VoteRequest,
 } from "../protocol/kraft-messages.ts";
 import type { LeaderAndEpoch, Response } from "../protocol/messages.ts";
-import { METADATA_PARTITION, NO_BROKER, NO_OFFSET } from "../protocol/names.ts";
+import { METADATA_PARTITION, NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import { MetadataLog, NO_METADATA } from "./metadata-log.ts";
 import { QuorumState } from "./quorum-state.ts";
@@ -24,6 +24,13 @@ import { type QuorumRequest, RaftPeers } from "./raft-peers.ts";
 
 const ELECTION_BACKOFF_BASE_MS = 50;
 const SHUTDOWN_TIMEOUT_US = 5 * SECOND;
+const PRE_VOTE_UNSUPPORTED = {
+  api: "Vote",
+  error: "UNSUPPORTED_VERSION",
+  leaderId: NO_BROKER,
+  leaderEpoch: NO_EPOCH,
+  voteGranted: false,
+} as const;
 
 export interface RaftListener {
   onRoleChange(): void;
@@ -89,6 +96,10 @@ export class RaftClient implements FetcherHost, LeaderHost {
       const error = this.fetchRefusal(request);
       if (error === undefined) this.leader?.fetch(request, respond);
       else respond(this.failedFetch(error));
+      return;
+    }
+    if (request.api === "Vote" && request.preVote && !this.environment.switches.raftPreVote) {
+      respond(PRE_VOTE_UNSUPPORTED);
       return;
     }
     const isStale = (request.api === "Vote" ? request.replicaEpoch : request.leaderEpoch) < this.state.epoch;
@@ -206,7 +217,7 @@ export class RaftClient implements FetcherHost, LeaderHost {
     else if (!raftPreVote) this.canvass("candidate", epoch + 1);
     else if (role === "resigned") this.become("unattached", epoch + 1, NO_BROKER);
     else this.canvass("prospective", epoch);
-    // It brings its spent timeout along, so it stands again at once.
+    // A node that has just become unattached keeps the timeout that has run out, so it stands again at once.
     if (raftPreVote && this.state.role === "unattached") this.deadline.setIn(0);
     assert(!this.isVoter || this.leader !== undefined || this.deadline.armed, "Raft: a voter will never stand again");
   }
@@ -244,7 +255,9 @@ export class RaftClient implements FetcherHost, LeaderHost {
         request,
         () => isCurrent() && !isLost(),
         (response) => {
-          if (this.hear(response) && isCurrent()) count(response.voteGranted);
+          // One voter that is too old for a pre-vote is enough for the node to stand without one.
+          if (response.error === "UNSUPPORTED_VERSION") this.canvass("candidate", epoch + 1);
+          else if (this.hear(response) && isCurrent()) count(response.voteGranted);
         },
       );
     }

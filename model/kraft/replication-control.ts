@@ -67,18 +67,19 @@ export class ReplicationControl {
     return { ...known, ...Object.fromEntries(entries) };
   }
 
-  /** In Kafka the election that comes with the change still goes by the old directory, so a partition that waits for this broker waits on. */
+  /** The election that comes with a report goes by the directory that was on record, so only a repeated report elects its sender. */
   assignDirectory({ brokerId, brokerEpoch, directoryId, partitions }: AssignReplicasToDirsRequest): ErrorName {
     const { image, environment } = this.term;
     if (image.brokers.get(brokerId)?.brokerEpoch !== brokerEpoch) return "STALE_BROKER_EPOCH";
     for (const before of partitions.flatMap((name) => image.partitions.get(name) ?? [])) {
-      if (!before.replicas.includes(brokerId) || before.directories[brokerId] === directoryId) continue;
+      if (!before.replicas.includes(brokerId)) continue;
       const { partition, elr: brokerIds = [] } = before;
       const forgetsElr = !environment.switches.directoryReportKeepsElr && brokerIds.length > 0;
       if (forgetsElr)
         environment.context.emit({ kind: "eligible-leaders-forgotten", partition, brokerIds, cause: "directory" });
-      environment.context.probe("directory-reassigned", partition);
-      const directories = { ...before.directories, [brokerId]: directoryId };
+      const isMoved = before.directories[brokerId] !== directoryId;
+      if (isMoved) environment.context.probe("directory-reassigned", partition);
+      const directories = isMoved ? { ...before.directories, [brokerId]: directoryId } : before.directories;
       this.change(before, { election: "online", directories, forgetsElr });
     }
     return "NONE";

@@ -178,3 +178,22 @@ describe("topics", () => {
     },
   );
 });
+
+test("on ZooKeeper, a move that replaces another deletes at once the replica that only the first was adding", () => {
+  const result = observe(
+    cluster("3.9", {
+      mode: "zookeeper",
+      brokers: 5,
+      topic: { replicas: [[1, 2]] },
+      faults: [
+        { at: "2s", do: "partition", target: ["broker-3", "broker-5"], from: "broker-1", for: "20s" },
+        { at: "3s", do: "reassign", partition: "t-0", replicas: [1, 3] },
+        { at: "6s", do: "reassign", partition: "t-0", replicas: [1, 5] },
+      ],
+    }),
+  );
+  const assignments = result.on("assignment", { topic: "t" }).map(({ replicas }) => replicas[0].join());
+  expect(assignments).toEqual(["1,2", "1,3,2", "1,5,2", "1,5"]);
+  expect(result.on("replica-deleted", { node: "broker-3" })[0].at).toBeLessThan(7);
+  expect(result.kinds).toEqual([]);
+});

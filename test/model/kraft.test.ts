@@ -1,6 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { resolveSwitches } from "../../model/config/switches.ts";
+import { ClusterControl } from "../../model/kraft/cluster-control.ts";
+import { MetadataImage } from "../../model/kraft/image.ts";
 import { changePartition } from "../../model/kraft/partition-change.ts";
+import { ReplicationControl } from "../../model/kraft/replication-control.ts";
+import { TopicControl } from "../../model/kraft/topic-control.ts";
 import { cluster, observe } from "../support/observe.ts";
 
 const run = (release, faults, rest = {}) => observe(cluster(release, { producer: { rate: 2 }, faults, ...rest }));
@@ -157,4 +161,75 @@ test.each([
   ];
   const result = run(release, faults, { topic: { replicas: [[1, 2]] } });
   expect(result.on("assignment", { topic: "t" }).at(-1).replicas).toEqual([replicas]);
+});
+
+describe("a 4.4 controller whose one partition is on broker 1 alone", () => {
+  const start = () => {
+    const image = new MetadataImage();
+    const ignore = () => undefined;
+    const term = {
+      image,
+      leader: { epoch: 1, nextOffset: 0 },
+      own: (timer) => timer,
+      write: (record) => {
+        term.leader.nextOffset++;
+        image.replay(record);
+      },
+      environment: {
+        context: { nowUs: 0, emit: ignore, probe: ignore, timer: () => ({ armed: true, setIn: ignore }) },
+        config: { "broker.session.timeout.ms": 9000 },
+        switches: resolveSwitches("4.4"),
+        features: { levels: {} },
+        dynamicConfig: { logConfigOf: () => ({ minInsyncReplicas: 1 }) },
+      },
+    };
+    const replication = new ReplicationControl(term);
+    const brokers = new ClusterControl(term, replication);
+    const join = (incarnationId, directoryId) => {
+      const request = { brokerId: 1, incarnationId, directoryId, previousBrokerEpoch: -1, supportedLevels: {} };
+      const { brokerEpoch } = brokers.register(request);
+      brokers.heartbeat({ brokerId: 1, brokerEpoch, currentMetadataOffset: term.leader.nextOffset });
+      return brokerEpoch;
+    };
+    join(1, 10);
+    new TopicControl(term, replication).handle({
+      api: "CreateTopics",
+      topic: { name: "t", partitions: 1, replicas: [[1]], config: {} },
+    });
+    brokers.unregister(1);
+    return { replication, join, state: () => image.partitions.get("t-0") };
+  };
+
+  test("keeps it as an eligible leader when it is unregistered, but not when it registers anew", () => {
+    const { join, state } = start();
+    expect(state()).toMatchObject({ leader: -1, elr: [1] });
+    join(2, 11);
+    expect(state()).toMatchObject({ leader: -1, elr: [] });
+  });
+
+  test("elects it on the second report of a new directory", () => {
+    const { replication, join, state } = start();
+    const report = { brokerId: 1, brokerEpoch: join(2, 11), directoryId: 11, partitions: ["t-0"] };
+    replication.assignDirectory(report);
+    expect(state().leader).toBe(-1);
+    replication.assignDirectory(report);
+    expect(state().leader).toBe(1);
+  });
+});
+
+test.each([
+  ["3.9", true],
+  ["4.0", false],
+])("a 4.0 voter that loses its leader, beside one on %s, raises the epoch: %s", (release, isRaised) => {
+  const result = observe({
+    release: "3.9",
+    duration: "12s",
+    brokers: 1,
+    topics: { t: { replicas: [[1]] } },
+    controllers: [{ release: "4.0" }, { release: "4.0" }, { release }],
+    faults: [{ at: "2s", do: "partition", target: "controller-2", from: "controller-1", for: "6s" }],
+  });
+  const roles = result.on("quorum-role", { node: "controller-2" }).filter(({ at }) => at > 2 && at < 8);
+  expect(roles[0].role).toBe("prospective");
+  expect(roles[1].role === "candidate").toBe(isRaised);
 });
