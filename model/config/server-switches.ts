@@ -114,7 +114,7 @@ export const SERVER_SWITCHES = {
   cleanerKeepsEpochStart: proposed("compaction-hides-start-of-epoch", "the cleaner keeps the first batch of each leader epoch and of each segment that it writes, even empty, so a replica that copies the log learns where each epoch starts", "recordBatches", "truncateByLeaderEpoch"),
   snapshotKeepsFiveBatches: proposed("restarted-leader-knows-one-batch", "a producer snapshot holds all five batches that a leader remembers, not only the last", "fiveBatchWindow"),
   directoryReportElects: proposed("new-disk-waits-for-an-election", "the election that comes with a broker's report of a new disk goes by the reported directory", "directoryIds"),
-  emptyIsrKeepsElr: proposed("forgotten-eligible-leaders-strand-partition", "a partition whose ISR is empty keeps its eligible leader replicas through a change of min ISR, and the feature cannot be turned off under it", "kraft"),
+  emptyIsrKeepsElr: proposed("forgotten-eligible-leaders-strand-partition", "a partition with no leader keeps its eligible leader replicas and its last leader through a change of min ISR, and the feature cannot be turned off under it", "kraft"),
   elrDropsRemovedReplicas: proposed("removed-replica-stays-eligible-leader", "a replica that a reassignment takes away is no eligible leader", "kraft"),
   staleBrokerRegistersAgain: proposed("late-registration-strands-broker", "a broker whose heartbeat is refused for its epoch registers again, once it has read the registration that replaced its own", "kraft"),
   transactionLoadAwaitsCommit: proposed("coordinator-acts-on-uncommitted-state", "a new transaction coordinator goes on loading until all that it has read is committed", "recordBatches"),

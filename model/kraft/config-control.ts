@@ -61,7 +61,7 @@ export class ConfigControl {
     if (
       switches.emptyIsrKeepsElr &&
       changes[ELR_FEATURE] === 0 &&
-      term.image.where(({ isr }) => isr.length === 0).length > 0
+      term.image.where(({ leader }) => leader === NO_BROKER).length > 0
     )
       return "INVALID_UPDATE_VERSION";
     if ((changes[ELR_FEATURE] ?? 0) > 0) this.storeMinIsrForCluster();
@@ -103,7 +103,7 @@ export class ConfigControl {
     for (const each of term.image.where(({ partition }) => (topic ?? topicOf(partition)) === topicOf(partition))) {
       const { partition, elr: brokerIds = [], lastKnownLeader, partitionEpoch } = each;
       // With no leader nothing is committed, whatever min ISR is.
-      if (each.isr.length === 0 && term.environment.switches.emptyIsrKeepsElr) continue;
+      if (each.leader === NO_BROKER && term.environment.switches.emptyIsrKeepsElr) continue;
       if (brokerIds.length === 0 && lastKnownLeader === NO_BROKER) continue;
       term.environment.context.probe("elr-cleared-by-config", partition);
       term.environment.context.emit({ kind: "eligible-leaders-forgotten", partition, brokerIds, cause: "min-isr" });
