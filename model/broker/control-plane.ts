@@ -4,7 +4,12 @@ import { assert } from "../../sim/assert.ts";
 import type { Task } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { ControlRequest, ControlResponse, PartitionState } from "../protocol/control-messages.ts";
+import type {
+  ControlRequest,
+  ControlResponse,
+  PartitionState,
+  UpdateMetadataRequest,
+} from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import { topicOf } from "../protocol/names.ts";
 import { unlessExpired, type ZkClient } from "../zookeeper/client.ts";
@@ -66,7 +71,7 @@ export class ControlPlane {
 
   private *apply(request: ControlRequest): Task {
     if (request.api === "UpdateMetadata") {
-      this.reportRegressions(request.partitionStates);
+      this.reportRegressions(request);
       this.broker.hosted.metadata.update(request);
       for (const topic of request.deletedTopics) {
         this.broker.forgetTopic(topic);
@@ -86,13 +91,17 @@ export class ControlPlane {
   }
 
   /** Kafka checks only the controller's epoch and the broker's own, so a late request undoes a newer one. */
-  private reportRegressions(states: readonly PartitionState[]): void {
+  private reportRegressions({ partitionStates: states, liveBrokers }: UpdateMetadataRequest): void {
     const { metadata, environment } = this.broker.hosted;
     for (const { partition, topicId, leader, leaderEpoch } of states) {
       const known = metadata.state(partition);
       if (known === undefined || known.topicId !== topicId || known.leaderEpoch <= leaderEpoch) continue;
       const previousEpoch = known.leaderEpoch;
-      environment.context.emit({ kind: "metadata-regressed", partition, leader, leaderEpoch, previousEpoch });
+      const droppedBrokerIds = metadata.brokers.flatMap(({ nodeId }) =>
+        liveBrokers.some((each) => each.nodeId === nodeId) ? [] : nodeId,
+      );
+      const facts = { leader, leaderEpoch, previousEpoch, droppedBrokerIds };
+      environment.context.emit({ kind: "metadata-regressed", partition, ...facts });
     }
   }
 

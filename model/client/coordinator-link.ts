@@ -52,6 +52,8 @@ export class CoordinatorLink {
     if (!(yield* this.find())) return undefined;
     const { brokerId } = this;
     const response = yield* this.client.call(this.connectionTo(brokerId), request, timeoutUs);
+    if (response === undefined && request.api === "OffsetCommit")
+      this.client.context.emit({ kind: "commit-abandoned", offsets: request.offsets });
     const hasMoved = response === undefined || ("error" in response && MOVED.includes(response.error));
     if (hasMoved && this.brokerId === brokerId) {
       this.client.context.probe("client-loses-coordinator", this.key);

@@ -132,6 +132,8 @@ export interface MetadataRegressedEvent extends PartitionEvent<"metadata-regress
   readonly leader: number;
   readonly leaderEpoch: number;
   readonly previousEpoch: number;
+  /** The brokers that the request has taken off its list of live ones. */
+  readonly droppedBrokerIds?: readonly number[];
 }
 
 /** A broker does not take up the role of follower, because the leader is not on its list of live brokers. */
@@ -353,6 +355,11 @@ export interface OlderEpochAcceptedEvent extends PartitionEvent<"older-epoch-acc
   readonly leaderEpoch: number;
 }
 
+/** A consumer has stopped waiting for the answer to an OffsetCommit, which may still be on its way. */
+export interface CommitAbandonedEvent extends Event<"commit-abandoned"> {
+  readonly offsets: readonly PartitionOffset[];
+}
+
 /** A group's static leader has come back, and takes the present assignment to cover these partition counts. */
 export interface AssignmentSkippedEvent extends Event<"assignment-skipped"> {
   readonly group: string;
@@ -362,6 +369,7 @@ export interface AssignmentSkippedEvent extends Event<"assignment-skipped"> {
 export type ClientEvent =
   | BatchesRenumberedEvent
   | OlderEpochAcceptedEvent
+  | CommitAbandonedEvent
   | AssignmentSkippedEvent
   | RetryEvent
   | PositionEvent

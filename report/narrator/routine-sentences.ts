@@ -105,6 +105,8 @@ export function routineSentence({ id, node, event }: Observation, history: Histo
       return `${node} is told to follow ${brokerHost(event.leader)} for ${event.partition}, and does not, since it takes that broker to be down`;
     case "batches-renumbered":
       return `${node} gets ${event.error}, raises its epoch, and numbers ${counted(event.sendIds.length, "record")} for ${event.partition} as new`;
+    case "commit-abandoned":
+      return `${node} gives up waiting for the answer to a commit`;
     case "older-epoch-accepted":
       return `${node} asks where epoch ${event.positionEpoch} of ${event.partition} ends, is told of epoch ${event.leaderEpoch}, and trusts what it has read below offset ${event.offset}`;
     case "assignment-skipped":

@@ -76,6 +76,7 @@ export function digestEvent(event: RunEvent, digest: Digest): void {
     case "rebootstrap-declined":
     case "transaction-error":
     case "commit-answered":
+    case "commit-abandoned":
     case "offsets-fetched":
     case "transactional-id-expired":
     case "internal-topic-refused":

@@ -30,6 +30,7 @@ const DETAILS: Kinds = new Set([
   "offset-commit",
   "offsets-expired",
   "commit-answered",
+  "commit-abandoned",
   "offsets-fetched",
 ]);
 const KEPT_COUNT = 500;
