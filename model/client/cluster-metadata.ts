@@ -63,6 +63,15 @@ export class ClusterMetadata {
     return true;
   }
 
+  /** A partition known to have reached a later epoch has no leader until the metadata catches up. Returns whether it was news. */
+  learnEpoch(name: TopicPartition, leaderEpoch: number): boolean {
+    const info = this.partition(name);
+    if (info.leaderEpoch === NO_EPOCH || leaderEpoch <= info.leaderEpoch) return false;
+    info.leaderId = NO_BROKER;
+    info.leaderEpoch = leaderEpoch;
+    return true;
+  }
+
   /** Returns whether any partition has a later leader epoch than before. */
   update({ brokers, topics }: MetadataResponse, request: Versioned): boolean {
     const hasEpochs = this.trustsEpochs(request);

@@ -51,8 +51,8 @@ export class NetworkClient {
   private lastRefreshUs = Number.MIN_SAFE_INTEGER;
   private isRefreshing = false;
   private refreshCount = 0;
-  /** Since when it has been trying for metadata in vain. */
   private nextReportUs = 0;
+  /** Since when it has been trying for metadata in vain. */
   private wantedSinceUs: number | undefined = undefined;
   /** Tasks that wait for anything to change. */
   private readonly waiters: (() => void)[] = [];

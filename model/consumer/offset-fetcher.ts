@@ -95,6 +95,7 @@ export class OffsetFetcher {
             this.environment.context.probe("validation-overtaken", partition.name);
             continue;
           }
+          if (partition.status === "validating" && partition.positionEpoch !== request[index]?.leaderEpoch) continue;
           if (answer?.error !== "NONE") this.environment.context.probe("validation-failed", partition.name);
           partition.isAsking = false;
           if (partition.status !== "validating") continue;
@@ -143,9 +144,7 @@ export class OffsetFetcher {
     const { subscription } = this;
     const canRewind = endOffset !== NO_OFFSET && this.environment.config["auto.offset.reset"] !== "none";
     const { name, position, positionEpoch } = partition;
-    // With the proposed fix, an earlier answer can have taken the position back to an older epoch.
-    if (!this.environment.switches.consumerKnowsEpochStarts)
-      assert(leaderEpoch <= positionEpoch, "a position was checked against the end of a later epoch than its own");
+    assert(leaderEpoch <= positionEpoch, "a position was checked against the end of a later epoch than its own");
     if (endOffset !== NO_OFFSET && leaderEpoch < positionEpoch) {
       if (this.environment.switches.consumerKnowsEpochStarts) {
         this.leaveLostEpochs(partition, leaderEpoch, endOffset);

@@ -64,6 +64,9 @@ export class Subscription {
     const offsets = new Map(committed.map((each) => [each.partition, each]));
     for (const partition of this.named(names).filter(({ status }) => status === "unplaced")) {
       const offset = offsets.get(partition.name);
+      // A deposed leader would not know the commit's epoch, and its answer would look like a truncation.
+      if (offset !== undefined && this.metadata.learnEpoch(partition.name, offset.leaderEpoch))
+        this.followLeader(partition);
       if (offset === undefined || offset.offset < 0) this.resetByPolicy(partition, "NoOffsetForPartitionException");
       else this.moveTo(partition, offset.offset, offset.leaderEpoch, "committed");
       if (offset !== undefined && offset.offset >= 0)
@@ -157,8 +160,10 @@ export class Subscription {
     partition.leaderId = leaderId;
     partition.leaderEpoch = leaderEpoch;
     partition.preferredReplica = NO_BROKER;
-    const isCheckable = this.environment.switches.consumerDetectsTruncation && partition.positionEpoch !== NO_EPOCH;
-    if (partition.status === "fetching" && isCheckable) {
+    const { consumerDetectsTruncation, leaderlessPositionStaysValid } = this.environment.switches;
+    const isCheckable = consumerDetectsTruncation && partition.positionEpoch !== NO_EPOCH;
+    const awaitsLeader = leaderlessPositionStaysValid && leaderId === NO_BROKER;
+    if (partition.status === "fetching" && isCheckable && !awaitsLeader) {
       this.environment.context.probe(
         partition.hasBuffered ? "leader-changed-with-records-buffered" : "position-awaits-validation",
         partition.name,

@@ -172,7 +172,7 @@ export class TransactionCoordinator {
     }
     const { record } = transaction;
     const isSelfBump = producerId !== NO_PRODUCER.producerId && record.producerEpoch >= 0;
-    if (transaction.isChanging || transaction.isEnding) {
+    if (transaction.isPending) {
       this.environment.context.probe("init-while-transaction-ends", transactionalId);
       return "CONCURRENT_TRANSACTIONS";
     }
@@ -191,7 +191,7 @@ export class TransactionCoordinator {
       !isRetry && record.producerEpoch >= LAST_EPOCH
         ? renewed(record, this.newProducerId())
         : { producerEpoch: record.producerEpoch + (isRetry ? 0 : 1) };
-    const error = yield* shard.change(transaction, { state: "Empty", ...next, timeoutMs });
+    const error = yield* shard.change(transaction, { state: "Empty", ...next, timeoutMs, startMs: 0 });
     if (error !== "NONE") return error;
     transaction.lastProducerEpoch = isSelfBump ? producerEpoch : -1;
     return transaction.record;
@@ -207,12 +207,14 @@ export class TransactionCoordinator {
     if (typeof found === "string") return { error: found };
     const [shard, transaction] = found;
     const { record } = transaction;
-    const { context } = this.environment;
-    if (header.producerEpoch !== record.producerEpoch) {
+    const { context, switches } = this.environment;
+    // With KIP-890 part 2 a change under way may be raising the epoch, so the request waits before its own is looked at.
+    const waitsFirst = switches.epochBumpPerTransaction && !verifyOnly && transaction.isPending;
+    if (header.producerEpoch !== record.producerEpoch && !waitsFirst) {
       context.probe("add-partitions-fenced", transaction.id);
       return { error: "PRODUCER_FENCED" };
     }
-    if ((transaction.isChanging && !verifyOnly) || transaction.isEnding) {
+    if (verifyOnly ? transaction.isEnding : transaction.isPending) {
       context.probe("add-partitions-must-wait", transaction.id);
       return { error: "CONCURRENT_TRANSACTIONS" };
     }
@@ -239,12 +241,12 @@ export class TransactionCoordinator {
     const isOwnId = request.producerId === record.producerId;
     const isOneBehind = !isOwnId || request.producerEpoch + bump === record.producerEpoch;
     const isRetry = record.state !== "Ongoing" && record.state !== "Empty" && isOneBehind;
-    const isCurrent = isOwnId && request.producerEpoch === record.producerEpoch && !transaction.isEnding;
+    const isCurrent = isOwnId && request.producerEpoch === record.producerEpoch;
     if (isRetry) this.environment.context.probe("end-txn-repeated", transaction.id);
     else if (!isCurrent) this.environment.context.probe("end-txn-fenced", transaction.id);
-    if (transaction.isChanging && !isVersion1) return "CONCURRENT_TRANSACTIONS";
+    if (transaction.isPending && !isVersion1) return "CONCURRENT_TRANSACTIONS";
     if (!isRetry && !isCurrent) return "PRODUCER_FENCED";
-    if (transaction.isChanging || record.state === preparing) return "CONCURRENT_TRANSACTIONS";
+    if (transaction.isPending) return "CONCURRENT_TRANSACTIONS";
     if (isRetry) return record.state === complete ? record : "INVALID_TXN_STATE";
     const mayAbortNothing = !isVersion1 && !request.committed;
     if (record.state !== "Ongoing" && !mayAbortNothing) return "INVALID_TXN_STATE";
@@ -253,6 +255,7 @@ export class TransactionCoordinator {
     const error = yield* shard.change(transaction, {
       state: preparing,
       producerEpoch: record.producerEpoch + bump,
+      startMs: record.state === "Ongoing" ? record.startMs : shard.nowMs,
       isVersion1,
       nextProducerId,
     });

@@ -11,7 +11,7 @@ export interface TransactionRecord extends ProducerIdAndEpoch, Pick<Marker, "isV
   readonly state: TransactionState;
   readonly partitions: readonly TopicPartition[];
   readonly timeoutMs: number;
-  /** When the first partition was added. Nothing since extends the timeout. */
+  /** When the first partition was added, or 0 if this producer has had no transaction. Nothing since extends the timeout. */
   readonly startMs: number;
   readonly updatedMs: number;
   /** Where epochs have run out: the id that the producer gets once this transaction has ended, and the one that it had before. */

@@ -47,6 +47,11 @@ export class Transaction {
   get isEnding(): boolean {
     return this.record.state === "PrepareCommit" || this.record.state === "PrepareAbort";
   }
+
+  /** Kafka counts a transaction's completion as a pending change from the moment of its decision. */
+  get isPending(): boolean {
+    return this.isChanging || this.isEnding;
+  }
 }
 
 export class TransactionShard implements Shard {

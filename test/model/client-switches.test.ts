@@ -412,3 +412,20 @@ describe("group.protocol=consumer", () => {
     { off: 15, on: 20 },
   );
 });
+
+decides(
+  "leaderlessPositionStaysValid",
+  ["2.5", "2.6"],
+  (release, switches) => {
+    const run = group(release, switches, {
+      duration: "20s",
+      topic: { replicas: [[1]] },
+      config: { "offsets.topic.replication.factor": 4 },
+      consumers: { c: member({ commit: "auto" }) },
+      faults: [{ at: "10s", do: "stop", target: "broker-1" }],
+    });
+    const commits = run.on("offset-commit").filter(({ at }) => at > 11 && at < 20);
+    return commits.at(-1)?.offset === run.on("read").findLast(({ at }) => at < 20).offset + 1;
+  },
+  { off: false, on: true },
+);

@@ -84,6 +84,33 @@ describe("after an unclean election", () => {
   });
 });
 
+test.each(["2.8", "4.3"])("on %s a committed offset is not checked with a leader older than its epoch", (release) => {
+  const member = { topic: "t", commit: "sync", config: { ...earliest, "group.id": "g" } };
+  const run = observe(
+    cluster(release, {
+      duration: "70s",
+      topics: { t: { replicas: [[1, 2, 3]] }, __consumer_offsets: { replicas: [[4]] } },
+      config: { "offsets.topic.num.partitions": 1 },
+      producer: { config: { "request.timeout.ms": 2000 } },
+      consumers: { a: { ...member, config: { ...member.config, "request.timeout.ms": 11_000 } }, b: member },
+      faults: [
+        // Only b, which is idle, can still reach broker 1, and neither hears that it was deposed.
+        ...["metadata", "broker-2", "broker-3", "broker-4", "a", "p"].map((from) => ({
+          at: "10s",
+          do: "partition",
+          target: "broker-1",
+          from,
+        })),
+        { at: "55s", do: "stop", target: "a" },
+      ],
+    }),
+  );
+  const last = run.on("read", { node: "a" }).findLast(({ at }) => at < 56);
+  expect(last.at).toBeGreaterThan(54);
+  expect(run.on("position", { node: "b" })).toMatchObject([{ reason: "committed" }]);
+  expect(run.on("read", { node: "b" })[0].offset).toBe(last.offset + 1);
+});
+
 test("a fetch is parked until fetch.min.bytes have come or fetch.max.wait.ms has passed", () => {
   const fetchesWith = (config) =>
     reading("2.8", { config })

@@ -8,13 +8,13 @@ import { broker, clusterInfoOf } from "./support.ts";
 const errorOf = ({ errorCode }) => Object.keys(ERRORS).find((name) => ERRORS[name][0] === errorCode);
 
 /** Each request has a connection of its own, so one that is held does not delay the next. */
-function coordinator(release, config = {}) {
-  const { connect, wait } = broker(release, { topics: { orders: { partitions: 3 } }, config });
+function coordinator(release, config = {}, scenario = {}) {
+  const { connect, wait, cluster } = broker(release, { topics: { orders: { partitions: 3 } }, config, ...scenario });
   const ranges = clusterInfoOf(release).apiRanges;
   const ask = (api, request, version = ranges[api][1]) => connect().speak(api, version, request, 20);
   for (const keyType of [0, 1]) ask("FindCoordinator", { key: "g", keyType }, 1);
   wait(2000);
-  return { ask, wait };
+  return { ask, wait, cluster };
 }
 
 const join = (memberId, groupInstanceId, name = "range") => ({
@@ -55,6 +55,48 @@ test("a fenced producer's commit does not undo its successor's", () => {
   ask("EndTxn", { ...successor, committed: true }, 3);
   const { topics } = ask("OffsetFetch", { groupId: "g", topics: [{ name: "orders", partitionIndexes: [0] }] }, 7);
   expect(topics[0].partitions[0].committedOffset).toBe(7);
+});
+
+test("a producer that has its new epoch waits while the last transaction's markers are written", () => {
+  const topics = { orders: { replicas: [[2]] }, __transaction_state: { replicas: [[1]] } };
+  const { ask, cluster } = coordinator("4.3", {}, { brokers: 2, topics });
+  cluster.node("broker-2").host.kill();
+  const ids = { transactionalId: "t", groupId: "g" };
+  const first = { ...ask("InitProducerId", { ...ids, transactionTimeoutMs: 60_000 }), ...ids };
+  ask(
+    "AddPartitionsToTxn",
+    {
+      v3AndBelowTransactionalId: "t",
+      v3AndBelowProducerId: first.producerId,
+      v3AndBelowProducerEpoch: first.producerEpoch,
+      v3AndBelowTopics: [{ name: "orders", partitions: [0] }],
+    },
+    3,
+  );
+  const second = { ...ask("EndTxn", { ...first, committed: true }), ...ids };
+  expect(second.producerEpoch).toBe(first.producerEpoch + 1);
+  const answers = [
+    ask("EndTxn", { ...second, committed: false }),
+    ask("EndTxn", { ...first, committed: false }),
+    ask("AddOffsetsToTxn", first),
+  ];
+  expect(answers.map(errorOf)).toEqual(Array(3).fill("CONCURRENT_TRANSACTIONS"));
+});
+
+test("a new producer has no start time left from its predecessor's transaction", () => {
+  const { ask } = coordinator("4.3");
+  const ids = { transactionalId: "t", groupId: "g" };
+  const init = () => ({ ...ask("InitProducerId", { ...ids, transactionTimeoutMs: 60_000 }), ...ids });
+  const startMs = () =>
+    Number(ask("DescribeTransactions", { transactionalIds: ["t"] }).transactionStates[0].transactionStartTimeMs);
+  const first = init();
+  ask("AddOffsetsToTxn", first);
+  ask("EndTxn", { ...first, committed: true });
+  expect(startMs()).toBeGreaterThan(0);
+  const second = init();
+  expect(startMs()).toBe(-1);
+  ask("EndTxn", { ...second, committed: false });
+  expect(startMs()).toBeGreaterThan(0);
 });
 
 const APIS = {

@@ -146,6 +146,10 @@ failedFetchForgetsReplica:
   seen: Without it, a consumer stalls for as long as its preferred replica is unreachable.
   test: model/client-switches.test.ts
 
+leaderlessPositionStaysValid:
+  seen: Without it, a consumer leaves an offline partition out of its commits.
+  test: model/client-switches.test.ts
+
 produceTimeoutIsNamed:
   seen: A send to a silent leader fails as REQUEST_TIMED_OUT only with the switch.
   set: { producers.p.config.request.timeout.ms: 2000 }
