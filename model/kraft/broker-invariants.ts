@@ -2,14 +2,16 @@
 
 import { assert } from "../../sim/assert.ts";
 import type { Broker } from "../broker/broker.ts";
-import type { PartitionRecord } from "../protocol/metadata-records.ts";
-import type { TopicPartition } from "../protocol/names.ts";
+import type { TopicOverrides } from "../config/log-config.ts";
+import type { BrokerRecord, PartitionRecord } from "../protocol/metadata-records.ts";
+import { indexOf, type TopicPartition, topicOf, topicPartition } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
-import { MetadataImage } from "./image.ts";
 import type { MetadataLog } from "./metadata-log.ts";
 
 export class BrokerInvariants {
-  private readonly image = new MetadataImage();
+  private readonly brokers = new Map<number, BrokerRecord>();
+  /** By topic. Every broker has these invariants, so they keep nothing for each partition. */
+  private readonly partitionCounts = new Map<string, number>();
   private nextOffset = 0;
 
   constructor(
@@ -19,33 +21,39 @@ export class BrokerInvariants {
 
   /** The broker has acted on all that its node knows to be committed. Only what the new records name is looked at. */
   applied(broker: Broker): void {
-    const { image, log } = this;
+    const { brokers, partitionCounts, log } = this;
     const records = log.read(this.nextOffset, log.highWatermark).flatMap((batch) => batch.records);
     this.nextOffset = log.highWatermark;
     if (records.every(({ type }) => type === "NoOp")) return;
-    const topics = new Set<string>();
-    const partitions = new Set<TopicPartition>();
+    const brokerIds = new Set<number>();
+    const configs = new Map<string, TopicOverrides>();
+    const partitions = new Map<TopicPartition, PartitionRecord | undefined>();
     for (const record of records) {
-      if (record.type === "Topic") topics.add(record.name);
-      if (record.type === "Config" && record.resource.type === "topic") topics.add(record.resource.name);
-      if (record.type === "Partition") partitions.add(record.partition);
-      if (record.type === "RemoveTopic")
-        for (const { partition } of image.topics.get(record.name)?.partitions ?? []) partitions.add(partition);
-      image.replay(record);
+      if (record.type === "Broker") brokers.set(record.brokerId, record);
+      if (record.type === "UnregisterBroker") brokers.delete(record.brokerId);
+      if (record.type === "Broker" || record.type === "UnregisterBroker") brokerIds.add(record.brokerId);
+      if (record.type === "Topic") configs.set(record.name, record.config);
+      if (record.type === "Config" && record.resource.type === "topic")
+        configs.set(record.resource.name, record.config);
+      if (record.type === "Partition") partitions.set(record.partition, record);
+      if (record.type === "Partition" && record.partitionEpoch === 0)
+        partitionCounts.set(topicOf(record.partition), indexOf(record.partition) + 1);
+      if (record.type !== "RemoveTopic") continue;
+      for (let index = 0; index < (partitionCounts.get(record.name) ?? 0); index++)
+        partitions.set(topicPartition(record.name, index), undefined);
+      partitionCounts.delete(record.name);
+      configs.delete(record.name);
     }
-    this.checkBrokers(broker);
-    for (const name of topics)
-      assert(
-        !image.topics.has(name) || this.environment.dynamicConfig.topics.get(name) === image.topics.get(name)?.config,
-        "a broker goes by a topic's old config",
-      );
-    for (const name of partitions) this.checkPartition(broker, name);
+    for (const id of brokerIds) this.checkBroker(broker, id);
+    for (const [topic, config] of configs)
+      assert(this.environment.dynamicConfig.topics.get(topic) === config, "a broker goes by a topic's old config");
+    for (const [name, record] of partitions) this.checkPartition(broker, name, record);
   }
 
   /** The broker begins to serve in this epoch. */
   running(brokerEpoch: number): void {
     const { brokerId, context } = this.environment;
-    const own = this.image.brokers.get(brokerId);
+    const own = this.brokers.get(brokerId);
     assert(this.nextOffset > brokerEpoch, "a broker serves with roles from before its registration");
     assert(
       own?.brokerEpoch !== brokerEpoch || own.incarnationId === context.incarnation,
@@ -53,18 +61,16 @@ export class BrokerInvariants {
     );
   }
 
-  private checkBrokers({ hosted: { metadata } }: Broker): void {
-    const { brokers } = this.image;
-    for (const [id, record] of brokers) {
-      assert((metadata.broker(id) === undefined) === record.fenced, "a broker is wrong about whether another is live");
-      assert(record.fenced || metadata.unfenced.get(id) === record, "a broker goes by another's old registration");
-    }
-    for (const { nodeId } of metadata.brokers) assert(brokers.has(nodeId), "an unregistered broker counts as live");
+  private checkBroker({ hosted: { metadata } }: Broker, id: number): void {
+    const record = this.brokers.get(id);
+    const isLive = metadata.broker(id) !== undefined;
+    assert(isLive === (record?.fenced === false), "a broker is wrong about whether another is live");
+    assert(!isLive || metadata.unfenced.get(id) === record, "a broker goes by another's old registration");
   }
 
-  private checkPartition(broker: Broker, name: TopicPartition): void {
+  /** There is no record if the partition's topic has been deleted. */
+  private checkPartition(broker: Broker, name: TopicPartition, record: PartitionRecord | undefined): void {
     const { metadata, byName, isShuttingDown } = broker.hosted;
-    const record = this.image.partitions.get(name);
     if (record === undefined) {
       assert(metadata.state(name) === undefined, "a broker tells clients of a deleted topic");
       assert(isShuttingDown || !byName.has(name), "a broker hosts a partition of a deleted topic");

@@ -29,6 +29,7 @@ interface Session {
 }
 
 export class ClusterControl {
+  /** The least recently heard from comes first. */
   private readonly sessions = new Map<number, Session>();
   private readonly timeoutUs: number;
   private readonly check: Timer;
@@ -123,7 +124,7 @@ export class ClusterControl {
     }
     const session = this.touch(brokerId, currentMetadataOffset);
     const isCaughtUp = currentMetadataOffset >= broker.registeredAtOffset;
-    // Only a late heartbeat from its start can ask for this.
+    // An unfenced broker asks to be fenced only in a heartbeat that it sent while starting, and that has arrived late.
     if (wantFence && !broker.fenced && session.shutdownOffset === undefined) this.fence(broker);
     const shouldShutDown = wantShutDown && this.stepTowardsShutdown(broker, session);
     if (broker.fenced && isCaughtUp && !wantFence && !wantShutDown) {
@@ -137,7 +138,7 @@ export class ClusterControl {
       if (isFenced) this.sessions.delete(brokerId);
       this.scheduleCheck();
     }
-    this.assertSessionsWatched();
+    this.assertWatched(brokerId);
     return { api: "BrokerHeartbeat", error: "NONE", isCaughtUp, isFenced, shouldShutDown };
   }
 
@@ -183,6 +184,7 @@ export class ClusterControl {
   private touch(brokerId: number, metadataOffset: number): Session {
     const shutdownOffset = this.sessions.get(brokerId)?.shutdownOffset;
     const session = { contactUs: this.term.environment.context.nowUs, metadataOffset, shutdownOffset };
+    this.sessions.delete(brokerId);
     this.sessions.set(brokerId, session);
     return session;
   }
@@ -201,13 +203,11 @@ export class ClusterControl {
   /** One at a time, so a partition can pass through a leader whose session has expired too. */
   private fenceOneStaleBroker(): void {
     const { image, environment } = this.term;
-    const expired = [...this.sessions]
-      .filter(([id]) => this.hasExpired(id))
-      .sort(([, left], [, right]) => left.contactUs - right.contactUs);
+    const expired = [...this.sessions.keys()].filter((id) => this.hasExpired(id));
     if (expired.length > 1) environment.context.probe("several-sessions-expired");
     // The tracker takes them in the order of a hash table.
     const isAnyOrder = environment.switches.heartbeatTracker && expired.length > 1;
-    const [brokerId] = (isAnyOrder ? environment.context.random("fencing").pick(expired) : expired[0]) ?? [];
+    const brokerId = isAnyOrder ? environment.context.random("fencing").pick(expired) : expired[0];
     const broker = image.brokers.get(brokerId ?? NO_BROKER);
     if (broker !== undefined) this.sessions.delete(broker.brokerId);
     if (broker?.fenced === false) {
@@ -217,20 +217,20 @@ export class ClusterControl {
     }
     if (broker !== undefined && environment.switches.heartbeatTracker) this.check.setIn(NEXT_FENCING_US);
     else this.scheduleCheck();
-    this.assertSessionsWatched();
+    for (const id of image.brokers.keys()) this.assertWatched(id);
   }
 
-  /** A broker that falls silent now will be fenced. */
-  private assertSessionsWatched(): void {
-    for (const { brokerId, fenced } of this.term.image.brokers.values())
-      assert(fenced || this.sessions.has(brokerId), "an unfenced broker has no session that could expire");
+  /** If the broker falls silent now, it will be fenced. */
+  private assertWatched(brokerId: number): void {
+    const isFenced = this.term.image.brokers.get(brokerId)?.fenced;
+    assert(isFenced || this.sessions.has(brokerId), "an unfenced broker has no session that could expire");
     assert(this.check.armed || this.sessions.size === 0, "nothing will check whether a session has expired");
   }
 
   private scheduleCheck(): void {
-    const contactsUs = Array.from(this.sessions.values(), ({ contactUs }) => contactUs);
+    const [oldest] = this.sessions.values();
     if (this.term.environment.switches.heartbeatTracker) this.check.setIn(Math.max(MS, this.timeoutUs / 8));
-    else if (contactsUs.length > 0) this.check.setAt(Math.min(...contactsUs) + this.timeoutUs + 1);
+    else if (oldest !== undefined) this.check.setAt(oldest.contactUs + this.timeoutUs + 1);
   }
 }
 

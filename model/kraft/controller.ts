@@ -47,7 +47,7 @@ export class QuorumController {
     term.onCommit();
     // Before 4.0 the wait for a preferred election runs from when some partition first needs one.
     const isWaiting = switches.heartbeatTracker || balancer.armed || !config["auto.leader.rebalance.enable"];
-    if (!isWaiting && term.image.where(({ leader, replicas }) => leader !== replicas[0]).length > 0)
+    if (!isWaiting && term.image.imbalanced.size > 0)
       balancer.setIn(config["leader.imbalance.check.interval.seconds"] * SECOND);
   }
 

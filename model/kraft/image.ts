@@ -25,6 +25,8 @@ export class MetadataImage {
   readonly controllers = new Map<number, ControllerRecord>();
   readonly topics = new Map<string, TopicImage>();
   readonly partitions = new Map<TopicPartition, PartitionRecord>();
+  /** The partitions that their first replica does not lead. */
+  readonly imbalanced = new Set<TopicPartition>();
   lastTopicId = 0;
 
   replay(record: MetadataRecord): void {
@@ -42,7 +44,10 @@ export class MetadataImage {
     }
     if (record.type === "RemoveTopic") {
       assert(this.topics.get(record.name)?.topicId === record.topicId, "an unknown topic was removed");
-      for (const { partition } of this.topics.get(record.name)?.partitions ?? []) this.partitions.delete(partition);
+      for (const { partition } of this.topics.get(record.name)?.partitions ?? []) {
+        this.partitions.delete(partition);
+        this.imbalanced.delete(partition);
+      }
       this.topics.delete(record.name);
     }
     if (record.type !== "Partition") return;
@@ -55,6 +60,8 @@ export class MetadataImage {
     );
     this.partitions.set(record.partition, record);
     partitions[index] = record;
+    if (record.leader === record.replicas[0]) this.imbalanced.delete(record.partition);
+    else this.imbalanced.add(record.partition);
   }
 
   topicOf(partition: TopicPartition): TopicImage {

@@ -90,6 +90,7 @@ export class KRaftBroker implements LifecycleHost {
     if (!this.isPublishing) return;
     let changed: Map<TopicPartition, PartitionRecord> | undefined;
     const removals: RemoveTopicRecord[] = [];
+    let haveBrokersChanged = false;
     let nextOffset = this.publishedOffset + 1;
     for (const { baseOffset, records } of log.read(this.publishedOffset + 1, log.highWatermark)) {
       assert(baseOffset === nextOffset, "a broker skipped metadata, or applied it twice");
@@ -99,6 +100,7 @@ export class KRaftBroker implements LifecycleHost {
         changed ??= new Map();
         if (record.type === "Broker") this.brokers.set(record.brokerId, record);
         if (record.type === "UnregisterBroker") this.brokers.delete(record.brokerId);
+        haveBrokersChanged ||= record.type === "Broker" || record.type === "UnregisterBroker";
         applySettings(record, this.environment);
         if (record.type === "Partition") this.noteChange(changed, record);
         if (record.type !== "RemoveTopic") continue;
@@ -109,7 +111,7 @@ export class KRaftBroker implements LifecycleHost {
     assert(nextOffset === log.highWatermark, "a broker applied other metadata than is committed");
     assert(nextOffset === this.appliedOffset + 1, "a broker reports another offset than it has applied");
     this.publishedOffset = this.appliedOffset;
-    if (changed !== undefined) this.publish([...changed.values()], removals);
+    if (changed !== undefined) this.publish([...changed.values()], removals, haveBrokersChanged);
     if (this.broker !== undefined) this.invariants.applied(this.broker);
   }
 
@@ -136,7 +138,11 @@ export class KRaftBroker implements LifecycleHost {
     changed.set(partition, record);
   }
 
-  private publish(states: readonly PartitionRecord[], removals: readonly RemoveTopicRecord[]): void {
+  private publish(
+    states: readonly PartitionRecord[],
+    removals: readonly RemoveTopicRecord[],
+    haveBrokersChanged: boolean,
+  ): void {
     const { environment, lifecycle } = this;
     this.broker ??= new Broker(environment, {
       createTopic: (topic) => this.forwardCreation(topic),
@@ -151,12 +157,17 @@ export class KRaftBroker implements LifecycleHost {
       this.broker.forgetTopic(name);
       replicas.deleteTopic(name, topicId);
     }
-    const unfenced = [...this.brokers.values()]
-      .filter(({ fenced }) => !fenced)
-      .sort((left, right) => left.brokerId - right.brokerId);
-    hosted.metadata.unfenced = new Map(unfenced.map((each) => [each.brokerId, each]));
-    const liveBrokers = unfenced.map(({ brokerId: nodeId, rack }) => ({ nodeId, rack }));
-    hosted.metadata.update({ controllerId: NO_BROKER, liveBrokers, partitionStates: states }, [...this.brokers.keys()]);
+    const { metadata } = hosted;
+    let { brokers: liveBrokers, knownBrokerIds } = metadata;
+    if (haveBrokersChanged) {
+      const unfenced = [...this.brokers.values()]
+        .filter(({ fenced }) => !fenced)
+        .sort((left, right) => left.brokerId - right.brokerId);
+      metadata.unfenced = new Map(unfenced.map((each) => [each.brokerId, each]));
+      liveBrokers = unfenced.map(({ brokerId: nodeId, rack }) => ({ nodeId, rack }));
+      knownBrokerIds = [...this.brokers.keys()];
+    }
+    metadata.update({ controllerId: NO_BROKER, liveBrokers, partitionStates: states }, knownBrokerIds);
     if (states.length === 0) return;
     environment.context.emit({ kind: "metadata-applied", offset: this.appliedOffset, states });
     for (const { partition, leader } of this.isRunning ? [] : states)

@@ -233,3 +233,27 @@ test.each([
   expect(roles[0].role).toBe("prospective");
   expect(roles[1].role === "candidate").toBe(isRaised);
 });
+
+test("an image knows which partitions their first replica does not lead", () => {
+  const image = new MetadataImage();
+  const imbalancedAfter = (record) => {
+    image.replay(record);
+    return [...image.imbalanced];
+  };
+  const ledBy = (leader, partitionEpoch) => ({
+    type: "Partition",
+    partition: "t-0",
+    replicas: [1, 2],
+    leader,
+    partitionEpoch,
+  });
+  const topic = { name: "t", topicId: 1 };
+  const records = [
+    { type: "Topic", ...topic },
+    ledBy(2, 0),
+    ledBy(1, 1),
+    ledBy(-1, 2),
+    { type: "RemoveTopic", ...topic },
+  ];
+  expect(records.map(imbalancedAfter)).toEqual([[], ["t-0"], [], ["t-0"], []]);
+});
