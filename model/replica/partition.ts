@@ -44,6 +44,8 @@ export class Partition {
   leaderEpoch = NO_EPOCH;
   partitionEpoch = 0;
   controllerEpoch = 0;
+  /** The epoch in which this broker last stopped leading, or NO_EPOCH. */
+  deposedInEpoch = NO_EPOCH;
   /** Where this leader's epoch began. */
   epochStartOffset = 0;
   /** The ISR as last confirmed. It is empty on a follower. */
@@ -119,6 +121,7 @@ export class Partition {
       this.log.probe("deposed-with-uncommitted-tail");
     if (this.waiters.length > 0) this.log.probe("deposed-with-parked-writes");
     if (this.proposedIsr !== undefined) this.log.probe("deposed-during-isr-change");
+    if (this.isLeader) this.deposedInEpoch = state.leaderEpoch;
     this.adopt(state);
     this.setIsr([], undefined);
     this.emitRole("become-follower");

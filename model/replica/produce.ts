@@ -35,6 +35,8 @@ class Append implements CommitWaiter {
   lastKnownOffset: number | undefined = undefined;
   /** Set once the records are in this partition's log. */
   target: Partition | undefined = undefined;
+  /** The target's at that time. */
+  leaderEpoch = NO_EPOCH;
   /** The offset after the last of the records, as the producer will work it out. */
   endOffset = NO_OFFSET;
   isCommitted = false;
@@ -163,6 +165,7 @@ export class ProduceHandler {
     const partition = this.hosted.led(append.partition, NO_EPOCH);
     if (typeof partition === "string") return partition;
     const { log } = partition;
+    append.leaderEpoch = partition.leaderEpoch;
     if (this.acks === -1 && partition.isr.length < partition.minIsr) {
       log.probe("write-refused-under-min-isr");
       return "NOT_ENOUGH_REPLICAS";
@@ -232,7 +235,9 @@ export class ProduceHandler {
       if (this.acks !== -1) continue;
       this.unsettled++;
       append.waiting = this;
-      partition.awaitCommit(append);
+      // Kafka's change of role waits for the append, and then fails it, even if the broker is soon to lead again.
+      if (partition.deposedInEpoch > append.leaderEpoch) append.settle("NOT_LEADER_OR_FOLLOWER");
+      else partition.awaitCommit(append);
     }
     if (this.unsettled > 1) this.timeout.setIn(msToUs(timeoutMs));
     this.settleOne();

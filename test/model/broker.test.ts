@@ -56,6 +56,31 @@ describe("produce", () => {
     expect(timeouts.slice(0, 3).map(({ at }) => Math.round(at))).toEqual([6, 7, 8]);
   });
 
+  test("a write fails if its leader is deposed and elected again while the append waits for the disk", () => {
+    const run = observe(
+      cluster("2.8", {
+        duration: "15s",
+        topic: { config: { "flush.messages": 1 } },
+        producers: {
+          p: { topic: "t", start: "3.2s", records: 1, config: { acks: "all", retries: 0 } },
+          q: { topic: "t", start: "8s", records: 1, config: { acks: "all" } },
+        },
+        faults: [
+          { at: "1s", do: "reassign", partition: "t-0", replicas: [2, 1, 3] },
+          { at: "3s", do: "slow-disk", target: "broker-1", by: "4s", for: "1s" },
+          { at: "3s", do: "partition", target: "broker-1", from: ["broker-2", "broker-3"], for: "1.5s" },
+          { at: "4s", do: "elect-preferred" },
+          { at: "6s", do: "reassign", partition: "t-0", replicas: [1, 2, 3] },
+          { at: "7s", do: "elect-preferred" },
+        ],
+      }),
+    );
+    const result = run.results.find(({ sendId }) => sendId === 0);
+    expect(run.on("truncate", { node: "broker-1", offset: 0 })).toHaveLength(1);
+    expect(run.on("become-leader", { node: "broker-1" }).at(-1).at).toSatisfy((at) => at > 7 && at < result.at);
+    expect([result.error, run.kinds]).toEqual(["NOT_LEADER_OR_FOLLOWER", []]);
+  });
+
   test("a record over max.message.bytes is refused", () => {
     const run = observe(
       cluster("2.8", {
