@@ -89,7 +89,10 @@ export class Coordinators {
       handler.handle(request);
       return;
     }
-    const writes = request.partitions.map(({ partition, batch }) => ({ partition, stamp: batch.producer }));
+    const writes = request.partitions.map(({ partition, batch: { producer } }) => ({
+      partition,
+      stamp: producer?.isTransactional ? producer : undefined,
+    }));
     const { hosted } = this;
     const isChecked =
       carries(request, "epochBumpPerTransaction") ||

@@ -10,6 +10,7 @@ import type { Log } from "./log.ts";
 interface Latest {
   readonly offset: number;
   readonly isTombstone: boolean;
+  readonly batch: RecordBatch;
 }
 
 /** The log has just been compacted from `dirtyOffset` up to its first dirty offset. `before` are the batches that it had below that. */
@@ -18,6 +19,7 @@ export function assertCompacted(
   before: readonly RecordBatch[],
   dirtyOffset: number,
   switches: Switches,
+  nowMs: number,
 ): void {
   const endOffset = log.firstDirtyOffset;
   assert(!switches.cleanerStopsAtHw || endOffset <= log.highWatermark, "the cleaner passed the high watermark");
@@ -38,10 +40,12 @@ export function assertCompacted(
   const [wanted, kept] = [latestByKey(before, log), latestByKey(after, log)];
   for (const [key, { offset }] of kept)
     assert(wanted.get(key)?.offset === offset, "compaction brought back an older value of a key");
-  for (const [key, { offset, isTombstone }] of wanted) {
+  for (const [key, { offset, isTombstone, batch }] of wanted) {
     if (kept.has(key)) continue;
     assert(isTombstone, "compaction lost the latest value of a key");
-    assert(offset < dirtyOffset || log.config.deleteRetentionMs === 0, "a tombstone went in its first compaction");
+    if (switches.deleteHorizonInBatch)
+      assert((batch.deleteHorizonMs ?? Number.POSITIVE_INFINITY) <= nowMs, "a tombstone went before its horizon");
+    else assert(offset < dirtyOffset || log.config.deleteRetentionMs === 0, "a tombstone went in its first compaction");
   }
 }
 
@@ -52,7 +56,7 @@ function latestByKey(batches: readonly RecordBatch[], log: Log): Map<Bytes, Late
   for (const batch of batches) {
     if (aborted.isAborted(batch) || batch.producer?.marker !== undefined) continue;
     for (const [index, { key, value }] of batch.records.entries())
-      if (key !== null) latest.set(key, { offset: offsetOf(batch, index), isTombstone: value === null });
+      if (key !== null) latest.set(key, { offset: offsetOf(batch, index), isTombstone: value === null, batch });
   }
   return latest;
 }

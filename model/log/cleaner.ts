@@ -44,13 +44,17 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
   if (!isOverdue && bytesOf(dirty) <= config.minCleanableRatio * bytesOf(cleanable)) return "not-due";
   const isKeyless = ({ records }: RecordBatch): boolean => records.some(({ key }) => key === null);
   if (!switches.compactionNeedsKeys && dirty.some(({ batches }) => batches.some(isKeyless))) return "died";
+  const firstUncleanableOffset = (log.segments[firstUncleanable] as Segment).baseOffset;
   if (dirty.length > 1 && context.buggify("partial-compaction")) {
     dirty.length = 1;
     cleanable.length = clean.length + 1;
   }
 
-  // A tombstone goes once its segment is this much older than the last clean one, so it always survives its first pass.
+  // Before KIP-534, a tombstone goes once its segment is this much older than the last clean one.
   const horizonUs = (clean.at(-1)?.file.modifiedUs ?? Number.NEGATIVE_INFINITY) - config.deleteRetentionMs * MS;
+  const keepsTombstones = ({ deleteHorizonMs = Number.POSITIVE_INFINITY }: RecordBatch, { file }: Segment): boolean =>
+    switches.deleteHorizonInBatch ? nowMs < deleteHorizonMs : file.modifiedUs > horizonUs;
+  const newHorizonMs = switches.deleteHorizonInBatch ? nowMs + config.deleteRetentionMs : undefined;
   const endOffset = (log.segments[cleanable.length] as Segment).baseOffset;
   const latest = latestOffsets(dirty, abortedIn(log, dirty, endOffset));
   const aborted = abortedIn(log, cleanable, endOffset);
@@ -59,7 +63,7 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
   if (cleanable.some(({ baseOffset }) => baseOffset < log.logStartOffset)) log.probe("compaction-below-log-start");
   const isKeptEmpty = (batch: RecordBatch, group: readonly Segment[]): boolean =>
     log.producers.isLastDataBatch(batch) ||
-    (switches.cleanerKeepsLastBatch && batch.lastOffset + 1 === endOffset) ||
+    (switches.cleanerKeepsLastBatch && batch.lastOffset + 1 === firstUncleanableOffset) ||
     // Retention can make a segment's start the log's, and with that the start of an epoch.
     (switches.cleanerKeepsEpochStart && (batch === group[0]?.batches[0] || log.epochs.startsIn(batch)));
   const before = cleanable.flatMap(({ batches }) => batches);
@@ -73,8 +77,8 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
           !isAborted &&
           key !== null &&
           offset >= (latest.get(key) ?? 0) &&
-          (value !== null || segment.file.modifiedUs > horizonUs);
-        const kept = batch.producer?.marker ? batch : filterBatch(batch, keeps, removed, magic);
+          (value !== null || keepsTombstones(batch, segment));
+        const kept = batch.producer?.marker ? batch : filterBatch(batch, keeps, removed, magic, newHorizonMs);
         if (kept.records.length > 0) return [kept];
         if (!isKeptEmpty(batch, group)) return [];
         log.probe("compaction-keeps-empty-batch");
@@ -86,7 +90,7 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
     log.replaceSegments(group, batches);
   }
   log.firstDirtyOffset = endOffset;
-  assertCompacted(log, before, (dirty[0] as Segment).baseOffset, switches);
+  assertCompacted(log, before, (dirty[0] as Segment).baseOffset, switches, nowMs);
   context.emit({ kind: "compact", partition: log.partition, records: removed });
   return "compacted";
 }
@@ -119,12 +123,13 @@ function groupBySize(segments: readonly Segment[], maxBytes: number): Segment[][
   return groups;
 }
 
-/** The batch keeps its range of offsets, and so its range of sequences. */
+/** The batch keeps its range of offsets, and so its range of sequences. It gets `newHorizonMs` if it keeps a tombstone and has no horizon. */
 function filterBatch(
   batch: RecordBatch,
   keeps: (record: KafkaRecord, offset: number) => boolean,
   removed: KafkaRecord[],
   magic: Magic,
+  newHorizonMs: number | undefined,
 ): RecordBatch {
   const records: KafkaRecord[] = [];
   const offsets: number[] = [];
@@ -133,8 +138,10 @@ function filterBatch(
     (isKept ? records : removed).push(record);
     if (isKept) offsets.push(offsetOf(batch, index));
   }
-  if (records.length === batch.records.length) return batch;
-  const rest = { ...batch, sizeBytes: sizeOfBatch(magic, records), records, offsets };
+  const deleteHorizonMs =
+    batch.deleteHorizonMs ?? (records.some(({ value }) => value === null) ? newHorizonMs : undefined);
+  if (records.length === batch.records.length && deleteHorizonMs === batch.deleteHorizonMs) return batch;
+  const rest = { ...batch, sizeBytes: sizeOfBatch(magic, records), records, offsets, deleteHorizonMs };
   if (batch.payload !== undefined) return batch.payload.rewrite(rest);
   return batch.compression === undefined ? rest : packed(rest, magic, batch.compression);
 }

@@ -80,6 +80,7 @@ export class Log {
     const storedEpochs = storedEpochsOf(this.directory);
     this.epochs = new LeaderEpochCache(this.directory, switches, this.probe);
     this.producers = new ProducerStates(this.directory, switches, this.probe, {
+      nowMs: () => context.nowUs / MS,
       cutoffMs: () => context.nowUs / MS - producerExpirationMs(),
       onExpired: (lastOffset) => context.emit({ kind: "producer-id-expired", partition, lastOffset }),
     });

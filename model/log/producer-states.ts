@@ -39,6 +39,7 @@ export interface ProducerEntry {
 }
 
 interface Expiry {
+  nowMs(): number;
   /** A producer whose last record has this timestamp, or an earlier one, has been idle for too long. */
   cutoffMs(): number;
   /** `lastOffset` ends the last batch that is no longer known. */
@@ -72,7 +73,7 @@ const SNAPSHOTS_FILE = "producer.snapshots";
 const ABORTED_FILE = "aborted.txnindex";
 
 export class ProducerStates {
-  readonly verifications = new Verifications();
+  readonly verifications: Verifications;
   private readonly entries = new Map<number, ProducerEntry>();
   /** The entries with an open transaction, in the order in which those began. */
   private readonly open = new Set<ProducerEntry>();
@@ -87,6 +88,7 @@ export class ProducerStates {
     private readonly probe: Probe,
     private readonly expiry: Expiry,
   ) {
+    this.verifications = new Verifications(expiry.nowMs);
     this.aborted = directory.read<IndexedAbort[]>(ABORTED_FILE) ?? [];
     directory.replace(ABORTED_FILE, this.aborted);
   }
@@ -276,6 +278,7 @@ export class ProducerStates {
 
   /** Forgets the producers that have been idle for too long, unless they have a transaction open. */
   expire(): void {
+    this.verifications.expire(this.expiry.cutoffMs());
     for (const [producerId, entry] of this.entries) {
       const isUnheld = !this.switches.producerStateOutlivesRetention && this.lastHoldingOffset(entry) === NO_OFFSET;
       if ((isUnheld && !this.open.has(entry)) || this.expires(entry)) this.entries.delete(producerId);

@@ -8,17 +8,25 @@ export interface Verification {
   producerEpoch: number;
   lowestSequence: number;
   readonly bumpsEveryTransaction: boolean;
+  readonly createdMs: number;
 }
 
 export class Verifications {
   private readonly entries = new Map<number, Verification>();
+
+  constructor(private readonly nowMs: () => number) {}
 
   begin(
     { producerId, producerEpoch }: ProducerIdAndEpoch,
     sequence: number,
     bumpsEveryTransaction: boolean,
   ): Verification {
-    const entry = this.entries.get(producerId) ?? { producerEpoch, lowestSequence: sequence, bumpsEveryTransaction };
+    const entry = this.entries.get(producerId) ?? {
+      producerEpoch,
+      lowestSequence: sequence,
+      bumpsEveryTransaction,
+      createdMs: this.nowMs(),
+    };
     if (
       producerEpoch > entry.producerEpoch ||
       (producerEpoch === entry.producerEpoch && sequence < entry.lowestSequence)
@@ -26,6 +34,11 @@ export class Verifications {
       Object.assign(entry, { producerEpoch, lowestSequence: sequence });
     this.entries.set(producerId, entry);
     return entry;
+  }
+
+  /** Forgets those that began at this time or earlier. */
+  expire(cutoffMs: number): void {
+    for (const [producerId, { createdMs }] of this.entries) if (createdMs <= cutoffMs) this.entries.delete(producerId);
   }
 
   has(producerId: number): boolean {

@@ -80,6 +80,8 @@ export interface RecordBatch {
   readonly records: readonly KafkaRecord[];
   /** Each record's offset, once compaction has left gaps between them. */
   readonly offsets: readonly number[] | undefined;
+  /** KIP-534: from when its tombstones may go. The first cleaner to keep one sets it, and it is copied with the batch. */
+  readonly deleteHorizonMs?: number | undefined;
   /** Undefined unless the producer is idempotent. */
   readonly producer: ProducerStamp | undefined;
   readonly compression: Compression | undefined;
@@ -110,6 +112,7 @@ export function withPayload(
     isLogAppendTime: batch.isLogAppendTime,
     sizeBytes: payload.sizeBytes,
     offsets: batch.offsets,
+    deleteHorizonMs: batch.deleteHorizonMs,
     producer: batch.producer,
     compression: batch.compression,
     payload,

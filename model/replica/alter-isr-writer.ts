@@ -2,13 +2,13 @@
 // An addition holds the high watermark back as soon as it is asked for; a removal frees it only
 // once it is confirmed. Follows AlterIsrManager, later AlterPartitionManager.
 
-import { assert, present } from "../../sim/assert.ts";
+import { assert } from "../../sim/assert.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn } from "../../sim/task.ts";
 import { MS, msToUs, NEVER_US } from "../../sim/time.ts";
 import type { AlterIsrPartitionResponse, AlterIsrResponse, IsrProposal } from "../protocol/control-messages.ts";
 import { ControllerLink } from "../protocol/controller-link.ts";
-import { CONTROLLER_PORT, NO_EPOCH } from "../protocol/names.ts";
+import { CONTROLLER_PORT, NO_EPOCH, type TopicPartition } from "../protocol/names.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import { assertMayPropose } from "./leader-invariants.ts";
 import type { IsrWriter, Partition } from "./partition.ts";
@@ -49,8 +49,19 @@ function assertAnswered(
   }
 }
 
+interface IsrChange {
+  readonly partition: Partition;
+  readonly proposal: IsrProposal;
+}
+
+/** New state from the controller ends the wait for a change, though the controller may yet make it. */
+function isAwaited({ partition, proposal }: IsrChange): boolean {
+  return partition.proposedIsr === proposal.newIsr;
+}
+
 export class AlterIsrWriter implements IsrWriter {
-  private readonly pending = new Map<Partition, IsrProposal>();
+  /** The changes that have yet to be answered, whether or not they have been sent. */
+  private readonly pending = new Map<TopicPartition, IsrChange>();
   private readonly link: ControllerLink;
   private readonly retry: Timer;
   private isInFlight = false;
@@ -72,14 +83,15 @@ export class AlterIsrWriter implements IsrWriter {
     const { context, switches, brokerId } = this.hosted.environment;
     assertMayPropose(partition, isr, this.hosted);
     const { name, leaderEpoch, partitionEpoch } = partition;
+    if (switches.isrChangeOutlivesNewState && this.pending.has(name)) return;
     const epochOf = (id: number): number =>
       id === brokerId ? this.hosted.brokerEpoch() : (partition.follower(id)?.brokerEpoch ?? NO_EPOCH);
     const brokerEpochs = switches.brokerEpochInIsrChange ? isr.map(epochOf) : undefined;
     partition.setIsr(partition.isr, isr);
     const topicId = switches.isrChangeNamesTopicId ? partition.topicId : undefined;
-    this.pending.set(partition, { partition: name, topicId, leaderEpoch, newIsr: isr, brokerEpochs, partitionEpoch });
-    if (switches.brokerEpochInIsrChange)
-      assertNamesFetchers(partition, present(this.pending.get(partition), "the proposal"));
+    const proposal = { partition: name, topicId, leaderEpoch, newIsr: isr, brokerEpochs, partitionEpoch };
+    this.pending.set(name, { partition, proposal });
+    if (switches.brokerEpochInIsrChange) assertNamesFetchers(partition, proposal);
     if (context.buggify("late-isr-change") && this.heldUntilUs <= context.nowUs)
       this.heldUntilUs = context.nowUs + context.random("late ISR changes").below(RETRY_US);
     this.retry.setNoLaterThan(context.nowUs);
@@ -87,44 +99,44 @@ export class AlterIsrWriter implements IsrWriter {
 
   private send(): void {
     const { hosted } = this;
-    // New state from the controller voids a proposal.
-    for (const [partition, { newIsr }] of this.pending)
-      if (partition.proposedIsr !== newIsr) this.pending.delete(partition);
+    if (!hosted.environment.switches.isrChangeOutlivesNewState)
+      for (const [name, change] of this.pending) if (!isAwaited(change)) this.pending.delete(name);
     if (this.pending.size === 0 || hosted.isShuttingDown || this.isInFlight) return;
     if (hosted.environment.context.nowUs < this.heldUntilUs) {
       this.retry.setAt(this.heldUntilUs);
       return;
     }
-    const sent = new Map(this.pending);
-    for (const [partition, proposal] of sent) assertIsPending(partition, proposal);
+    const sent = [...this.pending.values()];
+    for (const { partition, proposal } of sent.filter(isAwaited)) assertIsPending(partition, proposal);
     const request = {
       api: "AlterIsr",
       brokerId: hosted.environment.brokerId,
       brokerEpoch: hosted.brokerEpoch(),
-      partitions: [...sent.values()],
+      partitions: sent.map(({ proposal }) => proposal),
     } as const;
     this.isInFlight = true;
     spawn(this.link.call(request, NEVER_US), (response) => this.receive(sent, response));
   }
 
-  private receive(sent: ReadonlyMap<Partition, IsrProposal>, response: AlterIsrResponse | undefined): void {
-    const awaited = [...sent].filter(([partition, { newIsr }]) => partition.proposedIsr === newIsr);
+  private receive(sent: readonly IsrChange[], response: AlterIsrResponse | undefined): void {
+    const awaited = sent.filter(isAwaited);
     this.isInFlight = false;
     const answers = new Map(response?.partitions.map((answer) => [answer.partition, answer]));
-    for (const [partition, proposal] of sent) {
+    for (const change of sent) {
+      const { partition, proposal } = change;
       const answer = answers.get(partition.name);
       if (answer === undefined) partition.log.probe("isr-change-unanswered");
-      else if (partition.proposedIsr !== proposal.newIsr) partition.log.probe("isr-answer-after-new-state");
-      if (answer === undefined || partition.proposedIsr !== proposal.newIsr) continue;
-      this.pending.delete(partition);
+      else if (!isAwaited(change)) partition.log.probe("isr-answer-after-new-state");
+      if (answer !== undefined && this.pending.get(partition.name) === change) this.pending.delete(partition.name);
+      if (answer === undefined || !isAwaited(change)) continue;
       assertIsPending(partition, proposal);
       this.apply(partition, proposal, answer);
       assertAnswered(partition, proposal, answer);
     }
-    for (const [partition, proposal] of awaited) {
+    for (const { partition, proposal } of awaited) {
       if (answers.has(partition.name)) continue;
       assertIsPending(partition, proposal);
-      assert(this.pending.has(partition), "an unanswered ISR change will not be sent again");
+      assert(this.pending.has(partition.name), "an unanswered ISR change will not be sent again");
     }
     this.retry.setIn(response?.error === "NONE" ? 0 : RETRY_US);
   }

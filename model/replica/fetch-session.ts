@@ -147,7 +147,7 @@ export class FetchSession implements FetchClock {
     const isFollower = this.replicaId !== NO_BROKER;
     if (isFollower && hosted.locked.size > 0 && this.deferIfLocked(this.serve.bind(this, maxWaitMs))) return;
     const results = this.read();
-    const isReady = this.isReady || maxWaitMs === 0;
+    const isReady = this.isReady || maxWaitMs <= 0 || this.entries.size === 0;
     if (isFollower) {
       this.lastFetchUs = hosted.environment.context.nowUs;
       this.recordProgress(results);
@@ -180,7 +180,7 @@ export class FetchSession implements FetchClock {
 
   /** Returns one result for each active entry, in order. */
   private read(): FetchPartitionResponse[] {
-    const { fetchAtLeastOneBatch } = this.hosted.environment.switches;
+    const { fetchAtLeastOneBatch, readReplicaNamedAtOnce } = this.hosted.environment.switches;
     const results = new Array<FetchPartitionResponse>(this.active.length);
     let count = 0;
     let bytes = 0;
@@ -193,6 +193,7 @@ export class FetchSession implements FetchClock {
       bytes += totalBytes(result.batches);
       isUrgent ||=
         needsAction(result) ||
+        (readReplicaNamedAtOnce && result.preferredReadReplica !== NO_BROKER) ||
         entry.owesHighWatermark() ||
         (bytes < this.minBytes && result.batches.length > 0 && entry.lagsBySegment());
     }

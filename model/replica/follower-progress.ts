@@ -16,7 +16,7 @@ export class FollowerProgress {
   /** NO_OFFSET until the follower has fetched from this leader. That holds the high watermark where it is. */
   logEndOffset = NO_OFFSET;
   /** As its last fetch stated it. Each replica runs its own retention, so it can be past the leader's. */
-  logStartOffset = 0;
+  logStartOffset = NO_OFFSET;
   /** That of its last fetch from this leader, if it has made one. */
   brokerEpoch: number | undefined = undefined;
   private caughtUpUs = LONG_AGO_US;
@@ -76,6 +76,7 @@ export class FollowerProgress {
 
   forgetPosition(): void {
     this.logEndOffset = NO_OFFSET;
+    this.logStartOffset = NO_OFFSET;
     this.brokerEpoch = undefined;
     this.leaderEndAtFetch = Number.MAX_SAFE_INTEGER;
   }

@@ -50,16 +50,21 @@ test("a follower that copies a compacted log can lead, and nothing is lost", () 
   expect(run.kinds).toEqual([]);
 });
 
-test("a tombstone removes its key's records, and then goes itself after delete.retention.ms", () => {
-  // Record 0 is a value for the key "gone", and record 1 its tombstone. The other keys differ, so segments stay apart and age.
-  const producers = {
-    once: { topic: "t", keys: ["gone"], records: 2, start: "10ms", rate: 100, tombstoneEvery: 2 },
-    p: { topic: "t", keys: 300, records: 300, start: "100ms" },
-  };
-  const survivors = (retentionMs) =>
-    compacting("2.8", { producers, topic: { "delete.retention.ms": retentionMs } }).read.filter((sendId) => sendId < 2);
-  expect([survivors(100_000), survivors(5000)]).toEqual([[1], []]);
-});
+test.each(["2.8", "4.4"])(
+  "on %s a tombstone removes its key's records, and goes after delete.retention.ms",
+  (release) => {
+    // Record 0 is a value for the key "gone", and record 1 its tombstone. The other keys differ, so segments stay apart and age.
+    const producers = {
+      once: { topic: "t", keys: ["gone"], records: 2, start: "10ms", rate: 100, tombstoneEvery: 2 },
+      p: { topic: "t", keys: 300, records: 300, start: "1s" },
+    };
+    const survivors = (retentionMs) =>
+      compacting(release, { producers, topic: { "delete.retention.ms": retentionMs } }).read.filter(
+        (sendId) => sendId < 2,
+      );
+    expect([survivors(100_000), survivors(5000)]).toEqual([[1], []]);
+  },
+);
 
 test("min.compaction.lag.ms keeps young records, and max.compaction.lag.ms rolls a slow segment", () => {
   expect(compacting("2.8", { topic: { "min.compaction.lag.ms": 15_000 } }).read).toEqual(

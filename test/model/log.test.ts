@@ -4,11 +4,14 @@ import { logConfig } from "../../model/config/log-config.ts";
 import { resolveSettings } from "../../model/config/resolve.ts";
 import { BROKER_SETTINGS } from "../../model/config/settings.ts";
 import { resolveSwitches } from "../../model/config/switches.ts";
+import { compactIfDue } from "../../model/log/cleaner.ts";
 import { Log } from "../../model/log/log.ts";
 import { applyRetention } from "../../model/log/retention.ts";
 import { chooseCut } from "../../model/log/truncation.ts";
 import { unstampedBatch } from "../../model/protocol/records.ts";
 import { SECOND, world } from "../support/world.ts";
+
+const PRODUCER_EXPIRATION_MS = 60_000;
 
 function setUp(release, overrides = {}) {
   const { start, runFor } = world();
@@ -16,12 +19,19 @@ function setUp(release, overrides = {}) {
   const switches = resolveSwitches(release);
   const config = logConfig(resolveSettings(BROKER_SETTINGS, "broker", release, new Map(), {}).values, overrides);
   const open = (highWatermark = 0) =>
-    new Log(host.process, "t-0", config, switches, {
-      recoveryPoint: 0,
-      logStartOffset: 0,
-      highWatermark,
-      firstDirtyOffset: 0,
-    });
+    new Log(
+      host.process,
+      "t-0",
+      config,
+      switches,
+      {
+        recoveryPoint: 0,
+        logStartOffset: 0,
+        highWatermark,
+        firstDirtyOffset: 0,
+      },
+      () => PRODUCER_EXPIRATION_MS,
+    );
   const log = open();
   /** Appends batches of 100 bytes, with these numbers of records. */
   const append = (counts, epoch = 0) => {
@@ -186,4 +196,27 @@ describe("retention", () => {
     retain();
     expect(log.logStartOffset).toBe(logStartOffset);
   });
+});
+
+test("a verification that no batch follows is forgotten as an idle producer is", () => {
+  const { log, runFor } = setUp("4.4");
+  log.producers.verifications.begin({ producerId: 7, producerEpoch: 0 }, 0, true);
+  const isKnownAfter = (durationMs) => {
+    runFor(durationMs * 1000);
+    log.producers.expire();
+    return log.producers.verifications.has(7);
+  };
+  expect([isKnownAfter(PRODUCER_EXPIRATION_MS - 1), isKnownAfter(1)]).toEqual([true, false]);
+});
+
+test.each([
+  [false, [2]],
+  [true, [1, 2]],
+])("the cleaner keeps an empty batch only at the end of all that it may clean (partial: %s)", (isPartial, expected) => {
+  const { log, append, host } = setUp("4.4", { "segment.bytes": 100, "cleanup.policy": "compact" });
+  append(ones(4));
+  log.setHighWatermark(4);
+  const context = { nowUs: host.process.nowUs, emit: () => undefined, buggify: () => isPartial };
+  expect(compactIfDue(log, context, resolveSwitches("4.4"))).toBe("compacted");
+  expect(bases([...log.batchesFrom(0)])).toEqual([...expected, 3]);
 });

@@ -46,6 +46,14 @@ describe("whoever asks, a leader", () => {
   });
 });
 
+test("a broker that leads again does not know where its followers' logs start", () => {
+  const partition = leader();
+  partition.follower(2).logStartOffset = 1;
+  partition.makeFollower({ ...STATE, leader: 2, leaderEpoch: 4, partitionEpoch: 6 });
+  partition.makeLeader({ ...STATE, leaderEpoch: 5, partitionEpoch: 7 });
+  expect(partition.follower(2).logStartOffset).toBe(-1);
+});
+
 test("a follower neither commits nor writes on its own word", () => {
   const partition = leader();
   partition.makeFollower({ ...STATE, leader: 2, leaderEpoch: 4, partitionEpoch: 6 });

@@ -190,6 +190,28 @@ test("a broker that does not lead gives the leader's address", () => {
   });
 });
 
+describe("a fetch", () => {
+  test("takes any negative epoch for none", () => {
+    const { ask, produce, topicId } = ready();
+    produce(topicId);
+    const wanted = {
+      partition: 0,
+      fetchOffset: 0,
+      partitionMaxBytes: 1e6,
+      currentLeaderEpoch: -2,
+      lastFetchedEpoch: -2,
+    };
+    const { responses } = ask("Fetch", { topics: [{ topicId, partitions: [wanted] }] });
+    expect(responses[0].partitions).toMatchObject([{ errorCode: 0, highWatermark: 1 }]);
+  });
+
+  test("does not wait if it names no partition, or a negative time", () => {
+    const { fetch, topicId } = ready();
+    expect(fetch(topicId, {}, { maxWaitMs: 60_000 })).toMatchObject({ errorCode: 0, responses: [] });
+    expect(fetch(topicId, { 0: 0 }, { maxWaitMs: -1 }).responses[0].partitions).toMatchObject([{ errorCode: 0 }]);
+  });
+});
+
 describe("a fetch session", () => {
   const listed = ({ responses }) =>
     responses.flatMap(({ partitions }) => partitions.map(({ partitionIndex }) => partitionIndex));
@@ -471,6 +493,12 @@ describe("a transaction under KIP-890 part 2", () => {
     own.wait(75_000);
     expect(resume(second)).toMatchObject({ errorCode: 0, producerEpoch: producerEpoch + 1 });
     expect(errorOf(resume(first))).toBe("PRODUCER_FENCED");
+  });
+
+  test("is not asked about a batch that is not transactional", () => {
+    const { produce, topicId } = ready();
+    const producer = { producerId: 7, producerEpoch: 0, baseSequence: 0, isTransactional: false };
+    expect(errorOf(produce(topicId, { transactionalId, producer }))).toBe("NONE");
   });
 
   test("needs a transactional id", () => {

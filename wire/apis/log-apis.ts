@@ -119,8 +119,9 @@ const Fetch = api({
             ...identify(partition),
             fetchOffset,
             partitionMaxBytes,
-            currentLeaderEpoch,
-            lastFetchedEpoch,
+            // Any negative epoch stands for none.
+            currentLeaderEpoch: Math.max(NO_EPOCH, currentLeaderEpoch),
+            lastFetchedEpoch: Math.max(NO_EPOCH, lastFetchedEpoch),
           }),
         );
       }),

@@ -72,6 +72,19 @@ cleanerStopsAtHw:
   set: { duration: 10s, producers.p.keys: 1, topics.t.config.cleanup.policy: compact, log.cleaner.backoff.ms: 1000 }
   measure: { count: compact, where: { node: broker-1 } }
 
+deleteHorizonInBatch:
+  seen: A tombstone that has only just been compacted survives the next pass, where it went for the age of its segment.
+  use: [one-broker, reader]
+  set:
+    duration: 12s
+    producers.p: { topic: t, rate: 4, keys: 100, tombstoneEvery: 2 }
+    consumers.c.start: 11s
+    topics.t.config: { segment.bytes: 300, delete.retention.ms: 5000, min.cleanable.dirty.ratio: 0.01 }
+    log.cleaner.backoff.ms: 1000
+  faults: [{ at: 7.5s, do: set-config, topic: t, config: { cleanup.policy: compact } }]
+  measure: { count: read, where: { offset: 1 } }
+  holds: off == 0, on == 1
+
 cleanerKeepsLastBatch:
   seen: When a topic of records with no key is made compacted, the cleaner leaves one batch in its closed segments, where it left none.
   use: [one-broker]

@@ -167,6 +167,13 @@ fetchFromFollower:
   measure: { count: request, where: { api: Fetch, from: c, node: broker-2 } }
   holds: off == 0, on > 0
 
+readReplicaNamedAtOnce:
+  seen: Without it, a consumer learns of its follower only when its first fetch has waited out its five seconds.
+  use: [reader-by-follower]
+  set: { fetch.max.wait.ms: 5000, consumers.c.start: 2s }
+  measure: { first: request.at, where: { api: Fetch, from: c, node: broker-2 } }
+  holds: off > 7, on < 3
+
 followerWakesConsumers:
   seen: Without it, records reach a consumer at a follower only when its fetch has waited out its five seconds.
   use: [reader-by-follower]
@@ -284,6 +291,23 @@ followersNameTopicIds:
     - { at: 1.001s, do: create-topic, topic: t, replicas: [[1, 2, 3]] }
   measure: { count: truncate, where: { node: broker-3, at: "< 7" } }
   holds: off > 0, on == 0
+
+isrChangeOutlivesNewState:
+  seen: An ISR change that waits behind another is still sent after its partition has been given a new epoch.
+  set:
+    duration: 12s
+    config.replica.lag.time.max.ms: 2000
+    topics.t.replicas: [[1, 2], [1, 3]]
+    producers.p.partition: 0
+    producers.q: { topic: t, partition: 1, rate: 2, config: { acks: 1 } }
+    producers.p.config.acks: 1
+  faults:
+    - partition broker-2 from broker-1 at 1s
+    - partition broker-3 from broker-1 at 3s
+    - { at: 1s, do: delay, target: broker-1, requests: [AlterIsr], for: 9s }
+    - stop broker-3 at 8s
+  measure: { count: request, where: { api: AlterIsr, from: broker-1, partitions.0.partition: t-1 } }
+  holds: off == 0, on == 1
 
 isrChangeNamesTopicId:
   seen: Without it, a late ISR change for a deleted topic shrinks the ISR of the new one.
