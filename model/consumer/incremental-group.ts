@@ -238,7 +238,7 @@ export class IncrementalGroup extends BrokerGroup implements GroupMembership {
     ) {
       yield* this.findCoordinator();
       const error = yield* this.commit(offsets);
-      if (!isRetriable(error) && error !== "STALE_MEMBER_EPOCH") return;
+      if (error === "UNKNOWN_TOPIC_OR_PARTITION" || (!isRetriable(error) && error !== "STALE_MEMBER_EPOCH")) return;
       offsets = subscription.positions();
     }
   }

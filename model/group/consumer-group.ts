@@ -231,7 +231,10 @@ export class ConsumerGroup {
     const partitionCounts = topics.map((topic) => [topic, hosted.metadata.describe(topic)?.length ?? 0] as const);
     const isSame =
       `${partitionCounts}` === `${state.partitionCounts}` &&
-      members.every((each, index) => sameItems(each.topics.toSorted(), state.members[index]?.topics.toSorted() ?? []));
+      members.every(({ topics }, index) => {
+        const earlier = state.members[index]?.topics ?? [];
+        return topics === earlier || sameItems(topics.toSorted(), earlier.toSorted());
+      });
     const reason = joining ?? (isSame ? undefined : "its topics changed");
     if (reason !== undefined) hosted.environment.context.emit({ kind: "rebalance-start", group: this.id, reason });
     const groupEpoch = state.groupEpoch + Number(reason !== undefined);
@@ -278,7 +281,7 @@ export class ConsumerGroup {
   }
 
   private update(state: StoredConsumerGroup): void {
-    if (JSON.stringify(state) === JSON.stringify(this.state)) return;
+    if (isSameGroup(state, this.state)) return;
     const { groupEpoch: generation, members } = state;
     assertConsumerGroupChange(this.state, state, this.hosted.environment.switches);
     this.state = state;
@@ -327,6 +330,16 @@ function subscriptionOf(
 function assignorOf(members: readonly ConsumerGroupMember[]): ServerAssignorName {
   const votes = (name: string): number => members.filter(({ serverAssignor }) => serverAssignor === name).length;
   return votes("range") > votes("uniform") ? "range" : "uniform";
+}
+
+/** A heartbeat leaves the other members as the same objects, so their partitions are not read. */
+function isSameGroup(left: StoredConsumerGroup, right: StoredConsumerGroup): boolean {
+  const isSame = (one: unknown, other: unknown): boolean =>
+    one === other || JSON.stringify(one) === JSON.stringify(other);
+  return (
+    isSame({ ...left, members: left.members.length }, { ...right, members: right.members.length }) &&
+    left.members.every((member, index) => isSame(member, right.members[index]))
+  );
 }
 
 function isReconciled({ groupEpoch, members }: StoredConsumerGroup): boolean {

@@ -1,6 +1,6 @@
 // What a coordinator tells an admin client of its groups, and the deleting of one or of its offsets.
 
-import { coordinatorError, type Shards } from "../coordinator/shards.ts";
+import type { Shards } from "../coordinator/shards.ts";
 import type {
   DescribeGroupsResponse,
   GroupAdminApis,
@@ -13,7 +13,7 @@ import type { Response } from "../protocol/messages.ts";
 import { topicOf } from "../protocol/names.ts";
 import type { MetadataCache } from "../replica/metadata-cache.ts";
 import type { Group } from "./group.ts";
-import type { GroupEntry, GroupShard } from "./group-shard.ts";
+import { type GroupEntry, type GroupShard, isSubscribed, onceCommitted } from "./group-shard.ts";
 
 export type GroupAdminRequest = GroupAdminApis[keyof GroupAdminApis][0];
 
@@ -81,7 +81,7 @@ function remove(shard: GroupShard | ErrorName, groupId: string, done: (error: Er
   if (typeof shard === "string") done(shard);
   else if (!shard.entries.has(groupId)) done("GROUP_ID_NOT_FOUND");
   else if (!shard.deleteIfEmpty(groupId)) done("NON_EMPTY_GROUP");
-  else shard.writer.whenCommitted(shard.writer.inTime((error) => done(coordinatorError(error))));
+  else onceCommitted(shard, done);
 }
 
 /** KIP-496: the offsets of a topic that a member subscribes to must stay. */
@@ -109,16 +109,5 @@ function deleteOffsets(
     groupId,
     results.filter(({ error }) => error === "NONE").map(({ partition }) => partition),
   );
-  shard.writer.whenCommitted(
-    shard.writer.inTime((error) =>
-      error === "NONE" ? respond({ api, error, results }) : refuse(coordinatorError(error)),
-    ),
-  );
-}
-
-function isSubscribed({ group, consumerGroup }: GroupEntry, topic: string): boolean {
-  const subscriptions =
-    consumerGroup?.state.members ??
-    [...group.members.values()].flatMap(({ protocols }) => protocols.map(({ subscription }) => subscription));
-  return subscriptions.some(({ topics }) => topics.includes(topic));
+  onceCommitted(shard, (error) => (error === "NONE" ? respond({ api, error, results }) : refuse(error)));
 }

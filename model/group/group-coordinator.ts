@@ -4,7 +4,7 @@ import { assert } from "../../sim/assert.ts";
 import { msToUs } from "../../sim/time.ts";
 import { internalTopic } from "../coordinator/internal-topics.ts";
 import type { LocalWriter } from "../coordinator/local-writer.ts";
-import { coordinatorError, Shards } from "../coordinator/shards.ts";
+import { Shards } from "../coordinator/shards.ts";
 import type { ErrorName } from "../protocol/errors.ts";
 import {
   type CommittedOffset,
@@ -13,28 +13,25 @@ import {
   JOIN_EPOCH,
   type JoinGroupRequest,
   newMemberId,
-  type OffsetCommitRequest,
   type OffsetFetchRequest,
   type OffsetFetchResponse,
   UNKNOWN_MEMBER,
 } from "../protocol/group-messages.ts";
 import type { Response } from "../protocol/messages.ts";
-import { NO_OFFSET, type TopicPartition } from "../protocol/names.ts";
+import { NO_OFFSET } from "../protocol/names.ts";
 import type { TxnOffsetCommitRequest } from "../protocol/transaction-messages.ts";
-import { carries } from "../protocol/versions.ts";
 import type { BrokerEnvironment } from "../replica/environment.ts";
 import type { HostedPartitions } from "../replica/hosted-partitions.ts";
 import type { MetadataCache } from "../replica/metadata-cache.ts";
 import type { ConsumerGroup } from "./consumer-group.ts";
-import { assertGenerationFences, type Commit } from "./fencing-invariants.ts";
-import { type Group, joinRefusal } from "./group.ts";
+import { assertGenerationFences } from "./fencing-invariants.ts";
+import { joinRefusal } from "./group.ts";
 import { assertGroupAtRest, assertHeartbeatGranted } from "./group-invariants.ts";
-import { GroupShard } from "./group-shard.ts";
+import { GroupShard, onceCommitted } from "./group-shard.ts";
 import { heartbeat, join, leave, sync } from "./membership-requests.ts";
-import { assertAppended, assertMayCommit } from "./offset-invariants.ts";
+import { type CommitRequest, commit, commitRefusal, fetchOffsets, txnCommitRefusal } from "./offset-requests.ts";
 
 type GroupRequest = GroupApis[Exclude<keyof GroupApis, "FindCoordinator">][0] | TxnOffsetCommitRequest;
-type CommitRequest = OffsetCommitRequest | TxnOffsetCommitRequest;
 
 /** The default of `offset.metadata.max.bytes`. */
 const MAX_METADATA_LENGTH = 4096;
@@ -239,11 +236,6 @@ export class GroupCoordinator {
   }
 }
 
-function onceCommitted(shard: GroupShard | ErrorName, done: (error: ErrorName) => void): void {
-  if (typeof shard === "string") done(shard);
-  else shard.writer.whenCommitted(shard.writer.inTime((error) => done(coordinatorError(error))));
-}
-
 /** A group changes its protocol only while it is empty, as with group.consumer.migration.policy=disabled. */
 function consumerGroupOf(
   shard: GroupShard | ErrorName,
@@ -253,112 +245,4 @@ function consumerGroupOf(
   const { group, consumerGroup } = shard.entries.get(groupId) ?? {};
   const mayCreate = memberEpoch === JOIN_EPOCH && (group === undefined || group.state === "Empty");
   return consumerGroup ?? (mayCreate ? shard.consumerGroup(groupId) : "GROUP_ID_NOT_FOUND");
-}
-
-function commit(
-  shard: GroupShard | ErrorName,
-  request: CommitRequest,
-  { context, switches }: BrokerEnvironment,
-  done: (error: ErrorName, preciseError?: ErrorName) => void,
-): void {
-  const { group, consumerGroup } = (typeof shard === "string" ? undefined : shard.entries.get(request.groupId)) ?? {};
-  const transaction = request.api === "OffsetCommit" ? undefined : request;
-  const error =
-    consumerGroup?.commitRefusal(request, transaction !== undefined) ??
-    (request.api === "OffsetCommit" ? commitRefusal(group, request) : txnCommitRefusal(group, request));
-  const member = consumerGroup?.state.members.find(({ memberId }) => memberId === request.memberId);
-  if (member !== undefined && member.memberEpoch !== request.generationId)
-    context.probe("commit-in-other-member-epoch", request.groupId);
-  if (group !== undefined && error !== "NONE")
-    context.probe(transaction ? "transactional-commit-fenced" : "commit-fenced", group.id);
-  else if (group?.state === "PreparingRebalance") context.probe("commit-during-rebalance", group.id);
-  if (typeof shard === "string") done(shard);
-  else if (error === "NONE" && !takeSequence(shard, request)) done("REQUEST_TIMED_OUT");
-  else if (error === "NONE") store(shard, request, transaction, done);
-  else if (group === undefined && switches.coordinatorRuntime) done(error, "GROUP_ID_NOT_FOUND");
-  else done(error, consumerGroup && error === "ILLEGAL_GENERATION" ? "STALE_MEMBER_EPOCH" : undefined);
-}
-
-/** False if a later commit of the same member has come first. A consumer that is no member has no id to go by. */
-function takeSequence({ commitSequences }: GroupShard, request: CommitRequest): boolean {
-  if (request.api !== "OffsetCommit" || request.sequence === undefined || request.generationId < 0) return true;
-  if (request.sequence < (commitSequences.get(request.memberId) ?? 0)) return false;
-  commitSequences.set(request.memberId, request.sequence);
-  return true;
-}
-
-function store(
-  shard: GroupShard,
-  request: CommitRequest,
-  transaction: TxnOffsetCommitRequest | undefined,
-  done: (error: ErrorName) => void,
-): void {
-  const entry = shard.entry(request.groupId);
-  const startOffset = shard.logEndOffset;
-  assertMayCommit(entry, request, transaction !== undefined);
-  const answer = shard.writer.inTime((error) => {
-    if (error === "NONE" && shard.writer.isLoaded) {
-      shard.writer.assertCommitted(startOffset + request.offsets.length);
-      for (const { partition } of request.offsets) {
-        const isInEffect = (entry.offsets.committed.get(partition)?.logOffset ?? -1) >= startOffset;
-        assert(isInEffect || transaction !== undefined, "a commit was acknowledged that did not take effect");
-      }
-    }
-    done(error);
-  });
-  shard.storeOffsets(request.groupId, request.offsets, transaction, answer);
-  if (shard.logEndOffset > startOffset) assertAppended(shard, entry, request, transaction, startOffset);
-}
-
-/** A commit is accepted while a rebalance is being prepared, and counts as a heartbeat. */
-function commitRefusal(group: Group | undefined, request: Commit): ErrorName {
-  if (request.generationId < 0 && (group === undefined || group.state === "Empty")) return "NONE";
-  const member = group?.authenticate(request) ?? "ILLEGAL_GENERATION";
-  if (typeof member === "string") return member;
-  if (group?.state === "CompletingRebalance") return "REBALANCE_IN_PROGRESS";
-  group?.touch(member);
-  return "NONE";
-}
-
-/** Before KIP-447, or from an application that passes only the group's id, the request names no member, and nothing is checked. */
-function txnCommitRefusal(group: Group | undefined, request: Commit): ErrorName {
-  if (request.memberId === UNKNOWN_MEMBER && request.generationId < 0) return "NONE";
-  const member = group?.authenticate(request) ?? "UNKNOWN_MEMBER_ID";
-  return typeof member === "string" ? member : "NONE";
-}
-
-function fetchOffsets(
-  shard: GroupShard | ErrorName,
-  request: OffsetFetchRequest,
-  cache: MetadataCache,
-): OffsetFetchResponse {
-  const { api, groupId, partitions: wanted, member } = request;
-  if (typeof shard === "string") return { api, error: shard, offsets: [] };
-  const { offsets: stored, consumerGroup } = shard.entries.get(groupId) ?? {};
-  const refusal = (member && consumerGroup?.fetchRefusal(member.memberId, member.memberEpoch)) ?? "NONE";
-  if (refusal !== "NONE") return { api, error: refusal, offsets: [] };
-  const requireStable = request.requireStable && carries(request, "stableOffsetFetch");
-  const isUnstable = (partition: TopicPartition): boolean => requireStable && stored?.hasPending(partition) === true;
-  const partitions = wanted ?? [...(stored?.committed.keys() ?? [])];
-  const unstable = partitions.filter(isUnstable);
-  const found = partitions.flatMap((partition) =>
-    isUnstable(partition) ? [] : (stored?.committed.get(partition) ?? []),
-  );
-  if (request.requireStable && carries(request, "stableOffsetFetch"))
-    assert(
-      found.every(({ partition }) => !stored?.hasPending(partition)),
-      "an offset was given as stable while a transaction holds another",
-    );
-  return {
-    api,
-    error: unstable.length > 0 ? "UNSTABLE_OFFSET_COMMIT" : "NONE",
-    offsets: found.map(({ partition, offset, leaderEpoch, metadata }) => ({
-      partition,
-      offset,
-      leaderEpoch,
-      metadata,
-    })),
-    unstable,
-    topicIds: cache.topicIdsOf(partitions),
-  };
 }

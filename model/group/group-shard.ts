@@ -287,20 +287,16 @@ export class GroupShard implements Shard {
   }
 
   /** When the offset's retention began. Before KIP-211 that is its commit, whatever its group is doing. */
-  private retainedSinceMs({ group, consumerGroup }: GroupEntry, { partition, commitMs }: StoredOffset): number {
+  private retainedSinceMs(entry: GroupEntry, { partition, commitMs }: StoredOffset): number {
+    const { group, consumerGroup } = entry;
     if (consumerGroup !== undefined)
-      return consumerGroup.state.members.some(({ topics }) => topics.includes(topicOf(partition)))
-        ? Number.POSITIVE_INFINITY
-        : commitMs;
+      return isSubscribed(entry, topicOf(partition)) ? Number.POSITIVE_INFINITY : commitMs;
     if (!this.hosted.environment.switches.offsetsKeptWhileGroupActive) return commitMs;
     if (group.state === "Empty") return group.generationId > 0 ? group.stateChangedMs : commitMs;
-    const topics = [...group.members.values()].flatMap(({ protocols }) =>
-      protocols.flatMap(({ subscription }) => subscription.topics),
-    );
     const isUnwanted =
       group.state === "Stable" &&
       this.hosted.environment.switches.unsubscribedOffsetsExpire &&
-      !topics.includes(topicOf(partition));
+      !isSubscribed(entry, topicOf(partition));
     return isUnwanted ? commitMs : Number.POSITIVE_INFINITY;
   }
 
@@ -347,6 +343,18 @@ export class GroupShard implements Shard {
       for (const offset of offsets.committed.values()) this.announce(groupId, offset);
     }
   }
+}
+
+export function onceCommitted(shard: GroupShard | ErrorName, done: (error: ErrorName) => void): void {
+  if (typeof shard === "string") done(shard);
+  else shard.writer.whenCommitted(shard.writer.inTime((error) => done(coordinatorError(error))));
+}
+
+export function isSubscribed({ group, consumerGroup }: GroupEntry, topic: string): boolean {
+  const subscriptions =
+    consumerGroup?.state.members ??
+    [...group.members.values()].flatMap(({ protocols }) => protocols.map(({ subscription }) => subscription));
+  return subscriptions.some(({ topics }) => topics.includes(topic));
 }
 
 function hasNoMembers({ group, consumerGroup }: GroupEntry): boolean {

@@ -38,6 +38,7 @@ export class Group {
   protocolName = "";
   leaderId = UNKNOWN_MEMBER;
   readonly members = new Map<string, Member>();
+  private readonly byInstanceId = new Map<string, Member>();
   /** Ids handed out under KIP-394 and not yet used. A rebalance waits for them. */
   readonly pending = new Map<string, Timer>();
   /** Its last record that was committed, and the generation in which the state was entered. Only assertions read them. */
@@ -99,9 +100,7 @@ export class Group {
   }
 
   staticMember(groupInstanceId: string | null): Member | undefined {
-    return groupInstanceId === null
-      ? undefined
-      : [...this.members.values()].find((member) => member.groupInstanceId === groupInstanceId);
+    return groupInstanceId === null ? undefined : this.byInstanceId.get(groupInstanceId);
   }
 
   /** The member that a request is from, or why it is refused. NO_GENERATION is not a wildcard. */
@@ -127,6 +126,7 @@ export class Group {
     };
     assert(!this.members.has(member.memberId), "a member was added twice");
     this.members.set(member.memberId, member);
+    if (member.groupInstanceId !== null) this.byInstanceId.set(member.groupInstanceId, member);
     this.leaderId ||= member.memberId;
     if (this.initialDelay !== undefined && this.generationId === 0) this.initialDelay.hasNewMember = true;
     return member;
@@ -243,6 +243,7 @@ export class Group {
     this.answerSync(member, "UNKNOWN_MEMBER_ID");
     member.session.cancel();
     this.members.delete(member.memberId);
+    if (member.groupInstanceId !== null) this.byInstanceId.delete(member.groupInstanceId);
     if (this.leaderId === member.memberId) this.leaderId = [...this.members.keys()][0] ?? UNKNOWN_MEMBER;
     const { clientId, memberId } = member;
     this.environment.context.emit({ kind: "member-removed", group: this.id, clientId, memberId, reason });

@@ -132,7 +132,7 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
     // A returning leader must not make an assignment that would be ignored. Before KIP-814 it is told that it does not lead.
     const quiet =
       staticLeaderStaysLeader && carries(request, "staticLeaderStaysLeader")
-        ? { skipAssignment: true }
+        ? { skipAssignment: member.memberId === group.leaderId }
         : { leader: oldLeader, members: [] };
     group.answerJoin(member, error === "NONE" ? { ...group.joinResponse(member), ...quiet } : joinRefusal(error));
   };

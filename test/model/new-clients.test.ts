@@ -52,6 +52,14 @@ describe("group.protocol=consumer", () => {
     expect(shares(result).slice(-2)).toEqual(["a:2", "a:1,b:1"]);
   });
 
+  test("a member gives up a deleted partition at once, though its last auto commit is refused", () => {
+    const result = run({ a: member({ commit: "auto" }) }, [{ at: "12s", do: "delete-topic", topic: "t" }]);
+    expect(result.responses("OffsetCommit", { error: "UNKNOWN_TOPIC_OR_PARTITION" })).not.toEqual([]);
+    // The topic comes back with one partition.
+    expect(shares(result)).toEqual(["a:2", "a:1"]);
+    expect(result.on("group-stable")[1].at).toBeLessThan(25);
+  });
+
   test("a new coordinator takes the group from its log, with no new epoch", () => {
     const result = run({ a: member(), b: member() }, [{ at: "15s", do: "kill", target: "coordinator(g)" }]);
     expect(result.on("coordinator-loaded")).toHaveLength(1);

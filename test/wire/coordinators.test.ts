@@ -99,6 +99,34 @@ test("a new producer has no start time left from its predecessor's transaction",
   expect(startMs()).toBeGreaterThan(0);
 });
 
+test("a transaction's offsets are checked against the group unless they name no member at all", () => {
+  const { ask } = coordinator("4.1", { "transaction.partition.verification.enable": false });
+  const ids = { transactionalId: "t", groupId: "g" };
+  const producer = { ...ask("InitProducerId", { ...ids, transactionTimeoutMs: 60_000 }), ...ids };
+  const commit = (generationId, memberId, groupInstanceId = null) => {
+    const request = {
+      ...producer,
+      generationIdOrMemberEpoch: generationId,
+      memberId,
+      groupInstanceId,
+      topics: offsets(1),
+    };
+    return errorOf(ask("TxnOffsetCommit", request, 3).topics[0].partitions[0]);
+  };
+  expect([commit(1, "m"), commit(-1, "m")]).toEqual(["ILLEGAL_GENERATION", "NONE"]);
+  ask("JoinGroup", join("", "a"));
+  expect([commit(-1, "", "a"), commit(-1, "")]).toEqual(["FENCED_INSTANCE_ID", "NONE"]);
+});
+
+test("of the static members that return, only the leader is told to skip the assignment", () => {
+  const { ask } = coordinator("4.1");
+  const { memberId } = ask("JoinGroup", join("", "a"));
+  ask("JoinGroup", join("", "b"));
+  const leader = ask("JoinGroup", join(memberId, "a"));
+  ask("SyncGroup", { ...leader, groupId: "g", groupInstanceId: "a", assignments: [] }, 3);
+  expect(["b", "a"].map((id) => ask("JoinGroup", join("", id)).skipAssignment)).toEqual([false, true]);
+});
+
 const APIS = {
   JoinGroup: ({ memberId, instanceId, flag }) => [join(memberId, instanceId, flag ? "range" : "sticky")],
   SyncGroup: (member) => [{ ...member, assignments: [] }, 3],
@@ -110,7 +138,10 @@ const APIS = {
   ],
   InitProducerId: (_, producer) => [{ ...producer, transactionTimeoutMs: 2000 }],
   AddOffsetsToTxn: (_, producer) => [{ ...producer, groupId: "g" }],
-  TxnOffsetCommit: (member, producer) => [{ ...member, ...producer, topics: offsets(2) }, member.flag ? 3 : undefined],
+  TxnOffsetCommit: (member, producer) => [
+    { ...member, ...producer, generationIdOrMemberEpoch: member.generationId, topics: offsets(2) },
+    member.flag ? 3 : undefined,
+  ],
   EndTxn: ({ flag, instanceId }, producer) => [{ ...producer, committed: flag }, instanceId === null ? 3 : undefined],
   DeleteGroups: () => [{ groupsNames: ["g"] }],
 };
