@@ -35,10 +35,11 @@ export type {
   Scenario,
   TopicSpec,
 } from "../scenarios/schema/scenario.ts";
-export { type AnyScenarioOptions, anyScenario, withFaults } from "../search/arbitraries.ts";
+export { anyScenario, withFaults } from "../search/arbitraries.ts";
 export type { FaultBudget } from "../search/budget.ts";
 export type { Finding } from "../search/finding.ts";
 export { PROBES, type Probe } from "../search/probes.ts";
+export type { AnyScenarioOptions } from "../search/space.ts";
 export type { TraceEntry } from "../sim/trace.ts";
 export type { Deliveries, Delivery } from "../spec/detect/delivery.ts";
 export { ANOMALY_KINDS, type AnomalyKind } from "../spec/detect/instances.ts";

@@ -6,12 +6,12 @@
 import type { Undecided } from "../scenarios/plan/review.ts";
 import { Digest } from "../sim/digest.ts";
 import { Random } from "../sim/random.ts";
-import type { Space } from "./arbitraries.ts";
 import { Corpus } from "./corpus.ts";
 import type { Exploration, ExploreJob } from "./explore.ts";
 import type { Job, JobResult } from "./jobs.ts";
 import { PROBE_NAMES, type Probe } from "./probes.ts";
 import { isDecided, type RunSummary } from "./run-summary.ts";
+import type { Space } from "./space.ts";
 import type { TriageResult } from "./triage.ts";
 import type { Counterexample } from "./triage-queue.ts";
 import { TriageQueues } from "./triage-queues.ts";
@@ -51,8 +51,8 @@ const GENERATED_BATCH_RUNS = 16;
 const FIRST_WINDOW = 8;
 const MAX_WINDOW = 256;
 const BATCHES_PER_WIDENING = 8;
-/** Shrinking a flaw that is already in the catalogue gets one job in so many. */
-const TURNS_PER_KNOWN_FLAW = 8;
+/** Shrinking that is not urgent gets one job in so many. */
+const TURNS_PER_UNHURRIED_JOB = 10;
 const FRESH_PERCENT = 30;
 /** Until this many runs are in, there is too little to go on from. */
 const FRESH_RUNS = 64;
@@ -121,11 +121,8 @@ export class Campaign {
     const { firstJob } = this;
     this.firstJob = undefined;
     if (firstJob !== undefined) return { job: firstJob, complete: (result) => this.receiveFirst(result as RunSummary) };
-    const isKnownFlawsTurn =
-      ++this.turns % TURNS_PER_KNOWN_FLAW === 0 || !this.isExploring || this.planned.length === 0;
-    const triage =
-      this.found.next({ ofKnownFlaws: false }) ??
-      (isKnownFlawsTurn ? this.found.next({ ofKnownFlaws: true }) : undefined);
+    const hasTime = ++this.turns % TURNS_PER_UNHURRIED_JOB === 0 || !this.isExploring || this.planned.length === 0;
+    const triage = this.found.next({ isUrgent: true }) ?? (hasTime ? this.found.next({ isUrgent: false }) : undefined);
     if (triage !== undefined) return { job: triage.job, complete: (result) => triage.complete(result as TriageResult) };
     const job = this.isExploring ? this.planned.shift() : undefined;
     if (job === undefined) return undefined;
@@ -173,18 +170,19 @@ export class Campaign {
   }
 
   private takeIn(explorations: readonly Exploration[]): void {
-    for (const { scenario, summary, probeCounts, reach } of explorations) {
+    for (const { scenario, context, summary, probeCounts, reach } of explorations) {
       const { signatures, digest, events, simulatedMs } = summary;
       this.runs++;
       if (!isDecided(summary)) this.undecidedRuns++;
       this.events += events;
       this.simulatedMs += simulatedMs;
       this.digest.addText(digest);
-      for (const [index, count] of probeCounts.entries()) (this.probeCounts[index] as number) += count;
+      for (let index = 0; index < probeCounts.length; index++)
+        (this.probeCounts[index] as number) += probeCounts[index] as number;
       this.found.add(scenario, summary, this.runs);
       // Going on from a broken promise would mostly find it again, and after an excuse a bug is less likely to show.
       if (signatures.every((signature) => "excuse" in signature && signature.excuse !== undefined))
-        this.corpus.add(scenario, reach, events + EVENTS_PER_EXCUSE * signatures.length);
+        this.corpus.add({ scenario, context }, reach, events + EVENTS_PER_EXCUSE * signatures.length);
     }
   }
 }

@@ -3,7 +3,6 @@
 // A run costs as much as it has events, so the timeouts are short and the records few. The `pace` stretches
 // all of them together: a slow run outlasts the limits that Kafka counts in minutes.
 
-import type { Arbitrary } from "fast-check";
 import { UNUSUAL_CHOICE_NAMES } from "../model/buggify/choices.ts";
 import type { Mode, Release } from "../model/config/releases.ts";
 import type { CoordinatorType } from "../model/protocol/group-messages.ts";
@@ -12,7 +11,7 @@ import type { Scenario, TopicSpec } from "../scenarios/schema/scenario.ts";
 import { durationText } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import { brokerConfig } from "./broker-arbitraries.ts";
-import { defined, rolled } from "./dice.ts";
+import { type Dice, defined } from "./dice.ts";
 import { aged, agesOf, onSomeMachines, sometimesOnOldTransactions } from "./mixed-arbitraries.ts";
 import type { Setting } from "./setting.ts";
 import { assignment, batchLimit, cleanupOf, logConfig, topicOf } from "./topic-arbitraries.ts";
@@ -20,15 +19,15 @@ import { type Applications, applications } from "./workload-arbitraries.ts";
 
 /** Far more than any of these runs needs, so that one that never ends is soon reported. */
 const MAX_EVENTS = 2_000_000;
-const LAX_PERCENT = 12;
+const LAX_PERCENT = 15;
 
 const USUAL = { pace: 1, leastLoadMs: 4000, durationsSeconds: [6, 6, 6, 6, 6, 6, 6, 9] } as const;
 /** Quiet for longer than offsets and records are retained. */
 const SLOW = { pace: 10, leastLoadMs: 40_000, durationsSeconds: [150, 180] } as const;
 
-export function setUps(release: Release, mode: Mode | undefined, isKRaft: boolean): Arbitrary<Scenario> {
+export function setUps(release: Release, mode: Mode | undefined, isKRaft: boolean): (dice: Dice) => Scenario {
   const ageOf = agesOf(release, isKRaft);
-  return rolled((dice) => {
+  return (dice) => {
     // KRaft's nodes fetch twice a second whatever the pace, so there a slow run costs as much as five others.
     const { durationsSeconds, ...timing } = dice.chance(isKRaft ? 5 : 10) ? SLOW : USUAL;
     const brokers = dice.weighted([1, 1], [4, 2], [48, 3], [25, 4], [2, 5]);
@@ -62,7 +61,7 @@ export function setUps(release: Release, mode: Mode | undefined, isKRaft: boolea
       coordinators.includes("transaction") ? sometimesOnOldTransactions(mixed, setting) : mixed,
       setting,
     );
-  });
+  };
 }
 
 /** A few of them or most, since one that is always made could hide what another shows. */

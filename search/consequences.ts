@@ -10,7 +10,8 @@ import { SECOND } from "../sim/time.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { FaultLimits } from "./budget.ts";
 import { faultContextOf } from "./fault-context.ts";
-import type { BrokenPromise, RunSummary } from "./run-summary.ts";
+import { type BrokenPromise, brokenPromisesOf, type RunSummary } from "./run-summary.ts";
+import { electionAfter } from "./schedule-arbitraries.ts";
 import { without } from "./simplify-fault.ts";
 
 /** 4 loses data, 3 gives an application wrong data, 2 stops it, and 1 is so far seen only by the brokers or in an offset. */
@@ -33,14 +34,14 @@ const HARM: Readonly<Record<AnomalyKind, number>> = {
 };
 
 /** The worst promise that the run broke on the same partition through the same known flaw, or through none, if it is worse than this one. */
-export function worseThan(broken: BrokenPromise, { brokenPromises }: RunSummary): BrokenPromise | undefined {
-  const worst = brokenPromises
+export function worseThan(broken: BrokenPromise, summary: RunSummary): BrokenPromise | undefined {
+  const worst = brokenPromisesOf(summary)
     .filter(({ partition, flaw }) => partition === broken.partition && flaw === broken.flaw)
     .reduce((one, other) => (HARM[other.kind] > HARM[one.kind] ? other : one), broken);
   return worst === broken ? undefined : worst;
 }
 
-/** The scenario itself, and then longer runs of it that keep within the budget. Some of them may not be valid. */
+/** Longer runs of the scenario that keep within the budget. Some of them may not be valid. */
 export function continuations(scenario: Scenario, broken: BrokenPromise, limits: FaultLimits): Scenario[] {
   const { partition, replicas, kind } = broken;
   if (HARM[kind] === HARM["lost-write"]) return [];
@@ -50,10 +51,11 @@ export function continuations(scenario: Scenario, broken: BrokenPromise, limits:
   const restarts = (["stop", "kill"] as const).map((action): FaultSpec[] => [
     { at: at(1), do: action, target: `leader(${partition})`, for: durationText(pauseUs) },
   ]);
-  const handovers = (isInternal(partition) ? [] : replicas).map((leader): FaultSpec[] => [
-    { at: at(1), do: "reassign", partition, replicas: [leader, ...replicas.filter((id) => id !== leader)] },
-    { at: at(1.5), do: "elect-preferred" },
-  ]);
+  const handovers = (isInternal(partition) ? [] : replicas).map((leader): FaultSpec[] => {
+    const order = [leader, ...replicas.filter((id) => id !== leader)];
+    const reassignment: FaultSpec = { at: at(1), do: "reassign", partition, replicas: order };
+    return [reassignment, electionAfter(reassignment, pauseUs / 2)];
+  });
   const healed = (scenario.faults ?? []).map((fault) => endedBy(fault, loadUs));
   const isAllowed = (added: readonly FaultSpec[]): boolean =>
     healed.length + added.length <= limits.maxFaults &&
@@ -61,12 +63,11 @@ export function continuations(scenario: Scenario, broken: BrokenPromise, limits:
       ({ do: action, target }) =>
         limits.kinds.some((each) => each === action) && (target === undefined || limits.targets.includes("brokers")),
     );
-  const longer = [[], ...restarts, ...handovers].filter(isAllowed).map((added) => ({
+  return [[], ...restarts, ...handovers].filter(isAllowed).map((added) => ({
     ...without(scenario, "maxOutage"),
     duration: at(3),
     faults: [...healed, ...added.map((fault) => ({ ...fault, optional: true }))],
   }));
-  return [scenario, ...longer];
 }
 
 /** A fault that healing would have ended, ending at the time that healing had. */

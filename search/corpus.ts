@@ -1,23 +1,23 @@
 // The features that a search has reached, each with a few simple runs that got there. It picks the ones to vary: first
 // a point, the rarer the likelier, and then one of its features that is rare and cheap to reach.
 
-import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { getOrCreate } from "../sim/collections.ts";
 import type { Random } from "../sim/random.ts";
-import type { Instant, Reach } from "./coverage.ts";
+import { type Concern, concernOf, type Instant, type Reach } from "./coverage.ts";
 import type { CorpusEntry } from "./mutation.ts";
+import type { Generated } from "./space.ts";
 
 /** Keeps a long search's memory flat. */
 const MAX_FEATURES_OF_A_POINT = 200;
 /** Each pick is the best of this many drawn at random. */
-const POINT_CONTENDERS = 3;
+const POINT_CONTENDERS = 4;
 const FEATURE_CONTENDERS = 4;
 /** An entry with one fault fewer is worth this many more events. */
 const EVENTS_PER_FAULT = 3000;
 /** What can come next depends on the config too, so a feature keeps entries from several set-ups. */
 const ENTRIES_FOR_A_FEATURE = 4;
 
-interface Slot extends CorpusEntry {
+interface Slot extends Omit<CorpusEntry, "concern"> {
   cost: number;
 }
 
@@ -28,6 +28,7 @@ interface Feature {
 }
 
 interface Point {
+  readonly concern: Concern;
   readonly features: Feature[];
   visits: number;
   lastRun: number;
@@ -39,11 +40,11 @@ export class Corpus {
   private readonly features = new Map<number, Feature>();
   private runs = 0;
 
-  add(scenario: Scenario, { instants, features, spans }: Reach, runCost: number): void {
+  add({ scenario, context }: Generated, { instants, features, spans }: Reach, runCost: number): void {
     const startsUs = Object.values(spans).map(({ startUs }) => startUs);
     this.runs++;
     for (let index = 0; index < features.length; index += 3) {
-      const point = getOrCreate(this.pointsById, features[index] as number, () => this.newPoint());
+      const point = getOrCreate(this.pointsById, features[index] as number, (id) => this.newPoint(id));
       if (point.lastRun < this.runs) point.visits++;
       point.lastRun = this.runs;
       const feature = this.featureOf(point, features[index + 1] as number);
@@ -51,7 +52,7 @@ export class Corpus {
       const instant = instants[features[index + 2] as number] as Instant;
       const faultCount = startsUs.reduce((count, startUs) => count + Number(startUs <= instant.timeUs), 0);
       feature.visits++;
-      admit(feature.slots, { scenario, instant, spans, cost: runCost + EVENTS_PER_FAULT * faultCount });
+      admit(feature.slots, { scenario, context, instant, spans, cost: runCost + EVENTS_PER_FAULT * faultCount });
     }
   }
 
@@ -62,12 +63,12 @@ export class Corpus {
     const feature = bestOf(point.features, FEATURE_CONTENDERS, random, costOf);
     point.visits++;
     feature.visits++;
-    const { scenario, instant, spans } = random.pick(feature.slots) as Slot;
-    return { scenario, instant, spans };
+    const { scenario, context, instant, spans } = random.pick(feature.slots) as Slot;
+    return { scenario, context, instant, spans, concern: point.concern };
   }
 
-  private newPoint(): Point {
-    const point = { features: [], visits: 0, lastRun: 0 };
+  private newPoint(id: number): Point {
+    const point = { concern: concernOf(id), features: [], visits: 0, lastRun: 0 };
     this.points.push(point);
     return point;
   }

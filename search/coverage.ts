@@ -11,7 +11,7 @@ import { isAbout, subjectsOf, TRIGGER_NAMES, type TriggerName } from "../scenari
 import { getOrCreate } from "../sim/collections.ts";
 import { MS } from "../sim/time.ts";
 import type { RunEvent } from "../spec/history/events.ts";
-import { PROBE_NAMES, probesOf } from "./probes.ts";
+import { isOfClients, PROBE_NAMES, probesOf } from "./probes.ts";
 import { replicaStatesOf } from "./replica-states.ts";
 
 /** One step of a run. */
@@ -42,12 +42,26 @@ export interface Reach {
   readonly spans: Readonly<Record<number, Span>>;
 }
 
+/** Whose faults are likeliest to matter at a point. A replica in an odd state concerns the brokers, and itself above all. */
+export type Concern = "replica" | "brokers" | "clients" | "anyone";
+
 /** A message that was merely in flight as its sender died is not late. */
 const LATE_US = 100 * MS;
 /** How many of a subject's latest points a new one is paired with. */
 const POINTS_REMEMBERED = 2;
 
 const PROBE_NUMBERS: ReadonlyMap<string, number> = new Map(PROBE_NAMES.map((probe, index) => [probe, index]));
+
+/** Points are numbered: a replica's states below zero, the probes from one, and then the rest by a hash of their names. */
+export function concernOf(point: number): Concern {
+  const probe = PROBE_NAMES[point - 1];
+  if (probe !== undefined) return isOfClients(probe) ? "clients" : "brokers";
+  return point < 0 ? "replica" : "anyone";
+}
+
+function pointNamed(name: string): number {
+  return PROBE_NAMES.length + 1 + (javaHashCode(name) >>> 3);
+}
 
 export class Coverage implements Watcher {
   /** In the order of PROBE_NAMES. */
@@ -67,7 +81,9 @@ export class Coverage implements Watcher {
   observe(event: RunEvent, node: string, cluster: Cluster): void {
     if (cluster.phase === "start-up") return;
     const { step } = cluster.simulation.scheduler;
-    [this.lastEvent, this.lastEventNode, this.lastEventStep] = [event, node, step];
+    this.lastEvent = event;
+    this.lastEventNode = node;
+    this.lastEventStep = step;
     if (step === this.lastInstantStep) this.noteTrigger(cluster);
     const { kind } = event;
     if (kind === "high-watermark" || kind === "send" || kind === "read") return;
@@ -78,8 +94,7 @@ export class Coverage implements Watcher {
       const { spans } = this.reach;
       const startUs = spans[event.index]?.startUs ?? timeIn(cluster);
       spans[event.index] = kind === "fault-end" ? { startUs, endUs: timeIn(cluster) } : { startUs };
-      for (const target of event.targets)
-        this.pass(javaHashCode(`${kind} ${event.spec.do}`), target, undefined, cluster);
+      for (const target of event.targets) this.pass(pointNamed(`${kind} ${event.spec.do}`), target, undefined, cluster);
     }
     if (partition !== undefined && !isInternal(partition))
       replicaStatesOf(event, cluster.history, (state, host) => this.pass(-state, host, partition, cluster));
@@ -97,13 +112,13 @@ export class Coverage implements Watcher {
   }
 
   observeHeld(api: string, isRequest: boolean, sender: string, cluster: Cluster): void {
-    this.pass(javaHashCode(`held ${api} ${isRequest}`), sender, undefined, cluster);
+    this.pass(pointNamed(`held ${api} ${isRequest}`), sender, undefined, cluster);
   }
 
   observeLate(api: string, sender: string, sentUs: number, cluster: Cluster): void {
     if (cluster.simulation.scheduler.nowUs - sentUs < LATE_US) return;
     this.observeProbe("late-message", sender, undefined, cluster);
-    this.pass(javaHashCode(`late ${api}`), sender, undefined, cluster);
+    this.pass(pointNamed(`late ${api}`), sender, undefined, cluster);
   }
 
   private pass(point: number, host: string, subject: string | undefined, cluster: Cluster): void {

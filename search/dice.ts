@@ -1,11 +1,17 @@
-// Draws one after another, for a value whose later parts depend on its earlier ones. Chained arbitraries would build
-// a new generator for each value, which costs a fifth as much as the run.
+// Random choices, made one after another, so that a generator reads as a table of odds and its later parts can depend
+// on its earlier ones. They take their numbers from fast-check in a property, and from a seed in a search.
 
-import fc, { type Arbitrary, type Random, type Stream, type Value } from "fast-check";
+import { durationText } from "../scenarios/schema/units.ts";
+import { Random } from "../sim/random.ts";
 import { MS } from "../sim/time.ts";
 
 export class Dice {
-  constructor(private readonly random: Random) {}
+  constructor(private readonly random: { nextInt(min: number, max: number): number }) {}
+
+  static seeded(seed: number): Dice {
+    const random = new Random(seed, "search", "dice");
+    return new Dice({ nextInt: (min, max) => min + random.below(max - min + 1) });
+  }
 
   /** Both ends are included. */
   integer(min: number, max: number): number {
@@ -16,6 +22,11 @@ export class Dice {
   timeUs(minUs: number, maxUs: number): number {
     const min = Math.ceil(minUs / MS);
     return MS * this.integer(min, Math.max(min, Math.floor(maxUs / MS)));
+  }
+
+  /** The same, as a scenario writes a time. */
+  time(minUs: number, maxUs: number): string {
+    return durationText(this.timeUs(minUs, maxUs));
   }
 
   chance(percent: number): boolean {
@@ -50,33 +61,6 @@ export class Dice {
     const left = [...values];
     return Array.from({ length: count }).flatMap(() => left.splice(this.integer(0, left.length - 1), 1));
   }
-
-  draw<T>(arbitrary: Arbitrary<T>): T {
-    return arbitrary.generate(this.random, undefined).value;
-  }
-}
-
-class Rolled<T> extends fc.Arbitrary<T> {
-  constructor(private readonly roll: (dice: Dice) => T) {
-    super();
-  }
-
-  generate(random: Random): Value<T> {
-    return new fc.Value(this.roll(new Dice(random)), undefined);
-  }
-
-  canShrinkWithoutContext(_value: unknown): _value is T {
-    return false;
-  }
-
-  shrink(): Stream<Value<T>> {
-    return fc.Stream.nil();
-  }
-}
-
-/** It does not shrink, since a scenario shrinks as a whole. */
-export function rolled<T>(roll: (dice: Dice) => T): Arbitrary<T> {
-  return new Rolled(roll);
 }
 
 /** The record without the fields that came out undefined. */

@@ -1,6 +1,5 @@
 // One fault, without its timing: what it does, to whom, and for how long.
 
-import type { Arbitrary } from "fast-check";
 import type { ApiName } from "../model/protocol/messages.ts";
 import { brokerHost } from "../model/protocol/names.ts";
 import { isLasting, takesField } from "../scenarios/schema/fault-schema.ts";
@@ -10,7 +9,7 @@ import { present } from "../sim/assert.ts";
 import { MS } from "../sim/time.ts";
 import { CONSUMER_ACTIONS, DATABASE_HOST, isOneOf, NETWORK_FAULTS, ROLLS } from "../spec/history/faults.ts";
 import type { FaultLimits, GeneratedKind, TargetGroup } from "./budget.ts";
-import { type Dice, defined, rolled } from "./dice.ts";
+import { type Dice, defined } from "./dice.ts";
 import type { FaultContext, TargetPartition } from "./fault-context.ts";
 import { actionFields, isPossible, rollFields } from "./operator-arbitraries.ts";
 
@@ -129,7 +128,7 @@ export class FaultArbitraries {
       [5, "anyone"],
       [concerns === "brokers" ? 16 : 3 * isOpen, "brokers"],
       [concerns === "brokers" ? 4 : 2 * isOpen * Number(!hasServices), "servers"],
-      [concerns === "clients" ? 20 : coordinated.length > 0 ? (hasServices ? 7 : 4) * isOpen : 0, "clients"],
+      [concerns === "clients" ? 8 : coordinated.length > 0 ? (hasServices ? 7 : 4) * isOpen : 0, "clients"],
       [hasServices && hasDatabase ? 2 : 0, "database"],
     );
     const fitting = this.kinds.filter((kind) => this.fits(kind, wanted));
@@ -146,21 +145,23 @@ export class FaultArbitraries {
   }
 
   /** A moment, a part of a timeout, a little over one, or several. */
-  spanUs(group: TargetGroup): Arbitrary<number> {
-    return rolled((dice) => {
-      const timeoutUs = this.timeoutUs(dice, group);
-      const [least, most] = dice.weighted([1, [0, 0.05]], [3, [0.05, 1]], [4, [1, 2]], [2, [2, 4]]);
-      return Math.min(dice.timeUs(Math.max(MS, least * timeoutUs), most * timeoutUs), this.context.loadUs);
-    });
+  spanUs(dice: Dice, group: TargetGroup): number {
+    const timeoutUs = this.timeoutUs(dice, group);
+    const [least, most] = dice.weighted([1, [0, 0.05]], [3, [0.05, 1]], [4, [1, 2]], [2, [2, 4]]);
+    return Math.min(dice.timeUs(Math.max(MS, least * timeoutUs), most * timeoutUs), this.context.loadUs);
   }
 
-  /** With no ending, it lasts until healing. */
-  lasting(group: TargetGroup): Arbitrary<Fields> {
-    return rolled((dice) => {
-      const { rareEvents, routineEvents } = this.context;
-      if (dice.chance(75)) return { for: durationText(dice.draw(this.spanUs(group))) };
-      return dice.chance(40) ? { until: dice.oneOf(...rareEvents, ...routineEvents) } : {};
-    });
+  /** With none, a fault lasts until healing. */
+  ending(dice: Dice, group: TargetGroup): Fields {
+    const { rareEvents, routineEvents } = this.context;
+    if (dice.chance(75)) return { for: durationText(this.spanUs(dice, group)) };
+    return dice.chance(40) ? { until: dice.oneOf(...rareEvents, ...routineEvents) } : {};
+  }
+
+  /** Long enough for the sender of a held message to give up on it, and to go on for a while. */
+  lateness(dice: Dice, group: TargetGroup): string {
+    const timeoutUs = this.timeoutUs(dice, group);
+    return dice.time(timeoutUs, 2 * timeoutUs);
   }
 
   private timeoutUs(dice: Dice, group: TargetGroup): number {
@@ -195,7 +196,7 @@ export class FaultArbitraries {
     }
     const group = dice.weighted(...groups.map((each) => [this.groupWeights[each], each] as const));
     if (isOneOf(kind, ROLLS)) {
-      const downtime = durationText(MS * Math.floor(dice.draw(this.spanUs(group)) / 4 / MS));
+      const downtime = durationText(MS * Math.floor(this.spanUs(dice, group) / 4 / MS));
       return defined({ do: kind, downtime, ...rollFields(dice, kind, context, limits) });
     }
     const fields = kind === "delay" ? this.delay(dice, group) : this.aimedAt(dice, kind, group);
@@ -205,7 +206,7 @@ export class FaultArbitraries {
       ...Object.fromEntries(
         Object.entries(fields).filter(([field, value]) => value !== undefined && takesField(kind, field)),
       ),
-      ...(isLasting(kind) && !endsByItself && dice.draw(this.lasting(group))),
+      ...(isLasting(kind) && !endsByItself && this.ending(dice, group)),
     };
   }
 
@@ -281,7 +282,7 @@ export class FaultArbitraries {
       loses: dice.sometimes(50, "all"),
       from: this.peers(dice, group),
       direction: dice.sometimes(35, "inbound", "outbound"),
-      by: durationText(dice.timeUs(MS, Math.min(...brokerTimeoutsUs) / 4)),
+      by: dice.time(MS, Math.min(...brokerTimeoutsUs) / 4),
       bandwidth: dice.sometimes(8, "10kB/s"),
     };
   }
@@ -292,8 +293,7 @@ export class FaultArbitraries {
       // Holding only the first request lets its retry overtake it. A server repeats its fetch in any case.
       const count = dice.sometimes(group !== "clients" && /Fetch/.test(`${apis}`) ? 15 : 60, 1);
       // A rare request may come only as the fault is about to end, so often its own wait is what outlasts a timeout.
-      const timeoutUs = this.timeoutUs(dice, group);
-      const by = dice.sometimes(count === undefined ? 5 : 50, durationText(dice.timeUs(timeoutUs, 2 * timeoutUs)));
+      const by = dice.sometimes(count === undefined ? 5 : 60, this.lateness(dice, group));
       return { [dice.chance(65) ? "requests" : "responses"]: apis, count, by };
     };
     if (group !== "clients") {
@@ -307,7 +307,7 @@ export class FaultArbitraries {
       };
     }
     const target = this.favouring(dice, this.clients);
-    const apis = present(clientApis.get(target), "a client's requests");
+    const apis = present(clientApis.find(([name]) => name === target)?.[1], "a client's requests");
     // With no name, it holds whatever request comes next.
     return { target, ...(dice.chance(75) ? held([dice.oneOf(...apis)]) : { count: 1 }) };
   }

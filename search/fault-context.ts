@@ -29,6 +29,7 @@ export interface TargetPartition {
   readonly replicas: readonly number[] | undefined;
 }
 
+/** Plain data, so that it can go to a worker with its scenario. */
 export interface FaultContext {
   readonly brokerIds: readonly number[];
   /** The hosts of KRaft's voters. On ZooKeeper there are none. */
@@ -70,7 +71,7 @@ export interface FaultContext {
   /** Those that few runs have, so that a fault which waits for one is mostly wasted. */
   readonly seldomEvents: readonly TriggerName[];
   /** The requests that each of its clients sends. */
-  readonly clientApis: ReadonlyMap<string, readonly ApiName[]>;
+  readonly clientApis: readonly (readonly [client: string, apis: readonly ApiName[]])[];
   readonly hasTransactions: boolean;
 }
 
@@ -230,7 +231,7 @@ export function faultContextOf(scenario: Scenario, plugins: Plugins = {}): Fault
         "end-offset",
       ),
     ],
-    clientApis: clientApisOf(plan),
+    clientApis: [...clientApisOf(plan)],
   };
 }
 

@@ -71,8 +71,8 @@ export function onSomeMachines(scenario: Scenario, setting: Setting): Scenario {
   };
   const size = (): string => dice.oneOf("3kB", "10kB", "30kB");
   return dice.weighted<() => Scenario>(
-    [860, () => scenario],
-    [70, () => inRacks(scenario, setting)],
+    [790, () => scenario],
+    [140, () => inRacks(scenario, setting)],
     [15, () => onOne({ config: { "replica.lag.time.max.ms": ms(setting, 1000, 3000), "num.replica.fetchers": 2 } })],
     [10, () => withEachController(scenario, () => ({ config: { "broker.session.timeout.ms": ms(setting, 1500) } }))],
     [brokerIds.length > 3 ? 20 : 0, () => withOneDown(scenario, brokerIds)],
@@ -95,7 +95,7 @@ export function onSomeMachines(scenario: Scenario, setting: Setting): Scenario {
 function inRacks(scenario: Scenario, { dice, oldest }: Setting): Scenario {
   const inRack = (index: number): ControllerSpec => ({ rack: RACKS[index % RACKS.length] });
   const racked = withEachController(withEachBroker(scenario, inRack), inRack);
-  if (!releaseHasKey(oldest, "broker", "replica.selector.class") || dice.chance(30)) return racked;
+  if (!releaseHasKey(oldest, "broker", "replica.selector.class") || dice.chance(20)) return racked;
   const nearby = (spec: ConsumerSpec): ConsumerSpec => ({
     ...spec,
     config: { ...spec.config, "client.rack": dice.oneOf(...RACKS) },

@@ -1,125 +1,130 @@
 // Variations on a run that reached somewhere worth reaching. Runs are deterministic, so a variation that
 // keeps the earlier faults gets there again, and goes on differently.
 
-import fc, { type Arbitrary } from "fast-check";
 import { API_NAMES } from "../model/protocol/messages.ts";
+import { brokerHost } from "../model/protocol/names.ts";
 import { isLasting } from "../scenarios/schema/fault-schema.ts";
 import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
-import type { Space } from "./arbitraries.ts";
-import type { FaultLimits } from "./budget.ts";
-import { between, merged, oneOf, sometimes, weighted } from "./choices.ts";
-import type { Instant, Reach, Span } from "./coverage.ts";
-import { FaultArbitraries, type Focus } from "./fault-arbitraries.ts";
-import { type FaultContext, faultContextOf } from "./fault-context.ts";
+import type { FaultLimits, TargetGroup } from "./budget.ts";
+import type { Concern, Instant, Reach, Span } from "./coverage.ts";
+import { type Dice, defined } from "./dice.ts";
+import { FaultArbitraries } from "./fault-arbitraries.ts";
+import type { FaultContext } from "./fault-context.ts";
 import { withDuration } from "./fitting.ts";
-import { faultSequence, sometimesLingering } from "./schedule-arbitraries.ts";
+import { faultSequence, lingering } from "./schedule-arbitraries.ts";
 import { without } from "./simplify-fault.ts";
+import type { Generated } from "./space.ts";
 
 /** A run, and the instant in it to go on from. */
-export interface CorpusEntry {
-  readonly scenario: Scenario;
+export interface CorpusEntry extends Generated {
   readonly instant: Instant;
+  /** That of the point that it reached then. */
+  readonly concern: Concern;
   readonly spans: Reach["spans"];
 }
 
-type Faults = Arbitrary<readonly FaultSpec[]>;
+type Faults = readonly FaultSpec[];
 
-export function variations({ scenario: original, instant, spans }: CorpusEntry, space: Space): Arbitrary<Scenario> {
-  const given = faultContextOf(original);
-  const scenario = "scenario" in space ? original : withTimeAfter(original, instant.timeUs, given);
-  const context = { ...given, loadUs: durationUs(scenario.duration ?? "60s") };
-  const fired = (scenario.faults ?? []).flatMap((fault, index) => {
-    const span = spans[index];
-    return span !== undefined && span.startUs <= instant.timeUs ? [{ fault, span }] : [];
-  });
-  return new Mutations(context, space.limits, instant, fired)
-    .any()
-    .chain((faults) =>
-      "scenario" in space ? oneOf({ ...scenario, faults }) : sometimesLingering({ ...scenario, faults }, context),
-    );
+export function variationOf(dice: Dice, entry: CorpusEntry, limits: FaultLimits): Generated {
+  return { scenario: new Variations(dice, entry, limits).any(), context: entry.context };
 }
 
-class Mutations {
+class Variations {
+  private readonly scenario: Scenario;
+  private readonly context: FaultContext;
+  private readonly instant: Instant;
   private readonly arbitraries: FaultArbitraries;
-  private readonly kept: readonly FaultSpec[];
-  private readonly room: number;
+  /** The faults that had fired by the instant, and when each was in force. */
+  private readonly kept: FaultSpec[] = [];
+  private readonly spans: Span[] = [];
   private readonly markUs: number;
+  private readonly group: TargetGroup;
 
   constructor(
-    private readonly context: FaultContext,
+    private readonly dice: Dice,
+    private readonly entry: CorpusEntry,
     private readonly limits: FaultLimits,
-    private readonly instant: Instant,
-    private readonly fired: readonly { readonly fault: FaultSpec; readonly span: Span }[],
   ) {
-    this.arbitraries = new FaultArbitraries(context, limits, focusOf(instant, context));
-    this.kept = fired.map(({ fault }) => fault);
-    this.room = limits.maxFaults - fired.length;
+    const { scenario, context, instant, concern, spans } = entry;
+    this.scenario = limits.keepsSetUp ? scenario : withTimeAfter(scenario, instant.timeUs, context);
+    this.context = { ...context, loadUs: durationUs(this.scenario.duration ?? "60s") };
+    this.instant = instant;
     this.markUs = MS * Math.floor(instant.timeUs / MS);
+    this.group = groupOf(instant.host, context);
+    const partition = context.partitions.find(({ name }) => name === instant.subject)?.name;
+    const concerns = concern === "replica" ? "brokers" : concern;
+    this.arbitraries = new FaultArbitraries(this.context, limits, { host: instant.host, partition, concerns });
+    for (const [index, fault] of (scenario.faults ?? []).entries()) {
+      const span = spans[index];
+      if (span === undefined || span.startUs > instant.timeUs) continue;
+      this.kept.push(fault);
+      this.spans.push(span);
+    }
   }
 
-  any(): Faults {
-    const { kept, room, fired, instant } = this;
-    const inForce = fired.flatMap(({ fault, span }, index) =>
-      isLasting(fault.do) && (span.endUs ?? Number.POSITIVE_INFINITY) > instant.timeUs ? index : [],
+  any(): Scenario {
+    const { dice, kept, spans, instant, limits, entry } = this;
+    const inForce = kept.flatMap((fault, index) =>
+      isLasting(fault.do) && (spans[index]?.endUs ?? Number.POSITIVE_INFINITY) > instant.timeUs ? index : [],
     );
-    const [canAdd, canChange] = [Number(room > 0), Number(kept.length > 0)];
-    const choices: (readonly [number, () => Faults])[] = [
+    const [canAdd, canChange] = [Number(kept.length < limits.maxFaults), Number(kept.length > 0)];
+    const [canEnd, canResize] = [Number(inForce.length > 0), Number(!limits.keepsSetUp)];
+    return dice.weighted<() => Scenario>(
       [8 * canAdd, () => this.adding(this.onTheMark())],
-      [3 * canAdd * Number(this.canHold), () => this.adding(this.holding())],
-      [4 * canAdd, () => this.adding(this.from(this.shifted(1)))],
-      [2 * canAdd, () => this.adding(this.from(this.shifted(-1)))],
-      [inForce.length > 0 ? 5 : 0, () => oneOf(...inForce).chain((index) => this.releasing(index))],
-      [Number(inForce.length > 0), () => oneOf(...inForce).map((index) => this.unending(index))],
-      [2 * canChange, () => this.changing((fault) => this.relasting(fault))],
+      [5 * canAdd * Number(this.canHold), () => this.adding(this.holding())],
+      [4 * canAdd, () => this.adding(this.from(this.shiftedUs(1)))],
+      [2 * canAdd, () => this.adding(this.from(this.shiftedUs(-1)))],
+      [
+        canAdd * Number(this.canHandOver) * (entry.concern === "replica" ? 8 : 1),
+        () => this.adding(this.handingOver()),
+      ],
+      [4 * canEnd, () => this.releasing(dice.oneOf(...inForce))],
+      [canEnd, () => this.unending(dice.oneOf(...inForce))],
+      [3 * canChange, () => this.changing((fault) => this.relasting(fault))],
       [canChange, () => this.changing((fault) => this.retiming(fault))],
-      [Number(kept.length > 2), () => fc.nat(kept.length - 1).map((index) => kept.toSpliced(index, 1))],
-    ];
-    // Only the one that is drawn is built.
-    return weighted(...choices.map(([weight, build]) => [weight, oneOf(build)] as const)).chain((build) => build());
+      [Number(kept.length > 2), () => this.having(kept.toSpliced(dice.integer(0, kept.length - 1), 1))],
+      [2 * canChange * canResize, () => this.endingHere()],
+    )();
   }
 
-  private adding(added: Faults): Faults {
-    return added.map((faults) => [...this.kept, ...faults.slice(0, this.room)]);
+  private having(faults: Faults, lingeringPercent = 25): Scenario {
+    const { dice, context, limits } = this;
+    const scenario = { ...this.scenario, faults: faults.slice(0, limits.maxFaults) };
+    return !limits.keepsSetUp && dice.chance(lingeringPercent) ? lingering(scenario, context) : scenario;
   }
 
-  private changing(change: (fault: FaultSpec) => Arbitrary<FaultSpec>): Faults {
-    const { kept } = this;
-    return fc
-      .nat(kept.length - 1)
-      .chain((index) => change(kept[index] as FaultSpec).map((fault) => kept.with(index, fault)));
+  private adding(added: Faults): Scenario {
+    return this.having([...this.kept, ...added]);
   }
 
-  private from(startUs: Arbitrary<number>): Faults {
-    return faultSequence(this.context, this.arbitraries, startUs, oneOf(1, 1, 2));
+  private changing(change: (fault: FaultSpec) => FaultSpec): Scenario {
+    const { dice, kept } = this;
+    const index = dice.integer(0, kept.length - 1);
+    return this.having(kept.with(index, change(kept[index] as FaultSpec)));
   }
 
-  private shifted(sign: number): Arbitrary<number> {
-    return this.arbitraries
-      .spanUs("brokers")
-      .map((spanUs) => Math.max(0, this.markUs + sign * MS * Math.floor(spanUs / 2 / MS)));
+  private from(startUs: number): Faults {
+    return faultSequence(this.dice, this.context, this.arbitraries, startUs, this.dice.oneOf(1, 1, 2));
+  }
+
+  private shiftedUs(sign: number): number {
+    return Math.max(0, this.markUs + sign * MS * Math.floor(this.arbitraries.spanUs(this.dice, "brokers") / 2 / MS));
   }
 
   /** A fault that waits for an event still finds its instant when shrinking moves the others, so a time is the last resort. */
   private get cue(): Partial<FaultSpec> {
     const { timeUs, trigger } = this.instant;
     if (trigger === undefined) return { at: durationText(timeUs + 1) };
-    const { writers, consumers } = this.context;
-    const isNamed = [...writers, ...consumers].includes(trigger.node) || /^broker-\d+$/.test(trigger.node);
+    const isNamed = groupOf(trigger.node, this.context) !== "metadata";
     return { at: durationText(Math.max(0, timeUs - 1 - ((timeUs - 1) % MS))), when: isNamed ? trigger : trigger.event };
   }
 
   private onTheMark(): Faults {
-    return this.from(oneOf(this.markUs)).map((added) =>
-      added.map((fault, index) => (index === 0 ? { ...this.cue, ...without(fault, "at", "when", "after") } : fault)),
+    return this.from(this.markUs).map((fault, index) =>
+      index === 0 ? { ...this.cue, ...without(fault, "at", "when", "after") } : fault,
     );
-  }
-
-  private get group(): "brokers" | "clients" | "metadata" {
-    const { host } = this.instant;
-    const { writers, consumers } = this.context;
-    return [...writers, ...consumers].includes(host) ? "clients" : /^broker-\d+$/.test(host) ? "brokers" : "metadata";
   }
 
   private get canHold(): boolean {
@@ -134,50 +139,87 @@ class Mutations {
 
   /** Holds the message that the host has just sent, and perhaps adds a fault while it is held. */
   private holding(): Faults {
+    const { dice, arbitraries, group } = this;
     const { host, sent } = this.instant;
     const apis = API_NAMES.filter((name) => name === sent?.api);
-    const hold = merged<FaultSpec>(
-      oneOf({ ...this.cue, do: "delay", target: host, direction: "outbound" }),
-      oneOf(sent?.isRequest ? { requests: apis } : { responses: apis }),
-      oneOf({ count: 1 }, { count: 1 }, {}),
-      this.arbitraries.lasting(this.group),
-      oneOf({ optional: true }),
+    const hold = defined<FaultSpec>({
+      ...this.cue,
+      do: "delay",
+      target: host,
+      direction: "outbound",
+      ...(sent?.isRequest ? { requests: apis } : { responses: apis }),
+      ...(dice.chance(40)
+        ? { count: 1, by: arbitraries.lateness(dice, group) }
+        : { count: dice.sometimes(50, 1), ...arbitraries.ending(dice, group) }),
+      optional: true,
+    });
+    return dice.chance(50) ? [hold, ...this.from(this.shiftedUs(1))] : [hold];
+  }
+
+  private get rivals(): string[] {
+    const { host, subject } = this.instant;
+    const { partitions, brokerIds } = this.context;
+    const partition = partitions.find(({ name }) => name === subject);
+    const hosts = partition === undefined ? [] : (partition.replicas ?? brokerIds).map(brokerHost);
+    return hosts.filter((each) => each !== host);
+  }
+
+  private get canHandOver(): boolean {
+    const { kinds, targets, maxFaultyBrokers = Number.POSITIVE_INFINITY } = this.limits;
+    const { length } = this.rivals;
+    return (
+      this.group === "brokers" &&
+      kinds.includes("kill") &&
+      targets.includes("brokers") &&
+      length > 0 &&
+      length <= maxFaultyBrokers
     );
-    return fc.tuple(hold, sometimes(50, this.from(this.shifted(1)))).map(([first, rest = []]) => [first, ...rest]);
+  }
+
+  /** Whatever is wrong with a replica shows when it leads, so the partition's other replicas go down. */
+  private handingOver(): Faults {
+    const span = this.arbitraries.lateness(this.dice, "brokers");
+    return [{ ...this.cue, do: "kill", target: this.rivals, for: span, optional: true }];
   }
 
   /** Ends a fault at the instant, or soon after it, and perhaps adds another. */
-  private releasing(index: number): Faults {
-    const { kept, fired, instant, context, room } = this;
-    const slackUs = weighted([1, oneOf(0)], [1, between(0, Math.min(...context.brokerTimeoutsUs))]);
-    const added = sometimes(30, fc.oneof(this.onTheMark(), this.from(this.shifted(1))));
-    return fc.tuple(slackUs, added).map(([afterUs, faults = []]) => {
-      const lastingUs = instant.timeUs + 1 + afterUs - (fired[index]?.span.startUs ?? 0);
-      const ended = { ...without(kept[index] as FaultSpec, "until"), for: durationText(lastingUs) };
-      return [...kept.with(index, ended), ...faults.slice(0, room)];
-    });
+  private releasing(index: number): Scenario {
+    const { dice, kept, spans, instant, context } = this;
+    const afterUs = dice.oneOf(0, dice.timeUs(0, Math.min(...context.brokerTimeoutsUs)));
+    const lastingUs = instant.timeUs + 1 + afterUs - (spans[index] as Span).startUs;
+    const ended = { ...without(kept[index] as FaultSpec, "until"), for: durationText(lastingUs) };
+    const added = dice.chance(70) ? [] : dice.chance(50) ? this.onTheMark() : this.from(this.shiftedUs(1));
+    return this.having([...kept.with(index, ended), ...added]);
   }
 
-  private unending(index: number): FaultSpec[] {
-    return this.kept.with(index, without(this.kept[index] as FaultSpec, "for", "until"));
+  private unending(index: number): Scenario {
+    return this.having(this.kept.with(index, without(this.kept[index] as FaultSpec, "for", "until")), 100);
   }
 
-  private relasting(fault: FaultSpec): Arbitrary<FaultSpec> {
+  /** Later traffic can repair what has gone wrong, and so hide it. */
+  private endingHere(): Scenario {
+    return withDuration({ ...this.scenario, faults: this.kept }, this.markUs + MS);
+  }
+
+  private relasting(fault: FaultSpec): FaultSpec {
+    const { dice, arbitraries, context } = this;
     if (!isLasting(fault.do)) return this.retiming(fault);
-    return this.arbitraries.lasting("brokers").map((ending) => ({ ...without(fault, "for", "until"), ...ending }));
+    const group =
+      typeof fault.target === "string" && groupOf(fault.target, context) === "clients" ? "clients" : "brokers";
+    if (fault.do === "delay" && fault.by !== undefined) return { ...fault, by: arbitraries.lateness(dice, group) };
+    return { ...without(fault, "for", "until"), ...arbitraries.ending(dice, group) };
   }
 
-  private retiming(fault: FaultSpec): Arbitrary<FaultSpec> {
+  private retiming(fault: FaultSpec): FaultSpec {
     const atUs = durationUs(fault.at ?? "0");
     const slackUs = Math.min(...this.context.brokerTimeoutsUs) / 2;
-    return between(Math.max(0, atUs - slackUs), atUs + slackUs).map((newUs) => ({ ...fault, at: durationText(newUs) }));
+    return { ...fault, at: this.dice.time(Math.max(0, atUs - slackUs), atUs + slackUs) };
   }
 }
 
-function focusOf({ host, subject }: Instant, { writers, consumers, partitions }: FaultContext): Focus {
-  const partition = partitions.find(({ name }) => name === subject)?.name;
-  const isClient = writers.includes(host) || consumers.includes(host);
-  return { host, partition, concerns: !isClient && partition !== undefined ? "brokers" : "anyone" };
+function groupOf(host: string, { writers, consumers, brokerIds }: FaultContext): TargetGroup {
+  if (writers.includes(host) || consumers.includes(host)) return "clients";
+  return brokerIds.some((id) => brokerHost(id) === host) ? "brokers" : "metadata";
 }
 
 /** A generated run goes on for a few timeouts after this time, and no longer. */

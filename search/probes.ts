@@ -1,7 +1,7 @@
 // The hard cases that a search should reach. It steers by them, and a clean search says how often it reached each.
 // Most are on the model's branches. Those here are counted from a run's events.
 
-import { MODEL_PROBES } from "../model/probes/probes.ts";
+import { CLIENT_PROBES, MODEL_PROBES } from "../model/probes/probes.ts";
 import { isInternal } from "../model/protocol/names.ts";
 import type { RunEvent } from "../spec/history/events.ts";
 import type { History } from "../spec/history/history.ts";
@@ -51,6 +51,17 @@ export const PROBES = { ...EVENT_PROBES, ...MODEL_PROBES } as const;
 export type Probe = keyof typeof PROBES;
 
 export const PROBE_NAMES = Object.keys(PROBES) as readonly Probe[];
+
+// biome-ignore format: a table
+const CLIENT_EVENT_PROBES: readonly Probe[] = [
+  "late-message", "retry", "send-failure", "consumer-out-of-range", "consumer-rewind", "rebalance", "eviction", "poll-timeout",
+  "offset-expiry", "transaction-commit", "transaction-abort", "transaction-timeout", "producer-fenced",
+];
+
+/** Whether it is a branch of a client, or of a coordinator that serves one. */
+export function isOfClients(probe: Probe): boolean {
+  return probe in CLIENT_PROBES || CLIENT_EVENT_PROBES.includes(probe);
+}
 
 /** Calls `reach` for each probe that the event stands for. The history has already taken the event in. */
 export function probesOf(event: RunEvent, node: string, history: History, reach: (probe: Probe) => void): void {

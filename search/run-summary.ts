@@ -5,6 +5,7 @@ import { planOf } from "../scenarios/plan/plan.ts";
 import type { Undecided } from "../scenarios/plan/review.ts";
 import { SimulationError, simulate } from "../scenarios/run/simulate.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
+import { groupBy } from "../sim/collections.ts";
 import { MS } from "../sim/time.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { FlawId } from "../spec/flaws/known-flaws.ts";
@@ -20,14 +21,13 @@ export type Signature =
       /** With neither, it is a broken promise. */
       readonly excuse?: Excuse | undefined;
       readonly doubt?: Doubt | undefined;
-      /** Only `attributedSignatures` gives this. */
+      /** The known flaw behind a broken promise. It is set apart, so that it hides none that is unknown. */
       readonly flaw?: FlawId | undefined;
     }
   | { readonly kind: "no-verdict"; readonly reason: SimulationError["reason"]; readonly message: string };
 
 /** The first instance of one kind that one known flaw accounts for, or that none does. */
-export interface BrokenPromise {
-  readonly kind: AnomalyKind;
+export interface BrokenPromise extends Exclude<Signature, { kind: "no-verdict" }> {
   readonly flaw: FlawId | undefined;
   readonly partition: string;
   /** The partition's brokers at the end of the run. */
@@ -35,8 +35,7 @@ export interface BrokenPromise {
 }
 
 export interface RunSummary {
-  readonly signatures: readonly Signature[];
-  readonly brokenPromises: readonly BrokenPromise[];
+  readonly signatures: readonly (Signature | BrokenPromise)[];
   /** What it did not examine. A ruling that is in doubt is among the signatures instead. */
   readonly untested: readonly Undecided[];
   /** Whether any replica came back with records missing. */
@@ -60,12 +59,16 @@ export function signatureKey(signature: Signature): string {
   return `${signature.kind} ${cause ?? ""}`;
 }
 
-/** With the broken promises told apart by their known flaws, so that a flaw that is known does not hide one that is not. */
-export function attributedSignatures({ signatures, brokenPromises }: RunSummary): Signature[] {
-  return [
-    ...signatures.filter((each) => !isBrokenPromise(each)),
-    ...brokenPromises.map(({ kind, flaw }) => ({ kind, flaw })),
-  ];
+export function brokenPromisesOf({ signatures }: RunSummary): BrokenPromise[] {
+  return signatures.filter((each) => "partition" in each);
+}
+
+/** For a reader to whom all broken promises of one kind are the same. */
+export function withoutFlaws(signatures: readonly Signature[]): Signature[] {
+  const plain = signatures.map((each) =>
+    each.kind === "no-verdict" ? each : { kind: each.kind, excuse: each.excuse, doubt: each.doubt },
+  );
+  return [...new Map(plain.map((each) => [signatureKey(each), each])).values()];
 }
 
 export function shows(signatures: readonly Signature[], signature: Signature): boolean {
@@ -80,12 +83,8 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
     const judgement = judgeRun(history, terms);
-    const { anomalies } = judgement;
     return {
-      signatures: anomalies.flatMap(({ kind, instances }) => [
-        ...new Map(instances.map(({ excuse, doubt }) => [excuse ?? doubt, { kind, excuse, doubt }])).values(),
-      ]),
-      brokenPromises: anomalies.flatMap(brokenPromisesIn),
+      signatures: judgement.anomalies.flatMap(signaturesIn),
       untested: undecidedIn(cluster, { ...judgement, anomalies: [] }),
       hasDiskLoss: [...history.allPartitions.values()].some(({ diskLosses }) => diskLosses.length > 0),
       digest: digest.toString(),
@@ -98,7 +97,6 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
     const signatures = [{ kind: "no-verdict", reason, message: (cause as Error).message } as const];
     return {
       signatures,
-      brokenPromises: [],
       untested: [],
       hasDiskLoss: false,
       digest: "",
@@ -108,12 +106,13 @@ export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary
   }
 }
 
-function brokenPromisesIn({ kind, instances }: AnomalyGroup): BrokenPromise[] {
-  const firsts = new Map(
-    instances
-      .filter(isBroken)
-      .reverse()
-      .map(({ flaw, instance }) => [flaw, instance.partition]),
-  );
-  return Array.from(firsts, ([flaw, { name, assignment }]) => ({ kind, flaw, partition: name, replicas: assignment }));
+function signaturesIn({ kind, instances }: AnomalyGroup): (Signature | BrokenPromise)[] {
+  const byCause = groupBy(instances, ({ excuse, doubt, flaw }) => excuse ?? doubt ?? flaw);
+  return [...byCause.values()].map((alike) => {
+    const first = alike[0] as (typeof instances)[number];
+    const { excuse, doubt, flaw, instance } = first;
+    return isBroken(first)
+      ? { kind, flaw, partition: instance.partition.name, replicas: instance.partition.assignment }
+      : { kind, excuse, doubt };
+  });
 }

@@ -1,7 +1,6 @@
 // The faults of one run. Each run enables its own few kinds, so that a frequent fault does not hide a
 // subtle one, and each fault follows closely on the last, since it takes overlapping faults to break Kafka.
 
-import fc, { type Arbitrary } from "fast-check";
 import { brokerHost } from "../model/protocol/names.ts";
 import { isLasting } from "../scenarios/schema/fault-schema.ts";
 import type { FaultSpec, Scenario } from "../scenarios/schema/scenario.ts";
@@ -9,8 +8,7 @@ import type { TriggerName } from "../scenarios/schema/triggers.ts";
 import { durationText, durationUs } from "../scenarios/schema/units.ts";
 import { MS, SECOND } from "../sim/time.ts";
 import type { FaultLimits } from "./budget.ts";
-import { between, oneOf, weighted } from "./choices.ts";
-import { type Dice, defined, rolled } from "./dice.ts";
+import { type Dice, defined } from "./dice.ts";
 import { FaultArbitraries } from "./fault-arbitraries.ts";
 import type { FaultContext } from "./fault-context.ts";
 
@@ -35,22 +33,21 @@ const CLIENT_EVENTS: readonly TriggerName[] = [
  * Each is optional, since what it waits for, or is aimed at, is a guess.
  */
 export function faultSequence(
+  dice: Dice,
   context: FaultContext,
   faults: FaultArbitraries,
-  startUs: Arbitrary<number>,
-  count: Arbitrary<number>,
-): Arbitrary<FaultSpec[]> {
-  if (faults.kinds.length === 0) return oneOf([]);
-  return rolled((dice) => {
-    let atUs = dice.draw(startUs);
-    return faults.swarm(dice, dice.draw(count)).flatMap((spec, index): FaultSpec[] => {
-      const { gapUs, ...trigger } = cue(dice, context, faults, index === 0);
-      if (index > 0 && atUs + gapUs < context.loadUs) atUs += gapUs;
-      const timed = defined({ at: durationText(atUs), ...trigger, ...spec, optional: true });
-      return spec.do === "reassign" && faults.kinds.includes("elect-preferred") && dice.chance(50)
-        ? [timed, electionAfter(timed)]
-        : [timed];
-    });
+  startUs: number,
+  count: number,
+): FaultSpec[] {
+  if (faults.kinds.length === 0) return [];
+  let atUs = startUs;
+  return faults.swarm(dice, count).flatMap((spec, index): FaultSpec[] => {
+    const { gapUs, ...trigger } = cue(dice, context, faults, index === 0);
+    if (index > 0 && atUs + gapUs < context.loadUs) atUs += gapUs;
+    const timed = defined({ at: durationText(atUs), ...trigger, ...spec, optional: true });
+    return spec.do === "reassign" && faults.kinds.includes("elect-preferred") && dice.chance(50)
+      ? [timed, electionAfter(timed, REASSIGNMENT_US)]
+      : [timed];
   });
 }
 
@@ -61,7 +58,7 @@ function cue(
   faults: FaultArbitraries,
   isFirst: boolean,
 ): { readonly gapUs: number } & Pick<FaultSpec, "when" | "after"> {
-  const spanUs = dice.draw(faults.spanUs("brokers"));
+  const spanUs = faults.spanUs(dice, "brokers");
   const awaited = dice.weighted([12, undefined], [6, routineEvents], [8, rareEvents], [1, seldomEvents]);
   if (awaited === undefined) return { gapUs: dice.chance(33) ? 0 : spanUs };
   const longestUs = dice.oneOf(5 * MS, Math.min(...brokerTimeoutsUs) / 2);
@@ -69,86 +66,72 @@ function cue(
     gapUs: awaited === routineEvents ? MS * Math.floor(spanUs / 2 / MS) : 0,
     // Nothing rare happens before the first fault.
     when: dice.oneOf(...(isFirst ? routineEvents : awaited)),
-    after: dice.sometimes(20, durationText(dice.timeUs(MS, longestUs))),
+    after: dice.sometimes(20, dice.time(MS, longestUs)),
   };
 }
 
 /** An operator moves a leadership by putting another replica first, and then asking for an election. */
-function electionAfter({ at, when, after = "0" }: FaultSpec): FaultSpec {
+export function electionAfter({ at, when, after = "0" }: FaultSpec, waitUs: number): FaultSpec {
   return {
     at,
     ...(when && { when }),
-    after: durationText(durationUs(after) + REASSIGNMENT_US),
+    after: durationText(durationUs(after) + waitUs),
     do: "elect-preferred",
     optional: true,
   };
 }
 
-export function faultCount(maxFaults: number): Arbitrary<number> {
-  return weighted(
-    [3, fc.integer({ min: 1, max: Math.min(4, maxFaults) })],
-    [1, fc.integer({ min: 1, max: maxFaults })],
-  );
+export function faultCount(dice: Dice, maxFaults: number): number {
+  return dice.integer(1, dice.chance(75) ? Math.min(4, maxFaults) : maxFaults);
 }
 
 /** A service is between two of its writes for only an instant, which chance would miss. */
 function interruption(
+  dice: Dice,
   { serviceSteps }: FaultContext,
   kinds: readonly FaultSpec["do"][],
-  startUs: Arbitrary<number>,
-): Arbitrary<FaultSpec[]> {
-  // At once, a record has not left. A moment later it has, and its sender has not heard so.
-  const delay = oneOf({}, {}, { after: "1ms" });
-  return fc
-    .tuple(
-      startUs,
-      oneOf(...serviceSteps),
-      fc.integer({ min: 1, max: MAX_STEPS }),
-      delay,
-      oneOf(...kinds),
-      fc.boolean(),
-    )
-    .map(([atUs, [node, event], nth, delay, kind, hitsAll]) => [
-      {
-        at: durationText(atUs),
-        when: { event, node, nth },
-        ...(event === "send" && delay),
-        do: kind,
-        target: hitsAll ? node : "subject",
-        ...(kind === "kill" && { for: "1s" }),
-        optional: true,
-      },
-    ]);
+  atUs: number,
+): FaultSpec {
+  const [[node, event], kind] = [dice.oneOf(...serviceSteps), dice.oneOf(...kinds)];
+  return defined({
+    at: durationText(atUs),
+    when: { event, node, nth: dice.integer(1, MAX_STEPS) },
+    // At once, a record has not left. A moment later it has, and its sender has not heard so.
+    after: dice.sometimes(event === "send" ? 33 : 0, "1ms"),
+    do: kind,
+    target: dice.oneOf(node, "subject"),
+    for: kind === "kill" ? "1s" : undefined,
+    optional: true,
+  });
 }
 
 /** The scenario with new faults and a new seed. */
 export function withGeneratedFaults(
+  dice: Dice,
   scenario: Scenario,
   context: FaultContext,
   limits: FaultLimits,
-): Arbitrary<Scenario> {
+): Scenario {
   const { maxFaults, maxFaultyBrokers } = limits;
   const { loadUs } = context;
-  const startUs = weighted(
-    [1, between(0, loadUs / 50)],
-    [6, between(loadUs / 50, loadUs / 3)],
+  const [earliestUs, latestUs] = dice.weighted(
+    [1, [0, loadUs / 50]],
+    [6, [loadUs / 50, loadUs / 3]],
     // A generated run is long only so that something can expire before its faults.
-    [!limits.keepsSetUp && loadUs > 60 * SECOND ? 14 : 1, between(loadUs / 3, 0.9 * loadUs)],
+    [!limits.keepsSetUp && loadUs > 60 * SECOND ? 14 : 1, [loadUs / 3, 0.9 * loadUs]],
   );
-  const budget = maxFaultyBrokers === undefined ? {} : { maxFaultyBrokers };
-  const sequence = faultSequence(context, new FaultArbitraries(context, limits), startUs, faultCount(maxFaults));
+  const startUs = dice.timeUs(earliestUs, latestUs);
   const kinds = (["kill", "disconnect"] as const).filter((kind) => limits.kinds.includes(kind));
   const canAim = context.serviceSteps.length > 0 && kinds.length > 0 && limits.targets.includes("clients");
-  const drawn = canAim ? weighted([3, sequence], [2, interruption(context, kinds, startUs)]) : sequence;
-  return rolled((dice) => ({
+  const faults = dice.chance(canAim ? 40 : 0)
+    ? [interruption(dice, context, kinds, startUs)]
+    : faultSequence(dice, context, new FaultArbitraries(context, limits), startUs, faultCount(dice, maxFaults));
+  return {
     ...scenario,
-    ...budget,
+    ...(maxFaultyBrokers !== undefined && { maxFaultyBrokers }),
     seed: dice.integer(1, 9999),
-    faults: dice
-      .draw(drawn)
-      .slice(0, maxFaults)
-      .map((fault) => sharpened(dice, fault, context)),
-  }));
+    faults: faults.slice(0, maxFaults).map((fault) => sharpened(dice, fault, context)),
+  };
 }
 
 /** Some faults wait for a later event or for one partition's, and some strike the very node that their event is about. */
@@ -177,17 +160,20 @@ function sharpened(dice: Dice, fault: FaultSpec, context: FaultContext): FaultSp
 }
 
 /**
- * Some of the time, where a broker stays down or a link stays cut, and every other fault ends, the run goes on
+ * Where a broker stays down or a link stays cut, and every other fault ends, the run goes on
  * for long enough that Kafka owes its clients a recovery without it.
  */
-export function sometimesLingering(scenario: Scenario, { recoveryUs, loadUs }: FaultContext): Arbitrary<Scenario> {
-  const { faults = [] } = scenario;
-  const lasting = faults.filter((fault) => fault.for === undefined && fault.until === undefined && isLasting(fault.do));
+export function lingering(scenario: Scenario, { recoveryUs }: FaultContext): Scenario {
+  const { faults = [], duration = "60s" } = scenario;
+  const lasting = faults.filter(({ do: kind, for: span, until }) => isLasting(kind) && (span ?? until) === undefined);
   const isSurvivable = ({ do: kind, from }: FaultSpec): boolean =>
     kind === "kill" || kind === "stop" || (kind === "partition" && from !== undefined);
-  if (lasting.length === 0 || !lasting.every(isSurvivable)) return oneOf(scenario);
+  if (lasting.length === 0 || !lasting.every(isSurvivable)) return scenario;
   const calmUs = Math.max(...faults.map((fault) => durationUs(fault.at ?? "0") + durationUs(fault.for ?? "0")));
   const endUs = SECOND * Math.ceil((calmUs + 1.2 * recoveryUs) / SECOND);
-  const longer = { ...scenario, duration: durationText(Math.max(loadUs, endUs)), maxOutage: durationText(recoveryUs) };
-  return oneOf(scenario, scenario, longer);
+  return {
+    ...scenario,
+    duration: durationText(Math.max(durationUs(duration), endUs)),
+    maxOutage: durationText(recoveryUs),
+  };
 }

@@ -159,17 +159,22 @@ function fewerRecords(scenario: Scenario): Scenario[] {
   }).map((producers) => ({ ...scenario, producers }));
 }
 
-/** Drops each of a holder's optional fields, then all of its config, then each key of it. */
+/**
+ * Drops each of a holder's optional fields, then all of its config, then each key of it. Short timeouts
+ * are seldom all dispensable, and the other keys often are, so those also go as one.
+ */
 function plainer<T extends { readonly config?: Config }>(holder: T, optional: readonly (keyof T & string)[]): T[] {
   const keys = Object.keys(holder.config ?? {});
   const withoutKeys = (dropped: readonly string[]): T => ({
     ...holder,
     config: without(holder.config ?? {}, ...dropped),
   });
+  const untimed = keys.filter((key) => !key.endsWith(".ms"));
   return [
     ...[...optional, "config" as const]
       .filter((field) => holder[field] !== undefined)
       .map((field) => without(holder, field)),
+    ...(untimed.length > 1 && untimed.length < keys.length ? [withoutKeys(untimed)] : []),
     ...(keys.length > 1 ? keys.map((key) => withoutKeys([key])) : []),
   ];
 }

@@ -2,9 +2,9 @@
 // found depends on that order alone, and not on when each job happens to end.
 
 import type { Scenario } from "../scenarios/schema/scenario.ts";
-import type { Space } from "./arbitraries.ts";
 import type { RunSummary, Signature } from "./run-summary.ts";
 import { isBrokenPromise } from "./run-summary.ts";
+import type { Space } from "./space.ts";
 import type { Cause, Progress, TriageJob, TriageResult } from "./triage.ts";
 
 /** The most causes to tell apart for one kind of broken promise. */
@@ -18,6 +18,7 @@ export interface Counterexample extends Progress {
 }
 
 export class TriageQueue {
+  jobCount = 0;
   private readonly done: Counterexample[] = [];
   private readonly open: Counterexample[] = [];
   private isBusy = false;
@@ -48,6 +49,7 @@ export class TriageQueue {
   nextJob(): TriageJob | undefined {
     if (this.isBusy || this.isIdle) return undefined;
     this.isBusy = true;
+    this.jobCount++;
     const { signature, space } = this;
     const [keepsSetUp, limits] = ["scenario" in space, space.limits];
     const known = this.done.map(({ cause }) => cause as Cause);

@@ -2,8 +2,8 @@
 
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { getOrCreate } from "../sim/collections.ts";
-import type { Space } from "./arbitraries.ts";
-import { attributedSignatures, isBrokenPromise, type RunSummary, type Signature, signatureKey } from "./run-summary.ts";
+import { isBrokenPromise, type RunSummary, type Signature, signatureKey } from "./run-summary.ts";
+import type { Space } from "./space.ts";
 import type { TriageJob, TriageResult } from "./triage.ts";
 import { type Counterexample, TriageQueue } from "./triage-queue.ts";
 
@@ -38,7 +38,7 @@ export class TriageQueues {
   }
 
   add(scenario: Scenario, summary: RunSummary, run: number): void {
-    for (const signature of attributedSignatures(summary).filter((each) => this.isOfInterest(each))) {
+    for (const signature of summary.signatures.filter((each) => this.isOfInterest(each))) {
       const queue = getOrCreate(
         this.bySignature,
         signatureKey(signature),
@@ -48,10 +48,18 @@ export class TriageQueues {
     }
   }
 
-  next({ ofKnownFlaws }: { readonly ofKnownFlaws: boolean }): TriageAssignment | undefined {
-    for (const queue of this.all) {
-      const { signature } = queue;
-      const job = ofKnownFlaws === ("flaw" in signature && signature.flaw !== undefined) ? queue.nextJob() : undefined;
+  /**
+   * What nobody knows of is urgent, and is shrunk in the order found. Known flaws and consequences take turns,
+   * so that each has had its largest steps if the search ends first.
+   */
+  next({ isUrgent }: { readonly isUrgent: boolean }): TriageAssignment | undefined {
+    const isKnown = ({ signature }: TriageQueue): boolean => "flaw" in signature && signature.flaw !== undefined;
+    const found = [...this.bySignature.values()];
+    const queues = isUrgent
+      ? found.filter((each) => !isKnown(each))
+      : [...found.filter(isKnown), ...this.ofConsequences].sort((left, right) => left.jobCount - right.jobCount);
+    for (const queue of queues) {
+      const job = queue.nextJob();
       if (job !== undefined) return { job, complete: (result) => this.complete(queue, result) };
     }
     return undefined;

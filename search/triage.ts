@@ -7,8 +7,8 @@ import type { Scenario } from "../scenarios/schema/scenario.ts";
 import type { FaultLimits } from "./budget.ts";
 import { continuations, worseThan } from "./consequences.ts";
 import {
-  attributedSignatures,
   type BrokenPromise,
+  brokenPromisesOf,
   isBrokenPromise,
   type RunSummary,
   type Signature,
@@ -26,7 +26,7 @@ export interface Cause {
 }
 
 export interface Consequence {
-  readonly signature: Pick<BrokenPromise, "kind" | "flaw">;
+  readonly signature: BrokenPromise;
   readonly scenario: Scenario;
   readonly summary: RunSummary;
 }
@@ -61,12 +61,12 @@ export interface TriageResult {
   readonly progress?: Progress | undefined;
 }
 
-/** About a fifth of a second's work. */
-const EVENTS_PER_JOB = 150_000;
+/** About as much work as a batch of the search's own runs. */
+const EVENTS_PER_JOB = 60_000;
 /** Stands for the cost of setting a run up. */
 const EVENTS_PER_RUN = 1000;
 /** A step is given up if it makes a run much dearer, as dropping a short timeout does to one that is stuck. */
-const [CHEAP_RUN_EVENTS, MAX_GROWTH] = [15_000, 1.1];
+const [CHEAP_RUN_EVENTS, MAX_GROWTH] = [8000, 1.1];
 /** A fix can dodge a race by luck, so it is also tried on those of these next seeds that show the signature. */
 const EXTRA_SEEDS = 3;
 
@@ -124,16 +124,15 @@ class Triage {
     return { scenario, summary, cause, consequence: this.consequenceOf(scenario, summary) };
   }
 
-  private consequenceOf(shrunk: Scenario, { brokenPromises }: RunSummary): Consequence | undefined {
+  private consequenceOf(shrunk: Scenario, shrunkSummary: RunSummary): Consequence | undefined {
     const { signature, limits } = this.job;
-    const broken = brokenPromises.find((each) => shows([each], signature));
+    const broken = brokenPromisesOf(shrunkSummary).find((each) => shows([each], signature));
     if (broken === undefined) return undefined;
     let [worst, consequence]: [BrokenPromise, Consequence?] = [broken];
-    for (const scenario of continuations(shrunk, broken, limits).filter((each) => isValid(each))) {
-      const summary = this.run(scenario);
+    for (const scenario of [shrunk, ...continuations(shrunk, broken, limits).filter((each) => isValid(each))]) {
+      const summary = scenario === shrunk ? shrunkSummary : this.run(scenario);
       const worse = worseThan(worst, summary);
-      if (worse !== undefined)
-        [worst, consequence] = [worse, { signature: { kind: worse.kind, flaw: worse.flaw }, scenario, summary }];
+      if (worse !== undefined) [worst, consequence] = [worse, { signature: worse, scenario, summary }];
     }
     return consequence;
   }
@@ -166,7 +165,7 @@ class Triage {
   }
 
   private isShown(summary: RunSummary): boolean {
-    return shows(attributedSignatures(summary), this.job.signature);
+    return shows(summary.signatures, this.job.signature);
   }
 
   private run(scenario: Scenario): RunSummary {

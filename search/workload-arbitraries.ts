@@ -110,7 +110,8 @@ function producer(
   const config = isTransactional ? transactionalWriting(setting, name) : plainWriting(setting);
   // The first mostly goes on through the faults. Another may send a burst, which puts many batches in flight at once.
   const isBurst = dice.chance(index === 0 ? 5 : 35);
-  const steadyRate = pace > 1 ? dice.oneOf(0.01, 0.02, 0.05, 0.1) : Math.max(1, share * dice.oneOf(1, 1, 2, 2, 2, 4));
+  const steadyRate =
+    pace > 1 ? dice.oneOf(0.01, 0.0125, 0.015, 0.05, 0.1) : Math.max(1, share * dice.oneOf(1, 1, 2, 2, 2, 4));
   const rate = isBurst ? dice.oneOf(20, 1000) : steadyRate;
   const records = isBurst ? dice.oneOf(3, 4, 7) : dice.sometimes(index === 0 ? 15 : 30, 2, 3, 6);
   const startMs = isBurst || dice.chance(35) ? 100 * dice.integer(1, leastLoadMs / (isBurst ? 125 : 400)) : 0;
@@ -186,7 +187,7 @@ function group(
   const release = dice.sometimes(75, setting.clientRelease);
   const own = { ...setting, release: release ?? setting.release };
   const shared = { ...reading(own, readsTransactions), ...membership(own, "billing") };
-  const isStatic = isAtLeast(oldest, "2.3") && dice.chance(25);
+  const isStatic = isAtLeast(oldest, "2.3") && dice.chance(35);
   const work = relay === "transactional" ? {} : processing(setting, relay === "plain");
   const member = (name: string, subscribed: readonly string[], instances: number | undefined): ConsumerSpec =>
     defined({

@@ -2,7 +2,7 @@
 
 import type { Metrics } from "../../report/metrics/metrics.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import type { RunSummary } from "../../search/run-summary.ts";
+import { type RunSummary, withoutFlaws } from "../../search/run-summary.ts";
 import type { AnomalySignature } from "../fix/changes.ts";
 import type { AuditFinding } from "../report/result.ts";
 import type { ShrinkJob } from "../runs/shrink.ts";
@@ -60,9 +60,9 @@ export class Runner {
   async outcomeOf(scenario: Scenario): Promise<RunOutcome | undefined> {
     const { signatures, untested } = await this.withProgress(this.workers.summarizeRun(scenario));
     this.runs++;
-    const anomalies = signatures.filter((signature) => signature.kind !== "no-verdict");
+    const anomalies = withoutFlaws(signatures).filter((signature) => signature.kind !== "no-verdict");
     for (const signature of signatures) if (signature.kind === "no-verdict") this.failures.add(signature.message);
-    return anomalies.length === signatures.length ? { signatures: anomalies, untested } : undefined;
+    return signatures.every(({ kind }) => kind !== "no-verdict") ? { signatures: anomalies, untested } : undefined;
   }
 
   /** Works through the items in order, a few at a time, for as long as `goOn` says so. Returns the results of those that it began. */

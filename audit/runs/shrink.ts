@@ -2,7 +2,7 @@
 
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { durationUs } from "../../scenarios/schema/units.ts";
-import { type RunSummary, type Signature, shows, summarizeRun } from "../../search/run-summary.ts";
+import { type RunSummary, type Signature, shows, summarizeRun, withoutFlaws } from "../../search/run-summary.ts";
 import { Shrinker } from "../../search/shrinker.ts";
 import { simplerScenarios } from "../../search/simplify.ts";
 import { without } from "../../search/simplify-fault.ts";
@@ -40,7 +40,7 @@ export function shrink({ scenario: original, signature, warmUpUs, maxRuns }: Shr
     if (!isFaithful(step)) continue;
     if (++runs > maxRuns) break;
     const outcome = summarizeRun(step);
-    if (shows(outcome.signatures, signature)) [shrinker.scenario, summary] = [step, outcome];
+    if (shows(withoutFlaws(outcome.signatures), signature)) [shrinker.scenario, summary] = [step, outcome];
   }
   return { scenario: shrinker.scenario, summary: summary ?? summarizeRun(original) };
 }

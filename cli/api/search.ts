@@ -5,10 +5,10 @@ import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../../scenarios/schema/overrides.ts";
 import type { Duration, Scenario } from "../../scenarios/schema/scenario.ts";
 import { canonicalScenario } from "../../scenarios/schema/schema.ts";
-import { generatedSpace, type Space, spaceAround } from "../../search/arbitraries.ts";
 import type { FaultBudget } from "../../search/budget.ts";
 import { Campaign, type Effort } from "../../search/campaign.ts";
 import { type Failure, type Finding, findingOf } from "../../search/finding.ts";
+import { generatedSpace, type Space, spaceAround } from "../../search/space.ts";
 import type { Runners } from "../workers/runners.ts";
 import { type Settings, settingsOf } from "./search-settings.ts";
 

@@ -9,7 +9,7 @@ import { LIMITS } from "../../scenarios/schema/limits.ts";
 import type { FaultSpec, Scenario } from "../../scenarios/schema/scenario.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { wholeNumber } from "../../scenarios/schema/values.ts";
-import { withoutOwnFaults } from "../../search/arbitraries.ts";
+import { withoutOwnFaults } from "../../search/space.ts";
 import { execRun } from "../../services/exec/exec-run.ts";
 import {
   type Attempt,

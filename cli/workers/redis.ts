@@ -3,9 +3,9 @@
 import type { Redis } from "ioredis";
 import { VERSION } from "../../report/version.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
-import { generatedSpace } from "../../search/arbitraries.ts";
 import { explore } from "../../search/explore.ts";
 import type { Job } from "../../search/jobs.ts";
+import { generatedSpace } from "../../search/space.ts";
 import { Digest } from "../../sim/digest.ts";
 
 export const QUEUE_NAME = "highwater";

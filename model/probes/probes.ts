@@ -9,15 +9,20 @@ import { QUORUM_PROBES } from "./quorum-probes.ts";
 import { REPLICA_PROBES } from "./replica-probes.ts";
 import { TRANSACTION_PROBES } from "./transaction-probes.ts";
 
+/** Those of the clients, and of the coordinators that serve them. */
+export const CLIENT_PROBES = {
+  ...PRODUCER_PROBES,
+  ...CONSUMER_PROBES,
+  ...GROUP_PROBES,
+  ...TRANSACTION_PROBES,
+} as const;
+
 export const MODEL_PROBES = {
   ...LOG_PROBES,
   ...REPLICA_PROBES,
   ...CONTROLLER_PROBES,
   ...QUORUM_PROBES,
-  ...PRODUCER_PROBES,
-  ...CONSUMER_PROBES,
-  ...GROUP_PROBES,
-  ...TRANSACTION_PROBES,
+  ...CLIENT_PROBES,
 } as const;
 
 export type ModelProbe = keyof typeof MODEL_PROBES;

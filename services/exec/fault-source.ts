@@ -2,7 +2,6 @@
 // A command takes a different time to get going on each run, as when the first one compiles it. So a fault is timed
 // by the command's own traffic, and not by the clock.
 
-import type { Arbitrary } from "fast-check";
 import type { ExternalScenario } from "../../scenarios/plan/external-client-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { isLasting } from "../../scenarios/schema/fault-schema.ts";
@@ -10,12 +9,11 @@ import type { FaultSpec } from "../../scenarios/schema/scenario.ts";
 import { findWord } from "../../scenarios/schema/spelling.ts";
 import { durationText, durationUs } from "../../scenarios/schema/units.ts";
 import { type FaultBudget, type FaultLimits, limitsOf } from "../../search/budget.ts";
-import { between, draw } from "../../search/choices.ts";
+import { Dice } from "../../search/dice.ts";
 import { FaultArbitraries } from "../../search/fault-arbitraries.ts";
 import { faultContextOf } from "../../search/fault-context.ts";
 import { faultCount, faultSequence } from "../../search/schedule-arbitraries.ts";
 import { present } from "../../sim/assert.ts";
-import { Random } from "../../sim/random.ts";
 import { SECOND } from "../../sim/time.ts";
 import { namesIn } from "../live/served-plan.ts";
 import { AIMED_FAULTS, type AimedFaults } from "./aimed-faults.ts";
@@ -62,10 +60,10 @@ export class FaultSource {
   /** The scenario with the command's topics and groups, against which the faults can be checked. */
   readonly scenario: ExternalScenario;
   readonly longestFaultUs: number;
-  private readonly sequence: Arbitrary<FaultSpec[]>;
+  private readonly sequence: (dice: Dice) => FaultSpec[];
   private readonly firstAppendUs: number;
-  private readonly aimed: readonly Arbitrary<FaultSpec[]>[];
-  private seed: number;
+  private readonly aimed: readonly ((dice: Dice) => FaultSpec[])[];
+  private readonly dice: Dice;
   private runCount = 0;
   /** The topics and groups that some run did not have, as when a test gives them a random name. */
   private readonly fleeting = new Set<string>();
@@ -101,17 +99,19 @@ export class FaultSource {
       const message = `no fault that the budget allows has anything to aim at. To strike the command itself, add ${APP_HOST} to --targets`;
       throw new ScenarioError([{ path: [], message }]);
     }
-    const startUs = between(0, LAST_START_SHARE * windowUs);
-    this.sequence = faultSequence({ ...context, loadUs: windowUs }, faults, startUs, faultCount(limits.maxFaults)).map(
-      (drawn) => drawn.slice(0, limits.maxFaults).map((fault) => this.withEnd(this.anchored(fault))),
-    );
+    const startUs = (dice: Dice): number => dice.timeUs(0, LAST_START_SHARE * windowUs);
+    this.sequence = (dice): FaultSpec[] =>
+      faultSequence(dice, { ...context, loadUs: windowUs }, faults, startUs(dice), faultCount(dice, limits.maxFaults))
+        .slice(0, limits.maxFaults)
+        .map((fault) => this.withEnd(this.anchored(fault)));
     this.aimed = AIMED_FAULTS.filter((each) => calm.timesUs.has(each.event) && isWithinBudget(each, limits)).map(
       ({ event, faults }) =>
-        startUs.map((atUs) =>
-          faults.map((fault) => this.anchored({ at: durationText(atUs), when: event, ...fault, optional: true })),
-        ),
+        (dice): FaultSpec[] => {
+          const at = durationText(startUs(dice));
+          return faults.map((fault) => this.anchored({ at, when: event, ...fault, optional: true }));
+        },
     );
-    this.seed = new Random(base.seed ?? 1, APP_HOST, "faults").below(2 ** 30);
+    this.dice = Dice.seeded(base.seed ?? 1);
   }
 
   /** Takes in what a later run used. */
@@ -124,9 +124,9 @@ export class FaultSource {
   next(): FaultSpec[] {
     const turn = this.runCount++ / AIMED_EVERY;
     const aimed = Number.isInteger(turn) ? this.aimed[turn % this.aimed.length] : undefined;
-    if (aimed !== undefined) return draw(aimed, this.seed++);
+    if (aimed !== undefined) return aimed(this.dice);
     for (let attempt = 1; ; attempt++) {
-      const faults = draw(this.sequence, this.seed++);
+      const faults = this.sequence(this.dice);
       const { topics, coordinated } = namesIn(faults);
       if (attempt === MAX_DRAWS || ![...topics.keys(), ...coordinated].some((name) => this.fleeting.has(name)))
         return faults;

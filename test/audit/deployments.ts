@@ -3,7 +3,7 @@
 import fc from "fast-check";
 import { deploymentOf } from "../../audit/deployment/deployment.ts";
 import { idOf } from "../../audit/deployment/merge-nodes.ts";
-import { oneOf, sometimes, weighted } from "../../search/choices.ts";
+import { oneOf, sometimes, weighted } from "./choices.ts";
 import { deploymentFrom } from "./support.ts";
 
 const RELEASES = [

@@ -8,9 +8,9 @@ import { isMasked, isUnder } from "../../audit/enumeration/failure.ts";
 import { importedScenario } from "../../audit/runs/import.ts";
 import { proofsOf } from "../../audit/runs/proof.ts";
 import { parseScenario } from "../../scenarios/parse.ts";
-import { draw, oneOf, weighted } from "../../search/choices.ts";
 import { scenarioText } from "../../search/finding.ts";
 import { summarizeRun } from "../../search/run-summary.ts";
+import { oneOf, weighted } from "./choices.ts";
 import { deployments, generatedDeployment } from "./deployments.ts";
 
 const [numRuns, seed] = [process.env.DEPLOYMENTS ?? 8, process.env.DEPLOYMENT_SEED ?? 1].map(Number);
@@ -59,7 +59,7 @@ function passedFaults({ index, deployment, failures }) {
       (target) => words(`kill ${target} for `, oneOf("300ms", "5s")),
     ),
   ];
-  return draw(fc.tuple(...faults), seed + index);
+  return fc.sample(fc.tuple(...faults), { seed: seed + index, numRuns: 1, unbiased: true })[0];
 }
 
 test("the generated deployments pass some faults and fail others", () => {

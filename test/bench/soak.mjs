@@ -5,7 +5,7 @@
 import { parseArgs } from "node:util";
 import { FindingsFolder } from "../../dist/cli/files/findings-folder.js";
 import { NEWEST_RELEASE } from "../../dist/model/config/releases.js";
-import { generatedSpace } from "../../dist/search/arbitraries.js";
+import { generatedSpace } from "../../dist/search/space.js";
 import { explorationsOf, unexplainedIn } from "../support/explorations.mjs";
 import { everyFix } from "../support/fixes.mjs";
 
@@ -26,7 +26,7 @@ for (const { scenario, summary } of explorations) {
   const unexplained = unexplainedIn(summary);
   count(
     flawRuns,
-    summary.brokenPromises.map(({ flaw }) => flaw),
+    summary.signatures.map(({ flaw }) => flaw),
   );
   count(
     doubtRuns,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { generatedSpace, spaceAround } from "../../search/arbitraries.ts";
+import { generatedSpace, spaceAround } from "../../search/space.ts";
 import { cluster } from "../support/observe.ts";
 import { conduct } from "./support.ts";
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { parseScenario, runScenario, VERSION } from "../../cli/library.ts";
-import { generatedSpace } from "../../search/arbitraries.ts";
+import { generatedSpace } from "../../search/space.ts";
 import { ONE_THREAD, workspace } from "../support/command.ts";
 import { conduct } from "./support.ts";
 

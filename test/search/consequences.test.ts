@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { loadScenario } from "../../cli/library.ts";
-import { generatedSpace } from "../../search/arbitraries.ts";
 import { findingOf } from "../../search/finding.ts";
-import { summarizeRun } from "../../search/run-summary.ts";
+import { brokenPromisesOf, summarizeRun } from "../../search/run-summary.ts";
+import { generatedSpace } from "../../search/space.ts";
 import { triage } from "../../search/triage.ts";
 import { TriageQueues } from "../../search/triage-queues.ts";
 
@@ -18,7 +18,7 @@ function findingsFrom(scenario, budget) {
   const queues = new TriageQueues(generatedSpace(budget));
   queues.add(scenario, summarizeRun(scenario), 1);
   while (!queues.isIdle) {
-    const { job, complete } = queues.next({ ofKnownFlaws: true });
+    const { job, complete } = queues.next({ isUrgent: false });
     complete(triage(job));
   }
   return queues.counterexamples.map((each) => findingOf(each, false));
@@ -26,13 +26,13 @@ function findingsFrom(scenario, budget) {
 
 test("a counterexample that shows only diverged replicas goes on to the loss that they can cause", () => {
   const scenario = divergence();
-  expect(summarizeRun(scenario).brokenPromises.map(({ kind }) => kind)).toEqual(["diverged-replicas"]);
+  expect(brokenPromisesOf(summarizeRun(scenario)).map(({ kind }) => kind)).toEqual(["diverged-replicas"]);
   const findings = findingsFrom(scenario, {});
   expect(findings).toMatchObject([
     { kind: "diverged-replicas", knownFlaw: FLAW, leadsTo: "lost-write", isShrunk: true },
     { kind: "lost-write", knownFlaw: FLAW, leadsTo: undefined, isShrunk: true },
   ]);
-  expect(summarizeRun(findings[1].scenario).brokenPromises).toContainEqual(
+  expect(brokenPromisesOf(summarizeRun(findings[1].scenario))).toContainEqual(
     expect.objectContaining({ kind: "lost-write", flaw: FLAW }),
   );
 });

@@ -4,10 +4,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseScenario } from "../../dist/cli/core.js";
-import { generatedSpace } from "../../dist/search/arbitraries.js";
 import { Coverage } from "../../dist/search/coverage.js";
 import { PROBE_NAMES } from "../../dist/search/probes.js";
 import { summarizeRun } from "../../dist/search/run-summary.js";
+import { generatedSpace } from "../../dist/search/space.js";
 import { explorationsOf } from "../support/explorations.mjs";
 import { everyFix } from "../support/fixes.mjs";
 

@@ -2,9 +2,9 @@
 // Usage: node save-probe-cases.mjs [seed] [runs for each release]
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { generatedSpace } from "../../dist/search/arbitraries.js";
 import { scenarioText } from "../../dist/search/finding.js";
 import { PROBE_NAMES } from "../../dist/search/probes.js";
+import { generatedSpace } from "../../dist/search/space.js";
 import { explorationsOf, unexplainedIn } from "../support/explorations.mjs";
 import { FOLDER, probesReached, savedCases, slices } from "./probe-cases.mjs";
 

@@ -16,9 +16,8 @@ export function explorationsOf(options, build = { Campaign, explore }) {
 }
 
 /** What no known flaw accounts for in a run: each kind of broken promise, and the reason why it has no verdict. */
-export function unexplainedIn({ signatures, brokenPromises }) {
-  return [
-    ...brokenPromises.flatMap(({ kind, flaw }) => (flaw === undefined ? kind : [])),
-    ...signatures.flatMap(({ kind, message }) => (kind === "no-verdict" ? `no verdict: ${message}` : [])),
-  ];
+export function unexplainedIn({ signatures }) {
+  return signatures.flatMap(({ kind, message, excuse, doubt, flaw }) =>
+    kind === "no-verdict" ? `no verdict: ${message}` : (excuse ?? doubt ?? flaw) === undefined ? kind : [],
+  );
 }
