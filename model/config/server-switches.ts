@@ -120,6 +120,7 @@ export const SERVER_SWITCHES = {
   emptyIsrKeepsElr: proposed("forgotten-eligible-leaders-strand-partition", "a partition with no leader keeps its eligible leader replicas and its last leader through a change of min ISR, and the feature cannot be turned off under it", "kraft"),
   elrDropsRemovedReplicas: proposed("removed-replica-stays-eligible-leader", "a replica that a reassignment takes away is no eligible leader", "kraft"),
   staleBrokerRegistersAgain: proposed("late-registration-strands-broker", "a broker whose heartbeat is refused for its epoch registers again, once it has read the registration that replaced its own", "kraft"),
+  rolesAwaitRegistration: proposed("restarted-coordinator-writes-in-old-epoch", "a starting broker takes up no role until it has read its own registration, and still listens only once it is unfenced", "publishBeforeRegistration"),
   transactionLoadAwaitsCommit: proposed("coordinator-acts-on-uncommitted-state", "a new transaction coordinator goes on loading until all that it has read is committed", "recordBatches"),
   skippedEpochResetsFollowers: proposed("leader-misses-its-own-deposal", "a leader that has missed a leader epoch forgets its followers' positions, as a new one does"),
 } as const satisfies Record<string, SwitchInfo>;

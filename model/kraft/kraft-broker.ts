@@ -45,7 +45,7 @@ export class KRaftBroker implements LifecycleHost {
     private readonly environment: NodeEnvironment,
     private readonly raft: RaftClient,
   ) {
-    this.isPublishing = environment.switches.publishBeforeRegistration;
+    this.isPublishing = environment.switches.publishBeforeRegistration && !environment.switches.rolesAwaitRegistration;
     this.invariants = new BrokerInvariants(environment, raft.log);
     this.lifecycle = new Lifecycle(environment, this);
     this.directoryReporter = new DirectoryReporter(environment, this.lifecycle, () => this.findController());
@@ -68,7 +68,7 @@ export class KRaftBroker implements LifecycleHost {
     if (this.isPublishing) return;
     this.isPublishing = true;
     this.load();
-    this.broker?.listen(undefined, false);
+    if (!this.environment.switches.publishBeforeRegistration) this.broker?.listen(undefined, false);
   }
 
   onRunning(): void {

@@ -169,6 +169,11 @@ elrDropsRemovedReplicas:
   entry: removed-replica-stays-eligible-leader
   anomaly: lost-write
 
+rolesAwaitRegistration:
+  seen: Without it, a coordinator that has lost the end of its log writes other entries there in the same epoch.
+  entry: restarted-coordinator-writes-in-old-epoch
+  anomaly: lost-commit
+
 transactionLoadAwaitsCommit:
   seen: Without it, a committed transaction gets no marker in one of its partitions.
   entry: coordinator-acts-on-uncommitted-state
