@@ -51,7 +51,7 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
     ...TRANSACTION_FIXES,
   ],
   "lost-commit": [...REPLICATION_FIXES, "coordinatorLoadsToLogEnd"],
-  "stuck-replica": [...CONTROLLER_FIXES, ...REPLICATION_FIXES],
+  "stuck-replica": [...CONTROLLER_FIXES, "isrChangeNamesTopicId", ...REPLICATION_FIXES],
   "aborted-read": TRANSACTION_FIXES,
   "torn-transaction": TRANSACTION_FIXES,
   "hanging-transaction": TRANSACTION_FIXES,
@@ -68,7 +68,7 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
     "staticLeaderStaysLeader",
     ...TRANSACTION_FIXES,
   ],
-  "no-progress": [...CONTROLLER_FIXES, "staticLeaderStaysLeader", ...TRANSACTION_FIXES],
+  "no-progress": [...CONTROLLER_FIXES, "staticLeaderStaysLeader", "isrChangeNamesTopicId", ...TRANSACTION_FIXES],
 };
 
 /** Those that Kafka made for this kind and the scenario runs without, and any other of Kafka's that it turns off itself. */

@@ -1,5 +1,6 @@
 // The observations that show one instance of an anomaly, and the sentence that states it. What caused it is the judge's evidence.
 
+import { isInternal } from "../../model/protocol/names.ts";
 import type { AnomalyInstance, Effect, Placed, SkippedRecord } from "../../spec/detect/instances.ts";
 import { decidingMarker } from "../../spec/detect/markers.ts";
 import type { Observation, Stamp } from "../../spec/history/events.ts";
@@ -72,7 +73,10 @@ export function proofOf(instance: AnomalyInstance, history: History): Proof {
     }
     case "diverged-replicas": {
       const { id, leader, follower, offset, highWatermark } = instance;
-      const text = `at offset ${offset}, below the high watermark of ${highWatermark}, ${leader.node} has ${entryAt(leader.sendId)} and ${follower.node} has ${entryAt(follower.sendId)}; both are in sync`;
+      const contents = isInternal(partition.name)
+        ? `${leader.node} and ${follower.node} have different entries in ${partition.name}`
+        : `${leader.node} has ${entryAt(leader.sendId)} and ${follower.node} has ${entryAt(follower.sendId)}`;
+      const text = `at offset ${offset}, below the high watermark of ${highWatermark}, ${contents}; both are in sync`;
       const observations = [follower, leader].flatMap(({ sendId }) => {
         const send = history.sends.get(sendId);
         const losses = send ? removals(send, partition).filter(({ event }) => event.kind === "records-missing") : [];

@@ -20,6 +20,7 @@ const CURES: Readonly<Partial<Record<FlawId, readonly SwitchName[]>>> = {
   "reassignment-commits-without-old-replicas": ["kraft"],
   "retried-isr-write-freezes-isr": ["kraft"],
   "retried-create-leaves-partition-new": ["kraft"],
+  "late-isr-change-hits-recreated-topic": ["isrChangeNamesTopicId"],
   "reassignment-ends-on-dead-broker": ["isrEligibilityCheck", "isrViaController"],
 };
 

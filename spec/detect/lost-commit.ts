@@ -2,12 +2,12 @@
 // A commit is gone if its record left the offsets topic, or if the coordinator later gave out another offset that nobody had committed since.
 
 import type { CommitAnsweredEvent } from "../../model/protocol/events.ts";
-import { OFFSETS_TOPIC, type TopicPartition, topicOf } from "../../model/protocol/names.ts";
-import { decodeStateRecord } from "../../model/protocol/records.ts";
+import type { TopicPartition } from "../../model/protocol/names.ts";
 import { floorIndex, groupBy } from "../../sim/collections.ts";
 import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
+import { offsetIn, offsetLogs, offsetRecords } from "../history/offset-records.ts";
 import type { ControlEntry, PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
 import type { LostCommit } from "./instances.ts";
@@ -15,9 +15,7 @@ import type { LostCommit } from "./instances.ts";
 type Answer = Observation<CommitAnsweredEvent>;
 
 export function lostCommits(history: History): LostCommit[] {
-  const logs = [...history.allPartitions.values()].filter(
-    ({ name, stateRecords }) => stateRecords.size > 0 && topicOf(name) === OFFSETS_TOPIC,
-  );
+  const logs = offsetLogs(history);
   const changes = [...history.all("group-stable"), ...history.all("member-removed")].sort(
     (left, right) => left.id - right.id,
   );
@@ -26,8 +24,7 @@ export function lostCommits(history: History): LostCommit[] {
     [...partition.readers.values()].flatMap((reader) => {
       const group = reader.answeredCommits[0]?.answer.event.group;
       if (group === undefined) return [];
-      const key = JSON.stringify([group, partition.name]);
-      const records = logs.flatMap(({ stateRecords }) => stateRecords.get(key) ?? []);
+      const records = offsetRecords(logs, group, partition.name);
       return lostCommitsOf(partition, reader, records, changesByGroup.get(group) ?? [], history);
     }),
   );
@@ -82,11 +79,6 @@ function lostCommitsOf(
     );
     return served === undefined ? [] : found(served.timeUs, { served });
   });
-}
-
-/** -1 for a tombstone. */
-function offsetIn({ record }: ControlEntry): number {
-  return (decodeStateRecord(record)[1] as { offset: number } | null)?.offset ?? -1;
 }
 
 /** Where the record that the coordinator wrote for this commit is among those of its key, or -1. */

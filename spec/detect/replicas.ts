@@ -1,5 +1,6 @@
 // diverged-replicas: in-sync replicas held different records at an offset below the high watermark.
-// stuck-replica: a running replica is still out of sync when settling ends, in any topic, the coordinators' included.
+// stuck-replica: a running replica is still out of sync when settling ends.
+// Both are looked for in every topic, the coordinators' included.
 
 import { brokerHost, indexOf, topicOf } from "../../model/protocol/names.ts";
 import type { Observation } from "../history/events.ts";
@@ -9,7 +10,7 @@ import type { Divergence, StuckReplica } from "./instances.ts";
 import type { Workload } from "./workload.ts";
 
 export function divergedReplicas(history: History): Divergence[] {
-  return history.lives.flatMap((partition) =>
+  return history.logs.flatMap((partition) =>
     Array.from(
       partition.comparer.found.values(),
       (each) => ({ kind: "diverged-replicas", partition, ...each }) as const,

@@ -4,6 +4,7 @@ import { indexOf, topicOf } from "../../model/protocol/names.ts";
 import type { AnomalyInstance, SkippedRecord } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
+import { offsetIn, offsetLogs, offsetRecords } from "../history/offset-records.ts";
 import { readerName } from "../history/reader-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { accountsFor, spanUntil } from "./stalls.ts";
@@ -66,32 +67,34 @@ function epochsPassedUnread(
 }
 
 /**
- * The second copy of an earlier commit took the offset back over the record before it was read again, though no member had
- * gone back. A consumer sends a commit twice only after a fault or a timeout.
+ * A member gave up on a commit before a later one was stored. A coordinator then wrote that very offset after the later one,
+ * which took the group back over the record before it was read again, though no member had gone back.
  */
 export function loweredByLateCommit(instance: AnomalyInstance, _ruling: Ruling, { history, terms }: Run): boolean {
   if (instance.kind !== "duplicate-processing") return false;
-  const { reader, again, reads } = instance;
+  const { partition, reader, again, reads } = instance;
   const { commits, moves } = reader;
   const offset = reads.findLast(({ id }) => id < again.act.id)?.event.offset ?? -1;
   const role = terms.readers.get(reader.name);
   if (role?.commits !== "before") return false;
-  const wasDisturbed = (fromUs: number, untilUs: number): boolean =>
-    history.faultSpans.some(({ start, endUs }) => start.timeUs <= untilUs && endUs >= fromUs) ||
-    history
-      .all("request-timeout")
-      .some(({ node, timeUs }) => role.members.includes(node) && timeUs >= fromUs && timeUs <= untilUs);
-  return commits.some(({ id, timeUs, event }, index) => {
+  return commits.some(({ id, event }, index) => {
     const higher = commits[index - 1];
     if (higher === undefined || id > again.act.id || event.offset > offset || higher.event.offset <= offset)
       return false;
+    const records = offsetRecords(offsetLogs(history), event.group, partition.name).filter((each) => each.id < id);
+    const lastWriteId = (written: number): number => records.findLast((each) => offsetIn(each) === written)?.id ?? -1;
+    const wasAbandoned = history
+      .all("commit-abandoned")
+      .some(
+        (each) =>
+          each.id < higher.id &&
+          role.members.includes(each.node) &&
+          each.event.offsets.some((own) => own.partition === partition.name && own.offset === event.offset),
+      );
     return (
-      commits.some(
-        (first) =>
-          first.id < higher.id &&
-          first.event.offset === event.offset &&
-          wasDisturbed(first.timeUs - terms.recoveryUs, timeUs),
-      ) && !moves.some((move) => move.id > higher.id && move.id < id && move.event.offset <= event.offset)
+      wasAbandoned &&
+      lastWriteId(event.offset) > lastWriteId(higher.event.offset) &&
+      !moves.some((move) => move.id > higher.id && move.id < id && move.event.offset <= event.offset)
     );
   });
 }

@@ -1,7 +1,8 @@
 // The flaws by which an in-sync follower keeps an entry that its leader lacks.
 
+import { isInternal } from "../../model/protocol/names.ts";
 import type { AnomalyInstance } from "../detect/instances.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
+import type { Leadership, PartitionHistory } from "../history/partition-history.ts";
 import { GAP } from "../history/replica-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { crashBefore, isRestartUnseen, leadsWithout, roleAt } from "./elections.ts";
@@ -19,20 +20,40 @@ function forkOf(instance: AnomalyInstance, { drop }: Ruling): Fork | undefined {
   return drop && { partition: drop.entry.partition, offset: drop.entry.offset, id: drop.id };
 }
 
+/** The times that a leader came back in the same epoch, having lost the offset from its disk, each with the load that found so. */
+function returnsWithout({
+  partition,
+  offset,
+  id,
+}: Fork): { readonly leadership: Leadership; readonly loadId: number }[] {
+  return partition.leaderships.flatMap((leadership, index) => {
+    const { node, event } = leadership;
+    const before = partition.leaderships[index - 1];
+    if (leadership.id > id || before?.node !== node || before.event.leaderEpoch !== event.leaderEpoch) return [];
+    const removal = partition.replica(node).copyAt(offset, before.endId)?.removal;
+    return removal?.event.kind === "records-missing" && removal.id < leadership.id
+      ? { leadership, loadId: removal.id }
+      : [];
+  });
+}
+
 /** A leader lost the offset from its disk, and wrote to it again in the same epoch. */
 export function restartedInSameEpoch(instance: AnomalyInstance, ruling: Ruling, { history }: Run): boolean {
   const fork = forkOf(instance, ruling);
   if (fork === undefined) return false;
-  const { partition, offset } = fork;
-  return partition.leaderships.some(({ id, node, event }, index) => {
-    const before = partition.leaderships[index - 1];
-    if (id > fork.id || before?.node !== node || before.event.leaderEpoch !== event.leaderEpoch) return false;
-    const removal = partition.replica(node).copyAt(offset, before.endId)?.removal;
-    return (
-      removal?.event.kind === "records-missing" &&
-      removal.id < id &&
-      isRestartUnseen(node, crashBefore(removal.id, node, history), history)
-    );
+  return returnsWithout(fork).some(({ leadership: { node }, loadId }) =>
+    isRestartUnseen(node, crashBefore(loadId, node, history), history),
+  );
+}
+
+/** On KRaft, a coordinator lost the offset from its disk, and wrote to it again in the same epoch before its broker had finished starting. */
+export function writtenBeforeRegistration(instance: AnomalyInstance, ruling: Ruling, { history, terms }: Run): boolean {
+  const fork = forkOf(instance, ruling);
+  if (fork === undefined || !isInternal(fork.partition.name) || terms.voters.length === 0) return false;
+  return returnsWithout(fork).some(({ leadership: { id, node, endId }, loadId }) => {
+    const copy = fork.partition.replica(node).copyAt(fork.offset, endId);
+    const start = history.all("broker-started").find((each) => each.node === node && each.id > loadId);
+    return copy !== undefined && copy.appendId > id && copy.appendId < Math.min(fork.id, start?.id ?? fork.id);
   });
 }
 

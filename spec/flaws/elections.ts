@@ -30,10 +30,7 @@ export function electedAsLastKnownLeader(_instance: AnomalyInstance, ruling: Rul
   if (election === undefined || isr?.length !== 0 || elr === undefined) return false;
   const lastLed = partition.states.findLast(({ id, event }) => id < election.id && event.state.leader >= 0);
   // The registration that rules out the last eligible leader brings the election with it.
-  const isRuledOut = (brokerId: number): boolean =>
-    history
-      .all("unclean-shutdown")
-      .some(({ id, event }) => event.brokerId === brokerId && id > (lastLed?.id ?? 0) && id < election.id);
+  const isRuledOut = (brokerId: number): boolean => history.hadUncleanShutdown(brokerId, lastLed?.id ?? 0, election.id);
   return elr.every(isRuledOut) && brokerHost(lastLed?.event.state.leader ?? -1) === leadership.node;
 }
 

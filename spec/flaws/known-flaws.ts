@@ -4,7 +4,7 @@
 import type { AnomalyInstance } from "../detect/instances.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { loweredByLateCommit, missedDivergence, skippedByStaticLeader } from "./consumers.ts";
-import { hiddenByCompaction, passedOldReplica, restartedInSameEpoch } from "./divergence.ts";
+import { hiddenByCompaction, passedOldReplica, restartedInSameEpoch, writtenBeforeRegistration } from "./divergence.ts";
 import {
   committedOnOldPosition,
   committedWithoutOldReplica,
@@ -31,6 +31,7 @@ import {
   reassignedToDeadBroker,
   starvedOfMetadata,
   strandedByLateRegistration,
+  usurpedByLateIsrChange,
 } from "./stalls.ts";
 import { actedOnUncommittedState } from "./transaction-state.ts";
 
@@ -59,6 +60,12 @@ export const KNOWN_FLAWS = {
     category: "published-bug",
     mechanism: "the last replica in the ISR leads again whatever it has lost",
     rules: [electedAsLastInIsr],
+  },
+  "restarted-coordinator-writes-in-old-epoch": {
+    category: "found-by-highwater",
+    mechanism:
+      "a restarted coordinator writes in its old epoch before it has registered, where it has lost entries that other replicas hold",
+    rules: [writtenBeforeRegistration],
   },
   "restart-unseen-by-new-controller": {
     category: "found-by-highwater",
@@ -96,6 +103,11 @@ export const KNOWN_FLAWS = {
     mechanism: "a reassignment completes onto a dead broker, and no election follows",
     rules: [reassignedToDeadBroker],
   },
+  "late-isr-change-hits-recreated-topic": {
+    category: "found-by-highwater",
+    mechanism: "a late ISR change from a deleted topic's leader puts that broker on record as leader of the new topic",
+    rules: [usurpedByLateIsrChange],
+  },
   "late-metadata-misleads-coordinator": {
     category: "found-by-highwater",
     mechanism: "a late UpdateMetadata request takes a broker back to an old leader",
@@ -122,7 +134,7 @@ export const KNOWN_FLAWS = {
   "forgotten-eligible-leaders-strand-partition": {
     category: "found-by-highwater",
     mechanism:
-      "the controller forgets the eligible leader replicas of a partition whose ISR is empty, and can elect nobody",
+      "the controller forgets the eligible leader replicas and the last leader of a partition that has no leader, and can elect nobody",
     rules: [eligibleLeadersForgotten],
   },
   "removed-replica-stays-eligible-leader": {

@@ -2,7 +2,7 @@
 
 import type { AnomalyInstance } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
+import { electable, type PartitionHistory } from "../history/partition-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import type { Span } from "../judge/stalls.ts";
 import { isHeldUp, spanUntil } from "./stalls.ts";
@@ -28,7 +28,10 @@ export function passedOverForNewDisk(instance: AnomalyInstance, _ruling: Ruling,
   return isHeldUp(instance, spansOf, run);
 }
 
-/** The ISR was empty when the controller forgot who else could lead, or stopped heeding that. */
+/**
+ * The partition had no leader when the controller forgot who else could lead, or stopped heeding that. Its ISR was empty,
+ * or it ran out of electable replicas before any election, and had no last leader to fall back on.
+ */
 export function eligibleLeadersForgotten(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const { history } = run;
   const turnedOff = history
@@ -47,7 +50,14 @@ export function eligibleLeadersForgotten(instance: AnomalyInstance, _ruling: Rul
           : partition.states.find(
               ({ id, event }) => id > each.id && !event.state.elr?.length && (!hadSome || event.previous?.elr?.length),
             );
-      return state?.event.state.isr.length === 0 ? untilElection(state.id > each.id ? state : each, partition) : [];
+      const emptied = partition.states.find(
+        ({ id, event }) =>
+          state !== undefined &&
+          id >= state.id &&
+          (event.state.leader >= 0 || (id === state.id ? event.state.isr : electable(event.state)).length === 0),
+      );
+      if (emptied === undefined || emptied.event.state.leader >= 0) return [];
+      return untilElection(emptied.id > each.id ? emptied : each, partition);
     });
   return isHeldUp(instance, spansOf, run);
 }

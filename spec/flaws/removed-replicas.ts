@@ -14,9 +14,10 @@ type State = PartitionHistory["states"][number];
 
 /**
  * Whether the broker is an eligible leader in this state only by the flaw. It has been one ever since it left the ISR.
- * Meanwhile a reassignment took it away while the ISR was below min ISR, and its replica was deleted before `untilId`.
+ * Meanwhile a reassignment took it away while the ISR was below min ISR, and its replica was deleted before `untilId`
+ * or, as its broker may be down, is still not assigned.
  */
-function isEligibleThoughDeleted(
+function isEligibleThoughRemoved(
   brokerId: number,
   state: State,
   untilId: number,
@@ -31,8 +32,10 @@ function isEligibleThoughDeleted(
   const deletions = run.history
     .all("replica-deleted")
     .filter(({ id, node, event }) => event.partition === name && node === brokerHost(brokerId) && id < untilId);
+  const isUnassigned = !partition.assignmentAt(state.timeUs).includes(brokerId);
   return assignments.some(({ observation: { id, timeUs }, replicas }) => {
-    if (timeUs < inSync.timeUs || replicas.includes(brokerId) || !deletions.some((each) => each.id > id)) return false;
+    const isGone = deletions.some((each) => each.id > id) || (isUnassigned && id < state.id);
+    if (timeUs < inSync.timeUs || replicas.includes(brokerId) || !isGone) return false;
     const { isr = [] } = states.findLast((each) => each.timeUs <= timeUs)?.event.state ?? {};
     return isr.length < minIsrAt(partition, timeUs, run).value;
   });
@@ -52,7 +55,7 @@ export function electedAfterRemoval(_instance: AnomalyInstance, { drop }: Ruling
   return (
     previous?.elr?.includes(state.leader) === true &&
     lastCopy(drop.entry, leadership.node, leadership.id)?.removal?.event.kind === "replica-deleted" &&
-    isEligibleThoughDeleted(state.leader, election, leadership.id, partition, run)
+    isEligibleThoughRemoved(state.leader, election, leadership.id, partition, run)
   );
 }
 
@@ -63,7 +66,7 @@ export function waitsForRemovedReplica(instance: AnomalyInstance, _ruling: Rulin
       const { isr, elr = [] } = each.event.state;
       const next = partition.states[index + 1];
       const isGone = (id: number): boolean =>
-        isEligibleThoughDeleted(id, each, next?.id ?? Number.POSITIVE_INFINITY, partition, run);
+        isEligibleThoughRemoved(id, each, next?.id ?? Number.POSITIVE_INFINITY, partition, run);
       return isr.length === 0 && elr.length > 0 && elr.every(isGone) ? spanUntil(each.timeUs, next) : [];
     });
   return isHeldUp(instance, spansOf, run);

@@ -40,6 +40,23 @@ export function neverInitialized(instance: AnomalyInstance, _ruling: Ruling, run
   return isHeldUp(instance, spansOf, run);
 }
 
+/**
+ * The leader of a deleted topic's partition was put on record as the leader of its successor, in the epoch that both had, and
+ * with no election. No broker is told of that, so it lasts until the next epoch.
+ */
+export function usurpedByLateIsrChange(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const spansOf = ({ states, predecessor }: PartitionHistory): Span[] =>
+    states.flatMap(({ id, timeUs, event: { state, previous } }) => {
+      if (state.leaderEpoch !== previous?.leaderEpoch || state.leader === previous.leader) return [];
+      const hadLed = predecessor?.leaderships.some(
+        ({ node, event }) => node === brokerHost(state.leader) && event.leaderEpoch === state.leaderEpoch,
+      );
+      const next = states.find((each) => each.id > id && each.event.state.leaderEpoch > state.leaderEpoch);
+      return hadLed ? spanUntil(timeUs, next) : [];
+    });
+  return isHeldUp(instance, spansOf, run);
+}
+
 /** The leader's replica was deleted and the partition left without a leader, when the members of its ISR that were to stay were all dead. */
 export function reassignedToDeadBroker(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const { history } = run;
@@ -120,18 +137,26 @@ export function leaderTakenForDead(instance: AnomalyInstance, _ruling: Ruling, r
 }
 
 /**
- * A leader that has been given back an old list of live brokers keeps a follower out of the ISR, though that has caught up.
- * It gets a new list when the follower's broker registers, and when it restarts itself.
+ * A late request has taken a follower off its leader's list of live brokers, which keeps it out of the ISR though it has caught up.
+ * The leader gets a new list when any broker registers, and when it restarts itself.
  */
 export function followerTakenForDead(instance: AnomalyInstance, _ruling: Ruling, { history }: Run): boolean {
   if (instance.kind !== "stuck-replica") return false;
   const { node, partition } = instance;
   const leader = partition.actingLeader;
-  const back = history.all("broker-registered").findLast(({ event }) => brokerHost(event.brokerId) === node);
+  const back = history.all("broker-registered").at(-1);
   const isCaughtUp = leader !== undefined && partition.replica(node).sendIds.length >= leader.highWatermark;
   const restart = history.all("process-down").findLast((each) => each.node === leader?.node);
   const sinceId = Math.max(back?.id ?? 0, restart?.id ?? 0);
-  return isCaughtUp && history.all("metadata-regressed").some((each) => each.node === leader.node && each.id > sinceId);
+  return (
+    isCaughtUp &&
+    history
+      .all("metadata-regressed")
+      .some(
+        (each) =>
+          each.node === leader.node && each.id > sinceId && each.event.droppedBrokerIds?.map(brokerHost).includes(node),
+      )
+  );
 }
 
 /** One client's attempts to connect to brokers that are gone went on timing out throughout, to two or more of them at a time. */

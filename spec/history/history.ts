@@ -89,6 +89,11 @@ export class History {
     return this.end.timeUs;
   }
 
+  /** The `lives`, and the partitions of the internal topics. */
+  get logs(): PartitionHistory[] {
+    return this.lives.concat(...this.internalTopics.values());
+  }
+
   partition(name: TopicPartition): PartitionHistory {
     return this.allPartitions.get(name) ?? getOrCreate(this.allPartitions, name, this.newPartition);
   }
@@ -156,6 +161,13 @@ export class History {
     const last = (kind: "process-start" | "process-down"): number =>
       this.all(kind).findLast((each) => each.node === host && each.id < id)?.id ?? -1;
     return last("process-start") >= last("process-down");
+  }
+
+  /** Whether a controller found, between these events, that the broker had not stopped cleanly. */
+  hadUncleanShutdown(brokerId: number, sinceId: number, untilId: number): boolean {
+    return this.all("unclean-shutdown").some(
+      ({ id, event }) => event.brokerId === brokerId && id > sinceId && id < untilId,
+    );
   }
 
   send(sendId: number): Send {
@@ -278,14 +290,16 @@ export class History {
     return this.partition(name);
   }
 
-  /** A retry can put one record in two lives of a topic, so its offset says which was read. */
+  /** A retry can put one record in two lives of a topic, so its offset says which was read. A deposed leader's copy may share it, uncommitted. */
   private readerAt(
     consumer: string,
     name: TopicPartition,
     event?: Partial<Pick<ReadEvent, "sendId" | "offset" | "reader">>,
   ): ReaderHistory {
     const send = this.deleted.has(name) ? this.sends.get(event?.sendId) : undefined;
-    const log = send?.appends.findLast(({ offset }) => offset === event?.offset)?.partition;
+    const copies = send?.appends.filter(({ offset }) => offset === event?.offset);
+    const committed = copies?.findLast(({ offset, partition }) => offset < partition.committedEndOffset);
+    const log = (committed ?? copies?.at(-1))?.partition;
     return (log ?? this.partition(name)).reader(event?.reader ?? this.readerOf(consumer));
   }
 
@@ -422,7 +436,7 @@ export class History {
         return;
       case "phase":
         if (event.phase === "heal") this.addHealing(timeUs);
-        if (event.phase === "end") for (const partition of this.lives) partition.recordEnd(observation);
+        if (event.phase === "end") for (const partition of this.logs) partition.recordEnd(observation);
         return;
       case "position":
         this.readerAt(node, event.partition, event).recordMove(withEvent(event));

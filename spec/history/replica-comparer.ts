@@ -1,8 +1,9 @@
 // Compares in-sync replicas with their leader as the run goes, since a later truncation or retention can hide a difference.
 
+import { isInternal } from "../../model/protocol/names.ts";
 import type { Stamp } from "./events.ts";
 import type { PartitionHistory } from "./partition-history.ts";
-import { NO_RECORD, type ReplicaHistory } from "./replica-history.ts";
+import { GAP, NO_RECORD, type ReplicaHistory } from "./replica-history.ts";
 
 /** At the event that it is stamped with, two in-sync replicas differed below the high watermark. */
 export interface Difference extends Stamp {
@@ -10,6 +11,16 @@ export interface Difference extends Stamp {
   readonly highWatermark: number;
   readonly leader: { readonly node: string; readonly sendId: number };
   readonly follower: { readonly node: string; readonly sendId: number };
+}
+
+function recordsDiffer(leader: ReplicaHistory, follower: ReplicaHistory, offset: number): boolean {
+  return leader.at(offset) !== follower.at(offset);
+}
+
+/** A coordinator's record has no send, and is known by its timestamp. A gap is taken for the cleaner's work. */
+function statesDiffer(leader: ReplicaHistory, follower: ReplicaHistory, offset: number): boolean {
+  const [own, copied] = [leader.timestampAt(offset), follower.timestampAt(offset)];
+  return own !== GAP && copied !== GAP && (own !== copied || recordsDiffer(leader, follower, offset));
 }
 
 export class ReplicaComparer {
@@ -28,12 +39,13 @@ export class ReplicaComparer {
       this.lastLeader = leader;
       this.lastRemovalCount = partition.removals.length;
     }
+    const differ = isInternal(partition.name) ? statesDiffer : recordsDiffer;
     for (const follower of partition.inSync) {
       if (follower === leader) continue;
       const end = Math.min(leader.highWatermark, follower.sendIds.length);
       let offset = Math.max(follower.comparedUpTo, follower.logStartOffset, leader.logStartOffset);
       for (; offset < end; offset++) {
-        if (leader.at(offset) !== follower.at(offset)) this.report(leader, follower, offset, { id, timeUs });
+        if (differ(leader, follower, offset)) this.report(leader, follower, offset, { id, timeUs });
       }
       follower.comparedUpTo = offset;
     }

@@ -61,6 +61,11 @@ export class ReplicaHistory {
     return this.sendIds.at(offset) ?? NO_RECORD;
   }
 
+  /** As in a copy. */
+  timestampAt(offset: number): number {
+    return this.origins.at(2 * offset + 1) ?? GAP;
+  }
+
   put(offset: number, code: number, timestampMs: number, id: number): void {
     this.extendTo(offset, id);
     this.push(code, timestampMs, id);

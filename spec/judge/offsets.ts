@@ -3,7 +3,9 @@
 import type { PositionEvent } from "../../model/protocol/events.ts";
 import { groupBy } from "../../sim/collections.ts";
 import type { LostCommit } from "../detect/instances.ts";
+import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
+import { offsetIn, offsetLogs, offsetRecords } from "../history/offset-records.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import { type ReaderHistory, readerName } from "../history/reader-history.ts";
 import { isOrdinaryLoss, judgeDrop, judgeLossAt } from "./durability.ts";
@@ -53,6 +55,27 @@ export function judgeMissingOffset(
     ({ answer, offset: own }) => answer.timeUs > lost.timeUs && answer.id < move.id && own >= lost.commit.event.offset,
   );
   return isMadeGood ? undefined : withEvidence(run.following(lost), lost.commit, move);
+}
+
+/**
+ * If the offsets topic had lost every offset that the group had had by this event, the ruling on the first such loss.
+ * An offset can take effect though its committer never hears so, and then its loss is no lost commit.
+ */
+export function judgeLostOffsets(
+  { id, timeUs }: Observation,
+  { name }: PartitionHistory,
+  { commits }: ReaderHistory,
+  run: Run,
+): Ruling | undefined {
+  const group = commits[0]?.event.group;
+  if (group === undefined) return undefined;
+  const drops = offsetRecords(offsetLogs(run.history), group, name)
+    .filter((record) =>
+      commits.some((each) => record.id < each.id && each.id < id && each.event.offset === offsetIn(record)),
+    )
+    .map((record) => dropOf(record, timeUs));
+  const drop = drops.includes(undefined) ? undefined : drops.find((each) => each?.wasCommitted);
+  return drop && judgeDrop(drop, run);
 }
 
 /** The ruling on a consumer's finding that its position is no longer in the log. */

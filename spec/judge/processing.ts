@@ -6,12 +6,12 @@ import { type AnomalyInstance, type DuplicateProcessing, type SkippedRecord, sen
 import { faultBefore } from "../detect/reader-start.ts";
 import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
-import { appendOf } from "../history/partition-history.ts";
+import { appendOf, type PartitionHistory } from "../history/partition-history.ts";
 import { type Handling, type ReaderHistory, readerName } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
-import { judgeMissingOffset, judgeReset, type Move } from "./offsets.ts";
+import { judgeLostOffsets, judgeMissingOffset, judgeReset, type Move } from "./offsets.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
 import type { ReaderTerms } from "./terms.ts";
 import { judgeTransaction } from "./transactions.ts";
@@ -28,6 +28,9 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   const [read, reread] = [earlier.findLast(({ id }) => id < first.act.id) ?? earlier[0], earlier.at(-1)];
   if (first.input.id !== again.input.id || earlier.some(({ event }) => event.offset !== read?.event.offset))
     return judgeRepeatedInput(instance, run);
+  const copies = again.input.appends.length > 1 ? copiesReadInEachLife(instance) : [];
+  if (copies.length > 1)
+    return allowed("duplicate-input", partition.deletion ?? partition.predecessor?.deletion, ...copies);
   if (read === undefined || reread === undefined || own.destination === "with-offsets") return broken();
   if (own.isExternal && earlier.length === 1) return allowed("guest-code", read, first.act);
 
@@ -35,7 +38,9 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   // A zombie can go on reading after another member has taken up the partition, so that move may come before the record itself.
   const sinceId = first.act.node === again.act.node ? (again.input.appendAt(offset)?.id ?? 0) : 0;
   const chances = reader.moves.filter(({ id, event }) => id < reread.id && event.offset <= offset);
-  const movesBack = chances.filter(({ id }, index) => id > sinceId && (index > 0 || id > read.id));
+  // Its first move is no move back, unless it had carried a position over from a deleted topic of this name.
+  const hadStarted = hasMovedIn(partition.predecessor, reader.name);
+  const movesBack = chances.filter(({ id }, index) => id > sinceId && (index > 0 || hadStarted || id > read.id));
   const move = movesBack.at(-1);
   const interruption = interruptionOf([first.act.node, again.act.node], reader, move ?? reread, read, run);
   const seek = movesBack.findLast(({ id, event }) => event.reason === "seek" && (id > read.id || id === move?.id));
@@ -80,6 +85,18 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   const isZombiesWork = first.act.node !== again.act.node || lowering !== undefined;
   if (own.sendsGroupIdOnly && isZombiesWork) return allowed("group-id-only", ...evidence, lowering);
   return own.isExternal ? undecided("real-code", ...evidence) : broken(...evidence);
+}
+
+function hasMovedIn(life: PartitionHistory | undefined, name: string): boolean {
+  return life !== undefined && (Boolean(life.readers.get(name)?.moves.length) || hasMovedIn(life.predecessor, name));
+}
+
+/** A retry can put a record in a deleted topic and in its successor. This gives the first read of it in each. */
+function copiesReadInEachLife({ reader, again: { input, act } }: DuplicateProcessing): Handling[] {
+  return [...new Set(input.appends.map(({ partition }) => partition))].flatMap((life) => {
+    const reads = life.readers.get(reader.name)?.reads.of("sendIds", [input.id]).get(input.id);
+    return reads?.find(({ id }) => id < act.id) ?? [];
+  });
 }
 
 /** Of two transactions that are open at once, the later commit wins, and the other's offset never takes effect. */
@@ -262,7 +279,8 @@ function judgeJump(jump: Move, { partition, reader, offset, send }: SkippedRecor
       .all("group-stable")
       .findLast(({ id, event }) => id < jump.id && readerName("", event.group) === reader.name);
   const [commit] = reader.commits;
-  if (commit !== undefined && commit.id < (asked ?? jump).id) return broken(commit, jump);
+  if (commit !== undefined && commit.id < (asked ?? jump).id)
+    return withEvidence(judgeLostOffsets(asked ?? jump, partition, reader, run) ?? broken(), commit, jump);
   const [firstMove] = reader.moves;
   const before =
     firstMove === jump ? [faultBefore(jump, own, run.history)] : interruptionOf(own.members, reader, jump, jump, run);

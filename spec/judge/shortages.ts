@@ -128,7 +128,9 @@ export function shortages(
       const known = states.filter(({ timeUs }) => timeUs <= Math.min(untilUs, endUs));
       const state = known.findLast(({ event }) => electable(event.state).length > 0)?.event.state;
       // A replica that has been moved away cannot lead, though it may be on record as eligible.
-      const candidates = (state === undefined ? [] : electable(state)).filter((id) => assignment.includes(id));
+      const candidates = (lastResort(known, run.history) ?? (state === undefined ? [] : electable(state))).filter(
+        (id) => assignment.includes(id),
+      );
       const hasLeader = state !== undefined && (candidates.length === 0 || !candidates.map(brokerHost).every(isDown));
       const minIsr = needsMinIsr ? minIsrAt(partition, fromUs, run) : undefined;
       const ready = assignment.filter(
@@ -149,6 +151,16 @@ export function shortages(
     if (lacking.length > 0) return lacking;
     return voters.length > 0 && 2 * voters.filter(isDown).length >= voters.length ? shortage("quorum-lost", hosts) : [];
   });
+}
+
+/** Once unclean shutdowns have ruled out the last eligible leaders, a clean election waits for the broker that led last. */
+function lastResort(states: PartitionHistory["states"], history: History): number[] | undefined {
+  const lastLed = states.findLast(({ event }) => event.state.leader >= 0);
+  const emptied = states.findLastIndex(({ event }) => electable(event.state).length > 0);
+  const [before, after] = [states[emptied]?.event.state, states[emptied + 1]];
+  if (lastLed === undefined || before === undefined || after === undefined) return undefined;
+  const isRuledOut = (brokerId: number): boolean => history.hadUncleanShutdown(brokerId, lastLed.id, after.id);
+  return electable(before).every(isRuledOut) ? [lastLed.event.state.leader] : undefined;
 }
 
 /** The times, other than a server's going or coming, at which a partition may have come to have enough replicas, or too few. */

@@ -32,6 +32,8 @@ export const CONDITIONS = {
   "kip-447-zombie-commits-after-rebalance": { needs: ["recordBatches"], before: "at-least-once-pipeline" },
   "kip-890-hanging-transaction": { needs: ["recordBatches"] },
   "kip-966-last-known-leader": { needs: ["eligibleLeaderReplicas"], before: "kip-966-last-replica-standing" },
+  // The KRaft controller takes an ISR change only from the leader on record.
+  "late-isr-change-hits-recreated-topic": { needs: ["isrViaController"], unless: ["kraft"] },
   "late-metadata-misleads-coordinator": { needs: ["recordBatches"], unless: ["kraft"] },
   "late-registration-strands-broker": { needs: ["kraft"] },
   "max-poll-interval-rebalance-storm": { from: "0.10.1" },
@@ -42,6 +44,7 @@ export const CONDITIONS = {
   "removed-replica-stays-eligible-leader": { needs: ["eligibleLeaderReplicas", "reassignmentWaitsOnlyToShrink"] },
   // Before 4.0 a KRaft controller also leaves a broker in its ISRs if it registers again without having been fenced.
   "restart-unseen-by-new-controller": { unless: ["heartbeatTracker"] },
+  "restarted-coordinator-writes-in-old-epoch": { needs: ["publishBeforeRegistration"] },
   "restarted-leader-knows-one-batch": { needs: ["producerEpochBump"] },
   "retried-create-leaves-partition-new": { unless: ["kraft"] },
   "retried-isr-write-freezes-isr": { needs: ["isrViaController"], unless: ["kraft"] },

@@ -1,5 +1,6 @@
 // Each case takes a run in which a known flaw breaks a promise, and edits its history so that the harm stays and part of
 // the mechanism goes. Some other bug would leave such a history, so the flaw's rule must no longer claim the harm.
+// The same is then done to runs whose harm is excused.
 
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -171,29 +172,118 @@ const CASES = [
   {
     flaw: "late-commit-moves-offset-back",
     kind: "duplicate-processing",
-    when: "nothing had made the consumer send a commit twice",
-    edits: [is("fault-start", { index: 0 }), is("fault-end", { index: 0 }), is("request-timeout")].map(drop),
+    when: "the consumer had given up on no commit, though there was a fault and a timeout",
+    edits: [drop(is("commit-abandoned"))],
+  },
+  {
+    flaw: "late-commit-moves-offset-back",
+    kind: "duplicate-processing",
+    when: "the commit that the consumer had given up on was of another offset",
+    edits: [change(is("commit-abandoned"), { offsets: [{ partition: "orders-0", offset: 1 }] })],
+  },
+  {
+    flaw: "late-commit-moves-offset-back",
+    kind: "duplicate-processing",
+    when: "the coordinator went back to that offset with no new record of it",
+    edits: [drop((each) => is("append")(each) && each.event.partition !== "orders-0" && each.timeUs > 48e6)],
+  },
+  {
+    flaw: "late-metadata-misleads-coordinator",
+    fixture: "follower-taken-for-dead",
+    kind: "stuck-replica",
+    when: "the late request left the follower on the list of live brokers",
+    edits: [change(is("metadata-regressed"), { droppedBrokerIds: [3] })],
+  },
+  {
+    flaw: "late-metadata-misleads-coordinator",
+    fixture: "follower-taken-for-dead",
+    kind: "stuck-replica",
+    when: "another broker's registration has brought the leader a new list since",
+    edits: [insert(12, (all) => [all.find(is("broker-registered", { brokerId: 3 }))])],
+  },
+  {
+    flaw: "late-isr-change-hits-recreated-topic",
+    kind: "no-progress",
+    when: "the broker that was put on record had not led the deleted topic",
+    edits: [drop(is("become-leader", { node: "broker-1" }))],
+  },
+  {
+    flaw: "removed-replica-stays-eligible-leader",
+    fixture: "removed-while-down",
+    kind: "no-progress",
+    when: "the ISR was not below min ISR as the replica on the dead broker was taken away",
+    edits: [withMinIsrOfOne],
+  },
+  {
+    flaw: "restarted-coordinator-writes-in-old-epoch",
+    kind: "lost-commit",
+    when: "the broker had finished starting before it wrote",
+    edits: [replace(is("coordinator-loaded"), (load) => [load, { ...load, event: { kind: "broker-started" } }])],
+  },
+  {
+    flaw: "forgotten-eligible-leaders-strand-partition",
+    fixture: "isr-empties-afterwards",
+    kind: "no-progress",
+    when: "nothing was forgotten before the ISR emptied",
+    edits: [drop(is("eligible-leaders-forgotten"))],
   },
 ];
+
+/** The instances of one kind, as the scenario's history has them and after the edits. */
+function beforeAndAfter(scenario, kind, edits) {
+  const observations = [];
+  const tracer = ({ type, event, node, timeUs }) => {
+    if (type === "event") observations.push({ event, node, timeUs });
+  };
+  const { terms } = simulate(planOf(canonicalScenario(scenario), {}), { tracer });
+  return [observations, edits.reduce((all, edit) => edit(all), observations)].map(
+    (all) => judgeRun(History.of(all), terms).anomalies.find((group) => group.kind === kind).instances,
+  );
+}
 
 test.each(CASES.map((each) => [each.flaw, each.kind, each.when, each]))(
   "%s accounts for no %s if %s",
   (flaw, kind, _, { fixture, vary, only = () => true, edits }) => {
     const base = loadScenario(fixture ? join(ROOT, "test/fixtures/flaws", flaw, `${fixture}.yaml`) : flaw);
-    const observations = [];
-    const tracer = ({ type, event, node, timeUs }) => {
-      if (type === "event") observations.push({ event, node, timeUs });
-    };
-    const { terms } = simulate(planOf(canonicalScenario({ ...base, ...vary?.(base) }), {}), { tracer });
-    const flawsIn = (all) => {
-      const { instances } = judgeRun(History.of(all), terms).anomalies.find((group) => group.kind === kind);
-      return [
-        ...new Set(
-          instances.filter((each) => isBroken(each) && only(each.instance)).map((each) => each.flaw ?? "unattributed"),
-        ),
-      ];
-    };
-    expect(flawsIn(observations)).toEqual([flaw]);
-    expect(flawsIn(edits.reduce((all, edit) => edit(all), observations))).toEqual(["unattributed"]);
+    const flaws = beforeAndAfter({ ...base, ...vary?.(base) }, kind, edits).map((instances) => [
+      ...new Set(
+        instances.filter((each) => isBroken(each) && only(each.instance)).map((each) => each.flaw ?? "unattributed"),
+      ),
+    ]);
+    expect(flaws).toEqual([[flaw], ["unattributed"]]);
   },
 );
+
+test.each([
+  [
+    "last-known-leader-destroyed",
+    "no-progress",
+    "no unclean shutdown ruled out the eligible leaders",
+    [drop(is("unclean-shutdown"))],
+  ],
+  [
+    "unconfirmed-transaction-offset-lost",
+    "skipped-record",
+    "no leader of the offsets topic lacked the offset",
+    [
+      drop(
+        (each) =>
+          is("become-leader")(each) &&
+          each.event.partition.startsWith("__consumer_offsets") &&
+          each.event.leaderEpoch > 1,
+      ),
+    ],
+  ],
+  [
+    "record-read-in-both-lives-of-topic",
+    "duplicate-processing",
+    "the record was read in only one of them",
+    [
+      (all) =>
+        all.filter((each) => !is("read")(each) || all.findLast(is("read", { sendId: each.event.sendId })) === each),
+    ],
+  ],
+])("%s has no excuse for its %s if %s", (fixture, kind, _, edits) => {
+  const scenario = loadScenario(join(ROOT, "test/fixtures/found", `${fixture}.yaml`));
+  expect(beforeAndAfter(scenario, kind, edits).map((instances) => instances.some(isBroken))).toEqual([false, true]);
+});

@@ -33,6 +33,14 @@ test.each(readdirSync(VARIANTS, { recursive: true }).filter((path) => path.endsW
   },
 );
 
+test.each([
+  ["forgotten-eligible-leaders-strand-partition/isr-empties-afterwards", "emptyIsrKeepsElr"],
+  ["removed-replica-stays-eligible-leader/removed-while-down", "elrDropsRemovedReplicas"],
+])("%s is cured by %s", (path, fix) => {
+  const { anomalies } = runScenario(loadScenario(join(VARIANTS, `${path}.yaml`)), { switches: { [fix]: true } });
+  expect(anomalies.filter(({ promised }) => promised)).toEqual([]);
+});
+
 /** The broken promises of one kind, each as its partition and its flaw, in order of time and without repeats. */
 function causes(scenario, kind) {
   const { cluster, terms } = simulate(planOf(canonicalScenario(scenario), {}), {});

@@ -170,6 +170,32 @@ cases("diverged-replicas", [
   ["a deposed leader's high watermark counts for nothing", [lead(2, 1, [1, 2]), ...forked, commit(1, 1)], []],
 ]);
 
+/** The steps, on the one partition of an internal topic. */
+const inTopic = (topic, ...steps) => [
+  emit("zookeeper", { kind: "assignment", topic, replicas: [[1, 2]], config: {} }),
+  ...[lead(1, 0, [1, 2]), ...steps].map((step) =>
+    step.map(([node, event]) => [node, { ...event, partition: `${topic}-0` }]),
+  ),
+];
+const [early, late] = [1, 2].map((timestampMs) => ({ sendId: -1, key: "k", timestampMs }));
+cases(
+  "diverged-replicas",
+  ["__consumer_offsets", "__transaction_state"].flatMap((topic) =>
+    [
+      ["the same entries", [append(1, 0, [early]), copy(2, 0, [early]), commit(1, 1)], []],
+      ["different entries", [append(1, 0, [late]), copy(2, 0, [early]), commit(1, 1)], ["promised"]],
+      ["different entries above the high watermark", [append(1, 0, [late]), copy(2, 0, [early])], []],
+      [
+        "a commit marker and an abort marker",
+        [append(1, 0, ["commit"]), copy(2, 0, ["abort"]), commit(1, 1)],
+        ["promised"],
+      ],
+      ["a copy of a compacted log", [append(1, 0, [early, late]), copy(2, 0, [null, late]), commit(1, 2)], []],
+      ["a difference copied after the commit", [append(1, 0, [late]), commit(1, 1), copy(2, 0, [early])], ["promised"]],
+    ].map(([name, steps, verdicts]) => [`${name} in ${topic}`, inTopic(topic, ...steps), verdicts]),
+  ),
+);
+
 cases("watermark-regression", [
   ["rising and equal answers", [told(1), told(1), told(1), told(2)], []],
   ["a lower answer", [told(5), told(5), told(5), lead(2, 1, [2]), told(4, 2)], ["promised"]],
