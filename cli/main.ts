@@ -1,20 +1,32 @@
 #!/usr/bin/env node
+// Declares the commands. Each one's code is loaded only when it is run, so that `--help` and `--version` answer at once.
+
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
-import { printable } from "../report/text.ts";
 import { VERSION } from "../report/version.ts";
+import { printable } from "../report/words/printable.ts";
 import { ScenarioError } from "../scenarios/schema/errors.ts";
 import type { AuditFlags } from "./commands/audit-command.ts";
 import type { ClaimsFlags } from "./commands/claims-command.ts";
 import type { ConfirmFlags } from "./commands/confirm-command.ts";
 import { withDeploymentFlags } from "./commands/deployment-flags.ts";
-import { collect } from "./commands/flags.ts";
-import { exitStatus, FAULT, MODE, modeFlag, releaseFlag, SCENARIO, SET, SWITCH, WORKERS } from "./commands/help.ts";
+import {
+  collect,
+  exitStatus,
+  FAULT,
+  MODE,
+  modeFlag,
+  releaseFlag,
+  SCENARIO,
+  SET,
+  SWITCH,
+  WORKERS,
+} from "./commands/help.ts";
 import type { ImportFlags } from "./commands/import-command.ts";
-import { type InspectFlags, inspectCommand } from "./commands/inspect-command.ts";
-import { type ListFlags, listCommand } from "./commands/list-command.ts";
-import { failureOutcome, type Outcome } from "./commands/outcome.ts";
-import { type RunFlags, runCommand } from "./commands/run-command.ts";
+import type { InspectFlags } from "./commands/inspect-command.ts";
+import type { ListFlags } from "./commands/list-command.ts";
+import type { Outcome } from "./commands/outcome.ts";
+import type { RunFlags } from "./commands/run-command.ts";
 import { addSearchCommands } from "./commands/search-flags.ts";
 import { addServingCommands } from "./commands/serving-flags.ts";
 import type { SweepFlags } from "./commands/sweep-command.ts";
@@ -42,6 +54,10 @@ function finish({ status, json, text }: Outcome): void {
   if (!hasReport) console.error(printable(text));
   else if (message !== undefined) console.error(printable(message.replace(/^/gm, "Undecided: ")));
   process.exitCode = status;
+}
+
+async function fail(error: unknown): Promise<void> {
+  finish((await import("./commands/outcome.ts")).failureOutcome(error));
 }
 
 const program = new Command("highwater")
@@ -73,7 +89,9 @@ scenarioCommand("run", "simulate a scenario, and say what was lost and why")
   .option("--no-remedies", "do not look for what prevents it")
   .option("--json", "print the result as JSON")
   .addHelpText("after", exitStatus({ 0: "no anomaly beyond those expected", 1: "some", 3: "no verdict" }))
-  .action(async (scenario: string, flags: RunFlags) => finish(await runCommand(scenario, flags)));
+  .action(async (scenario: string, flags: RunFlags) =>
+    finish(await (await import("./commands/run-command.ts")).runCommand(scenario, flags)),
+  );
 
 scenarioCommand("confirm", "run a scenario on real Apache Kafka, and say whether the same anomalies show")
   .option("--tries <n>", "for a race: make up to this many real runs (default: 1)")
@@ -100,7 +118,9 @@ scenarioCommand("inspect", "print topics, groups or a replica's files as they ar
   .option("--json", "print the descriptions as JSON")
   .addHelpText("after", "\nWith no topic, group or partition, it describes every topic and group.")
   .addHelpText("after", exitStatus({ 0: "described", 3: "the run did not end" }))
-  .action((scenario: string, flags: InspectFlags) => finish(inspectCommand(scenario, flags)));
+  .action(async (scenario: string, flags: InspectFlags) =>
+    finish((await import("./commands/inspect-command.ts")).inspectCommand(scenario, flags)),
+  );
 
 scenarioCommand("sweep", "run a scenario over several values of some fields, and compare metrics and anomalies")
   .option(
@@ -188,12 +208,12 @@ program
   .option(...modeFlag("each that --release has"))
   .option("--json", "print the catalogue as JSON")
   .addHelpText("after", exitStatus({ 0: "listed" }))
-  .action((flags: ListFlags) => finish(listCommand(flags)));
+  .action(async (flags: ListFlags) => finish((await import("./commands/list-command.ts")).listCommand(flags)));
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof CommanderError)) finish(failureOutcome(error));
+  if (!(error instanceof CommanderError)) await fail(error);
   else if (error.code === "commander.help" && error.exitCode !== 0) process.exitCode = 2;
-  else if (error.exitCode !== 0) finish(failureOutcome(new ScenarioError([{ path: [], message: error.message }])));
+  else if (error.exitCode !== 0) await fail(new ScenarioError([{ path: [], message: error.message }]));
 }

@@ -2,9 +2,10 @@
 
 import { MODE_NAMES } from "../model/config/releases.ts";
 import { blame } from "../report/anomaly.ts";
-import { printable, recordsText, storyLines } from "../report/text.ts";
+import { recordsText, storyLines } from "../report/text.ts";
 import { undecidedLines } from "../report/undecided.ts";
 import { counted, indented, joinSections, listed, section } from "../report/words/phrases.ts";
+import { printable } from "../report/words/printable.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import type { Account, Confirmation } from "./confirm.ts";
 

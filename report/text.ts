@@ -13,6 +13,7 @@ import type { Remedies } from "./remedies.ts";
 import type { RunResult } from "./result.ts";
 import { undecidedLines, unobservedLines } from "./undecided.ts";
 import { clock, counted, indented, joinSections, listed, number, seconds, section } from "./words/phrases.ts";
+import { printable } from "./words/printable.ts";
 
 export interface ReportOptions {
   /** What was found beside the anomalies, as in a run of real services. */
@@ -67,11 +68,6 @@ export function flagsFor({ seed, release, mode, switches, settings, commit, sink
     ...(sink === undefined ? [] : ["--sink", sink]),
     ...faults.flatMap((line) => ["--fault", line]),
   ];
-}
-
-/** Text from a scenario file must not be able to drive a terminal. */
-export function printable(text: string): string {
-  return text.replace(/(?![\n\t])\p{Cc}/gu, "\ufffd");
 }
 
 function deliveryLines({ log, processing, readers }: Deliveries): string[] {

@@ -1,8 +1,9 @@
 // A run of real services as a person reads it: the usual report, and what only the services can tell.
 
 import { types } from "node:util";
-import { formatReport, printable } from "../report/text.ts";
+import { formatReport } from "../report/text.ts";
 import { clock, counted, joinSections, listed, section } from "../report/words/phrases.ts";
+import { printable } from "../report/words/printable.ts";
 import type { FailureKind, ServicesResult } from "./run.ts";
 import { withSourcePlaces } from "./system/bundle.ts";
 import type { HandOver } from "./system/monitor.ts";

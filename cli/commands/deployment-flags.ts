@@ -1,27 +1,7 @@
 // The flags that say where a deployment is described, and what its files leave out.
 
 import type { Command } from "commander";
-import type { DeploymentOptions } from "../../audit/deployment/options.ts";
-import { collect, pairs } from "./flags.ts";
-
-/** The numbers are still text. They are checked later, in either form. */
-export interface DeploymentFlags extends Omit<DeploymentOptions, "env" | "profiles" | "nodeRacks"> {
-  readonly env?: readonly string[];
-  readonly profile?: readonly string[];
-  readonly rack?: readonly string[];
-}
-
-export function deploymentOptionsOf({ env, profile, rack, ...flags }: DeploymentFlags): DeploymentOptions {
-  return {
-    ...flags,
-    env: pairs("--env", env, { mayBeSecret: true }),
-    profiles: profile?.flatMap((list) => list.split(",")),
-    nodeRacks: pairs(
-      "--rack",
-      rack?.flatMap((list) => list.split(",")),
-    ),
-  };
-}
+import { collect } from "./help.ts";
 
 export function withDeploymentFlags(command: Command): Command {
   return command

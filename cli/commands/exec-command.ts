@@ -1,4 +1,5 @@
-import { flagsFor, printable } from "../../report/text.ts";
+import { flagsFor } from "../../report/text.ts";
+import { printable } from "../../report/words/printable.ts";
 import { parseScenario } from "../../scenarios/parse.ts";
 import type { ExternalScenario } from "../../scenarios/plan/external-client-plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";

@@ -1,9 +1,9 @@
 // `exec --runs`: its flags, its progress and its report.
 
 import { stringify } from "yaml";
-import { printable } from "../../report/text.ts";
 import { undecidedLines, unobservedLines } from "../../report/undecided.ts";
 import { counted, joinSections, number, seconds, section } from "../../report/words/phrases.ts";
+import { printable } from "../../report/words/printable.ts";
 import type { ExternalScenario } from "../../scenarios/plan/external-client-plan.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
 import type { FaultSpec, Scenario } from "../../scenarios/schema/scenario.ts";

@@ -15,11 +15,6 @@ export interface OverrideFlags {
   readonly sink?: string;
 }
 
-/** Gathers the values of a repeatable flag. */
-export function collect(value: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, value];
-}
-
 export function overridesOf({ seed, release, mode, commit, sink, ...flags }: OverrideFlags): Overrides {
   return canonicalOverrides({
     seed,

@@ -1,7 +1,6 @@
-// The words that the `--help` of several commands shares.
+// What the flags and the `--help` of several commands share.
 
 import { RELEASES_TEXT } from "../../model/config/releases.ts";
-import { collect } from "./flags.ts";
 
 export const COMMAND_ADVICE = "the command goes after --, as in: highwater exec -- pytest";
 export const SCENARIO = "a YAML or JSON file, a catalogue id, or a claim's id";
@@ -14,6 +13,11 @@ export const FAULT = [
   collect,
 ] as const;
 export const MODE: readonly [string, string] = modeFlag("the scenario's, or else kraft from 3.3");
+
+/** Gathers the values of a repeatable flag. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
 
 export function modeFlag(byDefault: string): [string, string] {
   return ["--mode <mode>", `zookeeper or kraft (default: ${byDefault})`];

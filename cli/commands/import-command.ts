@@ -1,8 +1,8 @@
-import { printable } from "../../report/text.ts";
+import { printable } from "../../report/words/printable.ts";
 import { scenarioText } from "../../search/finding.ts";
 import { importCluster } from "../api/audit.ts";
 import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";
-import { type DeploymentFlags, deploymentOptionsOf } from "./deployment-flags.ts";
+import { type DeploymentFlags, deploymentOptionsOf } from "./deployment-options.ts";
 import { replayCommand } from "./flags.ts";
 import { type Outcome, statusOf } from "./outcome.ts";
 

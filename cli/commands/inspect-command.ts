@@ -1,5 +1,5 @@
 import { runScenario } from "../../report/result.ts";
-import { printable } from "../../report/text.ts";
+import { printable } from "../../report/words/printable.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { InspectionSpec, Scenario } from "../../scenarios/schema/scenario.ts";
 import { loadScenario } from "../files/load.ts";

@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from "cli-progress";
-import { printable } from "../../report/text.ts";
+import { printable } from "../../report/words/printable.ts";
 
 const LOG_EVERY_MS = 10_000;
 

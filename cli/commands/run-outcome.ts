@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { RunResult } from "../../report/result.ts";
-import { formatReport, printable, type ReportOptions } from "../../report/text.ts";
+import { formatReport, type ReportOptions } from "../../report/text.ts";
+import { printable } from "../../report/words/printable.ts";
 import { type Outcome, statusOf } from "./outcome.ts";
 
 export interface RunDetails extends ReportOptions {

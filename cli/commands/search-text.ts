@@ -1,8 +1,8 @@
 // A search's result as a person reads it: what was found, or else what was tried.
 
-import { printable } from "../../report/text.ts";
 import { undecidedLines } from "../../report/undecided.ts";
 import { counted, joinSections, number, seconds } from "../../report/words/phrases.ts";
+import { printable } from "../../report/words/printable.ts";
 import { explanation, type Failure, type Finding } from "../../search/finding.ts";
 import { EVENT_PROBES, PROBE_NAMES, PROBES, type Probe } from "../../search/probes.ts";
 import { MS } from "../../sim/time.ts";

@@ -1,6 +1,6 @@
 import { clearLine, createInterface, cursorTo, type Interface } from "node:readline";
-import { printable } from "../../report/text.ts";
 import { undecidedLines } from "../../report/undecided.ts";
+import { printable } from "../../report/words/printable.ts";
 import { portOf } from "../../services/live/loopback.ts";
 import { answerTo } from "../../services/live/prompt.ts";
 import { ServedCluster } from "../../services/live/served-cluster.ts";

@@ -2,7 +2,7 @@
 
 import type { Command } from "commander";
 import type { ExecFlags } from "./exec-command.ts";
-import { COMMAND_ADVICE, exitStatus, FAULT, MODE, releaseFlag, SCENARIO, SET, SWITCH } from "./help.ts";
+import { COMMAND_ADVICE, collect, exitStatus, FAULT, MODE, releaseFlag, SCENARIO, SET, SWITCH } from "./help.ts";
 import type { Outcome } from "./outcome.ts";
 import { withBudgetFlags } from "./search-flags.ts";
 import type { ServeFlags } from "./serve-command.ts";
@@ -26,7 +26,7 @@ function servingCommand(program: Command, name: string, description: string): Co
     .option(
       "--user <name:password>",
       "a user for SASL PLAIN and SCRAM, after which every client must log in; repeatable (default: PLAIN takes anyone)",
-      (user: string, earlier: readonly string[] = []) => [...earlier, user],
+      collect,
     )
     .option("--tls-cert <file>", "the brokers' certificate, in PEM (default: one is made for 127.0.0.1 and localhost)")
     .option("--tls-key <file>", "its private key, in PEM")
