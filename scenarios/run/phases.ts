@@ -77,12 +77,7 @@ export function heal(cluster: Cluster): void {
 
 export function* startUp(cluster: Cluster): Steps {
   const { plan, history, startingState } = cluster;
-  function* waitFor(what: string, condition: () => boolean): Steps {
-    if (yield* until(cluster.simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US)) return;
-    throw new StartUpError(
-      `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
-    );
-  }
+  const waitFor = (what: string, condition: () => boolean): Steps => awaitStartUp(cluster, what, condition);
   for (const name of cluster.backends) cluster.node(name).launch();
   for (const [index, { name }] of plan.brokers.entries()) {
     cluster.node(name).launch();
@@ -103,6 +98,13 @@ export function* startUp(cluster: Cluster): Steps {
   yield* startingState.reach(waitFor);
   isUp = true;
 }
+
+  function* awaitStartUp({ plan, simulation }: Cluster, what: string, condition: () => boolean): Steps {
+    if (yield* until(simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US)) return;
+    throw new StartUpError(
+      `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
+    );
+  }
 
 /** Before KIP-1166 a broker hears of a commit only with the next record, so each step of the start-up could take half a second. */
 function* hurry(admin: Admin, isDone: () => boolean): Task {
