@@ -18,6 +18,7 @@ const EVENTS_PER_FAULT = 3000;
 const ENTRIES_FOR_A_FEATURE = 4;
 
 interface Slot extends Omit<CorpusEntry, "concern"> {
+  readonly seed: number | undefined;
   cost: number;
 }
 
@@ -42,17 +43,21 @@ export class Corpus {
 
   add({ scenario, context }: Generated, { instants, features, spans }: Reach, runCost: number): void {
     const startsUs = Object.values(spans).map(({ startUs }) => startUs);
+    const newPoint = (id: number): Point => this.newPoint(id);
+    const { seed } = scenario;
     this.runs++;
     for (let index = 0; index < features.length; index += 3) {
-      const point = getOrCreate(this.pointsById, features[index] as number, (id) => this.newPoint(id));
+      const point = getOrCreate(this.pointsById, features[index] as number, newPoint);
       if (point.lastRun < this.runs) point.visits++;
       point.lastRun = this.runs;
       const feature = this.featureOf(point, features[index + 1] as number);
       if (feature === undefined) continue;
       const instant = instants[features[index + 2] as number] as Instant;
-      const faultCount = startsUs.reduce((count, startUs) => count + Number(startUs <= instant.timeUs), 0);
+      let cost = runCost;
+      for (const startUs of startsUs) if (startUs <= instant.timeUs) cost += EVENTS_PER_FAULT;
       feature.visits++;
-      admit(feature.slots, { scenario, context, instant, spans, cost: runCost + EVENTS_PER_FAULT * faultCount });
+      const place = placeFor(feature.slots, seed, cost);
+      if (place !== undefined) feature.slots[place] = { scenario, context, instant, spans, seed, cost };
     }
   }
 
@@ -91,18 +96,16 @@ function bestOf<T>(items: readonly T[], contenders: number, random: Random, cost
   );
 }
 
-/** A run's variations share its seed, and so compete for one slot. */
-function admit(slots: Slot[], slot: Slot): void {
-  const relative = slots.find(({ scenario }) => scenario.seed === slot.scenario.seed);
-  const rival =
-    relative ??
-    (slots.length < ENTRIES_FOR_A_FEATURE
-      ? undefined
-      : slots.reduce((one, other) => (other.cost > one.cost ? other : one)));
-  if (rival === undefined) slots.push(slot);
-  else if (slot.cost <= rival.cost) slots[slots.indexOf(rival)] = slot;
+/** The slot that a run wins, if any. A run's variations share its seed, and so compete for one slot. */
+function placeFor(slots: readonly Slot[], seed: number | undefined, cost: number): number | undefined {
+  let place = slots.findIndex((slot) => slot.seed === seed);
+  if (place < 0 && slots.length < ENTRIES_FOR_A_FEATURE) return slots.length;
+  if (place < 0) place = slots.indexOf(slots.reduce((one, other) => (other.cost > one.cost ? other : one)));
+  const rival = slots[place] as Slot;
+  if (cost <= rival.cost) return place;
   // Its cost rises with each visit, so that no entry stays for good.
-  else rival.cost += EVENTS_PER_FAULT / 20;
+  rival.cost += EVENTS_PER_FAULT / 20;
+  return undefined;
 }
 
 function costOf({ slots, visits }: Feature): number {

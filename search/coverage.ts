@@ -7,7 +7,7 @@
 import { javaHashCode } from "../model/protocol/hashes.ts";
 import { isInternal } from "../model/protocol/names.ts";
 import type { Cluster, Watcher } from "../scenarios/run/cluster.ts";
-import { isAbout, subjectsOf, TRIGGER_NAMES, type TriggerName } from "../scenarios/schema/triggers.ts";
+import { isAbout, subjectsOf, TRIGGERS_BY_KIND, type TriggerName } from "../scenarios/schema/triggers.ts";
 import { getOrCreate } from "../sim/collections.ts";
 import { MS } from "../sim/time.ts";
 import type { RunEvent } from "../spec/history/events.ts";
@@ -61,6 +61,10 @@ export function concernOf(point: number): Concern {
 
 function pointNamed(name: string): number {
   return PROBE_NAMES.length + 1 + (javaHashCode(name) >>> 3);
+}
+
+function noPoints(): number[] {
+  return [0];
 }
 
 export class Coverage implements Watcher {
@@ -123,12 +127,15 @@ export class Coverage implements Watcher {
 
   private pass(point: number, host: string, subject: string | undefined, cluster: Cluster): void {
     if (cluster.phase !== "faults") return;
-    for (const key of subject === undefined ? [host] : [subject, host]) {
-      const latest = getOrCreate(this.latestPoints, key, (): number[] => [0]);
-      if (latest[0] === point) continue;
-      for (const earlier of latest) this.note(point, (Math.imul(earlier, 65_599) + point) | 0, host, subject, cluster);
-      if (latest.unshift(point) > POINTS_REMEMBERED) latest.pop();
-    }
+    if (subject !== undefined) this.pair(subject, point, host, subject, cluster);
+    this.pair(host, point, host, subject, cluster);
+  }
+
+  private pair(key: string, point: number, host: string, subject: string | undefined, cluster: Cluster): void {
+    const latest = getOrCreate(this.latestPoints, key, noPoints);
+    if (latest[0] === point) return;
+    for (const earlier of latest) this.note(point, (Math.imul(earlier, 65_599) + point) | 0, host, subject, cluster);
+    if (latest.unshift(point) > POINTS_REMEMBERED) latest.pop();
   }
 
   private note(point: number, feature: number, host: string, subject: string | undefined, cluster: Cluster): void {
@@ -148,7 +155,7 @@ export class Coverage implements Watcher {
   private noteTrigger({ history }: Cluster): void {
     const [instant, event] = [this.reach.instants.at(-1) as Instant, this.lastEvent as RunEvent];
     if (instant.trigger !== undefined) return;
-    for (const name of TRIGGER_NAMES) {
+    for (const name of TRIGGERS_BY_KIND.get(event.kind) ?? []) {
       const [node] = subjectsOf(name, event, this.lastEventNode, history);
       if (node === undefined || !isAbout("partition" in event ? event.partition : undefined, undefined, name)) continue;
       instant.trigger = { event: name, node };

@@ -38,6 +38,7 @@ export class Host {
   onExit: (reason: string) => void = young(() => undefined);
   private incarnations = 0;
   private readonly streams = new Map<string, Random>();
+  private readonly newStream = young((purpose: string) => new Random(this.world.seed, this.name, purpose));
 
   constructor(
     readonly world: World,
@@ -49,7 +50,7 @@ export class Host {
   }
 
   random(purpose: string): Random {
-    return getOrCreate(this.streams, purpose, () => new Random(this.world.seed, this.name, purpose));
+    return getOrCreate(this.streams, purpose, this.newStream);
   }
 
   start(): void {

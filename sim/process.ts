@@ -71,8 +71,8 @@ export class Process implements Context<unknown>, TimerOwner {
     return timer;
   }
 
-  *sleep(durationUs: number): Task {
-    yield* wait((resume) => this.after(durationUs, resume));
+  sleep(durationUs: number): Task {
+    return wait((resume) => this.after(durationUs, resume));
   }
 
   connect(hostName: string, handler: SocketHandler, port = 0): Socket {

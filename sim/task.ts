@@ -23,12 +23,12 @@ export function atOnce(work: () => void): () => Task {
 }
 
 /** Waits for a task until a deadline, and returns undefined if that comes first. The task then carries on unheeded. */
-export function* within<T>(
+export function within<T>(
   clock: Pick<Context<never>, "timer">,
   deadlineUs: number,
   task: Task<T>,
 ): Task<T | undefined> {
-  return yield* wait<T | undefined>((resume) => {
+  return wait<T | undefined>((resume) => {
     const timeout = clock.timer(() => resume(undefined));
     if (deadlineUs < NEVER_US) timeout.setAt(deadlineUs);
     spawn(task, (result) => {

@@ -97,7 +97,7 @@ export class Coordinators {
     const isChecked =
       carries(request, "epochBumpPerTransaction") ||
       hosted.environment.config["transaction.partition.verification.enable"];
-    const targets = writes.map((write) => ({ ...write, led: hosted.led(write.partition, NO_EPOCH) }));
+    const targets = writes.map(({ partition, stamp }) => ({ partition, stamp, led: hosted.led(partition, NO_EPOCH) }));
     spawn(verifyPartitions(request, writes, hosted, this.verifiers), (refusals) => {
       for (const { partition, stamp, led } of isChecked ? targets : []) {
         if (stamp === undefined || refusals.has(partition)) continue;
@@ -136,7 +136,8 @@ export class Coordinators {
     const { coordinatorRuntime } = this.hosted.environment.switches;
     const { loaded } = this.groups.shards;
     const endOffsets = partitions
-      .flatMap((name) => loaded.get(name) ?? [])
+      .map((name) => loaded.get(name))
+      .filter((shard) => shard !== undefined)
       .map((shard) => [shard, shard.logEndOffset] as const);
     this.writer.write(
       { partitions, records: [["marker", isCommit]], producer, acks: -1, timeoutMs: MARKER_TIMEOUT_MS },

@@ -166,8 +166,8 @@ export class NetworkClient {
       new ClientNode(this.environment, id < 0 ? dedicatedConnection(id) : id, this.nodeOptions),
   );
 
-  private *anyProgress(): Task {
-    yield* wait((resume) => this.waiters.push(resume));
+  private anyProgress(): Task {
+    return wait((resume) => this.waiters.push(resume));
   }
 
   private advance(): void {

@@ -52,10 +52,13 @@ export function defaultLevels(
 }
 
 export function supports(supported: SupportedLevels, levels: ClusterLevels): boolean {
-  return Object.entries(levels).every(([feature, level]) => {
-    const [oldest, newest] = supported[feature] ?? [0, 0];
-    return level >= oldest && level <= newest;
-  });
+  for (const feature in levels) if (!supportsLevel(supported, feature, levels[feature] as number)) return false;
+  return true;
+}
+
+export function supportsLevel(supported: SupportedLevels, feature: string, level: number): boolean {
+  const range = supported[feature];
+  return range === undefined ? level === 0 : level >= range[0] && level <= range[1];
 }
 
 /** Whether metadata.version is as high as each other level needs. */

@@ -53,9 +53,11 @@ export class DynamicConfig {
     } else if (resource.type === "group") {
       this.groups.set(resource.name, stored);
     } else {
+      // A key that is no longer stored goes back to the file's value.
+      for (const key in this.brokers.get(resource.name))
+        (this.config as Record<string, unknown>)[key] = this.file[key as keyof BrokerConfig];
       this.brokers.set(resource.name, stored);
-      const layers = [CLUSTER_DEFAULT, brokerResource(this.nodeId)].map((each) => this.storedFor(each));
-      Object.assign(this.config, this.file, ...layers);
+      Object.assign(this.config, this.storedFor(CLUSTER_DEFAULT), this.storedFor(brokerResource(this.nodeId)));
     }
     for (const listener of this.listeners) listener(resource);
   }

@@ -72,6 +72,7 @@ export class Features {
   levels: ClusterLevels;
   /** Rises with each change in the metadata log, so that a client can tell which of two brokers is behind. */
   epoch = 0;
+  private told: ClusterLevels | undefined = undefined;
 
   constructor(
     private readonly profile: Profile,
@@ -83,6 +84,11 @@ export class Features {
 
   /** The levels that it tells clients of. A switch that is turned on or off in spite of its level brings the level along. */
   get finalized(): ClusterLevels {
+    this.told ??= this.levelsOfSwitches();
+    return this.told;
+  }
+
+  private levelsOfSwitches(): ClusterLevels {
     const levels = { ...this.levels };
     for (const [name, [feature, level]] of Object.entries(FEATURE_GATES)) {
       if (this.switches[name as SwitchName]) levels[feature] = Math.max(levels[feature] ?? 0, level);
@@ -94,6 +100,7 @@ export class Features {
   adopt(levels: ClusterLevels): void {
     this.epoch++;
     this.levels = levels;
+    this.told = undefined;
     Object.assign(this.switches, this.profile.switchesAt(levels));
   }
 }

@@ -1,3 +1,5 @@
+import { memoized } from "../../sim/memoized.ts";
+
 /** The release lines that can be simulated, oldest first. Each stands for its last patch. */
 // biome-ignore format: a line for each major version
 export const RELEASES = [
@@ -23,11 +25,14 @@ export function modesOf(release: Release): readonly Mode[] {
   return MODES.filter((mode) => (mode === "kraft" ? isAtLeast(release, "3.3") : !isAtLeast(release, "4.0")));
 }
 
+const numbersOf = memoized((version: string): readonly number[] => version.split(".").map(Number));
+
 /** Orders two dotted versions. The shorter one stands for the last patch of its line. */
 export function isAtLeast(release: string, version: string): boolean {
-  const have = release.split(".").map(Number);
-  const need = version.split(".").map(Number);
-  for (const [index, part] of have.entries()) {
+  const have = numbersOf(release);
+  const need = numbersOf(version);
+  for (let index = 0; index < have.length; index++) {
+    const part = have[index] as number;
     const needed = need[index] ?? 0;
     if (part !== needed) return part > needed;
   }

@@ -179,7 +179,7 @@ export class GroupCoordinator {
   ): void {
     const { context, dynamicConfig, switches } = this.environment;
     const memberId = received.memberId || newMemberId(received.clientId, context.random("member ids"));
-    const request = { ...received, memberId };
+    const request = memberId === received.memberId ? received : { ...received, memberId };
     const group = switches.consumerGroupProtocol ? consumerGroupOf(shard, request) : "UNSUPPORTED_VERSION";
     const outcome = typeof group === "string" ? group : group.heartbeat(request);
     const { memberEpoch, assigned } = typeof outcome === "string" ? { memberEpoch: JOIN_EPOCH, assigned: [] } : outcome;

@@ -3,7 +3,7 @@
 import { assert } from "../../sim/assert.ts";
 import type { Broker } from "../broker/broker.ts";
 import type { TopicOverrides } from "../config/log-config.ts";
-import type { BrokerRecord, PartitionRecord } from "../protocol/metadata-records.ts";
+import type { BrokerRecord, MetadataRecord, PartitionRecord } from "../protocol/metadata-records.ts";
 import { indexOf, type TopicPartition, topicOf, topicPartition } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import type { MetadataLog } from "./metadata-log.ts";
@@ -22,7 +22,9 @@ export class BrokerInvariants {
   /** The broker has acted on all that its node knows to be committed. Only what the new records name is looked at. */
   applied(broker: Broker): void {
     const { brokers, partitionCounts, log } = this;
-    const records = log.read(this.nextOffset, log.highWatermark).flatMap((batch) => batch.records);
+    const records: MetadataRecord[] = [];
+    for (const batch of log.read(this.nextOffset, log.highWatermark))
+      for (const record of batch.records) records.push(record);
     this.nextOffset = log.highWatermark;
     if (records.every(({ type }) => type === "NoOp")) return;
     const brokerIds = new Set<number>();

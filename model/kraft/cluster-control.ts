@@ -228,9 +228,12 @@ export class ClusterControl {
   }
 
   private scheduleCheck(): void {
+    if (this.term.environment.switches.heartbeatTracker) {
+      this.check.setIn(Math.max(MS, this.timeoutUs / 8));
+      return;
+    }
     const [oldest] = this.sessions.values();
-    if (this.term.environment.switches.heartbeatTracker) this.check.setIn(Math.max(MS, this.timeoutUs / 8));
-    else if (oldest !== undefined) this.check.setAt(oldest.contactUs + this.timeoutUs + 1);
+    if (oldest !== undefined) this.check.setAt(oldest.contactUs + this.timeoutUs + 1);
   }
 }
 

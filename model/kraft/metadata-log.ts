@@ -14,20 +14,14 @@ export class MetadataLog {
   highWatermark = 0;
   /** When the last write that its node waits for ends. */
   flushedAtUs = 0;
+  logEndOffset = 0;
+  /** 0 for an empty log. */
+  lastEpoch = 0;
 
   constructor(directory: Directory) {
     this.file = directory.open("metadata.log");
     this.file.truncate(this.file.items.length);
-  }
-
-  get logEndOffset(): number {
-    const last = this.file.items.at(-1);
-    return last === undefined ? 0 : endOffsetOf(last);
-  }
-
-  /** 0 for an empty log. */
-  get lastEpoch(): number {
-    return this.file.items.at(-1)?.epoch ?? 0;
+    this.noteEnd();
   }
 
   /** The latest epoch here that is no later than the one asked for, and the offset at which it ends. */
@@ -59,6 +53,7 @@ export class MetadataLog {
       "Raft: an epoch does not start with its leader's record",
     );
     this.file.append(batch);
+    this.noteEnd();
   }
 
   /** Starts an fsync, and returns the time at which it ends. */
@@ -70,5 +65,12 @@ export class MetadataLog {
   truncateTo(offset: number): void {
     assert(offset >= this.highWatermark, "Raft: a log was cut below its high watermark");
     this.file.truncate(this.countBelow(offset));
+    this.noteEnd();
+  }
+
+  private noteEnd(): void {
+    const last = this.file.items.at(-1);
+    this.logEndOffset = last === undefined ? 0 : endOffsetOf(last);
+    this.lastEpoch = last?.epoch ?? 0;
   }
 }

@@ -15,6 +15,8 @@ export interface Change
   readonly forgetsElr?: boolean;
 }
 
+type Assignment = Pick<PartitionRecord, "isr" | "replicas" | "removingReplicas" | "addingReplicas">;
+
 export interface ElectionRules {
   readonly switches: Switches;
   readonly minIsr: number;
@@ -28,8 +30,9 @@ export function changePartition(
   rules: ElectionRules,
 ): PartitionRecord | undefined {
   const { eligibleLeaderReplicas: hasElr, noEpochBumpOnShrink } = rules.switches;
-  const target = completeReassignment({ ...before, ...change }, rules.switches);
-  const { replicas, removingReplicas, addingReplicas, directories } = target;
+  const target = completeReassignment(before, change, rules.switches);
+  const { replicas, removingReplicas, addingReplicas } = target;
+  const directories = change.directories ?? before.directories;
   // The high watermark stands still below min ISR, so whoever leaves such an ISR has every committed record.
   const candidates =
     target.isr.length < rules.minIsr ? new Set([...(before.elr ?? []), ...(hasElr ? before.isr : [])]) : [];
@@ -37,12 +40,9 @@ export function changePartition(
     .filter((id) => !target.isr.includes(id) && id !== change.uncleanBrokerId)
     .filter((id) => !rules.switches.elrDropsRemovedReplicas || replicas.includes(id))
     .sort((left, right) => left - right);
+  const lastKnownLeader = hasElr && replicas.includes(before.lastKnownLeader) ? before.lastKnownLeader : NO_BROKER;
   const { leader, isUnclean } = elect(
-    {
-      ...target,
-      elr: eligible,
-      ...(!(hasElr && replicas.includes(before.lastKnownLeader)) && { lastKnownLeader: NO_BROKER }),
-    },
+    { replicas, isr: target.isr, elr: eligible, leader: before.leader, lastKnownLeader },
     change.election,
     rules,
   );
@@ -85,8 +85,14 @@ export function changePartition(
 }
 
 /** The old replicas go in the same record that brings the last new one into the ISR. */
-function completeReassignment(partition: PartitionRecord, switches: Switches): PartitionRecord {
-  const { removingReplicas, addingReplicas } = partition;
+function completeReassignment(before: PartitionRecord, change: Change, switches: Switches): Assignment {
+  const { removingReplicas = before.removingReplicas, addingReplicas = before.addingReplicas } = change;
+  const partition = {
+    replicas: change.replicas ?? before.replicas,
+    isr: change.isr ?? before.isr,
+    removingReplicas,
+    addingReplicas,
+  };
   const staying = (ids: readonly number[]): number[] => ids.filter((id) => !removingReplicas.includes(id));
   const [replicas, isr] = [staying(partition.replicas), staying(partition.isr)];
   const waitsForAll =
@@ -97,11 +103,17 @@ function completeReassignment(partition: PartitionRecord, switches: Switches): P
   const waitsForAdded = !waitsForAll || switches.reassignmentWaitsOnlyToShrink;
   const awaited = [...(waitsForAll ? replicas : []), ...(waitsForAdded ? addingReplicas : [])];
   const isDone = isUnderWay && isr.length > 0 && awaited.every((id) => isr.includes(id));
-  return isDone ? { ...partition, replicas, isr, removingReplicas: [], addingReplicas: [] } : partition;
+  return isDone ? { replicas, isr, removingReplicas: [], addingReplicas: [] } : partition;
 }
 
 function elect(
-  { replicas, isr, elr = [], leader, lastKnownLeader }: PartitionRecord,
+  {
+    replicas,
+    isr,
+    elr = [],
+    leader,
+    lastKnownLeader,
+  }: Pick<PartitionRecord, "replicas" | "isr" | "elr" | "leader" | "lastKnownLeader">,
   election: Change["election"],
   { isAcceptableLeader, switches }: ElectionRules,
 ): { readonly leader: number; readonly isUnclean: boolean } {

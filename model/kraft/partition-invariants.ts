@@ -42,7 +42,7 @@ export function checkPartition(after: PartitionRecord, circumstances: Circumstan
   const { leader } = after;
   const electsOutsider =
     leader !== NO_BROKER && leader !== before.leader && !(proposal?.newIsr ?? before.isr).includes(leader);
-  const transition = { ...circumstances, before, after, electsOutsider };
+  const transition = { before, after, electsOutsider, ...circumstances };
   checkEpochs(transition);
   if (leader !== before.leader) checkElection(transition);
   checkIsr(transition);

@@ -2,6 +2,7 @@
 // all that it has written is committed, so no answer rests on a record that could be lost. Follows QuorumController.
 
 import { assert } from "../../sim/assert.ts";
+import { uniform } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import type { MetadataRecord } from "../protocol/metadata-records.ts";
 import { startingSettings } from "../replica/environment.ts";
@@ -25,10 +26,10 @@ export class ControllerTerm {
     readonly leader: RaftLeader,
   ) {
     const { brokerId, profile, dynamicConfig, features } = node;
-    this.environment = {
+    this.environment = uniform({
       ...node,
       ...startingSettings(brokerId, profile, dynamicConfig.file, features.formattedLevels),
-    };
+    });
     for (const { records } of log.read(0)) for (const record of records) this.replay(record);
     assert(log.highWatermark === leader.nextOffset, "a controller took over before its whole log was committed");
     this.invariants = new ControllerInvariants(this.environment, this.image);

@@ -72,6 +72,18 @@ const WINDOW_BATCHES = 5;
 const SNAPSHOTS_FILE = "producer.snapshots";
 const ABORTED_FILE = "aborted.txnindex";
 
+function copyOf(entry: ProducerEntry, batchCount: number): ProducerEntry {
+  const { epoch, coordinatorEpoch, batches, lastOffset, lastTimestampMs, transactionOffset } = entry;
+  return {
+    epoch,
+    coordinatorEpoch,
+    batches: batches.slice(-batchCount),
+    lastOffset,
+    lastTimestampMs,
+    transactionOffset,
+  };
+}
+
 export class ProducerStates {
   readonly verifications: Verifications;
   private readonly entries = new Map<number, ProducerEntry>();
@@ -319,10 +331,8 @@ export class ProducerStates {
   /** Kafka's snapshot holds only each producer's last batch, so loading one shrinks the window of known batches. */
   takeSnapshot(offset: number): void {
     const kept = this.switches.snapshotKeepsFiveBatches ? WINDOW_BATCHES : 1;
-    const entries = Array.from(
-      this.entries,
-      ([producerId, entry]) => [producerId, { ...entry, batches: entry.batches.slice(-kept) }] as const,
-    );
+    const entries: Snapshot["entries"][number][] = [];
+    for (const [producerId, entry] of this.entries) entries.push([producerId, copyOf(entry, kept)]);
     this.directory.replace(SNAPSHOTS_FILE, [
       ...this.snapshots().filter((snapshot) => snapshot.offset < offset),
       { offset, entries },
@@ -340,7 +350,7 @@ export class ProducerStates {
     assert(this.aborted.at(-1) === keptAbort, "a rebuild did not keep just the aborts from before its snapshot");
     this.directory.replace(SNAPSHOTS_FILE, usable);
     for (const [producerId, entry] of snapshot.entries)
-      if (!this.expires(entry)) this.entries.set(producerId, { ...entry, batches: [...entry.batches] });
+      if (!this.expires(entry)) this.entries.set(producerId, copyOf(entry, WINDOW_BATCHES));
     const open = [...this.entries.values()].filter(({ transactionOffset }) => transactionOffset !== NO_OFFSET);
     for (const entry of open.sort((left, right) => left.transactionOffset - right.transactionOffset))
       this.open.add(entry);

@@ -135,8 +135,8 @@ export class BrokerConnection {
     if (this.outstanding.length === 1) this.watchOldest();
   }
 
-  *call<R extends Request>(request: R): Task<ResponseTo<R> | undefined> {
-    return yield* wait<ResponseTo<R> | undefined>((resume) => this.send(request, resume));
+  call<R extends Request>(request: R): Task<ResponseTo<R> | undefined> {
+    return wait<ResponseTo<R> | undefined>((resume) => this.send(request, resume));
   }
 
   /** Sends a request that gets no response. It counts as written once it fits in the socket's buffer. */

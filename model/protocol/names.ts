@@ -1,3 +1,5 @@
+import { memoized } from "../../sim/memoized.ts";
+
 /** A partition's full name, such as `orders-0`. It is also the name of its folder on a broker's disk. */
 export type TopicPartition = string;
 
@@ -30,24 +32,33 @@ export function topicPartition(topic: string, index: number): TopicPartition {
   return `${topic}-${index}`;
 }
 
+/** More than the largest cluster has. */
+const MAX_PARSED_PARTITIONS = 2 ** 17;
+
+// Names are keys of maps on every path, and a string that is made afresh has to be hashed afresh.
+const partsOf = memoized((partition: TopicPartition) => {
+  const dash = partition.lastIndexOf("-");
+  return { topic: partition.slice(0, dash), index: Number(partition.slice(dash + 1)) };
+}, MAX_PARSED_PARTITIONS);
+
 export function topicOf(partition: TopicPartition): string {
-  return partition.slice(0, partition.lastIndexOf("-"));
+  return partsOf(partition).topic;
 }
 
 export function indexOf(partition: TopicPartition): number {
-  return Number(partition.slice(partition.lastIndexOf("-") + 1));
+  return partsOf(partition).index;
 }
 
-export function brokerHost(brokerId: number): string {
-  return `broker-${brokerId}`;
-}
+export const brokerHost: (brokerId: number) => string = memoized((brokerId) => `broker-${brokerId}`);
 
 /** A dedicated controller's node id is above this, and a broker's never is. */
 export const MAX_BROKER_ID = 1_000_000;
 
+const controllerHost = memoized((nodeId: number) => `controller-${nodeId - MAX_BROKER_ID}`);
+
 /** The host of a broker, or of a dedicated controller. */
 export function nodeHost(nodeId: number): string {
-  return nodeId > MAX_BROKER_ID ? `controller-${nodeId - MAX_BROKER_ID}` : brokerHost(nodeId);
+  return nodeId > MAX_BROKER_ID ? controllerHost(nodeId) : brokerHost(nodeId);
 }
 
 /** Where a KRaft controller listens. A combined node's broker listens on the default port. */

@@ -39,12 +39,10 @@ const KEYS = {
 } as const;
 
 export function writersOf({ producers, consumers }: Clients): Writer[] {
-  return [
-    ...producers,
-    ...consumers.flatMap(({ name, output }) =>
-      output ? [{ name, topics: [output.topic], config: output.config }] : [],
-    ),
-  ];
+  const writers: Writer[] = [...producers];
+  for (const { name, output } of consumers)
+    if (output) writers.push({ name, topics: [output.topic], config: output.config });
+  return writers;
 }
 
 /** The groups, or the transactional ids, that a broker coordinates. */

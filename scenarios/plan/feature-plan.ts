@@ -7,7 +7,7 @@ import {
   METADATA_VERSION,
   metadataVersionLevel,
   metadataVersionName,
-  supports,
+  supportsLevel,
 } from "../../model/config/cluster-levels.ts";
 import type { Profile } from "../../model/config/profile.ts";
 import { modesOf, NEWEST_RELEASE, type Release } from "../../model/config/releases.ts";
@@ -34,7 +34,7 @@ export function planLevels(
   const levels = { ...(metadataVersion === undefined ? formatted : defaultLevels(oldest, metadataVersion)), ...own };
   for (const [feature, level] of Object.entries(levels)) {
     const { release } =
-      servers.find(({ profile }) => !supports(profile.supportedLevels, { [feature]: level }))?.profile ?? {};
+      servers.find(({ profile }) => !supportsLevel(profile.supportedLevels, feature, level))?.profile ?? {};
     const shown = feature === METADATA_VERSION ? metadataVersionName(level) : level;
     if (release !== undefined)
       review.refuse(["features", feature], `Kafka ${release} does not support ${feature} ${shown}`);

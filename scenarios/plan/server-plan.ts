@@ -119,7 +119,10 @@ export function planServers(scenario: Scenario, review: Review): Servers {
     const diskBytes = size === undefined ? Number.POSITIVE_INFINITY : sizeBytes(size);
     const isEphemeral = id <= MAX_BROKER_ID && (disk?.ephemeral ?? scenario.disk?.ephemeral ?? false);
     const server = {
-      ...own,
+      profile: own.profile,
+      config: own.config,
+      layers: own.layers,
+      properties: own.properties,
       id,
       name: nodeHost(id),
       rack: rack ?? own.config["broker.rack"],

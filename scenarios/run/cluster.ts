@@ -18,7 +18,7 @@ import { startingSettings } from "../../model/replica/environment.ts";
 import { ZkClient } from "../../model/zookeeper/client.ts";
 import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
 import { present } from "../../sim/assert.ts";
-import { getOrCreate } from "../../sim/collections.ts";
+import { getOrCreate, uniform } from "../../sim/collections.ts";
 import type { Program } from "../../sim/context.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { spawn, type Task } from "../../sim/task.ts";
@@ -221,7 +221,7 @@ export class Cluster implements DrivenCluster {
         this.servers.set(
           name,
           switches.kraft
-            ? new KRaftNode({ ...environment, voterIds, invariants, announcer })
+            ? new KRaftNode(uniform({ ...environment, voterIds, invariants, announcer }))
             : new ZkBroker(environment),
         );
       };

@@ -99,12 +99,12 @@ export function* startUp(cluster: Cluster): Steps {
   isUp = true;
 }
 
-  function* awaitStartUp({ plan, simulation }: Cluster, what: string, condition: () => boolean): Steps {
-    if (yield* until(simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US)) return;
-    throw new StartUpError(
-      `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
-    );
-  }
+function* awaitStartUp({ plan, simulation }: Cluster, what: string, condition: () => boolean): Steps {
+  if (yield* until(simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US)) return;
+  throw new StartUpError(
+    `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
+  );
+}
 
 /** Before KIP-1166 a broker hears of a commit only with the next record, so each step of the start-up could take half a second. */
 function* hurry(admin: Admin, isDone: () => boolean): Task {

@@ -20,7 +20,9 @@ function longestUs<Key extends string>(
   holders: readonly { readonly config: Readonly<Record<Key, number>> }[],
   ...keys: Key[]
 ): number {
-  return Math.min(msToUs(Math.max(0, ...holders.flatMap(({ config }) => keys.map((key) => config[key])))), DAY);
+  let longestMs = 0;
+  for (const { config } of holders) for (const key of keys) longestMs = Math.max(longestMs, config[key]);
+  return Math.min(msToUs(longestMs), DAY);
 }
 
 /** A transaction times out, and its coordinator's scan finds it. */

@@ -3,24 +3,33 @@
 
 import { brokerHost, isInternal, nodeHost, type TopicPartition } from "../../model/protocol/names.ts";
 import type { TransactionState } from "../../model/protocol/transaction-messages.ts";
-import type { RunEvent, TransactionEvent } from "../../spec/history/events.ts";
+import { groupBy } from "../../sim/collections.ts";
+import type { EventOf, RunEvent, TransactionEvent } from "../../spec/history/events.ts";
 import type { History } from "../../spec/history/history.ts";
 
-type Matcher = (event: RunEvent, node: string, history: History) => readonly string[];
+type Subjects<Event> = (event: Event, node: string, history: History) => readonly string[];
+
+interface Matcher {
+  readonly kind: RunEvent["kind"];
+  readonly subjects: Subjects<RunEvent>;
+}
 
 const NOBODY: readonly string[] = [];
 
-/** An event of this kind, about the node on which it happens. */
-function on(kind: RunEvent["kind"]): Matcher {
-  return (event, node) => (event.kind === kind ? [node] : NOBODY);
+/** An event of this kind. Unless `subjects` says otherwise, it is about the node on which it happens. */
+function on<Kind extends RunEvent["kind"]>(
+  kind: Kind,
+  subjects: Subjects<EventOf<Kind, RunEvent>> = (_, node) => [node],
+): Matcher {
+  return { kind, subjects: subjects as Subjects<RunEvent> };
 }
 
 function step(name: TransactionEvent["step"]): Matcher {
-  return (event, node) => (event.kind === "transaction" && event.step === name ? [node] : NOBODY);
+  return on("transaction", (event, node) => (event.step === name ? [node] : NOBODY));
 }
 
 function inState(...states: TransactionState[]): Matcher {
-  return (event, node) => (event.kind === "transaction-state" && states.includes(event.state) ? [node] : NOBODY);
+  return on("transaction-state", (event, node) => (states.includes(event.state) ? [node] : NOBODY));
 }
 
 function missingFrom(isr: readonly number[], members: readonly number[]): string[] {
@@ -29,21 +38,20 @@ function missingFrom(isr: readonly number[], members: readonly number[]): string
 
 const TRIGGERS = {
   send: on("send"),
-  ack: (event, node) => (event.kind === "send-result" && event.error === "NONE" ? [node] : NOBODY),
-  "send-failed": (event, node) => (event.kind === "send-result" && event.error !== "NONE" ? [node] : NOBODY),
+  ack: on("send-result", (event, node) => (event.error === "NONE" ? [node] : NOBODY)),
+  "send-failed": on("send-result", (event, node) => (event.error !== "NONE" ? [node] : NOBODY)),
   retry: on("retry"),
   read: on("read"),
-  store: (event) => (event.kind === "store" ? [event.consumer] : NOBODY),
+  store: on("store", (event) => [event.consumer]),
   query: on("query"),
   "end-offset": on("end-offset"),
   "offset-commit": on("offset-commit"),
   "rebalance-start": on("rebalance-start"),
   "group-stable": on("group-stable"),
-  "member-removed": (event) => (event.kind === "member-removed" ? [event.clientId] : NOBODY),
+  "member-removed": on("member-removed", (event) => [event.clientId]),
   "poll-timeout": on("poll-timeout"),
   "offsets-expired": on("offsets-expired"),
-  "coordinator-loaded": (event, node) =>
-    event.kind === "coordinator-loaded" && event.keys.length > 0 ? [node] : NOBODY,
+  "coordinator-loaded": on("coordinator-loaded", (event, node) => (event.keys.length > 0 ? [node] : NOBODY)),
   "txn-begin": step("begin"),
   "txn-offsets-sent": step("offsets-sent"),
   "txn-commit": step("commit"),
@@ -53,12 +61,11 @@ const TRIGGERS = {
   "txn-prepared": inState("PrepareCommit", "PrepareAbort"),
   "txn-completed": inState("CompleteCommit", "CompleteAbort"),
   compaction: on("compact"),
-  append: (event, node) => (event.kind === "append" && event.asLeader ? [node] : NOBODY),
-  replicate: (event, node) => (event.kind === "append" && !event.asLeader ? [node] : NOBODY),
-  commit: (event, node, history) =>
-    event.kind === "high-watermark" && history.partition(event.partition).replica(node).role?.isLeader
-      ? [node]
-      : NOBODY,
+  append: on("append", (event, node) => (event.asLeader ? [node] : NOBODY)),
+  replicate: on("append", (event, node) => (!event.asLeader ? [node] : NOBODY)),
+  commit: on("high-watermark", (event, node, history) =>
+    history.partition(event.partition).replica(node).role?.isLeader ? [node] : NOBODY,
+  ),
   truncate: on("truncate"),
   "segment-roll": on("segment-roll"),
   retention: on("log-start"),
@@ -66,29 +73,29 @@ const TRIGGERS = {
   "become-leader": on("become-leader"),
   "become-follower": on("become-follower"),
   "isr-update-failed": on("isr-update-failed"),
-  "isr-shrink": (event) =>
-    event.kind === "partition-state" ? missingFrom(event.state.isr, event.previous?.isr ?? []) : NOBODY,
-  "isr-expand": (event) =>
-    event.kind === "partition-state" && event.previous?.leader === event.state.leader
-      ? missingFrom(event.previous.isr, event.state.isr)
-      : NOBODY,
-  "leader-elected": (event) =>
-    event.kind === "partition-state" && event.state.leader >= 0 && event.state.leader !== event.previous?.leader
+  "isr-shrink": on("partition-state", (event) => missingFrom(event.state.isr, event.previous?.isr ?? [])),
+  "isr-expand": on("partition-state", (event) =>
+    event.previous?.leader === event.state.leader ? missingFrom(event.previous.isr, event.state.isr) : NOBODY,
+  ),
+  "leader-elected": on("partition-state", (event) =>
+    event.state.leader >= 0 && event.state.leader !== event.previous?.leader
       ? [brokerHost(event.state.leader)]
       : NOBODY,
-  "unclean-election": (event, _node, history) =>
-    event.kind === "partition-state" && history.partition(event.partition).uncleanElections.at(-1)?.event === event
+  ),
+  "unclean-election": on("partition-state", (event, _node, history) =>
+    history.partition(event.partition).uncleanElections.at(-1)?.event === event
       ? [brokerHost(event.state.leader)]
       : NOBODY,
+  ),
   "preferred-election": on("preferred-election"),
   "broker-failure": on("broker-failure"),
   "broker-startup": on("broker-startup"),
-  "controller-elected": (event) => (event.kind === "controller-elected" ? [nodeHost(event.brokerId)] : NOBODY),
-  "quorum-election": (event, node) => (event.kind === "quorum-role" && event.role === "candidate" ? [node] : NOBODY),
+  "controller-elected": on("controller-elected", (event) => [nodeHost(event.brokerId)]),
+  "quorum-election": on("quorum-role", (event, node) => (event.role === "candidate" ? [node] : NOBODY)),
   "metadata-applied": on("metadata-applied"),
-  "unclean-shutdown": (event) => (event.kind === "unclean-shutdown" ? [brokerHost(event.brokerId)] : NOBODY),
-  "session-expired": (event) => (event.kind === "session-expired" ? [event.host] : NOBODY),
-  "broker-registered": (event) => (event.kind === "broker-registered" ? [brokerHost(event.brokerId)] : NOBODY),
+  "unclean-shutdown": on("unclean-shutdown", (event) => [brokerHost(event.brokerId)]),
+  "session-expired": on("session-expired", (event) => [event.host]),
+  "broker-registered": on("broker-registered", (event) => [brokerHost(event.brokerId)]),
   exit: on("exit"),
 } as const satisfies Record<string, Matcher>;
 
@@ -97,9 +104,15 @@ export type TriggerName = keyof typeof TRIGGERS;
 export const TRIGGER_NAMES = Object.keys(TRIGGERS) as readonly TriggerName[];
 
 export function subjectsOf(trigger: TriggerName, event: RunEvent, node: string, history: History): readonly string[] {
-  const matcher: Matcher = TRIGGERS[trigger];
-  return matcher(event, node, history);
+  const { kind, subjects } = TRIGGERS[trigger];
+  return event.kind === kind ? subjects(event, node, history) : NOBODY;
 }
+
+/** The triggers that an event of each kind may set off. */
+export const TRIGGERS_BY_KIND: ReadonlyMap<RunEvent["kind"], readonly TriggerName[]> = groupBy(
+  TRIGGER_NAMES,
+  (name) => TRIGGERS[name].kind,
+);
 
 /** What happens in the internal topics sets off no fault, but for a coordinator's loading. */
 export function isAbout(

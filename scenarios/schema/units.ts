@@ -1,3 +1,4 @@
+import { memoized } from "../../sim/memoized.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 
 const MINUTE = 60 * SECOND;
@@ -46,9 +47,9 @@ const RATE_UNITS = table([
 const AMOUNT = /(\d+(?:\.\d+)?|\.\d+)\s*([^\s\d.]+)\s*/gy;
 
 /** Reads `1.5s`, `2 min` or `1m30s`. Returns NaN for anything else: a bare number has no safe reading, unless it is 0. */
-export function durationUs(text: string): number {
-  return text.trim() === "0" ? 0 : sum(text.toLowerCase(), TIME_UNITS);
-}
+export const durationUs: (text: string) => number = memoized((text) =>
+  text.trim() === "0" ? 0 : sum(text.toLowerCase(), TIME_UNITS),
+);
 
 export function durationNs(text: string): number {
   return text.trim() === "0" ? 0 : sum(text.toLowerCase(), FINE_TIME_UNITS);
@@ -63,9 +64,7 @@ export function durationText(timeUs: number): string {
   return timeUs >= SECOND || timeUs === 0 ? `${timeUs / SECOND}s` : `${timeUs / MS}ms`;
 }
 
-export function bytesPerSecond(text: string): number {
-  return sum(text, RATE_UNITS);
-}
+export const bytesPerSecond: (text: string) => number = memoized((text) => sum(text, RATE_UNITS));
 
 function sum(text: string, units: ReadonlyMap<string, number>): number {
   const trimmed = text.trim();

@@ -42,23 +42,16 @@ export function unwrittenPartitions(history: History, workload: Workload): Unwri
     if (healthCheck.result === undefined || healthCheck.isAcked) hopeful.push(healthCheck);
   }
   const healthChecks = groupBy(hopeful, (healthCheck) => healthCheck.partition);
-  return [...workload.producers].flatMap(([producer, role]) =>
-    (role.sendsHealthChecks ? history.partitionsOf(...topicsOf(role)) : []).flatMap((partition) => {
+  const unwritten: Unwritten[] = [];
+  for (const [producer, role] of workload.producers) {
+    for (const partition of role.sendsHealthChecks ? history.partitionsOf(...topicsOf(role)) : []) {
       const own = healthChecks.get(partition.name)?.filter((healthCheck) => healthCheck.sender.name === producer) ?? [];
-      if ((role.partition !== undefined && role.partition !== indexOf(partition.name)) || own.some(isThrough))
-        return [];
-      return [
-        {
-          producer,
-          partition,
-          healthChecks: own,
-          isChecking: own.some(
-            (healthCheck) => healthCheck.result === undefined && healthCheck.sender.end === undefined,
-          ),
-        },
-      ];
-    }),
-  );
+      if ((role.partition !== undefined && role.partition !== indexOf(partition.name)) || own.some(isThrough)) continue;
+      const isChecking = own.some(({ result, sender }) => result === undefined && sender.end === undefined);
+      unwritten.push({ producer, partition, healthChecks: own, isChecking });
+    }
+  }
+  return unwritten;
 }
 
 /** The readers that have yet to reach this offset of the partition, or to commit what they have read. */

@@ -100,7 +100,11 @@ export class History {
 
   /** A topic that does not exist now has none. It may be an internal one. */
   partitionsOf(...topics: readonly string[]): PartitionHistory[] {
-    return topics.flatMap((topic) => this.topics.get(topic) ?? this.internalTopics.get(topic) ?? []);
+    const partitions: PartitionHistory[] = [];
+    for (const topic of topics)
+      for (const partition of this.topics.get(topic) ?? this.internalTopics.get(topic) ?? [])
+        partitions.push(partition);
+    return partitions;
   }
 
   livesOf(...topics: readonly string[]): PartitionHistory[] {
