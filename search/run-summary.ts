@@ -79,7 +79,8 @@ export function shows(signatures: readonly Signature[], signature: Signature): b
 export function summarizeRun(scenario: Scenario, watcher?: Coverage): RunSummary {
   const plan = planOf(scenario, {});
   try {
-    const { cluster, terms } = simulate(plan, { watcher });
+    // Looking for the cause of a failed start-up takes many runs, and would give each its own signature.
+    const { cluster, terms } = simulate({ ...plan, scenario: undefined }, { watcher });
     const { history, simulation } = cluster;
     const { digest, step, nowUs } = simulation.scheduler;
     const judgement = judgeRun(history, terms);

@@ -29,8 +29,12 @@ export function failureOutcome(error: unknown): Outcome {
   const { message, cause = error } = error as Error;
   const advice = {
     "event-limit": 'Raise "maxEvents" in the scenario, or make it shorter.',
-    "start-up": "Check the timeouts against the network's latency.",
+    "start-up": undefined,
     internal: `This is a bug in highwater, not a finding about Kafka. Please report it with the scenario.\n${(cause as Error).stack}`,
   }[kind];
-  return { status: 3, json: { error: { kind, message } }, text: `${message}\n${advice}` };
+  return {
+    status: 3,
+    json: { error: { kind, message } },
+    text: advice === undefined ? message : `${message}\n${advice}`,
+  };
 }

@@ -36,6 +36,8 @@ export const OPERATOR_HOST = "operator";
 const DEFAULT_MAX_EVENTS = 200_000_000;
 
 export interface Plan extends Omit<Servers, "reinstall"> {
+  /** What it was made from. Without it, the cause of a failed start-up is not looked for. */
+  readonly scenario: ExternalScenario | undefined;
   /** The scenario's own. Each server and client has a profile, which may differ. */
   readonly release: Release;
   readonly switches: Switches;
@@ -132,6 +134,7 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
 
   if (review.problems.size > 0) throw new ScenarioError([...review.problems.values()]);
   return {
+    scenario,
     release,
     switches,
     seed: scenario.seed ?? 1,

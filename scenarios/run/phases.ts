@@ -11,14 +11,12 @@ import type { Cluster } from "./cluster.ts";
 import type { DrivenCluster } from "./driven-cluster.ts";
 import { readFinalLogs } from "./final-read.ts";
 import { type ClientControl, settle } from "./settle.ts";
+import { StartUpError, startUpCauses } from "./start-up-causes.ts";
 import { type Steps, until } from "./steps.ts";
 
 const START_UP_LIMIT_US = 600 * SECOND;
 /** A start-up longer than this does not come out of the scenario's duration. */
 const QUICK_START_US = 1 * SECOND;
-
-/** The cluster did not come up, so the run shows nothing. */
-export class StartUpError extends Error {}
 
 export function* runPhases(cluster: Cluster, clients: ClientControl): Steps {
   yield* startUp(cluster);
@@ -76,8 +74,17 @@ export function heal(cluster: Cluster): void {
 }
 
 export function* startUp(cluster: Cluster): Steps {
+  yield* comeUp(cluster, (what) => {
+    const failure = `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}.`;
+    const causes = startUpCauses(cluster, (other) => comeUp(other, () => new StartUpError()));
+    return new StartUpError([failure, ...causes].join(" "));
+  });
+}
+
+function* comeUp(cluster: Cluster, failure: (awaited: string) => Error): Steps {
   const { plan, history, startingState } = cluster;
-  const waitFor = (what: string, condition: () => boolean): Steps => awaitStartUp(cluster, what, condition);
+  const waitFor = (what: string, condition: () => boolean): Steps =>
+    awaitStartUp(cluster, condition, () => failure(what));
   for (const name of cluster.backends) cluster.node(name).launch();
   for (const [index, { name }] of plan.brokers.entries()) {
     cluster.node(name).launch();
@@ -99,11 +106,8 @@ export function* startUp(cluster: Cluster): Steps {
   isUp = true;
 }
 
-function* awaitStartUp({ plan, simulation }: Cluster, what: string, condition: () => boolean): Steps {
-  if (yield* until(simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US)) return;
-  throw new StartUpError(
-    `the cluster did not start: after ${START_UP_LIMIT_US / SECOND} s it was still waiting for ${what}; are its timeouts, such as ${plan.switches.kraft ? "controller.quorum.fetch.timeout.ms" : "zookeeper.session.timeout.ms"}, long enough for the network?`,
-  );
+function* awaitStartUp({ simulation }: Cluster, condition: () => boolean, failure: () => Error): Steps {
+  if (!(yield* until(simulation.scheduler, condition, 2 * MS, START_UP_LIMIT_US))) throw failure();
 }
 
 /** Before KIP-1166 a broker hears of a commit only with the next record, so each step of the start-up could take half a second. */

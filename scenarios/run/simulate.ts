@@ -5,7 +5,8 @@ import { MS } from "../../sim/time.ts";
 import type { Terms } from "../../spec/judge/terms.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Cluster, type Observers } from "./cluster.ts";
-import { runPhases, StartUpError } from "./phases.ts";
+import { runPhases } from "./phases.ts";
+import { StartUpError } from "./start-up-causes.ts";
 import type { Steps } from "./steps.ts";
 import { termsOf } from "./terms-of-plan.ts";
 
