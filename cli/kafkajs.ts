@@ -1,6 +1,6 @@
 // `highwater/kafkajs`: runs real kafkajs services inside the simulation, and searches for the faults that break them.
 
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ExternalScenario } from "../scenarios/plan/external-client-plan.ts";
 import { runSystem, type ServicesResult } from "../services/run.ts";
@@ -10,6 +10,7 @@ import { encodeRecording } from "../viz/recording/codec.ts";
 import { recordingOf } from "../viz/recording/record.ts";
 import { Recorder } from "../viz/recording/recorder.ts";
 import { attemptFile } from "./files/load.ts";
+import { writeOutput } from "./files/output-files.ts";
 import { timelinePage } from "./files/pages.ts";
 
 export type { Replay } from "../services/replay.ts";
@@ -35,9 +36,7 @@ export async function saveTimeline(
   const source = `# The clients under "guests" are real code, so this runs only from its test.\n${recording.source}`;
   const page = timelinePage(await encodeRecording({ ...recording, verdict, source }));
   const file = resolve(folder, `${failures[0] ?? "run"}-${digest}.html`);
-  attemptFile(file, () => {
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(file, page);
-  });
+  attemptFile(file, () => mkdirSync(folder, { recursive: true }));
+  writeOutput(file, page);
   return { file, isSameRun };
 }

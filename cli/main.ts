@@ -134,7 +134,14 @@ scenarioCommand("sweep", "run a scenario over several values of some fields, and
   .option("--html <file>", "write charts as one page that works offline")
   .option(...WORKERS)
   .option("--json", "print the results as JSON")
-  .addHelpText("after", exitStatus({ 0: "no anomaly beyond those expected", 1: "some", 3: "some run got no verdict" }))
+  .addHelpText(
+    "after",
+    exitStatus({
+      0: "no anomaly beyond those expected",
+      1: "some",
+      3: "some run got no verdict, or it was interrupted",
+    }),
+  )
   .action(async (scenario: string, flags: SweepFlags) =>
     finish(await (await import("./commands/sweep-command.ts")).sweepCommand(scenario, flags)),
   );

@@ -90,8 +90,7 @@ export async function confirm(written: Scenario, options: ConfirmOptions): Promi
   const attempts: { run: RealRun; realRun: Account; verdict: Verdict }[] = [];
   do {
     options.onTry?.(attempts.length + 1);
-    const suffix = attempts.length === 0 ? "" : `.${attempts.length + 1}`;
-    const run = await runOnKafka(scenario, { ...options, journalFile: options.journalFile?.concat(suffix) });
+    const run = await runOnKafka(scenario, options);
     const missed = unobservedIn(run.entries);
     if (missed.length > 0)
       throw new RealRunError("real-run", `The run cannot be judged: some ${listed(missed)} were not observed.`);

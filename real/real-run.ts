@@ -29,8 +29,8 @@ const FINAL_READ_LIMIT_US = 10 * SECOND;
 const FINAL_READ_ATTEMPTS = 3;
 
 export interface RealRunOptions {
-  /** Where to keep the log of every process. */
-  readonly journalFile?: string | undefined;
+  /** Called when the run ends, however it ends, with the file that has the log of every process. That is then removed. */
+  readonly onJournal?: ((file: string) => void) | undefined;
   readonly signal?: AbortSignal | undefined;
   readonly onProgress?: OnProgress | undefined;
 }
@@ -46,19 +46,19 @@ export interface RealRun {
 
 /** Takes a scenario in canonical form that has no obstacle. Every process, port and folder is gone when it ends, however it ends. */
 export async function runOnKafka(scenario: Scenario, options: RealRunOptions = {}): Promise<RealRun> {
-  const { journalFile, signal, onProgress } = options;
+  const { onJournal, signal, onProgress } = options;
   const plan = planOf(scenario, {});
   const java = new Java(plan.switches.kraft ? "kraft" : "zookeeper", onProgress);
   const placements = placementsIn(plan);
   const processes = [...plan.installations, ...plan.producers, ...plan.consumers];
   return withWorkspace(signal, async (workspace) => {
     await java.prepare([plan.release, ...processes.map(({ profile }) => profile.release)], workspace);
-    const journal = journalFile ?? join(workspace.folder, "journal");
+    const journal = join(workspace.folder, "journal");
     const cluster = new RealCluster(scenario, plan, placements, java, workspace, journal);
     try {
       await runPhases(cluster, onProgress);
     } finally {
-      await cluster.close();
+      await cluster.close().finally(() => onJournal?.(journal));
     }
     await java.archiveClasses(workspace);
     const { entries, startUps, stalls, originUs } = cluster;

@@ -11,6 +11,7 @@ import type { Overrides } from "../scenarios/schema/overrides.ts";
 import type { AnomalyKind } from "../spec/detect/instances.ts";
 import { curesFor } from "./cures.ts";
 import { missingFixes, proposedFixes, turningOn } from "./fixes.ts";
+import type { OnRunProgress } from "./progress.ts";
 import { type RunResult, runScenario, SimulationError } from "./result.ts";
 
 export interface Remedy {
@@ -38,7 +39,7 @@ const SEED_COUNT = 3;
 const EVENT_BUDGET = 8_000_000;
 
 /** Returns undefined for a run with no anomaly, unless its sends failed for a cause that a setting may cure. */
-export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | undefined {
+export function findRemedies(result: RunResult, plugins?: Plugins, onProgress?: OnRunProgress): Remedies | undefined {
   const { scenario, release, anomalies, failedSends, delivery } = result;
   const anomaly = anomalies.find(({ kind }) => kind === result.storyOf);
   const kind = anomaly?.kind ?? "failed-sends";
@@ -64,7 +65,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins): Remedies | u
       isComplete &&= eventsLeft >= result.events;
       if (!isComplete) return undefined;
       try {
-        const rerun = runScenario({ ...scenario, maxEvents: eventsLeft }, { ...overrides, seed, plugins });
+        const rerun = runScenario({ ...scenario, maxEvents: eventsLeft }, { ...overrides, seed, plugins, onProgress });
         eventsLeft -= rerun.events;
         if (seed === result.seed) extraFailedSends = Math.max(0, rerun.records.failed - result.records.failed);
         for (const each of rerun.anomalies) remaining.add(each.kind);

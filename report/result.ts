@@ -27,6 +27,7 @@ import { type Inspection, Inspector } from "./inspection/inspector.ts";
 import { type Metrics, metricsOf } from "./metrics/metrics.ts";
 import { type StoryStep, tellStory } from "./narrator/story.ts";
 import { notesOn } from "./notes.ts";
+import { type OnRunProgress, progressWatcher } from "./progress.ts";
 import { undecidedIn } from "./undecided.ts";
 
 export { SimulationError } from "../scenarios/run/simulate.ts";
@@ -36,6 +37,8 @@ export interface RunOptions extends Overrides {
   readonly plugins?: Plugins | undefined;
   /** Receives the full trace. It does not change the run. */
   readonly tracer?: Tracer<RunEvent> | undefined;
+  /** Called now and then during a long run. It does not change the run either. */
+  readonly onProgress?: OnRunProgress | undefined;
 }
 
 export interface RecordCounts {
@@ -85,7 +88,10 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
   const scenario = withOverrides(canonicalScenario(input), canonicalOverrides(options));
   const plan = planOf(scenario, options.plugins ?? {});
   const inspector = new Inspector();
-  const { cluster, terms } = simulate(plan, { tracer: options.tracer }, (...run) => inspector.withStops(...run));
+  const watcher = options.onProgress && progressWatcher(options.onProgress);
+  const { cluster, terms } = simulate(plan, { tracer: options.tracer, watcher }, (...run) =>
+    inspector.withStops(...run),
+  );
   return resultOf(scenario, cluster, terms, judgeRun(cluster.history, terms), inspector.inspections);
 }
 

@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { confirm } from "../../real/confirm.ts";
 import { formatConfirmation } from "../../real/confirmation-text.ts";
 import { RealRunError } from "../../real/jvm/errors.ts";
 import { validated } from "../../scenarios/schema/schema.ts";
 import { duration, wholeNumber } from "../../scenarios/schema/values.ts";
 import { loadScenario, scenarioPath } from "../files/load.ts";
-import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";
+import { copyOutput, refuseIfUnwritable, refuseToOverwrite } from "../files/output-files.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
 import { type Outcome, statusOf } from "./outcome.ts";
 import { StepProgress } from "./progress.ts";
@@ -27,17 +29,28 @@ export async function confirmCommand(idOrFile: string, flags: ConfirmFlags): Pro
   const settle = validated(duration(1).optional(), flags.settle, "--settle");
   if (log !== undefined) refuseToOverwrite("--log", log, scenarioPath(idOrFile), "the scenario itself");
   const scenario = { ...loadScenario(idOrFile, overridesOf(flags)), ...(settle !== undefined && { settle }) };
-  const journalFile = log === undefined ? undefined : writeOutput(log, "");
+  if (log !== undefined) refuseIfUnwritable(log);
   const progress = new StepProgress();
   return untilSignalled(async (signal) => {
+    let suffix = "";
+    let keptLog: string | undefined;
+    const keepLog = (journal: string): void => {
+      // The log of a run that was cut short does not replace an earlier one.
+      if (log === undefined || (signal.aborted && existsSync(log + suffix))) return;
+      copyOutput(log + suffix, journal);
+      keptLog = resolve(log + suffix);
+    };
     try {
       const confirmation = await confirm(scenario, {
         tries,
         stretch,
-        journalFile,
+        onJournal: keepLog,
         signal,
         onNote: (note) => progress.say(`Note: ${note}`),
-        onTry: (count) => tries > 1 && progress.say(`Try ${count} of at most ${tries}`),
+        onTry: (count) => {
+          if (count > 1) suffix = `.${count}`;
+          if (tries > 1) progress.say(`Try ${count} of at most ${tries}`);
+        },
         onProgress: (step, status) => progress.show(step, status),
       });
       const { agrees, undecided } = confirmation;
@@ -46,9 +59,12 @@ export async function confirmCommand(idOrFile: string, flags: ConfirmFlags): Pro
     } catch (error) {
       if (signal.aborted) return notRun("interrupted", "Interrupted. Kafka has been stopped, and its files removed.");
       if (!(error instanceof RealRunError)) throw error;
-      const advice =
-        log === undefined ? "To keep Kafka's logs, add --log <file>." : `Kafka's logs are in ${journalFile}.`;
-      return notRun(error.reason, error.reason === "real-run" ? `${error.message}\n${advice}` : error.message);
+      if (error.reason !== "real-run") return notRun(error.reason, error.message);
+      if (log === undefined) return notRun(error.reason, `${error.message}\nTo keep Kafka's logs, add --log <file>.`);
+      return notRun(
+        error.reason,
+        keptLog === undefined ? error.message : `${error.message}\nKafka's logs are in ${keptLog}.`,
+      );
     } finally {
       progress.stop();
     }

@@ -1,7 +1,5 @@
-import { type RunResult, SimulationError } from "../../report/result.ts";
+import { type RunOptions, type RunResult, SimulationError } from "../../report/result.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import type { Tracer } from "../../sim/trace.ts";
-import type { RunEvent } from "../../spec/history/events.ts";
 import { encodeRecording } from "../../viz/recording/codec.ts";
 import { recordScenario } from "../../viz/recording/record.ts";
 import type { Recording } from "../../viz/recording/recording.ts";
@@ -14,8 +12,8 @@ export class HtmlOutput {
 
   constructor(private readonly file: string) {}
 
-  run(scenario: Scenario, tracer: Tracer<RunEvent> | undefined): RunResult {
-    const { recording, outcome } = recordScenario(scenario, tracer);
+  run(scenario: Scenario, { tracer, onProgress }: RunOptions): RunResult {
+    const { recording, outcome } = recordScenario(scenario, tracer, onProgress);
     this.recording = recording;
     if (outcome instanceof SimulationError) throw outcome;
     return outcome;

@@ -5,6 +5,7 @@ import type { InspectionSpec, Scenario } from "../../scenarios/schema/scenario.t
 import { loadScenario } from "../files/load.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
 import type { Outcome } from "./outcome.ts";
+import { withRunProgress } from "./progress.ts";
 
 /** The numbers are still text. The scenario's schema checks them. */
 export interface InspectFlags extends OverrideFlags, Omit<InspectionSpec, "at"> {
@@ -16,7 +17,7 @@ export function inspectCommand(idOrFile: string, flags: InspectFlags): Outcome {
   const specs = specsOf(flags, scenario);
   const inspect = (flags.at ?? [undefined]).flatMap((at) => specs.map((spec) => ({ ...spec, at })));
   try {
-    const { inspections } = runScenario({ ...scenario, inspect });
+    const { inspections } = withRunProgress((onProgress) => runScenario({ ...scenario, inspect }, { onProgress }));
     return {
       status: 0,
       json: inspections,

@@ -1,7 +1,15 @@
 import { Presets, SingleBar } from "cli-progress";
+import type { OnRunProgress, RunProgress } from "../../report/progress.ts";
 import { printable } from "../../report/words/printable.ts";
 
 const LOG_EVERY_MS = 10_000;
+const PHASE_TEXTS: Readonly<Record<RunProgress["phase"], string>> = {
+  "start-up": "starting the cluster",
+  faults: "running the scenario",
+  heal: "waiting for the cluster to settle",
+  "final-read": "reading the logs",
+  end: "judging",
+};
 
 /** It goes to standard error. Where that is no terminal, it is a line every ten seconds. */
 export function progressBar(label: string): SingleBar {
@@ -22,6 +30,21 @@ export async function withProgress<T>(
     return await work((done, total) => {
       if (bar.isActive) bar.update(done);
       else if (process.stderr.isTTY) bar.start(total, done);
+    });
+  } finally {
+    bar.stop();
+  }
+}
+
+/** The same for runs on this thread. A short one shows none. `label` takes the place of the phase. */
+export function withRunProgress<T>(work: (onProgress: OnRunProgress | undefined) => T, label?: string): T {
+  if (!process.stderr.isTTY) return work(undefined);
+  const bar = progressBar("{step}");
+  try {
+    return work(({ phase, fraction }) => {
+      const payload = { step: label ?? PHASE_TEXTS[phase] };
+      if (bar.isActive) bar.update(fraction, payload);
+      else bar.start(1, fraction, payload);
     });
   } finally {
     bar.stop();

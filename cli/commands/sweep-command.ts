@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import { parseAxes } from "../../experiments/sweep/grid.ts";
-import { footnotesOf, measured, type SweepResult, tableOf } from "../../experiments/sweep/summary.ts";
+import { footnotesOf, measured, NOT_FINISHED, type SweepResult, tableOf } from "../../experiments/sweep/summary.ts";
 import { METRIC_NAMES, type MetricName } from "../../report/metrics/metrics.ts";
 import { undecidedText } from "../../report/undecided.ts";
 import { columns, counted, joinSections } from "../../report/words/phrases.ts";
@@ -11,11 +11,12 @@ import { word, words } from "../../scenarios/schema/values.ts";
 import { ANOMALY_KINDS } from "../../spec/detect/instances.ts";
 import { type SweepOptions, sweep } from "../api/sweep.ts";
 import { loadScenario, scenarioPath } from "../files/load.ts";
-import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";
+import { refuseIfUnwritable, refuseToOverwrite, writeOutput } from "../files/output-files.ts";
 import { dataPage } from "../files/pages.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
 import { type Outcome, statusOf } from "./outcome.ts";
 import { withProgress } from "./progress.ts";
+import { untilSignalled } from "./signals.ts";
 
 const STANDARD_OUTPUT = "-";
 
@@ -48,15 +49,27 @@ export async function sweepCommand(idOrFile: string, flags: SweepFlags): Promise
   if (html !== undefined && csvFile !== undefined) refuseToOverwrite("--html", html, csvFile, "the CSV file");
   const vary = parseAxes(flags.vary ?? []);
   const scenario = loadScenario(idOrFile, overridesOf(flags));
+  for (const file of [csvFile, html]) if (file !== undefined) refuseIfUnwritable(file);
 
-  const result = await withProgress("runs", (onProgress) => sweep({ scenario, vary, seeds, workers, onProgress }));
+  const result = await untilSignalled((signal) =>
+    withProgress("runs", (onProgress) => sweep({ scenario, vary, seeds, workers, onProgress, signal })),
+  );
+  const { interruption } = result;
   const names = chosen ?? measured(result, DEFAULT_METRICS);
-  const files = [
-    ...(csvFile === undefined ? [] : [writeOutput(csvFile, csvOf(result, chosen ?? measured(result, METRIC_NAMES)))]),
-    ...(html === undefined ? [] : [writeOutput(html, dataPage("sweep", { result, metrics: names }))]),
+  const runs = result.points.flatMap((point) => point.runs).filter(({ error }) => error !== NOT_FINISHED);
+  const hasNothing = interruption !== undefined && runs.length === 0;
+  const files = hasNothing
+    ? []
+    : [
+        ...(csvFile === undefined
+          ? []
+          : [writeOutput(csvFile, csvOf(result, chosen ?? measured(result, METRIC_NAMES)))]),
+        ...(html === undefined ? [] : [writeOutput(html, dataPage("sweep", { result, metrics: names }))]),
+      ];
+  const failures = [
+    ...runs.flatMap(({ seed, error }) => (error === undefined ? [] : { what: `seed ${seed}`, why: error })),
+    ...(interruption === undefined ? [] : [{ what: "the rest of the sweep", why: "it was interrupted" }]),
   ];
-  const runs = result.points.flatMap((point) => point.runs);
-  const failures = runs.flatMap(({ seed, error }) => (error === undefined ? [] : { what: `seed ${seed}`, why: error }));
   const { status, error } = statusOf(failures.length === 0 && runs.some(({ unexpected }) => unexpected.length > 0), [
     ...failures,
     ...runs.flatMap(({ undecided }) => undecided),

@@ -1,4 +1,4 @@
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { type RunResult, SimulationError } from "../../report/result.ts";
 import { TraceWriter } from "../../report/trace-file.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
@@ -6,35 +6,42 @@ import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import type { Tracer } from "../../sim/trace.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
 import { attemptFile } from "../files/load.ts";
+import { openPending } from "../files/whole-file.ts";
 
 const CHUNK_LENGTH = 1 << 16;
 
-/** Makes the run, writing its full trace as it goes. A run that ends without a verdict still leaves a whole file. */
+/** Makes the run, and writes its full trace. One that ends without a verdict has a trace too, and one that is refused has none. */
 export function withTraceFile(
   scenario: Scenario,
   traceFile: string,
   run: (tracer: Tracer<RunEvent>) => RunResult,
 ): RunResult {
-  const descriptor = attemptFile(traceFile, () => openSync(traceFile, "w"));
+  const pending = attemptFile(traceFile, () => openPending(traceFile));
   let chunk = "";
   const flush = (): void => {
     const text = chunk;
     chunk = "";
-    attemptFile(traceFile, () => writeFileSync(descriptor, text));
+    attemptFile(traceFile, () => writeFileSync(pending.descriptor, text));
   };
   const writer = new TraceWriter(scenario, (text) => {
     chunk += text;
     if (chunk.length >= CHUNK_LENGTH) flush();
   });
-  let result: RunResult | undefined;
-  try {
-    result = run(writer.add);
-    return result;
-  } catch (error) {
-    throw error instanceof SimulationError && error.cause instanceof ScenarioError ? error.cause : error;
-  } finally {
+  const finish = (result?: RunResult): void => {
     writer.finish(result);
     flush();
-    closeSync(descriptor);
+    attemptFile(traceFile, pending.commit);
+  };
+  try {
+    const result = run(writer.add);
+    finish(result);
+    return result;
+  } catch (error) {
+    if (!(error instanceof SimulationError)) throw error;
+    if (error.cause instanceof ScenarioError) throw error.cause;
+    finish();
+    throw error;
+  } finally {
+    pending.close();
   }
 }

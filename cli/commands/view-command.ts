@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -9,6 +9,7 @@ import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { LOOPBACK, listen, portOf } from "../../services/live/loopback.ts";
 import { fragmentOf } from "../../viz/playground/link.ts";
 import { attemptFile, loadSource } from "../files/load.ts";
+import { copyOutput } from "../files/output-files.ts";
 import type { Outcome } from "./outcome.ts";
 
 const SITE = fileURLToPath(new URL("../../viz/site", import.meta.url));
@@ -49,7 +50,7 @@ function writeSite(folder: string): string {
         file,
       );
     mkdirSync(folder, { recursive: true });
-    copyFileSync(join(SITE, "index.html"), file);
+    copyOutput(file, join(SITE, "index.html"));
   });
   return resolve(file);
 }

@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { scenarioText } from "../../search/finding.ts";
 import { attemptFile } from "./load.ts";
+import { writeOutput } from "./output-files.ts";
 
 /** Where findings are saved. It is checked before the search, and made only when there is something to put in it. */
 export class FindingsFolder {
@@ -28,7 +29,7 @@ export class FindingsFolder {
       let file = `${stem}.${extension}`;
       for (let copy = 2; existsSync(file) && readFileSync(file, "utf8") !== text; copy++)
         file = `${stem}-${copy}.${extension}`;
-      writeFileSync(file, text);
+      writeOutput(file, text);
       return file;
     });
   }

@@ -1,16 +1,13 @@
-import { closeSync, fstatSync, mkdtempSync, openSync, readSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { closeSync, fstatSync, readSync } from "node:fs";
+import { openNameless } from "./nameless-file.ts";
 
 const MAX_KEPT_BYTES = 4 * 1024 * 1024;
 
-/** Gives `work` a file descriptor, and returns the end of what was written to it. The file has no name, so none is left behind. */
+/** Gives `work` a file descriptor, and returns the end of what was written to it. */
 export async function withKeptOutput<T>(
   work: (descriptor: number) => Promise<T>,
 ): Promise<T & { readonly output: string }> {
-  const folder = mkdtempSync(join(tmpdir(), "highwater-"));
-  const descriptor = openSync(join(folder, "output"), "a+");
-  rmSync(folder, { recursive: true });
+  const descriptor = openNameless();
   try {
     const result = await work(descriptor);
     const { size } = fstatSync(descriptor);

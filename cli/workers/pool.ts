@@ -1,5 +1,6 @@
 // Spreads runs over worker threads.
 
+import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Piscina } from "piscina";
 import type { sample } from "../../experiments/sweep/sample.ts";
@@ -67,22 +68,32 @@ export interface PoolOptions {
   readonly onProgress?: ((done: number, total: number) => void) | undefined;
 }
 
+/** Once `signal` aborts, the jobs that have not finished are abandoned, and each has what `abandoned` makes of it. */
+interface Interruption<Name extends keyof Work> {
+  readonly signal: AbortSignal;
+  abandoned(job: JobOf<Name>): ResultOf<Name>;
+}
+
 /** The results are in the order of the jobs. */
 export async function inThreads<Name extends keyof Work>(
   name: Name,
   jobs: readonly JobOf<Name>[],
   { workers, onProgress }: PoolOptions,
+  interruption?: Interruption<Name>,
 ): Promise<ResultOf<Name>[]> {
   const pool = new Pool(Math.max(1, Math.min(workerCount(workers), jobs.length)));
-  let done = 0;
   try {
-    return await Promise.all(
-      jobs.map(async (job) => {
-        const result = await pool.call(name, job);
-        onProgress?.(++done, jobs.length);
-        return result;
+    const results = new Map<number, ResultOf<Name>>();
+    const all = Promise.all(
+      jobs.map(async (job, index) => {
+        results.set(index, await pool.call(name, job));
+        onProgress?.(results.size, jobs.length);
       }),
     );
+    await (interruption === undefined
+      ? all
+      : Promise.race([all, interruption.signal.aborted || once(interruption.signal, "abort")]));
+    return jobs.map((job, index) => results.get(index) ?? (interruption?.abandoned(job) as ResultOf<Name>));
   } finally {
     await pool.close();
   }

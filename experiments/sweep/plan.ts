@@ -2,6 +2,7 @@
 
 import { METRIC_NAMES } from "../../report/metrics/metrics.ts";
 import { metricsCaveat } from "../../report/metrics-text.ts";
+import { counted } from "../../report/words/phrases.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import { LIMITS } from "../../scenarios/schema/limits.ts";
@@ -9,7 +10,7 @@ import type { Scenario } from "../../scenarios/schema/scenario.ts";
 import { canonicalScenario, validated } from "../../scenarios/schema/schema.ts";
 import { wholeNumber } from "../../scenarios/schema/values.ts";
 import { type Axes, gridOf } from "./grid.ts";
-import { median, type Sample, type SweepResult } from "./summary.ts";
+import { median, NOT_FINISHED, type Sample, type SweepResult } from "./summary.ts";
 
 const DEFAULT_SEEDS = 3;
 
@@ -43,7 +44,13 @@ export function planSweep({ scenario: input, vary = {}, seeds: rawSeeds }: Sweep
       return { values, refusal, metrics: Object.fromEntries(medians.filter(([, value]) => value !== undefined)), runs };
     });
     const caveat = metricsCaveat({ capacity: runnable.every(({ capacity }) => capacity) });
-    return { title: base.title, caveat, fields: Object.keys(vary), seeds, points, notes };
+    const result = { title: base.title, caveat, fields: Object.keys(vary), seeds, points, notes };
+    const count = samples.filter(({ error }) => error !== NOT_FINISHED).length;
+    if (count === samples.length) return result;
+    return {
+      ...result,
+      interruption: `The sweep is partial: it was interrupted after ${count} of ${counted(samples.length, "run")}.`,
+    };
   };
   return { scenarios: runnable.flatMap((scenario) => seeds.map((seed) => ({ ...scenario, seed }))), resultOf };
 }

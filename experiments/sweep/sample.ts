@@ -2,7 +2,7 @@
 
 import { type RunResult, runScenario, SimulationError } from "../../report/result.ts";
 import type { Scenario } from "../../scenarios/schema/scenario.ts";
-import type { Sample } from "./summary.ts";
+import { type Sample, withoutVerdict } from "./summary.ts";
 
 export function sample(scenario: Scenario): Sample {
   const seed = scenario.seed ?? 1;
@@ -11,7 +11,7 @@ export function sample(scenario: Scenario): Sample {
     result = runScenario(scenario);
   } catch (error) {
     if (!(error instanceof SimulationError)) throw error;
-    return { seed, metrics: {}, anomalies: {}, unexpected: [], undecided: [], error: error.message };
+    return withoutVerdict(seed, error.message);
   }
   const { digest, metrics, anomalies, unexpected, undecided } = result;
   return {

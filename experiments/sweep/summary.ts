@@ -17,6 +17,9 @@ export interface Sample {
   readonly error?: string;
 }
 
+/** The `error` of each run that a sweep did not get to. */
+export const NOT_FINISHED = "not finished, since the sweep was interrupted";
+
 export interface SweepPoint {
   readonly values: Readonly<Record<string, string>>;
   /** Why this combination cannot run, if it cannot. */
@@ -34,6 +37,12 @@ export interface SweepResult {
   readonly seeds: readonly number[];
   readonly points: readonly SweepPoint[];
   readonly notes: readonly string[];
+  /** Present if the sweep is partial, and says how far it got. */
+  readonly interruption?: string;
+}
+
+export function withoutVerdict(seed: number, error: string): Sample {
+  return { seed, metrics: {}, anomalies: {}, unexpected: [], undecided: [], error };
 }
 
 export function median(values: readonly number[]): number | undefined {
@@ -47,9 +56,9 @@ export function kindsSeen({ points }: SweepResult): AnomalyKind[] {
 }
 
 /** What goes under the table: why any run is undecided or has no verdict, and then the notes. */
-export function footnotesOf({ points, notes }: SweepResult): string[] {
+export function footnotesOf({ points, notes, interruption }: SweepResult): string[] {
   const runs = points.flatMap((point) => point.runs);
-  const errors = new Set(runs.flatMap(({ error }) => error ?? []));
+  const errors = new Set(runs.flatMap(({ error }) => (error === NOT_FINISHED ? interruption : error) ?? []));
   return [...undecidedLines(runs.flatMap(({ undecided }) => undecided)), ...errors, ...notes];
 }
 
@@ -77,7 +86,8 @@ function outcomeOf({ refusal, runs }: SweepPoint): string {
   });
   const open = Object.entries({
     undecided: runs.filter(({ undecided }) => undecided.length > 0).length,
-    "no verdict": runs.filter(({ error }) => error !== undefined).length,
+    "no verdict": runs.filter(({ error }) => error !== undefined && error !== NOT_FINISHED).length,
+    "not finished": runs.filter(({ error }) => error === NOT_FINISHED).length,
   }).flatMap(([outcome, count]) => (count === 0 ? [] : outcome + share(count)));
   return [...kinds, ...open].join("; ") || "none";
 }

@@ -29,6 +29,27 @@ test("the version is the package's", () => {
   );
 });
 
+test.each(["--version", "--help", "run --help"])(
+  "%s loads neither the simulator nor any package but commander",
+  (words) => {
+    const hooks = file(
+      "hooks.mjs",
+      `import { writeSync } from "node:fs";
+    export const load = (url, context, next) => (writeSync(2, url + "\\n"), next(url, context));`,
+    );
+    const preload = file("preload.mjs", `(await import("node:module")).register("./${hooks}", import.meta.url);`);
+    const { stderr } = spawnSync(process.execPath, ["--import", `./${preload}`, MAIN, ...words.split(" ")], {
+      cwd,
+      encoding: "utf8",
+    });
+    const loaded = stderr.split("\n").filter((url) => url.startsWith("file:"));
+    expect(new Set(loaded.flatMap((url) => /.*node_modules\/([^/]+)/.exec(url)?.[1] ?? []))).toEqual(
+      new Set(["commander"]),
+    );
+    expect(loaded.filter((url) => url.includes("/dist/")).length).toBeLessThan(15);
+  },
+);
+
 test("list --json gives each entry's id, title, release, expectations and fix", () => {
   expect(JSON.parse(highwater("list", "--json").stdout)).toContainEqual(
     expect.objectContaining({

@@ -1,5 +1,5 @@
 // Real runs, made or kept. Each is stored with its journal, so that it can be compared again without running Kafka.
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { MOST_STALL_US, runOnKafka } from "../../dist/real/real-run.js";
@@ -24,7 +24,9 @@ export async function newRun({ id, scenario }) {
   mkdirSync(RUNS_FOLDER, { recursive: true });
   let run;
   for (let attempt = 0; attempt < ATTEMPTS && (run === undefined || longestStallMs(run) > MOST_STALL_MS); attempt++) {
-    const { entries, startUps, stalls } = await runOnKafka(scenario, { journalFile: join(RUNS_FOLDER, `${id}.log`) });
+    const { entries, startUps, stalls } = await runOnKafka(scenario, {
+      onJournal: (file) => copyFileSync(file, join(RUNS_FOLDER, `${id}.log`)),
+    });
     run = { scenario, entries, startUps, stalls };
   }
   writeFileSync(join(RUNS_FOLDER, `${id}.json`), JSON.stringify(run));

@@ -2,6 +2,7 @@
 
 import { stringify } from "yaml";
 import { isAtLeast } from "../../model/config/releases.ts";
+import type { OnRunProgress } from "../../report/progress.ts";
 import { type RunResult, runScenario, SimulationError } from "../../report/result.ts";
 import type { Trace } from "../../report/trace-file.ts";
 import { type Plan, planOf } from "../../scenarios/plan/plan.ts";
@@ -24,11 +25,12 @@ export interface RecordedRun {
 }
 
 /** Throws ScenarioError if the run is too large to draw. `tracer` gets the trace as well. */
-export function recordScenario(scenario: Scenario, tracer?: Tracer<RunEvent>): RecordedRun {
+export function recordScenario(scenario: Scenario, tracer?: Tracer<RunEvent>, onProgress?: OnRunProgress): RecordedRun {
   if (fewestRows(scenario) > MAX_ROWS) throw tooLargeToDraw();
   const recorder = new Recorder();
   try {
     const result = runScenario(scenario, {
+      onProgress,
       tracer: (entry) => {
         recorder.add(entry);
         tracer?.(entry);
