@@ -30,7 +30,8 @@ export function setUps(release: Release, mode: Mode | undefined, isKRaft: boolea
   return (dice) => {
     // KRaft's nodes fetch twice a second whatever the pace, so there a slow run costs as much as five others.
     const { durationsSeconds, ...timing } = dice.chance(isKRaft ? 5 : 10) ? SLOW : USUAL;
-    const brokers = dice.weighted([1, 1], [4, 2], [48, 3], [25, 4], [2, 5]);
+    // What goes wrong between clients and coordinators needs no replicas, and costs a fraction as much without them.
+    const brokers = dice.weighted([16, 1], [10, 2], [50, 3], [22, 4], [2, 5]);
     const brokerIds = Array.from({ length: brokers }, (_, index) => index + 1);
     const age = ageOf(dice);
     const { oldest } = age;
@@ -77,8 +78,9 @@ function metadataServers({ dice, isKRaft, brokerIds, pace }: Setting): Partial<S
   return {
     controllers: dice.weighted<Scenario["controllers"]>(
       [pace > 1 ? 200 : 40, 1],
-      [28, 3],
-      [27, brokerIds.slice(0, 3)],
+      [brokerIds.length < 3 ? 300 : 0, [1]],
+      [20, 3],
+      [24, brokerIds.slice(0, 3)],
       [brokerIds.length > 1 ? 4 : 0, [1, 2, {}]],
       [1, 5],
     ),

@@ -12,6 +12,17 @@ const MAX_FEATURES_OF_A_POINT = 200;
 /** Each pick is the best of this many drawn at random. */
 const POINT_CONTENDERS = 4;
 const FEATURE_CONTENDERS = 4;
+/** Points share the time and not the runs, so a visit counts by what its run costs. */
+const EVENTS_PER_VISIT = 2000;
+/** What a run that merely passes a point counts for, beside a variation that is aimed at it. Faults follow faults in every run. */
+const WORTH_OF_PASSING: Readonly<Record<Concern, number>> = {
+  request: 0.005,
+  replica: 0.2,
+  brokers: 0.2,
+  clients: 0.15,
+  message: 0.5,
+  fault: 5,
+};
 /** An entry with one fault fewer is worth this many more events. */
 const EVENTS_PER_FAULT = 3000;
 /** What can come next depends on the config too, so a feature keeps entries from several set-ups. */
@@ -19,6 +30,7 @@ const ENTRIES_FOR_A_FEATURE = 4;
 
 interface Slot extends Omit<CorpusEntry, "concern"> {
   readonly seed: number | undefined;
+  readonly runCost: number;
   cost: number;
 }
 
@@ -48,7 +60,7 @@ export class Corpus {
     this.runs++;
     for (let index = 0; index < features.length; index += 3) {
       const point = getOrCreate(this.pointsById, features[index] as number, newPoint);
-      if (point.lastRun < this.runs) point.visits++;
+      if (point.lastRun < this.runs) point.visits += (WORTH_OF_PASSING[point.concern] * runCost) / EVENTS_PER_VISIT;
       point.lastRun = this.runs;
       const feature = this.featureOf(point, features[index + 1] as number);
       if (feature === undefined) continue;
@@ -57,7 +69,7 @@ export class Corpus {
       for (const startUs of startsUs) if (startUs <= instant.timeUs) cost += EVENTS_PER_FAULT;
       feature.visits++;
       const place = placeFor(feature.slots, seed, cost);
-      if (place !== undefined) feature.slots[place] = { scenario, context, instant, spans, seed, cost };
+      if (place !== undefined) feature.slots[place] = { scenario, context, instant, spans, seed, runCost, cost };
     }
   }
 
@@ -66,9 +78,9 @@ export class Corpus {
     if (this.points.length === 0) return undefined;
     const point = bestOf(this.points, POINT_CONTENDERS, random, ({ visits }) => visits);
     const feature = bestOf(point.features, FEATURE_CONTENDERS, random, costOf);
-    point.visits++;
+    const { scenario, context, instant, spans, runCost } = random.pick(feature.slots) as Slot;
+    point.visits += runCost / EVENTS_PER_VISIT;
     feature.visits++;
-    const { scenario, context, instant, spans } = random.pick(feature.slots) as Slot;
     return { scenario, context, instant, spans, concern: point.concern };
   }
 

@@ -1,10 +1,11 @@
 // Watches a run for the features that it reaches. As in a fuzzer, a feature is a situation, whichever hosts are in it.
 //
-// A point is a probe, the start or end of a kind of fault, a held or late request of some API, or a state of a replica.
+// A point is a probe, the start or end of a kind of fault, a sent, held or late request of some API, or a state of a replica.
 // A feature is a pair of points, one soon after the other on the same partition, group, transaction or host. For each,
 // the instant is noted, so that another run can repeat this one and add a fault there.
 
 import { javaHashCode } from "../model/protocol/hashes.ts";
+import { API_NAMES } from "../model/protocol/messages.ts";
 import { isInternal } from "../model/protocol/names.ts";
 import type { Cluster, Watcher } from "../scenarios/run/cluster.ts";
 import { isAbout, subjectsOf, TRIGGERS_BY_KIND, type TriggerName } from "../scenarios/schema/triggers.ts";
@@ -42,8 +43,12 @@ export interface Reach {
   readonly spans: Readonly<Record<number, Span>>;
 }
 
-/** Whose faults are likeliest to matter at a point. A replica in an odd state concerns the brokers, and itself above all. */
-export type Concern = "replica" | "brokers" | "clients" | "anyone";
+/**
+ * What a variation should meddle with at a point: a replica in an odd state, a request that has just been sent,
+ * the side to which a probe belongs, a message that is held or late, or a fault.
+ */
+const CONCERNS = ["replica", "request", "brokers", "clients", "message", "fault"] as const;
+export type Concern = (typeof CONCERNS)[number];
 
 /** A message that was merely in flight as its sender died is not late. */
 const LATE_US = 100 * MS;
@@ -52,15 +57,28 @@ const POINTS_REMEMBERED = 2;
 
 const PROBE_NUMBERS: ReadonlyMap<string, number> = new Map(PROBE_NAMES.map((probe, index) => [probe, index]));
 
-/** Points are numbered: a replica's states below zero, the probes from one, and then the rest by a hash of their names. */
-export function concernOf(point: number): Concern {
-  const probe = PROBE_NAMES[point - 1];
-  if (probe !== undefined) return isOfClients(probe) ? "clients" : "brokers";
-  return point < 0 ? "replica" : "anyone";
+const PROBE_POINTS = PROBE_NAMES.map((probe, index) => pointOf(index + 1, isOfClients(probe) ? "clients" : "brokers"));
+
+/** These go to and fro all the time, so the faults of any run are likely to meet them. */
+const ROUTINE_APIS: readonly string[] = ["QuorumFetch", "Fetch", "BrokerHeartbeat", "ApiVersions"];
+const REQUEST_POINTS: ReadonlyMap<string, number> = new Map(
+  API_NAMES.filter((api) => !ROUTINE_APIS.includes(api)).map((api, index) => [api, pointOf(index, "request")]),
+);
+
+function pointOf(number: number, concern: Concern): number {
+  return number * CONCERNS.length + CONCERNS.indexOf(concern);
 }
 
-function pointNamed(name: string): number {
-  return PROBE_NAMES.length + 1 + (javaHashCode(name) >>> 3);
+function pointNamed(name: string, concern: Concern): number {
+  return pointOf(javaHashCode(name) >>> 8, concern);
+}
+
+function featureOf(earlier: number, point: number): number {
+  return (Math.imul(earlier, 65_599) + point) | 0;
+}
+
+export function concernOf(point: number): Concern {
+  return CONCERNS[point % CONCERNS.length] as Concern;
 }
 
 function noPoints(): number[] {
@@ -98,31 +116,37 @@ export class Coverage implements Watcher {
       const { spans } = this.reach;
       const startUs = spans[event.index]?.startUs ?? timeIn(cluster);
       spans[event.index] = kind === "fault-end" ? { startUs, endUs: timeIn(cluster) } : { startUs };
-      for (const target of event.targets) this.pass(pointNamed(`${kind} ${event.spec.do}`), target, undefined, cluster);
+      for (const target of event.targets)
+        this.pass(pointNamed(`${kind} ${event.spec.do}`, "fault"), target, undefined, cluster);
     }
     if (partition !== undefined && !isInternal(partition))
-      replicaStatesOf(event, cluster.history, (state, host) => this.pass(-state, host, partition, cluster));
+      replicaStatesOf(event, cluster.history, (state, host) =>
+        this.pass(pointOf(state, "replica"), host, partition, cluster),
+      );
   }
 
   observeProbe(name: string, node: string, subject: string | undefined, cluster: Cluster): void {
     const number = PROBE_NUMBERS.get(name) as number;
     (this.probeCounts[number] as number)++;
-    this.pass(number + 1, node, subject, cluster);
+    this.pass(PROBE_POINTS[number] as number, node, subject, cluster);
   }
 
   observeSent(api: string, isRequest: boolean, sender: string, cluster: Cluster): void {
+    const point = isRequest && cluster.phase === "faults" ? REQUEST_POINTS.get(api) : undefined;
+    if (point !== undefined)
+      this.note(point, featureOf(this.latestPoints.get(sender)?.[0] ?? 0, point), sender, undefined, cluster);
     const instant = this.reach.instants.at(-1);
     if (instant?.host === sender && timeIn(cluster) === instant.timeUs) instant.sent ??= { api, isRequest };
   }
 
   observeHeld(api: string, isRequest: boolean, sender: string, cluster: Cluster): void {
-    this.pass(pointNamed(`held ${api} ${isRequest}`), sender, undefined, cluster);
+    this.pass(pointNamed(`held ${api} ${isRequest}`, "message"), sender, undefined, cluster);
   }
 
   observeLate(api: string, sender: string, sentUs: number, cluster: Cluster): void {
     if (cluster.simulation.scheduler.nowUs - sentUs < LATE_US) return;
     this.observeProbe("late-message", sender, undefined, cluster);
-    this.pass(pointNamed(`late ${api}`), sender, undefined, cluster);
+    this.pass(pointNamed(`late ${api}`, "message"), sender, undefined, cluster);
   }
 
   private pass(point: number, host: string, subject: string | undefined, cluster: Cluster): void {
@@ -134,7 +158,7 @@ export class Coverage implements Watcher {
   private pair(key: string, point: number, host: string, subject: string | undefined, cluster: Cluster): void {
     const latest = getOrCreate(this.latestPoints, key, noPoints);
     if (latest[0] === point) return;
-    for (const earlier of latest) this.note(point, (Math.imul(earlier, 65_599) + point) | 0, host, subject, cluster);
+    for (const earlier of latest) this.note(point, featureOf(earlier, point), host, subject, cluster);
     if (latest.unshift(point) > POINTS_REMEMBERED) latest.pop();
   }
 

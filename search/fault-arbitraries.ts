@@ -123,19 +123,29 @@ export class FaultArbitraries {
   swarm(dice: Dice, count: number): FaultSpec[] {
     const { concerns = "anyone" } = this.focus ?? {};
     const { coordinated, hasServices, hasDatabase, isBehind } = this.context;
+    const isSmall = !this.limits.keepsSetUp && this.brokers.length < 3;
     const isOpen = Number(concerns === "anyone");
     const wanted = dice.weighted<Side>(
       [5, "anyone"],
       [concerns === "brokers" ? 16 : 3 * isOpen, "brokers"],
       [concerns === "brokers" ? 4 : 2 * isOpen * Number(!hasServices), "servers"],
-      [concerns === "clients" ? 8 : coordinated.length > 0 ? (hasServices ? 7 : 4) * isOpen : 0, "clients"],
+      [
+        coordinated.length > 0 && isSmall
+          ? 16
+          : concerns === "clients"
+            ? 8
+            : coordinated.length > 0
+              ? (hasServices ? 7 : 4) * isOpen
+              : 0,
+        "clients",
+      ],
       [hasServices && hasDatabase ? 2 : 0, "database"],
     );
     const fitting = this.kinds.filter((kind) => this.fits(kind, wanted));
     const [side, kinds] = fitting.length > 0 ? [wanted, fitting] : (["anyone", this.kinds] as const);
     // A client can be hurt in few ways, and most of them are a matter of which request is late.
     const boosts: Partial<Record<GeneratedKind, number>> = {
-      ...(side === "clients" && { delay: 3, "add-partitions": 3 }),
+      ...(side === "clients" && { delay: concerns === "clients" ? 1 : 3, "add-partitions": 4 }),
       ...(isBehind && { upgrade: 15, "set-feature": 15 }),
     };
     const odds = kinds.map((kind) => [KIND_WEIGHTS[kind] * (boosts[kind] ?? 1), kind] as const);

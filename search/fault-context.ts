@@ -68,6 +68,8 @@ export interface FaultContext {
   /** The events that come with ordinary traffic, and those that follow from a fault. */
   readonly routineEvents: readonly TriggerName[];
   readonly rareEvents: readonly TriggerName[];
+  /** Those which show that a client has gone on to its next piece of work. */
+  readonly progressEvents: readonly TriggerName[];
   /** Those that few runs have, so that a fault which waits for one is mostly wasted. */
   readonly seldomEvents: readonly TriggerName[];
   /** The requests that each of its clients sends. */
@@ -197,6 +199,13 @@ export function faultContextOf(scenario: Scenario, plugins: Plugins = {}): Fault
       ...provided(compacts || deletes, "segment-roll"),
       ...provided(deletes, "retention"),
       ...provided(sendsOffsets, "txn-offsets-sent"),
+    ],
+    progressEvents: [
+      "ack",
+      "ack",
+      "append",
+      ...provided(hasGroup, "offset-commit"),
+      ...provided(hasTransactions, "ack", "txn-completed"),
     ],
     rareEvents: [
       "leader-elected",

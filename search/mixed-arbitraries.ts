@@ -57,7 +57,7 @@ export function aged(scenario: Scenario, { part, oldest }: Age, setting: Setting
 
 /** An upgraded cluster keeps the older rules for transactions until an operator raises the level, and its producers recover differently. */
 export function sometimesOnOldTransactions(scenario: Scenario, { dice, isKRaft, oldest }: Setting): Scenario {
-  if (!isKRaft || !isAtLeast(oldest, "4.0") || !dice.chance(20)) return scenario;
+  if (!isKRaft || !isAtLeast(oldest, "4.0") || !dice.chance(25)) return scenario;
   const [feature, level] = FEATURE_GATES.epochBumpPerTransaction;
   return { ...scenario, features: { ...scenario.features, [feature]: dice.integer(0, level - 1) } };
 }

@@ -54,7 +54,8 @@ class Variations {
     this.markUs = MS * Math.floor(instant.timeUs / MS);
     this.group = groupOf(instant.host, context);
     const partition = context.partitions.find(({ name }) => name === instant.subject)?.name;
-    const concerns = concern === "replica" ? "brokers" : concern;
+    const concerns =
+      concern === "clients" ? concern : concern === "replica" || concern === "brokers" ? "brokers" : "anyone";
     this.arbitraries = new FaultArbitraries(this.context, limits, { host: instant.host, partition, concerns });
     for (const [index, fault] of (scenario.faults ?? []).entries()) {
       const span = spans[index];
@@ -73,7 +74,7 @@ class Variations {
     const [canEnd, canResize] = [Number(inForce.length > 0), Number(!limits.keepsSetUp)];
     return dice.weighted<() => Scenario>(
       [8 * canAdd, () => this.adding(this.onTheMark())],
-      [5 * canAdd * Number(this.canHold), () => this.adding(this.holding())],
+      [canAdd * Number(this.canHold) * (entry.concern === "request" ? 80 : 5), () => this.adding(this.holding())],
       [4 * canAdd, () => this.adding(this.from(this.shiftedUs(1)))],
       [2 * canAdd, () => this.adding(this.from(this.shiftedUs(-1)))],
       [
@@ -89,7 +90,7 @@ class Variations {
     )();
   }
 
-  private having(faults: Faults, lingeringPercent = 25): Scenario {
+  private having(faults: Faults, lingeringPercent = 12): Scenario {
     const { dice, context, limits } = this;
     const scenario = { ...this.scenario, faults: faults.slice(0, limits.maxFaults) };
     return !limits.keepsSetUp && dice.chance(lingeringPercent) ? lingering(scenario, context) : scenario;
@@ -106,7 +107,7 @@ class Variations {
   }
 
   private from(startUs: number): Faults {
-    return faultSequence(this.dice, this.context, this.arbitraries, startUs, this.dice.oneOf(1, 1, 2));
+    return faultSequence(this.dice, this.context, this.arbitraries, startUs, this.dice.oneOf(1, 2, 2, 3));
   }
 
   private shiftedUs(sign: number): number {
@@ -148,12 +149,16 @@ class Variations {
       target: host,
       direction: "outbound",
       ...(sent?.isRequest ? { requests: apis } : { responses: apis }),
-      ...(dice.chance(40)
-        ? { count: 1, by: arbitraries.lateness(dice, group) }
-        : { count: dice.sometimes(50, 1), ...arbitraries.ending(dice, group) }),
+      ...dice.weighted<Partial<FaultSpec>>(
+        // Its retry goes through, and it arrives as soon as the work has moved on.
+        [4, { count: 1, until: dice.oneOf(...this.context.progressEvents) }],
+        [2, { count: 1, by: arbitraries.lateness(dice, group) }],
+        [3, { count: dice.sometimes(40, 1), ...arbitraries.ending(dice, group) }],
+        [1, {}],
+      ),
       optional: true,
     });
-    return dice.chance(50) ? [hold, ...this.from(this.shiftedUs(1))] : [hold];
+    return dice.chance(this.entry.concern === "request" ? 25 : 50) ? [hold, ...this.from(this.shiftedUs(1))] : [hold];
   }
 
   private get rivals(): string[] {

@@ -42,7 +42,7 @@ export function applications(setting: WorkloadSetting): Applications {
   // Where retention can be made to start at once, only a group's offsets still take minutes to expire.
   const isSlowForOffsets = setting.pace > 1 && canRetainAtOnce(setting);
   const { transactional, isGrouped, relay } = dice.weighted<Shape>(
-    [38, { transactional: 0, isGrouped: false }],
+    [setting.brokerIds.length > 2 ? 60 : 8, { transactional: 0, isGrouped: false }],
     [isSlowForOffsets ? 300 : 24, { transactional: 0, isGrouped: true }],
     [11 * transactions, { transactional: 1, isGrouped: false }],
     [11 * transactions, { transactional: 2, isGrouped: false }],
@@ -134,8 +134,8 @@ function producer(
     resend: dice.sometimes(setting.isLax ? 30 : 3, true),
     transaction: isTransactional
       ? defined({
-          records: Math.min(mostRecords, dice.oneOf(1, 2, 2, 3, 3, 4)),
-          abortEvery: dice.sometimes(75, 2, 2, 3),
+          records: Math.min(mostRecords, dice.oneOf(1, 2, 2, 2, 3, 3, 4)),
+          abortEvery: dice.sometimes(85, 2, 2, 2, 3),
         })
       : undefined,
     config,
