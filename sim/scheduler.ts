@@ -62,6 +62,8 @@ export class Scheduler {
   causeStep = 0;
   readonly digest = new Digest();
   private readonly heap: Timer[] = [];
+  /** The timer at the root has been taken out. Most steps set one that is due soon, which then has not far to sink. */
+  private isRootVacant = false;
   private nextOrder = 0;
 
   constructor(private readonly maxSteps: number) {}
@@ -80,12 +82,18 @@ export class Scheduler {
     if (timer.heapIndex >= 0 && timer.dueUs >= timer.heapUs) return;
     timer.heapUs = timer.dueUs;
     timer.heapOrder = timer.dueOrder;
-    this.siftUp(timer, timer.heapIndex >= 0 ? timer.heapIndex : this.heap.length);
+    if (timer.heapIndex < 0 && this.isRootVacant) {
+      this.isRootVacant = false;
+      this.siftDown(timer);
+    } else {
+      // It cannot pass a vacant root, which still has the key of the step under way.
+      this.siftUp(timer, timer.heapIndex >= 0 ? timer.heapIndex : this.heap.length);
+    }
   }
 
   /** No timer is due before this. */
   get nextUs(): number {
-    return this.heap[0]?.heapUs ?? NEVER_US;
+    return this.first()?.heapUs ?? NEVER_US;
   }
 
   /** Fires every timer due up to and including the given time, then moves the clock there. */
@@ -97,9 +105,7 @@ export class Scheduler {
 
   /** Fires one timer, or returns false if none is due up to and including the given time. */
   fireNext(limitUs: number): boolean {
-    const heap = this.heap;
-    while (heap.length > 0) {
-      const timer = heap[0] as Timer;
+    for (let timer = this.first(); timer !== undefined; timer = this.first()) {
       if (timer.heapUs > limitUs) break;
       if (timer.armed && timer.heapOrder !== timer.dueOrder) {
         timer.heapUs = timer.dueUs;
@@ -107,14 +113,23 @@ export class Scheduler {
         this.siftDown(timer);
         continue;
       }
-      const last = heap.pop() as Timer;
-      if (last !== timer) this.siftDown(last);
+      this.isRootVacant = true;
       timer.heapIndex = -1;
       if (!timer.armed) continue;
       this.fire(timer);
       return true;
     }
     return false;
+  }
+
+  private first(): Timer | undefined {
+    const heap = this.heap;
+    if (this.isRootVacant) {
+      this.isRootVacant = false;
+      const last = heap.pop() as Timer;
+      if (heap.length > 0) this.siftDown(last);
+    }
+    return heap.length > 0 ? heap[0] : undefined;
   }
 
   private fire(timer: Timer): void {

@@ -28,6 +28,33 @@ test("timers fire by time, then in the order last set, however they are moved or
   );
 });
 
+test("the order is the same when timers are set and cancelled by other timers", () => {
+  const change = fc.record({ id: fc.nat(11), delayUs: fc.option(fc.nat(20)) });
+  const steps = fc.array(fc.array(change, { maxLength: 4 }), { maxLength: 60, size: "max" });
+  fc.assert(
+    fc.property(steps, (changesByStep) => {
+      const scheduler = new Scheduler(1000);
+      // By id, in the order in which they were last set.
+      const dueUs = new Map([[0, 0]]);
+      const timers = Array.from({ length: 12 }, (_, own) =>
+        scheduler.timer(() => {
+          expect([own, scheduler.nowUs]).toEqual([...dueUs].sort((left, right) => left[1] - right[1])[0]);
+          dueUs.delete(own);
+          for (const { id, delayUs } of changesByStep[scheduler.step - 1] ?? []) {
+            dueUs.delete(id);
+            if (delayUs === null) timers[id].cancel();
+            else dueUs.set(id, timers[id].setIn(delayUs).dueUs);
+          }
+        }),
+      );
+      timers[0].setAt(0);
+      scheduler.runUntil(10_000);
+      expect(dueUs.size).toBe(0);
+    }),
+    { seed: 1 },
+  );
+});
+
 test("a run that never ends hits the event limit", () => {
   const scheduler = new Scheduler(100);
   const timer = scheduler.timer(() => timer.setIn(0)).setIn(0);
