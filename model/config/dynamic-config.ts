@@ -34,6 +34,9 @@ export class DynamicConfig {
   readonly brokers = new Map<string, StoredConfig>();
   /** By group id. A key here is that of a broker, less its leading `group.`. */
   readonly groups = new Map<string, StoredConfig>();
+  /** The two entries of `brokers` that bear on this node. */
+  clusterWide: StoredConfig = {};
+  own: StoredConfig = {};
   private readonly listeners: ((resource: ConfigResource) => void)[] = [];
 
   constructor(
@@ -57,7 +60,9 @@ export class DynamicConfig {
       for (const key in this.brokers.get(resource.name))
         (this.config as Record<string, unknown>)[key] = this.file[key as keyof BrokerConfig];
       this.brokers.set(resource.name, stored);
-      Object.assign(this.config, this.storedFor(CLUSTER_DEFAULT), this.storedFor(brokerResource(this.nodeId)));
+      this.clusterWide = this.storedFor(CLUSTER_DEFAULT);
+      this.own = this.storedFor(brokerResource(this.nodeId));
+      Object.assign(this.config, this.clusterWide, this.own);
     }
     for (const listener of this.listeners) listener(resource);
   }

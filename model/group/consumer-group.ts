@@ -109,15 +109,22 @@ export class ConsumerGroup {
       "a member took the place of one that has not left",
     );
     if (isReturning) this.stopTimers(known.memberId);
+    const last = known ?? NEW_MEMBER;
+    const { topics, pattern } = subscriptionOf(request, known);
     const member = {
-      ...NEW_MEMBER,
-      ...known,
-      ...(isReturning && { memberEpoch: 0, previousEpoch: 0 }),
+      memberEpoch: isReturning ? 0 : last.memberEpoch,
+      previousEpoch: isReturning ? 0 : last.previousEpoch,
+      state: last.state,
+      target: last.target,
+      assigned: last.assigned,
+      revoking: last.revoking,
+      assignmentEpochs: last.assignmentEpochs,
       memberId,
       groupInstanceId: groupInstanceId ?? known?.groupInstanceId ?? null,
       clientId,
       rebalanceTimeoutMs: request.rebalanceTimeoutMs ?? known?.rebalanceTimeoutMs ?? 0,
-      ...subscriptionOf(request, known),
+      topics,
+      pattern,
       serverAssignor: request.serverAssignor ?? known?.serverAssignor ?? null,
       rackId: request.rackId ?? known?.rackId,
     };

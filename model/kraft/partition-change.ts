@@ -20,6 +20,7 @@ type Assignment = Pick<PartitionRecord, "isr" | "replicas" | "removingReplicas" 
 export interface ElectionRules {
   readonly switches: Switches;
   readonly minIsr: number;
+  readonly controllerEpoch: number;
   isAcceptableLeader(brokerId: number): boolean;
 }
 
@@ -69,18 +70,22 @@ export function changePartition(
   const loses = (old: readonly number[], now: readonly number[]): boolean => old.some((id) => !now.includes(id));
   const isNewEpoch =
     isNewLeader || loses(before.replicas, replicas) || (!noEpochBumpOnShrink && loses(before.isr, isr));
+  // Written out in the order of a new partition's record, so that all have one hidden class: see `uniform`.
   return {
-    ...before,
+    type: "Partition",
+    partition: before.partition,
+    topicId: before.topicId,
     replicas,
     removingReplicas,
     addingReplicas,
-    directories,
     leader,
     isr,
     elr: hasElr ? elr : undefined,
     lastKnownLeader: !hasElr || leader !== NO_BROKER ? NO_BROKER : isNewLeader ? before.leader : before.lastKnownLeader,
+    directories,
     leaderEpoch: before.leaderEpoch + Number(isNewEpoch),
     partitionEpoch: before.partitionEpoch + 1,
+    controllerEpoch: rules.controllerEpoch,
   };
 }
 

@@ -42,7 +42,19 @@ export function checkPartition(after: PartitionRecord, circumstances: Circumstan
   const { leader } = after;
   const electsOutsider =
     leader !== NO_BROKER && leader !== before.leader && !(proposal?.newIsr ?? before.isr).includes(leader);
-  const transition = { before, after, electsOutsider, ...circumstances };
+  const { switches, request, minIsr, allowsUnclean, uncleanBrokerId } = circumstances;
+  const transition = {
+    image,
+    switches,
+    request,
+    proposal,
+    minIsr,
+    allowsUnclean,
+    uncleanBrokerId,
+    before,
+    after,
+    electsOutsider,
+  };
   checkEpochs(transition);
   if (leader !== before.leader) checkElection(transition);
   checkIsr(transition);

@@ -113,8 +113,11 @@ export class RaftClient implements FetcherHost, LeaderHost {
       assert(leaderEpoch === request.replicaEpoch, "Raft: a vote was granted for another epoch");
       assert(this.state.votedId === request.replicaId, "Raft: a vote was granted and not recorded");
     }
-    const status = { error: isStale ? "FENCED_LEADER_EPOCH" : "NONE", leaderId, leaderEpoch } as const;
-    respond(request.api === "Vote" ? { api: request.api, ...status, voteGranted } : { api: request.api, ...status });
+    const error = isStale ? "FENCED_LEADER_EPOCH" : "NONE";
+    const { api } = request;
+    respond(
+      api === "Vote" ? { api, error, leaderId, leaderEpoch, voteGranted } : { api, error, leaderId, leaderEpoch },
+    );
   }
 
   hear(response: QuorumResponse): boolean {

@@ -42,11 +42,12 @@ export class ReplicationControl {
       {
         switches: environment.switches,
         minIsr,
+        controllerEpoch: leader.epoch,
         isAcceptableLeader: (id) =>
           id !== excludedId && image.isActive(id) && this.hasOnlineDirectory({ directories }, id),
       },
     );
-    if (after !== undefined) this.term.write({ ...after, controllerEpoch: leader.epoch });
+    if (after !== undefined) this.term.write(after);
     if (after !== undefined) probeChange(environment.context, before, after, minIsr);
     const state = after ?? before;
     for (const brokerId of state.leader === NO_BROKER

@@ -6,6 +6,7 @@ import type { Switches } from "../config/switches.ts";
 import type { ModelContext } from "../protocol/events.ts";
 import {
   type Bytes,
+  copyOfBatch,
   type KafkaRecord,
   type Magic,
   magicOf,
@@ -141,7 +142,12 @@ function filterBatch(
   const deleteHorizonMs =
     batch.deleteHorizonMs ?? (records.some(({ value }) => value === null) ? newHorizonMs : undefined);
   if (records.length === batch.records.length && deleteHorizonMs === batch.deleteHorizonMs) return batch;
-  const rest = { ...batch, sizeBytes: sizeOfBatch(magic, records), records, offsets, deleteHorizonMs };
+  const rest = Object.assign(copyOfBatch(batch), {
+    sizeBytes: sizeOfBatch(magic, records),
+    records,
+    offsets,
+    deleteHorizonMs,
+  });
   if (batch.payload !== undefined) return batch.payload.rewrite(rest);
   return batch.compression === undefined ? rest : packed(rest, magic, batch.compression);
 }

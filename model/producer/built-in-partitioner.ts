@@ -38,7 +38,9 @@ export class BuiltInPartitioner {
     const isAdaptive = this.config["partitioner.adaptive.partitioning.enable"];
     const lengths = available.map((index) => (isAdaptive ? this.queued(topic, index).length : 0));
     const longest = Math.max(...lengths);
-    const lots = available.flatMap((index, at) => Array<number>(longest + 1 - (lengths[at] as number)).fill(index));
+    const lots: number[] = [];
+    for (const [at, index] of available.entries())
+      for (let length = lengths[at] as number; length <= longest; length++) lots.push(index);
     return this.random.pick(lots) ?? this.random.below(partitions.length);
   }
 

@@ -58,6 +58,9 @@ export class BrokerConnection {
   hasTimedOut = false;
   /** What the broker answered to ApiVersions on this connection. */
   private brokerRanges: ApiRanges | undefined = undefined;
+  /** Most connections carry one kind of request, so its version is worked out once. */
+  private lastApi: ApiName | undefined = undefined;
+  private lastVersion: number | undefined = undefined;
   private socket: Socket | undefined = undefined;
   private outstanding: InFlightRequest[] = [];
   /** The callback of a request without a response that did not fit in the socket's buffer. */
@@ -100,7 +103,7 @@ export class BrokerConnection {
   }
 
   connect(timeoutUs: number): void {
-    this.brokerRanges = undefined;
+    this.setBrokerRanges(undefined);
     this.state = "connecting";
     this.generation++;
     this.hasTimedOut = false;
@@ -181,20 +184,28 @@ export class BrokerConnection {
     this.disconnect();
   }
 
+  private setBrokerRanges(ranges: ApiRanges | undefined): void {
+    this.brokerRanges = ranges;
+    this.lastApi = undefined;
+  }
+
   private commonVersion(api: ApiName): number | undefined {
     const { apiRanges } = this.options;
-    return apiRanges && commonVersion(api, apiRanges, this.brokerRanges);
+    if (api !== this.lastApi) this.lastVersion = apiRanges && commonVersion(api, apiRanges, this.brokerRanges);
+    this.lastApi = api;
+    return this.lastVersion;
   }
 
   private versionFor(request: Request): number | undefined {
-    return chooseVersion(request, this.commonVersion(request.api));
+    return this.options.apiRanges && chooseVersion(request, this.commonVersion(request.api));
   }
 
   private write(request: Request): void {
     const version = this.versionFor(request);
     // A request that has gone to another broker in another version must stay as it was sent.
-    const own = version === request.version || request.version === undefined ? request : { ...request };
-    if (version !== own.version) (own as { version: number | undefined }).version = version;
+    const sentAs = request.version;
+    const own = version === sentAs || sentAs === undefined ? request : { ...request };
+    if (version !== sentAs) (own as { version: number | undefined }).version = version;
     this.socket?.send(own, requestBytes(own));
   }
 
@@ -209,7 +220,7 @@ export class BrokerConnection {
     this.send({ api: "ApiVersions" }, (response) => {
       if (response === undefined) return;
       this.state = "ready";
-      this.brokerRanges = response.apiRanges;
+      this.setBrokerRanges(response.apiRanges);
       this.options.onApiVersions?.(response);
     });
   }

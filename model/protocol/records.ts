@@ -192,6 +192,7 @@ export function unstampedBatch(
     sizeBytes,
     records,
     offsets: undefined,
+    deleteHorizonMs: undefined,
     producer,
     compression: undefined,
     payload: undefined,
@@ -210,7 +211,33 @@ export function packedBytes(magic: Magic, rawBytes: number, ratio: number): numb
 /** Takes a batch with its uncompressed size. */
 export function packed(batch: RecordBatch, magic: Magic, { codec, ratio }: Packing): RecordBatch {
   const rawBytes = batch.sizeBytes;
-  return { ...batch, sizeBytes: packedBytes(magic, rawBytes, ratio), compression: { codec, ratio, rawBytes } };
+  return resized(batch, packedBytes(magic, rawBytes, ratio), { codec, ratio, rawBytes });
+}
+
+/** The same batch in another codec, or in none. */
+export function resized(batch: RecordBatch, sizeBytes: number, compression: Compression | undefined): RecordBatch {
+  const copy = copyOfBatch(batch);
+  copy.sizeBytes = sizeBytes;
+  copy.compression = compression;
+  return copy;
+}
+
+/** Written out, not spread, so that all batches have one hidden class: see `uniform`. */
+export function copyOfBatch(batch: RecordBatch): { -readonly [Field in keyof RecordBatch]: RecordBatch[Field] } {
+  return {
+    baseOffset: batch.baseOffset,
+    lastOffset: batch.lastOffset,
+    leaderEpoch: batch.leaderEpoch,
+    maxTimestampMs: batch.maxTimestampMs,
+    isLogAppendTime: batch.isLogAppendTime,
+    sizeBytes: batch.sizeBytes,
+    records: batch.records,
+    offsets: batch.offsets,
+    deleteHorizonMs: batch.deleteHorizonMs,
+    producer: batch.producer,
+    compression: batch.compression,
+    payload: batch.payload,
+  };
 }
 
 export function sizeOfBatch(magic: Magic, records: readonly KafkaRecord[]): number {
@@ -234,6 +261,7 @@ export function stampBatch(batch: RecordBatch, baseOffset: number, leaderEpoch: 
     sizeBytes: batch.sizeBytes,
     records: batch.records,
     offsets: undefined,
+    deleteHorizonMs: undefined,
     producer: batch.producer,
     compression: batch.compression,
     payload: undefined,

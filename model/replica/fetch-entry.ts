@@ -6,7 +6,6 @@ import type { ErrorName } from "../protocol/errors.ts";
 import type { EpochEndOffset, FetchPartition, FetchPartitionResponse } from "../protocol/messages.ts";
 import { NO_BROKER, NO_EPOCH, NO_OFFSET } from "../protocol/names.ts";
 import { NO_BATCHES, type RecordBatch, totalBytes } from "../protocol/records.ts";
-import { carries } from "../protocol/versions.ts";
 import { assertDescribes, assertInStep, assertReadable } from "./fetch-invariants.ts";
 import type { FetchSession } from "./fetch-session.ts";
 import type { FollowerProgress } from "./follower-progress.ts";
@@ -120,7 +119,7 @@ export class FetchEntry implements PartitionWatcher {
     const limitBytes = Math.min(maxBytes, request.partitionMaxBytes);
     const fitting = log.read(request.fetchOffset, this.readableEnd(partition), limitBytes, atLeastOne);
     const batches = fitting.length > 1 ? this.sometimesFewer(fitting) : fitting;
-    if (!carries(session.spoken, "zstdCodec") && batches.some(({ compression }) => compression?.codec === "zstd"))
+    if (!session.takesZstd && batches.some(({ compression }) => compression?.codec === "zstd"))
       return this.failure("UNSUPPORTED_COMPRESSION_TYPE");
     const response = this.success(partition, batches, undefined, NO_BROKER);
     if (batches.length > 0) assertReadable(log, response, session);

@@ -27,6 +27,7 @@ export class FetchSession implements FetchClock {
   readCommitted = false;
   /** The version of its requests. */
   spoken: Versioned = { api: "Fetch" };
+  takesZstd = true;
   lastFetchUs = 0;
   isParked = false;
   minBytes = 0;
@@ -106,6 +107,7 @@ export class FetchSession implements FetchClock {
   }: FetchRequest): void {
     if (readCommitted !== this.readCommitted) for (const entry of this.entries.values()) entry.changed();
     this.spoken = { api, version, newestAllowedVersion };
+    this.takesZstd = carries(this.spoken, "zstdCodec");
     this.replicaId = replicaId;
     this.readCommitted = readCommitted;
     this.minBytes = minBytes;

@@ -3,7 +3,7 @@
 import type { Codecs } from "../capacity/costs.ts";
 import type { LogConfig } from "../config/log-config.ts";
 import type { Switches } from "../config/switches.ts";
-import { type Codec, magicOf, packed, type RecordBatch } from "../protocol/records.ts";
+import { type Codec, magicOf, packed, type RecordBatch, resized } from "../protocol/records.ts";
 
 export function storedCodec(
   { compression }: RecordBatch,
@@ -19,7 +19,7 @@ export function asStored(batch: RecordBatch, config: LogConfig, switches: Switch
   const codec = storedCodec(batch, config, switches);
   if (codec === "as-sent") return batch;
   const rawBytes = batch.compression?.rawBytes ?? batch.sizeBytes;
-  const plain = { ...batch, sizeBytes: rawBytes, compression: undefined };
+  const plain = resized(batch, rawBytes, undefined);
   const stored =
     codec === "uncompressed" ? plain : packed(plain, magicOf(switches), { codec, ratio: codecs[codec].ratio });
   return batch.payload?.rewrite(stored) ?? stored;

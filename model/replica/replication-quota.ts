@@ -2,7 +2,7 @@
 // Follows ReplicationQuotaManager, and the SimpleRate metric by which it measures.
 
 import { SECOND } from "../../sim/time.ts";
-import { brokerResource, CLUSTER_DEFAULT } from "../config/dynamic-config.ts";
+import type { StoredConfig } from "../config/dynamic-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
 import type { Log } from "../log/log.ts";
 import { indexOf } from "../protocol/names.ts";
@@ -22,14 +22,11 @@ export class ReplicationQuota {
   private current = 0;
   /** When each follower of each partition was last reported as held back. */
   private readonly reportedUs = new Map<string, number>();
-  private readonly resourceName: string;
 
   constructor(
     private readonly environment: BrokerEnvironment,
     private readonly side: "leader" | "follower",
-  ) {
-    this.resourceName = brokerResource(environment.brokerId).name;
-  }
+  ) {}
 
   get isSet(): boolean {
     return this.bytesPerSecond < MAX_LONG;
@@ -79,9 +76,14 @@ export class ReplicationQuota {
   /** Only what is stored counts, and not the broker's file. */
   private get bytesPerSecond(): number {
     const { dynamicConfig, switches } = this.environment;
-    const key = this.side === "leader" ? "leader.replication.throttled.rate" : "follower.replication.throttled.rate";
-    const shared = switches.clusterWideThrottle ? dynamicConfig.brokers.get(CLUSTER_DEFAULT.name)?.[key] : undefined;
-    return dynamicConfig.brokers.get(this.resourceName)?.[key] ?? shared ?? MAX_LONG;
+    const shared = switches.clusterWideThrottle ? this.rateIn(dynamicConfig.clusterWide) : undefined;
+    return this.rateIn(dynamicConfig.own) ?? shared ?? MAX_LONG;
+  }
+
+  private rateIn(stored: StoredConfig): number | null | undefined {
+    return this.side === "leader"
+      ? stored["leader.replication.throttled.rate"]
+      : stored["follower.replication.throttled.rate"];
   }
 
   private get windowUs(): number {

@@ -2,7 +2,7 @@
 
 import type { LogConfig } from "../config/log-config.ts";
 import { MAX_LONG } from "../config/setting.ts";
-import { NO_TIMESTAMP, type RecordBatch } from "../protocol/records.ts";
+import { copyOfBatch, NO_TIMESTAMP, type RecordBatch } from "../protocol/records.ts";
 
 export function hasInvalidTimestamp(batch: RecordBatch, config: LogConfig, nowMs: number): boolean {
   if (config.usesLogAppendTime) return batch.isLogAppendTime;
@@ -17,6 +17,9 @@ export function hasInvalidTimestamp(batch: RecordBatch, config: LogConfig, nowMs
 
 /** The records keep their own timestamps, which a reader then ignores. */
 export function withTimestampType(batch: RecordBatch, { usesLogAppendTime }: LogConfig, nowMs: number): RecordBatch {
-  if (usesLogAppendTime) return { ...batch, isLogAppendTime: true, maxTimestampMs: nowMs };
-  return batch.isLogAppendTime ? { ...batch, isLogAppendTime: false } : batch;
+  if (!usesLogAppendTime && !batch.isLogAppendTime) return batch;
+  const copy = copyOfBatch(batch);
+  copy.isLogAppendTime = usesLogAppendTime;
+  if (usesLogAppendTime) copy.maxTimestampMs = nowMs;
+  return copy;
 }

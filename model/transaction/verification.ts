@@ -36,14 +36,16 @@ export function* verifyPartitions(
   const transactionalId = request.transactionalId ?? "";
   const verifyOnly = !carries(request, "epochBumpPerTransaction");
   if (verifyOnly && !config["transaction.partition.verification.enable"]) return refusals;
-  const checks = writes.flatMap(({ partition, stamp }) => {
-    const producers = hosted.byName.get(partition)?.log.producers;
-    if (stamp === undefined || producers === undefined || !hosted.byName.get(partition)?.isLeader) return [];
-    const guard = producers.hasOpenTransaction(stamp)
-      ? undefined
-      : producers.verifications.begin(stamp, stamp.baseSequence ?? -1, !verifyOnly);
-    return [{ partition, stamp, producers, guard }];
-  });
+  const checks = writes
+    .map(({ partition, stamp }) => {
+      const producers = hosted.byName.get(partition)?.log.producers;
+      if (stamp === undefined || producers === undefined || !hosted.byName.get(partition)?.isLeader) return undefined;
+      const guard = producers.hasOpenTransaction(stamp)
+        ? undefined
+        : producers.verifications.begin(stamp, stamp.baseSequence ?? -1, !verifyOnly);
+      return { partition, stamp, producers, guard };
+    })
+    .filter((check) => check !== undefined);
   const unverified = checks.filter(({ guard }) => guard !== undefined);
   if (unverified[0] === undefined) return refusals;
   const { producerId, producerEpoch } = unverified[0].stamp;

@@ -57,8 +57,9 @@ export function unwrittenPartitions(history: History, workload: Workload): Unwri
 /** The readers that have yet to reach this offset of the partition, or to commit what they have read. */
 export function readersBehind(partition: PartitionHistory, endOffset: number, workload: Workload): Laggard[] {
   const topic = topicOf(partition.name);
-  return [...workload.readers].flatMap(([reader, { topics, commits, isOnWire }]): Laggard[] => {
-    if (isOnWire || !topics.includes(topic)) return [];
+  const laggards: Laggard[] = [];
+  for (const [reader, { topics, commits, isOnWire }] of workload.readers) {
+    if (isOnWire || !topics.includes(topic)) continue;
     const {
       position = -1,
       highestPosition = -1,
@@ -66,12 +67,13 @@ export function readersBehind(partition: PartitionHistory, endOffset: number, wo
       highestCommittedOffset = -1,
       committedOffset,
     } = partition.readers.get(reader) ?? {};
-    if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
-      return [{ reader, activity: "commits" }];
     // A zombie that takes up an old offset moves the position back, though the owner has read and committed the end.
     const hasFinished = committedOffset === endOffset && highestPosition >= endOffset;
-    return position < endOffset && !hasFinished ? [{ reader, activity: "reads" }] : [];
-  });
+    if (commits !== "never" && commits !== "mixed" && lastReadOffset >= 0 && highestCommittedOffset <= lastReadOffset)
+      laggards.push({ reader, activity: "commits" });
+    else if (position < endOffset && !hasFinished) laggards.push({ reader, activity: "reads" });
+  }
+  return laggards;
 }
 
 /** A producer that is stuck on another partition sends health checks to the last, so a group that commits as it should still trails the latest. */

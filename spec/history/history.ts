@@ -300,7 +300,7 @@ export class History {
     name: TopicPartition,
     event?: Partial<Pick<ReadEvent, "sendId" | "offset" | "reader">>,
   ): ReaderHistory {
-    const send = this.deleted.has(name) ? this.sends.get(event?.sendId) : undefined;
+    const send = this.deleted.size > 0 && this.deleted.has(name) ? this.sends.get(event?.sendId) : undefined;
     const copies = send?.appends.filter(({ offset }) => offset === event?.offset);
     const committed = copies?.findLast(({ offset, partition }) => offset < partition.committedEndOffset);
     const log = (committed ?? copies?.at(-1))?.partition;
