@@ -1,5 +1,5 @@
 // The features that a search has reached, each with a few simple runs that got there. It picks the ones to vary: first
-// a point, the rarer the likelier, and then one of its features that is rare and cheap to reach.
+// a point, the likelier the less time it has had, and then one of its features that is rare and cheap to reach.
 
 import { getOrCreate } from "../sim/collections.ts";
 import type { Random } from "../sim/random.ts";
