@@ -5,7 +5,7 @@ import { counted } from "../../report/words/phrases.ts";
 import { ScenarioError } from "../../scenarios/schema/errors.ts";
 import type { JobResult } from "../../search/jobs.ts";
 import { workerCount } from "../workers/pool.ts";
-import { buildName, connect, liveKey, QUEUE_NAME, type QueuedJob } from "../workers/redis.ts";
+import { buildName, connect, liveKey, QUEUE_NAME, type QueuedJob, SEARCH_NOT_LIVE } from "../workers/redis.ts";
 import { startThreads } from "../workers/threads.ts";
 import type { Outcome } from "./outcome.ts";
 import { untilSignalled } from "./signals.ts";
@@ -32,8 +32,7 @@ export async function workerCommand(flags: WorkerFlags): Promise<Outcome> {
     QUEUE_NAME,
     async (message, token): Promise<JobResult> => {
       const { build: wanted, searchId, job } = message.data;
-      if ((await connection.exists(liveKey(searchId))) === 0)
-        throw new Error("the search had been silent for too long");
+      if ((await connection.exists(liveKey(searchId))) === 0) throw new Error(SEARCH_NOT_LIVE);
       if (wanted !== build) {
         await worker.pause(true);
         if (!refused.signal.aborted) await message.updateProgress(build);

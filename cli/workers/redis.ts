@@ -11,6 +11,7 @@ import { Digest } from "../../sim/digest.ts";
 export const QUEUE_NAME = "highwater";
 
 const CONNECT_TIMEOUT_MS = 3000;
+const RECONNECT_MS = 200;
 const CANARY_SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
 
 export interface QueuedJob {
@@ -18,6 +19,9 @@ export interface QueuedJob {
   readonly searchId: string;
   readonly job: Job;
 }
+
+/** Why a worker drops a job. */
+export const SEARCH_NOT_LIVE = "the search had been silent for too long";
 
 /** A search keeps this key alive while it runs, so that the jobs of one that has died are dropped. */
 export function liveKey(searchId: string): string {
@@ -52,15 +56,17 @@ export async function connect(text: string): Promise<RedisConnection> {
   const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch(() => {
     throw refusal('needs the optional packages: run "npm install bullmq ioredis"');
   });
-  const connection = new Redis(url.href, { lazyConnect: true, maxRetriesPerRequest: null, disconnectTimeout: 0 });
+  // Not lazy: BullMQ copies these options, and a lazy connection of its own whose first try fails is never used again.
+  const connection = new Redis(url.href, {
+    maxRetriesPerRequest: null,
+    disconnectTimeout: 0,
+    retryStrategy: () => RECONNECT_MS,
+  });
   try {
     await new Promise((resolve, reject) => {
       connection.on("error", reject);
       setTimeout(reject, CONNECT_TIMEOUT_MS, new Error(`no answer in ${CONNECT_TIMEOUT_MS / 1000} s`)).unref();
-      connection
-        .connect()
-        .then(() => connection.ping())
-        .then(resolve, reject);
+      connection.ping().then(resolve, reject);
     });
   } catch (error) {
     connection.disconnect();

@@ -1,7 +1,7 @@
 // These need redis-server, and start their own on a loopback port.
 
 import { once } from "node:events";
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { Redis } from "ioredis";
@@ -35,10 +35,18 @@ async function startRedis(context, ...flags) {
   const program = requireProgram("redis-server", context);
   const { server, port } = await listen();
   await once(server.close(), "close");
-  const redis = start(program, ["--bind", "127.0.0.1", "--port", String(port), "--save", "", ...flags]);
-  onTestFinished(() => redis.child.kill());
-  await eventually(() => expect(redis.output.stdout).toContain("Ready to accept"));
-  return { ...redis, url: `redis://127.0.0.1:${port}` };
+  const serve = async () => {
+    const redis = start(program, ["--bind", "127.0.0.1", "--port", String(port), "--save", "", ...flags]);
+    onTestFinished(() => redis.child.kill());
+    await eventually(() => expect(redis.output.stdout).toContain("Ready to accept"));
+    const restart = async () => {
+      redis.child.kill("SIGKILL");
+      await redis.ended;
+      return serve();
+    };
+    return { ...redis, url: `redis://127.0.0.1:${port}`, restart };
+  };
+  return serve();
 }
 
 /** The command as the docs give it, with this server in place of theirs. */
@@ -78,6 +86,35 @@ test("killing a worker that holds jobs loses no run and changes no finding", asy
   expect(status).toBe(0);
   expect(JSON.parse(stdout).jobs).toBeGreaterThan(0);
 }, 600_000);
+
+test("a search outlives a server that loses its jobs, and reaches the same digest", async (context) => {
+  const redis = await startRedis(context, "--dbfilename", "restarted.rdb");
+  const client = new Redis(redis.url, { maxRetriesPerRequest: null }).on("error", () => undefined);
+  onTestFinished(() => client.disconnect());
+  const flags = ["search", "--release", "2.8", "--runs", "20", ...ONE_THREAD];
+  const search = launch(...flags, "--queue", redis.url, "--json");
+  const jobsIn = (list) => client.llen(`bull:highwater:${list}`);
+  const untilSent = () => eventually(async () => expect(await jobsIn("wait")).toBeGreaterThan(0));
+  await untilSent();
+  // The connection stays.
+  await client.flushall();
+  await untilSent();
+  // A snapshot that knows of the search, and not of its jobs.
+  await client.del(await client.keys("bull:*"));
+  await client.save();
+  const restarted = await redis.restart();
+  await untilSent();
+  // No data at all, while a worker holds jobs.
+  rmSync(join(cwd, "restarted.rdb"));
+  const worker = startWorker(redis.url);
+  await eventually(async () => expect(await jobsIn("active")).toBeGreaterThan(0));
+  worker.child.kill("SIGSTOP");
+  await restarted.restart();
+  worker.child.kill("SIGCONT");
+  const { status, stdout, stderr } = await search.ended;
+  expect(stderr).toContain("they are being sent again");
+  expect({ status, ...JSON.parse(stdout), wallMs: 0 }).toEqual({ ...(await json(...flags)), runs: 20, wallMs: 0 });
+});
 
 test("a worker of another version is refused, and its job waits for one that fits", async (context) => {
   const { url } = await startRedis(context);
