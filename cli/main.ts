@@ -34,6 +34,8 @@ import type { ViewFlags } from "./commands/view-command.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
 setFlagsFromString("--heap-growing-percent=40");
+// After one long run V8 would make every history in its old generation, where each keeps its short run alive.
+setFlagsFromString("--no-allocation-site-pretenuring");
 
 // A reader such as `head` may go early. The command then ends as it would have, with its own status.
 for (const stream of [process.stdout, process.stderr])
