@@ -32,7 +32,7 @@ export async function runCommand(idOrFile: string, flags: RunFlags): Promise<Out
   const scenario = loadScenario(idOrFile, overrides);
   if (html !== undefined) refuseIfUnwritable(html);
   const page = html === undefined ? undefined : new (await import("./html-output.ts")).HtmlOutput(html);
-  // A signal is not listened for, so Ctrl-C ends a run at once.
+  // Nothing listens for a signal, so Ctrl-C ends a run at once.
   const run = (tracer?: Tracer<RunEvent>): RunResult =>
     withRunProgress(
       (onProgress) => page?.run(scenario, { tracer, onProgress }) ?? runScenario(scenario, { tracer, onProgress }),

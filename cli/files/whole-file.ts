@@ -16,6 +16,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  type Stats,
   statSync,
   writeFileSync,
 } from "node:fs";
@@ -102,9 +103,7 @@ function replace(file: string, content: Content): void {
   const target = targetOf(file);
   const earlier = statSync(target, { throwIfNoEntry: false });
   holdSignals();
-  // A new file could not have the other names or the owner of the old one.
-  const isShared = earlier !== undefined && (earlier.nlink > 1 || earlier.uid !== (process.getuid?.() ?? earlier.uid));
-  if (isShared || !isWritable(dirname(target))) {
+  if ((earlier !== undefined && isShared(earlier)) || !isWritable(dirname(target))) {
     writeInto(target, content);
     return;
   }
@@ -119,6 +118,11 @@ function replace(file: string, content: Content): void {
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** A new file would not have its other names, or its owners. */
+function isShared({ nlink, uid, gid }: Stats): boolean {
+  return nlink > 1 || uid !== (process.getuid?.() ?? uid) || gid !== (process.getgid?.() ?? gid);
 }
 
 function writeInto(file: string, content: Content, mode?: number): void {

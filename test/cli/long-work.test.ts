@@ -27,6 +27,7 @@ const read = (...path) => readFileSync(join(cwd, ...path), "utf8");
 const list = (name) => readdirSync(join(cwd, name)).sort();
 const scenario = (duration) => `release: 2.8\nduration: ${duration}\ntopics: { t: { replicas: 3 } }\n`;
 writeFileSync(join(cwd, "endless.yaml"), scenario("20d"));
+writeFileSync(join(cwd, "brief.yaml"), scenario("10m"));
 
 /** A folder with these files, each of which says "earlier". */
 function folderWith(name, ...files) {
@@ -58,12 +59,12 @@ describe("run", () => {
 
   test("progress does not change a run, and a pipe gets none", async () => {
     const reports = [];
-    const { digest } = runScenario(loadScenario("healthy-cluster"), {
+    const { digest } = runScenario(loadScenario(join(cwd, "brief.yaml")), {
       onProgress: (each) => reports.push(each.fraction),
     });
     expect(new Set(reports).size).toBeGreaterThan(1);
     expect(reports).toEqual(reports.toSorted((left, right) => left - right));
-    const { stdout, stderr } = await highwater("run", "healthy-cluster", "--json");
+    const { stdout, stderr } = await highwater("run", "brief.yaml", "--json");
     expect([JSON.parse(stdout).digest, stderr]).toEqual([digest, ""]);
   });
 });
@@ -100,6 +101,12 @@ describe("sweep", () => {
     });
     expect(result.interruption).toContain("after 0 of 3 runs");
   });
+});
+
+test("a confirm that does not get to run leaves the earlier log", async () => {
+  const words = [MAIN, "confirm", "brief.yaml", "--log", folderWith("confirm", "log")("log")];
+  const { status, stderr } = await start(process.execPath, words, { env: { PATH: cwd } }).ended;
+  expect([status, stderr, read("confirm", "log")]).toEqual([3, expect.stringContaining("It needs Java"), "earlier"]);
 });
 
 describe("a file", () => {
