@@ -92,9 +92,12 @@ export function realAdmin(run: AdminSurroundings): Admin {
       const config = [`/config/topics/${topic.name}`, json({ config: configOf(topic) })];
       return order("create", ...config, `/brokers/topics/${topic.name}`, json({ partitions: { ...assignment } }));
     },
-    reassign: (moves) => {
+    *reassign(moves) {
       const partitions = Object.entries(moves).map(([name, replicas]) => ({ ...place(name), replicas }));
-      return order("create", "/admin/reassign_partitions", json({ partitions }));
+      const error = yield* order("create", "/admin/reassign_partitions", json({ partitions }));
+      // The znode is there while an earlier move lasts. Only the Admin API can add to that, or replace it.
+      const isRefused = error !== "NONE" && plan.switches.reassignmentsRunSideBySide;
+      return isRefused ? yield* throughBrokers.reassign(moves) : error;
     },
     electPreferred: (names) =>
       order("create", "/admin/preferred_replica_election", json({ partitions: names.map(place) })),
