@@ -61,6 +61,7 @@ const recoveryStrategyOf = ({ values }: Producer): string | undefined => textOf(
 
 /** By catalogue id. Null marks an entry that shows another's flaw a second time. */
 export const CONDITIONS: Readonly<Record<string, Condition | null>> = {
+  "commit-for-deleted-topic-strands-group": { ...CONSUMED, isInClient: true },
   "compaction-hides-start-of-epoch": {
     cluster: ({ topics }) => topics.some(({ isCompacted, factor }) => isCompacted && factor > 1),
   },
@@ -77,6 +78,7 @@ export const CONDITIONS: Readonly<Record<string, Condition | null>> = {
       brokers.some(({ values }) => textOf(values, "replica.selector.class")?.endsWith("RackAwareReplicaSelector")),
   },
   "kafka-14397": { ...PIPELINED, isInClient: true },
+  "kafka-14808-replaced-move-deletes-leader": ALWAYS,
   "kafka-14884-expired-batch-fails-twice": { ...PIPELINED, isInClient: true },
   "kafka-17754-delayed-endtxn": TRANSACTIONAL,
   "kafka-2729-stale-zkversion": REPLICATED,

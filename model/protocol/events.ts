@@ -453,7 +453,7 @@ export interface CommitAnsweredEvent extends Event<"commit-answered"> {
   readonly generation: number;
   /** Set if the commit is part of a transaction. */
   readonly producerId: number | undefined;
-  readonly offsets: readonly PartitionOffset[];
+  readonly offsets: readonly (PartitionOffset & { readonly leaderEpoch?: number })[];
   readonly receivedUs: number;
 }
 

@@ -48,7 +48,15 @@ export function fatesOf(history: History): Fates {
     const sendIds = restore(partition, lastLog, sends);
     const fates = fatesByOffset(sendIds, partition, sends);
     logs.set(partition, { sendIds, fates });
-    for (let offset = 0; offset < sendIds.length; offset++) raise(sendIds[offset] as number, fates[offset] as number);
+    // The log of a last leader that a reassignment has deleted vouches only for what another replica still has.
+    const isMovedAway =
+      (finalLog ?? partition.deletion ?? partition.deletionRequest) === undefined &&
+      !replicas.get(lastLog.node)?.hasLog;
+    for (let offset = 0; offset < sendIds.length; offset++) {
+      const sendId = sendIds[offset] as number;
+      if (!isMovedAway || [...replicas.values()].some((replica) => replica.at(offset) === sendId))
+        raise(sendId, fates[offset] as number);
+    }
     for (const sendId of replicas.get(lastLog.node)?.lastLog.subarray(sendIds.length) ?? []) raise(sendId, Fate.Open);
     for (const replica of finalLog === undefined && partition.deletion === undefined ? replicas.values() : [])
       for (const sendId of replica.sendIds.values) if (bySend[sendId] === Fate.Absent) raise(sendId, Fate.Open);

@@ -1,6 +1,7 @@
 import { floorIndex } from "../../sim/collections.ts";
-import { isCopyOf } from "../history/copies.ts";
+import { type Drop, dropOf, isCopyOf } from "../history/copies.ts";
 import type { ControlEntry, LogEntry } from "../history/partition-history.ts";
+import { markerOf } from "../history/replica-history.ts";
 import type { Send } from "../history/send.ts";
 
 /** The markers that leaders wrote for a producer after this entry, in order. */
@@ -18,6 +19,17 @@ export function decidingMarker(send: Send, offset?: number): ControlEntry | unde
   const entry = appends.findLast((each) => (offset ?? each.offset) === each.offset && isInLastLog(each));
   for (const marker of entry === undefined ? [] : markersAfter(entry, transaction?.producerId))
     if (marker.offset > (entry as LogEntry).offset && isInLastLog(marker)) return marker;
+  return undefined;
+}
+
+/** The loss of a committed marker that had aborted the record, which a later marker may then commit. */
+export function lostAbortOf(send: Send, offset: number): Drop | undefined {
+  const entry = send.transaction && send.appendAt(offset);
+  for (const marker of entry === undefined ? [] : markersAfter(entry, send.transaction?.producerId)) {
+    const drop = dropOf(marker);
+    if (drop === undefined) break;
+    if (drop.wasCommitted && markerOf(marker.code)?.isCommit === false) return drop;
+  }
   return undefined;
 }
 

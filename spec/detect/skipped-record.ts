@@ -12,6 +12,7 @@ import type { Handling, ReaderHistory } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
 import { Fate, type Fates } from "./fates.ts";
 import type { Placed, SkippedRecord } from "./instances.ts";
+import { decidingMarker, lostAbortOf } from "./markers.ts";
 import { isOutstanding, type Tally } from "./processing.ts";
 import { faultBefore, subscribedUs } from "./reader-start.ts";
 import type { ReaderRole } from "./workload.ts";
@@ -51,7 +52,7 @@ export function skippedRecords(tally: Tally, history: History, fates: Fates): Sk
       // One that was read might yet have been read again, had its topic not been deleted.
       const isCutShort = partition.deletion !== undefined && read?.event.sendId === send.id;
       const readOn = role.isOnWire || isCutShort ? undefined : readBeyond(reader, { send, offset }, read, history);
-      const move = jumpOver(reader, role, offset);
+      const move = jumpOver(reader, role, offset, readOn);
       // A record that was read and not acted on is given up only at the next move. Any other is passed by reading on.
       const jump =
         move !== undefined && (read?.event.sendId === send.id || move.id < (readOn?.id ?? move.id + 1))
@@ -68,6 +69,7 @@ export function skippedRecords(tally: Tally, history: History, fates: Fates): Sk
       const timeUs = Math.max(
         passedUs ?? partition.deletion?.timeUs ?? history.endUs,
         send.appendAt(offset)?.timeUs ?? 0,
+        role.readsCommitted && lostAbortOf(send, offset) ? (decidingMarker(send, offset)?.timeUs ?? 0) : 0,
       );
       return [{ kind: "skipped-record", timeUs, ...facts }];
     });
@@ -151,19 +153,22 @@ export function pointOfNoReturn(
 
 /**
  * The move after the reader's last chance at the offset. Failing that, an earlier jump that going back did not undo: a seek, since the sink
- * refuses whatever is below its stored offset; or the start of a member that then read on from there, while the one that went back was a zombie.
+ * refuses whatever is below its stored offset; or the move of a member that then read on from there, while the one that went back was a zombie.
  */
 function jumpOver(
   { moves }: ReaderHistory,
   { destination }: ReaderRole,
   offset: number,
+  readOn: Handling | undefined,
 ): Observation<PositionEvent> | undefined {
   const isPast = ({ event }: Observation<PositionEvent>): boolean => event.offset > offset;
   const lastChance = moves.findLastIndex((move) => !isPast(move));
   const seek =
     destination === "with-offsets" ? moves.findLast((move) => move.event.reason === "seek" && isPast(move)) : undefined;
   const rival = moves.findLast(({ node }) => node !== moves[lastChance]?.node);
-  return moves[lastChance + 1] ?? seek ?? (rival?.event.reason === "start" && isPast(rival) ? rival : undefined);
+  const wentOn =
+    rival !== undefined && isPast(rival) && (rival.event.reason === "start" || rival.node === readOn?.node);
+  return moves[lastChance + 1] ?? seek ?? (wentOn ? rival : undefined);
 }
 
 /** The first read beyond the record since the reader's last chance at it. */

@@ -5,6 +5,7 @@ import type { AnomalyInstance, SkippedRecord } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import { offsetIn, offsetLogs, offsetRecords } from "../history/offset-records.ts";
+import type { PartitionHistory } from "../history/partition-history.ts";
 import { readerName } from "../history/reader-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { accountsFor, spanUntil } from "./stalls.ts";
@@ -26,6 +27,30 @@ export function skippedByStaticLeader(instance: AnomalyInstance, _ruling: Ruling
     );
   });
   return accountsFor(spans, instance, run);
+}
+
+/**
+ * The group last resumed from an offset that was committed for this topic with a leader epoch of a deleted one.
+ * That lasts until the partition has reached that epoch.
+ */
+export function strandedByEpochOfDeletedTopic(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity === "writes") return false;
+  const { name, states, readers } = instance.partition;
+  const { moves = [], answeredCommits = [] } = readers.get(instance.client ?? "") ?? {};
+  const spans = moves.flatMap(({ id, timeUs, event }, index) => {
+    const commit = answeredCommits.findLast(({ answer, offset }) => answer.id < id && offset === event.offset);
+    const epoch = commit?.answer.event.offsets.find(({ partition }) => partition === name)?.leaderEpoch;
+    if (event.reason !== "committed" || epoch === undefined || !hadEpoch(instance.partition.predecessor, epoch))
+      return [];
+    const reached = states.find((each) => each.event.state.leaderEpoch >= epoch);
+    return (reached?.id ?? id) < id ? [] : spanUntil(timeUs, reached, moves[index + 1]);
+  });
+  return accountsFor(spans, instance, run);
+}
+
+function hadEpoch(life: PartitionHistory | undefined, epoch: number): boolean {
+  if (life === undefined) return false;
+  return life.leaderships.some(({ event }) => event.leaderEpoch === epoch) || hadEpoch(life.predecessor, epoch);
 }
 
 /** The reader had got something else at that offset, in an epoch that the leader which it then asked never had. */

@@ -2,6 +2,7 @@
 
 import { isInternal } from "../../model/protocol/names.ts";
 import type { AnomalyInstance } from "../detect/instances.ts";
+import type { History } from "../history/history.ts";
 import type { Leadership, PartitionHistory } from "../history/partition-history.ts";
 import { GAP } from "../history/replica-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
@@ -18,6 +19,17 @@ interface Fork {
 function forkOf(instance: AnomalyInstance, { drop }: Ruling): Fork | undefined {
   if (instance.kind === "diverged-replicas") return instance;
   return drop && { partition: drop.entry.partition, offset: drop.entry.offset, id: drop.id };
+}
+
+/** Where the two entries are in batches of different lengths, the follower cannot append the leader's, and stops copying. */
+function overlapOf(instance: AnomalyInstance, history: History): Fork | undefined {
+  if (instance.kind !== "stuck-replica") return undefined;
+  const { partition, node } = instance;
+  const failure = history
+    .all("fetcher-failed")
+    .findLast((each) => each.node === node && each.event.partition === partition.name);
+  if (failure?.event.logEndOffset !== partition.replica(node).sendIds.length) return undefined;
+  return { partition, offset: failure.event.logEndOffset - 1, id: failure.id };
 }
 
 /** The times that a leader came back in the same epoch, having lost the offset from its disk, each with the load that found so. */
@@ -48,7 +60,7 @@ export function restartedInSameEpoch(instance: AnomalyInstance, ruling: Ruling, 
 
 /** On KRaft, a coordinator lost the offset from its disk, and wrote to it again in the same epoch before its broker had finished starting. */
 export function writtenBeforeRegistration(instance: AnomalyInstance, ruling: Ruling, { history, terms }: Run): boolean {
-  const fork = forkOf(instance, ruling);
+  const fork = forkOf(instance, ruling) ?? overlapOf(instance, history);
   if (fork === undefined || !isInternal(fork.partition.name) || terms.voters.length === 0) return false;
   return returnsWithout(fork).some(({ leadership: { id, node, endId }, loadId }) => {
     const copy = fork.partition.replica(node).copyAt(fork.offset, endId);

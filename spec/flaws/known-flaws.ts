@@ -3,7 +3,12 @@
 
 import type { AnomalyInstance } from "../detect/instances.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
-import { loweredByLateCommit, missedDivergence, skippedByStaticLeader } from "./consumers.ts";
+import {
+  loweredByLateCommit,
+  missedDivergence,
+  skippedByStaticLeader,
+  strandedByEpochOfDeletedTopic,
+} from "./consumers.ts";
 import { hiddenByCompaction, passedOldReplica, restartedInSameEpoch, writtenBeforeRegistration } from "./divergence.ts";
 import {
   committedOnOldPosition,
@@ -23,6 +28,7 @@ import {
   renumberedWhileLate,
 } from "./sequences.ts";
 import {
+  deletedByReplacingMove,
   followerTakenForDead,
   frozenIsr,
   leaderTakenForDead,
@@ -103,6 +109,11 @@ export const KNOWN_FLAWS = {
     mechanism: "a reassignment completes onto a dead broker, and no election follows",
     rules: [reassignedToDeadBroker],
   },
+  "kafka-14808-replaced-move-deletes-leader": {
+    category: "published-bug",
+    mechanism: "a reassignment that replaces another deletes the leader which that had added, and no election follows",
+    rules: [deletedByReplacingMove],
+  },
   "late-isr-change-hits-recreated-topic": {
     category: "found-by-highwater",
     mechanism: "a late ISR change from a deleted topic's leader puts that broker on record as leader of the new topic",
@@ -176,6 +187,12 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a group's static leader does not notice a partition that was added while it was down",
     rules: [skippedByStaticLeader],
+  },
+  "commit-for-deleted-topic-strands-group": {
+    category: "found-by-highwater",
+    mechanism:
+      "a group resumes from a commit with a deleted topic's leader epoch, and takes all metadata of the new topic to be stale",
+    rules: [strandedByEpochOfDeletedTopic],
   },
   "consumer-misses-divergence-in-older-epoch": {
     category: "found-by-highwater",

@@ -37,7 +37,8 @@ function isEligibleThoughRemoved(
     const isGone = deletions.some((each) => each.id > id) || (isUnassigned && id < state.id);
     if (timeUs < inSync.timeUs || replicas.includes(brokerId) || !isGone) return false;
     const { isr = [] } = states.findLast((each) => each.timeUs <= timeUs)?.event.state ?? {};
-    return isr.length < minIsrAt(partition, timeUs, run).value;
+    // The controller caps min ISR by the replicas that there were before the change.
+    return isr.length < Math.max(...[timeUs - 1, timeUs].map((each) => minIsrAt(partition, each, run).value));
   });
 }
 

@@ -85,6 +85,24 @@ export function reassignedToDeadBroker(instance: AnomalyInstance, _ruling: Rulin
   return isHeldUp(instance, spansOf, run);
 }
 
+/** The leader was one that a move had added, a later move dropped it as it began, and that left the partition without a leader. */
+export function deletedByReplacingMove(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  const spansOf = ({ states, assignments }: PartitionHistory): Span[] =>
+    states.flatMap(({ id, timeUs, event: { state, previous } }) => {
+      if (state.leader >= 0 || previous === undefined || previous.leader < 0) return [];
+      // A move that ends stores its assignment only after the old replicas have gone.
+      const earlier = assignments.filter(({ observation }) => observation.id < id).map(({ replicas }) => replicas);
+      const [hasLeader, hadLeader] = [-1, -2].map((index) => earlier.at(index)?.includes(previous.leader));
+      const wasAdded = earlier.slice(0, -2).some((replicas) => !replicas.includes(previous.leader));
+      if (hasLeader || !hadLeader || !wasAdded) return [];
+      return spanUntil(
+        timeUs,
+        states.find((each) => each.id > id && each.event.state.leader >= 0),
+      );
+    });
+  return run.terms.voters.length === 0 && isHeldUp(instance, spansOf, run);
+}
+
 /** A transaction's coordinator, or a broker that a producer asks, has the wrong leader for a partition, until that next changes or the broker restarts. */
 export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   const stall = instance.kind === "stuck-replica" ? undefined : stallOf(instance);

@@ -26,16 +26,18 @@ export function lastCopy(entry: LogEntry, node: string, id: number): Copy | unde
   return copies?.findLast((copy) => copy.appendId < id && isCopyOf(entry, copy));
 }
 
-/** The deletion of a replica, with its topic or by a reassignment, loses nothing. */
-function lastRemoval(entry: LogEntry): Stamp | undefined {
-  const removals = Array.from(
-    entry.partition.replicas.keys(),
-    (node) => lastCopy(entry, node, Number.POSITIVE_INFINITY)?.removal,
-  );
-  return removals
-    .flatMap((removal) => (removal === undefined || removal.event.kind === "replica-deleted" ? [] : removal))
-    .sort((left, right) => left.id - right.id)
-    .at(-1);
+/**
+ * The removal by which an entry that its last leader no longer has was lost. The deletion of a replica, with its topic
+ * or by a reassignment, loses nothing, unless the replicas that stay had had the entry and all lost it.
+ */
+function lastRemoval(entry: LogEntry, wasLeaderDeleted: boolean): Stamp | undefined {
+  const { replicas, deletion, deletionRequest } = entry.partition;
+  const copies = [...replicas.keys()].flatMap((node) => lastCopy(entry, node, Number.POSITIVE_INFINITY) ?? []);
+  const removals = copies.flatMap(({ removal }) => removal ?? []).sort((left, right) => left.id - right.id);
+  const loss = removals.findLast(({ event }) => event.kind !== "replica-deleted");
+  if (!wasLeaderDeleted) return loss;
+  const isLost = loss !== undefined && removals.length === copies.length && (deletion ?? deletionRequest) === undefined;
+  return isLost ? removals.at(-1) : undefined;
 }
 
 /** Undefined if the partition's last leader by this time had the entry, or none ever had it. */
@@ -53,9 +55,8 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   const holder = leaderships[last];
   if (holder === undefined) return undefined;
   const takeover = leaderships.find((_, index) => index > last && copies[index]?.timestampMs !== GAP);
-  const isGone =
-    last === leaderships.length - 1 && !["replica-deleted", undefined].includes(copies[last]?.removal?.event.kind);
-  const stamp = takeover ?? (isGone ? lastRemoval(entry) : undefined);
+  const removal = last === leaderships.length - 1 ? copies[last]?.removal : undefined;
+  const stamp = takeover ?? (removal && lastRemoval(entry, removal.event.kind === "replica-deleted"));
   if (stamp === undefined || stamp.timeUs > untilUs) return undefined;
   const wasCommitted = leaderships.some(({ highWatermark }, index) => highWatermark > entry.offset && isHeld[index]);
   return { id: stamp.id, timeUs: stamp.timeUs, entry, wasCommitted, holder, takeover };

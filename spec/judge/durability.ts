@@ -7,6 +7,7 @@ import { brokerHost, topicOf } from "../../model/protocol/names.ts";
 import { type Drop, dropsAt, lastCopy } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import { electable, type LogEntry, type PartitionHistory } from "../history/partition-history.ts";
+import { GAP } from "../history/replica-history.ts";
 import { lastFaultOn } from "./faults.ts";
 import { allowed, broken, type Ruling, type Run, withEvidence } from "./ruling.ts";
 import { leastMinIsr, uncleanElectionSetting } from "./settings.ts";
@@ -18,6 +19,8 @@ export function judgeDrop(drop: Drop, run: Run): Ruling {
   const { entry, holder, takeover } = drop;
   const { partition } = entry;
   const leader = (takeover ?? holder).node;
+  const later = dropAfterGap(drop);
+  if (later !== undefined) return judgeDrop(later, run);
   const election = electionOf(drop);
   const ownCopy = lastCopy(entry, leader, drop.id);
   const course = [
@@ -38,6 +41,18 @@ export function judgeDrop(drop: Drop, run: Run): Ruling {
   const isSetUp = ({ id, event }: Observation): boolean =>
     event.kind === "partition-state" && id < (startingLag?.id ?? 0);
   return { ...verdict, evidence: evidence.filter((each) => !isSetUp(each)), drop };
+}
+
+/** A new leader that had copied a compacted log never had the entry. What it has lost are the later ones. */
+function dropAfterGap({ entry, takeover, id, timeUs, wasCommitted }: Drop): Drop | undefined {
+  const { partition, offset, code } = entry;
+  if (takeover === undefined || !wasCommitted || !partition.compacted.has(code)) return undefined;
+  const copy = partition
+    .replica(takeover.node)
+    .copiesAt(offset)
+    .findLast(({ appendId }) => appendId < id);
+  if (copy?.timestampMs !== GAP || copy.removal?.event.kind !== "records-missing") return undefined;
+  return dropsAt(partition, timeUs).findLast((each) => each.takeover === takeover && each.entry.offset > offset);
 }
 
 /** The ruling on the latest loss, by this time, of what had been committed at an offset. */
@@ -123,7 +138,11 @@ function diskLoss(drop: Drop, election: Observation | undefined, run: Run): Ruli
   );
   const evidence = [...destroyed.values()].flat();
   const { state } = partition.states.findLast(({ id }) => id < (election ?? drop).id)?.event ?? {};
-  const [fault] = destroyed.get((takeover ?? holder).node) ?? [];
+  // With no takeover, a leader that was moved away has left the entry to the replica that is on record to lead.
+  const wasMovedAway = lastCopy(entry, holder.node, drop.id)?.removal?.event.kind === "replica-deleted";
+  const heir = partition.states.findLast(({ id, event }) => id < drop.id && event.state.leader >= 0)?.event.state;
+  const leader = takeover?.node ?? (wasMovedAway && heir ? brokerHost(heir.leader) : holder.node);
+  const [fault] = destroyed.get(leader) ?? [];
   const hasStayedUp = (node: string): boolean =>
     !run.history
       .all("process-down")

@@ -3,13 +3,14 @@
 import type { LogStartEvent } from "../../model/protocol/events.ts";
 import { groupBy } from "../../sim/collections.ts";
 import { type AnomalyInstance, type DuplicateProcessing, type SkippedRecord, sendIdOf } from "../detect/instances.ts";
+import { lostAbortOf } from "../detect/markers.ts";
 import { faultBefore } from "../detect/reader-start.ts";
 import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import { appendOf, type PartitionHistory } from "../history/partition-history.ts";
 import { type Handling, type ReaderHistory, readerName } from "../history/reader-history.ts";
 import type { Send } from "../history/send.ts";
-import { judgeLossAt } from "./durability.ts";
+import { judgeDrop, judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
 import { judgeLostOffsets, judgeMissingOffset, judgeReset, type Move } from "./offsets.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
@@ -52,6 +53,8 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
     const ruling = judgeReset(reset, partition, reader, run);
     return ruling.excuse === "retention" ? { ...ruling, excuse: "offset-reset" } : ruling;
   }
+  const lateReset = resetAfterDeletion(instance, read, reread, run);
+  if (lateReset !== undefined) return allowed("offset-reset", partition.deletion, lateReset);
   const missing = move && judgeMissingOffset(move, offset, partition, reader, run);
   if (missing !== undefined) return missing;
   // A pool's queue on disk is worked through again after a restart, with no move.
@@ -85,6 +88,23 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
   const isZombiesWork = first.act.node !== again.act.node || lowering !== undefined;
   if (own.sendsGroupIdOnly && isZombiesWork) return allowed("group-id-only", ...evidence, lowering);
   return own.isExternal ? undecided("real-code", ...evidence) : broken(...evidence);
+}
+
+/** A broker serves a deleted topic until it hears of that. A move back that the topic's successor brought about is kept with the successor. */
+function resetAfterDeletion(
+  { partition, reader }: DuplicateProcessing,
+  read: Handling,
+  reread: Handling,
+  { history }: Run,
+): Move | undefined {
+  const { deletion, name } = partition;
+  if (deletion === undefined) return undefined;
+  const move = history
+    .all("position")
+    .findLast(({ id, node, event }) => id < reread.id && node === reread.node && event.partition === name);
+  if (move === undefined || move.id < Math.max(deletion.id, read.id) || reader.moves.includes(move)) return undefined;
+  const { reason, offset } = move.event;
+  return offset <= reread.event.offset && ["start", "out-of-range", "truncation"].includes(reason) ? move : undefined;
 }
 
 function hasMovedIn(life: PartitionHistory | undefined, name: string): boolean {
@@ -196,6 +216,9 @@ export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
   if (jump === undefined && partition.deletion?.timeUs === timeUs) return allowed("topic-deleted", partition.deletion);
 
   const wasRead = read?.event.sendId === send.id;
+  // It was aborted when the reader passed it.
+  const abort = own.readsCommitted && !wasRead ? lostAbortOf(send, offset) : undefined;
+  if (abort !== undefined && abort.timeUs <= timeUs) return withEvidence(judgeDrop(abort, run), appendOf(abort.entry));
   const replaced = judgeLossAt(partition, offset, timeUs, run);
   if (replaced !== undefined && replaced.drop?.entry.code !== send.id) {
     // A consumer is to notice a new leader's shorter log (KIP-320). An offset that was stored, or is kafkajs's, has no epoch to tell by.

@@ -5,6 +5,7 @@
 import { groupBy } from "../../sim/collections.ts";
 import type { NoProgress, Stall } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
+import { appendOf } from "../history/partition-history.ts";
 import { judgeLosses } from "./durability.ts";
 import type { Excuse } from "./guarantees.ts";
 import { faultObstacles, type Needs, needsOf } from "./needs.ts";
@@ -62,7 +63,11 @@ export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
   const lastGap = gapsIn(since, startUs, timeUs, run).find(({ untilUs }) => untilUs === timeUs);
   const allowanceUs = Math.min(run.terms.recoveryUs, lastGap?.followsObstacle ? timeUs : (timeUs - startUs) / 2);
   const cause = (lastGap?.lengthUs ?? 0) <= allowanceUs ? mainObstacle(since, stall, run) : undefined;
-  const ruling = behindHanging(stall, needs, run) ?? cause ?? judgeUnserved(stall, needs, obstacles, run);
+  const ruling =
+    behindHanging(stall, needs, run) ??
+    cause ??
+    behindRecentTransaction(stall, needs, run) ??
+    judgeUnserved(stall, needs, obstacles, run);
   const needsMoreTime = isBroken(ruling) || ruling.excuse === "slow-consumer";
   return withEvidence(needsMoreTime && run.terms.isSettleShort ? undecided("short-settle") : ruling, symptomOf(stall));
 }
@@ -118,16 +123,34 @@ function surroundingsOf(stall: Stall, run: Run): { needs: Needs; obstacles: Obst
   return { needs, obstacles, others: obstacles.filter(({ excuse }) => excuse !== "faults-in-force") };
 }
 
-/** The first error that the stalled producer met. */
-function symptomOf({ activity, sends }: Stall): Observation | undefined {
-  const troubled =
-    activity === "writes" ? sends.find((send) => !send.isAcked || send.first("record-retried")) : undefined;
+/** The first error that the stalled producer met; or where a reader that has had nothing from a recreated topic took it up. */
+function symptomOf({ activity, sends, partition, client = "" }: Stall): Observation | undefined {
+  if (activity !== "writes") {
+    const reader = partition.predecessor && partition.readers.get(client);
+    return reader?.reads.length === 0 ? reader.moves.at(-1) : undefined;
+  }
+  const troubled = sends.find((send) => !send.isAcked || send.first("record-retried"));
   return troubled?.first("record-retried") ?? troubled?.callback;
 }
 
 function behindHanging({ partition }: Stall, { reader }: Needs, run: Run): Ruling | undefined {
   const hanging = run.instancesOf("hanging-transaction").find((each) => each.partition === partition);
   return hanging !== undefined && reader?.readsCommitted ? run.following(hanging) : undefined;
+}
+
+/** A worker that never catches up opens one transaction after another. The reader has got all that comes before the latest. */
+function behindRecentTransaction(
+  { partition, client = "", activity, timeUs }: Stall,
+  { reader }: Needs,
+  { history, terms }: Run,
+): Ruling | undefined {
+  const { lastStableOffset: offset = -1, sendIds } = partition.finalLog ?? {};
+  if (activity !== "reads" || !reader?.readsCommitted || partition.readers.get(client)?.position !== offset)
+    return undefined;
+  const send = history.sends.get(sendIds?.[offset]);
+  const entry = send?.transaction && send.appendAt(offset);
+  const sinceUs = Math.max(history.healedUs, timeUs - terms.transactionLifetimeUs);
+  return entry !== undefined && entry.timeUs > sinceUs ? allowed("open-transaction", appendOf(entry)) : undefined;
 }
 
 /** No obstacle accounts for it. It may still come of a transaction that hangs, of committed data that was lost, or of a real service's own code. */

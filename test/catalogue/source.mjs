@@ -11,6 +11,7 @@ import { resolveSwitches } from "../../dist/model/config/switches.js";
  * `before`: the entry whose cause makes the same scenario fail where this one's is not yet there.
  */
 export const CONDITIONS = {
+  "commit-for-deleted-topic-strands-group": { needs: ["clientsIgnoreStaleEpochs"] },
   "compaction-hides-start-of-epoch": { needs: ["truncateByLeaderEpoch"] },
   "consumer-misses-divergence-in-older-epoch": { needs: ["consumerDetectsTruncation"] },
   "coordinator-acts-on-uncommitted-state": { needs: ["recordBatches"] },
@@ -22,6 +23,7 @@ export const CONDITIONS = {
   "kafka-13435-static-leader-stops-watching": { needs: ["staticMembership"] },
   "kafka-14372-consumer-sent-to-stale-follower": { needs: ["fetchFromFollower"] },
   "kafka-14397": { needs: ["producerEpochBump"] },
+  "kafka-14808-replaced-move-deletes-leader": { needs: ["reassignmentsRunSideBySide"], unless: ["kraft"] },
   // A batch can fail twice from when it can expire in flight, though the producer renumbers nothing before 2.5.
   "kafka-14884-expired-batch-fails-twice": { needs: ["deliveryTimeout"] },
   "kafka-17754-delayed-endtxn": { needs: ["recordBatches"] },

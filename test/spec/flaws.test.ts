@@ -41,6 +41,13 @@ test.each([
   expect(anomalies.filter(({ promised }) => promised)).toEqual([]);
 });
 
+test("records are lost if their leader is moved away just after the replica that stays has lost its disk", () => {
+  const path = join(VARIANTS, "new-disk-waits-for-an-election/moved-to-wiped-replica.yaml");
+  const { anomalies } = runScenario(loadScenario(path));
+  for (const kind of ["lost-write", "vanished-read"])
+    expect(anomalies.find((each) => each.kind === kind)).toMatchObject({ promised: false, excuses: ["disk-loss"] });
+});
+
 /** The broken promises of one kind, each as its partition and its flaw, in order of time and without repeats. */
 function causes(scenario, kind) {
   const { cluster, terms } = simulate(planOf(canonicalScenario(scenario), {}), {});
