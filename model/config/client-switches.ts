@@ -23,7 +23,7 @@ export const CLIENT_SWITCHES = {
   leastLoadedPrefersConnected: from("2.3.0", "KAFKA-8376", "a client asks for metadata on a connection that it has before it opens another"),
   consumerDetectsTruncation: from("2.3.0", "KIP-320", "after a leader change a consumer checks its position against the end of its epoch", "epochReplyNamesEpoch", "epochCachedOnElection", "fetchEpochFencing", "clientsIgnoreStaleEpochs"),
   stickyPartitioner: from("2.4.0", "KIP-480", "records without a key stay on one partition for a whole batch"),
-  leaderlessPositionStaysValid: from("2.6.0", "KAFKA-9724", "while a partition has no leader, a consumer still hands over what it has fetched, and commits its position", "consumerDetectsTruncation"),
+  leaderlessPositionStaysValid: from("2.6.0", "KAFKA-9724", "while a partition has no leader, a consumer still fetches from its last one, hands over what it has fetched, and commits its position", "consumerDetectsTruncation"),
   clientsKnowTopicIds: from("2.8.2", "KAFKA-12257", "a client forgets the leader epochs that it knows when a topic is deleted and created again", "clientsIgnoreStaleEpochs"),
   failedFetchForgetsReplica: from("3.3.2", "KAFKA-14379", "a consumer goes back to the leader when a fetch from its preferred replica fails", "fetchFromFollower"),
   produceTimeoutIsNamed: from("3.5.0", "KAFKA-14317", "a produce request that the client gives up on fails as timed out, not as a network error", "clientRequestTimeout"),

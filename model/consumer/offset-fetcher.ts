@@ -109,7 +109,10 @@ export class OffsetFetcher {
 
   /** Asks each leader that is not busy with the last such question. The answers go to the history. */
   askEndOffsets(): void {
-    this.askLeaders([...this.subscription.partitions.values()], (connection, asked) => {
+    const { partitions } = this.subscription;
+    const led = [...partitions.values()].filter(({ info }) => info.leaderId !== NO_BROKER);
+    if (led.length < partitions.size) this.client.requestMetadataUpdate();
+    this.askLeaders(led, (connection, asked) => {
       if (this.askedForEnd.has(connection.brokerId)) return;
       this.askedForEnd.add(connection.brokerId);
       const request = asked.map((partition) => ({

@@ -115,6 +115,7 @@ export class Subscription {
     partition.resetReason = reason;
     partition.status = "resetting";
     partition.resetTo = target;
+    this.dropLastLeader(partition);
     partition.discardBuffered();
     this.unsettle(partition);
   }
@@ -140,6 +141,7 @@ export class Subscription {
       offset,
       previousOffset: partition.position,
     });
+    if (reason !== "truncation") this.dropLastLeader(partition);
     partition.position = offset;
     partition.positionEpoch = epoch;
     if (reason !== "truncation") partition.epochStarts = epoch === NO_EPOCH ? [] : [{ epoch, offset: NO_OFFSET }];
@@ -157,13 +159,15 @@ export class Subscription {
   followLeader(partition: AssignedPartition): void {
     const { leaderId, leaderEpoch } = partition.info;
     if (leaderId === partition.leaderId && leaderEpoch === partition.leaderEpoch) return;
+    const { consumerDetectsTruncation, leaderlessPositionStaysValid } = this.environment.switches;
+    const awaitsLeader = leaderlessPositionStaysValid && leaderId === NO_BROKER;
+    // A position keeps the leader that it had, and that broker is still asked.
+    if (awaitsLeader && (partition.status === "fetching" || partition.status === "validating")) return;
     partition.leaderId = leaderId;
     partition.leaderEpoch = leaderEpoch;
     partition.preferredReplica = NO_BROKER;
-    const { consumerDetectsTruncation, leaderlessPositionStaysValid } = this.environment.switches;
     const isCheckable = consumerDetectsTruncation && partition.positionEpoch !== NO_EPOCH;
-    const awaitsLeader = leaderlessPositionStaysValid && leaderId === NO_BROKER;
-    if (partition.status === "fetching" && isCheckable && !awaitsLeader) {
+    if (partition.status === "fetching" && isCheckable) {
       this.environment.context.probe(
         partition.hasBuffered ? "leader-changed-with-records-buffered" : "position-awaits-validation",
         partition.name,
@@ -181,6 +185,13 @@ export class Subscription {
   /** The leader epoch that requests about the partition name. */
   requestEpoch(partition: AssignedPartition): number {
     return this.environment.switches.consumerDetectsTruncation ? partition.leaderEpoch : NO_EPOCH;
+  }
+
+  /** A new position does not inherit a leader that the metadata no longer names. */
+  private dropLastLeader(partition: AssignedPartition): void {
+    if (partition.info.leaderId !== NO_BROKER) return;
+    partition.leaderId = NO_BROKER;
+    partition.leaderEpoch = partition.info.leaderEpoch;
   }
 
   private named(names: readonly TopicPartition[]): AssignedPartition[] {
