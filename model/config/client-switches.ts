@@ -82,6 +82,7 @@ export const CLIENT_SWITCHES = {
   txnCommitChecksGeneration: from("2.5.0", "KIP-447", "offsets in a transaction carry the group generation, so an evicted worker cannot commit them"),
   stableOffsetFetch: from("2.5.0", "KIP-447", "a consumer waits for pending transactional offsets before it takes up a partition"),
   staleEpochOnProduceIsAbortable: from("2.7.0", "KIP-588", "a produce refused for an old epoch lets the transaction abort, instead of being fatal"),
+  failedFenceKeepsEpoch: from("2.6.0", "KAFKA-9666", "a coordinator that could not write a fence does not raise the producer's epoch again when it next tries"),
   epochBumpRestartsAllPartitions: from("2.7.1", "KAFKA-12152", "after raising its epoch a producer starts its idle partitions at sequence 0 too, where each used to be refused and raise it again", "producerEpochBump"),
   idempotenceByDefault: from("3.0.1", "KIP-679", "a producer is idempotent with acks=all, unless a conflicting setting silently turns that off", "fiveBatchWindow"),
   anyFailedSendAbortsTxn: from("3.2.0", "KAFKA-9279", "a transaction cannot commit after a send that failed before it was queued"),

@@ -1,6 +1,7 @@
 // The changes that a transaction's state may go through, and what must be on record before a request is granted.
 
 import { assert } from "../../sim/assert.ts";
+import type { Switches } from "../config/switches.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import type { ProducerIdAndEpoch } from "../protocol/records.ts";
 import {
@@ -46,13 +47,19 @@ export function assertTransition(before: TransactionRecord, after: TransactionRe
 }
 
 /** Only a fence before KIP-890 part 2 changes anything ahead of the log, and that is the epoch. */
-export function assertAsStored({ record, stored }: { record: TransactionRecord; stored: string | null }): void {
+export function assertAsStored(
+  { record, stored }: { record: TransactionRecord; stored: string | null },
+  { failedFenceKeepsEpoch }: Switches,
+): void {
   if (stored === null) {
     assert(record.producerEpoch < 0, "a producer has an epoch though its transactional id was never stored");
     return;
   }
   if (JSON.stringify(record) === stored) return;
-  const unfenced = { ...record, producerEpoch: record.producerEpoch - 1 };
+  const { producerEpoch } = JSON.parse(stored) as TransactionRecord;
+  const rise = record.producerEpoch - producerEpoch;
+  assert(failedFenceKeepsEpoch ? rise === 1 : rise > 0, "an epoch is not where fences would have left it");
+  const unfenced = { ...record, producerEpoch };
   assert(
     record.state === "Ongoing" && JSON.stringify(unfenced) === stored,
     "a transaction's state is not the one last committed to its log",

@@ -85,7 +85,7 @@ export class TransactionCoordinator {
     const before = this.transactionOf(request.transactionalId)?.record;
     const response = yield* this.answer(request);
     const transaction = this.transactionOf(request.transactionalId);
-    if (transaction !== undefined) assertAsStored(transaction);
+    if (transaction !== undefined) assertAsStored(transaction, this.environment.switches);
     if (response.error !== "NONE") return response;
     const after = present(transaction, "the record of a request that was granted").record;
     const granted = "producerId" in response ? response : NO_PRODUCER;

@@ -19,7 +19,7 @@ import type { MetadataCache } from "../replica/metadata-cache.ts";
 import type { Partition } from "../replica/partition.ts";
 import { assertAsStored, assertTransition, isIdle } from "./invariants.ts";
 import type { Peers } from "./peers.ts";
-import { renewed, type TransactionRecord } from "./transaction-record.ts";
+import { LAST_EPOCH, renewed, type TransactionRecord } from "./transaction-record.ts";
 
 const RETRY_US = 50 * MS;
 
@@ -28,7 +28,7 @@ export class Transaction {
   isChanging = false;
   /** The epoch that a producer had when it last had its own raised, by which its retry is known. It is not stored. */
   lastProducerEpoch = -1;
-  /** Before KIP-890 part 2, a fence raises the epoch in memory before it is written, and must not raise it again if that fails. */
+  /** Before KIP-890 part 2, a fence raises the epoch in memory before it is written, and it stays raised if that fails. */
   hasFailedFence = false;
 
   /** The epoch in which the latest transaction was opened, and the decision whose markers were last begun. Only assertions read them. */
@@ -149,7 +149,10 @@ export class TransactionShard implements Shard {
       return error;
     }
     if (transaction.hasFailedFence) this.environment.context.probe("fence-tried-again", transaction.id);
-    else transaction.record = { ...record, producerEpoch: record.producerEpoch + 1 };
+    const isRaised = transaction.hasFailedFence && this.environment.switches.failedFenceKeepsEpoch;
+    // Failed fences have used up the epochs, and Kafka throws.
+    if (!isRaised && record.producerEpoch > LAST_EPOCH) return "UNKNOWN_SERVER_ERROR";
+    if (!isRaised) transaction.record = { ...record, producerEpoch: record.producerEpoch + 1 };
     transaction.lastProducerEpoch = -1;
     const error = yield* this.change(transaction, { state: "PrepareAbort", isVersion1: true }, reason);
     transaction.hasFailedFence = error !== "NONE";
@@ -194,7 +197,7 @@ export class TransactionShard implements Shard {
     assert(this.isLoaded, "a transaction coordinator wrote after it was unloaded");
     assert(this.partition.isLeader, "a transaction coordinator stayed loaded after it lost its partition");
     assert(!transaction.isChanging, "two changes of one transaction are being written");
-    assertAsStored(transaction);
+    assertAsStored(transaction, this.environment.switches);
     transaction.isChanging = true;
     const [result] = yield* wait<readonly ProducePartitionResponse[]>((resume) => this.writer.write(write, resume));
     transaction.isChanging = false;
@@ -212,7 +215,7 @@ export class TransactionShard implements Shard {
     const { record } = transaction;
     assert(transaction.isEnding, "markers were begun for a transaction that is not decided");
     assert(transaction.marking !== record, "a transaction's markers were begun twice");
-    assertAsStored(transaction);
+    assertAsStored(transaction, this.environment.switches);
     transaction.marking = record;
     const topicIds = record.partitions.map((partition) => this.topicIdOf(partition));
     const unmarked = new Set(record.partitions);

@@ -152,3 +152,17 @@ epochBumpFailsBatchesInDoubt:
   seen: Without it, a batch whose first attempt arrives late is stored under both epochs.
   entry: epoch-bump-resends-late-batch
   anomaly: duplicate-write
+
+failedFenceKeepsEpoch:
+  seen: Without it, each try to abort a transaction that has timed out raises the epoch, while the coordinator's log is under its min ISR.
+  use: [transactions]
+  set:
+    duration: 14s
+    topics.t.replicas: [[1]]
+    topics.__transaction_state: { replicas: [[1, 2]], config: { min.insync.replicas: 2 } }
+    config.transaction.abort.timed.out.transaction.cleanup.interval.ms: 1000
+    producers.p.transaction.records: 100
+    producers.p.config.transaction.timeout.ms: 4000
+  faults: [kill p at 3s, stop broker-2 at 3s for 6s]
+  measure: { max: transaction-state.producerEpoch }
+  holds: off > 2, on == 1
