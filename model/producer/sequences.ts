@@ -28,6 +28,8 @@ interface PartitionSequence {
   outstanding: ProducerBatch[];
   /** A batch has expired after being sent, so nobody knows whether its sequences were used. This is the sequence after it. */
   unresolvedEnd: number | undefined;
+  /** The leader does not know the producer, so the partition's next transaction starts at sequence 0. */
+  isUnknownToLeader: boolean;
   /** Whether any numbered batch has failed. Only assertions read it. */
   hasFailed: boolean;
 }
@@ -95,6 +97,8 @@ export class Sequences {
       );
       return;
     }
+    const last = this.partitions.get(queue);
+    if (last?.isUnknownToLeader && last.outstanding.length === 0) this.partitions.delete(queue);
     const state = this.stateOf(queue);
     assert(state.unresolvedEnd === undefined, "a batch was numbered while its partition's sequence is in doubt");
     assert(
@@ -183,6 +187,9 @@ export class Sequences {
     }
     if (mayBump && (isSequenceError || closesGap)) {
       if (epochBumpRestartsAllPartitions || !isOfOldEpoch) this.renumber(queue, batch, error);
+    } else if (isTransactional && error === "UNKNOWN_PRODUCER_ID" && this.switches.producerEpochBump) {
+      state.isUnknownToLeader = true;
+      state.unresolvedEnd = undefined;
     } else if (isTransactional ? isUnresolved && !canBumpEpoch : isSequenceError) {
       this.owner.onBrokenSequence();
       return;
@@ -308,6 +315,7 @@ export class Sequences {
       lastAckedOffset: NO_OFFSET,
       outstanding: [],
       unresolvedEnd: undefined,
+      isUnknownToLeader: false,
       hasFailed: false,
     }),
   );

@@ -171,3 +171,29 @@ test("a delayed abort tears the next transaction, and loses a record that was co
     { kind: "torn-transaction", promised: true },
   ]);
 });
+
+test("from 2.5, a producer that an old leader has forgotten starts that partition again, in the same epoch", () => {
+  const sequencesAfterLoss = (release) => {
+    const run = transacting("2.3", {
+      duration: "25s",
+      topics: { t: { replicas: [[1], [2]] }, __transaction_state: { replicas: [[2, 3, 4]] } },
+      producer: { release, config: { "transaction.timeout.ms": 60_000 } },
+      consumers: {},
+      faults: [{ at: "3s", do: "wipe", target: "broker-1", for: "8s" }],
+    });
+    const [refusal] = run.on("produce-refused", { error: "UNKNOWN_PRODUCER_ID" });
+    return ["t-0", "t-1"].map((partition) => {
+      const stamp = run
+        .on("append", { partition })
+        .filter(({ at }) => at > refusal.at + 0.5 && at < 25)
+        .flatMap(({ batches }) => batches.map(({ producer }) => producer))
+        .find((producer) => producer.marker === undefined);
+      return stamp && { epoch: stamp.producerEpoch, isRestarted: stamp.baseSequence < 10 };
+    });
+  };
+  expect(sequencesAfterLoss("2.4")[0]).toBeUndefined();
+  expect(sequencesAfterLoss("2.5")).toEqual([
+    { epoch: 0, isRestarted: true },
+    { epoch: 0, isRestarted: false },
+  ]);
+});
