@@ -53,7 +53,7 @@ export const CLIENT_SWITCHES = {
   staticRejoinRestartsRebalance: from("2.5.0", "KAFKA-9801", "a static member that returns while the group waits for its assignment starts a rebalance, instead of getting nothing"),
   stickyQuotas: from("2.5.1", "KAFKA-9987", "where all members read the same topics, the sticky assignors fill quotas instead of moving partitions one by one"),
   staticRejoinIsStored: from("2.6.1", "KAFKA-10284", "a returning static member's new id is written to the log"),
-  heartbeatOkWhileCompleting: from("2.6.1", "KAFKA-10134", "a heartbeat succeeds while the group waits for its assignment"),
+  heartbeatOkWhileCompleting: from("2.6.1", "KAFKA-10134", "a member sends heartbeats while the group waits for its assignment, and they succeed"),
   partitionsLostMidRebalance: from("2.7.2", "KAFKA-12983", "a cooperative member that is removed during a rebalance gives up its partitions before it joins again", "cooperativeRebalance"),
   syncGroupTimeout: from("2.8.1", "KAFKA-12890", "a member that joins and never syncs is removed"),
   stickyChecksClaims: from("2.8.1", "KAFKA-12984", "the sticky assignors leave no partition with two members that claim it, and the cooperative one weighs claims by generation"),

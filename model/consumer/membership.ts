@@ -17,6 +17,8 @@ export class Membership {
   current: GroupMetadata;
   /** From a completed rebalance until it starts to join again or finds that it has been removed. */
   isStable = false;
+  /** From KAFKA-10134, heartbeats also go while it waits for its assignment. */
+  private isSyncing = false;
   needsRejoin = true;
   private readonly heartbeat: Timer;
   private readonly session: Timer;
@@ -46,14 +48,14 @@ export class Membership {
     this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
     this.heartbeat = context.timer(() => spawn(this.beat()));
     this.session = context.timer(() => {
-      if (!this.isStable) return;
+      if (!this.sendsHeartbeats) return;
       context.probe("consumer-session-lapsed", groupId);
       this.link.forget();
       this.heartbeat.setIn(0);
       host.wake();
     });
     this.pollTimeout = context.timer(() => {
-      if (!this.isStable) return;
+      if (!this.sendsHeartbeats) return;
       context.emit({ kind: "poll-timeout", group: groupId });
       spawn(this.leave());
     });
@@ -73,10 +75,27 @@ export class Membership {
     this.pollTimeout.setIn(this.maxPollUs);
   }
 
+  /** Runs the steps from the answer to a join until the answer to the sync. */
+  *whileSyncing<T>(task: Task<T>): Task<T> {
+    this.isSyncing = this.host.environment.switches.heartbeatOkWhileCompleting;
+    if (this.isSyncing) this.restartTimers();
+    const result = yield* task;
+    this.isSyncing = false;
+    return result;
+  }
+
   becomeStable(): void {
-    const { config } = this.host.environment;
     this.isStable = true;
     this.needsRejoin = false;
+    this.restartTimers();
+  }
+
+  private get sendsHeartbeats(): boolean {
+    return this.isStable || this.isSyncing;
+  }
+
+  private restartTimers(): void {
+    const { config } = this.host.environment;
     if (!this.isInPoll) this.pollTimeout.setIn(this.maxPollUs);
     this.heartbeat.setIn(msToUs(config["heartbeat.interval.ms"]));
     this.session.setIn(msToUs(config["session.timeout.ms"]));
@@ -106,17 +125,18 @@ export class Membership {
   private forgetGeneration(memberId: string = UNKNOWN_MEMBER): void {
     this.current = { ...this.current, generationId: NO_GENERATION, memberId };
     this.isStable = false;
+    this.isSyncing = false;
     this.needsRejoin = true;
   }
 
   private *beat(): Task {
-    if (!this.isStable) return;
+    if (!this.sendsHeartbeats) return;
     const { config } = this.host.environment;
     const sessionUs = msToUs(config["session.timeout.ms"]);
     const member = this.current;
     yield* this.link.find();
     const response =
-      this.link.isKnown && member === this.current && this.isStable
+      this.link.isKnown && member === this.current && this.sendsHeartbeats
         ? yield* this.link.call({ api: "Heartbeat", ...member })
         : undefined;
     if (member !== this.current) return;
@@ -124,6 +144,6 @@ export class Membership {
     this.heartbeat.setIn(
       Math.max(MS, msToUs(config[this.link.isKnown && response ? "heartbeat.interval.ms" : "retry.backoff.ms"])),
     );
-    if (response !== undefined && this.isStable) this.hear(response.error, member);
+    if (response !== undefined && this.sendsHeartbeats) this.hear(response.error, member);
   }
 }

@@ -15,12 +15,15 @@ import {
   type MemberSubscription,
   NO_GENERATION,
   type SyncGroupRequest,
+  type SyncGroupResponse,
 } from "../protocol/group-messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
 import { type GroupHost, revoke } from "./group.ts";
 import type { Membership } from "./membership.ts";
 
 const JOIN_TIMEOUT_SLACK_MS = 5000;
+
+const RETRIED_AT_ONCE: readonly ErrorName[] = ["REBALANCE_IN_PROGRESS", "UNKNOWN_MEMBER_ID", "ILLEGAL_GENERATION"];
 
 const FATAL: Readonly<Partial<Record<ErrorName, ConsumerError["exception"]>>> = {
   INCONSISTENT_GROUP_PROTOCOL: "InconsistentGroupProtocolException",
@@ -147,18 +150,25 @@ export class Rebalancer {
     if (joined !== undefined && (error === "NONE" || error === "MEMBER_ID_REQUIRED")) {
       membership.current = { ...membership.current, memberId: joined.memberId, generationId: joined.generationId };
       if (joined.generationId === NO_GENERATION) return undefined;
-      const assignments = yield* this.assign(joined);
-      if (context.buggify("late-sync-group")) yield* context.sleep(LATE_THREAD_US);
-      const synced = yield* membership.link.call({ api: "SyncGroup", ...membership.current, assignments });
-      if (synced?.error === "NONE") return synced.partitions;
+      const synced = yield* membership.whileSyncing(this.sync(joined));
+      // The heartbeat thread may have given up the generation meanwhile.
+      if (synced?.error === "NONE") return membership.hasGeneration ? synced.partitions : undefined;
       context.probe("sync-failed", groupId);
       error = synced?.error ?? "COORDINATOR_NOT_AVAILABLE";
     }
     const exception = FATAL[error];
     if (exception !== undefined) subscription.error = { exception };
     membership.hear(error, membership.current);
-    if (error !== "REBALANCE_IN_PROGRESS" && error !== "UNKNOWN_MEMBER_ID") yield* backOff(environment);
+    if (!RETRIED_AT_ONCE.includes(error)) yield* backOff(environment);
     return undefined;
+  }
+
+  private *sync(joined: JoinGroupResponse): Task<SyncGroupResponse | undefined> {
+    const { membership } = this;
+    const { context } = this.host.environment;
+    const assignments = yield* this.assign(joined);
+    if (context.buggify("late-sync-group")) yield* context.sleep(LATE_THREAD_US);
+    return yield* membership.link.call({ api: "SyncGroup", ...membership.current, assignments });
   }
 
   private *assign({

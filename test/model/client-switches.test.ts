@@ -452,3 +452,43 @@ describe("while metadata names no leader, a consumer reads on from a broker that
     { off: false, on: true },
   );
 });
+
+describe("a member whose SyncGroup gets no answer looks for its coordinator again after a session, not a request timeout", () => {
+  decides(
+    "heartbeatOkWhileCompleting",
+    ["2.5", "2.6"],
+    (release, switches) => {
+      const run = group(release, switches, {
+        consumers: { a: member({}, { "session.timeout.ms": 10_000 }) },
+        faults: [{ at: "0s", do: "delay", target: "a", responses: ["SyncGroup"], count: 1, for: "35s" }],
+      });
+      const [{ at: syncedAt }] = run.requests("SyncGroup");
+      return Math.round(run.requests("FindCoordinator").find(({ at }) => at > syncedAt).at - syncedAt);
+    },
+    { off: 30, on: 10 },
+  );
+});
+
+test("a member whose SyncGroup is of an old generation joins again with no backoff", () => {
+  const slow = {
+    "group.instance.id": "b",
+    "retry.backoff.ms": 500,
+    "max.poll.interval.ms": 3000,
+    "session.timeout.ms": 30_000,
+  };
+  const run = group(
+    "2.5",
+    {},
+    {
+      duration: "25s",
+      consumers: {
+        a: member({}, { "max.poll.interval.ms": 3000 }),
+        b: member({ start: "6s" }, slow),
+        c: member({ start: "12s" }, { "max.poll.interval.ms": 3000 }),
+      },
+      faults: [{ at: "5s", do: "delay", target: "b", requests: ["SyncGroup"], count: 1, for: "14s" }],
+    },
+  );
+  const [refusal] = run.responses("SyncGroup", { node: "b", error: "ILLEGAL_GENERATION" });
+  expect(run.requests("JoinGroup", { from: "b" }).find(({ at }) => at > refusal.at).at - refusal.at).toBeLessThan(0.1);
+});

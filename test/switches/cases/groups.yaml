@@ -146,7 +146,6 @@ staticRejoinIsStored:
   faults: [kill a at 2s for 1s, stop coordinator(g) at 5s]
   measure: { count: response, where: { error: FENCED_INSTANCE_ID } }
 
-# The Java client sends no heartbeat between its join and its assignment, so only a late one meets this state.
 heartbeatOkWhileCompleting:
   seen: A heartbeat that arrives while the group waits for its assignment has its generation checked only with the switch.
   use: [group-of-two]
