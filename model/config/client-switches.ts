@@ -68,6 +68,7 @@ export const CLIENT_SWITCHES = {
   consumerGroupProtocol: from("4.0.0", "KIP-848", "brokers offer group.protocol=consumer, in which they assign partitions and no rebalance stops the whole group", "coordinatorRuntime"),
   rejoinAtEpochZero: from("4.2.0", "KAFKA-19233", "with group.protocol=consumer, a member that is still in the group may join again, instead of being fenced until its session ends", "consumerGroupProtocol"),
   revocationKeepsEpoch: from("4.2.0", "KAFKA-19974", "a member that has given up partitions and must give up more keeps its epoch, so its commits stay valid", "consumerGroupProtocol"),
+  unsubscribedRevokedAtOnce: from("4.2.0", "KAFKA-19431", "a member is told to give up a topic that it no longer reads, without waiting for a new target", "consumerGroupProtocol"),
   commitCheckedPerPartition: from("4.3.0", "KIP-1251", "a commit under an older member epoch is accepted for partitions that the member has held since then", "consumerGroupProtocol"),
   assignmentInterval: from("4.3.0", "KIP-1263", "a coordinator works out a group's targets at most once in group.consumer.assignment.interval.ms", "consumerGroupProtocol"),
 

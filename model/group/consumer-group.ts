@@ -85,7 +85,9 @@ export class ConsumerGroup {
     if (known !== undefined && memberEpoch >= JOIN_EPOCH && memberEpoch < known.memberEpoch)
       context.probe("heartbeat-in-earlier-epoch", this.id);
     if (known !== undefined && memberEpoch < JOIN_EPOCH) {
-      const gone = { ...known, memberEpoch, revoking: [] };
+      // A static member returns at epoch 0, and its commits must count from then.
+      const assignmentEpochs = Object.fromEntries(known.assigned.map((partition) => [partition, JOIN_EPOCH]));
+      const gone = { ...known, memberEpoch, revoking: [], assignmentEpochs };
       this.timers.get(memberId)?.revocation.cancel();
       if (memberEpoch === LEAVE_EPOCH) this.remove(memberId, "left");
       else this.update({ ...this.state, members: this.state.members.map((each) => (each === known ? gone : each)) });

@@ -133,7 +133,9 @@ export function assertConsumerGroupChange(
       (member.state === "unrevoked") === member.revoking.length > 0,
       "a member's state disagrees with what it has to give up",
     );
-    if (member.state === "stable" && member.memberEpoch === after.assignmentEpoch)
+    // A target that has been put off may still hold topics that the member has dropped.
+    const isTargetStale = switches.unsubscribedRevokedAtOnce && after.assignmentEpoch < after.groupEpoch;
+    if (member.state === "stable" && member.memberEpoch === after.assignmentEpoch && !isTargetStale)
       assert(member.assigned.length === member.target.length, "a member is stable without its whole target");
     if (was === undefined) continue;
     assertMemberChange(was, member, switches);

@@ -106,6 +106,7 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
   group.environment.context.probe("static-member-replaced", group.id);
   const oldId = member.memberId;
   const oldLeader = group.leaderId;
+  const { protocols, sessionTimeoutMs, rebalanceTimeoutMs } = member;
   const rename = (memberId: string): void => {
     if (group.leaderId === member.memberId) group.leaderId = memberId;
     group.members.delete(member.memberId);
@@ -127,7 +128,12 @@ function replaceStaticMember(group: Group, member: Member, request: JoinGroupReq
   const answer = (error: ErrorName): void => {
     // If a rebalance has begun meanwhile, the held join has become part of it.
     if (group.state === "PreparingRebalance" || member.awaitingJoin !== respond) return;
-    if (error !== "NONE") rename(oldId);
+    if (error !== "NONE") {
+      Object.assign(member, { sessionTimeoutMs, rebalanceTimeoutMs });
+      // The old coordinator notes the protocols only after it has replaced them.
+      if (group.environment.switches.coordinatorRuntime) member.protocols = protocols;
+      rename(oldId);
+    }
     group.touch(member);
     // A returning leader must not make an assignment that would be ignored. Before KIP-814 it is told that it does not lead.
     const quiet =

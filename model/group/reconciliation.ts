@@ -3,7 +3,7 @@
 
 import type { Switches } from "../config/switches.ts";
 import type { ConsumerGroupMemberFacts, ServerAssignorName } from "../protocol/group-messages.ts";
-import type { TopicPartition } from "../protocol/names.ts";
+import { type TopicPartition, topicOf } from "../protocol/names.ts";
 
 export interface ConsumerGroupMember extends ConsumerGroupMemberFacts {
   readonly rebalanceTimeoutMs: number;
@@ -22,12 +22,20 @@ export function reconcile(
   targetEpoch: number,
   owned: readonly TopicPartition[] | null,
   isHeld: (partition: TopicPartition) => boolean,
-  { revocationKeepsEpoch }: Switches,
+  { revocationKeepsEpoch, unsubscribedRevokedAtOnce }: Switches,
 ): ConsumerGroupMember {
-  const { state, memberEpoch, target, assigned } = member;
+  const { state, memberEpoch, assigned } = member;
+  const isWanted = (partition: TopicPartition): boolean =>
+    !unsubscribedRevokedAtOnce || member.topics.includes(topicOf(partition));
   const ownsAny = (partitions: readonly TopicPartition[]): boolean =>
     partitions.some((each) => owned?.includes(each) ?? true);
-  if (state === "stable" ? memberEpoch === targetEpoch : ownsAny(member.revoking)) return member;
+  if (state === "stable" ? memberEpoch === targetEpoch : ownsAny(member.revoking)) {
+    if (assigned.every(isWanted)) return member;
+    const revoking = [...member.revoking, ...assigned.filter((each) => !isWanted(each))];
+    const narrowed = { ...member, previousEpoch: memberEpoch, assigned: assigned.filter(isWanted) };
+    return ownsAny(revoking) ? { ...narrowed, state: "unrevoked", revoking } : narrowed;
+  }
+  const target = member.target.filter(isWanted);
   const kept = assigned.filter((each) => target.includes(each));
   const revoking = assigned.filter((each) => !target.includes(each));
   const moved = { ...member, previousEpoch: memberEpoch };

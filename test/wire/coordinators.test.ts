@@ -180,3 +180,46 @@ test.each(["3.9", "4.1", "4.4"])(
     expect([...granted]).toEqual(expect.arrayContaining(["JoinGroup", "SyncGroup", "AddOffsetsToTxn", "EndTxn"]));
   },
 );
+
+function decides(name, outcome, { off, on }) {
+  test(`${name} decides the answer`, () => {
+    expect([false, true].map((isOn) => outcome({ [name]: isOn }))).toEqual([off, on]);
+  });
+}
+
+decides(
+  "unsubscribedRevokedAtOnce",
+  (switches) => {
+    const { ask } = coordinator("4.3", {}, { switches });
+    const { memberEpoch, assignment } = ask("ConsumerGroupHeartbeat", { ...beat, memberId: "m", memberEpoch: 0 });
+    const dropping = { ...beat, ...assignment, memberId: "m", memberEpoch, subscribedTopicNames: [] };
+    return ask("ConsumerGroupHeartbeat", dropping).assignment.topicPartitions.length;
+  },
+  { off: 1, on: 0 },
+);
+
+test("a static member that has returned holds its partitions from epoch 0", () => {
+  const { ask, wait } = coordinator("4.3");
+  const beatAs = (memberId, memberEpoch) =>
+    ask("ConsumerGroupHeartbeat", { ...beat, memberId, memberEpoch, instanceId: "a" });
+  beatAs("first", 0);
+  beatAs("first", -2);
+  wait(1500);
+  expect(beatAs("second", 0).memberEpoch).toBeGreaterThan(0);
+  const commit = { groupId: "g", memberId: "second", generationIdOrMemberEpoch: 0, topics: offsets(1) };
+  expect(errorOf(ask("OffsetCommit", commit).topics[0].partitions[0])).toBe("NONE");
+});
+
+test("a static member whose return cannot be stored keeps its old session timeout", () => {
+  const topics = { orders: {}, __consumer_offsets: { replicas: [[1, 2]], config: { "min.insync.replicas": 2 } } };
+  const config = { "group.initial.rebalance.delay.ms": 0, "offsets.topic.num.partitions": 1 };
+  const { ask, wait, cluster } = coordinator("3.9", config, { brokers: 2, topics });
+  const { memberId, generationId } = ask("JoinGroup", join("", "a"));
+  const member = { groupId: "g", memberId, generationId, groupInstanceId: "a" };
+  expect(errorOf(ask("SyncGroup", { ...member, assignments: [] }, 3))).toBe("NONE");
+  cluster.node("broker-2").host.terminate();
+  wait(3000);
+  expect(errorOf(ask("JoinGroup", { ...join("", "a"), sessionTimeoutMs: 60_000 }))).toBe("COORDINATOR_NOT_AVAILABLE");
+  wait(7000);
+  expect(errorOf(ask("Heartbeat", member))).toBe("UNKNOWN_MEMBER_ID");
+});

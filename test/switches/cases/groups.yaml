@@ -269,3 +269,7 @@ commitCheckedPerPartition:
 assignmentInterval:
   seen: A member that joins just after another gets its partitions one heartbeat later.
   test: model/client-switches.test.ts
+
+unsubscribedRevokedAtOnce:
+  seen: Without it, a member keeps a topic that it has dropped until the next targets are worked out.
+  test: wire/coordinators.test.ts
