@@ -91,10 +91,12 @@ export const CLIENT_SWITCHES = {
   verifyTxnPartition: from("3.6.0", "KIP-890 part 1", "before a transaction's first append, the leader asks its coordinator whether the partition is in it"),
   verifyTxnOffsetCommit: from("3.7.0", "KAFKA-15449", "the same check comes before offsets are written in a transaction", "verifyTxnPartition"),
   transactionAbortableError: from("3.8.0", "KAFKA-16314", "a write that fails that check gets TRANSACTION_ABORTABLE, not INVALID_TXN_STATE, which is fatal when sending offsets"),
+  staleEpochOutranksVoidCheck: from("3.9.2", "KAFKA-19690", "a batch whose check is voided by a marker of a higher epoch gets INVALID_PRODUCER_EPOCH, not INVALID_TXN_STATE", "verifyTxnPartition"),
   inFlightConflictRefused: from("4.0.0", "KAFKA-13673", "more than five requests in flight is an error, unless idempotence has been turned off", "idempotenceByDefault"),
   expiredTransactionalIdIsFatal: from("4.0.0", "KAFKA-18019", "INVALID_PRODUCER_ID_MAPPING ends a producer, which since KIP-360 could abort and get a new id"),
   epochBumpPerTransaction: from("4.0.0", "KIP-890 part 2", "the producer's epoch rises at the end of every transaction, so a late request cannot join the next, and leaders add the partitions", "producerEpochBump", "verifyTxnOffsetCommit"),
   transactionStartsAtSequenceZero: from("4.1.0", "KAFKA-18202", "with an epoch for each transaction, a leader that does not know a producer takes only sequence 0 from it", "epochBumpPerTransaction"),
+  staleEpochSkipsVerification: from("4.1.0", "KAFKA-18042", "a leader refuses a batch of an epoch that it knows to be old without asking the coordinator", "verifyTxnPartition"),
   markerNeedsHigherEpoch: from("4.2.0", "KIP-1228", "a marker ends only a transaction of a lower epoch than its own, so a late copy cannot end the next", "epochBumpPerTransaction"),
 
   // Proposed fixes

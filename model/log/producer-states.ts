@@ -273,6 +273,10 @@ export class ProducerStates {
     return this.entries.get(producerId)?.batches.at(-1)?.lastOffset ?? NO_OFFSET;
   }
 
+  knowsLaterEpoch({ producerId, producerEpoch }: ProducerIdAndEpoch): boolean {
+    return producerEpoch < (this.entries.get(producerId)?.epoch ?? producerEpoch);
+  }
+
   hasOpenTransaction({ producerId, producerEpoch }: ProducerIdAndEpoch): boolean {
     const entry = this.entries.get(producerId);
     return entry !== undefined && entry.epoch === producerEpoch && entry.transactionOffset !== NO_OFFSET;

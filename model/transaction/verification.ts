@@ -40,6 +40,10 @@ export function* verifyPartitions(
     .map(({ partition, stamp }) => {
       const producers = hosted.byName.get(partition)?.log.producers;
       if (stamp === undefined || producers === undefined || !hosted.byName.get(partition)?.isLeader) return undefined;
+      if (switches.staleEpochSkipsVerification && producers.knowsLaterEpoch(stamp)) {
+        refusals.set(partition, "INVALID_PRODUCER_EPOCH");
+        return undefined;
+      }
       const guard = producers.hasOpenTransaction(stamp)
         ? undefined
         : producers.verifications.begin(stamp, stamp.baseSequence ?? -1, !verifyOnly);
@@ -65,6 +69,8 @@ export function* verifyPartitions(
     const isVoid = !producers.hasOpenTransaction(stamp) && !producers.verifications.isCurrent(producerId, guard);
     if (guard !== undefined && error !== "NONE" && !verified?.includes(partition))
       refusals.set(partition, isUnderstood ? error : "INVALID_TXN_STATE");
+    else if (isVoid && switches.staleEpochOutranksVoidCheck && producers.knowsLaterEpoch(stamp))
+      refusals.set(partition, "INVALID_PRODUCER_EPOCH");
     else if (isVoid) refusals.set(partition, "INVALID_TXN_STATE");
     if (refusals.has(partition)) context.probe(isVoid ? "verification-voided" : "verification-refused", partition);
   }

@@ -166,3 +166,20 @@ failedFenceKeepsEpoch:
   faults: [kill p at 3s, stop broker-2 at 3s for 6s]
   measure: { max: transaction-state.producerEpoch }
   holds: off > 2, on == 1
+
+staleEpochOutranksVoidCheck:
+  seen: Without it, a batch whose transaction times out while its check is being answered gets INVALID_TXN_STATE.
+  use: [transactions]
+  set:
+    topics.__transaction_state: { replicas: [[2, 3]] }
+    config.transaction.abort.timed.out.transaction.cleanup.interval.ms: 500
+    producers.p.config.transaction.timeout.ms: 2000
+  faults: [delay broker-1 responses AddPartitionsToTxn count 1 at 3s for 5s]
+  measure: { count: produce-refused, where: { error: INVALID_TXN_STATE } }
+
+staleEpochSkipsVerification:
+  seen: Without it, a leader asks the coordinator about a batch that arrives after its transaction has ended.
+  use: [transactions]
+  set: { producers.p.config.request.timeout.ms: 1000 }
+  faults: [delay p requests Produce count 1 at 3s for 5s]
+  measure: { count: response, where: { api: AddPartitionsToTxn, error: PRODUCER_FENCED } }
