@@ -98,6 +98,7 @@ export const SERVER_SWITCHES = {
   raftCheckQuorum: from("3.7.0", "KAFKA-15489", "a quorum leader that no majority fetches from resigns", "kraft"),
   directoryIds: from("3.7.0", "KIP-858", "a broker with a new disk cannot lead until it has reported its replicas' directory, and that report starts no election", "kraft"),
   reassignmentWaitsForAllReplicas: from("3.8.0", "KAFKA-15665", "a reassignment ends only when all its replicas are in sync, not only those that it adds", "kraft"),
+  lastIsrMemberKeepsEpoch: from("3.8.0", "KAFKA-16624", "where a shrinking ISR raises the leader epoch, removing its last member again, who stays on record, does not", "kraft"),
   kraftUncleanElection: from("3.9.0", "KAFKA-12670", "a KRaft controller heeds unclean.leader.election.enable, which it used to ignore", "kraft"),
   registrationKeepsEpoch: from("3.9.0", "KAFKA-16952", "a process that registers a second time keeps its broker epoch", "kraft"),
   raftVotersSeekLeader: from("3.9.0", "KIP-853", "a voter with no leader asks the others for one, and a leader goes on announcing itself", "kraft"),

@@ -57,8 +57,11 @@ export function changePartition(
     (isNewLeader && isUnclean) || change.forgetsElr || !hasElr || canCommit
       ? []
       : eligible.filter((id) => id !== leader);
+  const loses = (old: readonly number[], now: readonly number[]): boolean => old.some((id) => !now.includes(id));
+  const shrinks = !noEpochBumpOnShrink && loses(before.isr, rules.switches.lastIsrMemberKeepsEpoch ? isr : target.isr);
+  const isNewEpoch = isNewLeader || shrinks || loses(before.replicas, replicas);
   const isUnchanged =
-    !isNewLeader &&
+    !isNewEpoch &&
     directories === before.directories &&
     sameItems(isr, before.isr) &&
     sameItems(elr, before.elr ?? []) &&
@@ -67,9 +70,6 @@ export function changePartition(
     sameItems(addingReplicas, before.addingReplicas);
   if (isUnchanged) return undefined;
 
-  const loses = (old: readonly number[], now: readonly number[]): boolean => old.some((id) => !now.includes(id));
-  const isNewEpoch =
-    isNewLeader || loses(before.replicas, replicas) || (!noEpochBumpOnShrink && loses(before.isr, isr));
   // Written out in the order of a new partition's record, so that all have one hidden class: see `uniform`.
   return {
     type: "Partition",

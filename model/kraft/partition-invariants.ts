@@ -103,10 +103,16 @@ function checkCreation(record: PartitionRecord, image: MetadataImage): void {
 
 function checkEpochs({ before, after, switches }: Transition): void {
   const raise = after.leaderEpoch - before.leaderEpoch;
+  const mayRemoveLastAgain =
+    !switches.noEpochBumpOnShrink &&
+    !switches.lastIsrMemberKeepsEpoch &&
+    before.leader === NO_BROKER &&
+    before.isr.length === 1;
   assert(after.partitionEpoch === before.partitionEpoch + 1, "a change did not raise the partition epoch by one");
   if (after.leader !== before.leader) assert(raise === 1, "a change of leader did not raise the leader epoch by one");
   else if (!isWithin(before.replicas, after.replicas))
     assert(raise === 1, "a replica was removed within a leader epoch");
+  else if (mayRemoveLastAgain) assert(raise === 0 || raise === 1, "a leader epoch rose by more than one");
   else if (switches.noEpochBumpOnShrink || isWithin(before.isr, after.isr))
     assert(raise === 0, "the leader epoch changed for no reason");
   else assert(raise === 1, "an ISR shrank within a leader epoch");

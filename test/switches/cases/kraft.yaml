@@ -178,3 +178,10 @@ transactionLoadAwaitsCommit:
   seen: Without it, a committed transaction gets no marker in one of its partitions.
   entry: coordinator-acts-on-uncommitted-state
   anomaly: hanging-transaction
+
+lastIsrMemberKeepsEpoch:
+  seen: Without it, a partition's only replica that stops raises the leader epoch as it hands over, and again as it is fenced.
+  set: { release: "3.5", topics.t.replicas: [[1]] }
+  faults: [stop broker-1 at 2s]
+  measure: { last: partition-state.state.leaderEpoch }
+  holds: off == 2, on == 1
