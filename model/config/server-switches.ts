@@ -107,6 +107,8 @@ export const SERVER_SWITCHES = {
   heartbeatTracker: from("4.0.0", "KAFKA-17793", "broker sessions are checked eight times a timeout, and outlast a clean shutdown, so a quick restart waits; preferred elections run at a fixed period", "kraft"),
   raftAnnouncesCommits: from("4.1.0", "KIP-1166", "a fetch of the metadata log is answered as soon as there is a new high watermark to tell of", "kraft"),
   eligibleLeaderReplicas: from("4.1.0", "KIP-966", "a replica that leaves a short ISR can still be elected, and one that stopped uncleanly cannot (an option in 4.0)", "kraft", "strictMinIsrHw"),
+  raftAnnouncesOnlyToSilent: from("4.2.0", "KAFKA-16926", "a quorum leader announces itself only to voters that have not fetched lately", "raftVotersSeekLeader"),
+  observerStaysWithLeader: from("4.2.0", "KAFKA-19354", "a broker whose fetches of the metadata log have timed out goes on trying its leader, instead of asking voters at random", "kraft"),
   reassignmentWaitsOnlyToShrink: from("4.3.0", "KAFKA-19975", "a reassignment waits for the replicas that it keeps only if it lowers their number", "reassignmentWaitsForAllReplicas"),
   autoCreationUsesControllerDefaults: from("4.3.0", "KAFKA-19655", "a topic that is created on demand takes from the controller the sizes that the broker's file leaves at their defaults", "kraft"),
   controllersRegister: from("3.7.0", "KIP-919", "a feature's level is refused unless every controller has registered as supporting it", "kraft"),

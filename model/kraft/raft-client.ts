@@ -214,7 +214,7 @@ export class RaftClient implements FetcherHost, LeaderHost {
     const { raftPreVote } = this.environment.switches;
     if (this.onStopped !== undefined) return;
     if (!this.isVoter) this.environment.context.probe("observer-loses-leader");
-    if (!this.isVoter) this.fetcher.hasLostLeader = true;
+    if (!this.isVoter) this.fetcher.hasLostLeader = !this.environment.switches.observerStaysWithLeader;
     else if (role === "leader") this.proclaim();
     else if (role === "prospective" || (role === "candidate" && !raftPreVote && !this.isBackingOff)) this.lose();
     else if (!raftPreVote) this.canvass("candidate", epoch + 1);
@@ -296,9 +296,15 @@ export class RaftClient implements FetcherHost, LeaderHost {
     const request = { api: "BeginQuorumEpoch", leaderId: this.state.leaderId, leaderEpoch: this.state.epoch } as const;
     const { peers, leader, environment } = this;
     const isRepeated = environment.switches.raftVotersSeekLeader;
-    if (isRepeated) this.deadline.setIn(msToUs(environment.config["controller.quorum.fetch.timeout.ms"]) / 2);
+    const periodUs = msToUs(environment.config["controller.quorum.fetch.timeout.ms"]) / 2;
+    if (isRepeated) this.deadline.setIn(periodUs);
     else this.deadline.cancel();
     for (const voterId of peers.ids) {
+      if (
+        environment.switches.raftAnnouncesOnlyToSilent &&
+        leader?.hasFetchedSince(voterId, environment.context.nowUs - periodUs)
+      )
+        continue;
       if (isRepeated) peers.send(voterId, request, (response) => response && this.hear(response));
       else
         peers.sendUntilAnswered(

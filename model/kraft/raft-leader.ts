@@ -36,7 +36,7 @@ export class RaftLeader {
   private readonly endOffsets = new Map<number, number>();
   /** The voters that have fetched since a majority last had. */
   private readonly heardFrom = new Set<number>();
-  /** What each node's last fetch showed. No rule reads it. */
+  /** What each node's last fetch showed. */
   private readonly fetchers = new Map<number, QuorumReplica>();
   private accumulated: MetadataRecord[] = [];
   /** Oldest first. */
@@ -90,6 +90,10 @@ export class RaftLeader {
       voters: voterIds.map(replica),
       observers,
     };
+  }
+
+  hasFetchedSince(voterId: number, timeUs: number): boolean {
+    return (this.fetchers.get(voterId)?.lastFetchUs ?? timeUs) > timeUs;
   }
 
   append(record: MetadataRecord): void {

@@ -185,3 +185,15 @@ lastIsrMemberKeepsEpoch:
   faults: [stop broker-1 at 2s]
   measure: { last: partition-state.state.leaderEpoch }
   holds: off == 2, on == 1
+
+raftAnnouncesOnlyToSilent:
+  seen: The leader of a healthy quorum stops sending BeginQuorumEpoch.
+  measure: { count: request, where: { api: BeginQuorumEpoch, at: "> 2" } }
+
+observerStaysWithLeader:
+  seen: A broker that cannot reach the quorum's leader asks another voter only once after each fetch that fails.
+  set: { duration: 30s }
+  faults: [partition broker-1 from controller-1 at 3s]
+  seeds: 3
+  measure: { count: response, where: { api: QuorumFetch, node: broker-1, error: NOT_LEADER_OR_FOLLOWER } }
+  holds: off > on
