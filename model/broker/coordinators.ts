@@ -28,8 +28,6 @@ export type CoordinatorRequest =
   | TransactionAdminRequest
   | TransactionApis[keyof TransactionApis][0];
 
-const MARKER_TIMEOUT_MS = 30_000;
-
 export class Coordinators {
   private readonly writer: LocalWriter;
   readonly groups: GroupCoordinator;
@@ -125,7 +123,7 @@ export class Coordinators {
 
   /** A marker is appended even where the producer has no transaction open. */
   private writeMarkers(request: WriteTxnMarkersRequest, respond: (response: Response) => void): void {
-    const { producerId, producerEpoch, isCommit, coordinatorEpoch, isVersion1, partitions } = request;
+    const { producerId, producerEpoch, isCommit, coordinatorEpoch, isVersion1 } = request;
     const producer = {
       producerId,
       producerEpoch,
@@ -135,12 +133,24 @@ export class Coordinators {
     };
     const { coordinatorRuntime } = this.hosted.environment.switches;
     const { loaded } = this.groups.shards;
+    // The new coordinator writes the markers of its own partitions, and cannot until it has loaded them.
+    const unloaded = request.partitions.filter(
+      (name) => coordinatorRuntime && topicOf(name) === OFFSETS_TOPIC && !loaded.has(name),
+    );
+    const partitions = request.partitions.filter((name) => !unloaded.includes(name));
+    const refused = unloaded.map((partition) => ({ partition, error: "NOT_LEADER_OR_FOLLOWER" }) as const);
     const endOffsets = partitions
       .map((name) => loaded.get(name))
       .filter((shard) => shard !== undefined)
       .map((shard) => [shard, shard.logEndOffset] as const);
     this.writer.write(
-      { partitions, records: [["marker", isCommit]], producer, acks: -1, timeoutMs: MARKER_TIMEOUT_MS },
+      {
+        partitions,
+        records: [["marker", isCommit]],
+        producer,
+        acks: -1,
+        timeoutMs: this.hosted.environment.config["request.timeout.ms"],
+      },
       (results) => {
         for (const { partition, error, baseOffset } of results) {
           // With several partitions, one may have lost its leader while the answer waited for another.
@@ -153,7 +163,10 @@ export class Coordinators {
             this.hosted.environment.coordinatorInvariants.marked(partition, producer, producer.marker);
           if (error === "NONE" && !coordinatorRuntime) loaded.get(partition)?.completeTransaction(producerId, isCommit);
         }
-        respond({ api: "WriteTxnMarkers", partitions: results.map(({ partition, error }) => ({ partition, error })) });
+        respond({
+          api: "WriteTxnMarkers",
+          partitions: [...results.map(({ partition, error }) => ({ partition, error })), ...refused],
+        });
       },
     );
     for (const [shard, endOffset] of endOffsets)

@@ -89,5 +89,7 @@ export class Shards<S extends Shard> {
 /** What a coordinator tells its client when it could not write to its own log. */
 export function coordinatorError(error: ErrorName): ErrorName {
   if (error === "NONE" || error === "INVALID_PRODUCER_EPOCH") return error;
-  return error === "NOT_LEADER_OR_FOLLOWER" ? "NOT_COORDINATOR" : "COORDINATOR_NOT_AVAILABLE";
+  return error === "NOT_LEADER_OR_FOLLOWER" || error === "KAFKA_STORAGE_ERROR"
+    ? "NOT_COORDINATOR"
+    : "COORDINATOR_NOT_AVAILABLE";
 }

@@ -337,6 +337,8 @@ export class GroupShard implements Shard {
       if (group !== null && "groupEpoch" in group) this.consumerGroup(groupId, group);
       else if (group !== null) this.entry(groupId).group.restore(group);
     }
+    for (const [groupId, { offsets }] of this.entries)
+      if (offsets.isEmpty && !stored.get(groupId)) this.entries.delete(groupId);
     if (switches.coordinatorLoadsToLogEnd) assertLoaded(this.entries, [...log.batchesFrom(log.logStartOffset)]);
     for (const [groupId, { offsets }] of this.entries) {
       if (offsets.hasAnyPending) context.probe("pending-offsets-loaded", groupId);

@@ -197,3 +197,48 @@ test("from 2.5, a producer that an old leader has forgotten starts that partitio
     { epoch: 0, isRestarted: false },
   ]);
 });
+
+test("a coordinator whose disk fails under a write says that it is not the coordinator", () => {
+  const run = transacting("2.8", {
+    duration: "6s",
+    topics: { t: { replicas: [[1]] }, __transaction_state: { replicas: [[2, 3, 4]] } },
+    config: { "transaction.state.log.num.partitions": 1 },
+    faults: [{ at: "3s", do: "disk-failure", target: "broker-2" }],
+  });
+  const [failure] = run.on("log-directory-failed");
+  const answers = [...run.responses("AddPartitionsToTxn"), ...run.responses("EndTxn")];
+  expect(answers.find(({ at, from }) => from === "broker-2" && at >= failure.at).error).toBe("NOT_COORDINATOR");
+});
+
+test("from 4.0 a marker for the offsets topic waits until its coordinator has loaded", () => {
+  const appendsWhileLoading = (release) => {
+    const worker = {
+      topic: "t",
+      config: { "group.id": "g", "auto.offset.reset": "earliest" },
+      output: { topic: "u", config: { "transactional.id": "w" } },
+    };
+    const run = observe(
+      cluster(release, {
+        duration: "14s",
+        controller: undefined,
+        buggify: ["slow-coordinator-load"],
+        config: { "offsets.topic.num.partitions": 1, "transaction.state.log.num.partitions": 1 },
+        topics: {
+          t: { replicas: [[1]] },
+          u: { replicas: [[1]] },
+          __transaction_state: { replicas: [[1, 4]] },
+          __consumer_offsets: { replicas: [[2, 3, 4]] },
+        },
+        consumers: { w: worker },
+        faults: [
+          { at: "8s", do: "delay", target: "broker-1", from: "broker-2", requests: ["WriteTxnMarkers"], for: "5s" },
+          { at: "9s", do: "stop", target: "broker-2" },
+        ],
+      }),
+    );
+    const [loaded] = run.on("coordinator-loaded", { node: "broker-3" });
+    const appends = run.on("append", { node: "broker-3", partition: "__consumer_offsets-0", asLeader: true });
+    return appends.filter(({ at }) => at < loaded.at).length;
+  };
+  expect(["3.9", "4.0"].map(appendsWhileLoading)).toEqual([1, 0]);
+});

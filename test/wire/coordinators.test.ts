@@ -223,3 +223,17 @@ test("a static member whose return cannot be stored keeps its old session timeou
   wait(7000);
   expect(errorOf(ask("Heartbeat", member))).toBe("UNKNOWN_MEMBER_ID");
 });
+
+test.each(["3.9", "4.3"])("on %s a deleted group does not come back when its log is loaded", (release) => {
+  const { ask, wait, cluster } = coordinator(release);
+  const groups = () => ask("ListGroups", {}).groups.map(({ groupId }) => groupId);
+  for (const groupId of ["g", "kept"])
+    ask("OffsetCommit", { groupId, memberId: "", generationIdOrMemberEpoch: -1, topics: offsets(1) });
+  expect(groups().sort()).toEqual(["g", "kept"]);
+  ask("DeleteGroups", { groupsNames: ["g"] });
+  const { host } = cluster.node("broker-1");
+  host.kill();
+  host.start();
+  wait(20_000);
+  expect(groups()).toEqual(["kept"]);
+});
