@@ -438,16 +438,14 @@ describe("while metadata names no leader, a consumer reads on from a broker that
       const run = group(release, switches, {
         duration: "25s",
         config: { "zookeeper.session.timeout.ms": 6000 },
-        topic: { replicas: [[1]] },
-        consumers: { c: { topic: "t", config: { "metadata.max.age.ms": 500, "bootstrap.servers": "broker-2:9092" } } },
+        topic: { replicas: [[1], [2]] },
+        consumers: { c: { topic: "t", config: { "metadata.max.age.ms": 500 } } },
         faults: [{ at: "5s", do: "partition", target: "broker-1", from: ["zookeeper", "broker-4"] }],
       });
       const isLeaderless = ({ topics }) => topics[0]?.partitions[0].leaderId === -1;
       const { at: sinceS } = run.responses("Metadata", { node: "c" }).find(isLeaderless);
-      const untilS = run
-        .responses("Metadata", { node: "c" })
-        .find((each) => each.at > sinceS && !isLeaderless(each))?.at;
-      return run.requests("Fetch", { from: "c" }).some(({ at }) => at > sinceS + 0.05 && at < (untilS ?? 25));
+      const isOfLostLeader = ({ at, node }) => node === "broker-1" && at > sinceS + 1 && at < 25;
+      return run.requests("Fetch", { from: "c" }).some(isOfLostLeader);
     },
     { off: false, on: true },
   );

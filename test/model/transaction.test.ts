@@ -221,6 +221,8 @@ test("from 4.0 a marker for the offsets topic waits until its coordinator has lo
       cluster(release, {
         duration: "14s",
         controller: undefined,
+        // The seed decides whether the load is slow.
+        seed: 2,
         buggify: ["slow-coordinator-load"],
         config: { "offsets.topic.num.partitions": 1, "transaction.state.log.num.partitions": 1 },
         topics: {
@@ -231,7 +233,7 @@ test("from 4.0 a marker for the offsets topic waits until its coordinator has lo
         },
         consumers: { w: worker },
         faults: [
-          { at: "8s", do: "delay", target: "broker-1", from: "broker-2", requests: ["WriteTxnMarkers"], for: "5s" },
+          { at: "7s", do: "delay", target: "broker-1", from: "broker-2", requests: ["WriteTxnMarkers"], for: "2.53s" },
           { at: "9s", do: "stop", target: "broker-2" },
         ],
       }),

@@ -207,7 +207,7 @@ test("a static member that has returned holds its partitions from epoch 0", () =
   wait(1500);
   expect(beatAs("second", 0).memberEpoch).toBeGreaterThan(0);
   const commit = { groupId: "g", memberId: "second", generationIdOrMemberEpoch: 0, topics: offsets(1) };
-  expect(errorOf(ask("OffsetCommit", commit).topics[0].partitions[0])).toBe("NONE");
+  expect(errorOf(ask("OffsetCommit", commit, 9).topics[0].partitions[0])).toBe("NONE");
 });
 
 test("a static member whose return cannot be stored keeps its old session timeout", () => {
@@ -217,7 +217,7 @@ test("a static member whose return cannot be stored keeps its old session timeou
   const { memberId, generationId } = ask("JoinGroup", join("", "a"));
   const member = { groupId: "g", memberId, generationId, groupInstanceId: "a" };
   expect(errorOf(ask("SyncGroup", { ...member, assignments: [] }, 3))).toBe("NONE");
-  cluster.node("broker-2").host.terminate();
+  cluster.node("broker-2").host.process.terminate();
   wait(3000);
   expect(errorOf(ask("JoinGroup", { ...join("", "a"), sessionTimeoutMs: 60_000 }))).toBe("COORDINATOR_NOT_AVAILABLE");
   wait(7000);
@@ -228,7 +228,7 @@ test.each(["3.9", "4.3"])("on %s a deleted group does not come back when its log
   const { ask, wait, cluster } = coordinator(release);
   const groups = () => ask("ListGroups", {}).groups.map(({ groupId }) => groupId);
   for (const groupId of ["g", "kept"])
-    ask("OffsetCommit", { groupId, memberId: "", generationIdOrMemberEpoch: -1, topics: offsets(1) });
+    ask("OffsetCommit", { groupId, memberId: "", generationIdOrMemberEpoch: -1, topics: offsets(1) }, 9);
   expect(groups().sort()).toEqual(["g", "kept"]);
   ask("DeleteGroups", { groupsNames: ["g"] });
   const { host } = cluster.node("broker-1");

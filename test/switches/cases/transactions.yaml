@@ -161,9 +161,9 @@ failedFenceKeepsEpoch:
     topics.t.replicas: [[1]]
     topics.__transaction_state: { replicas: [[1, 2]], config: { min.insync.replicas: 2 } }
     config.transaction.abort.timed.out.transaction.cleanup.interval.ms: 1000
-    producers.p.transaction.records: 100
+    producers.p.transaction.records: 4
     producers.p.config.transaction.timeout.ms: 4000
-  faults: [kill p at 3s, stop broker-2 at 3s for 6s]
+  faults: [kill p at 3s, stop broker-2 at 3s for 7s]
   measure: { max: transaction-state.producerEpoch }
   holds: off > 2, on == 1
 
