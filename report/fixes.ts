@@ -63,12 +63,19 @@ const FIXES: Readonly<Partial<Record<AnomalyKind, readonly SwitchName[]>>> = {
   outage: [
     ...CONTROLLER_FIXES,
     "offsetsTopicNeedsAllReplicas",
+    "unknownProducerAnySequence",
     "rebootstrap",
     "readReplicaMustBeInIsr",
     "staticLeaderStaysLeader",
     ...TRANSACTION_FIXES,
   ],
-  "no-progress": [...CONTROLLER_FIXES, "staticLeaderStaysLeader", "isrChangeNamesTopicId", ...TRANSACTION_FIXES],
+  "no-progress": [
+    ...CONTROLLER_FIXES,
+    "unknownProducerAnySequence",
+    "staticLeaderStaysLeader",
+    "isrChangeNamesTopicId",
+    ...TRANSACTION_FIXES,
+  ],
 };
 
 /** Those that Kafka made for this kind and the scenario runs without, and any other of Kafka's that it turns off itself. */

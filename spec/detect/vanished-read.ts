@@ -31,8 +31,13 @@ export function vanishedReads(history: History, _workload: Workload, { goneUs }:
 /** Outside the range that the final read covered, the leader's appends say what was there. */
 function stillHolds(partition: PartitionHistory, offset: number, sendId: number): boolean {
   const { finalLog, lastLog, replicas, compacted, deletion, discardedIds, expiredEndOffset } = partition;
-  if (finalLog === undefined && deletion === undefined)
-    return [...replicas.values()].some((replica) => replica.at(offset) === sendId);
+  if (finalLog === undefined && deletion === undefined) {
+    // A replica has a gap for what compaction or retention had removed before it copied the log.
+    const wasRemoved = compacted.has(sendId) || (offset < expiredEndOffset && !discardedIds.has(sendId));
+    return [...replicas.values()].some(
+      (replica) => replica.at(offset) === sendId || (wasRemoved && replica.copiesAt(offset).at(-1)?.code === NO_RECORD),
+    );
+  }
   if (lastLog === undefined) return false;
   if (offset >= lastLog.logStartOffset && offset < lastLog.highWatermark)
     return lastLog.sendIds[offset] === sendId || (lastLog.sendIds[offset] === NO_RECORD && compacted.has(sendId));

@@ -31,6 +31,23 @@ test("where nothing tried helps, the report says so", () => {
   );
 });
 
+test("KIP-360 is named for a transactional producer that a recreated topic does not know", () => {
+  const producer = (more, config) => ({
+    topic: "t",
+    rate: 1,
+    ...more,
+    config: { "metadata.max.age.ms": 3000, ...config },
+  });
+  const result = runScenario({
+    release: "2.3",
+    duration: "2s",
+    topics: { t: { replicas: 1 } },
+    producers: { p: producer({ records: 1 }, { "transactional.id": "p" }), q: producer({ start: "800ms" }) },
+    faults: [{ at: "1s", do: "delete-topic", topic: "t" }],
+  });
+  expect(formatReport(result, { remedies: findRemedies(result) })).toContain("--switch unknownProducerAnySequence=on");
+});
+
 test("a title cannot drive the terminal", () => {
   const result = runScenario({ release: "2.8", duration: "1s", title: "\u001b[2Jgone", topics: { t: {} } });
   expect(formatReport(result)).toMatch(/^\ufffd\[2Jgone\n/);
