@@ -65,6 +65,10 @@ export const CONDITIONS: Readonly<Record<string, Condition | null>> = {
   "compaction-hides-start-of-epoch": {
     cluster: ({ topics }) => topics.some(({ isCompacted, factor }) => isCompacted && factor > 1),
   },
+  "compaction-removes-unseen-marker": {
+    ...TRANSACTIONAL,
+    cluster: ({ topics }) => topics.some(({ isCompacted, factor }) => isCompacted && factor > 1),
+  },
   "consumer-misses-divergence-in-older-epoch": { ...READ_AFTER_UNCLEAN, isInClient: true },
   "coordinator-acts-on-uncommitted-state": TRANSACTIONAL,
   "dead-leaders-starve-metadata": { producer: () => true, isInClient: true },

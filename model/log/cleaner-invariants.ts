@@ -3,7 +3,7 @@
 import { assert } from "../../sim/assert.ts";
 import type { Switches } from "../config/switches.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
-import { type Bytes, offsetOf, type RecordBatch } from "../protocol/records.ts";
+import { type Bytes, offsetOf, type ProducerStamp, type RecordBatch } from "../protocol/records.ts";
 import { AbortedFilter } from "./aborted-filter.ts";
 import type { Log } from "./log.ts";
 
@@ -30,11 +30,21 @@ export function assertCompacted(
     );
 
   const after = log.segments.flatMap(({ baseOffset, batches }) => (baseOffset < endOffset ? batches : []));
-  const keptOffsets = new Set(after.map(({ lastOffset }) => lastOffset));
+  const keptBatches = new Map(after.map((batch) => [batch.lastOffset, batch]));
+  const lastOfProducer = new Map<number, ProducerStamp>();
   for (const batch of before) {
-    if (keptOffsets.has(batch.lastOffset)) continue;
-    assert(batch.producer?.marker === undefined, "the cleaner removed a marker");
+    const { producer, lastOffset, deleteHorizonMs = Number.POSITIVE_INFINITY } = batch;
+    if (producer === undefined) continue;
+    const previous = lastOfProducer.get(producer.producerId);
+    lastOfProducer.set(producer.producerId, producer);
+    if (keptBatches.get(lastOffset)?.producer !== undefined) continue;
     assert(!log.producers.isLastDataBatch(batch), "the cleaner removed a producer's last batch");
+    if (producer.marker === undefined) continue;
+    assert(
+      !previous?.isTransactional || previous.marker,
+      "the cleaner removed a marker ahead of its transaction's data",
+    );
+    assert(!switches.deleteHorizonInBatch || deleteHorizonMs <= nowMs, "a marker went before its horizon");
   }
 
   const [wanted, kept] = [latestByKey(before, log), latestByKey(after, log)];

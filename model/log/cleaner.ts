@@ -1,5 +1,5 @@
 // Log compaction: keeps the last record of each key, at its own offset. It takes no time, and each
-// replica does it by itself. Follows LogCleaner. Transaction markers are never removed.
+// replica does it by itself. Follows LogCleaner. A marker goes as a tombstone does, once its transaction has no batch left.
 
 import { MS } from "../../sim/time.ts";
 import type { Switches } from "../config/switches.ts";
@@ -69,6 +69,8 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
     (switches.cleanerKeepsEpochStart && (batch === group[0]?.batches[0] || log.epochs.startsIn(batch)));
   const before = cleanable.flatMap(({ batches }) => batches);
   const removed: KafkaRecord[] = [];
+  const spentMarkers = markersWithoutData(before);
+  const markerOffsets: number[] = [];
   for (const group of groupBySize(cleanable, config.segmentBytes)) {
     const batches = group.flatMap((segment) =>
       segment.batches.flatMap((batch) => {
@@ -79,7 +81,11 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
           key !== null &&
           offset >= (latest.get(key) ?? 0) &&
           (value !== null || keepsTombstones(batch, segment));
-        const kept = batch.producer?.marker ? batch : filterBatch(batch, keeps, removed, magic, newHorizonMs);
+        let kept = batch.producer?.marker ? batch : filterBatch(batch, keeps, removed, magic, newHorizonMs);
+        if (spentMarkers.has(batch.lastOffset)) {
+          kept = ageMarker(batch, keepsTombstones(batch, segment), magic, newHorizonMs);
+          if (kept.records.length === 0) markerOffsets.push(batch.lastOffset);
+        }
         if (kept.records.length > 0) return [kept];
         if (!isKeptEmpty(batch, group)) return [];
         log.probe("compaction-keeps-empty-batch");
@@ -91,8 +97,14 @@ export function compactIfDue(log: Log, context: ModelContext, switches: Switches
     log.replaceSegments(group, batches);
   }
   log.firstDirtyOffset = endOffset;
+  log.producers.forgetAborts(spentMarkers);
   assertCompacted(log, before, (dirty[0] as Segment).baseOffset, switches, nowMs);
-  context.emit({ kind: "compact", partition: log.partition, records: removed });
+  context.emit({
+    kind: "compact",
+    partition: log.partition,
+    records: removed,
+    ...(markerOffsets.length > 0 && { markerOffsets }),
+  });
   return "compacted";
 }
 
@@ -111,6 +123,26 @@ function latestOffsets(segments: readonly Segment[], aborted: AbortedFilter): Ma
     for (const [index, { key }] of batch.records.entries()) if (key !== null) latest.set(key, offsetOf(batch, index));
   }
   return latest;
+}
+
+/** The offsets of the markers that follow no batch of their transaction, not even an empty one. */
+function markersWithoutData(batches: readonly RecordBatch[]): Set<number> {
+  const offsets = new Set<number>();
+  const writing = new Set<number>();
+  for (const { producer, lastOffset } of batches) {
+    if (!producer?.isTransactional) continue;
+    if (producer.marker === undefined) writing.add(producer.producerId);
+    else if (!writing.delete(producer.producerId)) offsets.add(lastOffset);
+  }
+  return offsets;
+}
+
+/** Gives a marker its horizon, or empties it. An empty one tells its readers nothing, so it names no producer. */
+function ageMarker(batch: RecordBatch, isKept: boolean, magic: Magic, newHorizonMs: number | undefined): RecordBatch {
+  const changes = isKept
+    ? { deleteHorizonMs: batch.deleteHorizonMs ?? newHorizonMs }
+    : { sizeBytes: sizeOfBatch(magic, []), records: [], offsets: [], producer: undefined };
+  return Object.assign(copyOfBatch(batch), changes);
 }
 
 /** Neighbouring segments are merged while together they are no larger than one may be. */

@@ -101,5 +101,6 @@ export function assertOpenInOrder(entries: Entries, open: ReadonlySet<ProducerEn
 /** Undefined if it has been cut, compacted away or passed by the log start. */
 function batchEndingAt(offset: number, log: ReplayableLog): RecordBatch | undefined {
   const [batch] = offset < log.logStartOffset ? [] : log.read(offset, log.logEndOffset, 0, true);
-  return batch?.lastOffset === offset ? batch : undefined;
+  const isEmptiedMarker = batch?.records.length === 0 && batch.producer === undefined;
+  return batch?.lastOffset === offset && !isEmptiedMarker ? batch : undefined;
 }

@@ -318,6 +318,13 @@ export class ProducerStates {
     assert(this.aborted[0] === firstKept, "an abort did not go with its marker's segment");
   }
 
+  /** The cleaner drops from the index each abort whose batches have all gone. */
+  forgetAborts(markerOffsets: ReadonlySet<number>): void {
+    let count = 0;
+    for (const abort of this.aborted) if (!markerOffsets.has(abort.markerOffset)) this.aborted[count++] = abort;
+    this.aborted.length = count;
+  }
+
   /** Drops the snapshots from before the log start. Before KIP-360, a producer goes too, along with its last record. */
   forgetBefore(logStartOffset: number): void {
     const snapshots = this.snapshots().filter(({ offset }) => offset >= logStartOffset);

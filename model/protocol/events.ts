@@ -94,6 +94,8 @@ export interface ControlRefusedEvent extends Event<"control-refused"> {
 /** The cleaner has removed these records: each was superseded, aborted, or a tombstone past its time. */
 export interface CompactEvent extends PartitionEvent<"compact"> {
   readonly records: readonly KafkaRecord[];
+  /** Where it has also removed markers, whose transactions had no batch left. */
+  readonly markerOffsets?: readonly number[];
 }
 
 /** A broker has not appended a client's batch. */

@@ -101,12 +101,13 @@ export function fatesByOffset(sendIds: Int32Array, { producerIds }: PartitionHis
 }
 
 function restore(
-  { replicas, compacted, removals, discardedIds }: PartitionHistory,
+  partition: PartitionHistory,
   { node, sendIds, logStartOffset }: FinalLog,
   sends: SendTable,
 ): Int32Array {
+  const { replicas, compacted, compactedMarkers, removals, discardedIds } = partition;
   const leader = replicas.get(node);
-  if (leader === undefined || (logStartOffset === 0 && compacted.size === 0)) return sendIds;
+  if (leader === undefined || (logStartOffset === 0 && compacted.size + compactedMarkers.size === 0)) return sendIds;
   // A replica that fell behind retention never saw the markers of what it had before that.
   const restartOffset =
     removals.findLast(({ node: own, event }) => own === node && event.logEndOffset > event.previousEndOffset)?.event
@@ -115,7 +116,7 @@ function restore(
     const held = leader.superseded.get(offset) ?? leader.at(offset);
     const isKnown = offset >= restartOffset || sends.get(held)?.transaction === undefined;
     const isExpired = offset < logStartOffset && !discardedIds.has(held);
-    return entry === NO_RECORD && isKnown && (isExpired || compacted.has(held)) ? held : entry;
+    return entry === NO_RECORD && isKnown && (isExpired || partition.wasCompacted(held, offset)) ? held : entry;
   });
 }
 

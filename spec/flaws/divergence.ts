@@ -78,7 +78,7 @@ export function hiddenByCompaction(instance: AnomalyInstance, ruling: Ruling): b
   return leaderships.some((writer, index) => {
     const { logEndOffset: startOffset } = writer.event;
     const code = partition.replica(writer.node).copyAt(offset, writer.endId)?.code;
-    if (startOffset > offset || code === undefined || !partition.compacted.has(code)) return false;
+    if (startOffset > offset || code === undefined || !partition.wasCompacted(code, offset)) return false;
     return leaderships.slice(index + 1).some(({ node, id }) => {
       for (let each = startOffset; each <= offset; each++)
         if (partition.replica(node).copyAt(each, id)?.timestampMs !== GAP) return false;

@@ -19,6 +19,7 @@ import {
   restartedUnseen,
 } from "./elections.ts";
 import { eligibleLeadersForgotten, passedOverForNewDisk } from "./leaderless.ts";
+import { markerCompactedUnseen } from "./missed-markers.ts";
 import { electedAfterRemoval, waitsForRemovedReplica } from "./removed-replicas.ts";
 import {
   forgottenByRestart,
@@ -92,6 +93,11 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a leader that copied a compacted log takes an epoch to start later than it did",
     rules: [hiddenByCompaction],
+  },
+  "compaction-removes-unseen-marker": {
+    category: "published-bug",
+    mechanism: "the cleaner removes a transaction's marker before a replica that has its records has copied it",
+    rules: [markerCompactedUnseen],
   },
   "retried-isr-write-freezes-isr": {
     category: "found-by-highwater",

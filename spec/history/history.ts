@@ -245,6 +245,7 @@ export class History {
         return;
       case "compact":
         this.logOn(node, event.partition).recordCompaction(event.records);
+        this.logOn(node, event.partition).recordRemovedMarkers(node, event.markerOffsets ?? []);
         return;
       case "final-log":
         this.partition(event.partition).recordFinalLog({ id, timeUs, node, event });

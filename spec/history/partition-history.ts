@@ -107,6 +107,8 @@ export class PartitionHistory {
   readonly removals: Removal[] = [];
   /** The records that the cleaner has removed from some replica, by send id. */
   readonly compacted = new Map<number, KafkaRecord>();
+  /** The markers that it has removed from some replica, by offset. */
+  readonly compactedMarkers = new Map<number, number>();
   /** The furthest that retention or DeleteRecords has moved the start of any replica's log. */
   expiredEndOffset = 0;
   /** The events in which a follower moved its log's start further than that, and the records that it dropped by doing so. */
@@ -241,6 +243,15 @@ export class PartitionHistory {
   recordCompaction(records: readonly KafkaRecord[]): void {
     if (this.finalLog !== undefined) return;
     for (const record of records) if (record.sendId >= 0) this.compacted.set(record.sendId, record);
+  }
+
+  recordRemovedMarkers(node: string, offsets: readonly number[]): void {
+    for (const offset of offsets) this.compactedMarkers.set(offset, this.replica(node).at(offset));
+  }
+
+  /** Whether the cleaner has removed this record, or this marker at this offset, from some replica. */
+  wasCompacted(code: number, offset: number): boolean {
+    return this.compacted.has(code) || this.compactedMarkers.get(offset) === code;
   }
 
   recordHighWatermark(node: string, offset: number, id: number, timeUs: number): void {

@@ -54,7 +54,7 @@ export class ReplicaComparer {
   private report(leader: ReplicaHistory, follower: ReplicaHistory, offset: number, stamp: Stamp): void {
     const held = [leader.at(offset), follower.at(offset)];
     // Each replica is compacted by itself, and one that catches up copies the gaps.
-    const isGap = held.includes(NO_RECORD) && held.some((sendId) => this.partition.compacted.has(sendId));
+    const isGap = held.includes(NO_RECORD) && held.some((sendId) => this.partition.wasCompacted(sendId, offset));
     if (isGap || this.found.has(offset)) return;
     this.found.set(offset, {
       ...stamp,

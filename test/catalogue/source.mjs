@@ -13,6 +13,7 @@ import { resolveSwitches } from "../../dist/model/config/switches.js";
 export const CONDITIONS = {
   "commit-for-deleted-topic-strands-group": { needs: ["clientsIgnoreStaleEpochs"] },
   "compaction-hides-start-of-epoch": { needs: ["truncateByLeaderEpoch"] },
+  "compaction-removes-unseen-marker": { needs: ["recordBatches"] },
   "consumer-misses-divergence-in-older-epoch": { needs: ["consumerDetectsTruncation"] },
   "coordinator-acts-on-uncommitted-state": { needs: ["recordBatches"] },
   "decommission-throttled-below-write-rate": { from: "0.10.1" },

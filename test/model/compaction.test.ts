@@ -100,3 +100,25 @@ test("a record with no key is refused; 0.8.2 takes it, and its cleaner dies", ()
   ]);
   expect(keyless("0.8.2").read).toHaveLength(300);
 });
+
+test.each(["2.8", "4.4"])("on %s a marker goes delete.retention.ms after its transaction's records", (release) => {
+  const transacting = (name, rest) => ({ topic: "t", config: { "transactional.id": name }, ...rest });
+  const producers = {
+    // Its one record is never replaced, so its marker stays.
+    kept: transacting("kept", { keys: ["k"], records: 1 }),
+    busy: transacting("busy", { start: "1s", keys: 3, records: 100, transaction: { records: 5, abortEvery: 3 } }),
+    // These keys differ, so segments stay apart and age.
+    plain: { topic: "t", keys: 300, records: 300, start: "1s" },
+  };
+  const removedOffsets = (retentionMs) => {
+    const run = compacting(release, { producers, topic: { "delete.retention.ms": retentionMs } });
+    const [{ baseOffset }] = run
+      .on("append", { node: "broker-1", partition: "t-0" })
+      .flatMap(({ batches }) => batches.filter(({ producer }) => producer?.marker));
+    const removed = run.on("compact", { node: "broker-1" }).flatMap(({ markerOffsets = [] }) => markerOffsets);
+    expect([run.kinds, run.read[0], removed.includes(baseOffset)]).toEqual([[], 0, false]);
+    return removed;
+  };
+  expect(removedOffsets(100_000)).toEqual([]);
+  expect(removedOffsets(3000).length).toBeGreaterThan(10);
+});
