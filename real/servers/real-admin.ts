@@ -92,7 +92,7 @@ export function realAdmin(run: AdminSurroundings): Admin {
       const config = [`/config/topics/${topic.name}`, json({ config: configOf(topic) })];
       return order("create", ...config, `/brokers/topics/${topic.name}`, json({ partitions: { ...assignment } }));
     },
-    *reassign(moves) {
+    *reassign(moves): Task<ErrorName> {
       const partitions = Object.entries(moves).map(([name, replicas]) => ({ ...place(name), replicas }));
       const error = yield* order("create", "/admin/reassign_partitions", json({ partitions }));
       // The znode is there while an earlier move lasts. Only the Admin API can add to that, or replace it.
