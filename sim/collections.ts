@@ -1,5 +1,9 @@
 /** Returns the map's value for the key, creating it first if need be. */
-export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: (key: K) => V): V {
+export function getOrCreate<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
+  key: K,
+  create: (key: K) => V,
+): V {
   let value = map.get(key);
   if (value === undefined) {
     value = create(key);
@@ -20,6 +24,17 @@ export function remove<T>(items: T[], item: T): void {
 /** Drops items from the end. Unlike setting the length, it keeps the array's storage for reuse. */
 export function shorten<T>(items: T[], length: number): void {
   while (items.length > length) items.pop();
+}
+
+/** Up to this length, a list that is added to is copied. */
+const TIGHT_LIST = 4;
+
+/** As `push`, but it may return a copy. A first push makes room for 17 items, and each partition has many lists of one. */
+export function appended<T>(items: T[], item: T): T[] {
+  if (items.length === 0) return [item];
+  if (items.length < TIGHT_LIST) return items.concat([item]);
+  items.push(item);
+  return items;
 }
 
 export function sameItems<T>(left: readonly T[], right: readonly T[]): boolean {
@@ -51,4 +66,16 @@ export function floorIndex<T>(items: ArrayLike<T>, keyOf: (item: T) => number, t
  */
 export function uniform<T extends object>(object: T): T {
   return Object.assign({}, object);
+}
+
+/** Up to this length, a search costs less than an index. */
+const SHORT_LIST = 16;
+const setsOfLists = new WeakMap<readonly unknown[], ReadonlySet<unknown>>();
+
+/** As `includes`, for a list that never changes. A long one is indexed at the first question. */
+export function listHas<T>(items: readonly T[], item: T): boolean {
+  if (items.length <= SHORT_LIST) return items.includes(item);
+  const set = setsOfLists.get(items) ?? new Set(items);
+  setsOfLists.set(items, set);
+  return set.has(item);
 }

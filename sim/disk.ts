@@ -107,7 +107,8 @@ export class AppendFile<T> {
 /** A flat folder. Callers agree among themselves on what type each name holds. */
 export class Directory {
   readonly files = new Map<string, AppendFile<unknown>>();
-  private readonly values = new Map<string, unknown>();
+  /** Not a Map, which is three times the size, since every replica has a directory. */
+  private readonly values: Record<string, unknown> = {};
 
   constructor(
     private readonly disk: Disk,
@@ -121,16 +122,16 @@ export class Directory {
 
   /** Writes a whole small file atomically and durably, as a temporary file, fsync and rename do. */
   replace(name: string, value: unknown): void {
-    this.values.set(name, value);
+    this.values[name] = value;
   }
 
   read<T>(name: string): T | undefined {
-    return this.values.get(name) as T | undefined;
+    return this.values[name] as T | undefined;
   }
 
   delete(name: string): void {
     this.files.delete(name);
-    this.values.delete(name);
+    if (name in this.values) this.values[name] = undefined;
   }
 }
 

@@ -1,4 +1,5 @@
 import { remove } from "./collections.ts";
+import { LazySet } from "./lazy-collections.ts";
 import type { Random } from "./random.ts";
 import type { Scheduler, Timer } from "./scheduler.ts";
 import { MS, transferUs } from "./time.ts";
@@ -39,7 +40,7 @@ const RETRANSMIT_US = 200 * MS;
 /** One direction of the path between two hosts, shared by all their connections. */
 export class Link {
   readonly rules: LinkRule[] = [];
-  private readonly stalled = new Set<Timer>();
+  private readonly stalled = new LazySet<Timer>();
   private latencyUs: number;
   private bytesPerSecond: number;
   private busyUntilUs = 0;

@@ -4,6 +4,7 @@ import type { Usage } from "../../model/capacity/usage.ts";
 import { NO_BROKER, topicPartition } from "../../model/protocol/names.ts";
 import type { ServerPlan } from "../../scenarios/plan/server-plan.ts";
 import { MS, SECOND } from "../../sim/time.ts";
+import type { EventOf } from "../../spec/history/events.ts";
 import type { History } from "../../spec/history/history.ts";
 import type { PartitionHistory } from "../../spec/history/partition-history.ts";
 import { minIsrAt } from "../../spec/judge/settings.ts";
@@ -50,7 +51,7 @@ export function partitionMetrics(history: History, terms: Terms): Metrics {
     if (size !== undefined)
       underMinIsr.set(partition.name, size < minIsrAt(partition, timeUs, { history, terms }).value, timeUs);
   };
-  for (const { event, timeUs } of history.milestones) {
+  for (const { event, node, timeUs } of history.milestones) {
     if (event.kind === "assignment" && history.topics.has(event.topic)) {
       for (const [index, { length }] of event.replicas.entries()) {
         replicaCounts.set(topicPartition(event.topic, index), length);
@@ -58,7 +59,7 @@ export function partitionMetrics(history: History, terms: Terms): Metrics {
       }
     }
     if (event.kind === "config-changed" || event.kind === "reinstalled")
-      for (const partition of history.partitions.values()) reviewMinIsr(partition, timeUs);
+      for (const partition of touchedBy(event, node, history)) reviewMinIsr(partition, timeUs);
     const partition = event.kind === "partition-state" && history.partitions.get(event.partition);
     if (!partition) continue;
     const { isr, leader } = event.state;
@@ -106,4 +107,15 @@ export function threadMetrics(
     "copies-per-fetched-byte": sum("copiedBytes") / sum("fetchedBytes"),
     "recompressed-batches": sum("recompressedBatches"),
   };
+}
+
+/** The partitions whose settings a change may bear on. */
+function touchedBy(
+  event: EventOf<"config-changed" | "reinstalled">,
+  node: string,
+  history: History,
+): PartitionHistory[] {
+  if (event.kind === "config-changed" && event.resource.type === "topic")
+    return history.topics.get(event.resource.name) ?? [];
+  return [...history.partitions.values()].filter(({ replicas }) => event.kind !== "reinstalled" || replicas.has(node));
 }

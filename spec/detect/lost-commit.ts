@@ -3,7 +3,7 @@
 
 import type { CommitAnsweredEvent } from "../../model/protocol/events.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
-import { floorIndex, groupBy } from "../../sim/collections.ts";
+import { floorIndex, groupBy, listHas } from "../../sim/collections.ts";
 import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
@@ -67,16 +67,17 @@ function lostCommitsOf(
     // A transaction's offsets take effect only with its marker, some time after the answer.
     if (answer.event.producerId !== undefined) return [];
     const untilId = answeredCommits[index + 1]?.answer.id ?? Number.POSITIVE_INFINITY;
-    const served = servedOffsets.find(
-      (each) =>
-        each.id > answer.id &&
-        each.id < untilId &&
-        each.event.offset !== offset &&
-        isOnRecord(each, record?.partition) &&
-        !records.some(
-          (later) => later.id > (record ?? answer).id && later.id < each.id && offsetIn(later) === each.event.offset,
-        ),
-    );
+    const countUpTo = (id: number): number => floorIndex(servedOffsets, (each) => each.id, id) + 1;
+    const served = servedOffsets
+      .slice(countUpTo(answer.id), countUpTo(untilId - 1))
+      .find(
+        (each) =>
+          each.event.offset !== offset &&
+          isOnRecord(each, record?.partition) &&
+          !records.some(
+            (later) => later.id > (record ?? answer).id && later.id < each.id && offsetIn(later) === each.event.offset,
+          ),
+      );
     return served === undefined ? [] : found(served.timeUs, { served });
   });
 }
@@ -124,7 +125,7 @@ function fenceOf(
       fence = change;
     if (event.kind !== "group-stable") continue;
     // A later epoch does not shut a member out of a partition that it has kept (KIP-1251).
-    const isKept = event.members.some((each) => each.memberId === memberId && each.partitions.includes(partition));
+    const isKept = event.members.some((each) => each.memberId === memberId && listHas(each.partitions, partition));
     if (event.generation > generation && isKept) continue;
     // Under KIP-848 a member that was removed can join again with the same id, at a higher epoch.
     if (event.generation !== generation) fence = event.generation > generation ? change : undefined;

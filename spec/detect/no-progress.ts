@@ -5,7 +5,7 @@
 // once a group's offset has covered what it has read.
 
 import { indexOf, topicOf } from "../../model/protocol/names.ts";
-import { groupBy } from "../../sim/collections.ts";
+import { groupBy, listHas } from "../../sim/collections.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
 import type { ReaderHistory } from "../history/reader-history.ts";
@@ -41,11 +41,12 @@ export function unwrittenPartitions(history: History, workload: Workload): Unwri
     const healthCheck = history.send(id);
     if (healthCheck.result === undefined || healthCheck.isAcked) hopeful.push(healthCheck);
   }
-  const healthChecks = groupBy(hopeful, (healthCheck) => healthCheck.partition);
+  const byProducer = groupBy(hopeful, ({ sender }) => sender.name);
   const unwritten: Unwritten[] = [];
   for (const [producer, role] of workload.producers) {
+    const healthChecks = groupBy(byProducer.get(producer) ?? [], ({ partition }) => partition);
     for (const partition of role.sendsHealthChecks ? history.partitionsOf(...topicsOf(role)) : []) {
-      const own = healthChecks.get(partition.name)?.filter((healthCheck) => healthCheck.sender.name === producer) ?? [];
+      const own = healthChecks.get(partition.name) ?? [];
       if ((role.partition !== undefined && role.partition !== indexOf(partition.name)) || own.some(isThrough)) continue;
       const isChecking = own.some(({ result, sender }) => result === undefined && sender.end === undefined);
       unwritten.push({ producer, partition, healthChecks: own, isChecking });
@@ -59,7 +60,7 @@ export function readersBehind(partition: PartitionHistory, endOffset: number, wo
   const topic = topicOf(partition.name);
   const laggards: Laggard[] = [];
   for (const [reader, { topics, commits, isOnWire }] of workload.readers) {
-    if (isOnWire || !topics.includes(topic)) continue;
+    if (isOnWire || !listHas(topics, topic)) continue;
     const {
       position = -1,
       highestPosition = -1,

@@ -2,7 +2,9 @@
 // stuck-replica: a running replica is still out of sync when settling ends.
 // Both are looked for in every topic, the coordinators' included.
 
+import type { AssignmentEvent } from "../../model/protocol/events.ts";
 import { brokerHost, indexOf, topicOf } from "../../model/protocol/names.ts";
+import { groupBy } from "../../sim/collections.ts";
 import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
@@ -29,18 +31,23 @@ export function outOfSync({ assignment, state }: PartitionHistory, { removedServ
 export function stuckReplicas(history: History, { recoveryUs }: Workload): StuckReplica[] {
   const { endUs: timeUs, healedUs } = history;
   const settledUs = history.all("phase").findLast(({ event }) => event.phase === "final-read")?.timeUs ?? timeUs;
+  const assignments = groupBy(history.all("assignment"), ({ event }) => event.topic);
   return [...history.allPartitions.values()].flatMap((partition) =>
     outOfSync(partition, history).flatMap((brokerId): StuckReplica[] => {
-      const since = outOfSyncSince(partition, brokerId, history);
+      const since = outOfSyncSince(partition, brokerId, assignments);
       const isRecent = since.timeUs > healedUs && settledUs - since.timeUs <= recoveryUs;
       return isRecent ? [] : [{ kind: "stuck-replica", partition, timeUs, node: brokerHost(brokerId), since }];
     }),
   );
 }
 
-function outOfSyncSince({ name, states }: PartitionHistory, brokerId: number, history: History): Observation {
+function outOfSyncSince(
+  { name, states }: PartitionHistory,
+  brokerId: number,
+  byTopic: ReadonlyMap<string, readonly Observation<AssignmentEvent>[]>,
+): Observation {
   const left = states[states.findLastIndex(({ event }) => event.state.isr.includes(brokerId)) + 1] as Observation;
-  const assignments = history.all("assignment").filter(({ event }) => event.topic === topicOf(name));
+  const assignments = byTopic.get(topicOf(name)) ?? [];
   const added =
     assignments[assignments.findLastIndex(({ event }) => !event.replicas[indexOf(name)]?.includes(brokerId)) + 1];
   return added !== undefined && added.id > left.id ? added : left;

@@ -13,7 +13,7 @@ import {
 } from "../../model/protocol/names.ts";
 import { type KafkaRecord, NO_SEND, type RecordBatch } from "../../model/protocol/records.ts";
 import { assert, present } from "../../sim/assert.ts";
-import { getOrCreate, sameItems } from "../../sim/collections.ts";
+import { appended, getOrCreate, groupBy, listHas, sameItems } from "../../sim/collections.ts";
 import { young } from "../../sim/young.ts";
 import type {
   ConsumerFailedEvent,
@@ -67,6 +67,8 @@ export class History {
   eventCount = 0;
   private readonly internalTopics = new Map<string, PartitionHistory[]>();
   private readonly restartingBrokers = new Set<string>();
+  /** The hosts that have lost a producer with their process. */
+  private readonly writers = new Set<string>();
   private readonly mismatches = new Set<string>();
   private readonly readerNames = new Map<string, string>();
   /** When each group last had a new generation or lost a member. */
@@ -76,6 +78,9 @@ export class History {
   /** The first `indexedCount` milestones, by kind. */
   private readonly byKind = new Map<string, Observation[]>();
   private indexedCount = 0;
+  private logStarts:
+    | { readonly endId: number; readonly byPartition: Map<TopicPartition | undefined, Observation<LogStartEvent>[]> }
+    | undefined = undefined;
   private spans: { readonly endId: number; readonly spans: readonly FaultSpan[] } | undefined = undefined;
 
   /** Builds a history from a list of events, such as a trace's. */
@@ -110,7 +115,15 @@ export class History {
   livesOf(...topics: readonly string[]): PartitionHistory[] {
     return this.deleted.size === 0
       ? this.partitionsOf(...topics)
-      : this.lives.filter(({ name }) => topics.includes(topicOf(name)));
+      : this.lives.filter(({ name }) => listHas(topics, topicOf(name)));
+  }
+
+  /** Each life of one partition, oldest first. */
+  livesNamed(name: TopicPartition): PartitionHistory[] {
+    const lives: PartitionHistory[] = [];
+    for (let life = this.allPartitions.get(name) ?? this.deleted.get(name); life; life = life.predecessor)
+      if (life.creation !== undefined) lives.unshift(life);
+    return lives;
   }
 
   /** The partition that a send was appended to or, failing that, meant for. */
@@ -148,9 +161,12 @@ export class History {
 
   /** The rises of the partition's log start that retention or DeleteRecords accounts for. */
   expiries(name: TopicPartition | undefined): Observation<LogStartEvent>[] {
-    return this.all("log-start").filter(
-      ({ id, event }) => event.partition === name && !this.lives.some((life) => life.unfoundedStartIds.has(id)),
-    );
+    const all = this.all("log-start");
+    if (this.logStarts?.endId !== this.end.id)
+      this.logStarts = { endId: this.end.id, byPartition: groupBy(all, ({ event }) => event.partition) };
+    const lives = name === undefined || isInternal(name) ? [] : this.livesNamed(name);
+    const own = this.logStarts.byPartition.get(name) ?? [];
+    return own.filter(({ id }) => !lives.some((life) => life.unfoundedStartIds.has(id)));
   }
 
   /** When each fault was in force. */
@@ -270,6 +286,7 @@ export class History {
   /** To be called when milestones have been taken out. */
   protected reindex(): void {
     this.byKind.clear();
+    this.logStarts = undefined;
     this.indexedCount = 0;
   }
 
@@ -487,7 +504,8 @@ export class History {
     );
     for (const partition of partitions) {
       const { assignment: replicas, assignments } = partition;
-      if (!sameItems(replicas, assignments.at(-1)?.replicas ?? [])) assignments.push({ observation, replicas });
+      if (!sameItems(replicas, assignments.at(-1)?.replicas ?? []))
+        partition.assignments = appended(assignments, { observation, replicas });
       partition.replicationFactor = Math.min(partition.replicationFactor, partition.assignment.length);
       if (partition.creation !== undefined) continue;
       partition.creation = observation;
@@ -532,10 +550,12 @@ export class History {
     for (const [key, sender] of this.senders) {
       if (sender.name !== node) continue;
       sender.end = observation;
+      this.writers.add(node);
       this.senders.delete(key);
     }
     this.consumerFailures.delete(node);
-    for (const partition of this.logsOn(node)) partition.recordProcessDown(observation);
+    const isClient = this.readerNames.has(node) || this.writers.has(node);
+    for (const partition of isClient ? [] : this.logsOn(node)) partition.recordProcessDown(observation);
     if (this.startedBrokers.delete(node)) this.restartingBrokers.add(node);
   }
 }

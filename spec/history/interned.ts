@@ -1,14 +1,23 @@
-import { getOrCreate } from "../../sim/collections.ts";
-import { young } from "../../sim/young.ts";
+const NONE: never[] = [];
 
-/** Gives each distinct value a small number. */
+/** Gives each distinct value a small number. Many hold one value or none, and those need no map. */
 export class Interned<T> {
-  readonly values: T[] = [];
-  private readonly numbers = new Map<T, number>();
+  private list: T[] = NONE;
+  private numbers: Map<T, number> | undefined = undefined;
 
-  numberOf(value: T): number {
-    return getOrCreate(this.numbers, value, this.append);
+  get values(): readonly T[] {
+    return this.list;
   }
 
-  private readonly append = young((value: T): number => this.values.push(value) - 1);
+  numberOf(value: T): number {
+    if (this.list === NONE) this.list = [value];
+    if (this.list[0] === value) return 0;
+    this.numbers ??= new Map();
+    let number = this.numbers.get(value);
+    if (number === undefined) {
+      number = this.list.push(value) - 1;
+      this.numbers.set(value, number);
+    }
+    return number;
+  }
 }

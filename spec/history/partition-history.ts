@@ -13,7 +13,8 @@ import type {
 } from "../../model/protocol/events.ts";
 import { brokerHost, isInternal, type TopicPartition } from "../../model/protocol/names.ts";
 import { type KafkaRecord, offsetOf, type RecordBatch } from "../../model/protocol/records.ts";
-import { getOrCreate, remove } from "../../sim/collections.ts";
+import { appended, getOrCreate, remove } from "../../sim/collections.ts";
+import { LazyMap, LazySet } from "../../sim/lazy-collections.ts";
 import type {
   EntryAppendedEvent,
   FinalLogEvent,
@@ -81,7 +82,7 @@ function newReplica(node: string): ReplicaHistory {
 export class PartitionHistory {
   assignment: readonly number[] = [];
   /** Each assignment that it has had, with the event that made it. */
-  readonly assignments: { readonly observation: Observation; readonly replicas: readonly number[] }[] = [];
+  assignments: { readonly observation: Observation; readonly replicas: readonly number[] }[] = [];
   /** The fewest replicas that it has been assigned. It has more during a reassignment. */
   replicationFactor = Number.POSITIVE_INFINITY;
   /** Its topic's own settings, as they are now. */
@@ -92,10 +93,10 @@ export class PartitionHistory {
   /** The deletion of its topic, and the partition that had its name before an earlier one. */
   deletion: Observation | undefined = undefined;
   predecessor: PartitionHistory | undefined = undefined;
-  readonly states: Observation<PartitionStateEvent>[] = [];
+  states: Observation<PartitionStateEvent>[] = [];
   /** The event that says which replicas were out of sync from the start; and until when each could copy nothing, or Infinity. */
   startingLag: Observation<StartsOutOfSyncEvent> | undefined = undefined;
-  readonly startingLaggards = new Map<number, number>();
+  readonly startingLaggards = new LazyMap<number, number>();
   /** Elections of a leader from outside the last ISR that had any member, and not eligible. */
   readonly uncleanElections: Observation<PartitionStateEvent>[] = [];
   /** In the order of their epochs. One that ended with nothing written, before its broker had finished restarting, is left out. */
@@ -103,24 +104,24 @@ export class PartitionHistory {
   readonly replicas = new Map<string, ReplicaHistory>();
   readonly readers = new Map<string, ReaderHistory>();
   /** The end offsets that each client was told. Of a run of equal answers, only the first and the last are kept. */
-  readonly endOffsets = new Map<string, Observation<EndOffsetEvent>[]>();
+  readonly endOffsets = new LazyMap<string, Observation<EndOffsetEvent>[]>();
   readonly removals: Removal[] = [];
   /** The records that the cleaner has removed from some replica, by send id. */
-  readonly compacted = new Map<number, KafkaRecord>();
+  readonly compacted = new LazyMap<number, KafkaRecord>();
   /** The markers that it has removed from some replica, by offset. */
-  readonly compactedMarkers = new Map<number, number>();
+  readonly compactedMarkers = new LazyMap<number, number>();
   /** The furthest that retention or DeleteRecords has moved the start of any replica's log. */
   expiredEndOffset = 0;
   /** The events in which a follower moved its log's start further than that, and the records that it dropped by doing so. */
-  readonly unfoundedStartIds = new Set<number>();
-  readonly discardedIds = new Set<number>();
+  readonly unfoundedStartIds = new LazySet<number>();
+  readonly discardedIds = new LazySet<number>();
   /** The ids of the transactional producers that have written here. */
   readonly producerIds = new Interned<number>();
   readonly markers: ControlEntry[] = [];
   /** In a coordinator's topic, what leaders have written under each key. */
-  readonly stateRecords = new Map<string | null, ControlEntry[]>();
+  readonly stateRecords = new LazyMap<string | null, ControlEntry[]>();
   /** When each further copy of a record was committed, by offset. */
-  readonly repeatCommitsUs = new Map<number, number>();
+  readonly repeatCommitsUs = new LazyMap<number, number>();
   readonly comparer = new ReplicaComparer(this);
   /** What the final read got. */
   finalLog: FinalLog | undefined = undefined;
@@ -174,8 +175,8 @@ export class PartitionHistory {
       this.uncleanElections.push(observation);
     if (state.isr.length > 0 || state.elr !== undefined) this.lastElectable = electable(state);
     this.endStartingLag(state.leader, observation.timeUs);
-    this.states.push(observation);
-    this.inSync = Array.from(state.isr, (brokerId) => this.replica(brokerHost(brokerId)));
+    this.states = appended(this.states, observation);
+    this.inSync = Array.from(state.isr, (brokerId) => this.replica(brokerHost(brokerId))).slice();
     this.findActingLeader(observation);
   }
 

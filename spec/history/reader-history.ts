@@ -1,5 +1,6 @@
 import type { CommitAnsweredEvent, OffsetCommitEvent, PositionEvent } from "../../model/protocol/events.ts";
 import type { TopicPartition } from "../../model/protocol/names.ts";
+import { appended } from "../../sim/collections.ts";
 import type { Observation, OffsetAnswerEvent, ReadEvent, StoreEvent } from "./events.ts";
 import { Interned } from "./interned.ts";
 import { NumberList } from "./number-list.ts";
@@ -64,12 +65,12 @@ class Handlings {
 export class ReaderHistory {
   readonly reads: Handlings;
   /** The records that its sink took. */
-  readonly stores: Handlings;
-  readonly moves: Observation<PositionEvent>[] = [];
+  private stored: Handlings | undefined = undefined;
+  moves: Observation<PositionEvent>[] = [];
   /** The group's offset, each time that it changed. */
-  readonly commits: Observation<OffsetCommitEvent>[] = [];
+  commits: Observation<OffsetCommitEvent>[] = [];
   /** The commits that a coordinator answered with success. One that repeats the last, member and all, is left out. */
-  readonly answeredCommits: { readonly answer: Observation<CommitAnsweredEvent>; readonly offset: number }[] = [];
+  answeredCommits: { readonly answer: Observation<CommitAnsweredEvent>; readonly offset: number }[] = [];
   /** What coordinators gave as the group's offset. */
   readonly servedOffsets: Observation<OffsetAnswerEvent>[] = [];
   /** The furthest that it has got since it last moved; -1 before it first does. */
@@ -88,7 +89,11 @@ export class ReaderHistory {
     readonly partition: TopicPartition,
   ) {
     this.reads = new Handlings("read", partition);
-    this.stores = new Handlings("store", partition);
+  }
+
+  get stores(): Handlings {
+    this.stored ??= new Handlings("store", this.partition);
+    return this.stored;
   }
 
   recordRead(consumer: string, { offset, sendId, isUnfinished }: ReadEvent, id: number, timeUs: number): void {
@@ -103,7 +108,7 @@ export class ReaderHistory {
   }
 
   recordMove(move: Observation<PositionEvent>): void {
-    this.moves.push(move);
+    this.moves = appended(this.moves, move);
     this.position = move.event.offset;
     this.highestPosition = Math.max(this.highestPosition, this.position);
     this.lastReadOffset = -1;
@@ -115,7 +120,7 @@ export class ReaderHistory {
     if (offset === this.committedOffset) return;
     this.committedOffset = offset;
     this.highestCommittedOffset = Math.max(this.highestCommittedOffset, offset);
-    this.commits.push(commit);
+    this.commits = appended(this.commits, commit);
   }
 
   /** `changedUs` is when the group last had a new generation or lost a member. */
@@ -128,6 +133,6 @@ export class ReaderHistory {
       last.answer.event.generation === answer.event.generation &&
       last.answer.event.memberId === answer.event.memberId &&
       answer.event.producerId === undefined;
-    if (!isRepeat) this.answeredCommits.push({ answer, offset });
+    if (!isRepeat) this.answeredCommits = appended(this.answeredCommits, { answer, offset });
   }
 }

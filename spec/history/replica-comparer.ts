@@ -1,6 +1,7 @@
 // Compares in-sync replicas with their leader as the run goes, since a later truncation or retention can hide a difference.
 
 import { isInternal } from "../../model/protocol/names.ts";
+import { LazyMap } from "../../sim/lazy-collections.ts";
 import type { Stamp } from "./events.ts";
 import type { PartitionHistory } from "./partition-history.ts";
 import { GAP, NO_RECORD, type ReplicaHistory } from "./replica-history.ts";
@@ -25,7 +26,7 @@ function statesDiffer(leader: ReplicaHistory, follower: ReplicaHistory, offset: 
 
 export class ReplicaComparer {
   /** The first difference seen at each offset. */
-  readonly found = new Map<number, Difference>();
+  readonly found = new LazyMap<number, Difference>();
   private lastLeader: ReplicaHistory | undefined = undefined;
   private lastRemovalCount = 0;
 

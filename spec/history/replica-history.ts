@@ -1,3 +1,4 @@
+import { LazyMap } from "../../sim/lazy-collections.ts";
 import type { Observation } from "./events.ts";
 import { NumberList } from "./number-list.ts";
 
@@ -50,7 +51,7 @@ export class ReplicaHistory {
   /** When it last appended anything. */
   lastAppendUs = -1;
   /** What the log had at offsets that passed below its start while it still had something else there. */
-  readonly superseded = new Map<number, number>();
+  readonly superseded = new LazyMap<number, number>();
   /** Two numbers for each offset: the id of its append, and its timestamp. */
   private readonly origins = new NumberList(Int32Array);
   private readonly cuts: Cut[] = [];

@@ -1,6 +1,7 @@
 // What a client depends on in order to be served, and the times at which faults left it without that.
 
 import { brokerHost, topicOf, ZOOKEEPER_HOST } from "../../model/protocol/names.ts";
+import { listHas } from "../../sim/collections.ts";
 import type { Stall } from "../detect/instances.ts";
 import { topicsOf } from "../detect/workload.ts";
 import type { Observation } from "../history/events.ts";
@@ -12,6 +13,7 @@ import type { Excuse } from "./guarantees.ts";
 import type { Run } from "./ruling.ts";
 import { CRASHES, downtimesOf, failuresToStart, type Need, type Obstacle, shortages } from "./shortages.ts";
 import type { ProducerTerms, ReaderTerms } from "./terms.ts";
+import { partitionsWrittenBy } from "./written-partitions.ts";
 
 export interface Needs {
   /** The stalled reader, if it is one; and the producers of the stalled client, a worker's included. */
@@ -40,7 +42,7 @@ export function needsOf(stall: Stall & { readonly kind?: string }, fromUs: numbe
   // A read_committed consumer waits for any transaction that is open ahead of it, and so for all that its producer needs.
   const upstream = [...terms.producers].filter(
     ([, each]) =>
-      reader?.readsCommitted && each.transactionalId !== undefined && topicsOf(each).includes(topicOf(partition.name)),
+      reader?.readsCommitted && each.transactionalId !== undefined && listHas(topicsOf(each), topicOf(partition.name)),
   );
   // A worker's transaction waits for its group's coordinator, and holds up its writes meanwhile.
   const groups = [...terms.readers.values()].filter(
@@ -67,7 +69,7 @@ export function needsOf(stall: Stall & { readonly kind?: string }, fromUs: numbe
     // A transaction, or a worker's batch, waits for every partition that it writes to.
     ...producers.flatMap((producer) =>
       (producer.isWorker || producer.coordinatorPartition || isOutOfMemory
-        ? history.partitionsOf(...topicsOf(producer))
+        ? partitionsWrittenBy(producer, run)
         : [partition]
       ).map((each) => forWrites(each, producer.acks)),
     ),
@@ -90,7 +92,7 @@ export function needsOf(stall: Stall & { readonly kind?: string }, fromUs: numbe
   for (const { node, timeUs, event } of history.all("request-timeout"))
     if (clientHosts.includes(node) && timeUs >= fromUs && timeUs <= untilUs) hosts.add(brokerHost(event.brokerId));
   const subscribers = clientHosts.filter(
-    (host) => !reader?.isExternal && reader?.subscriptions?.get(host)?.includes(topicOf(partition.name)),
+    (host) => !reader?.isExternal && listHas(reader?.subscriptions?.get(host) ?? [], topicOf(partition.name)),
   );
   return {
     reader,

@@ -158,7 +158,7 @@ function missingPartitions({ partition, activity }: Stall, { producers }: Needs,
     topicsOf(each).map((topic) => topicPartition(topic, each.partition ?? 0)),
   );
   return [...new Set([partition.name, ...written])].flatMap((name) => {
-    const lives = history.livesOf(topicOf(name)).filter((each) => each.name === name);
+    const lives = history.livesNamed(name);
     // Any partition of its topic will do for a producer that names none.
     const creation = activity === "writes" && !written.includes(name) ? undefined : lives[0]?.creation;
     const isLate = creation !== undefined && creation.timeUs > (history.all("phase")[0]?.timeUs ?? 0);
@@ -204,8 +204,9 @@ function stalePosition({ partition, activity, client = "" }: Stall): Obstacle[] 
 }
 
 /** A topic may come back with fewer partitions. A send that was meant for one of the others waits until it fails, and so does its transaction. */
-function orphanedSends({ activity, sends }: Stall, { clientHosts }: Needs, { history, terms }: Run): Obstacle[] {
-  const gone = history.lives.filter(({ name, deletion }) => deletion !== undefined && !history.partitions.has(name));
+function orphanedSends({ activity, sends }: Stall, { clientHosts }: Needs, run: Run): Obstacle[] {
+  const { history, terms } = run;
+  const gone = run.once(gonePartitions);
   if (gone.length === 0) return [];
   const inTransactions = history.sends.filter(
     ({ transaction, sender, isAcked }) => !isAcked && transaction !== undefined && clientHosts.includes(sender.name),
@@ -317,6 +318,10 @@ function leftOpen(timeout: Observation, { clientHosts, reader, hosts }: Needs, r
   if (faultsAmong(run, hosts, begin.timeUs, timeout.timeUs).length > 0) return [];
   const untilUs = outcomeUs >= 0 ? outcomeUs : (sender?.end?.timeUs ?? timeout.timeUs);
   return [lasting("transaction-timeout", timeout.timeUs, Math.max(untilUs, timeout.timeUs), begin, timeout)];
+}
+
+function gonePartitions({ history }: Run): PartitionHistory[] {
+  return history.lives.filter(({ name, deletion }) => deletion !== undefined && !history.partitions.has(name));
 }
 
 function rejectedSends({ history }: Run): Send[] {

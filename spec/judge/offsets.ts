@@ -1,7 +1,7 @@
 // The rules for a group's offsets, and for a consumer's being moved from where it had got to.
 
 import type { PositionEvent } from "../../model/protocol/events.ts";
-import { groupBy } from "../../sim/collections.ts";
+import { groupBy, listHas } from "../../sim/collections.ts";
 import type { LostCommit } from "../detect/instances.ts";
 import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
@@ -37,7 +37,7 @@ export function judgeMissingOffset(
   const expiry = run.history
     .all("offsets-expired")
     .findLast(
-      ({ id, event }) => id < move.id && readerName("", event.group) === reader.name && event.partitions.includes(name),
+      ({ id, event }) => id < move.id && readerName("", event.group) === reader.name && listHas(event.partitions, name),
     );
   if (move.event.reason === "start" && expiry !== undefined) {
     const evidence = [lastCommit, expiry, move];

@@ -89,8 +89,11 @@ function settingsBetween<K extends Key>(
 
 /** How many replicas an acks=all write needed, if the strictest of the partition's brokers led it. */
 export function minIsrAt(partition: PartitionHistory, timeUs: number, known: Known): Setting<number> {
-  const changes = changesTo(partition, known.history).filter((each) => each.timeUs <= timeUs);
   const replicas = partition.assignmentAt(timeUs);
+  const hosts = replicas.map(brokerHost);
+  const changes = changesTo(partition, known.history).filter(
+    (each) => each.timeUs <= timeUs && (each.event.kind !== "reinstalled" || hosts.includes(each.node)),
+  );
   const [{ value = 1, change } = {}] = replicas
     .map((id) => settingOn("min.insync.replicas", partition, brokerHost(id), changes, known))
     .sort((left, right) => (right.value ?? 1) - (left.value ?? 1));
