@@ -1,7 +1,7 @@
 // The settings that can change under a running server. A topic's own come first, then those stored for this
 // node, then those stored for the whole cluster, and last the node's file. Follows DynamicBrokerConfig.
 
-import { uniform } from "../../sim/collections.ts";
+import { getOrCreate, uniform } from "../../sim/collections.ts";
 import { type LogConfig, logConfig, type TopicOverrides } from "./log-config.ts";
 import type { BrokerConfig } from "./settings.ts";
 
@@ -37,6 +37,8 @@ export class DynamicConfig {
   /** The two entries of `brokers` that bear on this node. */
   clusterWide: StoredConfig = {};
   own: StoredConfig = {};
+  /** By the text of a topic's overrides, so that the logs of all such topics share one. */
+  private readonly logConfigs = new Map<string, LogConfig>();
   private readonly listeners: ((resource: ConfigResource) => void)[] = [];
 
   constructor(
@@ -63,6 +65,7 @@ export class DynamicConfig {
       this.clusterWide = this.storedFor(CLUSTER_DEFAULT);
       this.own = this.storedFor(brokerResource(this.nodeId));
       Object.assign(this.config, this.clusterWide, this.own);
+      this.logConfigs.clear();
     }
     for (const listener of this.listeners) listener(resource);
   }
@@ -78,6 +81,7 @@ export class DynamicConfig {
   }
 
   logConfigOf(topic: string): LogConfig {
-    return logConfig(this.config, this.topics.get(topic) ?? {});
+    const overrides = this.topics.get(topic) ?? {};
+    return getOrCreate(this.logConfigs, JSON.stringify(overrides), () => logConfig(this.config, overrides));
   }
 }

@@ -1,5 +1,6 @@
 // Lets a coordinator append to partitions that its own broker leads, by the ordinary produce path.
 
+import { getOrCreate } from "../../sim/collections.ts";
 import { MS } from "../../sim/time.ts";
 import type { ProducePartitionResponse } from "../protocol/messages.ts";
 import type { TopicPartition } from "../protocol/names.ts";
@@ -28,6 +29,9 @@ export class LocalWriter {
   /** Handlers that are free, each with the slot for its next caller. */
   private readonly idle: { readonly handler: ProduceHandler; done: Done }[] = [];
 
+  /** One copy of each key, which every commit writes again. */
+  private readonly keys = new Map<string, string>();
+
   constructor(private readonly hosted: HostedPartitions) {}
 
   /** Appends the same records to each partition. `done` may be called at once. */
@@ -36,7 +40,7 @@ export class LocalWriter {
     const timestampMs = Math.floor(context.nowUs / MS);
     const encoded = records.map(([key, value]) => ({
       sendId: NO_SEND,
-      key: JSON.stringify(key),
+      key: getOrCreate(this.keys, JSON.stringify(key), (text) => text),
       value: value === null ? null : JSON.stringify(value),
       timestampMs,
     }));

@@ -2,7 +2,7 @@
 // Follows LeaderEpochFileCache. Without `truncateByLeaderEpoch` the cache stays empty.
 
 import { assert } from "../../sim/assert.ts";
-import { floorIndex } from "../../sim/collections.ts";
+import { appended, floorIndex } from "../../sim/collections.ts";
 import type { Directory } from "../../sim/disk.ts";
 import type { Switches } from "../config/switches.ts";
 import type { Probe } from "../probes/probes.ts";
@@ -43,7 +43,7 @@ export class LeaderEpochCache {
     if (this.switches.epochCachedOnElection) {
       const earlier = this.entries.filter((entry) => entry.epoch < epoch && entry.startOffset < startOffset);
       if (earlier.length < this.entries.length) this.probe("epoch-entry-replaced");
-      this.store([...earlier, { epoch, startOffset }]);
+      this.store(appended(earlier, { epoch, startOffset }));
     } else if (epoch > this.latestEpoch && startOffset >= this.latestStartOffset) {
       this.store([...this.entries, { epoch, startOffset }]);
     }

@@ -38,6 +38,37 @@ export interface LogGuard {
   truncating(): void;
 }
 
+/** Whoever keeps a broker's logs. */
+export interface LogOwner {
+  producerExpirationMs(): number;
+  /** Its recovery point, its start or its first dirty offset may have changed. */
+  onOffsetsMoved(log: Log): void;
+  onTruncated(log: Log): void;
+  onRolled(log: Log): void;
+  onSegmentsDeleted(log: Log, sizeBytes: number): void;
+}
+
+/** When a log forgets a producer. */
+class ProducerExpiry {
+  constructor(
+    private readonly context: ModelContext,
+    private readonly partition: TopicPartition,
+    private readonly owner: LogOwner | undefined,
+  ) {}
+
+  nowMs(): number {
+    return this.context.nowUs / MS;
+  }
+
+  cutoffMs(): number {
+    return this.nowMs() - (this.owner?.producerExpirationMs() ?? Number.POSITIVE_INFINITY);
+  }
+
+  onExpired(lastOffset: number): void {
+    this.context.emit({ kind: "producer-id-expired", partition: this.partition, lastOffset });
+  }
+}
+
 export class Log {
   /** Ascending and never empty. Only the last one takes appends. */
   readonly segments: Segment[];
@@ -56,16 +87,15 @@ export class Log {
   appendReturnsAtUs = 0;
   /** Set once the log is a replica's. */
   guard: LogGuard | undefined = undefined;
-  onStartRaised: () => void = young(() => undefined);
-  onTruncated: () => void = young(() => undefined);
-  onRolled: () => void = young(() => undefined);
-  onSegmentsDeleted: (sizeBytes: number) => void = young(() => undefined);
+  replica: { onStartRaised(): void } | undefined = undefined;
   /** Says that a branch was taken for this partition. */
   readonly probe: Probe = young((name) => this.context.probe(name, this.partition));
   private activeSegment: Segment;
   /** No append returns before a slow one that went ahead of it. */
   private lockHeldUntilUs = 0;
   private readonly directory: Directory;
+  /** It hears nothing of the log's recovery. */
+  private readonly owner: LogOwner | undefined = undefined;
 
   /** Opens the partition's folder, recovering whatever is in it. */
   constructor(
@@ -74,20 +104,22 @@ export class Log {
     public config: LogConfig,
     private readonly switches: Switches,
     checkpointed: CheckpointedOffsets,
-    producerExpirationMs: () => number = () => Number.POSITIVE_INFINITY,
+    owner?: LogOwner,
   ) {
     this.directory = context.disk.directory(partition);
     const storedEpochs = storedEpochsOf(this.directory);
     this.epochs = new LeaderEpochCache(this.directory, switches, this.probe);
-    this.producers = new ProducerStates(this.directory, switches, this.probe, {
-      nowMs: () => context.nowUs / MS,
-      cutoffMs: () => context.nowUs / MS - producerExpirationMs(),
-      onExpired: (lastOffset) => context.emit({ kind: "producer-id-expired", partition, lastOffset }),
-    });
-    const baseOffsets = recoverSegmentFiles(this.directory);
-    this.segments = Array.from(baseOffsets.length > 0 ? baseOffsets : [0], (baseOffset) =>
-      this.openSegment(baseOffset),
+    this.producers = new ProducerStates(
+      this.directory,
+      switches,
+      this.probe,
+      new ProducerExpiry(context, partition, owner),
     );
+    const baseOffsets = recoverSegmentFiles(this.directory);
+    this.segments =
+      baseOffsets.length > 0
+        ? Array.from(baseOffsets, (baseOffset) => this.openSegment(baseOffset))
+        : [this.openSegment(0)];
     this.activeSegment = present(this.segments.at(-1), "the active segment");
     this.logEndOffset = this.activeSegment.nextOffset;
     this.logStartOffset = Math.max(checkpointed.logStartOffset, baseOffsets[0] ?? 0);
@@ -106,6 +138,7 @@ export class Log {
     if (this.producers.hasOpenTransactions) this.probe("recovery-with-open-transaction");
     assertRecovered(this, storedEpochs);
     assertCutBack(this, this.directory);
+    this.owner = owner;
   }
 
   /** Below this offset, every transaction has ended and its marker is committed. */
@@ -230,13 +263,14 @@ export class Log {
     const { latestEpoch } = this.epochs;
     const startEpoch = this.epochs.epochAt(offset);
     this.logStartOffset = offset;
+    this.owner?.onOffsetsMoved(this);
     this.epochs.truncateFromStart(offset);
     assert(this.epochs.latestEpoch === latestEpoch, "a new log start changed the latest leader epoch");
     assert(this.epochs.epochAt(offset) === startEpoch, "a new log start changed the epoch of its record");
     this.producers.forgetBefore(offset);
     this.context.emit({ kind: "log-start", partition: this.partition, offset, ...cause });
     if (this.highWatermark < offset) this.setHighWatermark(offset);
-    this.onStartRaised();
+    this.replica?.onStartRaised();
   }
 
   deleteOldestSegments(count: number): void {
@@ -270,6 +304,7 @@ export class Log {
       if (segment.baseOffset < offset) doneAtUs = segment.file.sync();
     }
     this.recoveryPoint = offset;
+    this.owner?.onOffsetsMoved(this);
     this.lastFlushUs = this.context.nowUs;
     return doneAtUs;
   }
@@ -342,7 +377,7 @@ export class Log {
     this.activeSegment = this.openSegment(baseOffset);
     this.segments.push(this.activeSegment);
     this.context.emit({ kind: "segment-roll", partition: this.partition });
-    this.onRolled();
+    this.owner?.onRolled(this);
   }
 
   private startAfresh(offset: number): void {
@@ -365,7 +400,7 @@ export class Log {
     this.context.emit({ kind: "truncate", partition, rule, offset, previousEndOffset, logStartOffset, logEndOffset });
     this.setHighWatermark(Math.max(logStartOffset, Math.min(this.highWatermark, logEndOffset)));
     assertCutBack(this, this.directory);
-    this.onTruncated();
+    this.owner?.onTruncated(this);
   }
 
   private openSegment(baseOffset: number): Segment {
@@ -379,10 +414,12 @@ export class Log {
   }
 
   private removeSegments(start: number, count: number): void {
-    const { sizeBytes } = this;
-    for (const segment of this.segments.splice(start, count))
+    let sizeBytes = 0;
+    for (const segment of this.segments.splice(start, count)) {
       this.directory.delete(segmentFileName(segment.baseOffset));
-    this.onSegmentsDeleted(sizeBytes - this.sizeBytes);
+      sizeBytes += segment.sizeBytes;
+    }
+    this.owner?.onSegmentsDeleted(this, sizeBytes);
   }
 
   private segmentIndexOf(offset: number): number {

@@ -1,6 +1,7 @@
 // Idempotence and transactions in one log, stated apart from the code that enforces them. A breach is a bug in the simulator.
 
 import { assert } from "../../sim/assert.ts";
+import type { LazySet } from "../../sim/lazy-collections.ts";
 import type { Switches } from "../config/switches.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
 import type { ProducerStamp, RecordBatch } from "../protocol/records.ts";
@@ -88,7 +89,7 @@ export function assertRebuilt(
 }
 
 /** The last stable offset goes by the first of `open` alone. */
-export function assertOpenInOrder(entries: Entries, open: ReadonlySet<ProducerEntry>): void {
+export function assertOpenInOrder(entries: Entries, open: LazySet<ProducerEntry>): void {
   for (const entry of entries.values())
     assert(open.has(entry) === (entry.transactionOffset !== NO_OFFSET), "a rebuild did not list the open transactions");
   let previousOffset = NO_OFFSET;

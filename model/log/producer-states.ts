@@ -3,8 +3,9 @@
 // batches since. Follows ProducerStateManager and TransactionIndex. Sequences do not wrap.
 
 import { assert } from "../../sim/assert.ts";
-import { floorIndex } from "../../sim/collections.ts";
+import { appended, floorIndex } from "../../sim/collections.ts";
 import type { Directory } from "../../sim/disk.ts";
+import { LazySet } from "../../sim/lazy-collections.ts";
 import type { Switches } from "../config/switches.ts";
 import type { Probe } from "../probes/probes.ts";
 import type { ActiveProducer } from "../protocol/admin-messages.ts";
@@ -88,7 +89,7 @@ export class ProducerStates {
   readonly verifications: Verifications;
   private readonly entries = new Map<number, ProducerEntry>();
   /** The entries with an open transaction, in the order in which those began. */
-  private readonly open = new Set<ProducerEntry>();
+  private readonly open = new LazySet<ProducerEntry>();
   /** Transactions whose markers may not be committed yet, in order of marker. */
   private unreplicated: EndedTransaction[] = [];
   /** In order of marker. It is on disk as soon as it changes. */
@@ -100,7 +101,7 @@ export class ProducerStates {
     private readonly probe: Probe,
     private readonly expiry: Expiry,
   ) {
-    this.verifications = new Verifications(expiry.nowMs);
+    this.verifications = new Verifications(expiry);
     this.aborted = directory.read<IndexedAbort[]>(ABORTED_FILE) ?? [];
     directory.replace(ABORTED_FILE, this.aborted);
   }
@@ -212,7 +213,8 @@ export class ProducerStates {
       entry.transactionOffset = NO_OFFSET;
       return;
     }
-    if (baseSequence >= 0) entry.batches.push({ firstSequence: baseSequence, firstOffset: baseOffset, lastOffset });
+    if (baseSequence >= 0)
+      entry.batches = appended(entry.batches, { firstSequence: baseSequence, firstOffset: baseOffset, lastOffset });
     if (entry.batches.length > (this.switches.fiveBatchWindow ? WINDOW_BATCHES : 1)) entry.batches.shift();
     if (isTransactional && entry.transactionOffset === NO_OFFSET) {
       if (this.open.size > 0) this.probe("transactions-interleaved");
@@ -344,10 +346,9 @@ export class ProducerStates {
     const kept = this.switches.snapshotKeepsFiveBatches ? WINDOW_BATCHES : 1;
     const entries: Snapshot["entries"][number][] = [];
     for (const [producerId, entry] of this.entries) entries.push([producerId, copyOf(entry, kept)]);
-    this.directory.replace(SNAPSHOTS_FILE, [
-      ...this.snapshots().filter((snapshot) => snapshot.offset < offset),
-      { offset, entries },
-    ]);
+    const snapshots = this.snapshots();
+    while ((snapshots.at(-1)?.offset ?? NO_OFFSET) >= offset) snapshots.pop();
+    this.directory.replace(SNAPSHOTS_FILE, appended(snapshots, { offset, entries }));
   }
 
   rebuild(log: ReplayableLog): void {
@@ -395,8 +396,8 @@ export class ProducerStates {
     return entry.batches.at(-1)?.lastOffset ?? NO_OFFSET;
   }
 
-  private snapshots(): readonly Snapshot[] {
-    return this.directory.read<readonly Snapshot[]>(SNAPSHOTS_FILE) ?? [];
+  private snapshots(): Snapshot[] {
+    return this.directory.read<Snapshot[]>(SNAPSHOTS_FILE) ?? [];
   }
 
   private addEntry(producerId: number): ProducerEntry {

@@ -1,12 +1,13 @@
 // One file of a log, with its index. The index is kept in memory and rebuilt when the segment is opened.
 
 import type { AppendFile } from "../../sim/disk.ts";
+import { memoized } from "../../sim/memoized.ts";
 import { NO_TIMESTAMP, type RecordBatch } from "../protocol/records.ts";
 import { OffsetIndex } from "./offset-index.ts";
 
-export function segmentFileName(baseOffset: number): string {
-  return `${String(baseOffset).padStart(20, "0")}.log`;
-}
+export const segmentFileName: (baseOffset: number) => string = memoized(
+  (baseOffset) => `${String(baseOffset).padStart(20, "0")}.log`,
+);
 
 export interface SegmentOptions {
   readonly indexIntervalBytes: number;

@@ -1,6 +1,7 @@
 // What a leader remembers of a producer while its coordinator is being asked about it (KIP-890). Follows VerificationStateEntry.
 
 import { assert } from "../../sim/assert.ts";
+import { LazyMap } from "../../sim/lazy-collections.ts";
 import type { ProducerIdAndEpoch, ProducerStamp } from "../protocol/records.ts";
 
 /** It is also the guard: an answer counts only if the same entry is still there. */
@@ -12,9 +13,9 @@ export interface Verification {
 }
 
 export class Verifications {
-  private readonly entries = new Map<number, Verification>();
+  private readonly entries = new LazyMap<number, Verification>();
 
-  constructor(private readonly nowMs: () => number) {}
+  constructor(private readonly clock: { nowMs(): number }) {}
 
   begin(
     { producerId, producerEpoch }: ProducerIdAndEpoch,
@@ -25,7 +26,7 @@ export class Verifications {
       producerEpoch,
       lowestSequence: sequence,
       bumpsEveryTransaction,
-      createdMs: this.nowMs(),
+      createdMs: this.clock.nowMs(),
     };
     if (
       producerEpoch > entry.producerEpoch ||

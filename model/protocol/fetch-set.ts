@@ -1,4 +1,4 @@
-import { shorten } from "../../sim/collections.ts";
+import { appended, shorten } from "../../sim/collections.ts";
 import type { FetchPartition, FetchRequest } from "./messages.ts";
 import { NO_EPOCH, type TopicPartition } from "./names.ts";
 
@@ -58,10 +58,10 @@ export class FetchSet {
     this.connectionGeneration = connectionGeneration;
     const partitions = new Array<FetchPartition>(this.changed.length);
     let count = 0;
-    let forgottenPartitions = NONE;
+    let forgottenPartitions: TopicPartition[] | undefined;
     for (const slot of this.changed) {
       if (slot.wanted !== undefined) partitions[count++] = slot.wanted;
-      else if (slot.sent !== undefined) forgottenPartitions = [...forgottenPartitions, slot.name];
+      else if (slot.sent !== undefined) forgottenPartitions = appended(forgottenPartitions ?? [], slot.name);
       slot.sent = slot.wanted;
       slot.changed = false;
     }
@@ -81,7 +81,7 @@ export class FetchSet {
       maxBytes,
       sessionEpoch,
       partitions,
-      forgottenPartitions,
+      forgottenPartitions: forgottenPartitions ?? NONE,
     };
   }
 

@@ -5,7 +5,7 @@
 // but keep the follower's lag clock fresh, and that clock reads the session's instead.
 
 import { assert } from "../../sim/assert.ts";
-import { remove, shorten } from "../../sim/collections.ts";
+import { shorten } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { FetchPartitionResponse, FetchRequest, FetchResponse } from "../protocol/messages.ts";
@@ -56,7 +56,7 @@ export class FetchSession implements FetchClock {
   handle(request: FetchRequest): void {
     if (request.sessionEpoch <= 0) this.open(request);
     if (request.replicaEpoch !== NO_EPOCH) this.takeReplicaEpoch(request);
-    for (const name of request.forgottenPartitions) this.forget(name);
+    if (request.forgottenPartitions.length > 0) this.forget(request.forgottenPartitions);
     for (const wanted of request.partitions) {
       let entry = this.entries.get(wanted.partition);
       if (entry === undefined) {
@@ -135,12 +135,12 @@ export class FetchSession implements FetchClock {
     for (const entry of this.entries.values()) entry.changed();
   }
 
-  private forget(name: TopicPartition): void {
-    const entry = this.entries.get(name);
-    if (entry === undefined) return;
-    entry.detach();
-    this.entries.delete(name);
-    remove(this.active, entry);
+  private forget(names: readonly TopicPartition[]): void {
+    for (const name of names) {
+      this.entries.get(name)?.detach();
+      this.entries.delete(name);
+    }
+    this.active = this.active.filter(({ request }) => this.entries.has(request.partition));
   }
 
   /** Reads first and records progress second, so an immediate answer has the high watermark from before this fetch. */

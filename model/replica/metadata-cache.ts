@@ -14,8 +14,7 @@ export class MetadataCache {
   knownBrokerIds: readonly number[] = [];
   brokers: readonly BrokerInfo[] = [];
   private readonly topics = new Map<string, PartitionState[]>();
-  /** Answers already built, which stand until the next update. */
-  private readonly descriptions = new Map<string, readonly PartitionMetadata[]>();
+  private brokersById: ReadonlyMap<number, BrokerInfo> = new Map();
 
   get topicNames(): string[] {
     return [...this.topics.keys()];
@@ -31,11 +30,17 @@ export class MetadataCache {
   ): void {
     this.knownBrokerIds = knownBrokerIds;
     this.controllerId = controllerId;
+    if (liveBrokers !== this.brokers) this.brokersById = new Map(liveBrokers.map((each) => [each.nodeId, each]));
     this.brokers = liveBrokers;
-    this.descriptions.clear();
-    for (const state of partitionStates) {
-      getOrCreate(this.topics, topicOf(state.partition), (): PartitionState[] => [])[indexOf(state.partition)] = state;
-    }
+    const added: string[] = [];
+    const add = (topic: string): PartitionState[] => {
+      added.push(topic);
+      return [];
+    };
+    for (const state of partitionStates)
+      getOrCreate(this.topics, topicOf(state.partition), add)[indexOf(state.partition)] = state;
+    // Every broker has these lists, and a copy has no room to spare.
+    for (const topic of added) this.topics.set(topic, this.topics.get(topic)?.slice() ?? []);
   }
 
   remove(topic: string): void {
@@ -43,7 +48,7 @@ export class MetadataCache {
   }
 
   broker(brokerId: number): BrokerInfo | undefined {
-    return this.brokers.find(({ nodeId }) => nodeId === brokerId);
+    return this.brokersById.get(brokerId);
   }
 
   state(partition: TopicPartition): PartitionState | undefined {
@@ -52,7 +57,12 @@ export class MetadataCache {
 
   /** Undefined for a topic that this broker does not know. */
   topicIdOf(topic: string): number | undefined {
-    return this.describe(topic)?.[0]?.topicId;
+    return this.topics.get(topic)?.find(Boolean)?.topicId;
+  }
+
+  /** As many as `describe` gives. Only ZooKeeper's controller leaves holes, so this is for KRaft. */
+  partitionCountOf(topic: string): number {
+    return this.topics.get(topic)?.length ?? 0;
   }
 
   topicIdsOf(partitions: readonly TopicPartition[]): TopicIdList {
@@ -67,27 +77,24 @@ export class MetadataCache {
   }
 
   describe(topic: string): readonly PartitionMetadata[] | undefined {
-    const states = this.topics.get(topic);
-    if (states === undefined) return undefined;
-    return getOrCreate(this.descriptions, topic, () =>
-      // A partition that has never had a leader leaves a hole, which `flatMap` passes over.
-      states.flatMap(
-        ({ partition, topicId, leader, leaderEpoch, replicas, isr, elr, lastKnownLeader }): PartitionMetadata => {
-          const leaderId = this.broker(leader)?.nodeId ?? NO_BROKER;
-          const error = leaderId === NO_BROKER ? "LEADER_NOT_AVAILABLE" : "NONE";
-          return {
-            partition,
-            topicId,
-            error,
-            leaderId,
-            leaderEpoch,
-            replicaNodes: replicas,
-            isrNodes: isr,
-            elr,
-            lastKnownLeader,
-          };
-        },
-      ),
-    );
+    // A partition that has never had a leader leaves a hole, which `filter` passes over.
+    return this.topics
+      .get(topic)
+      ?.filter(Boolean)
+      .map(({ partition, topicId, leader, leaderEpoch, replicas, isr, elr, lastKnownLeader }): PartitionMetadata => {
+        const leaderId = this.broker(leader)?.nodeId ?? NO_BROKER;
+        const error = leaderId === NO_BROKER ? "LEADER_NOT_AVAILABLE" : "NONE";
+        return {
+          partition,
+          topicId,
+          error,
+          leaderId,
+          leaderEpoch,
+          replicaNodes: replicas,
+          isrNodes: isr,
+          elr,
+          lastKnownLeader,
+        };
+      });
   }
 }

@@ -6,7 +6,7 @@
 import { assert } from "../../sim/assert.ts";
 import { type Task, wait } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
-import { young } from "../../sim/young.ts";
+
 import type { Log } from "../log/log.ts";
 import type { PartitionState } from "../protocol/control-messages.ts";
 import type { ErrorName } from "../protocol/errors.ts";
@@ -37,6 +37,14 @@ export interface IsrWriter {
   propose(partition: Partition, isr: readonly number[]): void;
 }
 
+export interface PartitionFetcher {
+  /** The next fetch tells the leader of the log's new start. */
+  restate(name: TopicPartition): void;
+  remove(name: TopicPartition): void;
+}
+
+const NO_FETCHERS: readonly PartitionFetcher[] = [];
+
 export class Partition {
   readonly name: TopicPartition;
   leaderId = NO_BROKER;
@@ -64,8 +72,8 @@ export class Partition {
   /** Requests that wait for the partition's lock. It is held if this is set. */
   private blocked: (() => void)[] | undefined = undefined;
   private readonly lagMaxUs: number;
-  /** Set by the fetcher that follows for it, whose next request is to state a new log start. */
-  restateFetch: (() => void) | undefined = undefined;
+  /** Those that copy it from its leader, which is one at most. */
+  fetchers: readonly PartitionFetcher[] = NO_FETCHERS;
 
   constructor(
     private readonly environment: BrokerEnvironment,
@@ -76,10 +84,7 @@ export class Partition {
     this.name = log.partition;
     this.invariants = new RoleInvariants(this, environment);
     log.guard = this.invariants;
-    log.onStartRaised = young((): void => {
-      this.markChanged();
-      this.restateFetch?.();
-    });
+    log.replica = this;
     this.lagMaxUs = msToUs(environment.config["replica.lag.time.max.ms"]);
   }
 
@@ -197,7 +202,7 @@ export class Partition {
 
   setIsr(isr: readonly number[], proposedIsr: readonly number[] | undefined): void {
     this.isr = isr;
-    this.unassigned = this.unassigned.filter((id) => isr.includes(id));
+    if (this.unassigned.length > 0) this.unassigned = this.unassigned.filter((id) => isr.includes(id));
     this.proposedIsr = proposedIsr;
     this.maximalIsr = proposedIsr !== undefined && proposedIsr.length > isr.length ? proposedIsr : isr;
     this.invariants.isrSet(this.maximalIsr);
@@ -272,6 +277,11 @@ export class Partition {
 
   *untilUnlocked(): Task {
     yield* wait((resume) => this.whenUnlocked(resume));
+  }
+
+  onStartRaised(): void {
+    this.markChanged();
+    for (const fetcher of this.fetchers) fetcher.restate(this.name);
   }
 
   private maybeExpandIsr(follower: FollowerProgress, isrWriter: IsrWriter): void {

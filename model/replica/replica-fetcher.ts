@@ -2,6 +2,7 @@
 // Follows AbstractFetcherThread and ReplicaFetcherThread.
 
 import { assert } from "../../sim/assert.ts";
+import { listHas } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { MS, msToUs } from "../../sim/time.ts";
@@ -88,10 +89,6 @@ export class ReplicaFetcher {
     return this.followed.size === 0;
   }
 
-  has(name: TopicPartition): boolean {
-    return this.followed.has(name);
-  }
-
   add(partition: Partition): void {
     const { switches, context } = this.environment;
     const currentLeaderEpoch = switches.fetchEpochFencing ? partition.leaderEpoch : NO_EPOCH;
@@ -104,9 +101,7 @@ export class ReplicaFetcher {
       hasTruncated: false,
     };
     this.followed.set(partition.name, followed);
-    partition.restateFetch = young((): void => {
-      if (this.isReady(followed) && !this.throttled.includes(followed)) this.want(followed);
-    });
+    partition.fetchers = partition.fetchers.concat(this);
     if (partition.log.epochs.latestEpoch === NO_EPOCH) this.truncate(followed, UNDEFINED_EPOCH_END);
     else this.enter(followed, switches.truncateOnFetch ? "fetching" : "truncating");
     this.wakeUp.setNoLaterThan(context.nowUs);
@@ -116,8 +111,14 @@ export class ReplicaFetcher {
     const followed = this.followed.get(name);
     if (followed === undefined) return;
     this.followed.delete(name);
+    followed.partition.fetchers = followed.partition.fetchers.filter((fetcher) => fetcher !== this);
     this.unready.delete(followed);
     this.fetchSet.drop(name);
+  }
+
+  restate(name: TopicPartition): void {
+    const followed = this.followed.get(name);
+    if (followed !== undefined && this.isReady(followed) && !listHas(this.throttled, followed)) this.want(followed);
   }
 
   close(): void {

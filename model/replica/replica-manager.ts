@@ -52,7 +52,7 @@ export class ReplicaManager {
     if (this.hosted.isShuttingDown) return;
     for (const state of states) {
       if (!state.replicas.includes(brokerId)) {
-        this.delete(state.partition);
+        if (this.logs.logs.has(state.partition)) this.delete(state.partition);
         continue;
       }
       const partition = this.host(state);
@@ -91,8 +91,8 @@ export class ReplicaManager {
   /** From the metadata log, which a broker reads again at each start. By then the name may be a later topic's. */
   deleteTopic(topic: string, topicId: number): void {
     if (this.hosted.isShuttingDown) return;
-    for (const name of this.logs.logs.keys())
-      if (topicOf(name) === topic && this.logs.topicIdOf(name) === topicId) this.delete(name);
+    for (const { partition: name } of this.logs.logsOf(topic))
+      if (this.logs.topicIdOf(name) === topicId) this.delete(name);
     this.closeIdleFetchers();
   }
 
@@ -122,7 +122,7 @@ export class ReplicaManager {
     }
     assert(log.logEndOffset >= logEndOffset || !hasEpoch, "a replica cut its log before it had asked its leader");
     assert(log.highWatermark >= highWatermark, "a change of role lowered a high watermark");
-    const fetcherCount = this.fetcherCountOf(partition.name);
+    const fetcherCount = partition.fetchers.length;
     if (partition.isLeader || state.leader === NO_BROKER)
       assert(fetcherCount === 0, "a replica with no leader to follow is being fetched");
     else if (this.environment.switches.followerReconcilesEveryEpoch)
@@ -137,7 +137,7 @@ export class ReplicaManager {
     partition?.delete();
     if (partition !== undefined && isInternal(name)) this.onInternalRole(partition);
     this.logs.deleteLog(name);
-    assert(this.fetcherCountOf(name) === 0, "a deleted replica is being fetched");
+    assert(!partition?.fetchers.length, "a deleted replica is being fetched");
   }
 
   private finishChanges(): void {
@@ -163,12 +163,8 @@ export class ReplicaManager {
     );
   }
 
-  private fetcherCountOf(name: TopicPartition): number {
-    return [...this.fetchers.values()].filter((fetcher) => fetcher.has(name)).length;
-  }
-
   private stopFetching(name: TopicPartition): void {
-    for (const fetcher of this.fetchers.values()) fetcher.remove(name);
+    for (const fetcher of this.hosted.byName.get(name)?.fetchers ?? []) fetcher.remove(name);
   }
 
   private closeIdleFetchers(): void {

@@ -30,7 +30,13 @@ function setUp(release, overrides = {}) {
         highWatermark,
         firstDirtyOffset: 0,
       },
-      () => PRODUCER_EXPIRATION_MS,
+      {
+        producerExpirationMs: () => PRODUCER_EXPIRATION_MS,
+        onOffsetsMoved() {},
+        onTruncated() {},
+        onRolled() {},
+        onSegmentsDeleted() {},
+      },
     );
   const log = open();
   /** Appends batches of 100 bytes, with these numbers of records. */
