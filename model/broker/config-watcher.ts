@@ -1,6 +1,7 @@
 // How a broker on ZooKeeper learns of config changes: each comes with a notice, which names what to read again.
 // Follows ZkConfigManager and ZkNodeChangeNotificationListener.
 
+import { listHas } from "../../sim/collections.ts";
 import type { Task } from "../../sim/task.ts";
 import { TaskQueue } from "../../sim/task-queue.ts";
 import { brokerResource, CLUSTER_DEFAULT, type ConfigResource, type StoredConfig } from "../config/dynamic-config.ts";
@@ -30,7 +31,7 @@ export class ConfigWatcher {
 
   private *readNotices(): Task {
     const notices = yield* this.zk.children(CONFIG_CHANGES, this.catchUp);
-    const unseen = notices.filter((name) => !this.seen.includes(name));
+    const unseen = notices.filter((name) => !listHas(this.seen, name));
     const nodes = yield* this.zk.getAll<ConfigResource>(unseen.map((name) => `${CONFIG_CHANGES}/${name}`));
     yield* this.read(nodes.flatMap((node) => node?.data ?? []));
     this.seen = notices;

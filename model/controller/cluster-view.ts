@@ -27,10 +27,22 @@ export class ClusterView {
   /** A topic that is marked for deletion stays among the topics. Its partitions go when the deletion starts. */
   readonly deleting = new Set<string>();
   readonly partitions = new Map<TopicPartition, PartitionView>();
+  private fresh: PartitionView[] = [];
 
   readonly isLive = young(
     (brokerId: number): boolean => this.brokers.has(brokerId) && !this.shuttingDown.has(brokerId),
   );
+
+  add(partition: PartitionView): void {
+    this.partitions.set(partition.name, partition);
+    this.fresh.push(partition);
+  }
+
+  /** Those whose status is still "new", to which none returns. */
+  uninitialized(): readonly PartitionView[] {
+    this.fresh = this.fresh.filter((each) => each.status === "new" && this.partitions.get(each.name) === each);
+    return this.fresh;
+  }
 
   where(predicate: (partition: PartitionView) => boolean): PartitionView[] {
     return [...this.partitions.values()].filter(predicate);

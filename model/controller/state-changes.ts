@@ -92,15 +92,13 @@ export class StateChanges {
 
   /** A new partition starts with its live replicas in sync, led by the first of them. */
   *initializeNew(): Task {
-    const writes = this.view
-      .where(({ status }) => status === "new")
-      .flatMap((partition) => {
-        const isr = partition.replicas.filter(this.view.isLive);
-        const leader = isr[0];
-        return leader === undefined
-          ? []
-          : [{ partition, next: { leader, leaderEpoch: 0, isr }, expectedVersion: undefined }];
-      });
+    const writes = this.view.uninitialized().flatMap((partition) => {
+      const isr = partition.replicas.filter(this.view.isLive);
+      const leader = isr[0];
+      return leader === undefined
+        ? []
+        : [{ partition, next: { leader, leaderEpoch: 0, isr }, expectedVersion: undefined }];
+    });
     for (const group of this.store.inGroups(writes)) {
       const clashed = yield* this.store.writeStates(group);
       for (const { partition, next } of group) {

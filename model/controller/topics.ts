@@ -79,7 +79,7 @@ export class Topics {
       };
       this.term.invariants.stored(partition, replicas);
       known.push(partition);
-      view.partitions.set(name, partition);
+      view.add(partition);
     }
   }
 

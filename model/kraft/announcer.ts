@@ -1,6 +1,7 @@
 // Reports each change in the metadata log as an event, once, when it is first committed. The controller
 // that wrote it may have gone by then, and the one that commits it cannot know what has been reported.
 
+import { present } from "../../sim/assert.ts";
 import { sameItems } from "../../sim/collections.ts";
 import type { LeaderAndIsr } from "../protocol/control-messages.ts";
 import type { ModelContext } from "../protocol/events.ts";
@@ -24,10 +25,9 @@ export class Announcer {
     const reassigned = new Set<string>();
     const events: Parameters<ModelContext["emit"]>[0][] = [];
     const flush = (): void => {
-      for (const [topic, { config, partitions }] of reassigned.size > 0 ? image.topics : []) {
-        if (reassigned.has(topic))
-          context.emit({ kind: "assignment", topic, replicas: partitions.map(({ replicas }) => replicas), config });
-      }
+      const topics = [...reassigned].map((topic) => ({ topic, ...present(image.topics.get(topic), "a topic") }));
+      for (const { topic, config, partitions } of topics.sort((left, right) => left.topicId - right.topicId))
+        context.emit({ kind: "assignment", topic, replicas: partitions.map(({ replicas }) => replicas), config });
       for (const event of events.splice(0)) context.emit(event);
       reassigned.clear();
     };

@@ -75,7 +75,7 @@ export class ClusterControl {
     const brokerEpoch = term.leader.nextOffset;
     // A broker that was unregistered may still be an eligible leader, and has no epoch on record to prove a clean shutdown.
     const isUnclean = switches.eligibleLeaderReplicas && existing?.brokerEpoch !== previousBrokerEpoch;
-    if (isUnclean && (existing !== undefined || term.image.where(({ elr = [] }) => elr.includes(brokerId)).length > 0))
+    if (isUnclean && (existing !== undefined || term.image.naming(brokerId).some(({ elr }) => elr?.includes(brokerId))))
       context.emit({ kind: "unclean-shutdown", brokerId });
     this.sessions.delete(brokerId);
     if (switches.heartbeatTracker || switches.eligibleLeaderReplicas) this.replication.remove(brokerId, isUnclean);
@@ -162,7 +162,7 @@ export class ClusterControl {
       context.probe("shutdown-of-fenced-broker");
       return true;
     }
-    if (term.image.where(({ leader }) => leader === brokerId).length > 0) {
+    if (term.image.naming(brokerId).some(({ leader }) => leader === brokerId)) {
       context.probe("shutdown-hands-over");
       term.write({ ...broker, inControlledShutdown: true });
       this.replication.remove(brokerId, false);

@@ -199,7 +199,7 @@ export class ControllerInvariants {
     if (switches.eligibleLeaderReplicas ? switches.lastKnownLeaderMustBeActive : switches.heartbeatTracker)
       this.checkRemoved(brokerId);
     if (brokerId !== this.uncleanBrokerId) return;
-    for (const { elr } of this.image.partitions.values())
+    for (const { elr } of this.image.naming(brokerId))
       assert(!elr?.includes(brokerId), "a broker stayed an eligible leader after an unclean shutdown");
   }
 
@@ -228,7 +228,7 @@ export class ControllerInvariants {
   /** Without eligible leader replicas, the last member of an ISR stays on record. */
   private checkRemoved(brokerId: number): void {
     const keepsLastMember = !this.environment.switches.eligibleLeaderReplicas;
-    for (const { leader, isr } of this.image.partitions.values()) {
+    for (const { leader, isr } of this.image.naming(brokerId)) {
       assert(leader !== brokerId, "a broker that is out of service still leads");
       assert(
         !isr.includes(brokerId) || (keepsLastMember && isr.length === 1),
@@ -269,14 +269,13 @@ export class ControllerInvariants {
     );
     if (wantShutDown && !broker.fenced) {
       assert(broker.inControlledShutdown, "a broker that has asked to stop can still be elected");
-      for (const { leader } of image.partitions.values())
+      for (const { leader } of image.naming(brokerId))
         assert(
           leader !== brokerId || !this.environment.switches.lastKnownLeaderMustBeActive,
           "a stopping broker still leads",
         );
     }
-    if (this.hasUnfenced)
-      for (const each of image.where(({ leader }) => leader === NO_BROKER)) this.checkLeaderless(each);
+    if (this.hasUnfenced) for (const each of image.leaderless()) this.checkLeaderless(each);
   }
 
   private checkLeaderless(record: PartitionRecord): void {

@@ -88,9 +88,9 @@ export class ReplicationControl {
 
   /** Takes a broker out of every ISR, and elects where it led. After an unclean shutdown it is no eligible leader either. */
   remove(brokerId: number, isUnclean: boolean): void {
-    const holding = this.term.image.where(
-      ({ isr, elr }) => isr.includes(brokerId) || (isUnclean && elr?.includes(brokerId) === true),
-    );
+    const holding = this.term.image
+      .naming(brokerId)
+      .filter(({ isr, elr }) => isr.includes(brokerId) || (isUnclean && elr?.includes(brokerId) === true));
     for (const partition of holding) {
       if (partition.elr?.includes(brokerId))
         this.term.environment.context.probe("elr-loses-unclean-member", partition.partition);
@@ -100,13 +100,13 @@ export class ReplicationControl {
   }
 
   electForLeaderless(): void {
-    for (const partition of this.term.image.where(({ leader }) => leader === NO_BROKER)) this.change(partition, {});
+    for (const partition of this.term.image.leaderless()) this.change(partition, {});
   }
 
   /** The periodic check takes up only the partitions whose config allows an unclean election. */
   electUncleanWhereAllowed(): void {
     const { image, environment } = this.term;
-    for (const each of image.where(({ leader }) => leader === NO_BROKER))
+    for (const each of image.leaderless())
       if (environment.dynamicConfig.logConfigOf(topicOf(each.partition)).uncleanLeaderElectionEnable)
         this.change(each, {});
   }
