@@ -1,5 +1,6 @@
 // What every assignor is given and returns, and the orders in which Kafka's assignors go through members and partitions.
 
+import { listHas } from "../../sim/collections.ts";
 import type { Switches } from "../config/switches.ts";
 import type { JoinedMember } from "../protocol/group-messages.ts";
 import { javaHashCode, javaHashOrder } from "../protocol/hashes.ts";
@@ -51,7 +52,7 @@ export function exists(partition: TopicPartition, counts: PartitionCounts): bool
 }
 
 export function reads({ subscription }: JoinedMember, topic: string): boolean {
-  return subscription.topics.includes(topic);
+  return listHas(subscription.topics, topic);
 }
 
 export function haveEqualTopics(members: readonly JoinedMember[]): boolean {

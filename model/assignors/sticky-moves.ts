@@ -1,6 +1,7 @@
 // The sticky assignors' general method. Members keep what they have, free partitions go to their lightest readers,
 // and then partitions move, one at a time, while that narrows a gap of two or more.
 
+import { getOrCreate } from "../../sim/collections.ts";
 import type { Switches } from "../config/switches.ts";
 import type { JoinedMember } from "../protocol/group-messages.ts";
 import { javaHashCode, javaHashOrder } from "../protocol/hashes.ts";
@@ -47,6 +48,8 @@ class PartialAssignment {
   readonly holders = new Map<TopicPartition, JoinedMember>();
   /** For each partition that has moved, who held it before its first move. */
   private readonly origins = new Map<TopicPartition, JoinedMember>();
+  /** The same partitions by the route that they have taken, in the order of their last moves. */
+  private readonly routes = new Map<string, Set<TopicPartition>>();
   private readonly loads = new Map<JoinedMember, number>();
   private readonly readers: ReadonlyMap<string, readonly JoinedMember[]>;
 
@@ -92,17 +95,21 @@ class PartialAssignment {
   private returnable(partition: TopicPartition, taker: JoinedMember): TopicPartition | undefined {
     const giver = this.origins.get(partition) ?? this.holderOf(partition);
     const topic = topicOf(partition);
-    const candidates = [...this.holders.keys()].filter(
-      (each) => this.origins.get(each) === taker && this.holderOf(each) === giver && topicOf(each) === topic,
-    );
+    const candidates = [...this.route(topic, taker, giver)];
     return javaHashOrder(candidates, (each) => (31 * (31 + indexOf(each)) + javaHashCode(topic)) | 0)[0];
   }
 
   private move(partition: TopicPartition, taker: JoinedMember): void {
     const origin = this.origins.get(partition) ?? this.holderOf(partition);
+    this.route(topicOf(partition), origin, this.holderOf(partition)).delete(partition);
+    if (origin !== taker) this.route(topicOf(partition), origin, taker).add(partition);
     if (origin === taker) this.origins.delete(partition);
     else this.origins.set(partition, origin);
     this.give(partition, taker);
+  }
+
+  private route(topic: string, origin: JoinedMember, holder: JoinedMember): Set<TopicPartition> {
+    return getOrCreate(this.routes, `${topic} ${origin.memberId} ${holder.memberId}`, () => new Set<TopicPartition>());
   }
 
   private holderOf(partition: TopicPartition): JoinedMember {

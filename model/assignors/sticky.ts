@@ -1,6 +1,6 @@
 // The sticky assignors. Balance comes first, and leaving partitions where they are second. Follows AbstractStickyAssignor.
 
-import { groupBy } from "../../sim/collections.ts";
+import { getOrCreate, groupBy, listHas } from "../../sim/collections.ts";
 import type { Switches } from "../config/switches.ts";
 import { type JoinedMember, type MemberSubscription, NO_GENERATION } from "../protocol/group-messages.ts";
 import { javaHashCode, javaHashOrder } from "../protocol/hashes.ts";
@@ -80,13 +80,16 @@ const byQuotas: StickyAlgorithm = (counts, members, switches, { list }) => {
   const keeps = (member: JoinedMember, partition: TopicPartition): boolean =>
     disputed.has(partition)
       ? !switches.stickyChecksClaims &&
-        member.subscription.ownedPartitions.includes(partition) &&
+        listHas(member.subscription.ownedPartitions, partition) &&
         member.subscription.generationId === owners.get(partition)?.subscription.generationId
       : owners.get(partition) === member;
   const ownedBy = (member: JoinedMember): TopicPartition[] =>
     list(member.subscription.ownedPartitions).filter((each) => keeps(member, each));
   // What a member has over the largest quota is given up, even if it is then dealt back.
   const most = Math.ceil(allPartitions(counts).length / members.length);
+  const surpluses = new Map<JoinedMember, TopicPartition[]>();
+  const surplusOf = (member: JoinedMember): TopicPartition[] =>
+    getOrCreate(surpluses, member, () => ownedBy(member).slice(most));
   const lowestFirst = (member: JoinedMember): TopicPartition[] =>
     ownedBy(member).sort((left, right) => byNumber(left, right) || byTopic(left, right));
   return {
@@ -95,7 +98,7 @@ const byQuotas: StickyAlgorithm = (counts, members, switches, { list }) => {
       : fillAfterTaking(allPartitions(counts), members, ownedBy),
     changesHands: (partition, taker) =>
       (disputed.has(partition) || owners.has(partition)) &&
-      (!keeps(taker, partition) || (!switches.stickyChecksClaims && ownedBy(taker).indexOf(partition) >= most)),
+      (!keeps(taker, partition) || (!switches.stickyChecksClaims && listHas(surplusOf(taker), partition))),
   };
 };
 
@@ -107,7 +110,7 @@ const byMoves: StickyAlgorithm = (counts, members, switches, encoding) => {
       : 0;
   const asRead = members.map((member, rank) => (rank < passed ? withUnread(member, encoding) : member));
   const owns = ({ subscription }: JoinedMember, partition: TopicPartition): boolean =>
-    subscription.ownedPartitions.includes(partition);
+    listHas(subscription.ownedPartitions, partition);
   return {
     assignment: balanceByMoves(counts, asRead, settleClaims(counts, asRead, switches, false), switches),
     changesHands: (partition, taker) => !owns(taker, partition) && members.some((each) => owns(each, partition)),

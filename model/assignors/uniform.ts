@@ -1,7 +1,7 @@
 // KIP-848's default assignor, which has one method for equal subscriptions and one for unequal. Follows UniformAssignor.
 // Where Kafka goes through topics by their random ids, this goes by their names.
 
-import { remove } from "../../sim/collections.ts";
+import { groupBy, remove } from "../../sim/collections.ts";
 import type { JoinedMember } from "../protocol/group-messages.ts";
 import { javaHashOrder } from "../protocol/hashes.ts";
 import { indexOf, type TopicPartition, topicOf } from "../protocol/names.ts";
@@ -38,8 +38,9 @@ interface AssignmentDraft {
 
 /** A member's target, topic by topic. Each topic's numbers come out of a `HashSet`, which was made with room to spare. */
 function stillWanted(member: JoinedMember, counts: PartitionCounts): TopicPartition[] {
+  const byTopic = groupBy(member.subscription.ownedPartitions, topicOf);
   return [...counts.keys()].flatMap((topic) => {
-    const owned = member.subscription.ownedPartitions.filter((each) => topicOf(each) === topic && exists(each, counts));
+    const owned = byTopic.get(topic)?.filter((each) => exists(each, counts)) ?? [];
     return reads(member, topic) ? javaHashOrder(owned, indexOf, owned.length + 1) : [];
   });
 }
@@ -68,9 +69,10 @@ function levelByTopic({ counts, members, assignment, free }: AssignmentDraft): v
       return { topic, shares, density: count / shares.length };
     })
     .sort((left, right) => right.density - left.density || left.shares.length - right.shares.length);
+  const freeByTopic = groupBy(free, topicOf);
   for (const { topic, shares } of topics) {
     const ranked = lightestFirst(shares);
-    for (const partition of free.filter((each) => topicOf(each) === topic)) lightest(ranked).push(partition);
+    for (const partition of freeByTopic.get(topic) ?? []) lightest(ranked).push(partition);
   }
   for (let pass = 0, hasMoved = true; hasMoved && pass < MAX_BALANCING_PASSES; pass++) {
     hasMoved = false;
@@ -81,7 +83,10 @@ function levelByTopic({ counts, members, assignment, free }: AssignmentDraft): v
 /** Moves a topic's partitions, highest number first, from its heaviest readers to its lightest. Returns whether any moved. */
 function level(partitions: readonly TopicPartition[], shares: readonly TopicPartition[][]): boolean {
   const takers = lightestFirst(shares);
-  const givers = takers.map((share) => ({ share, spare: partitions.filter((each) => share.includes(each)) }));
+  const givers = takers.map((share) => {
+    const held = new Set(share);
+    return { share, spare: partitions.filter((each) => held.has(each)) };
+  });
   let hasMoved = false;
   for (;;) {
     const most = Math.max(...givers.map(({ share }) => share.length));

@@ -2,9 +2,11 @@
 // every partition of its topics. It sends fetches only while the application is in `poll`.
 
 import { assert } from "../../sim/assert.ts";
+import { sameItems } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, wait } from "../../sim/task.ts";
 import { msToUs, NEVER_US } from "../../sim/time.ts";
+import type { TopicInfo } from "../client/cluster-metadata.ts";
 import type { ClientEnvironment } from "../client/environment.ts";
 import { NetworkClient } from "../client/network-client.ts";
 import type { ConsumerConfig } from "../config/settings.ts";
@@ -37,6 +39,8 @@ export class Consumer implements GroupHost {
   private pollDeadlineUs = NEVER_US;
   private isInCallback = false;
   private hasNewMetadata = false;
+  /** What was known of its topics when it last looked for new partitions. */
+  private followed: readonly TopicInfo[] = [];
   /** Callbacks that wait for the application to poll. */
   private readonly callbacks: (() => void)[] = [];
 
@@ -181,7 +185,8 @@ export class Consumer implements GroupHost {
     const topics = this.topics.map((topic) => client.metadata.topic(topic));
     if (topics.some(({ partitions }) => partitions.length === 0)) client.requestMetadataUpdate();
     group?.onMetadata();
-    if (group === undefined) {
+    if (group === undefined && !sameItems(topics, this.followed)) {
+      this.followed = topics;
       const added = subscription.add(topics.flatMap(({ partitions }) => partitions.map(({ name }) => name)));
       if (added.length > 0) spawn(this.insidePoll(() => this.listener.onAssigned(added)));
     }

@@ -2,7 +2,7 @@
 // and nothing buffered. Follows Fetcher.
 
 import { assert } from "../../sim/assert.ts";
-import { getOrCreate } from "../../sim/collections.ts";
+import { getOrCreate, remove } from "../../sim/collections.ts";
 import { spawn } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
@@ -29,7 +29,8 @@ export interface ConsumedRecord {
 interface BrokerFetchState {
   readonly brokerId: number;
   readonly fetchSet: FetchSet;
-  isFetching: boolean;
+  /** How many brokers the consumer had fetched from before this one. */
+  readonly rank: number;
   /** With KAFKA-14379: a leader has sent the consumer here, and no fetch has failed since. */
   isPreferred: boolean;
 }
@@ -42,6 +43,8 @@ export class Fetcher {
   /** The partitions with buffered records, in order of arrival. */
   private readonly completed: AssignedPartition[] = [];
   private readonly partitionMaxBytes: number;
+  /** The sources with no fetch in flight, by rank. */
+  private readonly resting: BrokerFetchState[] = [];
   /** What unpacking the records handed over so far has cost, and nobody has yet waited for. */
   private unpackingNs = 0;
 
@@ -83,11 +86,13 @@ export class Fetcher {
   }
 
   sendFetches(): void {
-    for (const source of this.sources.values()) {
-      if (source.isFetching || source.fetchSet.size === 0) continue;
+    for (let index = 0; index < this.resting.length; index++) {
+      const source = this.resting[index] as BrokerFetchState;
+      if (source.fetchSet.size === 0) continue;
       const connection = this.client.ready(source.brokerId);
       if (connection === undefined && !source.isPreferred) continue;
-      source.isFetching = true;
+      remove(this.resting, source);
+      index--;
       const request = source.fetchSet.nextRequest(connection?.generation ?? NEXT_CONNECTION);
       const receive = (response: FetchResponse | undefined): void => this.receive(source, response);
       // A fetch from a preferred replica waits for the connection, so that it fails if that does.
@@ -127,6 +132,7 @@ export class Fetcher {
         if (isShort && records.length > 0) maxRecords = records.length;
       }
       if (partition.hasBuffered) break;
+      partition.discardBuffered();
       this.completed.shift();
       if (!this.subscription.unsettled.has(partition)) this.include(partition);
     }
@@ -159,11 +165,13 @@ export class Fetcher {
       minBytes: config["fetch.min.bytes"],
       maxBytes: config["fetch.max.bytes"],
     });
-    return { brokerId, fetchSet, isFetching: false, isPreferred: false };
+    const source = { brokerId, fetchSet, rank: this.sources.size, isPreferred: false };
+    this.resting.push(source);
+    return source;
   });
 
   private receive(source: BrokerFetchState, response: FetchResponse | undefined): void {
-    source.isFetching = false;
+    if (this.resting.push(source) > 1) this.resting.sort((left, right) => left.rank - right.rank);
     if (response === undefined && source.isPreferred) {
       source.isPreferred = false;
       this.abandonPreferredReplicas((brokerId) => brokerId !== source.brokerId);

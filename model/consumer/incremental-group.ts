@@ -2,7 +2,7 @@
 // reading the rest. Follows ConsumerMembershipManager and ConsumerHeartbeatRequestManager.
 
 import { assert } from "../../sim/assert.ts";
-import { sameItems } from "../../sim/collections.ts";
+import { listHas, sameItems } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { spawn, type Task, within } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
@@ -171,7 +171,7 @@ export class IncrementalGroup extends BrokerGroup implements GroupMembership {
     if (owned !== reported)
       for (const partition of host.subscription.partitions.keys())
         assert(
-          owned.includes(partition) || member.reconciling?.includes(partition),
+          listHas(owned, partition) || listHas(member.reconciling ?? NOTHING, partition),
           "a member reported as given up a partition that it still has",
         );
     const sentUs = host.environment.context.nowUs;
@@ -216,7 +216,7 @@ export class IncrementalGroup extends BrokerGroup implements GroupMembership {
   private *reconcile(member: MemberState, target: readonly TopicPartition[]): Task {
     const { host } = this;
     const { context } = host.environment;
-    const revoked = member.owned.filter((each) => !target.includes(each));
+    const revoked = member.owned.filter((each) => !listHas(target, each));
     assert(member.reconciling === undefined, "a member moves to two targets at once");
     member.reconciling = target;
     host.subscription.setPaused(revoked, true);

@@ -2,6 +2,7 @@
 // leader, and taking up what it is given. Follows ConsumerCoordinator.
 
 import { assert, present } from "../../sim/assert.ts";
+import { listHas } from "../../sim/collections.ts";
 import { atOnce, type Task } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { ASSIGNORS, COOPERATIVE_ASSIGNOR } from "../assignors/assignors.ts";
@@ -91,7 +92,7 @@ export class Rebalancer {
     if (!this.membership.hasGeneration) return;
     this.metadata = this.membership.current;
     this.lastAssignment = assigned;
-    const revoked = [...subscription.partitions.keys()].filter((partition) => !assigned.includes(partition));
+    const revoked = [...subscription.partitions.keys()].filter((partition) => !listHas(assigned, partition));
     yield* revoke(this.host, revoked, false);
     if (revoked.length > 0) this.host.environment.context.probe("second-round-of-rebalance", this.metadata.groupId);
     this.membership.needsRejoin ||= revoked.length > 0;

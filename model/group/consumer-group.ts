@@ -2,7 +2,7 @@
 // Follows ConsumerGroup and GroupMetadataManager. Where Kafka writes a record for each change, this writes the whole group.
 
 import { assert } from "../../sim/assert.ts";
-import { getOrCreate, sameItems } from "../../sim/collections.ts";
+import { getOrCreate, listHas, sameItems } from "../../sim/collections.ts";
 import type { Timer } from "../../sim/scheduler.ts";
 import { MS, msToUs } from "../../sim/time.ts";
 import { SERVER_ASSIGNORS } from "../assignors/assignors.ts";
@@ -36,6 +36,12 @@ export interface StoredConsumerGroup {
   readonly members: readonly ConsumerGroupMember[];
 }
 
+interface MemberIndex {
+  readonly members: readonly ConsumerGroupMember[];
+  readonly byId: ReadonlyMap<string, ConsumerGroupMember>;
+  readonly byInstanceId: ReadonlyMap<string | null, ConsumerGroupMember>;
+}
+
 export const NEW_CONSUMER_GROUP: StoredConsumerGroup = {
   groupEpoch: 0,
   assignmentEpoch: 0,
@@ -57,6 +63,7 @@ export class ConsumerGroup {
   private readonly timers = new Map<string, { readonly session: Timer; readonly revocation: Timer }>();
   /** The assignment that each member was last told by this coordinator, with its topics' ids. */
   private readonly told = new Map<string, string>();
+  private index: MemberIndex | undefined = undefined;
 
   constructor(
     private readonly hosted: HostedPartitions,
@@ -81,7 +88,7 @@ export class ConsumerGroup {
     const refusal = refusalOf(request, known, switches);
     if (refusal !== undefined) return refusal;
     // Kafka would let this member overwrite the other. No client changes its instance id and keeps its member id.
-    if (this.state.members.some((each) => each !== known && each.memberId === memberId)) return "FENCED_INSTANCE_ID";
+    if ((this.find(memberId, null) ?? known) !== known) return "FENCED_INSTANCE_ID";
     if (known !== undefined && memberEpoch >= JOIN_EPOCH && memberEpoch < known.memberEpoch)
       context.probe("heartbeat-in-earlier-epoch", this.id);
     if (known !== undefined && memberEpoch < JOIN_EPOCH) {
@@ -101,7 +108,7 @@ export class ConsumerGroup {
       );
       if (memberEpoch !== known.memberEpoch)
         assert(
-          ownedPartitions?.every((partition) => known.assigned.includes(partition)),
+          ownedPartitions?.every((partition) => listHas(known.assigned, partition)),
           "a heartbeat was taken from an earlier epoch with a partition that the member has lost",
         );
     }
@@ -130,6 +137,11 @@ export class ConsumerGroup {
       serverAssignor: request.serverAssignor ?? known?.serverAssignor ?? null,
       rackId: request.rackId ?? known?.rackId,
     };
+    if (known !== undefined && request.matches === undefined && this.isAtRest(known, member)) {
+      this.restartTimers(known, known);
+      this.assertTimers(known);
+      return known;
+    }
     const members = known
       ? this.state.members.map((each) => (each === known ? member : each))
       : [...this.state.members, member];
@@ -141,7 +153,7 @@ export class ConsumerGroup {
     if (after !== before)
       for (const partition of [...before.assigned, ...before.revoking])
         assert(
-          holds(after, partition) || ownedPartitions?.includes(partition) === false,
+          holds(after, partition) || (ownedPartitions !== null && !listHas(ownedPartitions, partition)),
           "a partition was taken from a member that has not given it up",
         );
     if (after.state !== before.state && after.state !== "stable")
@@ -199,7 +211,7 @@ export class ConsumerGroup {
     isTransactional: boolean,
   ): ErrorName {
     const { members } = this.state;
-    const member = members.find((each) => each.memberId === memberId);
+    const member = this.find(memberId, null);
     const namesNoMember = memberId === UNKNOWN_MEMBER && groupInstanceId === null;
     if (generationId < 0 && ((isTransactional && namesNoMember) || members.length === 0)) return "NONE";
     if (member === undefined) return "UNKNOWN_MEMBER_ID";
@@ -212,8 +224,25 @@ export class ConsumerGroup {
   }
 
   private find(memberId: string, groupInstanceId: string | null): ConsumerGroupMember | undefined {
-    return this.state.members.find((each) =>
-      groupInstanceId === null ? each.memberId === memberId : each.groupInstanceId === groupInstanceId,
+    const { members } = this.state;
+    if (this.index?.members !== members)
+      this.index = {
+        members,
+        byId: new Map(members.map((each) => [each.memberId, each])),
+        byInstanceId: new Map(members.map((each) => [each.groupInstanceId, each])),
+      };
+    return groupInstanceId === null ? this.index.byId.get(memberId) : this.index.byInstanceId.get(groupInstanceId);
+  }
+
+  /** Whether a heartbeat that describes a member in this way leaves the group as it is. Most do, and need no look at the others. */
+  private isAtRest(known: ConsumerGroupMember, described: ConsumerGroupMember): boolean {
+    const { groupEpoch, assignmentEpoch, partitionCounts } = this.state;
+    return (
+      groupEpoch === assignmentEpoch &&
+      known.state === "stable" &&
+      known.memberEpoch === assignmentEpoch &&
+      isSame(described, known) &&
+      partitionCounts.every(([topic, count]) => this.hosted.metadata.partitionCountOf(topic) === count)
     );
   }
 
@@ -237,14 +266,14 @@ export class ConsumerGroup {
   private withTargets(members: readonly ConsumerGroupMember[], joining: string | undefined): StoredConsumerGroup {
     const { state, hosted } = this;
     const topics = [...new Set(members.flatMap((each) => each.topics))].sort();
-    const partitionCounts = topics.map((topic) => [topic, hosted.metadata.describe(topic)?.length ?? 0] as const);
-    const isSame =
+    const partitionCounts = topics.map((topic) => [topic, hosted.metadata.partitionCountOf(topic)] as const);
+    const hasSameTopics =
       `${partitionCounts}` === `${state.partitionCounts}` &&
       members.every(({ topics }, index) => {
         const earlier = state.members[index]?.topics ?? [];
         return topics === earlier || sameItems(topics.toSorted(), earlier.toSorted());
       });
-    const reason = joining ?? (isSame ? undefined : "its topics changed");
+    const reason = joining ?? (hasSameTopics ? undefined : "its topics changed");
     if (reason !== undefined) hosted.environment.context.emit({ kind: "rebalance-start", group: this.id, reason });
     const groupEpoch = state.groupEpoch + Number(reason !== undefined);
     if (groupEpoch === state.assignmentEpoch) return { ...state, members };
@@ -343,12 +372,14 @@ function assignorOf(members: readonly ConsumerGroupMember[]): ServerAssignorName
 
 /** A heartbeat leaves the other members as the same objects, so their partitions are not read. */
 function isSameGroup(left: StoredConsumerGroup, right: StoredConsumerGroup): boolean {
-  const isSame = (one: unknown, other: unknown): boolean =>
-    one === other || JSON.stringify(one) === JSON.stringify(other);
   return (
     isSame({ ...left, members: left.members.length }, { ...right, members: right.members.length }) &&
     left.members.every((member, index) => isSame(member, right.members[index]))
   );
+}
+
+function isSame(one: unknown, other: unknown): boolean {
+  return one === other || JSON.stringify(one) === JSON.stringify(other);
 }
 
 function isReconciled({ groupEpoch, members }: StoredConsumerGroup): boolean {
@@ -356,7 +387,7 @@ function isReconciled({ groupEpoch, members }: StoredConsumerGroup): boolean {
 }
 
 function holds({ assigned, revoking }: ConsumerGroupMember, partition: TopicPartition): boolean {
-  return assigned.includes(partition) || revoking.includes(partition);
+  return listHas(assigned, partition) || listHas(revoking, partition);
 }
 
 /** A member that missed one response may still use its previous epoch, if it holds nothing that it should not. */
@@ -374,6 +405,6 @@ function refusalOf(
   const isOneBehind =
     memberEpoch === known.previousEpoch &&
     memberEpoch < known.memberEpoch &&
-    ownedPartitions?.every((each) => known.assigned.includes(each));
+    ownedPartitions?.every((each) => listHas(known.assigned, each));
   return isOneBehind ? undefined : "FENCED_MEMBER_EPOCH";
 }

@@ -1,6 +1,7 @@
 // Plain statements of who may commit an offset, when it may expire, and which of its records counts.
 
 import { assert } from "../../sim/assert.ts";
+import { listHas } from "../../sim/collections.ts";
 import type { Switches } from "../config/switches.ts";
 import { type CommittedOffset, UNKNOWN_MEMBER } from "../protocol/group-messages.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
@@ -38,7 +39,7 @@ export function assertMayCommit(
   assert(group.environment.switches.commitCheckedPerPartition, "offsets were taken from an earlier member epoch");
   for (const { partition } of offsets) {
     assert(
-      member.assigned.includes(partition) || member.revoking.includes(partition),
+      listHas(member.assigned, partition) || listHas(member.revoking, partition),
       "an offset was taken from an earlier epoch for a partition that the member has lost",
     );
     const heldSinceEpoch = member.assignmentEpochs[partition] ?? Number.POSITIVE_INFINITY;

@@ -1,6 +1,7 @@
 // KIP-848: one member's next step towards its target. It gives up what it must before it moves to the target's epoch,
 // and gets a partition only once nobody else holds it. Follows CurrentAssignmentBuilder.
 
+import { listHas } from "../../sim/collections.ts";
 import type { Switches } from "../config/switches.ts";
 import type { ConsumerGroupMemberFacts, ServerAssignorName } from "../protocol/group-messages.ts";
 import { type TopicPartition, topicOf } from "../protocol/names.ts";
@@ -26,9 +27,9 @@ export function reconcile(
 ): ConsumerGroupMember {
   const { state, memberEpoch, assigned } = member;
   const isWanted = (partition: TopicPartition): boolean =>
-    !unsubscribedRevokedAtOnce || member.topics.includes(topicOf(partition));
+    !unsubscribedRevokedAtOnce || listHas(member.topics, topicOf(partition));
   const ownsAny = (partitions: readonly TopicPartition[]): boolean =>
-    partitions.some((each) => owned?.includes(each) ?? true);
+    partitions.some((each) => owned === null || listHas(owned, each));
   if (state === "stable" ? memberEpoch === targetEpoch : ownsAny(member.revoking)) {
     if (assigned.every(isWanted)) return member;
     const revoking = [...member.revoking, ...assigned.filter((each) => !isWanted(each))];
@@ -36,8 +37,8 @@ export function reconcile(
     return ownsAny(revoking) ? { ...narrowed, state: "unrevoked", revoking } : narrowed;
   }
   const target = member.target.filter(isWanted);
-  const kept = assigned.filter((each) => target.includes(each));
-  const revoking = assigned.filter((each) => !target.includes(each));
+  const kept = assigned.filter((each) => listHas(target, each));
+  const revoking = assigned.filter((each) => !listHas(target, each));
   const moved = { ...member, previousEpoch: memberEpoch };
   if (ownsAny(revoking))
     return {
@@ -47,7 +48,7 @@ export function reconcile(
       assigned: kept,
       revoking,
     };
-  const next = target.filter((each) => kept.includes(each) || !isHeld(each));
+  const next = target.filter((each) => listHas(kept, each) || !isHeld(each));
   return {
     ...moved,
     state: next.length < target.length ? "unreleased" : "stable",
@@ -55,7 +56,7 @@ export function reconcile(
     assigned: next,
     revoking: [],
     assignmentEpochs: Object.fromEntries(
-      next.map((each) => [each, (kept.includes(each) ? member.assignmentEpochs[each] : undefined) ?? targetEpoch]),
+      next.map((each) => [each, (listHas(kept, each) ? member.assignmentEpochs[each] : undefined) ?? targetEpoch]),
     ),
   };
 }

@@ -16,6 +16,7 @@ import {
 import { NO_RECORDS, ProducerBatch } from "./producer-batch.ts";
 import type { SendCallback } from "./records.ts";
 import type { Sequences } from "./sequences.ts";
+import { WaitingQueues } from "./waiting-queues.ts";
 
 export class PartitionQueue {
   /** Waiting to be sent, oldest first, except that a retried batch goes to the front. */
@@ -26,6 +27,9 @@ export class PartitionQueue {
 
   /** The id and epoch under which a batch was last numbered. Only assertions read it. */
   lastNumberedAs: ProducerIdAndEpoch | undefined = undefined;
+
+  /** Its place among those that have a batch to send. */
+  turn = 0;
 
   constructor(readonly partition: PartitionInfo) {}
 }
@@ -55,7 +59,7 @@ function assertSplit(batch: ProducerBatch, parts: readonly ProducerBatch[]): voi
 export class Accumulator {
   readonly queues = new Map<PartitionInfo, PartitionQueue>();
   /** The queues that have a batch waiting. */
-  readonly waiting: PartitionQueue[] = [];
+  readonly waiting = new WaitingQueues<PartitionQueue>();
   /** Batches that have neither succeeded nor failed. */
   incompleteCount = 0;
   /** While a `send` waits for memory, every batch is ready to go. */
@@ -97,32 +101,35 @@ export class Accumulator {
     this.freeBytes -= bufferBytes;
     this.incompleteCount++;
     const batch = new ProducerBatch(this.magic, this.packing, bufferBytes, bufferBytes, nowUs, record, callback);
-    if (queue.batches.push(batch) === 1) this.waiting.push(queue);
+    if (queue.batches.push(batch) === 1) this.waiting.add(queue);
     return batch;
   }
 
   removeFirst(queue: PartitionQueue): ProducerBatch | undefined {
+    this.waiting.recall(queue.partition.leaderId);
     const batch = queue.batches.shift();
-    if (queue.batches.length === 0) remove(this.waiting, queue);
+    if (queue.batches.length === 0) this.waiting.delete(queue);
     return batch;
   }
 
   /** A batch with a sequence goes in behind those with lower ones. */
   requeue(queue: PartitionQueue, batch: ProducerBatch): void {
     assert(!batch.isDone, "a batch was queued again after its outcome was reported");
+    this.waiting.recall(queue.partition.leaderId);
     const sequence = batch.stamp?.baseSequence ?? -1;
     const ahead = queue.batches.filter(({ stamp }) => stamp !== undefined && stamp.baseSequence < sequence).length;
     queue.batches.splice(ahead, 0, batch);
     if (batch.stamp === undefined) assert(queue.batches[0] === batch, "a retry was queued behind a later batch");
     else assert(ahead === 0 || queue.batches[ahead - 1]?.stamp !== undefined, "a retry was queued behind a new batch");
-    if (queue.batches.length === 1) this.waiting.push(queue);
+    if (queue.batches.length === 1) this.waiting.add(queue);
   }
 
   /** Takes the matching batches out of a queue. */
   extract(queue: PartitionQueue, matches: (batch: ProducerBatch) => boolean): ProducerBatch[] {
+    this.waiting.recall(queue.partition.leaderId);
     const extracted = queue.batches.filter(matches);
     for (const batch of extracted) remove(queue.batches, batch);
-    if (queue.batches.length === 0) remove(this.waiting, queue);
+    if (queue.batches.length === 0) this.waiting.delete(queue);
     return extracted;
   }
 
@@ -148,7 +155,7 @@ export class Accumulator {
     this.incompleteCount--;
     assert(this.incompleteCount >= 0, "more batches were released than were opened");
     if (this.incompleteCount > 0) return;
-    assert(this.waiting.length === 0, "a batch is queued though all have an outcome");
+    assert(this.waiting.isEmpty, "a batch is queued though all have an outcome");
     assert(this.freeBytes === this.totalBytes, "buffer memory is in use though all batches have an outcome");
   }
 }

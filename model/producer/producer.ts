@@ -122,7 +122,9 @@ export class Producer {
   private resumeBlocked(): void {
     this.blockTimeout.cancel();
     this.accumulator.isExhausted = false;
-    while (this.blocked[0] !== undefined && this.advance(this.blocked[0])) this.blocked.shift();
+    let count = 0;
+    while (count < this.blocked.length && this.advance(this.blocked[count] as PendingSend)) count++;
+    this.blocked.splice(0, count);
     const waiters = this.waiters;
     this.waiters = [];
     for (const waiter of waiters) {

@@ -76,7 +76,10 @@ export class Sender {
       requestTimeoutUs: switches.clientRequestTimeout ? msToUs(this.timeoutMs) : NEVER_US,
       maxInFlight,
       onProgress: () => this.run(),
-      onMetadata: onChange,
+      onMetadata: () => {
+        accumulator.waiting.recall();
+        onChange();
+      },
       onUnsupportedVersion: () => this.session?.onUnsupportedVersion(),
       // It polls briefly, again and again, while it waits for a coordinator.
       whenAwake: (chore): void => (this.expiry.isSuspended ? chore() : this.sleep.whenAwake(chore)),
@@ -112,7 +115,7 @@ export class Sender {
   /** Sends all that can be sent now, and sets a timer for whatever can be sent later. */
   run(): void {
     const hasOverdueRequests = this.sleep.wake();
-    if (this.accumulator.waiting.length === 0 || this.expiry.isSuspended) return;
+    if (this.accumulator.waiting.isEmpty || this.expiry.isSuspended) return;
     if (this.isRunning || hasOverdueRequests) {
       this.wakeUp.setIn(0);
       return;
@@ -136,10 +139,12 @@ export class Sender {
   private sendToReadyLeader(): boolean {
     const { nowUs } = this.environment.context;
     const { wakeUp } = this;
-    for (const queue of this.accumulator.waiting) {
+    const { waiting } = this.accumulator;
+    for (const queue of waiting.inSight) {
       const { leaderId } = queue.partition;
       if (leaderId === NO_BROKER) {
         this.client.requestMetadataUpdate();
+        waiting.setAside(queue);
         continue;
       }
       // In an outage thousands of partitions wait out a backoff, so the cheap tests come first.
@@ -148,8 +153,18 @@ export class Sender {
         if ((!wakeUp.armed || readyAtUs < wakeUp.dueUs) && this.mayDrain(queue)) wakeUp.setAt(readyAtUs);
         continue;
       }
-      const connection = this.mayDrain(queue) ? this.client.ready(leaderId) : undefined;
-      if (connection === undefined) continue;
+      if (!this.mayDrain(queue)) {
+        if (!waiting.isFirstInLine(queue)) continue;
+        waiting.recall(leaderId);
+        return true;
+      }
+      const connection = this.client.ready(leaderId);
+      if (connection === undefined) {
+        const head = queue.batches[0] as ProducerBatch;
+        const staysReady = Math.max(head.createdUs + this.lingerUs, head.retryAtUs) <= nowUs;
+        if (staysReady) waiting.setAside(queue);
+        continue;
+      }
       this.send(connection, this.drain(leaderId));
       return true;
     }
@@ -161,7 +176,8 @@ export class Sender {
     for (const queue of all ? this.accumulator.queues.values() : []) {
       for (const batch of queue.inFlight) this.finish(queue, batch, error, NO_OFFSET);
     }
-    for (const queue of [...this.accumulator.waiting]) {
+    this.accumulator.waiting.recall();
+    for (const queue of [...this.accumulator.waiting.inSight]) {
       for (const batch of this.accumulator.extract(queue, ({ stamp }) => all || stamp === undefined)) {
         this.finish(queue, batch, error, NO_OFFSET);
       }
@@ -194,7 +210,8 @@ export class Sender {
     const { accumulator } = this;
     const drained: DrainedBatch[] = [];
     let sizeBytes = 0;
-    for (const queue of accumulator.waiting) {
+    accumulator.waiting.recall(leaderId);
+    for (const queue of accumulator.waiting.inSight) {
       const batch = queue.batches[0] as ProducerBatch;
       if (queue.partition.leaderId !== leaderId) continue;
       if (
@@ -224,8 +241,7 @@ export class Sender {
       queue.muted = this.mutesPartitions;
       // Going to the back lets the partitions that did not fit lead the next request.
       if (queue.batches.length > 0) {
-        remove(accumulator.waiting, queue);
-        accumulator.waiting.push(queue);
+        accumulator.waiting.add(queue);
         this.expiry.watch(queue, queue.batches[0] as ProducerBatch);
       }
     }
