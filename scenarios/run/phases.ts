@@ -3,10 +3,12 @@
 import type { Admin } from "../../model/admin/admin.ts";
 import { Usage } from "../../model/capacity/usage.ts";
 import type { NewTopic } from "../../model/protocol/admin-messages.ts";
+import { isInternal } from "../../model/protocol/names.ts";
 import type { Task } from "../../sim/task.ts";
 import { MS, SECOND } from "../../sim/time.ts";
 import type { PhaseEvent } from "../../spec/history/events.ts";
-import { OPERATOR_HOST } from "../plan/plan.ts";
+import type { PartitionHistory } from "../../spec/history/partition-history.ts";
+import { OPERATOR_HOST, type Plan } from "../plan/plan.ts";
 import type { Cluster } from "./cluster.ts";
 import type { DrivenCluster } from "./driven-cluster.ts";
 import { readFinalLogs } from "./final-read.ts";
@@ -17,6 +19,9 @@ import { type Steps, until } from "./steps.ts";
 const START_UP_LIMIT_US = 600 * SECOND;
 /** A start-up longer than this does not come out of the scenario's duration. */
 const QUICK_START_US = 1 * SECOND;
+/** Past either size, topics are created many at once. One at a time, they would take longer than the scenario. */
+const VERY_LARGE = { brokers: 100, partitions: 10_000 };
+const TOOLS_AT_ONCE = 500;
 
 export function* runPhases(cluster: Cluster, clients: ClientControl): Steps {
   yield* startUp(cluster);
@@ -95,12 +100,20 @@ function* comeUp(cluster: Cluster, failure: (awaited: string) => Error): Steps {
     cluster.administer((admin) => hurry(admin, () => isUp));
   yield* waitFor("its brokers", () => history.startedBrokers.size === plan.brokers.length);
   const topics = startingState.prepareTopics();
-  cluster.administer((admin) => createTopics(admin, topics));
+  const toolCount = isVeryLarge(plan) ? Math.min(topics.length, TOOLS_AT_ONCE) : 1;
+  for (let tool = 0; tool < toolCount; tool++) {
+    const share = topics.filter((_, index) => index % toolCount === tool);
+    cluster.administer((admin) => createTopics(admin, share));
+  }
+  let laggard: PartitionHistory | undefined;
+  const areAllCreated = (): boolean => {
+    if (laggard !== undefined && !startingState.isCreated(laggard)) return false;
+    laggard = [...history.allPartitions.values()].findLast((each) => !startingState.isCreated(each));
+    return laggard === undefined;
+  };
   yield* waitFor(
     "its topics",
-    () =>
-      topics.findLast(({ name }) => history.partitionsOf(name).length === 0) === undefined &&
-      [...history.allPartitions.values()].every((each) => startingState.isCreated(each)),
+    () => topics.findLast(({ name }) => history.partitionsOf(name).length === 0) === undefined && areAllCreated(),
   );
   yield* startingState.reach(waitFor);
   isUp = true;
@@ -113,6 +126,11 @@ function* awaitStartUp({ simulation }: Cluster, condition: () => boolean, failur
 /** Before KIP-1166 a broker hears of a commit only with the next record, so each step of the start-up could take half a second. */
 function* hurry(admin: Admin, isDone: () => boolean): Task {
   while (admin.touch !== undefined && !isDone()) yield* admin.touch();
+}
+
+function isVeryLarge({ brokers, topics }: Plan): boolean {
+  const partitionCount = topics.reduce((sum, { name, partitions }) => sum + (isInternal(name) ? 0 : partitions), 0);
+  return brokers.length > VERY_LARGE.brokers || partitionCount > VERY_LARGE.partitions;
 }
 
 function* createTopics(admin: Admin, topics: readonly NewTopic[]): Task {

@@ -49,10 +49,21 @@ export function* settle(cluster: DrivenCluster, clients: ClientControl): Steps {
   let nextHealthCheckUs = scheduler.nowUs + STEP_US;
   // One partition that still takes no writes saves a look at all the others.
   let isStillUnwritten = (): boolean => false;
+  /** The partition that last kept the run from settling, which is likely to do so again. */
+  let laggard: PartitionHistory | undefined;
+  const lags = (partition: PartitionHistory, terms: Terms): boolean =>
+    outOfSync(partition, history).length > 0 ||
+    (history.partitions.has(partition.name) &&
+      !(isReplicated(partition, history) && isConsumed(partition, history, terms) && !hasOpenTransaction(partition)));
+  const findLaggard = (terms: Terms): PartitionHistory | undefined => {
+    laggard = [...history.allPartitions.values()].find((partition) => lags(partition, terms));
+    return laggard;
+  };
   const isSettled = (): boolean => {
     if (clients.isIdle?.() === false) return false;
     if (scheduler.nowUs < nextHealthCheckUs && isStillUnwritten()) return false;
     const terms = clients.terms();
+    if (scheduler.nowUs < nextHealthCheckUs && laggard && !laggard.deletion && lags(laggard, terms)) return false;
     const unwritten = unwrittenPartitions(history, terms);
     const [[first], sendCount] = [unwritten, history.sends.count];
     isStillUnwritten = (): boolean =>
@@ -78,11 +89,7 @@ export function* settle(cluster: DrivenCluster, clients: ClientControl): Steps {
       [...history.senders.values()].every(
         ({ name, pendingCount, transaction }) => pendingCount === 0 && (transaction === undefined || isExternal(name)),
       ) &&
-      [...history.partitions.values()].every(
-        (partition) =>
-          isReplicated(partition, history) && isConsumed(partition, history, terms) && !hasOpenTransaction(partition),
-      ) &&
-      [...history.allPartitions.values()].every((partition) => outOfSync(partition, history).length === 0)
+      findLaggard(terms) === undefined
     );
   };
   const isSlow = plan.consumers.some(
