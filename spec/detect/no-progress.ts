@@ -110,6 +110,7 @@ export function noProgress(history: History, workload: Workload, { logs }: Fates
       sends: own.slice(last + 1),
     };
   });
+  const finalReadId = history.all("phase").find(({ event }) => event.phase === "final-read")?.id ?? history.eventCount;
   const reads = [...history.partitions.values()].flatMap((partition): NoProgress[] => {
     const { finalLog, readers } = partition;
     if (finalLog === undefined)
@@ -118,14 +119,17 @@ export function noProgress(history: History, workload: Workload, { logs }: Fates
     const laggards = readersBehind(partition, finalLog.highWatermark, workload).filter(
       ({ reader, activity }) => activity !== "commits" || !isKeepingUp(readers.get(reader), history, workload),
     );
-    return laggards.map(({ reader: client, activity: lacking }) => {
-      const { position = 0, reads, commits } = readers.get(client) ?? {};
+    return laggards.flatMap(({ reader: client, activity: lacking }) => {
+      const { position = 0, highestPosition = 0, moves, reads, commits } = readers.get(client) ?? {};
       // One that still commits as it goes is only behind on its reads.
       const isCommitting = history.endUs - (commits?.at(-1)?.timeUs ?? 0) < (history.endUs - history.healedUs) / 2;
       const activity = isCommitting && position < finalLog.highWatermark ? "reads" : lacking;
       const next = log?.sendIds.find(
         (sendId, offset) => offset >= position && sendId >= 0 && log.fates[offset] !== Fate.Aborted,
       );
+      // A rebalance once the waiting is over can take it back to its committed offset, which stops short of the last markers.
+      const wasThrough = highestPosition >= finalLog.highWatermark && (moves?.at(-1)?.id ?? -1) > finalReadId;
+      if (lacking === "reads" && next === undefined && wasThrough) return [];
       const servedUs = (activity === "reads" ? reads?.last : commits?.at(-1))?.timeUs ?? 0;
       return { ...stuck, partition, client, activity, servedUs, sends: next === undefined ? [] : [history.send(next)] };
     });
