@@ -111,6 +111,7 @@ export class Broker {
     const { context } = this.environment;
     for (const port of PORTS) context.listen(undefined, port);
     for (const channel of this.channels) channel.close();
+    this.coordinators.shutDown();
     this.replicas.shutDown();
     yield* context.sleep(this.logs.flushAll() - context.nowUs);
     this.logs.markCleanShutdown(this.hosted.brokerEpoch());

@@ -48,6 +48,11 @@ export class Coordinators {
     (topicOf(partition.name) === OFFSETS_TOPIC ? this.groups : this.transactions).shards.onRole(partition);
   }
 
+  shutDown(): void {
+    this.transactions.shards.shutDown();
+    this.groups.shards.shutDown();
+  }
+
   onTopicDeleted(topic: string): void {
     if (!this.hosted.environment.switches.topicDeletionDropsOffsets) return;
     for (const shard of this.groups.shards.loaded.values()) shard.dropOffsetsOf(topic);

@@ -53,6 +53,14 @@ export class Shards<S extends Shard> {
     return "COORDINATOR_LOAD_IN_PROGRESS";
   }
 
+  /** The broker is stopping, though it may still lead these partitions. */
+  shutDown(): void {
+    const shards = [...this.loaded.values()];
+    this.loaded.clear();
+    this.loading.clear();
+    for (const shard of shards) shard.unload();
+  }
+
   onRole(partition: Partition): void {
     const { context } = this.environment;
     const { name, isLeader, leaderEpoch, log } = partition;

@@ -244,3 +244,18 @@ test("from 4.0 a marker for the offsets topic waits until its coordinator has lo
   };
   expect(["3.9", "4.0"].map(appendsWhileLoading)).toEqual([1, 0]);
 });
+
+test("a coordinator that is flushing its logs to stop aborts no transaction meanwhile", () => {
+  const run = transacting("2.8", {
+    duration: "12s",
+    disk: { fsync: "4s" },
+    topics: { t: { replicas: [[1]] }, __transaction_state: { replicas: [[2]], config: { "min.insync.replicas": 1 } } },
+    config: { "transaction.state.log.num.partitions": 1, "controlled.shutdown.enable": false },
+    producer: { config: { "transaction.timeout.ms": 1000 } },
+    faults: [{ at: "3.25s", do: "stop", target: "broker-2" }],
+  });
+  const [exit] = run.on("exit", { node: "broker-2" });
+  const stopAt = run.on("send")[0].at + 3.25;
+  expect(exit.at - stopAt).toBeGreaterThan(3);
+  expect(run.on("append", { node: "broker-2" }).filter(({ at }) => at > stopAt + 0.01 && at < exit.at)).toEqual([]);
+});
