@@ -1,6 +1,6 @@
 import type { Disk } from "./disk.ts";
 import type { Random } from "./random.ts";
-import type { Timer } from "./scheduler.ts";
+import type { Timer, TimerRole } from "./scheduler.ts";
 import type { Socket, SocketHandler } from "./socket.ts";
 import type { Task } from "./task.ts";
 
@@ -11,13 +11,17 @@ export interface Context<E, Probe extends string = string, Choice extends string
   /** 1 for the host's first process, and one more for each restart. */
   readonly incarnation: number;
   readonly nowUs: number;
+  /** A clock that stands still while an idle stretch is skipped. How long a peer has been silent is measured on it. */
+  readonly awakeUs: number;
   readonly disk: Disk;
 
   /** Makes a timer, not yet set. */
-  timer(callback: () => void): Timer;
-  after(delayUs: number, callback: () => void): Timer;
+  timer(callback: () => void, role?: TimerRole): Timer;
+  after(delayUs: number, callback: () => void, role?: TimerRole): Timer;
   /** Calls back once a period, first after `firstDelayUs` (by default, one period). Cancelling the timer ends it. */
   every(periodUs: number, callback: () => void, firstDelayUs?: number): Timer;
+  /** The same, with the role of a `chore`. */
+  chore(periodUs: number, callback: () => void, firstDelayUs?: number): Timer;
   sleep(durationUs: number): Task;
 
   /** The default port is 0. */

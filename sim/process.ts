@@ -5,7 +5,7 @@ import type { Context } from "./context.ts";
 import type { Disk } from "./disk.ts";
 import type { Host } from "./host.ts";
 import type { Random } from "./random.ts";
-import { type Scheduler, Timer, type TimerOwner } from "./scheduler.ts";
+import { type Scheduler, Timer, type TimerOwner, type TimerRole } from "./scheduler.ts";
 import { Socket, type SocketHandler } from "./socket.ts";
 import { type Task, wait } from "./task.ts";
 import { MS } from "./time.ts";
@@ -49,18 +49,23 @@ export class Process implements Context<unknown>, TimerOwner {
     return this.scheduler.nowUs;
   }
 
-  timer(callback: () => void): Timer {
+  get awakeUs(): number {
+    return this.scheduler.nowUs - this.scheduler.skippedUs;
+  }
+
+  timer(callback: () => void, role?: TimerRole): Timer {
     const { tracer } = this.host.world;
-    if (tracer === undefined) return new Timer(this.scheduler, this, callback);
-    return new Timer(this.scheduler, this, () => {
+    if (tracer === undefined) return new Timer(this.scheduler, this, callback, role);
+    const traced = (): void => {
       const { step, nowUs, causeStep } = this.scheduler;
       tracer({ type: "timer", step, timeUs: nowUs, node: this.name, cause: causeStep });
       callback();
-    });
+    };
+    return new Timer(this.scheduler, this, traced, role);
   }
 
-  after(delayUs: number, callback: () => void): Timer {
-    return this.timer(callback).setIn(delayUs);
+  after(delayUs: number, callback: () => void, role?: TimerRole): Timer {
+    return this.timer(callback, role).setIn(delayUs);
   }
 
   every(periodUs: number, callback: () => void, firstDelayUs: number = periodUs): Timer {
@@ -68,6 +73,12 @@ export class Process implements Context<unknown>, TimerOwner {
       timer.setIn(periodUs);
       callback();
     });
+    return timer;
+  }
+
+  chore(periodUs: number, callback: () => void, firstDelayUs?: number): Timer {
+    const timer = this.every(periodUs, callback, firstDelayUs);
+    timer.role = "chore";
     return timer;
   }
 

@@ -12,6 +12,16 @@ export interface TimerOwner {
   admit(timer: Timer): boolean;
 }
 
+/**
+ * What a timer means for skipping an idle stretch. No role changes a run in which nothing is skipped.
+ *
+ * - `work`, the default: no stretch reaches it, and whatever was steady before it fired must be seen to be so again.
+ * - `relay`: the next step of something under way, such as a message's delivery. Nothing is skipped while one is set.
+ * - `chore`: a periodic task. It fires on time within a stretch too, so it must show any work that it starts by an event or a message.
+ * - `liveness`: a heartbeat, a long poll, or a timeout that those keep away. It runs on `awakeUs`.
+ */
+export type TimerRole = "work" | "relay" | "chore" | "liveness";
+
 export class EventLimitError extends Error {
   override readonly name = "EventLimitError";
 }
@@ -32,6 +42,7 @@ export class Timer {
     private readonly scheduler: Scheduler,
     readonly owner: TimerOwner | undefined,
     readonly callback: () => void,
+    public role: TimerRole = "work",
   ) {}
 
   /** A time in the past means now. */
@@ -56,10 +67,14 @@ export class Timer {
 
 export class Scheduler {
   nowUs = 0;
+  /** How much of that time has been skipped. */
+  skippedUs = 0;
   /** How many timers have fired, which is also the number of the step under way. */
   step = 0;
   /** The step that led to the one under way. */
   causeStep = 0;
+  /** The latest step that a `work` timer began. */
+  workStep = 0;
   readonly digest = new Digest();
   private readonly heap: Timer[] = [];
   /** The timer at the root has been taken out. Most steps set one that is due soon, which then has not far to sink. */
@@ -69,8 +84,8 @@ export class Scheduler {
   constructor(private readonly maxSteps: number) {}
 
   /** A timer that belongs to the world, not to a process: no crash or pause affects it. */
-  timer(callback: () => void): Timer {
-    return new Timer(this, undefined, callback);
+  timer(callback: () => void, role?: TimerRole): Timer {
+    return new Timer(this, undefined, callback, role);
   }
 
   arm(timer: Timer, timeUs: number): void {
@@ -94,6 +109,33 @@ export class Scheduler {
   /** No timer is due before this. */
   get nextUs(): number {
     return this.first()?.heapUs ?? NEVER_US;
+  }
+
+  /** Every timer that is set, those due soon mostly first. Some that have been cancelled are among them. */
+  get timers(): readonly Timer[] {
+    this.first();
+    return this.heap;
+  }
+
+  /** Moves the clock on, and every `liveness` timer with it. No other timer may be due before that time. */
+  skipTo(timeUs: number): void {
+    const spanUs = timeUs - this.nowUs;
+    assert(spanUs >= 0, "time cannot run backwards");
+    const { heap, timers } = this;
+    let count = 0;
+    // The heap is built anew in place, in the part that the loop has passed.
+    for (const timer of timers) {
+      timer.heapIndex = -1;
+      if (!timer.armed) continue;
+      if (timer.role === "liveness") timer.dueUs += spanUs;
+      assert(timer.dueUs >= timeUs, "a skip passed over a timer");
+      timer.heapUs = timer.dueUs;
+      timer.heapOrder = timer.dueOrder;
+      this.siftUp(timer, count++);
+    }
+    heap.length = count;
+    this.nowUs = timeUs;
+    this.skippedUs += spanUs;
   }
 
   /** Fires every timer due up to and including the given time, then moves the clock there. */
@@ -139,6 +181,7 @@ export class Scheduler {
     timer.armed = false;
     this.step++;
     this.causeStep = timer.causeStep;
+    if (timer.role === "work") this.workStep = this.step;
     this.digest.add(this.nowUs | 0);
     timer.callback();
   }

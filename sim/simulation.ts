@@ -29,6 +29,8 @@ export class Simulation<E> implements World {
   readonly tracer: Tracer<E> | undefined;
   readonly buggified: ReadonlySet<string>;
   onProbe: ProbeListener | undefined = undefined;
+  /** Told of each event after the observer. It must not act on the run. */
+  onEmitted: ((event: E) => void) | undefined = undefined;
   private readonly flushes: FlushTrace<E> | undefined;
   private readonly hosts = new Map<string, Host>();
 
@@ -59,5 +61,6 @@ export class Simulation<E> implements World {
     this.options.digestEvent(event, digest);
     this.tracer?.({ type: "event", step, timeUs: nowUs, node, cause: causeStep, event });
     this.options.observer(event, node, nowUs);
+    this.onEmitted?.(event);
   }
 }

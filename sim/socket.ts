@@ -56,7 +56,7 @@ export class Socket {
     private readonly isClient: boolean,
   ) {
     this.scheduler = host.world.scheduler;
-    this.delivery = this.scheduler.timer(() => this.deliverHead());
+    this.delivery = this.scheduler.timer(() => this.deliverHead(), "relay");
   }
 
   static connect(process: Process, server: Host, port: number, handler: SocketHandler): Socket {

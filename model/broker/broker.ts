@@ -95,7 +95,7 @@ export class Broker {
     const partition = this.hosted.byName.get(name);
     if (brokerId === this.environment.brokerId) return;
     if (!partition?.isr.includes(brokerId) || partition.isLocked || partition.proposedIsr !== undefined) return;
-    partition.follower(brokerId)?.restartClock(false, partition.log.logEndOffset, this.environment.context.nowUs);
+    partition.follower(brokerId)?.restartClock(false, partition.log.logEndOffset, this.environment.context.awakeUs);
     this.services.isrWriter.propose(
       partition,
       partition.isr.filter((id) => id !== brokerId),

@@ -73,7 +73,7 @@ export class NetworkClient {
     this.metadata = new ClusterMetadata(bootstrapBrokers, environment);
     this.backoffUs = retryBackoffUs(config);
     this.fixedStart = context.random("metadata").below(1 << 30);
-    this.refresh = context.after(0, () => this.advance());
+    this.refresh = context.after(0, () => this.advance(), "chore");
     this.reconnect = context.timer(() => this.advance());
     this.nodeOptions = {
       requestTimeoutUs: options.requestTimeoutUs,

@@ -30,7 +30,7 @@ export abstract class BrokerGroup {
     this.autoCommitTimer = context.timer(() => {
       this.isAutoCommitDue = true;
       host.wake();
-    });
+    }, "chore");
   }
 
   abstract commit(offsets: readonly CommittedOffset[]): Task<ErrorName>;

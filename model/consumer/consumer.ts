@@ -51,7 +51,7 @@ export class Consumer implements GroupHost {
   ) {
     const { context, config, switches } = environment;
     this.maxPollRecords = config["max.poll.records"];
-    this.wakeUp = context.timer(() => this.advance());
+    this.wakeUp = context.timer(() => this.advance(), "relay");
     this.client = new NetworkClient(environment, {
       requestTimeoutUs: msToUs(config["request.timeout.ms"]),
       maxInFlight: MAX_IN_FLIGHT,

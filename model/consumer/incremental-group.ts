@@ -67,7 +67,7 @@ export class IncrementalGroup extends BrokerGroup implements GroupMembership {
       onFound: () => this.isPollOverdue && this.pollTimeout.setIn(0),
     });
     this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
-    this.heartbeat = context.timer(() => this.member && spawn(this.beat(this.member)));
+    this.heartbeat = context.timer(() => this.member && spawn(this.beat(this.member)), "liveness");
     this.pollTimeout = context.timer(() => {
       // Nothing looks at the poll timer while the coordinator is unknown.
       this.isPollOverdue = !this.link.isKnown;

@@ -46,14 +46,14 @@ export class Membership {
       groupInstanceId: config["group.instance.id"],
     };
     this.maxPollUs = msToUs(config["max.poll.interval.ms"]);
-    this.heartbeat = context.timer(() => spawn(this.beat()));
+    this.heartbeat = context.timer(() => spawn(this.beat()), "liveness");
     this.session = context.timer(() => {
       if (!this.sendsHeartbeats) return;
       context.probe("consumer-session-lapsed", groupId);
       this.link.forget();
       this.heartbeat.setIn(0);
       host.wake();
-    });
+    }, "liveness");
     this.pollTimeout = context.timer(() => {
       if (!this.sendsHeartbeats) return;
       context.emit({ kind: "poll-timeout", group: groupId });

@@ -31,6 +31,7 @@ export function scheduleAutoRebalance(
   context.after(
     delayUs,
     term.handler(() => rebalanceLeaders(term, isReassigning)),
+    "chore",
   );
 }
 

@@ -332,7 +332,7 @@ export class ConsumerGroup {
   private restartTimers(member: ConsumerGroupMember, before: ConsumerGroupMember | undefined): void {
     const { context, dynamicConfig } = this.hosted.environment;
     const { session, revocation } = getOrCreate(this.timers, member.memberId, (memberId) => ({
-      session: context.timer(() => this.remove(memberId, "session-timeout")),
+      session: context.timer(() => this.remove(memberId, "session-timeout"), "liveness"),
       revocation: context.timer(() => this.remove(memberId, "rebalance-timeout")),
     }));
     session.setIn(msToUs(dynamicConfig.ofGroup(this.id, "group.consumer.session.timeout.ms")));

@@ -53,7 +53,7 @@ export class GroupCoordinator {
       internalTopic("group", config),
       (partition) => new GroupShard(hosted, writer, partition),
     );
-    context.every(msToUs(config["offsets.retention.check.interval.ms"]), () => {
+    context.chore(msToUs(config["offsets.retention.check.interval.ms"]), () => {
       for (const shard of this.shards.loaded.values()) shard.expire();
     });
   }

@@ -115,7 +115,7 @@ export class Group {
     const session = this.environment.context.timer(() => {
       if (member.isNew || (member.awaitingJoin === undefined && member.awaitingSync === undefined))
         this.remove(member, "session-timeout");
-    });
+    }, "liveness");
     const member: Member = {
       awaitingJoin: undefined,
       awaitingSync: undefined,

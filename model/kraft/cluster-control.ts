@@ -41,7 +41,7 @@ export class ClusterControl {
     const { context, config } = term.environment;
     this.timeoutUs = msToUs(config["broker.session.timeout.ms"]);
     for (const { brokerId, fenced } of term.image.brokers.values()) if (!fenced) this.touch(brokerId, NO_OFFSET);
-    this.check = term.own(context.timer(() => this.fenceOneStaleBroker()));
+    this.check = term.own(context.timer(() => this.fenceOneStaleBroker(), "liveness"));
     // Before KAFKA-17793 nobody is fenced until some broker has been heard from.
     if (term.environment.switches.heartbeatTracker) this.scheduleCheck();
   }
@@ -183,14 +183,14 @@ export class ClusterControl {
 
   private touch(brokerId: number, metadataOffset: number): Session {
     const shutdownOffset = this.sessions.get(brokerId)?.shutdownOffset;
-    const session = { contactUs: this.term.environment.context.nowUs, metadataOffset, shutdownOffset };
+    const session = { contactUs: this.term.environment.context.awakeUs, metadataOffset, shutdownOffset };
     this.sessions.delete(brokerId);
     this.sessions.set(brokerId, session);
     return session;
   }
 
   private hasExpired(brokerId: number): boolean {
-    return (this.sessions.get(brokerId) as Session).contactUs + this.timeoutUs < this.term.environment.context.nowUs;
+    return (this.sessions.get(brokerId) as Session).contactUs + this.timeoutUs < this.term.environment.context.awakeUs;
   }
 
   private fence(broker: BrokerRecord): void {
@@ -233,7 +233,8 @@ export class ClusterControl {
       return;
     }
     const [oldest] = this.sessions.values();
-    if (oldest !== undefined) this.check.setAt(oldest.contactUs + this.timeoutUs + 1);
+    if (oldest !== undefined)
+      this.check.setIn(oldest.contactUs + this.timeoutUs + 1 - this.term.environment.context.awakeUs);
   }
 }
 

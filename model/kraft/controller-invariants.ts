@@ -32,7 +32,7 @@ export class ControllerInvariants {
     private readonly image: MetadataImage,
   ) {
     for (const { brokerId, fenced } of image.brokers.values())
-      if (!fenced) this.contactsUs.set(brokerId, environment.context.nowUs);
+      if (!fenced) this.contactsUs.set(brokerId, environment.context.awakeUs);
   }
 
   received(request: ControllerRequest): void {
@@ -41,7 +41,7 @@ export class ControllerInvariants {
     this.request = request;
     if (request.api === "AlterIsr") for (const each of request.partitions) this.proposals.set(each.partition, each);
     if (request.api === "BrokerHeartbeat" && request.brokerEpoch === broker?.brokerEpoch) {
-      this.contactsUs.set(request.brokerId, context.nowUs);
+      this.contactsUs.set(request.brokerId, context.awakeUs);
       this.readOffsets.set(request.brokerId, request.currentMetadataOffset);
     }
     if (
@@ -115,7 +115,7 @@ export class ControllerInvariants {
   private isSessionOver(brokerId: number): boolean {
     const { context, config } = this.environment;
     const contactUs = this.contactsUs.get(brokerId);
-    return contactUs === undefined || context.nowUs - contactUs > msToUs(config["broker.session.timeout.ms"]);
+    return contactUs === undefined || context.awakeUs - contactUs > msToUs(config["broker.session.timeout.ms"]);
   }
 
   private checkPartition(record: PartitionRecord): void {

@@ -98,16 +98,19 @@ export class QuorumController {
     const term = new ControllerTerm(this.environment, this.raft.log, leader);
     const replication = new ReplicationControl(term);
     const every = (periodUs: number, task: () => void): unknown =>
-      periodUs > 0 && term.own(context.every(periodUs, task));
+      periodUs > 0 && term.own(context.chore(periodUs, task));
     context.emit({ kind: "controller-elected", brokerId, controllerEpoch: leader.epoch });
     for (const { fenced, inControlledShutdown } of term.image.brokers.values())
       if (inControlledShutdown && !fenced) context.probe("controller-inherits-shutdown");
     for (const { partition } of term.image.where((each) => each.leader === NO_BROKER))
       context.probe("controller-inherits-leaderless", partition);
-    every(msToUs(config["metadata.max.idle.interval.ms"]), () => term.write(NO_OP));
+    const noOpUs = msToUs(config["metadata.max.idle.interval.ms"]);
+    if (noOpUs > 0) term.own(context.every(noOpUs, () => term.write(NO_OP))).role = "liveness";
     if (switches.kraftUncleanElection)
       every(msToUs(config["unclean.leader.election.interval.ms"]), () => replication.electUncleanWhereAllowed());
-    const balancer = term.own(context.timer(() => replication.electPreferred([...term.image.partitions.values()])));
+    const balancer = term.own(
+      context.timer(() => replication.electPreferred([...term.image.partitions.values()]), "chore"),
+    );
     if (config["auto.leader.rebalance.enable"] && switches.heartbeatTracker)
       every(config["leader.imbalance.check.interval.seconds"] * SECOND, () => balancer.setIn(0));
     return {

@@ -49,7 +49,7 @@ export class KRaftBroker implements LifecycleHost {
     this.invariants = new BrokerInvariants(environment, raft.log);
     this.lifecycle = new Lifecycle(environment, this);
     this.directoryReporter = new DirectoryReporter(environment, this.lifecycle, () => this.findController());
-    this.loader = environment.context.timer(() => this.load());
+    this.loader = environment.context.timer(() => this.load(), "relay");
   }
 
   get epochOnRecord(): number {

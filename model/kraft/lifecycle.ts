@@ -57,7 +57,7 @@ export class Lifecycle {
       requestTimeoutUs: Math.min(this.timeoutUs, msToUs(config["controller.socket.timeout.ms"])),
       port: CONTROLLER_PORT,
     });
-    this.next = context.after(0, () => spawn(this.isRegistered ? this.heartbeat() : this.register()));
+    this.next = context.after(0, () => spawn(this.isRegistered ? this.heartbeat() : this.register()), "liveness");
     this.giveUp = context.after(msToUs(config["initial.broker.registration.timeout.ms"]), () =>
       context.exit("it could not register with the controller"),
     );

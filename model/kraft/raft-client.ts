@@ -66,7 +66,7 @@ export class RaftClient implements FetcherHost, LeaderHost {
     this.state = new QuorumState(directory, brokerId);
     this.peers = new RaftPeers(environment);
     this.fetcher = new RaftFetcher(environment, this.state, this.log, this.peers, this);
-    this.deadline = context.timer(() => this.onDeadline());
+    this.deadline = context.timer(() => this.onDeadline(), "liveness");
     invariants.opened(brokerId, this.log.file);
   }
 

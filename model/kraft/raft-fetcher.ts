@@ -33,7 +33,7 @@ export class RaftFetcher {
     private readonly peers: RaftPeers,
     private readonly host: FetcherHost,
   ) {
-    this.next = environment.context.timer(() => this.fetch());
+    this.next = environment.context.timer(() => this.fetch(), "relay");
     this.isVoter = environment.voterIds.includes(environment.brokerId);
     if (this.isVoter) log.flush();
   }

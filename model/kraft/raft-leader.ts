@@ -11,13 +11,14 @@ import { NO_OFFSET } from "../protocol/names.ts";
 import type { NodeEnvironment } from "./environment.ts";
 import { type MetadataLog, NO_METADATA } from "./metadata-log.ts";
 
-const MAX_FETCH_WAIT_US = 500 * MS;
+export const MAX_FETCH_WAIT_US = 500 * MS;
 
 interface ParkedFetch {
   readonly request: QuorumFetchRequest;
   readonly respond: (response: QuorumFetchResponse) => void;
   /** What it gets if nothing happens in its time, however stale that is by then. */
   readonly emptyResponse: QuorumFetchResponse;
+  /** On the `awakeUs` clock. */
   readonly dueUs: number;
 }
 
@@ -56,12 +57,12 @@ export class RaftLeader {
     this.epochStartOffset = log.logEndOffset;
     this.nextOffset = log.logEndOffset;
     for (const voterId of voterIds) this.endOffsets.set(voterId, NO_OFFSET);
-    this.linger = context.timer(() => this.drain());
-    this.fetchWait = context.timer(() => this.expireFetches());
+    this.linger = context.timer(() => this.drain(), "relay");
+    this.fetchWait = context.timer(() => this.expireFetches(), "liveness");
     this.checkQuorum = context.timer(() => {
       context.probe("quorum-leader-lacks-majority");
       host.resign();
-    });
+    }, "liveness");
     this.restartCheckQuorum();
     this.append({ type: "LeaderChange" });
     this.linger.setIn(0);
@@ -114,8 +115,9 @@ export class RaftLeader {
       respond(response);
       return;
     }
-    const dueUs = context.nowUs + MAX_FETCH_WAIT_US;
-    if (this.parked.push({ request, respond, emptyResponse: response, dueUs }) === 1) this.fetchWait.setAt(dueUs);
+    const dueUs = context.awakeUs + MAX_FETCH_WAIT_US;
+    if (this.parked.push({ request, respond, emptyResponse: response, dueUs }) === 1)
+      this.fetchWait.setIn(MAX_FETCH_WAIT_US);
   }
 
   /** What has not been appended is lost. Returns how to answer the fetches that were parked. */
@@ -139,7 +141,7 @@ export class RaftLeader {
       this.recordProgress(environment.brokerId, logEndOffset);
       if (isAlone) this.answerParked();
     };
-    environment.context.timer(flushed).setAt(log.flush());
+    environment.context.timer(flushed, "relay").setAt(log.flush());
     if (!isAlone) this.answerParked();
   }
 
@@ -202,8 +204,9 @@ export class RaftLeader {
   private expireFetches(): void {
     const { parked } = this;
     for (let first = parked[0]; first !== undefined; first = parked[0]) {
-      if (first.dueUs > this.environment.context.nowUs) {
-        this.fetchWait.setAt(first.dueUs);
+      const leftUs = first.dueUs - this.environment.context.awakeUs;
+      if (leftUs > 0) {
+        this.fetchWait.setIn(leftUs);
         return;
       }
       remove(parked, first);

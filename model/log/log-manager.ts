@@ -81,9 +81,9 @@ export class LogManager implements LogOwner {
     this.schedule(config["log.flush.scheduler.interval.ms"], () => this.flushOverdueLogs());
     this.schedule(config["log.flush.offset.checkpoint.interval.ms"], () => this.checkpoint("recoveryPoint"));
     if (config["log.cleaner.enable"])
-      this.cleaner = context.every(msToUs(config["log.cleaner.backoff.ms"]), () => this.compact());
+      this.cleaner = context.chore(msToUs(config["log.cleaner.backoff.ms"]), () => this.compact());
     if (switches.recordBatches) {
-      context.every(msToUs(config["producer.id.expiration.check.interval.ms"]), () => {
+      context.chore(msToUs(config["producer.id.expiration.check.interval.ms"]), () => {
         for (const log of this.logs.values()) log.producers.expire();
       });
       this.schedule(config["log.flush.start.offset.checkpoint.interval.ms"], () => this.checkpoint("logStartOffset"));
@@ -212,7 +212,7 @@ export class LogManager implements LogOwner {
 
   private schedule(periodMs: number, task: () => void): void {
     if (periodMs < MAX_LONG)
-      this.context.every(msToUs(periodMs), task, msToUs(this.dynamicConfig.config["log.initial.task.delay.ms"]));
+      this.context.chore(msToUs(periodMs), task, msToUs(this.dynamicConfig.config["log.initial.task.delay.ms"]));
   }
 
   private applyRetention(): void {

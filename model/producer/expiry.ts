@@ -28,7 +28,7 @@ export class BatchExpiry {
       if (this.isSuspended) return;
       if (this.isAnyUndeliverable() && sleep.wake()) this.timer.setIn(0);
       else this.expireOverdue();
-    });
+    }, "chore");
     this.deliveryTimeoutUs = msToUs(config["delivery.timeout.ms"]);
     this.requestTimeoutUs = msToUs(config["request.timeout.ms"]);
     this.lingerUs = msToUs(config["linger.ms"]);

@@ -107,6 +107,7 @@ export class BrokerConnection {
     this.state = "connecting";
     this.generation++;
     this.hasTimedOut = false;
+    this.deadline.role = "relay";
     this.deadline.setIn(Math.min(timeoutUs, OS_CONNECT_TIMEOUT_US));
     this.socket = this.context.connect(
       nodeHost(this.brokerId),
@@ -136,6 +137,7 @@ export class BrokerConnection {
     if (this.state === "connecting") return;
     this.write(request);
     if (this.outstanding.length === 1) this.watchOldest();
+    else this.deadline.role = "relay";
   }
 
   call<R extends Request>(request: R): Task<ResponseTo<R> | undefined> {
@@ -153,6 +155,7 @@ export class BrokerConnection {
     this.blockedWrite = callback;
     socket.notifyWhenDrained();
     if (this.options.requestTimeoutUs !== NEVER_US) {
+      this.deadline.role = "relay";
       this.deadline.setNoLaterThan(this.context.nowUs + this.options.requestTimeoutUs);
     }
   }
@@ -242,7 +245,11 @@ export class BrokerConnection {
 
   private watchOldest(): void {
     const oldest = this.outstanding[0];
-    if (oldest !== undefined && oldest.deadlineUs !== NEVER_US) this.deadline.setAt(oldest.deadlineUs);
-    else if (this.blockedWrite === undefined) this.deadline.cancel();
+    if (oldest !== undefined && oldest.deadlineUs !== NEVER_US) {
+      const { api } = oldest.request;
+      const isLongPoll = this.outstanding.length === 1 && (api === "Fetch" || api === "QuorumFetch");
+      this.deadline.role = isLongPoll ? "liveness" : "relay";
+      this.deadline.setAt(oldest.deadlineUs);
+    } else if (this.blockedWrite === undefined) this.deadline.cancel();
   }
 }

@@ -24,7 +24,7 @@ export abstract class RequestChannel implements SocketHandler {
     this.next = context.timer(() => {
       const request = this.queue.shift();
       if (request !== undefined) this.dispatch(request);
-    });
+    }, "relay");
   }
 
   /** Queues all requests until `release`. */

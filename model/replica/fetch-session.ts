@@ -45,7 +45,7 @@ export class FetchSession implements FetchClock {
     private readonly isrWriter: IsrWriter,
     private readonly respond: (response: FetchResponse) => void,
   ) {
-    this.maxWait = hosted.environment.context.timer(() => this.answer(this.read()));
+    this.maxWait = hosted.environment.context.timer(() => this.answer(this.read()), "liveness");
   }
 
   /** How many partitions it has. */
@@ -151,7 +151,7 @@ export class FetchSession implements FetchClock {
     const results = this.read();
     const isReady = this.isReady || maxWaitMs <= 0 || this.entries.size === 0;
     if (isFollower) {
-      this.lastFetchUs = hosted.environment.context.nowUs;
+      this.lastFetchUs = hosted.environment.context.awakeUs;
       this.recordProgress(results);
       // The thread that let this follower into an ISR is still waiting for ZooKeeper.
       if (hosted.locked.size > 0 && this.deferIfLocked(this.answerOrPark.bind(this, isReady, results, maxWaitMs, true)))

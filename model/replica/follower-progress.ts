@@ -1,5 +1,5 @@
 // What a leader knows of one follower. There is no acknowledgement message: the offset of the
-// follower's next fetch says how much it has. Follows Kafka's Replica.
+// follower's next fetch says how much it has. Follows Kafka's Replica. Its times are on the `awakeUs` clock.
 
 import { assert } from "../../sim/assert.ts";
 import { NO_OFFSET } from "../protocol/names.ts";
@@ -42,15 +42,15 @@ export class FollowerProgress {
     return this.idleIn === undefined ? this.fetchUs : Math.max(this.fetchUs, this.idleIn.lastFetchUs);
   }
 
-  recordFetch(fetchOffset: number, leaderEndOffset: number, nowUs: number, creditPreviousFetch: boolean): void {
+  recordFetch(fetchOffset: number, leaderEndOffset: number, awakeUs: number, creditPreviousFetch: boolean): void {
     const { caughtUpUs } = this;
-    if (fetchOffset >= leaderEndOffset) this.caughtUpUs = nowUs;
+    if (fetchOffset >= leaderEndOffset) this.caughtUpUs = awakeUs;
     else if (creditPreviousFetch && fetchOffset >= this.leaderEndAtFetch && this.fetchUs > this.caughtUpUs) {
       this.caughtUpUs = this.fetchUs;
     }
     assert(this.caughtUpUs >= caughtUpUs, "a follower's lag clock went back");
     assert(
-      fetchOffset < leaderEndOffset || this.caughtUpUs === nowUs,
+      fetchOffset < leaderEndOffset || this.caughtUpUs === awakeUs,
       "a follower with the whole log is not caught up",
     );
     assert(
@@ -63,14 +63,14 @@ export class FollowerProgress {
     );
     this.logEndOffset = fetchOffset;
     this.leaderEndAtFetch = leaderEndOffset;
-    this.fetchUs = nowUs;
+    this.fetchUs = awakeUs;
   }
 
   /** A new leader epoch gives ISR members a fresh start. */
-  restartClock(isInSync: boolean, leaderEndOffset: number, nowUs: number): void {
+  restartClock(isInSync: boolean, leaderEndOffset: number, awakeUs: number): void {
     this.idleIn = undefined;
-    this.caughtUpUs = isInSync ? nowUs : LONG_AGO_US;
-    this.fetchUs = nowUs;
+    this.caughtUpUs = isInSync ? awakeUs : LONG_AGO_US;
+    this.fetchUs = awakeUs;
     this.leaderEndAtFetch = leaderEndOffset;
   }
 

@@ -1,4 +1,4 @@
-import type { Task } from "../../sim/task.ts";
+import { type Task, wait } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import type { HostedPartitions } from "./hosted-partitions.ts";
 import { assertLagging } from "./leader-invariants.ts";
@@ -12,7 +12,7 @@ export function* shrinkIsrsForever(hosted: HostedPartitions, writer: IsrWriter):
   const { context, config, switches } = hosted.environment;
   const lagMaxUs = msToUs(config["replica.lag.time.max.ms"]);
   const periodUs = switches.caughtUpByPreviousFetch ? Math.ceil(lagMaxUs / 2) : lagMaxUs;
-  do yield* context.sleep(periodUs);
+  do yield* wait((resume) => context.after(periodUs, resume, "chore"));
   while (yield* shrinkIsrs(hosted, writer));
 }
 

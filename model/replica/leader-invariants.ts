@@ -41,7 +41,7 @@ export function assertEpochBegun(partition: Partition, ledEpoch: number, environ
     assert(hasLedThroughout || logEndOffset === NO_OFFSET, "a new leader trusts a follower's earlier position");
     assert(hasLedThroughout || brokerEpoch === undefined, "a new leader trusts a follower's earlier broker epoch");
     assert(
-      isr.includes(brokerId) === (lastCaughtUpUs === context.nowUs),
+      isr.includes(brokerId) === (lastCaughtUpUs === context.awakeUs),
       "a new epoch did not start the lag clocks of just the followers in sync",
     );
   }
@@ -108,7 +108,7 @@ export function assertMayPropose(partition: Partition, isr: readonly number[], h
 function assertMayJoin(partition: Partition, follower: FollowerProgress, hosted: HostedPartitions): void {
   const { brokerId, logEndOffset, brokerEpoch } = follower;
   const { switches, context } = hosted.environment;
-  assert(follower.lastFetchUs === context.nowUs, "a follower joined the ISR without fetching");
+  assert(follower.lastFetchUs === context.awakeUs, "a follower joined the ISR without fetching");
   assert(logEndOffset >= partition.log.highWatermark, "a follower joined the ISR without the committed records");
   assert(
     !switches.isrJoinNeedsCurrentEpoch || logEndOffset >= partition.epochStartOffset,
@@ -146,7 +146,7 @@ export function assertLagging(partition: Partition, lagging: readonly number[], 
 }
 
 function isOverdue({ lastCaughtUpUs }: FollowerProgress, { context, config }: BrokerEnvironment): boolean {
-  return lastCaughtUpUs < context.nowUs - msToUs(config["replica.lag.time.max.ms"]);
+  return lastCaughtUpUs < context.awakeUs - msToUs(config["replica.lag.time.max.ms"]);
 }
 
 /** An acks=all write that ends just below this offset is about to be acknowledged. */

@@ -166,7 +166,7 @@ export class Partition {
     if (follower.isIdle) this.markChanged();
     const advanced = fetchOffset !== follower.logEndOffset;
     if (fetchOffset < follower.logEndOffset) this.log.probe("follower-offset-falls");
-    follower.recordFetch(fetchOffset, this.log.logEndOffset, context.nowUs, switches.caughtUpByPreviousFetch);
+    follower.recordFetch(fetchOffset, this.log.logEndOffset, context.awakeUs, switches.caughtUpByPreviousFetch);
     assert(follower.logEndOffset === fetchOffset, "a leader credits a follower with other than its fetch offset");
     if (!this.isr.includes(follower.brokerId)) this.maybeExpandIsr(follower, isrWriter);
     else if (fetchOffset < this.log.highWatermark) this.log.probe("isr-member-below-high-watermark");
@@ -179,7 +179,7 @@ export class Partition {
     if (!switches.followerCompletesParkedRequests) this.settleWaiters();
     if (switches.failedFetchKeepsPosition) return;
     if (follower.isIdle) this.markChanged();
-    follower.recordFetch(NO_OFFSET, Number.MAX_SAFE_INTEGER, context.nowUs, false);
+    follower.recordFetch(NO_OFFSET, Number.MAX_SAFE_INTEGER, context.awakeUs, false);
   }
 
   outOfSyncFollowers(): number[] {
@@ -187,8 +187,8 @@ export class Partition {
     const { logEndOffset } = this.log;
     const isLagging = (follower: FollowerProgress): boolean => {
       if (switches.idleFollowerStaysInIsr && follower.logEndOffset === logEndOffset) return false;
-      if (switches.lagByTimeOnly) return context.nowUs - follower.lastCaughtUpUs > this.lagMaxUs;
-      const isStuck = context.nowUs - follower.lastFetchUs > this.lagMaxUs;
+      if (switches.lagByTimeOnly) return context.awakeUs - follower.lastCaughtUpUs > this.lagMaxUs;
+      const isStuck = context.awakeUs - follower.lastFetchUs > this.lagMaxUs;
       return (
         isStuck ||
         (follower.logEndOffset >= 0 && logEndOffset - follower.logEndOffset > config["replica.lag.max.messages"])
@@ -225,7 +225,7 @@ export class Partition {
       const counts =
         this.maximalIsr.includes(follower.brokerId) ||
         (switches.caughtUpByPreviousFetch &&
-          context.nowUs - follower.lastCaughtUpUs <= this.lagMaxUs &&
+          context.awakeUs - follower.lastCaughtUpUs <= this.lagMaxUs &&
           (!switches.hwIgnoresIneligibleFollower || this.isEligibleForIsr(follower)));
       if (counts) lowest = follower.logEndOffset;
     }
@@ -308,7 +308,7 @@ export class Partition {
     this.epochStartOffset = this.log.logEndOffset;
     if (switches.epochCachedOnElection) this.log.epochs.assign(this.leaderEpoch, this.epochStartOffset);
     for (const follower of this.followers) {
-      follower.restartClock(this.isr.includes(follower.brokerId), this.epochStartOffset, context.nowUs);
+      follower.restartClock(this.isr.includes(follower.brokerId), this.epochStartOffset, context.awakeUs);
       if (!wasLeader || !switches.lagByTimeOnly) follower.forgetPosition();
     }
     this.emitRole("become-leader");

@@ -143,7 +143,7 @@ export class ReplicaManager {
   private finishChanges(): void {
     const { context, config } = this.environment;
     this.closeIdleFetchers();
-    this.checkpointer ??= context.every(msToUs(config["replica.high.watermark.checkpoint.interval.ms"]), () => {
+    this.checkpointer ??= context.chore(msToUs(config["replica.high.watermark.checkpoint.interval.ms"]), () => {
       this.logs.checkpoint("highWatermark");
       context.emit({ kind: "hw-checkpoint" });
     });

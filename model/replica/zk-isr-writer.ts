@@ -29,7 +29,7 @@ export class ZkIsrWriter implements IsrWriter {
   ) {
     const { context, switches } = hosted.environment;
     this.lastNoticeUs = context.nowUs;
-    if (switches.isrChangePropagation) context.every(NOTICE_CHECK_US, () => this.notifyController());
+    if (switches.isrChangePropagation) context.chore(NOTICE_CHECK_US, () => this.notifyController());
   }
 
   propose(partition: Partition, isr: readonly number[]): void {

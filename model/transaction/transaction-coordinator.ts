@@ -58,13 +58,13 @@ export class TransactionCoordinator {
       switches.transactionLoadAwaitsCommit,
     );
     if (!switches.recordBatches) return;
-    context.every(msToUs(config["transaction.abort.timed.out.transaction.cleanup.interval.ms"]), () =>
+    context.chore(msToUs(config["transaction.abort.timed.out.transaction.cleanup.interval.ms"]), () =>
       this.sweep((shard, transaction) => {
         const { state, startMs, timeoutMs } = transaction.record;
         if (state === "Ongoing" && startMs + timeoutMs < shard.nowMs) spawn(this.fence(shard, transaction, "timeout"));
       }),
     );
-    context.every(msToUs(config["transaction.remove.expired.transaction.cleanup.interval.ms"]), () =>
+    context.chore(msToUs(config["transaction.remove.expired.transaction.cleanup.interval.ms"]), () =>
       this.sweep((shard, transaction) => {
         const { state, updatedMs } = transaction.record;
         const isIdle = state !== "Ongoing" && !transaction.isEnding;

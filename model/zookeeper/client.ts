@@ -65,8 +65,8 @@ export class ZkClient {
     private readonly options: ZkClientOptions,
   ) {
     this.timeoutUs = options.sessionTimeoutUs;
-    this.ping = context.timer(() => this.send({ api: "ZkPing" }));
-    this.silence = context.timer(() => this.loseConnection());
+    this.ping = context.timer(() => this.send({ api: "ZkPing" }), "liveness");
+    this.silence = context.timer(() => this.loseConnection(), "liveness");
     this.reconnect = context.timer(() => this.connect());
     this.connect();
   }

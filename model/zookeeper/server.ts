@@ -123,7 +123,7 @@ export class ZooKeeperServer {
     const expiry = this.context.timer(() => {
       this.context.emit({ kind: "session-expired", host });
       this.end(session);
-    });
+    }, "liveness");
     const session: Session = { id, host, timeoutUs, expiry, client: undefined };
     this.sessions.set(id, session);
     this.touch(session);

@@ -85,6 +85,11 @@ export class Injector {
     return this.waits.map(({ trigger }) => trigger.event);
   }
 
+  /** Whether any fault is in force or waiting for an event, or the operator is at work. */
+  get isActive(): boolean {
+    return this.inForce.size + this.waits.length + this.unfinishedActions.size > 0;
+  }
+
   arm(faults: readonly FaultPlan[]): void {
     for (const fault of faults) {
       const { index, when } = fault;

@@ -49,6 +49,7 @@ export interface Plan extends Omit<Servers, "reinstall"> {
   /** The longest wait for the cluster to recover afterwards, if the scenario sets it. */
   readonly settleUs: number | undefined;
   readonly maxOutageUs: number | undefined;
+  readonly skipsIdle: boolean;
   readonly maxEvents: number;
   readonly buggify: readonly string[];
   readonly network: NetworkOptions;
@@ -142,6 +143,7 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
     loadUs,
     settleUs: scenario.settle === undefined ? undefined : durationUs(scenario.settle),
     maxOutageUs: scenario.maxOutage === undefined ? undefined : durationUs(scenario.maxOutage),
+    skipsIdle: scenario.skipIdle ?? true,
     maxEvents: scenario.maxEvents ?? DEFAULT_MAX_EVENTS,
     network: {
       latencyUs: durationUs(network?.latency ?? "250us"),

@@ -1,10 +1,12 @@
 // Takes a plan through its phases, and leaves the judging to the caller.
 
-import { EventLimitError } from "../../sim/scheduler.ts";
+import { IdleSkipper } from "../../sim/idle-skipper.ts";
+import { EventLimitError, type Scheduler } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
 import type { Terms } from "../../spec/judge/terms.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Cluster, type Observers } from "./cluster.ts";
+import { idleRulesOf } from "./idle-rules.ts";
 import { runPhases } from "./phases.ts";
 import { StartUpError } from "./start-up-causes.ts";
 import type { Steps } from "./steps.ts";
@@ -34,14 +36,20 @@ export function simulate(
 ): { readonly cluster: Cluster; readonly terms: Terms } {
   const terms = termsOf(plan);
   const cluster = new Cluster(plan, observers);
-  drive(cluster, withStops(runPhases(cluster, { terms: () => terms }), cluster));
+  const rules = idleRulesOf(cluster);
+  const steps = withStops(runPhases(cluster, { terms: () => terms }), cluster);
+  drive(cluster, steps, rules && new IdleSkipper(cluster.simulation, rules));
   return { cluster, terms };
 }
 
 /** Takes the steps as fast as it can. */
-export function drive(cluster: Cluster, steps: Iterable<number>): void {
+export function drive(
+  cluster: Cluster,
+  steps: Iterable<number>,
+  clock: Pick<Scheduler, "runUntil"> = cluster.simulation.scheduler,
+): void {
   try {
-    for (const timeUs of steps) cluster.simulation.scheduler.runUntil(timeUs);
+    for (const timeUs of steps) clock.runUntil(timeUs);
   } catch (error) {
     throw noVerdict(cluster, error);
   }

@@ -228,6 +228,8 @@ export interface Scenario extends Configured {
   readonly warmUp?: Duration;
   readonly settle?: Duration;
   readonly maxOutage?: Duration;
+  /** False simulates every heartbeat and empty fetch of a long idle stretch. */
+  readonly skipIdle?: boolean;
   readonly maxEvents?: number;
   readonly brokers?: number | readonly BrokerSpec[];
   /** The broker that starts first, and so becomes the first controller. */

@@ -170,6 +170,7 @@ const scenarioShape = {
   warmUp: duration(0).optional(),
   settle: duration(1).optional(),
   maxOutage: duration(1).optional(),
+  skipIdle: onOrOff.optional(),
   maxEvents: wholeNumber(1, Number.MAX_SAFE_INTEGER).optional(),
   brokers: byShape<number | BrokerSpec[]>((value) => (Array.isArray(value) ? brokerList : brokerCount)).optional(),
   controller: text.optional(),

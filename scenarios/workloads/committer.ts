@@ -35,7 +35,7 @@ export class Committer {
     });
     const intervalUs = msToUs(consumer.environment.config["auto.commit.interval.ms"]);
     if (COMMIT_TRAITS[mode].auto === "in-background" && intervalUs > 0)
-      context.every(intervalUs, () => spawn(this.commitStored()));
+      context.chore(intervalUs, () => spawn(this.commitStored()));
   }
 
   /** librdkafka stores a record's offset as it hands the record over, unless the application does so when it has finished. */
