@@ -302,7 +302,7 @@ export class RaftClient implements FetcherHost, LeaderHost {
     for (const voterId of peers.ids) {
       if (
         environment.switches.raftAnnouncesOnlyToSilent &&
-        leader?.hasFetchedSince(voterId, environment.context.nowUs - periodUs)
+        leader?.hasFetchedSince(voterId, environment.context.awakeUs - periodUs)
       )
         continue;
       if (isRepeated) peers.send(voterId, request, (response) => response && this.hear(response));

@@ -79,8 +79,8 @@ export class RaftLeader {
     const own = {
       replicaId: brokerId,
       logEndOffset: this.log.logEndOffset,
-      lastFetchUs: context.nowUs,
-      lastCaughtUpUs: context.nowUs,
+      lastFetchUs: context.awakeUs,
+      lastCaughtUpUs: context.awakeUs,
     };
     const replica = (id: number): QuorumReplica => (id === brokerId ? own : (this.fetchers.get(id) ?? unheard(id)));
     const observers = [...this.fetchers.keys()].filter((id) => !voterIds.includes(id)).map(replica);
@@ -146,7 +146,7 @@ export class RaftLeader {
   }
 
   private recordFetch({ replicaId, fetchOffset }: QuorumFetchRequest): void {
-    const lastFetchUs = this.environment.context.nowUs;
+    const lastFetchUs = this.environment.context.awakeUs;
     const lastCaughtUpUs =
       fetchOffset >= this.log.logEndOffset ? lastFetchUs : this.fetchers.get(replicaId)?.lastCaughtUpUs;
     this.fetchers.set(replicaId, { replicaId, logEndOffset: fetchOffset, lastFetchUs, lastCaughtUpUs });

@@ -26,7 +26,9 @@ function run(input, untilSecond = Number.POSITIVE_INFINITY) {
     const second = Math.floor(simulation.scheduler.nowUs / 1e6);
     if (COUNTED.includes(kind)) counted.push(kind);
     if (second >= untilSecond) return;
-    if (kind === "high-watermark" && !isInternal(partition)) offsets[`${node} ${partition}`] = event.offset;
+    // The leader's: a run may end before a follower's fetch has brought it the last one.
+    if (kind === "high-watermark" && !isInternal(partition))
+      offsets[partition] = Math.max(offsets[partition] ?? 0, event.offset);
     if (BY_CALENDAR.includes(kind)) timed.push(`${kind} ${node} ${partition} ${event.offset ?? ""} at ${second} s`);
     if (kind === "offset-commit") offsets[`${event.group} ${partition}`] = event.offset;
   };
