@@ -5,6 +5,7 @@ import type { RoleEvent } from "../../model/protocol/events.ts";
 import { brokerHost } from "../../model/protocol/names.ts";
 import type { AnomalyInstance } from "../detect/instances.ts";
 import { isCopyOf, lastCopy } from "../history/copies.ts";
+import type { Observation } from "../history/events.ts";
 import type { History } from "../history/history.ts";
 import type { Leadership, LogEntry, PartitionHistory } from "../history/partition-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
@@ -145,13 +146,27 @@ function shortLeaderBehind({ drop }: Ruling, history: History): ShortLeader | un
   const { partition } = entry;
   const leadership = firstWithout(entry, drop.takeover);
   const removal = lastCopy(entry, leadership.node, leadership.id)?.removal;
-  if (removal?.event.kind !== "records-missing" || removal.id > leadership.id) return undefined;
-  const downId = crashBefore(removal.id, leadership.node, history);
+  if (removal === undefined || removal.id > leadership.id) return undefined;
+  const load = removal.event.kind === "records-missing" ? removal : loadBehindCut(removal, entry, history);
+  if (load === undefined) return undefined;
+  const downId = crashBefore(load.id, leadership.node, history);
   const known = partition.states.filter(
     ({ id, event }) => id < leadership.id && event.state.leaderEpoch <= leadership.event.leaderEpoch,
   );
   const first = known.findLastIndex(({ id }) => id < downId);
   return { leadership, partition, downId, states: known.slice(Math.max(0, first)) };
+}
+
+/**
+ * A crash can take back the log start of a replica whose records had all expired, and leave it no epochs. It then cuts its log
+ * to an old high watermark. This gives the load that took the start back over the entry, if that is why it was cut.
+ */
+function loadBehindCut(cut: Observation, { partition, offset }: LogEntry, history: History): Observation | undefined {
+  if (cut.event.kind !== "truncate" || cut.event.rule !== "high-watermark") return undefined;
+  const expiry = history.expiries(partition.name).findLast(({ id, node }) => node === cut.node && id < cut.id);
+  if (expiry === undefined || expiry.event.offset <= offset) return undefined;
+  const load = history.all("logs-loaded").find(({ id, node }) => node === cut.node && id > expiry.id && id < cut.id);
+  return load?.event.cleanShutdown ? undefined : load;
 }
 
 /** The end of the last process of a broker that had loaded its logs before this load. */
