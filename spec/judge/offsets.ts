@@ -101,9 +101,18 @@ export function judgeReset(move: Move, partition: PartitionHistory, reader: Read
   if (seek !== undefined) return allowed("offset-reset", seek, move);
   const deposal = reason === "out-of-range" ? unfencedDeposal(move, partition, reader, run) : undefined;
   if (deposal !== undefined) return allowed("offset-reset", ...deposal, move);
-  const hasRead = reader.reads.length > 0 && reader.reads.at(0).id < move.id;
+  // An offset that was reached before anything of this topic had been read is one in the deleted topic of that name.
+  const reached = commitResumedFrom(move, reader) ?? move;
+  const hasRead = reader.reads.length > 0 && reader.reads.at(0).id < reached.id;
   const deletion = hasRead ? undefined : partition.predecessor?.deletion;
   return deletion === undefined ? broken(move) : allowed("offset-reset", deletion, move);
+}
+
+/** The commit that gave a member the position from which it is now moved, if it has got no further. */
+function commitResumedFrom({ id, node, event }: Move, { moves, commits }: ReaderHistory): Observation | undefined {
+  const start = moves.findLast((each) => each.id < id && each.node === node);
+  if (start?.event.reason !== "committed" || start.event.offset !== event.previousOffset) return undefined;
+  return commits.findLast((each) => each.id < start.id && each.event.offset === start.event.offset);
 }
 
 /**
