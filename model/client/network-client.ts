@@ -22,6 +22,13 @@ import type { ClientEnvironment } from "./environment.ts";
 const REBOOTSTRAP_TRIGGER_US = 300 * SECOND;
 const EARLY_REFRESH_US = 2 * SECOND;
 
+/** Tasks that wait for any progress or, given a broker, for its connection to be ready or to fail once more. */
+interface Waiters {
+  readonly resumes: (() => void)[];
+  readonly brokerId?: number;
+  readonly disconnections?: number;
+}
+
 export interface NetworkClientOptions {
   readonly requestTimeoutUs: number;
   readonly maxInFlight: number;
@@ -55,7 +62,7 @@ export class NetworkClient {
   /** Since when it has been trying for metadata in vain. */
   private wantedSinceUs: number | undefined = undefined;
   /** Tasks that wait for anything to change. */
-  private readonly waiters: (() => void)[] = [];
+  private readonly waiters: Waiters[] = [];
   private isBootstrapping = true;
   private readonly refresh: Timer;
   private readonly reconnect: Timer;
@@ -110,7 +117,7 @@ export class NetworkClient {
     const node = this.node(brokerId);
     const { disconnections } = node;
     while (this.ready(brokerId) === undefined) {
-      yield* this.anyProgress();
+      yield* this.progressTowards(brokerId, disconnections);
       if (node.disconnections !== disconnections) return undefined;
     }
     const response = yield* wait<ResponseTo<R> | undefined>((resume) =>
@@ -167,12 +174,29 @@ export class NetworkClient {
   );
 
   private anyProgress(): Task {
-    return wait((resume) => this.waiters.push(resume));
+    return wait((resume) => this.waiters.push({ resumes: [resume] }));
+  }
+
+  /** Calls that wait for one connection share a place, so that a long queue of them costs no more than one. */
+  private progressTowards(brokerId: number, disconnections: number): Task {
+    return wait((resume) => {
+      const last = this.waiters.at(-1);
+      if (last?.brokerId === brokerId && last.disconnections === disconnections) last.resumes.push(resume);
+      else this.waiters.push({ resumes: [resume], brokerId, disconnections });
+    });
+  }
+
+  private wakeUp(waiters: Waiters): void {
+    const { resumes, brokerId, disconnections } = waiters;
+    const isStuck = (): boolean =>
+      brokerId !== undefined && this.node(brokerId).disconnections === disconnections && !this.ready(brokerId);
+    while (resumes.length > 0 && !isStuck()) resumes.shift()?.();
+    if (resumes.length > 0) this.waiters.push(waiters);
   }
 
   private advance(): void {
     if (this.isRefreshDue) this.tryRefresh();
-    if (this.waiters.length > 0) for (const resume of this.waiters.splice(0)) resume();
+    if (this.waiters.length > 0) for (const waiters of this.waiters.splice(0)) this.wakeUp(waiters);
     this.options.onProgress();
   }
 

@@ -10,7 +10,11 @@ import type { ReaderRole } from "./workload.ts";
 export const ORDINARY_START_US = 10 * SECOND;
 
 export function subscribedUs({ members }: ReaderRole, history: History): number {
-  return history.all("subscribe").find(({ node }) => members.includes(node))?.timeUs ?? 0;
+  const firstUs = members.reduce(
+    (soFar, member) => Math.min(soFar, history.firstSubscribedUs.get(member) ?? soFar),
+    Number.POSITIVE_INFINITY,
+  );
+  return Number.isFinite(firstUs) ? firstUs : 0;
 }
 
 /** The first fault that put off this first position: one aimed at a member meanwhile or, if it came late, any other. */

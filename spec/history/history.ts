@@ -53,6 +53,8 @@ export class History {
   readonly registeredBrokers = new Set<string>();
   /** The servers that will never start again. */
   readonly removedServers = new Set<string>();
+  /** By consumer. */
+  readonly firstSubscribedUs = new Map<string, number>();
   /** The most that have been registered at once. */
   brokerCount = 0;
   /** The winner of the latest controller election. */
@@ -451,6 +453,7 @@ export class History {
         return;
       case "subscribe":
         this.readerNames.set(node, readerName(node, event.group));
+        if (!this.firstSubscribedUs.has(node)) this.firstSubscribedUs.set(node, timeUs);
         return;
       case "group-stable":
       case "member-removed":
