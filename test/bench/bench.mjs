@@ -1,14 +1,18 @@
 // Speed and memory, on built code. Speeds are ratios to the floor measured in the same round, and
 // each figure is the median of interleaved rounds, so that the machine and its load cancel out.
-// Usage: node bench.mjs [runs] [search] [rediscovery] [mutants] [timeline] [clients] [audit]   (all of them by default)
+// Usage: node bench.mjs [runs] [search] [scale] [rediscovery] [mutants] [timeline] [clients] [audit]   (all of them by default)
+// `scale` has three parts, which can be named alone: [dimensions] [mid-size] [largest]
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { listCatalogue, loadScenario } from "../../dist/cli/library.js";
+import { NEWEST_RELEASE } from "../../dist/model/config/releases.js";
 import { groupBy } from "../../dist/sim/collections.js";
 import { measureClients } from "./clients.mjs";
+import { measureCommand } from "./command.mjs";
+import { measureDimensions, measureLargest, measureMidSize } from "./scale.mjs";
 import { measureTimeline } from "./timeline.mjs";
 
 const ROUNDS = 5;
@@ -20,31 +24,46 @@ const run = (script, ...args) =>
 const median = (values) => values.toSorted((left, right) => left - right)[values.length >> 1];
 const millionFloorEvents = () => run("floor.mjs").eventsPerSecond / 1e6;
 
+const scratch = mkdtempSync(join(tmpdir(), "highwater-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+
+function runCommand(file, changes) {
+  const changed = join(scratch, "changed.json");
+  writeFileSync(changed, JSON.stringify({ ...loadScenario(here(file)), ...changes }));
+  return measureCommand(["run", changed, "--json"]);
+}
+
 function measureRuns() {
+  const releases = ["2.8", "4.1", NEWEST_RELEASE];
   const reference = (release, ...rest) => run("measure.mjs", here("reference.yaml"), release, ...rest);
   const rounds = Array.from({ length: ROUNDS }, () => ({
     floor: millionFloorEvents(),
-    zookeeper: reference("2.8", "60s", 10, 20),
-    kraft: reference("4.1", "60s", 10, 20),
+    warm: releases.map((release) => reference(release, "60s", 10, 20)),
+    stretched: releases.map((release) => runCommand("reference.yaml", { release, duration: "1200s" })),
     longer: reference("2.8", "600s", 2, 4),
+    version: measureCommand(["--version"]),
     kernel: run("kernel.mjs", "kernel").eventsPerSecond / run("kernel.mjs", "fake-timers").eventsPerSecond,
   }));
   const over = (figure) => median(rounds.map(figure));
-  const idle = run("command.mjs", here("idle.yaml"));
-  const large = run("command.mjs", here("large.yaml"));
+  const idle = runCommand("idle.yaml");
+  const idleKraft = runCommand("idle-day.yaml", { release: NEWEST_RELEASE });
+  const large = runCommand("large.yaml");
   const floor = over((round) => round.floor);
-  const idleDaySeconds = idle.wallMs / 1000 / (idle.simulatedMs / 86_400_000);
+  const idleDaySeconds = idle.result.wallMs / 1000 / (idle.result.simulatedMs / 86_400_000);
   const timesRealTime = ({ simulatedMs, wallMs }) => simulatedMs / wallMs;
+  const timesThroughCommand = ({ result, wallS }) => result.simulatedMs / 1000 / wallS;
   console.log(`Floor: ${floor.toFixed(1)} million events a second`);
-  console.log(`Reference run: ${Math.round(over(({ zookeeper }) => timesRealTime(zookeeper)))} times real time`);
-  console.log(`An idle day: ${idleDaySeconds.toFixed(1)} s. The large run: ${(large.wallMs / 1000).toFixed(1)} s`);
+  console.log(`Reference run: ${Math.round(over(({ warm }) => timesRealTime(warm[0])))} times real time`);
+  console.log(`An idle day: ${idleDaySeconds.toFixed(1)} s. The large run: ${large.wallS.toFixed(1)} s`);
   // biome-ignore format: a table
   return [
-    ["Reference run on 2.8, simulated s per million floor events", over((round) => timesRealTime(round.zookeeper) / round.floor), ">=", 150],
-    ["Reference run on 4.1, the same", over((round) => timesRealTime(round.kraft) / round.floor), ">=", 150],
-    ["Ten times the duration, times the cost", over(({ zookeeper, longer }) => longer.wallMs / zookeeper.wallMs), "<=", 12],
+    ...releases.map((release, index) => [`Reference run on ${release}, warm: simulated s per million floor events`, over((round) => timesRealTime(round.warm[index]) / round.floor), ">=", 150]),
+    ...releases.map((release, index) => [`The same on ${release} for 1,200 s, through the command`, over((round) => timesThroughCommand(round.stretched[index]) / round.floor), ">=", 120]),
+    ["Ten times the duration, times the cost", over(({ warm, longer }) => longer.wallMs / warm[0].wallMs), "<=", 12],
+    ["--version, processor time in million floor events", over((round) => round.version.cpuS * round.floor), "<=", 1.5],
     ["An idle day with a live group, million floor events", idleDaySeconds * floor, "<=", 50],
-    [`30 brokers, 1,000 partitions, ${large.sent} records: peak MB`, large.peakBytes / 1e6, "<=", 1000],
+    [`A day that is almost idle on ${NEWEST_RELEASE}, million events`, idleKraft.result.events / 1e6, "<=", 1],
+    [`30 brokers, 1,000 partitions, ${large.result.records.sent} records: peak MB`, large.peakMb, "<=", 1000],
     ["The kernel, times the rate of fake-timers", over(({ kernel }) => kernel), ">=", 5],
   ];
 }
@@ -52,14 +71,16 @@ function measureRuns() {
 function measureSearch() {
   const floors = [millionFloorEvents()];
   const [one, two] = [1, 2].map((workers) => {
-    const rate = run("search-rate.mjs", workers);
+    const flags = ["--time", "15s", "--workers", workers, "--out", join(scratch, "findings"), "--json"];
+    const { result, wallS, cpuS } = measureCommand(["search", ...flags]);
     floors.push(millionFloorEvents());
-    const [warm, cold] = [rate.runsPerSecond, rate.coldRunsPerSecond].map(Math.round);
-    console.log(`Search on ${workers} worker(s): ${warm} runs a second once warm, and ${cold} from the start`);
-    return rate.runsPerSecond;
+    console.log(
+      `Search on ${workers} worker(s): ${result.runs} runs in ${wallS.toFixed(1)} s, with ${cpuS.toFixed(1)} s of processor time`,
+    );
+    return result.runs / wallS;
   });
   return [
-    ["Search on one worker, runs per million floor events", one / median(floors), ">=", 20],
+    ["Search on one worker for 15 s, runs per million floor events", one / median(floors), ">=", 20],
     ["Search on two workers, times the rate of one", two / one, ">=", 1.7],
   ];
 }
@@ -118,9 +139,16 @@ function measureAudit() {
   return figures;
 }
 
+const SCALE_PARTS = {
+  dimensions: () => measureDimensions(scratch),
+  "mid-size": () => measureMidSize(scratch, millionFloorEvents),
+  largest: () => measureLargest(scratch),
+};
+
 const PARTS = {
   runs: measureRuns,
   search: measureSearch,
+  ...SCALE_PARTS,
   rediscovery: measureRediscovery,
   mutants: measureMutants,
   timeline: measureTimeline,
@@ -129,7 +157,8 @@ const PARTS = {
 };
 
 console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model} (${process.arch})`);
-for (const part of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
+const named = process.argv.slice(2).flatMap((part) => (part === "scale" ? Object.keys(SCALE_PARTS) : part));
+for (const part of named.length > 0 ? named : Object.keys(PARTS)) {
   console.log();
   for (const [name, value, relation, target] of await PARTS[part]()) {
     const isMet = relation === ">=" ? value >= target : value <= target;

@@ -1,10 +1,10 @@
 // Writes the files of 200 brokers in four racks, and the description of 100,000 partitions on brokers chosen at random.
-// Usage: node large-cluster.mjs <folder> <topics>
+// Usage: node large-cluster.mjs <folder> <topics> [partitions]
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "../../dist/sim/random.js";
 
-const [BROKERS, PARTITIONS] = [200, 100_000];
+const [BROKERS, PARTITIONS] = [200, Number(process.argv[4] ?? 100_000)];
 const [folder, topics] = [process.argv[2], Number(process.argv[3])];
 const random = new Random(1, "bench", "placement");
 
