@@ -1,5 +1,7 @@
 // The library's entry point under Node: everything in `highwater/core`, and the loading of files.
 
+import "./files/node-heap.ts";
+
 export type { AuditOptions } from "../audit/driver/audit.ts";
 export type { AuditFinding, AuditResult } from "../audit/report/result.ts";
 export { audit, type ImportOptions, type ImportResult, importCluster, readSettings } from "./api/audit.ts";

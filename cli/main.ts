@@ -31,6 +31,7 @@ import { addSearchCommands } from "./commands/search-flags.ts";
 import { addServingCommands } from "./commands/serving-flags.ts";
 import type { SweepFlags } from "./commands/sweep-command.ts";
 import type { ViewFlags } from "./commands/view-command.ts";
+import "./files/node-heap.ts";
 
 // A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
 setFlagsFromString("--heap-growing-percent=40");

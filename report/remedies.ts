@@ -75,7 +75,7 @@ export function findRemedies(result: RunResult, plugins?: Plugins, onProgress?: 
         const isIdle = (delivery.log && !rerun.delivery.log) || (delivery.processing && !rerun.delivery.processing);
         if (isIdle || (kind === "failed-sends" ? rerun.records.failed > 0 : remaining.has(kind))) return undefined;
       } catch (error) {
-        if (error instanceof SimulationError && error.reason === "event-limit") isComplete = false;
+        if (error instanceof SimulationError && ["event-limit", "memory"].includes(error.reason)) isComplete = false;
         else if (!(error instanceof ScenarioError)) throw error;
         return undefined;
       }

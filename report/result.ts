@@ -6,10 +6,11 @@ import type { UnfiredFault } from "../scenarios/faults/injector.ts";
 import { planOf } from "../scenarios/plan/plan.ts";
 import type { Undecided } from "../scenarios/plan/review.ts";
 import type { Cluster } from "../scenarios/run/cluster.ts";
-import { simulate } from "../scenarios/run/simulate.ts";
+import { noVerdict, simulate } from "../scenarios/run/simulate.ts";
 import { canonicalOverrides, type Overrides, withOverrides } from "../scenarios/schema/overrides.ts";
 import type { Scenario } from "../scenarios/schema/scenario.ts";
 import { canonicalScenario } from "../scenarios/schema/schema.ts";
+import { HeapFullError } from "../sim/heap.ts";
 import { MS } from "../sim/time.ts";
 import type { Tracer } from "../sim/trace.ts";
 import type { Deliveries } from "../spec/detect/delivery.ts";
@@ -92,7 +93,11 @@ export function runScenario(input: Scenario, options: RunOptions = {}): RunResul
   const { cluster, terms } = simulate(plan, { tracer: options.tracer, watcher }, (...run) =>
     inspector.withStops(...run),
   );
-  return resultOf(scenario, cluster, terms, judgeRun(cluster.history, terms), inspector.inspections);
+  try {
+    return resultOf(scenario, cluster, terms, judgeRun(cluster.history, terms), inspector.inspections);
+  } catch (error) {
+    throw error instanceof HeapFullError ? noVerdict(cluster, error) : error;
+  }
 }
 
 export function resultOf(

@@ -1,6 +1,17 @@
 // Reads a scenario from YAML or JSON text, and ties each problem to its line.
 
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  visit,
+  YAMLParseError,
+} from "yaml";
 import type { Plugins } from "../model/producer/plugins.ts";
 import { planOf } from "./plan/plan.ts";
 import { type Path, ScenarioError } from "./schema/errors.ts";
@@ -92,9 +103,12 @@ export function documentsOf(text: string, lineCounter?: LineCounter): Document.P
   const documents = parseAllDocuments(tidied(text), {
     lineCounter,
     merge: true,
+    // The library's own check compares each key with all before it.
+    uniqueKeys: false,
     prettyErrors: false,
     logLevel: "error",
   });
+  for (const document of documents) reportRepeatedKeys(document);
   return documents.filter(
     ({ contents, errors }) => errors.length > 0 || !(isScalar(contents) && contents.value === null),
   );
@@ -147,4 +161,19 @@ function offsetOf(document: Document, path: Path): number {
     offset = marker.range?.[0] ?? offset;
   }
   return offset;
+}
+
+function reportRepeatedKeys(document: Document): void {
+  visit(document, {
+    Map(_key, { items }): void {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        const [start = 0] = key.range ?? [];
+        if (seen.has(key.value))
+          document.errors.push(new YAMLParseError([start, start + 1], "DUPLICATE_KEY", "Map keys must be unique"));
+        seen.add(key.value);
+      }
+    },
+  });
 }

@@ -6,7 +6,7 @@ import { LIMITS } from "../../scenarios/schema/limits.ts";
 import type { ConsumerSpec, ProducerSpec, Scenario } from "../../scenarios/schema/scenario.ts";
 import { unknownWord } from "../../scenarios/schema/spelling.ts";
 import { durationText } from "../../scenarios/schema/units.ts";
-import { SECOND } from "../../sim/time.ts";
+import { MS, SECOND } from "../../sim/time.ts";
 import { PARTITIONS, refusalAt } from "../config/reading.ts";
 import { numberOf } from "../config/values.ts";
 import type { Deployment } from "../deployment/deployment.ts";
@@ -24,10 +24,14 @@ import {
   topicNameOf,
   topicSpecOf,
 } from "./scenario-parts.ts";
-import { timingOf, wholeSeconds } from "./timing.ts";
+import { START_UP_US, timingOf, wholeSeconds } from "./timing.ts";
 
 /** Each partition gets a record at least this often. */
 const RECORD_EVERY_US = 4 * SECOND;
+/** Records a second. A cluster too large for both gets its records, and commits its offsets, less often. */
+const MOST_RATE = 2500;
+/** In such a cluster, one group reads about this many partitions. A commit of many more would pass `message.max.bytes`. */
+const PARTITIONS_OF_A_GROUP = 5000;
 /** With batches of the usual size, some thousands of stalled partitions fill the buffer, and the others are never tried. */
 const BATCH_BYTES = 512;
 const LEAST_RATE = 10;
@@ -54,7 +58,9 @@ export function importedScenario(deployment: Deployment, only: readonly string[]
 
   const names = topics.map(topicNameOf);
   const topic = names.length === 1 ? (names[0] as string) : names;
-  const rate = Math.max(LEAST_RATE, Math.ceil((partitionCount * SECOND) / RECORD_EVERY_US));
+  const recordEveryUs = Math.max(RECORD_EVERY_US, SECOND * Math.ceil(partitionCount / MOST_RATE));
+  const isThinned = recordEveryUs > RECORD_EVERY_US;
+  const rate = Math.max(LEAST_RATE, Math.ceil((partitionCount * SECOND) / recordEveryUs));
   const hasGroups = internalTopics.some(({ section }) => section.name === OFFSETS_TOPIC);
   const consumers =
     deployment.consumers.length > 0 || !hasGroups ? deployment.consumers : [standInConsumer(deployment)];
@@ -70,10 +76,15 @@ export function importedScenario(deployment: Deployment, only: readonly string[]
       }),
     );
   const { sink, maxOutage } = inputs.options;
+  const readers = numbered(
+    "consumer",
+    consumers,
+    (each, name): ConsumerSpec => ({ topic, ...(sink && { sink }), ...consumerSpecOf(each, name, deployment) }),
+  );
   const faults = lostControllers(deployment);
   const { scenario, plan } = planned(
     {
-      title: `${counted(brokers.length, "broker")} and ${counted(partitionCount, "partition")}, imported`,
+      title: `${counted(brokers.length, "broker")} and ${counted(partitionCount, "partition")}, imported${isThinned ? `, with a record for each partition every ${durationText(recordEveryUs)}` : ""}`,
       ...clusterOf(deployment, brokers, true),
       topics: Object.fromEntries(
         [...topics, ...internal].map((each) => [
@@ -93,24 +104,49 @@ export function importedScenario(deployment: Deployment, only: readonly string[]
         };
       }),
       ...(consumers.length > 0 && {
-        consumers: numbered(
-          "consumer",
-          consumers,
-          (each, name): ConsumerSpec => ({ topic, ...(sink && { sink }), ...consumerSpecOf(each, name, deployment) }),
-        ),
+        consumers: isThinned ? shared(readers, topics, recordEveryUs, deployment) : readers,
       }),
       ...(faults.length > 0 && { faults }),
     },
     deployment,
   );
   const timing = timingOf(plan, maxOutage);
-  const warmUpUs = timing.warmUpUs + RECORD_EVERY_US;
+  const warmUpUs = Math.max(timing.warmUpUs + RECORD_EVERY_US, START_UP_US + recordEveryUs);
   return {
     ...scenario,
     warmUp: wholeSeconds(warmUpUs),
-    duration: wholeSeconds(warmUpUs + timing.maxOutageUs + SPARE_US),
+    duration: wholeSeconds(warmUpUs + timing.maxOutageUs + SPARE_US + recordEveryUs - RECORD_EVERY_US),
     maxOutage: durationText(timing.maxOutageUs),
   };
+}
+
+/** Each consumer as several groups, which share the topics between them. */
+function shared(
+  readers: Readonly<Record<string, ConsumerSpec>>,
+  topics: readonly Topic[],
+  commitEveryUs: number,
+  deployment: Deployment,
+): Record<string, ConsumerSpec> {
+  const shares: { topic: string[]; partitionCount: number }[] = [];
+  for (const topic of topics) {
+    const [last, partitionCount] = [shares.at(-1), partitionCountOf(topic, deployment)];
+    if (last === undefined || last.partitionCount + partitionCount > PARTITIONS_OF_A_GROUP) {
+      shares.push({ topic: [topicNameOf(topic)], partitionCount });
+    } else {
+      last.topic.push(topicNameOf(topic));
+      last.partitionCount += partitionCount;
+    }
+  }
+  return Object.fromEntries(
+    Object.entries(readers).flatMap(([stem, spec]) =>
+      shares.map(({ topic, partitionCount }, index) => {
+        const name = `${stem}-part${index + 1}`;
+        const config = { ...spec.config, "group.id": name, "auto.commit.interval.ms": commitEveryUs / MS };
+        const instances = Math.ceil(partitionCount / PARTITIONS_OF_A_GROUP);
+        return [name, { ...spec, topic, ...(instances > 1 && { instances }), config }];
+      }),
+    ),
+  );
 }
 
 function partitionCountOf({ section, values }: Topic, { brokers }: Deployment): number {

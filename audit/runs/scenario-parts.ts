@@ -246,6 +246,8 @@ export function planned(
     if (problem === undefined) throw error;
     const { topics, producers, consumers, nodes, release } = deployment;
     const [field, name] = problem.path;
+    if (problem.path.length === 1 && problem.message.startsWith("the run would"))
+      throw refusalAt(undefined, problem.message);
     const key = String(problem.path.at(-1));
     const sections: readonly ResolvedSection[] =
       { topics: topics.filter((topic) => topicNameOf(topic) === name), producers, consumers }[String(field)] ?? nodes;

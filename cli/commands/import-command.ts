@@ -1,4 +1,6 @@
+import { refusalAt } from "../../audit/config/reading.ts";
 import { printable } from "../../report/words/printable.ts";
+import { LIMITS } from "../../scenarios/schema/limits.ts";
 import { scenarioText } from "../../search/finding.ts";
 import { importCluster } from "../api/audit.ts";
 import { refuseToOverwrite, writeOutput } from "../files/output-files.ts";
@@ -28,6 +30,11 @@ export async function importCommand(paths: readonly string[], flags: ImportFlags
   }
   const assumed = assumptions.map(({ message }) => printable(message).replaceAll("\n", " "));
   const text = [...assumed.map((line) => `# ${line}`), scenarioText(scenario)].join("\n");
+  if (Buffer.byteLength(text) > LIMITS.fileBytes)
+    throw refusalAt(
+      undefined,
+      `the scenario would be past the limit of ${LIMITS.fileBytes} bytes; choose some topics with --topic`,
+    );
   if (out === undefined) return { status: 0, json: scenario, text: text.trimEnd() };
   for (const file of [...files, commandConfig ?? []].flat())
     refuseToOverwrite("--out", out, file, "one of the files to read");

@@ -29,6 +29,7 @@ export function failureOutcome(error: unknown): Outcome {
   const { message, cause = error } = error as Error;
   const advice = {
     "event-limit": 'Raise "maxEvents" in the scenario, or make it shorter.',
+    memory: "Make the scenario smaller or shorter, or give Node more with NODE_OPTIONS=--max-old-space-size=<MB>.",
     "start-up": undefined,
     internal: `This is a bug in highwater, not a finding about Kafka. Please report it with the scenario.\n${(cause as Error).stack}`,
   }[kind];

@@ -7,4 +7,7 @@ interface Call {
   readonly job: unknown;
 }
 
-export = async ({ url, name, job }: Call): Promise<unknown> => (await import(url))[name](job);
+export = async ({ url, name, job }: Call): Promise<unknown> => {
+  await import("../files/node-heap.js");
+  return (await import(url))[name](job);
+};

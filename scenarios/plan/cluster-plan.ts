@@ -98,7 +98,7 @@ function defaultsOf(name: string, config: BrokerConfig): Omit<NewTopic, "name"> 
 
 /** The most replicas that any of a topic's partitions has. */
 export function replicationFactorOf(replicas: NewTopic["replicas"]): number {
-  return typeof replicas === "number" ? replicas : Math.max(1, ...replicas.map(({ length }) => length));
+  return typeof replicas === "number" ? replicas : replicas.reduce((most, { length }) => Math.max(most, length), 1);
 }
 
 export function checkReplicaList(ids: readonly number[], path: Path, brokers: readonly Broker[], review: Review): void {

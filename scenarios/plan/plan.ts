@@ -27,7 +27,7 @@ import { type Names, namesOf } from "./names.ts";
 import { type ProducerPlan, planProducers } from "./producer-plan.ts";
 import { Review, type Undecided } from "./review.ts";
 import { type Installation, planServers, type ServerPlan, type Servers } from "./server-plan.ts";
-import { checkSize } from "./size.ts";
+import { checkCost, checkSize } from "./size.ts";
 import { ROLES } from "./targets.ts";
 
 /** The host from which topics are created and operator actions are taken. No fault touches it. */
@@ -134,7 +134,7 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
   );
 
   if (review.problems.size > 0) throw new ScenarioError([...review.problems.values()]);
-  return {
+  const plan: Plan = {
     scenario,
     release,
     switches,
@@ -177,6 +177,10 @@ export function planOf(scenario: ExternalScenario, plugins: Plugins): Plan {
     notes: [...review.notes],
     undecided: [...review.undecided.values()],
   };
+  // A lower limit is one at which the run is meant to stop.
+  checkCost(plan, Math.max(plan.maxEvents, DEFAULT_MAX_EVENTS), review);
+  if (review.problems.size > 0) throw new ScenarioError([...review.problems.values()]);
+  return plan;
 }
 
 function checkClients(clients: Clients, servers: readonly string[], names: Names, review: Review): void {

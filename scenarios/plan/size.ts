@@ -1,9 +1,15 @@
 import type { NewTopic } from "../../model/protocol/admin-messages.ts";
+import { heapRoomBytes, USABLE_SHARE } from "../../sim/heap.ts";
 import { LIMITS } from "../schema/limits.ts";
 import { replicationFactorOf } from "./cluster-plan.ts";
 import type { ConsumerPlan } from "./consumer-plan.ts";
+import { type Cause, type Cost, costsOf, totalOf } from "./cost.ts";
+import type { Plan } from "./plan.ts";
 import type { ProducerPlan } from "./producer-plan.ts";
 import type { Review } from "./review.ts";
+
+/** How far off an estimate may be. */
+const SPARE = 1.3;
 
 export interface Sizes {
   readonly topics: readonly NewTopic[];
@@ -64,4 +70,40 @@ export function checkSize({ topics, partitionCounts, producers, consumers }: Siz
     sum(readers.flatMap((each) => each.topics.map(recordsIn))),
     LIMITS.reads,
   );
+}
+
+/** The field that a refusal points to, what the cost goes on, and what lowers it. */
+const ADVICE: Readonly<Record<Cause, readonly [field: string, what: string, lower: string]>> = {
+  replicas: ["topics", "replicas", 'lower "partitions" or "replicas"'],
+  brokers: ["brokers", "what each broker knows of the others and of every topic", "use fewer brokers or topics"],
+  producers: ["producers", "each producer's state for each partition", 'use fewer producers, or lower "partitions"'],
+  records: ["producers", "records", 'lower "rate" or "duration"'],
+  readers: ["consumers", "each group's state for each partition", 'use fewer groups, or lower "partitions"'],
+  commits: ["consumers", "offset commits", 'raise auto.commit.interval.ms, use fewer groups, or lower "duration"'],
+  duration: ["duration", "heartbeats and empty fetches", 'lower "duration", or use fewer brokers or consumers'],
+};
+
+/** Refuses a scenario that would run out of heap, or of events. */
+export function checkCost(plan: Plan, maxEvents: number, review: Review): void {
+  const costs = costsOf(plan);
+  const refuse = (measure: keyof Cost, problem: string, otherwise: string): void => {
+    const [cause] = [...costs].reduce((most, each) => (each[1][measure] > most[1][measure] ? each : most));
+    const [field, what, lower] = ADVICE[cause];
+    review.refuse([field], `${problem}. The largest part is for ${what}, so ${lower}. Or ${otherwise}`);
+  };
+  const [heapBytes, events] = [totalOf(costs, "heapBytes"), totalOf(costs, "events")];
+  const millions = (amount: number): number => Math.round(amount / 1e6);
+  const heapMb = 1024 * Math.ceil((SPARE * heapBytes) / USABLE_SHARE / 2 ** 30);
+  if (heapBytes > heapRoomBytes())
+    refuse(
+      "heapBytes",
+      `the run would keep about ${millions(heapBytes)} MB, and Node's heap has room for ${millions(heapRoomBytes())} MB`,
+      `set NODE_OPTIONS=--max-old-space-size=${heapMb}`,
+    );
+  else if (events > SPARE * maxEvents)
+    refuse(
+      "events",
+      `the run would take about ${millions(events)} million events, and the limit is ${millions(maxEvents)} million`,
+      'raise "maxEvents"',
+    );
 }

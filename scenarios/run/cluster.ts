@@ -20,6 +20,7 @@ import { ZooKeeperServer } from "../../model/zookeeper/server.ts";
 import { present } from "../../sim/assert.ts";
 import { getOrCreate, uniform } from "../../sim/collections.ts";
 import type { Program } from "../../sim/context.ts";
+import { checkHeap } from "../../sim/heap.ts";
 import { Simulation } from "../../sim/simulation.ts";
 import { spawn, type Task } from "../../sim/task.ts";
 import { SECOND } from "../../sim/time.ts";
@@ -106,6 +107,7 @@ export class Cluster implements DrivenCluster {
     const { injector, startingState } = this;
     this.history = history;
     const observer = (event: RunEvent, node: string, timeUs: number): void => {
+      checkHeap();
       history.add(event, node, timeUs);
       injector.observe(event, node);
       startingState.observe(event);

@@ -1,5 +1,6 @@
 // Takes a plan through its phases, and leaves the judging to the caller.
 
+import { HeapFullError } from "../../sim/heap.ts";
 import { IdleSkipper } from "../../sim/idle-skipper.ts";
 import { EventLimitError, type Scheduler } from "../../sim/scheduler.ts";
 import { MS } from "../../sim/time.ts";
@@ -17,7 +18,7 @@ export class SimulationError extends Error {
   override readonly name = "SimulationError";
 
   constructor(
-    readonly reason: "event-limit" | "start-up" | "internal",
+    readonly reason: "event-limit" | "memory" | "start-up" | "internal",
     readonly simulatedMs: number,
     cause: unknown,
   ) {
@@ -56,7 +57,11 @@ export function drive(
 }
 
 export function noVerdict({ simulation }: Cluster, error: unknown): SimulationError {
-  const reason =
-    error instanceof EventLimitError ? "event-limit" : error instanceof StartUpError ? "start-up" : "internal";
-  return new SimulationError(reason, Math.round(simulation.scheduler.nowUs / MS), error);
+  return new SimulationError(reasonOf(error), Math.round(simulation.scheduler.nowUs / MS), error);
+}
+
+function reasonOf(error: unknown): SimulationError["reason"] {
+  if (error instanceof EventLimitError) return "event-limit";
+  if (error instanceof HeapFullError) return "memory";
+  return error instanceof StartUpError ? "start-up" : "internal";
 }

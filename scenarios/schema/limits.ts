@@ -1,16 +1,16 @@
 import { DAY } from "./units.ts";
 
-/** The largest scenario that is accepted. Each limit keeps a run within the memory of a default Node process. */
+/** The largest that each part of a scenario may be. `plan/cost.ts` works out whether the whole fits in memory. */
 export const LIMITS = {
-  fileBytes: 1_000_000,
+  fileBytes: 10_000_000,
   configFileBytes: 5_000_000,
   /** What Kafka's tools print has a line for each partition. */
   toolOutputBytes: 64_000_000,
   /** The nodes that the aliases of one config file stand for. */
   aliasNodes: 100_000,
-  brokers: 100,
+  brokers: 200,
   controllers: 15,
-  partitions: 10_000,
+  partitions: 100_000,
   clients: 200,
   /** Uses of one YAML anchor. */
   aliases: 1000,

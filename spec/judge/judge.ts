@@ -2,6 +2,7 @@
 
 import { assert } from "../../sim/assert.ts";
 import { getOrCreate, groupBy } from "../../sim/collections.ts";
+import { checkHeap } from "../../sim/heap.ts";
 import type { AnomalyInstance, Stall } from "../detect/instances.ts";
 import type { History } from "../history/history.ts";
 import type { Send } from "../history/send.ts";
@@ -33,6 +34,7 @@ export class Judge implements Run {
 
   rulingOn(instance: AnomalyInstance): Ruling {
     return getOrCreate(this.rulings, instance, () => {
+      checkHeap();
       const ruling = ruleOn(instance, this);
       const listed: readonly Excuse[] = GUARANTEES[instance.kind].excuses;
       assert(

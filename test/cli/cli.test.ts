@@ -141,7 +141,7 @@ describe("run", () => {
 
   test.each([
     [[file("bad.yaml", LOSSY.replace("acks: 1", "acks: 2"))], "bad.yaml:4: producers.p.config.acks: must be"],
-    [[file("huge.yaml", `# ${"x".repeat(2_000_000)}`)], "huge.yaml:1: the file is past the limit"],
+    [[file("huge.yaml", `# ${"x".repeat(10_000_000)}`)], "huge.yaml:1: the file is past the limit"],
     [["missing.yaml"], "missing.yaml: no such file"],
     [["./"], "directory"],
     [["kafka-1211"], 'did you mean "k'],

@@ -110,8 +110,8 @@ describe("refuses, naming the file, the line and the cause", () => {
       3,
       "cannot be on",
     ],
-    ["too many brokers", "brokers: 3", "brokers: 100000", 3, "from 1 to 100"],
-    ["too many partitions", "replicas: 3", "partitions: 1000000", 6, "from 1 to 10000"],
+    ["too many brokers", "brokers: 3", "brokers: 100000", 3, "from 1 to 200"],
+    ["too many partitions", "replicas: 3", "partitions: 1000000", 6, "from 1 to 100000"],
     ["too long a run", "3s", "400d", 2, "limit of 30 days"],
     [
       "too many records",

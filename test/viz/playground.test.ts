@@ -155,7 +155,7 @@ test("a bad file gets a message, and the page goes on working", async ({ open })
   const files = [
     ["cut.json", OLD_TRACE.subarray(0, 9000), "cut.json: the trace is cut short"],
     ["later.json", String(OLD_TRACE).replace('"format":1', '"format":9'), "not a highwater trace in format"],
-    ["huge.yaml", "#".repeat(1_000_001), "past the limit"],
+    ["huge.yaml", "#".repeat(10_000_001), "past the limit"],
     ["picture.png", Buffer.from([137, 80, 78, 71, 13, 10, 26, 10, 0, 0]), "Line 1"],
     ["empty.yaml", "", "the scenario is empty"],
     [

@@ -2,11 +2,10 @@
 
 import { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
 import { z } from "zod";
-import { LIMITS } from "../../scenarios/schema/limits.ts";
 import { gunzip, gzip } from "../recording/gzip.ts";
 
 /** Two scenarios of the largest size, with room for JSON's escapes. */
-const MAX_LINK_BYTES = 4 * LIMITS.fileBytes;
+const MAX_LINK_BYTES = 4_000_000;
 const textsSchema = z.array(z.string()).min(1).max(2);
 
 export async function fragmentOf(texts: readonly string[]): Promise<string> {
