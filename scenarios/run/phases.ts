@@ -21,7 +21,8 @@ const START_UP_LIMIT_US = 600 * SECOND;
 const QUICK_START_US = 1 * SECOND;
 /** Past either size, topics are created many at once. One at a time, they would take longer than the scenario. */
 const VERY_LARGE = { brokers: 100, partitions: 10_000 };
-const TOOLS_AT_ONCE = 500;
+const PARTITIONS_AT_ONCE = 2000;
+const MOST_TOOLS = 500;
 
 export function* runPhases(cluster: Cluster, clients: ClientControl): Steps {
   yield* startUp(cluster);
@@ -100,7 +101,7 @@ function* comeUp(cluster: Cluster, failure: (awaited: string) => Error): Steps {
     cluster.administer((admin) => hurry(admin, () => isUp));
   yield* waitFor("its brokers", () => history.startedBrokers.size === plan.brokers.length);
   const topics = startingState.prepareTopics();
-  const toolCount = isVeryLarge(plan) ? Math.min(topics.length, TOOLS_AT_ONCE) : 1;
+  const toolCount = toolsToCreateTopics(plan);
   for (let tool = 0; tool < toolCount; tool++) {
     const share = topics.filter((_, index) => index % toolCount === tool);
     cluster.administer((admin) => createTopics(admin, share));
@@ -128,9 +129,10 @@ function* hurry(admin: Admin, isDone: () => boolean): Task {
   while (admin.touch !== undefined && !isDone()) yield* admin.touch();
 }
 
-function isVeryLarge({ brokers, topics }: Plan): boolean {
+function toolsToCreateTopics({ brokers, topics }: Plan): number {
   const partitionCount = topics.reduce((sum, { name, partitions }) => sum + (isInternal(name) ? 0 : partitions), 0);
-  return brokers.length > VERY_LARGE.brokers || partitionCount > VERY_LARGE.partitions;
+  if (brokers.length <= VERY_LARGE.brokers && partitionCount <= VERY_LARGE.partitions) return 1;
+  return Math.min(topics.length, MOST_TOOLS, Math.ceil((topics.length * PARTITIONS_AT_ONCE) / partitionCount));
 }
 
 function* createTopics(admin: Admin, topics: readonly NewTopic[]): Task {
