@@ -158,6 +158,9 @@ export class Process implements Context<unknown>, TimerOwner {
       else socket.vanish();
     }
     this.release();
+    this.scheduler.dropCallbacksOf(this);
+    this.listeners.length = 0;
+    this.terminateHandler = young(() => undefined);
   }
 
   /** The timers that fall due behind a late one wait for it, so none overtakes it. Messages arrive meanwhile. */

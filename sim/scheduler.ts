@@ -22,6 +22,8 @@ export interface TimerOwner {
  */
 export type TimerRole = "work" | "relay" | "chore" | "liveness";
 
+const NOTHING = (): void => undefined;
+
 export class EventLimitError extends Error {
   override readonly name = "EventLimitError";
 }
@@ -41,7 +43,7 @@ export class Timer {
   constructor(
     private readonly scheduler: Scheduler,
     readonly owner: TimerOwner | undefined,
-    readonly callback: () => void,
+    public callback: () => void,
     public role: TimerRole = "work",
   ) {}
 
@@ -143,6 +145,11 @@ export class Scheduler {
     assert(limitUs >= this.nowUs, "time cannot run backwards");
     while (this.fireNext(limitUs));
     this.nowUs = limitUs;
+  }
+
+  /** For an owner that will never admit another timer. Its timers would keep all that it had alive until they were due. */
+  dropCallbacksOf(owner: TimerOwner): void {
+    for (const timer of this.heap) if (timer.owner === owner) timer.callback = NOTHING;
   }
 
   /** Fires one timer, or returns false if none is due up to and including the given time. */

@@ -2,7 +2,7 @@
 // and nothing buffered. Follows Fetcher.
 
 import { assert } from "../../sim/assert.ts";
-import { getOrCreate, remove } from "../../sim/collections.ts";
+import { appended, getOrCreate, remove } from "../../sim/collections.ts";
 import { spawn } from "../../sim/task.ts";
 import { msToUs } from "../../sim/time.ts";
 import { young } from "../../sim/young.ts";
@@ -248,7 +248,7 @@ function drainBatch(
 ): void {
   const isHidden = partition.aborted?.isAborted(batch) || batch.producer?.marker !== undefined;
   if (batch.leaderEpoch !== partition.positionEpoch)
-    partition.epochStarts.push({ epoch: batch.leaderEpoch, offset: partition.position });
+    partition.epochStarts = appended(partition.epochStarts, { epoch: batch.leaderEpoch, offset: partition.position });
   let index = batch.offsets === undefined ? Math.max(0, partition.position - batch.baseOffset) : 0;
   for (; !isHidden && index < batch.records.length && records.length < maxRecords; index++) {
     const offset = offsetOf(batch, index);

@@ -39,6 +39,9 @@ const EVENTS = { exchange: 3, append: 3, commit: 12, metadataBatch: 7 };
 /** A larger commit is past the default `message.max.bytes`, and nothing of it is kept. */
 const MOST_OFFSETS_IN_A_COMMIT = 12_000;
 const SHORTEST_SKIP_S = 60;
+const AWAKE_FOR_A_RECORD_S = 3;
+/** Checkpoints and the like, which go on in a stretch that is skipped. */
+const CHORES_PER_SECOND = 0.5;
 
 type Tally = (cause: Cause, events: number, heapBytes: number) => void;
 
@@ -71,7 +74,7 @@ export function totalOf(costs: ReadonlyMap<Cause, Cost>, field: keyof Cost): num
 function awakeSeconds({ loadUs, producers, skipsIdle, buggify, costs }: Plan): number {
   if (!skipsIdle || buggify.length > 0 || costs !== undefined) return loadUs / SECOND;
   const busyS = producers.map(({ recordCount, recordsPerSecond }) =>
-    recordsPerSecond * SHORTEST_SKIP_S < 1 ? 0 : recordCount / recordsPerSecond,
+    recordsPerSecond * SHORTEST_SKIP_S < 1 ? recordCount * AWAKE_FOR_A_RECORD_S : recordCount / recordsPerSecond,
   );
   return Math.min(loadUs / SECOND, Math.max(2 * SHORTEST_SKIP_S, ...busyS));
 }
@@ -116,6 +119,7 @@ function tallyServers(plan: Plan, awakeS: number, tally: Tally): void {
     const [fetchers, seconds] = [fetcherCount / brokers.length, awakeS * shareAlive(name, "brokers", plan)];
     const metadataBytes = BYTES.knownPartition * partitionCount + BYTES.knownTopic * topics.length;
     tally("brokers", 0, metadataBytes + BYTES.connection * fetchers);
+    tally("duration", (CHORES_PER_SECOND * plan.loadUs) / SECOND, 0);
     tally("duration", EVENTS.exchange * fetchers * seconds * perSecond(config["replica.fetch.wait.max.ms"], plan), 0);
   }
   const idleMs = (controllers[0] ?? brokers[0])?.config["metadata.max.idle.interval.ms"] ?? 0;

@@ -237,7 +237,8 @@ export class History {
       case "offsets-fetched":
         for (const { partition, offset } of event.offsets) {
           const served = { kind: "offset-served", group: event.group, partition, offset } as const;
-          this.groupAt(event.group, partition).servedOffsets.push({ id, timeUs, node, event: served });
+          const reader = this.groupAt(event.group, partition);
+          reader.servedOffsets = appended(reader.servedOffsets, { id, timeUs, node, event: served });
         }
         return;
       case "transaction":

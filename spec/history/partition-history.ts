@@ -100,7 +100,7 @@ export class PartitionHistory {
   /** Elections of a leader from outside the last ISR that had any member, and not eligible. */
   readonly uncleanElections: Observation<PartitionStateEvent>[] = [];
   /** In the order of their epochs. One that ended with nothing written, before its broker had finished restarting, is left out. */
-  readonly leaderships: Leadership[] = [];
+  leaderships: Leadership[] = [];
   readonly replicas = new Map<string, ReplicaHistory>();
   readonly readers = new Map<string, ReaderHistory>();
   /** The end offsets that each client was told. Of a run of equal answers, only the first and the last are kept. */
@@ -199,7 +199,7 @@ export class PartitionHistory {
     if (kind === "become-leader") {
       const leadership = { id, timeUs, node, event, endId: Number.POSITIVE_INFINITY, highWatermark };
       const before = this.leaderships.findLastIndex((other) => other.event.leaderEpoch <= leaderEpoch);
-      this.leaderships.splice(before + 1, 0, leadership);
+      this.leaderships = this.leaderships.toSpliced(before + 1, 0, leadership);
       this.openLeaderships.set(node, leadership);
     }
     this.findActingLeader(observation);

@@ -72,7 +72,7 @@ export class ReaderHistory {
   /** The commits that a coordinator answered with success. One that repeats the last, member and all, is left out. */
   answeredCommits: { readonly answer: Observation<CommitAnsweredEvent>; readonly offset: number }[] = [];
   /** What coordinators gave as the group's offset. */
-  readonly servedOffsets: Observation<OffsetAnswerEvent>[] = [];
+  servedOffsets: Observation<OffsetAnswerEvent>[] = [];
   /** The furthest that it has got since it last moved; -1 before it first does. */
   position = -1;
   /** The furthest that it has ever got. */
