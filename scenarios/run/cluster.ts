@@ -101,13 +101,15 @@ export class Cluster implements DrivenCluster {
   constructor(
     readonly plan: Plan,
     { tracer, watcher }: Observers,
-    { programs, history = new History() }: ExternalPrograms = { programs: new Map() },
+    { programs, history: given }: ExternalPrograms = { programs: new Map() },
   ) {
     const { seed, maxEvents, buggify, network, disk, switches } = plan;
     const { injector, startingState } = this;
+    const history = given ?? new History();
     this.history = history;
     const observer = (event: RunEvent, node: string, timeUs: number): void => {
-      checkHeap();
+      // Whoever brings a history also keeps the run within its memory.
+      if (given === undefined) checkHeap();
       history.add(event, node, timeUs);
       injector.observe(event, node);
       startingState.observe(event);

@@ -4,7 +4,6 @@ duration: 1d
 topics:
   orders: { replicas: 3 }
 producers:
-  shop: { topic: orders, records: 100 }
-  later: { topic: orders, start: 23h, records: 100 }
+  shop: { topic: orders, rate: 0.01 }
 consumers:
   billing: { topic: orders, config: { group.id: billing, auto.offset.reset: earliest } }

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { runScenario } from "../../cli/library.ts";
+import { importCluster, runScenario } from "../../cli/library.ts";
 import { parseScenario } from "../../scenarios/parse.ts";
 import { costsOf, totalOf } from "../../scenarios/plan/cost.ts";
 import { planOf } from "../../scenarios/plan/plan.ts";
@@ -106,4 +106,27 @@ test("a key that comes twice is refused at its line", () => {
   expect(() => parseScenario("release: 4.1\ntopics:\n  t: {}\n  t: {}\n", { file: "f" })).toThrow(
     /f:4: .*keys must be unique/,
   );
+});
+
+test("a cluster of more than 10,000 partitions is imported with a thinner load, and read by several groups", async () => {
+  const lines = ["a", "b", "c"].flatMap((topic) => [
+    `Topic: ${topic}\tPartitionCount: 4000\tReplicationFactor: 3\tConfigs: min.insync.replicas=2`,
+    ...Array.from(
+      { length: 4000 },
+      (_, index) => `\tTopic: ${topic}\tPartition: ${index}\tLeader: 1\tReplicas: 1,2,3\tIsr: 1,2,3`,
+    ),
+  ]);
+  writeFileSync(join(cwd, "topics.txt"), lines.join("\n"));
+  writeFileSync(join(cwd, "consumer.properties"), "group.id=billing\nauto.offset.reset=earliest\n");
+  const { scenario } = await importCluster([join(cwd, "topics.txt"), join(cwd, "consumer.properties")], {
+    release: "4.1",
+  });
+  expect(scenario.title).toContain("every 5s");
+  expect(scenario.producers.producer.rate).toBe(2400);
+  const groups = Object.values(scenario.consumers).map(({ topic, config }) => [config["group.id"], [topic].flat()]);
+  expect(groups).toEqual([
+    ["consumer-part1", ["a"]],
+    ["consumer-part2", ["b"]],
+    ["consumer-part3", ["c"]],
+  ]);
 });
