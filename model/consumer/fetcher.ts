@@ -170,8 +170,16 @@ export class Fetcher {
     return source;
   });
 
+  private rest(source: BrokerFetchState): void {
+    const { resting } = this;
+    let index = resting.length;
+    for (; index > 0 && (resting[index - 1] as BrokerFetchState).rank > source.rank; index--)
+      resting[index] = resting[index - 1] as BrokerFetchState;
+    resting[index] = source;
+  }
+
   private receive(source: BrokerFetchState, response: FetchResponse | undefined): void {
-    if (this.resting.push(source) > 1) this.resting.sort((left, right) => left.rank - right.rank);
+    this.rest(source);
     if (response === undefined && source.isPreferred) {
       source.isPreferred = false;
       this.abandonPreferredReplicas((brokerId) => brokerId !== source.brokerId);
