@@ -17,31 +17,21 @@ const builtCode: Plugin = {
   },
 };
 
-/** The slowest files, slowest first. Started late, one of them would leave the other cores idle at the end. */
+/** What `npm run test:slow` runs, slowest first. Started late, one of them would leave the other cores idle at the end. */
+// biome-ignore format: a list
 const SLOW_FILES = [
-  "viz/playground",
-  "scenarios/catalogue",
-  "search/slices",
-  "scenarios/claims",
-  "serve/examples",
-  "serve/clients",
-  "audit/command",
-  "audit/cases",
-  "audit/outcomes",
-  "search/command",
-  "viz/report",
-  "search/queue",
-  "docs",
-];
+  "viz/playground", "scenarios/catalogue", "search/queue", "search/command", "docs", "audit/command", "search/slices",
+  "audit/cases", "cli/long-work", "viz/report", "audit/outcomes", "scenarios/claims", "search/arbitraries",
+  "serve/examples", "serve/clients", "serve/exec-process", "mutants/mutants", "serve/security", "serve/records",
+  "cli/experiments", "scenarios/scale", "real/command", "cli/admin/real-broker", "serve/admin-tools", "serve/java-client",
+].map((name) => `test/${name}.test.ts`);
 
 /** These replace the process's timers. */
-const ISOLATED = ["test/services/*.test.ts", "examples/*.test.ts"];
+const [SERVICES, EXAMPLES] = ["test/services/*.test.ts", "examples/*.test.ts"];
 
 class SlowFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const slow = SLOW_FILES.flatMap((name) =>
-      files.filter(({ moduleId }) => moduleId.endsWith(`/test/${name}.test.ts`)),
-    );
+    const slow = SLOW_FILES.flatMap((file) => files.filter(({ moduleId }) => moduleId.endsWith(`/${file}`)));
     return [...new Set([...slow, ...(await super.sort(files))])];
   }
 }
@@ -55,8 +45,13 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000 } },
     projects: [
       // V8 spends some ten seconds optimising the simulator in each new process, so most files share theirs.
-      { extends: true, test: { name: "shared", include: ["test/**/*.test.ts"], exclude: ISOLATED, isolate: false } },
-      { extends: true, test: { name: "isolated", include: ISOLATED } },
+      {
+        extends: true,
+        test: { name: "quick", include: ["test/**/*.test.ts"], exclude: [...SLOW_FILES, SERVICES], isolate: false },
+      },
+      { extends: true, test: { name: "quick-services", include: [SERVICES] } },
+      { extends: true, test: { name: "slow", include: SLOW_FILES, isolate: false } },
+      { extends: true, test: { name: "slow-examples", include: [EXAMPLES] } },
     ],
     setupFiles: ["test/support/setup.ts"],
     sequence: { sequencer: SlowFirst },
