@@ -19,7 +19,7 @@ import { type Applications, applications } from "./workload-arbitraries.ts";
 
 /** Far more than any of these runs needs, so that one that never ends is soon reported. */
 const MAX_EVENTS = 2_000_000;
-const LAX_PERCENT = 15;
+const LAX_PERCENT = 12;
 
 const USUAL = { pace: 1, leastLoadMs: 4000, durationsSeconds: [6, 6, 6, 6, 6, 6, 6, 9] } as const;
 /** Quiet for longer than offsets and records are retained. */
@@ -31,7 +31,7 @@ export function setUps(release: Release, mode: Mode | undefined, isKRaft: boolea
     // KRaft's nodes fetch twice a second whatever the pace, so there a slow run costs as much as five others.
     const { durationsSeconds, ...timing } = dice.chance(isKRaft ? 5 : 10) ? SLOW : USUAL;
     // What goes wrong between clients and coordinators needs no replicas, and costs a fraction as much without them.
-    const brokers = dice.weighted([16, 1], [10, 2], [50, 3], [22, 4], [2, 5]);
+    const brokers = dice.weighted([6, 1], [3, 2], [62, 3], [27, 4], [2, 5]);
     const brokerIds = Array.from({ length: brokers }, (_, index) => index + 1);
     const age = ageOf(dice);
     const { oldest } = age;

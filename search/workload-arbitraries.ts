@@ -42,7 +42,7 @@ export function applications(setting: WorkloadSetting): Applications {
   // Where retention can be made to start at once, only a group's offsets still take minutes to expire.
   const isSlowForOffsets = setting.pace > 1 && canRetainAtOnce(setting);
   const { transactional, isGrouped, relay } = dice.weighted<Shape>(
-    [setting.brokerIds.length > 2 ? 60 : 8, { transactional: 0, isGrouped: false }],
+    [setting.brokerIds.length > 2 ? 42 : 6, { transactional: 0, isGrouped: false }],
     [isSlowForOffsets ? 300 : 24, { transactional: 0, isGrouped: true }],
     [11 * transactions, { transactional: 1, isGrouped: false }],
     [11 * transactions, { transactional: 2, isGrouped: false }],

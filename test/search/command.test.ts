@@ -35,7 +35,7 @@ describe("with a scenario", () => {
 
   test("a finding whose ruling is in doubt says so, and is no broken promise", async () => {
     const hasty = write("hasty.yaml", shop("{ enable.idempotence: true }", "settle: 1s"));
-    const flags = [hasty, "--runs", "20", "--faults", "partition", "--targets", "brokers", ...ONE_THREAD];
+    const flags = [hasty, "--runs", "100", "--faults", "partition", "--targets", "brokers", ...ONE_THREAD];
     const { findings } = await json("search", ...flags);
     const { file, promised } = findings.find(({ doubt }) => doubt === "short-settle");
     expect(promised).toBe(false);

@@ -25,6 +25,7 @@ import {
 const LEFT_OUT = {
   "it describes or reports, and changes no run":
     "format title description source category inspect expect fixedIn fixedBy maskedBy safeConfig recorded recorded.version recorded.digest",
+  "it changes only what a run costs": "skipIdle",
   "the search gives it": "switches",
   "it is another way to write what is generated":
     `warmUp uncheckedConfig producers.*.uncheckedConfig consumers.*.uncheckedConfig broker:broker.rack broker:log.roll.hours
