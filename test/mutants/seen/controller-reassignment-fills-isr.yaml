@@ -1,8 +1,8 @@
 change: A reassignment that completes puts every target replica in the ISR.
 area: controller
 file: model/kraft/partition-change.ts
-find: "{ ...partition, replicas, isr, removingReplicas: []"
-replace: "{ ...partition, replicas, isr: replicas, removingReplicas: []"
+find: "isDone ? { replicas, isr, "
+replace: "isDone ? { replicas, isr: replicas, "
 scenario:
   release: "4.4"
   duration: 20s

@@ -1,8 +1,8 @@
 change: A stable group's subscriptions are searched for a partition's name, so the offsets of an idle partition expire.
 area: groups
 file: model/group/group-shard.ts
-find: "!topics.includes(topicOf(partition));"
-replace: "!topics.includes(partition);"
+find: "!isSubscribed(entry, topicOf(partition));"
+replace: "!isSubscribed(entry, partition);"
 scenario:
   release: "4.4"
   duration: 85s

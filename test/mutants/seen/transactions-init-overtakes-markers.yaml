@@ -1,8 +1,8 @@
 change: InitProducerId does not wait for the markers of a transaction that is ending.
 area: transactions
 file: model/transaction/transaction-coordinator.ts
-find: if (transaction.isChanging || transaction.isEnding) {
-replace: if (transaction.isChanging) {
+find: "if (transaction.isPending) {"
+replace: "if (transaction.isChanging) {"
 scenario:
   release: "4.4"
   duration: 12s

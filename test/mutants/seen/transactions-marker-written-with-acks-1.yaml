@@ -1,8 +1,8 @@
 change: A leader confirms a transaction marker before it is replicated.
 area: transactions
 file: model/broker/coordinators.ts
-find: "producer, acks: -1,"
-replace: "producer, acks: 1,"
+find: "acks: -1,"
+replace: "acks: 1,"
 scenario:
   release: "4.4"
   duration: 20s

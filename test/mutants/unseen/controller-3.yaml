@@ -1,8 +1,8 @@
 change: A broker that replays a topic's deletion deletes by name, without checking the topic id.
 area: controller
 file: model/replica/replica-manager.ts
-find: topicOf(name) === topic && this.logs.topicIdOf(name) === topicId
-replace: topicOf(name) === topic
+find: "if (this.logs.topicIdOf(name) === topicId) this.delete(name);"
+replace: "this.delete(name);"
 scenario:
   release: "4.4"
   duration: 12s

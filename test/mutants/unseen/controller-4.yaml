@@ -1,8 +1,8 @@
 change: The leader epoch does not rise when a partition that had no leader gets one.
 area: controller
 file: model/kraft/partition-change.ts
-find: isNewLeader || loses(before.replicas, replicas)
-replace: (isNewLeader && before.leader !== NO_BROKER) || loses(before.replicas, replicas)
+find: "isNewEpoch = isNewLeader ||"
+replace: "isNewEpoch = (isNewLeader && before.leader !== NO_BROKER) ||"
 scenario:
   release: "4.4"
   duration: 12s

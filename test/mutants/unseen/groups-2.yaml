@@ -1,6 +1,6 @@
 change: The coordinator accepts an offset commit from a member that it does not know.
 area: groups
-file: model/group/group-coordinator.ts
+file: model/group/offset-requests.ts
 find: const member = group?.authenticate(request) ?? "ILLEGAL_GENERATION";
 replace: |-
   const member = group?.authenticate(request) ?? "ILLEGAL_GENERATION";
