@@ -2,8 +2,10 @@
 
 import type { Cluster, Watcher } from "../scenarios/run/cluster.ts";
 
-/** A run sends these in a few hundredths of a second, whether it is busy or idle. */
+/** A run sends these in a few hundredths of a second, unless it is skipping. */
 const MESSAGES_PER_REPORT = 2048;
+/** A skipped stretch may send nothing for days, so there the clock sets the pace. */
+const FRACTION_PER_REPORT = 0.001;
 
 export interface RunProgress {
   readonly phase: Cluster["phase"];
@@ -13,14 +15,25 @@ export interface RunProgress {
 
 export type OnRunProgress = (progress: RunProgress) => void;
 
+function fractionOf({ phase, plan, originUs, simulation }: Cluster): number {
+  const doneUs = phase === "start-up" ? 0 : simulation.scheduler.nowUs - originUs;
+  return Math.min(1, doneUs / Math.max(1, plan.loadUs));
+}
+
 export function progressWatcher(onProgress: OnRunProgress): Watcher {
   let count = 0;
+  let fraction = 0;
+  const report = (cluster: Cluster): void => {
+    fraction = fractionOf(cluster);
+    onProgress({ phase: cluster.phase, fraction });
+  };
   return {
     observe: () => undefined,
-    observeSent: (_api, _isRequest, _sender, { phase, plan, originUs, simulation }): void => {
-      if (++count % MESSAGES_PER_REPORT !== 0) return;
-      const doneUs = phase === "start-up" ? 0 : simulation.scheduler.nowUs - originUs;
-      onProgress({ phase, fraction: Math.min(1, doneUs / Math.max(1, plan.loadUs)) });
+    observeSent: (_api, _isRequest, _sender, cluster): void => {
+      if (++count % MESSAGES_PER_REPORT === 0) report(cluster);
+    },
+    observeSkip: (cluster): void => {
+      if (fractionOf(cluster) >= fraction + FRACTION_PER_REPORT) report(cluster);
     },
   };
 }

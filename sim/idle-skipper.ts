@@ -42,6 +42,8 @@ export class IdleSkipper<E> {
   constructor(
     private readonly simulation: Simulation<E>,
     private readonly rules: IdleRules<E>,
+    /** Called whenever the clock has jumped. It must change nothing. */
+    private readonly onSkip?: () => void,
   ) {
     this.scheduler = simulation.scheduler;
   }
@@ -130,6 +132,7 @@ export class IdleSkipper<E> {
         }
         if (endUs <= nowUs) return;
         scheduler.skipTo(Math.min(endUs, choreUs));
+        this.onSkip?.();
         if (endUs < choreUs) return;
       }
       if (!scheduler.fireNext(lastUs)) return;

@@ -54,6 +54,8 @@ export interface Watcher {
   observeHeld?(api: string, isRequest: boolean, sender: string, cluster: Cluster): void;
   /** Sees each message that arrives after its sender has given up the connection. */
   observeLate?(api: string, sender: string, sentUs: number, cluster: Cluster): void;
+  /** Sees the clock after each jump in an idle stretch. */
+  observeSkip?(cluster: Cluster): void;
 }
 
 /** Neither changes the run. */

@@ -39,7 +39,8 @@ export function simulate(
   const cluster = new Cluster(plan, observers);
   const rules = idleRulesOf(cluster);
   const steps = withStops(runPhases(cluster, { terms: () => terms }), cluster);
-  drive(cluster, steps, rules && new IdleSkipper(cluster.simulation, rules));
+  const onSkip = (): void => observers.watcher?.observeSkip?.(cluster);
+  drive(cluster, steps, rules && new IdleSkipper(cluster.simulation, rules, onSkip));
   return { cluster, terms };
 }
 

@@ -63,6 +63,8 @@ describe("run", () => {
       onProgress: (each) => reports.push(each.fraction),
     });
     expect(new Set(reports).size).toBeGreaterThan(1);
+    // Most of this run is an idle stretch, which is skipped.
+    expect(reports.filter((fraction) => fraction > 0.3 && fraction < 0.7).length).toBeGreaterThan(1);
     expect(reports).toEqual(reports.toSorted((left, right) => left - right));
     const { stdout, stderr } = await highwater("run", "brief.yaml", "--json");
     expect([JSON.parse(stdout).digest, stderr]).toEqual([digest, ""]);
