@@ -6,22 +6,14 @@ import { USABLE_SHARE, useHeap } from "../../sim/heap.ts";
 
 /** V8 counts this in its limit, though nothing stays there. */
 const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
-/** V8 collects by itself before this share is in use, unless most of that is live. */
-const SUSPECT_SHARE = 0.85;
 
 const limitBytes = getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
-const usedShare = (): number => getHeapStatistics().used_heap_size / limitBytes;
-
-function collectGarbage(): void {
-  setFlagsFromString("--expose-gc");
-  runInNewContext("gc()");
-}
 
 useHeap({
   roomBytes: USABLE_SHARE * limitBytes,
-  isFull: (): boolean => {
-    if (usedShare() < SUSPECT_SHARE) return false;
-    collectGarbage();
-    return usedShare() > USABLE_SHARE;
+  usedShare: (): number => getHeapStatistics().used_heap_size / limitBytes,
+  collectGarbage: (): void => {
+    setFlagsFromString("--expose-gc");
+    runInNewContext("gc()");
   },
 });

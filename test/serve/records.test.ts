@@ -196,24 +196,21 @@ describe.runIf(process.platform === "linux")("past the memory budget", () => {
 });
 
 test("with its heap nearly full it stores nothing more, says why, and still serves what it has", async () => {
-  const server = start(process.execPath, [
-    "--max-old-space-size=200",
-    "--max-semi-space-size=1",
-    MAIN,
-    "serve",
-    "--port",
-    "0",
-    "--json",
-  ]);
+  const server = start(process.execPath, ["--max-old-space-size=200", MAIN, "serve", "--port", "0", "--json"]);
   onTestFinished(() => void server.child.kill());
   await eventually(() => server.output.stdout).toMatch(/^}$/m);
   const { admin, send } = await clientsOf(JSON.parse(server.output.stdout).bootstrap);
   await send("orders", { value: "kept" });
   const fill = async () => {
     for (let count = 0; count < 200; count++)
-      await admin.createTopics({ topics: [{ topic: `t${count}`, numPartitions: 200 }], waitForLeaders: false });
+      await admin.createTopics({
+        topics: [{ topic: `t${count}`, numPartitions: 200 }],
+        waitForLeaders: false,
+        timeout: 25_000,
+      });
   };
-  await expect(fill()).rejects.toThrow();
-  expect(server.output.stderr).toContain("Node's heap is nearly full");
+  await expect(fill()).rejects.toThrow("Closed connection");
+  // The connection's end may arrive before the line that explains it.
+  await eventually(() => server.output.stderr).toContain("Node's heap is nearly full");
   expect(await admin.fetchTopicOffsets("orders")).toMatchObject([{ low: "0", high: "1" }]);
 });
