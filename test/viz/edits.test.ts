@@ -4,17 +4,32 @@ import { parseScenario } from "../../scenarios/parse.ts";
 import { comparisonsFor } from "../../viz/playground/comparisons.ts";
 import { withFaultAt, withOverridesInText } from "../../viz/playground/edits.ts";
 import { fragmentOf, textsOf } from "../../viz/playground/link.ts";
+import { modeOf, onRelease } from "../../viz/playground/releases.ts";
 import { sentenceOf } from "../../viz/run/sentences.ts";
 import { CATALOGUE, record } from "./support.ts";
 
 test.each(Object.keys(CATALOGUE))("overrides written into %s mean what the flags do, and keep its comments", (id) => {
   const text = CATALOGUE[id];
-  const overrides = { seed: 9, release: "4.3", settings: { "min.insync.replicas": 1, "linger.ms": "3" } };
+  const overrides = {
+    ...onRelease(parseScenario(text), "4.3"),
+    seed: 9,
+    settings: { "min.insync.replicas": 1, "linger.ms": "3" },
+  };
   const changed = withOverridesInText(text, overrides);
   const flagged = parseScenario(text, overrides);
   expect({ consumers: {}, producers: {}, ...parseScenario(changed) }).toEqual(flagged);
   expect(changed.match(/# .*/g)).toEqual(text.match(/# .*/g));
 });
+
+test.each(["late-isr-change-hits-recreated-topic", "kafka-14808-replaced-move-deletes-leader"])(
+  "picking a release that has no ZooKeeper runs %s on KRaft",
+  (id) => {
+    const scenario = parseScenario(CATALOGUE[id]);
+    const changed = withOverridesInText(CATALOGUE[id], onRelease(scenario, "4.3"));
+    expect([scenario, parseScenario(changed)].map(modeOf)).toEqual(["zookeeper", "kraft"]);
+    expect(record(changed).run.recording.failure).toBeUndefined();
+  },
+);
 
 test("a change that would have to go through an alias is refused, and not made wrongly", () => {
   const text = "release: 2.8\ntopics: { t: {} }\nproducers:\n  a: &same { topic: t }\n  b: *same\nconsumers: {}";
