@@ -73,6 +73,7 @@ export const CONDITIONS: Readonly<Record<string, Condition | null>> = {
   "coordinator-acts-on-uncommitted-state": TRANSACTIONAL,
   "dead-leaders-starve-metadata": { producer: () => true, isInClient: true },
   "epoch-bump-resends-late-batch": { ...PIPELINED, isInClient: true },
+  "expired-tail-acknowledges-retry": { ...REPLICATED, ...IDEMPOTENT },
   "first-batch-overtaken-on-new-leader": PIPELINED,
   "forgotten-eligible-leaders-strand-partition": WITH_ELR,
   "kafka-1211-double-failover": REPLICATED,
@@ -135,6 +136,13 @@ export const CONDITIONS: Readonly<Record<string, Condition | null>> = {
     isInClient: true,
   },
   "static-leader-away-as-partitions-are-added": STATIC_MEMBER,
+  "static-member-forgets-second-rebalance": {
+    consumer: (each) =>
+      STATIC_MEMBER.consumer?.(each) === true &&
+      textOf(each.values, "partition.assignment.strategy")
+        ?.split(",")
+        .every((name) => name.includes("Cooperative")) === true,
+  },
   "upgrade-without-feature-levels": null,
 };
 

@@ -1,7 +1,8 @@
 // vanished-read: a consumer got a record that the final log lacks at that offset.
 
+import { dropOf } from "../history/copies.ts";
 import type { History } from "../history/history.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
+import type { LogEntry, PartitionHistory } from "../history/partition-history.ts";
 import { NO_RECORD } from "../history/replica-history.ts";
 import { type Fates, wasCutAfterExpiry, wentWithTopic } from "./fates.ts";
 import type { VanishedRead } from "./instances.ts";
@@ -20,12 +21,30 @@ export function vanishedReads(history: History, _workload: Workload, { goneUs }:
         )
           continue;
         if (send.expiredOffset === offset && wasCutAfterExpiry(send)) continue;
+        if (wasExpiredByLeader(send.appendAt(offset), partition, history)) continue;
         const timeUs = Math.max(read.timeUs, goneUs(send) ?? history.endUs);
         found.push({ kind: "vanished-read", partition, timeUs, send, offset, read });
       }
     }
   }
   return found;
+}
+
+/**
+ * Its leader's retention had removed it before another took over, and the last log starts past it too.
+ * What that other once had at the offset, and had itself expired, no consumer can get in its place.
+ */
+function wasExpiredByLeader(entry: LogEntry | undefined, partition: PartitionHistory, history: History): boolean {
+  if (entry?.partition !== partition || entry.offset >= (partition.lastLog?.logStartOffset ?? 0)) return false;
+  const { holder, takeover } = dropOf(entry) ?? {};
+  if (holder === undefined || takeover === undefined) return false;
+  const hadExpired = (node: string, sinceId: number): boolean =>
+    history
+      .expiries(partition.name)
+      .some(
+        (each) => each.node === node && each.id > sinceId && each.id < takeover.id && each.event.offset > entry.offset,
+      );
+  return hadExpired(holder.node, entry.id) && hadExpired(takeover.node, partition.creation?.id ?? 0);
 }
 
 /** Outside the range that the final read covered, the leader's appends say what was there. */

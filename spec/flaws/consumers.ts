@@ -1,5 +1,6 @@
 // The flaws by which a consumer never gets some records, or gets them again.
 
+import type { GroupStableEvent } from "../../model/protocol/events.ts";
 import { indexOf, topicOf } from "../../model/protocol/names.ts";
 import type { AnomalyInstance, SkippedRecord } from "../detect/instances.ts";
 import type { Observation } from "../history/events.ts";
@@ -10,21 +11,52 @@ import { readerName } from "../history/reader-history.ts";
 import type { Ruling, Run } from "../judge/ruling.ts";
 import { accountsFor, spanUntil } from "./stalls.ts";
 
-/** The group's assignment lacks the partition, and its leader has taken it to be there. That lasts until the next generation. */
+/** No assignment has had the partition, and the group's leader has taken it to be there. That lasts until the next generation. */
 export function skippedByStaticLeader(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity !== "reads") return false;
-  const { name } = instance.partition;
+  const { name, creation } = instance.partition;
   const isOwn = ({ event }: { event: { group: string } }): boolean => readerName("", event.group) === instance.client;
   const generations = run.history.all("group-stable").filter(isOwn);
   const skips = run.history.all("assignment-skipped").filter(isOwn);
   const spans = skips.flatMap(({ id, timeUs, event }) => {
     const isSeen = event.topics.some(({ topic, partitions }) => topic === topicOf(name) && partitions > indexOf(name));
-    const { members = [] } = generations.findLast((each) => each.id < id)?.event ?? {};
-    if (!isSeen || members.some(({ partitions }) => partitions.includes(name))) return [];
+    const earlier = generations.filter((each) => each.id > (creation?.id ?? 0) && each.id < id);
+    const last = generations.findLast((each) => each.id < id);
+    if (!isSeen || [...earlier, last].some((each) => ownerOf(name, each) !== undefined)) return [];
     return spanUntil(
       timeUs,
       generations.find((each) => each.id > id),
     );
+  });
+  return accountsFor(spans, instance, run);
+}
+
+function ownerOf(name: string, generation: Observation<GroupStableEvent> | undefined): string | undefined {
+  return generation?.event.members.find(({ partitions }) => partitions.includes(name))?.clientId;
+}
+
+/**
+ * A generation took the partition from a member that it kept, and gave it to nobody. That member's process ended, and the next
+ * subscribed with no rebalance begun meanwhile. That lasts until the next generation.
+ */
+export function strandedBetweenRounds(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
+  if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity === "writes") return false;
+  const { history } = run;
+  const { name } = instance.partition;
+  const isOwn = ({ event }: { event: { group: string } }): boolean => readerName("", event.group) === instance.client;
+  const generations = history.all("group-stable").filter(isOwn);
+  const spans = generations.flatMap((generation, index) => {
+    const [before, next] = [generations[index - 1], generations[index + 1]];
+    const owner = ownerOf(name, before);
+    const isKept = generation.event.members.some(({ clientId }) => clientId === owner);
+    if (before === undefined || !isKept || ownerOf(name, generation) !== undefined) return [];
+    const back = history.all("subscribe").find(({ id, node }) => node === owner && id > generation.id);
+    if (back === undefined) return [];
+    const hadEnded = history
+      .all("process-down")
+      .some(({ id, node }) => node === owner && id > before.id && id < back.id);
+    const start = history.all("rebalance-start").find((each) => isOwn(each) && each.id > generation.id);
+    return hadEnded && (start?.id ?? back.id) >= back.id ? spanUntil(generation.timeUs, start, next) : [];
   });
   return accountsFor(spans, instance, run);
 }

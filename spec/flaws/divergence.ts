@@ -49,6 +49,22 @@ function returnsWithout({
   });
 }
 
+/**
+ * The record was acknowledged on a retry, once the broker that had appended it led again. That had kept it at an offset where
+ * another leader had written, and whose log had since come to start past it.
+ */
+export function acknowledgedFromExpiredTail(instance: AnomalyInstance): boolean {
+  if (instance.kind !== "lost-write") return false;
+  const { send, partition } = instance;
+  const entry = send.appendAt(send.offset);
+  if (entry?.partition !== partition || send.first("record-retried") === undefined) return false;
+  const replica = partition.replica(entry.node);
+  const copy = replica.copyAt(entry.offset, send.callback?.id ?? 0);
+  const last = partition.leaderships.findLast(({ timeUs }) => timeUs <= send.resultUs);
+  const isBack = last?.node === entry.node && last.event.leaderEpoch > entry.leaderEpoch;
+  return isBack && copy?.appendId === entry.id && replica.superseded.has(entry.offset);
+}
+
 /** A leader lost the offset from its disk, and wrote to it again in the same epoch. */
 export function restartedInSameEpoch(instance: AnomalyInstance, ruling: Ruling, { history }: Run): boolean {
   const fork = forkOf(instance, ruling);

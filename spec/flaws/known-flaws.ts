@@ -7,9 +7,16 @@ import {
   loweredByLateCommit,
   missedDivergence,
   skippedByStaticLeader,
+  strandedBetweenRounds,
   strandedByEpochOfDeletedTopic,
 } from "./consumers.ts";
-import { hiddenByCompaction, passedOldReplica, restartedInSameEpoch, writtenBeforeRegistration } from "./divergence.ts";
+import {
+  acknowledgedFromExpiredTail,
+  hiddenByCompaction,
+  passedOldReplica,
+  restartedInSameEpoch,
+  writtenBeforeRegistration,
+} from "./divergence.ts";
 import {
   committedOnOldPosition,
   committedWithoutOldReplica,
@@ -93,6 +100,12 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a leader that copied a compacted log takes an epoch to start later than it did",
     rules: [hiddenByCompaction],
+  },
+  "expired-tail-acknowledges-retry": {
+    category: "found-by-highwater",
+    mechanism:
+      "a replica keeps an unreplicated batch below its leader's log start, and later acknowledges its retry as a duplicate",
+    rules: [acknowledgedFromExpiredTail],
   },
   "compaction-removes-unseen-marker": {
     category: "published-bug",
@@ -193,6 +206,12 @@ export const KNOWN_FLAWS = {
     category: "found-by-highwater",
     mechanism: "a group's static leader does not notice a partition that was added while it was down",
     rules: [skippedByStaticLeader],
+  },
+  "static-member-forgets-second-rebalance": {
+    category: "found-by-highwater",
+    mechanism:
+      "a static member restarts before it has asked for the second round of a cooperative rebalance, so none follows",
+    rules: [strandedBetweenRounds],
   },
   "commit-for-deleted-topic-strands-group": {
     category: "found-by-highwater",

@@ -47,9 +47,15 @@ export function dropOf(entry: LogEntry, untilUs: number = Number.POSITIVE_INFINI
   // A leader's log only grows, so what it had at the end is all that it had.
   const copies = leaderships.map(({ node, endId }) => replicas.get(node)?.copyAt(entry.offset, endId));
   // A leader that took over without a record has lost it, even if a retry then puts it at the same offset.
-  const isHeld = leaderships.map(({ id }, index) => {
+  const hasCopy = leaderships.map(({ id }, index) => {
     const copy = copies[index];
     return copy !== undefined && isCopyOf(entry, copy) && copy.appendId <= Math.max(entry.id, id);
+  });
+  // Nor does a later leader bring it back, if it has it only below its log's start, where it was never made to cut it.
+  const lostIndex = hasCopy.indexOf(false, hasCopy.indexOf(true));
+  const isHeld = leaderships.map(({ node }, index) => {
+    const isBack = lostIndex >= 0 && index > lostIndex;
+    return hasCopy[index] === true && !(isBack && replicas.get(node)?.superseded.has(entry.offset));
   });
   const last = isHeld.lastIndexOf(true);
   const holder = leaderships[last];

@@ -1,17 +1,18 @@
 // The rules for a group's offsets, and for a consumer's being moved from where it had got to.
 
-import type { PositionEvent } from "../../model/protocol/events.ts";
+import type { OffsetCommitEvent, PositionEvent } from "../../model/protocol/events.ts";
 import { groupBy, listHas } from "../../sim/collections.ts";
 import type { LostCommit } from "../detect/instances.ts";
 import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
 import { offsetIn, offsetLogs, offsetRecords } from "../history/offset-records.ts";
-import type { PartitionHistory } from "../history/partition-history.ts";
+import type { ControlEntry, PartitionHistory } from "../history/partition-history.ts";
 import { type ReaderHistory, readerName } from "../history/reader-history.ts";
 import { isOrdinaryLoss, judgeDrop, judgeLossAt } from "./durability.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, withEvidence } from "./ruling.ts";
 
 export type Move = Observation<PositionEvent>;
+type Commit = Observation<OffsetCommitEvent>;
 
 export function judgeLostCommit({ commit, drop, fence }: LostCommit, run: Run): Ruling {
   if (drop === undefined) return broken(fence);
@@ -58,24 +59,45 @@ export function judgeMissingOffset(
 }
 
 /**
- * If the offsets topic had lost every offset that the group had had by this event, the ruling on the first such loss.
- * An offset can take effect though its committer never hears so, and then its loss is no lost commit.
+ * The ruling on a group's having no offset at this event, though one had taken effect. An offset can do so though its committer
+ * never hears of that, and then its loss is no lost commit. Undefined if none was ever replicated or answered, so that none was owed.
  */
 export function judgeLostOffsets(
   { id, timeUs }: Observation,
-  { name }: PartitionHistory,
-  { commits }: ReaderHistory,
+  partition: PartitionHistory,
+  { commits, answeredCommits }: ReaderHistory,
   run: Run,
 ): Ruling | undefined {
-  const group = commits[0]?.event.group;
-  if (group === undefined) return undefined;
-  const drops = offsetRecords(offsetLogs(run.history), group, name)
-    .filter((record) =>
-      commits.some((each) => record.id < each.id && each.id < id && each.event.offset === offsetIn(record)),
-    )
-    .map((record) => dropOf(record, timeUs));
-  const drop = drops.includes(undefined) ? undefined : drops.find((each) => each?.wasCommitted);
-  return drop && judgeDrop(drop, run);
+  const records = new Set(commits.flatMap((each) => (each.id < id ? recordsOf(each, partition, run) : [])));
+  const drops = [...records].flatMap((record) => dropOf(record, timeUs) ?? []);
+  if (records.size === 0 || drops.length < records.size) return broken();
+  const losses = drops.filter(({ wasCommitted }) => wasCommitted).map((drop) => judgeDrop(drop, run));
+  const wasAnswered = answeredCommits.some(({ answer }) => answer.id < id);
+  return losses.find(isBroken) ?? losses[0] ?? (wasAnswered ? broken() : undefined);
+}
+
+/** The records of the offsets topic from which this offset may have taken effect. */
+function recordsOf({ id, event }: Commit, { name }: PartitionHistory, { history }: Run): ControlEntry[] {
+  return offsetRecords(offsetLogs(history), event.group, name).filter(
+    (record) => record.id < id && offsetIn(record) === event.offset,
+  );
+}
+
+/** When the offset was written. It takes effect later in a transaction, or when a coordinator loads it. */
+export function writeIdOf(commit: Commit, partition: PartitionHistory, run: Run): number {
+  return (recordsOf(commit, partition, run).at(-1) ?? commit).id;
+}
+
+/** The deletion of the topic that had this one's name, if a deleted one's log or this reader of it had got as far as the offset. */
+export function deletionAfterReaching(
+  offset: number,
+  { predecessor }: PartitionHistory,
+  { name }: ReaderHistory,
+): Observation | undefined {
+  for (let life = predecessor; life !== undefined; life = life.predecessor)
+    if (offset <= Math.max(life.committedEndOffset, life.readers.get(name)?.highestPosition ?? -1))
+      return predecessor?.deletion;
+  return undefined;
 }
 
 /** The ruling on a consumer's finding that its position is no longer in the log. */
@@ -102,14 +124,15 @@ export function judgeReset(move: Move, partition: PartitionHistory, reader: Read
   const deposal = reason === "out-of-range" ? unfencedDeposal(move, partition, reader, run) : undefined;
   if (deposal !== undefined) return allowed("offset-reset", ...deposal, move);
   // An offset that was reached before anything of this topic had been read is one in the deleted topic of that name.
-  const reached = commitResumedFrom(move, reader) ?? move;
-  const hasRead = reader.reads.length > 0 && reader.reads.at(0).id < reached.id;
-  const deletion = hasRead ? undefined : partition.predecessor?.deletion;
+  const commit = commitResumedFrom(move, reader);
+  const reachedId = commit === undefined ? move.id : writeIdOf(commit, partition, run);
+  const hasRead = reader.reads.length > 0 && reader.reads.at(0).id < reachedId;
+  const deletion = hasRead ? undefined : deletionAfterReaching(previousOffset, partition, reader);
   return deletion === undefined ? broken(move) : allowed("offset-reset", deletion, move);
 }
 
 /** The commit that gave a member the position from which it is now moved, if it has got no further. */
-function commitResumedFrom({ id, node, event }: Move, { moves, commits }: ReaderHistory): Observation | undefined {
+function commitResumedFrom({ id, node, event }: Move, { moves, commits }: ReaderHistory): Commit | undefined {
   const start = moves.findLast((each) => each.id < id && each.node === node);
   if (start?.event.reason !== "committed" || start.event.offset !== event.previousOffset) return undefined;
   return commits.findLast((each) => each.id < start.id && each.event.offset === start.event.offset);

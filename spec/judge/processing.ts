@@ -12,7 +12,14 @@ import { type Handling, type ReaderHistory, readerName } from "../history/reader
 import type { Send } from "../history/send.ts";
 import { judgeDrop, judgeLossAt } from "./durability.ts";
 import { lastFaultOn } from "./faults.ts";
-import { judgeLostOffsets, judgeMissingOffset, judgeReset, type Move } from "./offsets.ts";
+import {
+  deletionAfterReaching,
+  judgeLostOffsets,
+  judgeMissingOffset,
+  judgeReset,
+  type Move,
+  writeIdOf,
+} from "./offsets.ts";
 import { allowed, broken, isBroken, type Ruling, type Run, undecided, withEvidence } from "./ruling.ts";
 import type { ReaderTerms } from "./terms.ts";
 import { judgeTransaction } from "./transactions.ts";
@@ -223,8 +230,9 @@ export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
   if (replaced !== undefined && replaced.drop?.entry.code !== send.id) {
     // A consumer is to notice a new leader's shorter log (KIP-320). An offset that was stored, or is kafkajs's, has no epoch to tell by.
     const isBlind = jump !== undefined || wasRead || own.destination === "with-offsets" || own.isExternal;
-    const isMissed = replaced.excuse === "unclean-election" && !isBlind;
-    return withEvidence(isMissed ? { evidence: replaced.evidence } : replaced, jump);
+    const halt = lastPollTimeout(instance, run) ?? lastReturn(instance, replaced.drop?.id ?? 0);
+    const isMissed = replaced.excuse === "unclean-election" && !isBlind && halt === undefined;
+    return withEvidence(isMissed ? { evidence: replaced.evidence } : replaced, jump, halt);
   }
   // Retention on a deposed leader can remove a record that its successors had lost for good.
   if (replaced?.drop !== undefined && dropOf(replaced.drop.entry) !== undefined) return replaced;
@@ -269,10 +277,12 @@ export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
   if (partition.deletion !== undefined && partition.deletion.timeUs <= timeUs)
     return allowed("topic-deleted", partition.deletion);
   // A position or a committed offset in the deleted topic was taken for one in the new.
-  const deletion = partition.predecessor?.deletion;
+  const deletion = deletionAfterReaching(offset + 1, partition, reader);
   const firstRead = reader.reads.length === 0 ? undefined : reader.reads.at(0);
   const isStale =
-    firstRead === undefined || firstRead.event.offset > offset || (jump && commit && commit.id < firstRead.id);
+    firstRead === undefined ||
+    firstRead.event.offset > offset ||
+    (jump && commit && writeIdOf(commit, partition, run) < firstRead.id);
   if (deletion !== undefined && isStale) return allowed("topic-deleted", deletion, partition.creation, jump);
   // So was an offset that the sink had stored, below which it takes nothing.
   for (let life = partition.predecessor; life && own.destination === "with-offsets"; life = life.predecessor) {
@@ -282,6 +292,22 @@ export function judgeSkippedRecord(instance: SkippedRecord, run: Run): Ruling {
   }
   if (!own.isExternal) return broken(commit, jump);
   return wasRead ? allowed("guest-code", read, commit) : undecided("real-code", commit, jump);
+}
+
+/** Where the partition's last reader stopped polling, if that was before the record was written and nobody took the partition up again. */
+function lastPollTimeout({ reader, send, offset }: SkippedRecord, { history }: Run): Observation | undefined {
+  const [read, entry] = [reader.reads.last, send.appendAt(offset)];
+  if (read === undefined || entry === undefined) return undefined;
+  const sinceId = Math.max(read.id, reader.moves.at(-1)?.id ?? 0);
+  return history.all("poll-timeout").find(({ id, node }) => node === read.node && id > sinceId && id < entry.id);
+}
+
+/** The move that took the reader back before the offset after this event, if it has not got past it since that event. */
+function lastReturn({ reader: { moves, reads, position }, offset }: SkippedRecord, sinceId: number): Move | undefined {
+  for (let index = reads.length - 1; index >= 0 && reads.at(index).id > sinceId; index--)
+    if (reads.at(index).event.offset >= offset) return undefined;
+  const move = moves.at(-1);
+  return move !== undefined && move.id > sinceId && position <= offset ? move : undefined;
 }
 
 function judgeJump(jump: Move, { partition, reader, offset, send }: SkippedRecord, run: Run): Ruling {
@@ -302,8 +328,9 @@ function judgeJump(jump: Move, { partition, reader, offset, send }: SkippedRecor
       .all("group-stable")
       .findLast(({ id, event }) => id < jump.id && readerName("", event.group) === reader.name);
   const [commit] = reader.commits;
-  if (commit !== undefined && commit.id < (asked ?? jump).id)
-    return withEvidence(judgeLostOffsets(asked ?? jump, partition, reader, run) ?? broken(), commit, jump);
+  const hadOffset = commit !== undefined && commit.id < (asked ?? jump).id;
+  const loss = hadOffset ? judgeLostOffsets(asked ?? jump, partition, reader, run) : undefined;
+  if (loss !== undefined) return withEvidence(loss, commit, jump);
   const [firstMove] = reader.moves;
   const before =
     firstMove === jump ? [faultBefore(jump, own, run.history)] : interruptionOf(own.members, reader, jump, jump, run);

@@ -1,11 +1,14 @@
 // The partitions on which a producer depends, when trouble with any one holds up its writes to all.
 
+import type { ReplicaThrottledEvent } from "../../model/protocol/events.ts";
 import { brokerHost, topicOf } from "../../model/protocol/names.ts";
-import { getOrCreate } from "../../sim/collections.ts";
+import { getOrCreate, groupBy } from "../../sim/collections.ts";
 import { topicsOf } from "../detect/workload.ts";
+import type { Observation } from "../history/events.ts";
 import type { PartitionHistory } from "../history/partition-history.ts";
+import { judgeLosses } from "./durability.ts";
+import { minIsrAboveReplicas } from "./obstacles.ts";
 import type { Run } from "./ruling.ts";
-import { minIsrAt } from "./settings.ts";
 import { allDowntimes, shortages } from "./shortages.ts";
 import type { ProducerTerms } from "./terms.ts";
 
@@ -25,30 +28,67 @@ export function partitionsWrittenBy(producer: ProducerTerms, run: Run): readonly
   });
 }
 
-function examplesOf(partitions: readonly PartitionHistory[], needsMinIsr: boolean, run: Run): PartitionHistory[] {
+/**
+ * What the rules for a stall can find in a partition, for Kafka or against it. Leaving one out must change no ruling,
+ * so a rule that comes to look at more of a needed partition must have that here too.
+ */
+function troubleOf(partition: PartitionHistory, needsMinIsr: boolean, run: Run): string {
   const { history } = run;
-  const named = new Set(
-    history.faultSpans.flatMap(({ start }) => start.event.spec.partition ?? start.event.spec.topic ?? []),
+  const { name, states, actingLeader } = partition;
+  const { named, throttles, refusals } = run.once(troublesByName);
+  const lacks = [
+    ...shortages([{ partition, needsMinIsr }], [], run.once(allDowntimes), history.endUs, run),
+    ...(needsMinIsr ? minIsrAboveReplicas(partition, undefined, run) : []),
+  ];
+  const turnsUs = states.flatMap(({ timeUs, event }, index) =>
+    event.state.leader < 0 === (states[index - 1]?.event.state.leader ?? 0) < 0 ? [] : timeUs,
   );
-  const throttled = new Set(history.all("replica-throttled").map(({ event }) => event.partition));
-  const troubleOf = (partition: PartitionHistory): string => {
-    const { name, assignment, removals, states } = partition;
-    const lacks = shortages([{ partition, needsMinIsr }], [], run.once(allDowntimes), history.endUs, run);
-    return JSON.stringify([
-      lacks.map(({ excuse, fromUs, untilUs }) => [excuse, fromUs, untilUs]),
-      states.flatMap(({ timeUs, event }) =>
-        event.state.leader < 0 || (event.previous?.leader ?? 0) < 0 ? timeUs : [],
-      ),
-      minIsrAt(partition, history.endUs, run).value > assignment.length,
-      removals.length > 0,
-      throttled.has(name),
-      [name, topicOf(name)].filter((each) => named.has(each)),
-    ]);
+  // Whether an election was overdue depends on the faults of the partition's own brokers.
+  const wasLongLeaderless = turnsUs.some(
+    (fromUs, index) => index % 2 === 0 && (turnsUs[index + 1] ?? history.endUs) - fromUs > run.terms.serverRecoveryUs,
+  );
+  return JSON.stringify([
+    lacks.map(({ excuse, fromUs, untilUs }) => [excuse, fromUs, untilUs]),
+    turnsUs,
+    wasLongLeaderless || throttles.has(name) ? courseOf(partition) : undefined,
+    judgeLosses(partition, 0, history.endUs, run).map(({ excuse, drop }) => [excuse, drop?.timeUs, !drop?.takeover]),
+    actingLeader !== undefined && actingLeader.highWatermark === actingLeader.sendIds.length,
+    partition.removals.length > 0,
+    throttles.get(name)?.map(({ timeUs, event }) => [timeUs, event.brokerId]),
+    refusals.get(name)?.map(({ timeUs }) => timeUs),
+    [name, topicOf(name)].filter((each) => named.has(each)),
+  ]);
+}
+
+/** Which brokers had the partition, and which could lead it, at each time. */
+function courseOf({ name, replicas, assignments, states }: PartitionHistory): unknown[] {
+  return [
+    topicOf(name),
+    [...replicas.keys()].sort(),
+    assignments.map(({ observation, replicas: own }) => [observation.timeUs, own.toSorted()]),
+    states.map(({ timeUs, event: { state } }) => [timeUs, state.leader, state.isr.toSorted(), state.elr?.toSorted()]),
+  ];
+}
+
+function troublesByName({ history }: Run): {
+  readonly named: ReadonlySet<string>;
+  readonly throttles: ReadonlyMap<string, readonly Observation<ReplicaThrottledEvent>[]>;
+  readonly refusals: ReadonlyMap<string, readonly Observation[]>;
+} {
+  return {
+    named: new Set(
+      history.faultSpans.flatMap(({ start }) => start.event.spec.partition ?? start.event.spec.topic ?? []),
+    ),
+    throttles: groupBy(history.all("replica-throttled"), ({ event }) => event.partition),
+    refusals: groupBy(history.all("produce-refused"), ({ event }) => event.partition),
   };
+}
+
+function examplesOf(partitions: readonly PartitionHistory[], needsMinIsr: boolean, run: Run): PartitionHistory[] {
   const counts = new Map<string, number>();
   const hosts = new Set<string>();
   return partitions.filter((partition) => {
-    const [trouble, hostCount] = [troubleOf(partition), hosts.size];
+    const [trouble, hostCount] = [troubleOf(partition, needsMinIsr, run), hosts.size];
     const count = (counts.get(trouble) ?? 0) + 1;
     counts.set(trouble, count);
     for (const host of [...partition.replicas.keys(), ...partition.assignment.map(brokerHost)]) hosts.add(host);

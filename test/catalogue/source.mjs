@@ -18,6 +18,7 @@ export const CONDITIONS = {
   "coordinator-acts-on-uncommitted-state": { needs: ["recordBatches"] },
   "decommission-throttled-below-write-rate": { from: "0.10.1" },
   "epoch-bump-resends-late-batch": { needs: ["producerEpochBump"] },
+  "expired-tail-acknowledges-retry": { needs: ["producerStateOutlivesRetention"] },
   "first-batch-overtaken-on-new-leader": { needs: ["unknownProducerAnySequence"], before: "retry-reorders-batches" },
   "forgotten-eligible-leaders-strand-partition": { needs: ["eligibleLeaderReplicas"] },
   "jepsen-2013-isr-shrinks-to-leader": { until: "0.11.0" },
@@ -53,6 +54,7 @@ export const CONDITIONS = {
   "retried-isr-write-freezes-isr": { needs: ["isrViaController"], unless: ["kraft"] },
   "split-batch-overtaken-without-retries": { needs: ["splitOversizedBatch"] },
   "static-leader-away-as-partitions-are-added": { needs: ["staticMembership"] },
+  "static-member-forgets-second-rebalance": { needs: ["staticMembership", "cooperativeRebalance"] },
   "unclean-election": { onKRaftNeeds: ["kraftUncleanElection"] },
   "upgrade-without-feature-levels": { needs: ["eligibleLeaderReplicas"], before: "kip-966-last-replica-standing" },
 };

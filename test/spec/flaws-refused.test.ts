@@ -44,6 +44,18 @@ const withMinIsrOfOne = replace(is("assignment"), (each) => ({
  */
 const CASES = [
   {
+    flaw: "static-member-forgets-second-rebalance",
+    kind: "no-progress",
+    when: "the member that gave the partition up had not restarted",
+    edits: [drop(is("process-down", { node: "billing" }))],
+  },
+  {
+    flaw: "expired-tail-acknowledges-retry",
+    kind: "lost-write",
+    when: "the producer had not sent the record again",
+    edits: [drop(is("retry"))],
+  },
+  {
     flaw: "kip-903-rebooted-replica-joins-isr",
     kind: "lost-write",
     when: "the replica had not caught up before it restarted",
@@ -273,6 +285,30 @@ test.each([
           each.event.leaderEpoch > 1,
       ),
     ],
+  ],
+  [
+    "deleted-topics-offset-loaded-late",
+    "skipped-record",
+    "the offset was not written before the new topic was read",
+    [drop((each) => is("append")(each) && each.event.partition.startsWith("__consumer_offsets"))],
+  ],
+  [
+    "unreplicated-offset-loaded-and-lost",
+    "skipped-record",
+    "the offsets topic shows no loss of it",
+    [drop((each) => is("append")(each) && each.event.partition.startsWith("__consumer_offsets"))],
+  ],
+  [
+    "../flaws/new-disk-waits-for-an-election/reader-goes-back-and-is-held-up",
+    "skipped-record",
+    "the reader had not gone back",
+    [drop((each) => is("position")(each) && each.timeUs > 6e6)],
+  ],
+  [
+    "../flaws/new-disk-waits-for-an-election/reader-stops-polling",
+    "skipped-record",
+    "the reader had gone on polling",
+    [drop(is("poll-timeout"))],
   ],
   [
     "record-read-in-both-lives-of-topic",
