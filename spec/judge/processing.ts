@@ -44,7 +44,8 @@ export function judgeDuplicateProcessing(instance: DuplicateProcessing, run: Run
 
   const { offset } = read.event;
   // A zombie can go on reading after another member has taken up the partition, so that move may come before the record itself.
-  const sinceId = first.act.node === again.act.node ? (again.input.appendAt(offset)?.id ?? 0) : 0;
+  const entry = again.input.appends.findLast((each) => each.offset === offset && each.id < reread.id);
+  const sinceId = first.act.node === again.act.node ? (entry?.id ?? 0) : 0;
   const chances = reader.moves.filter(({ id, event }) => id < reread.id && event.offset <= offset);
   // Its first move is no move back, unless it had carried a position over from a deleted topic of this name.
   const hadStarted = hasMovedIn(partition.predecessor, reader.name);

@@ -98,8 +98,38 @@ export function judgeRetry(send: Send, timeUs: number, run: Run): Ruling {
   const retry = send.first("record-retried");
   if (retry === undefined || producer === undefined || producer.retries === 0) return broken(retry);
   if (!producer.isIdempotent) return allowed("retries", retry);
-  const expiry = expiryBetweenCopies(send, timeUs, run) ?? retentionBetweenCopies(send, timeUs, run);
+  const expiry =
+    expiryBetweenCopies(send, timeUs, run) ??
+    retentionBetweenCopies(send, timeUs, run) ??
+    expiryBehindRenumbering(send, timeUs, run);
   return withEvidence(expiry ? allowed("producer-id-expired", expiry) : judgeSequences(send, timeUs, run), retry);
+}
+
+/** The batch was sent as new, since its leader had refused the retry of an earlier one which it had appended and then let expire. */
+function expiryBehindRenumbering(send: Send, timeUs: number, { history }: Run): Observation | undefined {
+  const [first, again] = send.appends.filter((entry) => entry.timeUs <= timeUs).slice(-2);
+  if (first === undefined || again === undefined) return undefined;
+  const renumbering = history
+    .all("batches-renumbered")
+    .findLast(({ id, event }) => id > first.id && id < again.id && event.sendIds.includes(send.id));
+  if (renumbering?.event.error !== "OUT_OF_ORDER_SEQUENCE_NUMBER") return undefined;
+  const refused = history.sends.get(renumbering.event.failedSendId)?.appends ?? [];
+  return history
+    .all("producer-id-expired")
+    .findLast(
+      ({ id, node, event }) =>
+        id < first.id &&
+        node === first.node &&
+        event.partition === first.partition.name &&
+        refused.some(
+          (entry) => entry.partition === first.partition && entry.id < id && entry.offset <= event.lastOffset,
+        ) &&
+        appendedBy(send.sender, first.partition, event.lastOffset, history),
+    );
+}
+
+function appendedBy(sender: Sender, partition: PartitionHistory, offset: number, history: Run["history"]): boolean {
+  return [...partition.replicas.values()].some((replica) => history.sends.get(replica.at(offset))?.sender === sender);
 }
 
 /** Kafka documents that an id may expire early if retention takes its last write. That takes a restart, which reads no state from below the log's start. */

@@ -311,6 +311,12 @@ test.each([
     [drop(is("poll-timeout"))],
   ],
   [
+    "expired-id-has-later-batch-renumbered",
+    "duplicate-write",
+    "the producer's id had not expired",
+    [drop(is("producer-id-expired"))],
+  ],
+  [
     "record-read-in-both-lives-of-topic",
     "duplicate-processing",
     "the record was read in only one of them",
