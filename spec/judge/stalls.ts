@@ -4,9 +4,12 @@
 
 import { groupBy } from "../../sim/collections.ts";
 import type { NoProgress, Stall } from "../detect/instances.ts";
+import { markersAfter } from "../detect/markers.ts";
+import { dropOf } from "../history/copies.ts";
 import type { Observation } from "../history/events.ts";
+import { offsetLogs, offsetRecords } from "../history/offset-records.ts";
 import { appendOf } from "../history/partition-history.ts";
-import { judgeLosses } from "./durability.ts";
+import { judgeDrop, judgeLosses } from "./durability.ts";
 import type { Excuse } from "./guarantees.ts";
 import { faultObstacles, type Needs, needsOf } from "./needs.ts";
 import { obstaclesTo } from "./obstacles.ts";
@@ -67,6 +70,7 @@ export function judgeNoProgress(stall: NoProgress, run: Run): Ruling {
     behindHanging(stall, needs, run) ??
     cause ??
     behindRecentTransaction(stall, needs, run) ??
+    behindPendingOffset(stall, run) ??
     judgeUnserved(stall, needs, obstacles, run);
   const needsMoreTime = isBroken(ruling) || ruling.excuse === "slow-consumer";
   return withEvidence(needsMoreTime && run.terms.isSettleShort ? undecided("short-settle") : ruling, symptomOf(stall));
@@ -151,6 +155,24 @@ function behindRecentTransaction(
   const entry = send?.transaction && send.appendAt(offset);
   const sinceUs = Math.max(history.healedUs, timeUs - terms.transactionLifetimeUs);
   return entry !== undefined && entry.timeUs > sinceUs ? allowed("open-transaction", appendOf(entry)) : undefined;
+}
+
+/** A transaction's offset has lost its marker, so no member that has been given the partition since has been told where to start. */
+function behindPendingOffset({ partition, client = "", activity }: Stall, run: Run): Ruling | undefined {
+  const { history } = run;
+  const { answeredCommits = [], servedOffsets = [] } = partition.readers.get(client) ?? {};
+  const group = answeredCommits[0]?.answer.event.group;
+  if (activity !== "reads" || group === undefined) return undefined;
+  for (const record of offsetRecords(offsetLogs(history), group, partition.name)) {
+    if (record.producerId === undefined || dropOf(record) !== undefined) continue;
+    const drops = Array.from(markersAfter(record, record.producerId), (marker) => dropOf(marker));
+    const drop = drops.includes(undefined) ? undefined : drops.find((each) => each?.wasCommitted);
+    if (drop === undefined || servedOffsets.some(({ id }) => id > drop.id)) continue;
+    const assignment = history.all("group-stable").findLast(({ id, event }) => id > drop.id && event.group === group);
+    if (assignment?.event.members.some(({ partitions }) => partitions.includes(partition.name)))
+      return withEvidence(judgeDrop(drop, run), appendOf(record), assignment);
+  }
+  return undefined;
 }
 
 /** No obstacle accounts for it. It may still come of a transaction that hangs, of committed data that was lost, or of a real service's own code. */

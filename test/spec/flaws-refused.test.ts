@@ -317,6 +317,12 @@ test.each([
     [drop(is("producer-id-expired"))],
   ],
   [
+    "offsets-marker-lost",
+    "no-progress",
+    "the offsets topic shows no loss of a marker",
+    [drop((each) => is("append")(each) && each.event.partition.startsWith("__consumer_offsets"))],
+  ],
+  [
     "record-read-in-both-lives-of-topic",
     "duplicate-processing",
     "the record was read in only one of them",
