@@ -137,8 +137,9 @@ export class BrokerMonitor {
   /** Reports what the cleaner has removed so far, if it is at work on this partition. */
   noteCompaction(partition: TopicPartition): void {
     const replica = this.replicas.get(partition);
-    const records = replica?.isBeingCleaned ? this.newlyCompacted(replica) : [];
-    if (records.length > 0) this.run.emit({ kind: "compact", partition, records });
+    if (!replica?.isBeingCleaned) return;
+    const event = this.newlyCompacted(replica);
+    if (event.records.length > 0 || event.markerOffsets !== undefined) this.run.emit(event);
   }
 
   /** Cuts from each log all or some of what neither the broker nor the scenario's writeback would have flushed. */
@@ -198,21 +199,24 @@ export class BrokerMonitor {
 
   private endCleaning(replica: Replica): void {
     replica.isBeingCleaned = false;
-    this.run.emit({ kind: "compact", partition: replica.name, records: this.newlyCompacted(replica) });
+    this.run.emit(this.newlyCompacted(replica));
   }
 
-  /** The records that it was seen to append, and that are missing from between the ends of its files. */
-  private newlyCompacted({ name, held, compacted }: Replica): KafkaRecord[] {
+  /** The records and markers that it was seen to append, and that are missing from between the ends of its files. */
+  private newlyCompacted({ name, held, compacted }: Replica): Extract<RunEvent, { kind: "compact" }> {
     const log = readLog(join(this.folder, name));
-    if (log === undefined) return [];
-    const stored = new Set(log.batches.flatMap(({ batch }) => batch.records.map((_, index) => offsetOf(batch, index))));
-    return held.flatMap(({ batch }) =>
-      batch.records.filter((_, index) => {
+    const stored = new Set(log?.batches.flatMap(({ batch }) => batch.records.map((_, index) => offsetOf(batch, index))));
+    const [records, markerOffsets]: [KafkaRecord[], number[]] = [[], []];
+    for (const { batch } of held)
+      for (const [index, record] of batch.records.entries()) {
         const offset = offsetOf(batch, index);
-        const isGone = offset >= log.baseOffset && offset < log.endOffset && !stored.has(offset);
-        return isGone && !compacted.has(offset) && compacted.add(offset);
-      }),
-    );
+        const isGone = log !== undefined && offset >= log.baseOffset && offset < log.endOffset && !stored.has(offset);
+        if (!isGone || compacted.has(offset)) continue;
+        compacted.add(offset);
+        if (batch.producer?.marker === undefined) records.push(record);
+        else markerOffsets.push(offset);
+      }
+    return { kind: "compact", partition: name, records, ...(markerOffsets.length > 0 && { markerOffsets }) };
   }
 
   private catchUp(replica: Replica, endOffset: number): void {
