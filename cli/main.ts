@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 // Declares the commands. Each one's code is loaded only when it is run, so that `--help` and `--version` answer at once.
 
-import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../report/version.ts";
 import { printable } from "../report/words/printable.ts";
@@ -32,11 +31,9 @@ import { addServingCommands } from "./commands/serving-flags.ts";
 import type { SweepFlags } from "./commands/sweep-command.ts";
 import type { ViewFlags } from "./commands/view-command.ts";
 import "./files/node-heap.ts";
+import { tuneForRuns } from "./workers/engine-flags.ts";
 
-// A run keeps its logs to the end, and V8 would otherwise let the heap grow to four times their size.
-setFlagsFromString("--heap-growing-percent=40");
-// After one long run V8 would make every history in its old generation, where each keeps its short run alive.
-setFlagsFromString("--no-allocation-site-pretenuring");
+tuneForRuns();
 
 // A reader such as `head` may go early. The command then ends as it would have, with its own status.
 for (const stream of [process.stdout, process.stderr])

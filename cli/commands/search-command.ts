@@ -2,6 +2,7 @@ import { number } from "../../report/words/phrases.ts";
 import { type SearchOptions, search } from "../api/search.ts";
 import { FindingsFolder } from "../files/findings-folder.ts";
 import { loadScenario } from "../files/load.ts";
+import { tuneForGeneratedRuns } from "../workers/engine-flags.ts";
 import { type OverrideFlags, overridesOf } from "./flags.ts";
 import { type Outcome, statusOf } from "./outcome.ts";
 import { progressBar } from "./progress.ts";
@@ -17,6 +18,7 @@ export async function searchCommand(idOrFile: string | undefined, flags: SearchF
   const { runs, time, shard, workers, queue, faults, without, targets, maxFaults, maxFaultyBrokers } = flags;
   const { seed, ...overrides } = overridesOf(flags);
   const given = idOrFile === undefined ? overrides : { scenario: loadScenario(idOrFile, overrides) };
+  if (idOrFile === undefined) tuneForGeneratedRuns();
   const folder = new FindingsFolder(flags.out);
   const bar = progressBar("{runs} runs, {found} found");
   let found = 0;

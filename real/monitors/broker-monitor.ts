@@ -205,7 +205,9 @@ export class BrokerMonitor {
   /** The records and markers that it was seen to append, and that are missing from between the ends of its files. */
   private newlyCompacted({ name, held, compacted }: Replica): Extract<RunEvent, { kind: "compact" }> {
     const log = readLog(join(this.folder, name));
-    const stored = new Set(log?.batches.flatMap(({ batch }) => batch.records.map((_, index) => offsetOf(batch, index))));
+    const stored = new Set(
+      log?.batches.flatMap(({ batch }) => batch.records.map((_, index) => offsetOf(batch, index))),
+    );
     const [records, markerOffsets]: [KafkaRecord[], number[]] = [[], []];
     for (const { batch } of held)
       for (const [index, record] of batch.records.entries()) {

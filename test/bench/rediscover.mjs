@@ -1,7 +1,8 @@
 // Blind rediscovery. For each bug in the catalogue that has a fix, turns that off and runs the ordinary
-// search, until it reports one of the bug's anomalies as a broken promise, in a scenario that the fix cures.
+// search, with the command's settings, until it reports one of the bug's anomalies as a broken promise, in a scenario that the fix cures.
 // Usage: node rediscover.mjs <id> <seed>   ->   {"kind":"...","run":N,"wallMs":N,"faults":N} or null if it was missed
 import { loadScenario, RELEASES, runScenario, search } from "../../dist/cli/library.js";
+import { tuneForGeneratedRuns, tuneForRuns } from "../../dist/cli/workers/engine-flags.js";
 
 const TIME = "60s";
 const WORKERS = 2;
@@ -40,21 +41,21 @@ function isCured({ kind, scenario }) {
   return seeds.length > 0 && !seeds.some((seed) => shows(seed, { [fixedBy]: true }));
 }
 
+tuneForRuns();
+tuneForGeneratedRuns();
 const done = new AbortController();
 const startMs = performance.now();
 let found = null;
-await search({
-  release,
-  switches,
-  seed: Number(seed),
-  time: TIME,
-  workers: WORKERS,
-  signal: done.signal,
-  onFinding: (finding) => {
-    if (!kinds.includes(finding.kind) || !isCured(finding)) return;
-    const { kind, run, faults } = finding;
-    found = { release, kind, run, wallMs: performance.now() - startMs, faults };
-    done.abort();
-  },
-});
+
+function consider(finding) {
+  if (found !== null || !kinds.includes(finding.kind) || !isCured(finding)) return;
+  const { kind, run, faults, isShrunk } = finding;
+  found = { release, kind, run, wallMs: performance.now() - startMs, faults, isShrunk };
+  done.abort();
+}
+
+const options = { release, switches, seed: Number(seed), time: TIME, workers: WORKERS };
+const { findings } = await search({ ...options, signal: done.signal, onFinding: consider });
+// The report also has those that the end of the minute found half shrunk.
+for (const finding of findings.filter(({ isShrunk }) => !isShrunk)) consider(finding);
 console.log(JSON.stringify(found));
