@@ -134,7 +134,10 @@ function checkElection(transition: Transition): void {
     return;
   }
   const eligible = without(before.elr ?? [], [uncleanBrokerId]);
-  const isIsrSpent = isWithin(before.isr, [before.leader, uncleanBrokerId]);
+  // The last member of a leaderless ISR, passed over for its directory, may be leaving as it is fenced.
+  const passedOver = before.leader === NO_BROKER && before.isr.length === 1 ? before.isr : [];
+  const leaving = [before.leader, uncleanBrokerId, ...passedOver.filter((id) => !canLead(image, before, id))];
+  const isIsrSpent = isWithin(before.isr, leaving);
   const isLastResort = isIsrSpent && eligible.length === 0 && leader === before.lastKnownLeader;
   if (!isLastResort || switches.lastKnownLeaderMustBeActive) {
     assert(canLead(image, after, leader), "a broker that is fenced, stopping or without the replica was elected");
