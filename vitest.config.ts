@@ -24,6 +24,9 @@ const SLOW_FILES = [
   "audit/cases", "cli/long-work", "viz/report", "audit/outcomes", "scenarios/claims", "search/arbitraries",
   "serve/examples", "serve/clients", "serve/exec-process", "mutants/mutants", "serve/security", "serve/records",
   "cli/experiments", "scenarios/scale", "real/command", "cli/admin/real-broker", "serve/admin-tools", "serve/java-client",
+  "model/client-switches", "viz/run", "search/campaign", "cli/cli", "scenarios/patterns", "search/matcher", "switches/switches",
+  "viz/story", "spec/verdicts", "cli/list", "scenarios/idle", "audit/soundness", "serve/command", "scenarios/real-cluster",
+  "scenarios/determinism", "spec/properties", "switches/proposed", "viz/audit", "serve/exec-runs", "verdict/faults",
 ].map((name) => `test/${name}.test.ts`);
 
 /** These replace the process's timers. */
