@@ -3,6 +3,7 @@ description: >
   Broker 2 copies the start of a transaction, and is then away for longer than delete.retention.ms. The transaction aborts,
   and the leader's cleaner removes its records and then its marker. Broker 2 comes back and copies the gap, so it takes
   those records for part of the producer's next transaction, which commits. Once it leads, a read_committed consumer gets them.
+  It has been seen on real Kafka 4.4.0.
 source: https://www.redpanda.com/blog/kafka-log-compaction-bug-fix-streaming
 category: published-bug
 release: "4.4"

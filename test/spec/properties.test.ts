@@ -111,8 +111,10 @@ test("a fault on another partition changes no verdict", () => {
     const [before, after] = [scenario, withFaults(scenario, faults)].map((each) =>
       judge(each).judged.filter(aboutOneLog),
     );
-    // The fault shifts the run's timing, so a record is the same case in both only if its send ended in the same way.
-    const atAnyTime = (each) => ({ ...each, instance: { ...each.instance, timeUs: each.instance.send?.result } });
+    // The fault shifts the run's timing, and a bystander may be the controller. So a record is the same case in both
+    // only if its send ended in the same way, and its partition had the same leaders.
+    const courseOf = ({ send, partition }) => [send?.result, ...partition.leaderships.map(({ node }) => node)];
+    const atAnyTime = (each) => ({ ...each, instance: { ...each.instance, timeUs: courseOf(each.instance) } });
     expectSameVerdicts(before.map(atAnyTime), after.map(atAnyTime), counts);
     for (const { instance, excuse, evidence } of after.filter((each) => each.instance.partition.name !== "bystander-0"))
       for (const { event } of excuse === undefined ? [] : evidence)
