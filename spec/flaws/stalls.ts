@@ -109,9 +109,13 @@ export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling,
   if (stall === undefined) return false;
   const { history } = run;
   const needed = partitionsNeeded(stall, run);
-  const reachedNoLeader =
+  /** No send was appended, and none was refused but by the broker that was wrongly named. */
+  const reachedOnly = (brokerId: number): boolean =>
     stall.activity === "writes" &&
-    stall.sends.every((send) => send.appends.length === 0 && !send.first("record-refused"));
+    stall.sends.every(
+      (send) =>
+        send.appends.length === 0 && [undefined, brokerHost(brokerId)].includes(send.first("record-refused")?.node),
+    );
   const spansOf = ({ name, states }: PartitionHistory): Span[] =>
     history.all("metadata-regressed").flatMap(({ id, node, timeUs, event }) => {
       const isLater = (each: Observation): boolean => each.id > id;
@@ -119,7 +123,7 @@ export function misledByLateMetadata(instance: AnomalyInstance, _ruling: Ruling,
       const isCoordinator = needed.some(
         (each) => isInternal(each.name) && each.leaderships.some((role) => role.node === node && role.endId > id),
       );
-      if (event.partition !== name || !isWrong || !(isCoordinator || reachedNoLeader)) return [];
+      if (event.partition !== name || !isWrong || !(isCoordinator || reachedOnly(event.leader))) return [];
       const down = history.all("process-down").find((each) => each.node === node && isLater(each));
       return spanUntil(timeUs, states.find(isLater), down);
     });

@@ -32,7 +32,11 @@ export function judgeStuckReplica({ partition, node, since, timeUs }: StuckRepli
   if (loss !== undefined) return withEvidence(loss, halt);
 
   if (terms.isSettleShort) return undecided("short-settle", since);
-  const isCatchingUp = endOffset < (leader?.highWatermark ?? 0) && timeUs - replica.lastAppendUs < terms.recoveryUs;
+  const isCopying = timeUs - replica.lastAppendUs < terms.recoveryUs;
+  // Fetches that each wait their full time can copy less than is written, and then it keeps dropping out of the ISR.
+  if (isCopying && terms.isReplicationHeld && endOffset < (leader?.sendIds.length ?? 0))
+    return undecided("held-replication", since);
+  const isCatchingUp = isCopying && endOffset < (leader?.highWatermark ?? 0);
   return isCatchingUp ? undecided("catching-up", since) : broken(lastFaultOn(run, node, since.timeUs), since, halt);
 }
 

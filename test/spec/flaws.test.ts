@@ -151,3 +151,9 @@ test("a flaw accounts for nothing on a cluster that has its cure", () => {
   expect(flaws(terms)).toEqual(new Set(["kip-966-last-replica-standing"]));
   expect(flaws({ ...terms, curedFlaws })).toEqual(new Set([undefined]));
 });
+
+test("a replica that is still copying under replica.fetch.min.bytes is neither blamed on a flaw nor excused", () => {
+  const { anomalies } = runScenario(loadScenario(join(ROOT, "test/fixtures/held-replication.yaml")));
+  const stuck = anomalies.find(({ kind }) => kind === "stuck-replica");
+  expect(stuck).toMatchObject({ promised: false, undecidedCount: stuck.count });
+});
