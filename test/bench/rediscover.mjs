@@ -18,6 +18,7 @@ const LAST_RELEASE = {
   "kip-115-offsets-topic-single-replica": "2.8",
   "kafka-6082-deposed-controller-elects": "2.8",
   "kip-380-missed-bounce": "2.8",
+  "late-isr-change-hits-recreated-topic": "2.8",
 };
 
 /** Two faces of one failure. Which of them shows depends on who leads next, or on how long the run goes on. */
