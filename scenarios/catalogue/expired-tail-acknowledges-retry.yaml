@@ -25,12 +25,11 @@ producers:
     config: { acks: all, enable.idempotence: true }
   till:
     topic: orders
-    start: 1s
-    rate: 0.05
-    records: 2
-    config: { acks: all, request.timeout.ms: 2000, reconnect.backoff.ms: 1000 }
+    start: 23s
+    records: 1
+    config: { acks: all }
 faults:
-  - { at: 3s, do: partition, target: broker-1, from: [broker-2, broker-3, metadata, till], for: 37s }
+  - { at: 3s, do: partition, target: broker-1, from: [broker-2, broker-3, controller, till], for: 37s }
   - { at: 3s, do: partition, target: shop, from: [broker-2, broker-3], for: 53s }
   - { at: 52s, do: elect-preferred }
 expect: [lost-write]
