@@ -70,9 +70,15 @@ export function totalOf(costs: ReadonlyMap<Cause, Cost>, field: keyof Cost): num
   return [...costs.values()].reduce((sum, cost) => sum + cost[field], 0);
 }
 
+/** Under `buggify` one round is not like the next, and the capacity model measures what idle requests cost. */
+export function maySkipIdle({ skipsIdle, buggify, costs }: Plan): boolean {
+  return skipsIdle && buggify.length === 0 && costs === undefined;
+}
+
 /** For how long heartbeats and empty fetches are simulated. This alone knows that idle stretches are skipped. */
-function awakeSeconds({ loadUs, producers, skipsIdle, buggify, costs }: Plan): number {
-  if (!skipsIdle || buggify.length > 0 || costs !== undefined) return loadUs / SECOND;
+function awakeSeconds(plan: Plan): number {
+  const { loadUs, producers } = plan;
+  if (!maySkipIdle(plan)) return loadUs / SECOND;
   const busyS = producers.map(({ recordCount, recordsPerSecond }) =>
     recordsPerSecond * SHORTEST_SKIP_S < 1 ? recordCount * AWAKE_FOR_A_RECORD_S : recordCount / recordsPerSecond,
   );

@@ -8,6 +8,7 @@ import { negotiatedTimeoutUs } from "../../model/zookeeper/server.ts";
 import type { Activity, IdleRules } from "../../sim/idle-skipper.ts";
 import { msToUs, SECOND } from "../../sim/time.ts";
 import type { RunEvent } from "../../spec/history/events.ts";
+import { maySkipIdle } from "../plan/cost.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { DatabaseRequest } from "../workloads/database.ts";
 import type { Cluster } from "./cluster.ts";
@@ -18,15 +19,11 @@ type Message = Request | Response | ZkRequest | ZkResponse | DatabaseRequest;
 
 const SHORTEST_RECOVERY_US = 60 * SECOND;
 
-/**
- * Undefined if nothing in this run may be skipped. Under `buggify` one round is not like the next,
- * and the capacity model measures what idle requests cost.
- */
+/** Undefined if nothing in this run may be skipped. */
 export function idleRulesOf(cluster: Cluster): IdleRules<RunEvent> | undefined {
   const { plan, injector } = cluster;
-  const { skipsIdle, buggify, costs, loadUs, disk } = plan;
-  if (!skipsIdle || loadUs <= 2 * SHORTEST_RECOVERY_US || buggify.length > 0 || costs !== undefined) return undefined;
-  if (hasTightTimeout(plan)) return undefined;
+  const { loadUs, disk } = plan;
+  if (!maySkipIdle(plan) || loadUs <= 2 * SHORTEST_RECOVERY_US || hasTightTimeout(plan)) return undefined;
   return {
     recoveryUs: Math.max(SHORTEST_RECOVERY_US, recoveryUs(plan), disk.writebackAfterUs + disk.writebackEveryUs),
     activityOfEvent,
