@@ -15,7 +15,7 @@ import { accountsFor, spanUntil } from "./stalls.ts";
 export function skippedByStaticLeader(instance: AnomalyInstance, _ruling: Ruling, run: Run): boolean {
   if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity !== "reads") return false;
   const { name, creation } = instance.partition;
-  const isOwn = ({ event }: { event: { group: string } }): boolean => readerName("", event.group) === instance.client;
+  const isOwn = isAboutGroup(instance.client);
   const generations = run.history.all("group-stable").filter(isOwn);
   const skips = run.history.all("assignment-skipped").filter(isOwn);
   const spans = skips.flatMap(({ id, timeUs, event }) => {
@@ -31,6 +31,12 @@ export function skippedByStaticLeader(instance: AnomalyInstance, _ruling: Ruling
   return accountsFor(spans, instance, run);
 }
 
+function isAboutGroup(
+  reader: string | undefined,
+): (observation: { readonly event: { readonly group: string } }) => boolean {
+  return ({ event }) => readerName("", event.group) === reader;
+}
+
 function ownerOf(name: string, generation: Observation<GroupStableEvent> | undefined): string | undefined {
   return generation?.event.members.find(({ partitions }) => partitions.includes(name))?.clientId;
 }
@@ -43,7 +49,7 @@ export function strandedBetweenRounds(instance: AnomalyInstance, _ruling: Ruling
   if ((instance.kind !== "outage" && instance.kind !== "no-progress") || instance.activity === "writes") return false;
   const { history } = run;
   const { name } = instance.partition;
-  const isOwn = ({ event }: { event: { group: string } }): boolean => readerName("", event.group) === instance.client;
+  const isOwn = isAboutGroup(instance.client);
   const generations = history.all("group-stable").filter(isOwn);
   const spans = generations.flatMap((generation, index) => {
     const [before, next] = [generations[index - 1], generations[index + 1]];
